@@ -1,0 +1,128 @@
+//! The real text that a false quote most resembles.
+//!
+//! Short fragments of the quote propose places, and only those places are scored.
+
+use memchr::memmem;
+
+use super::fold::{Window, folded, slide};
+use crate::io::source::SourceFile;
+use crate::model::finding::Outcome;
+use crate::model::lines::LineRange;
+
+const FRAGMENTS: usize = 10;
+const PLACES_PER_FRAGMENT: usize = 6;
+/// Only this much of a quote is compared, and about this much of the real text is shown.
+const COMPARED: usize = 2000;
+const SHOWN: usize = 180;
+const LEAST_SIMILARITY: f64 = 0.3;
+
+/// The bytes of source that one check may still search for suggestions, counted once for each quote.
+pub struct Budget(u64);
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self(256 << 20)
+    }
+}
+
+impl Budget {
+    /// The first quote always gets its suggestion, and none is free, so at most 256 do.
+    fn spend(&mut self, size: u64) -> bool {
+        let affordable = self.0 > 0;
+        self.0 = self.0.saturating_sub(size.max(1 << 20));
+        affordable
+    }
+}
+
+pub struct Nearest {
+    pub lines: LineRange,
+    pub text: String,
+    similarity: f64,
+}
+
+/// A suggestion for each of the first quotes, as far as the budget goes.
+pub fn find<'a>(
+    file: &SourceFile<'_>,
+    quotes: impl Iterator<Item = &'a str>,
+    budget: &mut Budget,
+) -> Outcome<Vec<Option<Nearest>>> {
+    let mut searches: Vec<(String, Option<Nearest>)> =
+        quotes.take_while(|_| budget.spend(file.size())).map(|quote| (folded(quote), None)).collect();
+    if !searches.is_empty() {
+        slide(file, 2 * COMPARED, |window| {
+            for (quote, best) in &mut searches {
+                improve(window, &quote[..quote.floor_char_boundary(COMPARED)], best);
+            }
+        })?;
+    }
+    Ok(searches.into_iter().map(|(_, best)| best).collect())
+}
+
+fn improve(window: &Window, quote: &str, best: &mut Option<Nearest>) {
+    let width = (quote.len() / 3).clamp(3, 16).min(quote.len());
+    let offsets = (0..FRAGMENTS).map(|index| (quote.len() - width) * index / (FRAGMENTS - 1));
+    let proposals = offsets.flat_map(|offset| {
+        let places = memmem::find_iter(&window.text, &quote.as_bytes()[offset..offset + width]);
+        places.take(PLACES_PER_FRAGMENT).map(move |place| place.saturating_sub(offset))
+    });
+    let mut starts: Vec<usize> = proposals.collect();
+    starts.sort_unstable();
+    starts.dedup();
+    for start in starts {
+        let real = &window.text[start..(start + quote.len()).min(window.text.len())];
+        let similarity = strsim::sorensen_dice(quote, &String::from_utf8_lossy(real));
+        if similarity > best.as_ref().map_or(LEAST_SIMILARITY, |best| best.similarity) {
+            *best = Some(describe(window, start, real, quote, similarity));
+        }
+    }
+}
+
+/// Shows whole lines if they are short, and otherwise the text round the first difference.
+fn describe(window: &Window, start: usize, real: &[u8], quote: &str, similarity: f64) -> Nearest {
+    // A quote that is a little longer than the real text would otherwise claim the lines beside it.
+    let slack = (real.len() / 8).min(6);
+    let lines = window.lines(start + slack, start + real.len() - slack);
+    let (first, last) = (window.start_of(lines.first), window.start_of(lines.last + 1));
+    let difference = start + real.iter().zip(quote.as_bytes()).take_while(|(a, b)| a == b).count();
+    let from = if last - first <= SHOWN { first } else { difference.saturating_sub(SHOWN / 2).clamp(first, last) };
+    let to = (from + SHOWN).min(last);
+    let (head, tail) = (if from > first { "…" } else { "" }, if to < last { "…" } else { "" });
+    let text =
+        format!("{head}{}{tail}", String::from_utf8_lossy(&window.text[from..to]).trim_matches([' ', '\u{fffd}']));
+    Nearest { lines, text, similarity }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn nearest(source: &str, quote: &str) -> Option<(String, String)> {
+        let found = find(&SourceFile::Blob(source.into()), [quote].into_iter(), &mut Budget::default()).unwrap();
+        found.into_iter().flatten().next().map(|near| (near.lines.to_string(), near.text))
+    }
+
+    #[test]
+    fn the_nearest_line_is_told_from_thousands_like_it() {
+        let source: String = (1..=5000).map(|n| format!("value_{n} = compute({n})\n")).collect();
+        assert_eq!(
+            nearest(&source, "value_4321 = compote(4321)"),
+            Some(("4321".into(), "value_4321 = compute(4321)".into()))
+        );
+        assert_eq!(nearest(&source, "wholly unlike it"), None);
+    }
+
+    #[test]
+    fn a_long_quote_is_shown_where_it_goes_wrong() {
+        let source: String = (1..=60).map(|n| format!("step number {n}\n")).collect();
+        let (lines, text) = nearest(&source, &source.replace("number 40", "numbed 40")).unwrap();
+        assert!(lines == "1-60" && text.contains("number 40") && text.starts_with('…'), "{lines} {text}");
+    }
+
+    #[test]
+    fn the_budget_bounds_how_many_quotes_get_a_suggestion() {
+        let found =
+            find(&SourceFile::Blob("abcdef".into()), std::iter::repeat_n("abcdeg", 1000), &mut Budget::default())
+                .unwrap();
+        assert_eq!(found.len(), 256);
+    }
+}

@@ -1,0 +1,86 @@
+//! Compares what a document says of itself with what it has to say.
+
+use crate::model::code::Code;
+use crate::model::digest::{Digest, is_commit_id};
+use crate::model::document::{Document, Labelled};
+use crate::model::file::File;
+use crate::model::finding::{Finding, Outcome};
+use crate::model::identity::Identity;
+use crate::model::layout;
+use crate::model::wording::shown;
+
+pub const STATE_LABEL: &str = "Run state";
+pub const REVIEW_LABEL: &str = "Generated review";
+pub const REPORT_LABEL: &str = "Memory analysis report";
+pub const REPORT_PIN_LABEL: &str = "Memory analysis report SHA-256";
+pub const NOT_APPLICABLE: &str = "not applicable";
+
+pub const INPUT_PIN_KEY: &str = "canonical-register-sha256";
+pub const RESULT_PIN_KEY: &str = "analysis-result-sha256";
+
+/// A commit ID is the same in either letter case, and a label is not.
+pub fn is_same_revision(a: &str, b: &str) -> bool {
+    a == b || (is_commit_id(a) && a.eq_ignore_ascii_case(b))
+}
+
+/// `whose` completes "but … is": "the run's ID", say.
+fn mismatch(name: &str, actual: Option<&str>, expected: &str, whose: &str) -> Finding {
+    let message =
+        format!("`{name}` is {}, but {whose} is {}", actual.map_or("missing".to_owned(), shown), shown(expected));
+    let help = format!("set it to {}, if the document is really about that", shown(expected));
+    Finding::new(Code::IdentityMismatch, message, help).comparing(expected, actual.unwrap_or("missing"))
+}
+
+pub fn key(document: &Document, key: &str, expected: &str, whose: &str) -> Option<Finding> {
+    let actual = document.value(key);
+    let agrees = actual.is_some_and(|actual| match key {
+        "source-identity" => Identity::new(actual) == Identity::new(expected),
+        _ => is_same_revision(actual, expected),
+    });
+    (!agrees).then(|| document.at_key(key, mismatch(key, actual, expected, whose)))
+}
+
+/// The one line of a result's Run identity that has this label.
+pub fn line<'a>(result: &'a Document, label: &str) -> Outcome<Labelled<'a>> {
+    let section = result.section("Run identity").unwrap_or(result.body.clone());
+    let refuse = |span, problem: &str, help: String| {
+        Err(result
+            .text
+            .locate(span, Finding::new(Code::IdentityMismatch, format!("Run identity {problem} `{label}` line"), help))
+            .into())
+    };
+    match &result.labelled(section.clone(), label)[..] {
+        [line] => Ok(line.clone()),
+        [] => refuse(
+            section.start.saturating_sub(1)..section.start,
+            "has no",
+            format!("add a line `**{label}:** <value>` under `## Run identity`"),
+        ),
+        [_, second, ..] => refuse(second.span.clone(), "has more than one", "keep one".to_owned()),
+    }
+}
+
+pub fn is_not_applicable(line: &Labelled<'_>) -> bool {
+    line.value.trim_end_matches('.').eq_ignore_ascii_case(NOT_APPLICABLE)
+}
+
+pub fn expect_line(result: &Document, label: &str, expected: &str, whose: &str) -> Outcome<()> {
+    let line = line(result, label)?;
+    if line.value == expected || (expected == NOT_APPLICABLE && is_not_applicable(&line)) {
+        return Ok(());
+    }
+    Err(result.text.locate(line.span, mismatch(label, Some(line.value), expected, whose)).into())
+}
+
+/// Compares a pin with the file that it pins. The caller gives the finding its place.
+pub fn pin(holder: &str, pinned: Option<&str>, file: &File, help: &str) -> Option<Finding> {
+    let (actual, digest) = (file.digest(), pinned.and_then(Digest::parse));
+    if digest == Some(actual) {
+        return None;
+    }
+    let cause =
+        digest.and_then(|digest| file.drift_from(digest)).map_or_else(String::new, |drift| format!("; {drift}"));
+    let (name, pinned) = (layout::file_name(&file.path), pinned.unwrap_or("nothing"));
+    let message = format!("{holder} pins {name} as {}, but its digest is `{actual}`{cause}", shown(pinned));
+    Some(Finding::new(Code::PinMismatch, message, help).comparing(pinned, actual))
+}

@@ -1,0 +1,122 @@
+//! A generated review and the retained result that it pins, read from the public files alone.
+
+use std::rc::Rc;
+
+use super::identity::{self, RESULT_PIN_KEY};
+use crate::io::disk;
+use crate::io::view::View;
+use crate::model::code::Code;
+use crate::model::document::{Document, salvaged_value};
+use crate::model::file::File;
+use crate::model::finding::{Finding, Findings, Outcome};
+use crate::model::identity::Identity;
+use crate::model::layout::{GENERATOR, ReviewPath};
+use crate::model::run_id::RunId;
+use crate::model::wording::shown;
+use crate::model::yaml;
+
+const FROM_GIT: &str = "published files are never edited: take the original from Git, or publish a new run";
+
+/// A top-level value, even of a document that no longer parses.
+fn value(file: &File, key: &str) -> Option<String> {
+    match file.document() {
+        Ok(document) => document.value(key).map(str::to_owned),
+        Err(_) => salvaged_value(file.bytes(), key),
+    }
+}
+
+/// Whether this is the tool's to check and replace. Anything else among the reviews is a person's.
+pub fn is_generated(file: &File) -> bool {
+    value(file, "generated-by").as_deref() == Some(GENERATOR)
+}
+
+/// The run that a generated review names.
+pub fn run_of(file: &File) -> Option<RunId> {
+    RunId::parse(&value(file, "analysis-run").filter(|_| is_generated(file))?)
+}
+
+/// The generated review at `path`. A person's file, or a stray, is nothing, whatever state it is in.
+pub fn generated(view: &View<'_>, path: &ReviewPath) -> Outcome<Option<Rc<File>>> {
+    view.read(path.as_str()).map(|file| file.filter(|file| is_generated(file))).or_else(|unreadable| {
+        match disk::read_head(&view.base.root.join(path.as_str()), path.as_str(), yaml::MAX_BYTES as u64) {
+            Ok(Some(head)) if salvaged_value(&head, "generated-by").as_deref() == Some(GENERATOR) => Err(unreadable),
+            Err(findings) if findings.iter().any(|finding| finding.code == Code::Io) => Err(findings),
+            _ => Ok(None),
+        }
+    })
+}
+
+/// Every generated review with its run. This reads them all, so it is for the rare cases that need it.
+pub fn runs_of_reviews(view: &View<'_>) -> Outcome<Vec<(ReviewPath, RunId)>> {
+    let run = |path: &ReviewPath| run_of(&*view.base.view().read(path.as_str()).ok()??);
+    Ok(view.reviews()?.into_iter().filter_map(|path| run(&path).map(|run| (path, run))).collect())
+}
+
+/// What a generated review says of its origin.
+pub struct Review {
+    pub document: Rc<Document>,
+    pub run: RunId,
+    pub identity: Identity,
+    pub revision: String,
+}
+
+impl Review {
+    pub fn parse(file: &File) -> Outcome<Self> {
+        let (document, mut findings) = (file.document()?, Findings::default());
+        let mut required = |key: &str, form: &str, is_valid: fn(&str) -> bool| {
+            let value = document.value(key).filter(|value| is_valid(value));
+            if value.is_none() {
+                let message =
+                    format!("`{key}` is {}, not {form}", document.value(key).map_or("missing".to_owned(), shown));
+                findings.push(document.at_key(key, Finding::new(Code::IdentityMismatch, message, FROM_GIT)));
+            }
+            value
+        };
+        let is_text = |value: &str| !value.trim().is_empty();
+        let run = required("analysis-run", "a run ID", |value| RunId::parse(value).is_some()).and_then(RunId::parse);
+        let identity = required("source-identity", "an identity", is_text).map(Identity::new);
+        let revision = required("reviewed-revision", "a revision", is_text).map(str::to_owned);
+        let review =
+            || Some(Self { document: Rc::clone(&document), run: run?, identity: identity?, revision: revision? });
+        findings.or_else(review())
+    }
+
+    /// The retained result, if it is the pinned one and agrees with the review.
+    pub fn result(&self, view: &View<'_>) -> Outcome<Rc<File>> {
+        let (review, path, mut findings) = (&self.document, self.run.retained(), Findings::default());
+        findings.add(identity::key(review, "analysis-result", &path, "its own run's retained result"));
+        let file = findings.keep(view.refuse_symlinks(&path).and_then(|()| view.read(&path)));
+        if let Some(None) = file {
+            let missing = Finding::new(
+                Code::DocumentMissing,
+                format!("the retained result {} is missing", shown(&path)),
+                FROM_GIT,
+            );
+            findings.push(review.at_key("analysis-result", missing));
+        }
+        let file = file.flatten();
+        if let Some(file) = &file {
+            let stale = identity::pin("the review", review.value(RESULT_PIN_KEY), file, FROM_GIT);
+            findings.add(stale.map(|finding| review.at_key(RESULT_PIN_KEY, finding)));
+        }
+        if let Some(result) = file.as_ref().and_then(|file| findings.keep(file.document())) {
+            let revision = result.value("reviewed-boundary").unwrap_or("nothing");
+            findings.add(identity::key(review, "reviewed-revision", revision, "the result's `reviewed-boundary`"));
+            findings.add(identity::key(&result, "run-id", self.run.as_str(), "its review's run"));
+            findings.add(identity::key(
+                &result,
+                "result-disposition",
+                "complete",
+                "the disposition of a reviewed result",
+            ));
+        }
+        let unmendable = |finding: Finding| {
+            if finding.code == Code::IdentityMismatch {
+                Finding { help: FROM_GIT.to_owned(), ..finding }
+            } else {
+                finding
+            }
+        };
+        findings.map(unmendable).or_else(file)
+    }
+}

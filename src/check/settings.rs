@@ -1,0 +1,63 @@
+//! `aas.yaml`: a knowledge base's own types and gates.
+
+use super::types::Types;
+use crate::io::view::View;
+use crate::model::code::Code;
+use crate::model::finding::{Finding, Findings, Outcome};
+use crate::model::gate::Gates;
+use crate::model::layout::{self, Part, SETTINGS};
+use crate::model::wording::shown;
+use crate::model::yaml::{self, fields::Fields};
+
+#[derive(Default)]
+pub struct Settings {
+    pub types: Types,
+    pub gates: Gates,
+}
+
+impl Settings {
+    /// Whatever is wrong with the settings or a type that they name stops the command.
+    pub fn read(view: &View<'_>) -> Outcome<Self> {
+        read(view).map_err(|findings| findings.map(|finding| Finding { code: Code::SettingsInvalid, ..finding }))
+    }
+}
+
+fn read(view: &View<'_>) -> Outcome<Settings> {
+    let Some(file) = view.read(SETTINGS)? else {
+        // Gates that are silently ignored would be worse than none.
+        let misnamed =
+            Finding::new(Code::SettingsInvalid, "settings are read from `aas.yaml` only", "rename this file");
+        return if view.exists("aas.yml") { Err(misnamed.at("aas.yml").into()) } else { Ok(Settings::default()) };
+    };
+    let text = file.text()?;
+    let root = yaml::parse_file(&text)?;
+    let mut fields = Fields::new(&text, Code::SettingsInvalid);
+    let (mut settings, mut findings) = (Settings::default(), Findings::default());
+    fields.mapping(&root, "the settings file", &["types", "gates"]);
+    if let Some(gates) = root.get("gates") {
+        settings.gates = Gates::read(&mut fields, gates, |node| text.line_of(node.span.start));
+    }
+    if let Some(types) = root.get("types") {
+        let parts = [Part::Result, Part::Report, Part::Review];
+        fields.mapping(types, "`types`", &parts.map(Part::name));
+        for part in parts {
+            let Some(path) = fields.optional_text(types, "`types`", part.name()).map(|path| layout::join("", path))
+            else {
+                continue;
+            };
+            match view.read(&path)? {
+                Some(file) => drop(findings.keep(settings.types.replace(part, view, &file))),
+                None => {
+                    let span = types.span_of([part.name()]).unwrap_or_default();
+                    fields.refuse(
+                        &span,
+                        format!("there is no type file {}", shown(&path)),
+                        "give its path from the root",
+                    );
+                }
+            }
+        }
+    }
+    findings.add(fields.findings);
+    findings.or_else(Some(settings))
+}

@@ -1,0 +1,173 @@
+//! What a type asks of a document: its keys, its sections, and optionally the two built-in rules.
+
+mod comparison;
+mod records;
+mod schema;
+mod sections;
+mod sentences;
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use self::schema::Schema;
+use self::sections::Sections;
+use crate::io::view::View;
+use crate::model::code::Code;
+use crate::model::document::Document;
+use crate::model::file::File;
+use crate::model::finding::{Finding, Findings, Outcome};
+use crate::model::layout::{self, Part};
+use crate::model::markdown;
+use crate::model::wording::shown;
+use crate::model::yaml::fields::Fields;
+
+macro_rules! built_in {
+    ($name:literal) => {
+        LazyLock::new(|| {
+            let file = File::new($name, include_str!(concat!("../../../types/", $name, ".md")));
+            let schema = File::new($name, include_str!(concat!("../../../types/", $name, ".schema.yaml")));
+            Type::read(&file, |_| Schema::compile(&schema, Path::new("/"))).expect("the tests read every built-in type")
+        })
+    };
+}
+
+pub static RUN_STATE: LazyLock<Type> = built_in!("agentic-system-analysis-run-state");
+static RESULT: LazyLock<Type> = built_in!("agentic-system-analysis-result");
+static REPORT: LazyLock<Type> = built_in!("agent-memory-analysis-report");
+static REVIEW: LazyLock<Type> = built_in!("note");
+
+/// The types of one knowledge base: its own, where it has any, and otherwise the built-in ones.
+#[derive(Default)]
+pub struct Types(Vec<(Part, Type)>);
+
+impl Types {
+    pub fn replace(&mut self, part: Part, view: &View<'_>, file: &File) -> Outcome<()> {
+        let own = Type::read(file, |relative| {
+            let path = layout::join(layout::parent(&file.path), relative);
+            let schema =
+                view.require(&path, || format!("`schema` in {} is relative to that file", shown(&file.path)))?;
+            Schema::compile(&schema, &view.base.root)
+        })?;
+        self.0.push((part, own));
+        Ok(())
+    }
+
+    /// The type that new documents must have. The memory input is free text, and has none.
+    pub fn of(&self, part: Part) -> Option<&Type> {
+        self.0.iter().find(|(replaced, _)| *replaced == part).map(|(_, own)| own).or_else(|| built_in(part))
+    }
+
+    /// The type that a published document was written to, which may be a built-in one that has since been replaced.
+    pub fn of_published(&self, part: Part, document: &Document) -> Option<&Type> {
+        let named = |candidate: &&Type| candidate.is_named_by(document);
+        self.of(part).filter(named).or_else(|| built_in(part).filter(named)).or_else(|| self.of(part))
+    }
+}
+
+pub fn built_in(part: Part) -> Option<&'static Type> {
+    match part {
+        Part::Input => None,
+        Part::Report => Some(&REPORT),
+        Part::Result => Some(&RESULT),
+        Part::Review => Some(&REVIEW),
+    }
+}
+
+pub struct Type {
+    pub name: String,
+    file_stem: String,
+    pub template: Option<String>,
+    schema: Schema,
+    sections: Sections,
+    has_records: bool,
+    has_comparison: bool,
+}
+
+impl Type {
+    fn read(file: &File, schema: impl FnOnce(&str) -> Outcome<Schema>) -> Outcome<Self> {
+        let document = file.document()?;
+        let (head, mut fields) = (&document.front_matter, Fields::new(&document.text, Code::SettingsInvalid));
+        fields.mapping(head, "the type", &["type", "description", "name", "schema", "rules", "sections"]);
+        let name = fields.text(head, "the type", "name");
+        let schema = fields.text(head, "the type", "schema").map(schema);
+        let rules = fields.list(head, "the type", "rules").iter();
+        let rules: Vec<&str> =
+            rules.filter_map(|rule| fields.choice(rule, "a rule", &["records", "memory-comparison"])).collect();
+        let sections = head.get("sections").map(|sections| Sections::read(&mut fields, sections)).unwrap_or_default();
+        let schema = schema.and_then(|schema| fields.findings.keep(schema));
+        let template = document
+            .section("Template")
+            .and_then(|section| markdown::first_fenced_block(&document.text.content[section]));
+        fields.findings.or_else(name.zip(schema).map(|(name, schema)| Self {
+            name: name.to_owned(),
+            file_stem: layout::stem(&file.path).to_owned(),
+            template,
+            schema,
+            sections,
+            has_records: rules.contains(&"records"),
+            has_comparison: rules.contains(&"memory-comparison"),
+        }))
+    }
+
+    /// How new documents spell it.
+    pub fn spelling(&self) -> String {
+        format!("types/{}.md", self.name)
+    }
+
+    pub fn is_named_by(&self, document: &Document) -> bool {
+        document.value("type").map(layout::stem).is_some_and(|name| name == self.name || name == self.file_stem)
+    }
+
+    /// The headings that it requires, in order.
+    pub fn headings(&self) -> &[String] {
+        &self.sections.headings
+    }
+
+    /// `part` is nothing for a run state.
+    pub fn check(&self, document: &Document, part: Option<Part>) -> Findings {
+        let mut findings = Findings::default();
+        if !self.is_named_by(document) {
+            let (expected, actual) = (self.spelling(), document.value("type").unwrap_or("nothing"));
+            let message = format!("`type` is {}, but this document must be a `{}`", shown(actual), self.name);
+            let finding = Finding::new(Code::WrongType, message, format!("write `type: {expected}`"));
+            findings.push(document.at_key("type", finding.comparing(expected, actual)));
+        }
+        findings.add(description(document, part.is_some()));
+        findings.add(self.schema.check(document));
+        findings.add(self.sections.check(document));
+        if let Some(part) = part.filter(|_| self.has_records || self.has_comparison) {
+            let (declared, misused) = records::check(document, part);
+            findings.add(if self.has_records { misused } else { Findings::default() });
+            if self.has_comparison {
+                let required = part != Part::Result || document.value("result-disposition") == Some("complete");
+                findings.add(comparison::check(document, &declared, required));
+            }
+        }
+        findings
+    }
+}
+
+fn description(document: &Document, is_read_by_people: bool) -> Option<Finding> {
+    let help = "say in 50 to 250 characters what this document holds";
+    let finding = match document.value("description").unwrap_or("").trim().chars().count() {
+        0 => Finding::new(Code::Schema, "the document has no `description`", help),
+        length if is_read_by_people && !(50..=250).contains(&length) => {
+            Finding::new(Code::DescriptionLength, format!("`description` has {length} characters, not 50 to 250"), help)
+        }
+        _ => return None,
+    };
+    Some(document.at_key("description", finding))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_built_in_type_reads_and_has_a_template() {
+        for built_in in [&RUN_STATE, &RESULT, &REPORT, &REVIEW] {
+            assert_eq!(built_in.name, built_in.file_stem);
+            assert!(built_in.template.as_ref().unwrap().contains(&built_in.spelling()));
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! Record IDs such as `OBJ-1`: each is declared once, and always written out.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::model::code::Code;
+use crate::model::document::Document;
+use crate::model::finding::{Finding, Findings};
+use crate::model::layout::Part;
+use crate::model::text::Span;
+use crate::model::wording::shown;
+
+const KINDS: [&str; 7] = ["SRC", "CMP", "OBJ", "RTE", "CLM", "ABS", "BAP"];
+const LENSES: [&str; 2] = ["MEM", "EPI"];
+/// Emphasis, code and link marks, which may stand round an ID.
+const DECORATION: [char; 5] = ['`', '*', '_', '[', ']'];
+
+/// The declared IDs, each with the place of its declaration.
+pub type Declared<'a> = HashMap<&'a str, usize>;
+
+struct Mention<'a> {
+    id: &'a str,
+    kind: &'a str,
+    span: Span,
+}
+
+impl Mention<'_> {
+    fn is_proposal(&self) -> bool {
+        LENSES.contains(&&self.id[..3])
+    }
+}
+
+/// A report may propose records, and mention those of the result that it cannot declare.
+pub fn check(document: &Document, part: Part) -> (Declared<'_>, Findings) {
+    let content = document.text.content.as_str();
+    let mentions = mentions(document);
+    let [register, records, reconciliation] = ["Source register", "Shared records", "Reconciliation"]
+        .map(|title| document.section(title).unwrap_or_default());
+    let (mut declared, mut findings) = (Declared::new(), Findings::default());
+    let mut refuse = |span: Span, code: Code, message: String, help: &str| {
+        findings.push(document.text.locate(span, Finding::new(code, message, help)))
+    };
+    for mention in &mentions {
+        let (id, start) = (mention.id, mention.span.start);
+        if let Some(length) = shorthand(mention, &content[mention.span.end..]) {
+            let span = start..mention.span.end + length;
+            refuse(
+                span.clone(),
+                Code::RecordShorthand,
+                format!("{} abbreviates record IDs", shown(&content[span])),
+                "write each ID out: `OBJ-1, OBJ-2, OBJ-3`",
+            );
+        }
+        if mention.is_proposal() && part != Part::Report {
+            if !reconciliation.contains(&start) {
+                let help = "use the ID of the record that it became, and say so under Reconciliation";
+                refuse(
+                    mention.span.clone(),
+                    Code::RecordProposal,
+                    format!("`{id}` is a proposal, and stands outside Reconciliation"),
+                    help,
+                );
+            }
+        } else if mention.kind == "SRC" && register.contains(&start) {
+            declared.entry(id).or_insert(start);
+        } else if records.contains(&start)
+            && (mention.kind != "SRC" || part == Part::Report)
+            && opens_line(&content[..start])
+        {
+            let first = *declared.entry(id).or_insert(start);
+            if first != start {
+                let message = format!("`{id}` is already declared on line {}", document.text.line_of(first));
+                let help =
+                    "a line of Shared records that starts with an ID declares it; reword or renumber one of the two";
+                refuse(mention.span.clone(), Code::RecordDuplicate, message, help);
+            }
+        }
+    }
+    let mut reported = HashSet::new();
+    let undeclared = mentions
+        .iter()
+        .filter(|mention| part != Part::Report && !mention.is_proposal() && !declared.contains_key(mention.id));
+    for mention in undeclared.filter(|mention| reported.insert(mention.id)) {
+        let help = if mention.kind == "SRC" {
+            "list it under Source register"
+        } else {
+            "declare it by starting a line of Shared records with it"
+        };
+        refuse(
+            mention.span.clone(),
+            Code::RecordUndeclared,
+            format!("`{}` is used but never declared", mention.id),
+            help,
+        );
+    }
+    (declared, findings)
+}
+
+fn mentions(document: &Document) -> Vec<Mention<'_>> {
+    let content = document.text.content.as_str();
+    let hyphens =
+        memchr::memchr_iter(b'-', &content.as_bytes()[document.body.clone()]).map(|at| document.body.start + at);
+    let mention = |hyphen: usize| {
+        let end = hyphen + 1 + number_length(&content[hyphen + 1..])?;
+        let kind =
+            content.get(hyphen.checked_sub(3)?..hyphen).filter(|kind| KINDS.contains(kind) || LENSES.contains(kind))?;
+        let before = &content[..hyphen - 3];
+        let lens = LENSES.iter().find_map(|lens| before.strip_suffix('-')?.strip_suffix(lens));
+        let before = lens.filter(|before| !before.ends_with(char::is_alphanumeric)).unwrap_or(before);
+        let stands_alone = !before.ends_with(char::is_alphanumeric) && document.is_own(hyphen);
+        stands_alone.then(|| Mention { id: &content[before.len()..end], kind, span: before.len()..end })
+    };
+    hyphens.filter_map(mention).collect()
+}
+
+/// The length of the number that `text` starts with, unless it runs on into a word.
+fn number_length(text: &str) -> Option<usize> {
+    let digits = text.bytes().take_while(u8::is_ascii_digit).count();
+    (digits > 0 && !text[digits..].starts_with(char::is_alphanumeric)).then_some(digits)
+}
+
+/// The kind and the length of the ID that `text` starts with.
+fn leading_id(text: &str) -> Option<(&str, usize)> {
+    let bare = LENSES.iter().find_map(|lens| text.strip_prefix(lens)?.strip_prefix('-')).unwrap_or(text);
+    let kind = bare.get(..3).filter(|kind| KINDS.contains(kind))?;
+    Some((kind, text.len() - bare.len() + 4 + number_length(bare[3..].strip_prefix('-')?)?))
+}
+
+/// How much of the text after an ID turns it into a range or an abbreviated list.
+fn shorthand(mention: &Mention<'_>, after: &str) -> Option<usize> {
+    let tight = after.trim_start_matches(DECORATION);
+    let rest = tight.trim_start_matches(' ');
+    let joiner = ["-", "–", "—", "...", "..", "…", "/", ","].into_iter().find(|joiner| rest.starts_with(joiner))?;
+    let next = rest[joiner.len()..].trim_start_matches(' ');
+    let spaced = rest.len() < tight.len() && next.len() < rest.len() - joiner.len();
+    let is_tight = rest.len() == tight.len() && next.len() == rest.len() - joiner.len();
+    let next = next.trim_start_matches(DECORATION);
+    let initial =
+        || Some(1 + number_length(next.strip_prefix(&mention.kind[..1]).or_else(|| next.strip_prefix('-'))?)?);
+    let length = match (joiner, leading_id(next)) {
+        ("/" | ",", Some(_)) => None,
+        (",", None) => initial(),
+        (_, Some((kind, length))) => {
+            (kind == mention.kind || (!spaced && !joiner.starts_with(['.', '…']))).then_some(length)
+        }
+        (_, None) => number_length(next).or_else(initial).filter(|_| is_tight),
+    };
+    Some(after.len() - next.len() + length?)
+}
+
+/// Whether only the marks of a list item, a table row or a heading stand between the last line break and here.
+fn opens_line(before: &str) -> bool {
+    let mut rest = before.trim_end_matches(DECORATION).trim_end_matches([' ', '\t']);
+    rest = rest.strip_suffix('|').unwrap_or(rest.trim_end_matches('#')).trim_end_matches([' ', '\t']);
+    loop {
+        let numbered = rest.strip_suffix(['.', ')']).filter(|number| number.ends_with(|c: char| c.is_ascii_digit()));
+        let numbered = numbered.map(|number| number.trim_end_matches(|c: char| c.is_ascii_digit()));
+        match numbered.or_else(|| rest.strip_suffix(['-', '+', '*'])) {
+            Some(outer) => rest = outer.trim_end_matches([' ', '\t']),
+            None => return rest.ends_with('\n'),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::file::File;
+
+    fn codes(records: &str, prose: &str) -> Vec<Code> {
+        let text = format!(
+            "---\na: 1\n---\n## Source register\nSRC-1\n## Shared records\n- OBJ-1\n- OBJ-2\n- RTE-1\n\n{records}\n## Other\n{prose}\n## Reconciliation\nMEM-OBJ-1"
+        );
+        let document = File::new("f.md", text).document().unwrap();
+        check(&document, Part::Result).1.iter().map(|finding| finding.code).collect()
+    }
+
+    #[test]
+    fn a_record_is_declared_by_opening_a_line() {
+        for line in ["CMP-1 — x", "1. **CMP-1**", "| `CMP-1` | x |", "#### CMP-1", "Text\n  CMP-1", "* - CMP-1"] {
+            assert_eq!(codes(line, "CMP-1"), [], "{line}");
+        }
+        for line in ["See CMP-1", "| x | CMP-1 |", "> CMP-1", "```\nCMP-1\n```", "v1. CMP-1"] {
+            assert_eq!(codes(line, "CMP-1"), [Code::RecordUndeclared], "{line}");
+        }
+        assert_eq!(codes("RTE-1 again\nSRC-1 twice\nSRC-1", ""), [Code::RecordDuplicate]);
+    }
+
+    #[test]
+    fn ids_are_written_out() {
+        for prose in [
+            "OBJ-1–OBJ-2",
+            "OBJ-1 - OBJ-2",
+            "`OBJ-1`–`OBJ-2`",
+            "OBJ-1-2",
+            "OBJ-1..2",
+            "OBJ-1/2",
+            "OBJ-1, O2",
+            "OBJ-1—RTE-1",
+        ] {
+            assert_eq!(codes("", prose), [Code::RecordShorthand], "{prose}");
+        }
+        for prose in ["OBJ-1/OBJ-2", "RTE-1 — OBJ-1", "OBJ-1 — 3 files", "OBJ-1, S3", "OBJ-1, 2 more", "XOBJ-9 OBJ-9a"]
+        {
+            assert_eq!(codes("", prose), [], "{prose}");
+        }
+    }
+
+    #[test]
+    fn a_proposal_stands_only_in_reconciliation() {
+        assert_eq!(codes("", "MEM-OBJ-1 EPI-2"), [Code::RecordProposal; 2]);
+    }
+}

@@ -1,0 +1,32 @@
+use clap::Args;
+use serde_json::json;
+
+use crate::cli::Context;
+use crate::cli::options::SupplyOptions;
+use crate::cli::render::json::inert;
+use crate::cli::report::Report;
+use crate::model::finding::Outcome;
+use crate::workflow::arguments;
+use crate::workflow::attest::attest;
+
+/// Verify a review, then print an in-toto Statement about it and its retained result
+///
+/// The statement is not signed. Pass it to the signer that you already use.
+#[derive(Args)]
+#[command(after_help = "Example:\n  aas attest notekeeper.md --fetch > notekeeper.intoto.json")]
+pub struct Attest {
+    /// The review's path, or just <name>.md
+    review: String,
+
+    #[command(flatten)]
+    supply: SupplyOptions,
+}
+
+impl Attest {
+    pub fn execute(&self, context: &Context) -> Outcome<Report> {
+        let base = context.base()?;
+        let review = arguments::existing_review(&base, &context.cwd, &self.review)?;
+        let (statement, warnings) = attest(&base, &review, &self.supply.sources(context, &base)?)?;
+        Ok(Report::done(inert(&statement), json!({"statement": statement})).remarking(warnings))
+    }
+}

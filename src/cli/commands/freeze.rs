@@ -1,0 +1,58 @@
+use clap::Args;
+
+use super::inspect::{described, fields};
+use crate::cli::Context;
+use crate::cli::options::{ReviewOption, RunArgument, SourceOptions};
+use crate::cli::report::Report;
+use crate::io::base::Base;
+use crate::model::code::Code;
+use crate::model::finding::Finding;
+use crate::model::finding::Outcome;
+use crate::workflow::freeze::{Resolved, Wanted};
+use crate::workflow::step::Request;
+
+/// Freeze the source of a run that was started without one
+///
+/// This also inspects the destination. The same source again changes nothing, and another is refused.
+#[derive(Args)]
+#[command(after_help = "Example:\n  aas freeze $RUN --git ../notekeeper --rev v1.2")]
+pub struct Freeze {
+    #[command(flatten)]
+    run: RunArgument,
+
+    #[command(flatten)]
+    options: FreezeOptions,
+}
+
+#[derive(Args)]
+pub struct FreezeOptions {
+    #[command(flatten)]
+    review: ReviewOption,
+
+    #[command(flatten)]
+    source: SourceOptions,
+}
+
+impl FreezeOptions {
+    pub fn request(
+        &self,
+        context: &Context,
+        base: &Base,
+        resolve: impl FnOnce(&Wanted) -> Outcome<Resolved>,
+    ) -> Outcome<Request> {
+        let wanted = self
+            .source
+            .wanted()
+            .ok_or_else(|| Finding::new(Code::Usage, "`freeze` needs a source", "give `--git` or `--capture`"))?;
+        Ok(Request::Freeze { review: self.review.path(context, base)?, source: resolve(&wanted)? })
+    }
+}
+
+impl Freeze {
+    pub fn execute(&self, context: &Context) -> Outcome<Report> {
+        let (base, id) = self.run.open(context)?;
+        let step =
+            self.options.request(context, &base, |wanted| wanted.resolve(&base, &context.cwd))?.perform(&base, &id)?;
+        Ok(Report::done(described(&step.run), fields(&step.run)).remarking(step.remarks))
+    }
+}

@@ -1,0 +1,28 @@
+use clap::Args;
+use serde_json::json;
+
+use crate::cli::Context;
+use crate::cli::report::Report;
+use crate::io::base::Base;
+use crate::model::finding::Outcome;
+use crate::workflow::init;
+
+/// Set up a knowledge base here, and install the skill
+///
+/// It creates the folders, makes Git ignore run state and leave the bytes of published files alone, and installs the
+/// skill that agents follow. It only adds, so it is safe to repeat.
+#[derive(Args)]
+#[command(after_help = "Example:\n  git init my-kb && aas -C my-kb init")]
+pub struct Init {}
+
+impl Init {
+    pub fn execute(&self, context: &Context) -> Outcome<Report> {
+        let base = context.base().unwrap_or_else(|_| Base::at(&context.cwd, &context.progress));
+        let written = init::init(&base)?;
+        let text = match &written[..] {
+            [] => "The knowledge base is already set up.\n".to_owned(),
+            paths => format!("Set up a knowledge base. Commit these files:\n  {}\n", paths.join("\n  ")),
+        };
+        Ok(Report::done(text, json!({"root": base.root.to_string_lossy(), "written": written})))
+    }
+}

@@ -1,0 +1,38 @@
+use clap::Args;
+use serde_json::json;
+
+use crate::cli::Context;
+use crate::cli::options::{self, RunArgument};
+use crate::cli::render::table::{or_dash, table};
+use crate::cli::report::Report;
+use crate::model::finding::Outcome;
+use crate::model::layout::{self, Part};
+use crate::workflow::authoring::pin::pin;
+
+/// Move a document's pin to the one before it, as that is now
+///
+/// The result pins the memory report, and the review pins the result. Moving a pin says that you have looked at the
+/// change and the document still holds. A report's pin never moves: a changed input needs a new report.
+#[derive(Args)]
+#[command(after_help = "Example:\n  aas pin $RUN result && aas pin $RUN review")]
+pub struct Pin {
+    #[command(flatten)]
+    run: RunArgument,
+
+    /// result or review
+    #[arg(value_parser = options::document(), hide_possible_values = true)]
+    document: Part,
+}
+
+impl Pin {
+    pub fn execute(&self, context: &Context) -> Outcome<Report> {
+        let (base, id) = self.run.open(context)?;
+        let moved = pin(&base, &id, self.document)?;
+        let digests =
+            table([["  old".to_owned(), or_dash(moved.old.as_ref())], ["  new".to_owned(), moved.new.to_string()]]);
+        Ok(Report::done(
+            format!("{} pins {}:\n{digests}", layout::file_name(&moved.path), layout::file_name(&moved.pinned)),
+            json!(moved),
+        ))
+    }
+}

@@ -1,0 +1,82 @@
+use clap::Args;
+use serde_json::json;
+
+use super::fail::FailOptions;
+use super::freeze::FreezeOptions;
+use crate::cli::Context;
+use crate::cli::options::{PublishOptions, RunArgument};
+use crate::cli::report::Report;
+use crate::io::base::Base;
+use crate::model::finding::Outcome;
+use crate::model::finding::{Exit, Findings, Severity};
+use crate::workflow::preview;
+use crate::workflow::step::Request;
+
+/// Print in JSON exactly what a step would do, and touch nothing
+///
+/// It exits 0 if the step would be accepted and 1 if not. `continuation.command` performs the step.
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  aas preview $RUN publish",
+    subcommand_value_name = "STEP",
+    subcommand_help_heading = "Steps",
+    disable_help_subcommand = true
+)]
+pub struct Preview {
+    #[command(flatten)]
+    run: RunArgument,
+
+    #[command(subcommand)]
+    step: Step,
+}
+
+#[derive(clap::Subcommand)]
+enum Step {
+    /// What `publish` would do, and how the gates stand
+    #[command(after_help = "Example:\n  aas preview $RUN publish")]
+    Publish(PublishOptions),
+    /// What `fail` would do
+    #[command(after_help = "Example:\n  aas preview $RUN fail --reason 'wrong repository'")]
+    Fail(FailOptions),
+    /// What `freeze` would do, for a source that needs no cloning
+    #[command(after_help = "Example:\n  aas preview $RUN freeze --git ../notekeeper")]
+    Freeze(FreezeOptions),
+    /// What `restore` would do
+    #[command(after_help = "Example:\n  aas preview $RUN restore")]
+    Restore,
+}
+
+impl Preview {
+    pub fn execute(&self, context: &Context) -> Outcome<Report> {
+        let (base, id) = self.run.open(context)?;
+        let request = match &self.step {
+            Step::Publish(options) => options.resolve(context, &base, &id).map(Request::Publish),
+            Step::Fail(options) => Ok(options.request()),
+            Step::Freeze(options) => {
+                options.request(context, &base, |wanted| preview::resolve(&base, &context.cwd, wanted))
+            }
+            Step::Restore => Ok(Request::Restore),
+        };
+        let is_here = std::env::current_dir()
+            .is_ok_and(|cwd| Base::find(&cwd, &context.progress).is_ok_and(|here| here.root == base.root));
+        Ok(report(preview::Preview::of(&base, &id, request, !is_here)))
+    }
+}
+
+pub fn unreadable(findings: Findings) -> Report {
+    report(preview::Preview::unreadable(findings))
+}
+
+/// Whatever would stop the step, the preview itself has worked, unless it found nothing to preview.
+fn report(preview: preview::Preview) -> Report {
+    let could_not_run =
+        preview.response["valid"] == json!(false) && preview.findings.exit(Severity::Error) == Exit::CouldNotRun;
+    let exit = if preview.accepted {
+        Exit::Done
+    } else if could_not_run {
+        Exit::CouldNotRun
+    } else {
+        Exit::Refused
+    };
+    Report { exit, ..Report::done("", preview.response).remarking(preview.findings) }
+}

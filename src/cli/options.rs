@@ -1,0 +1,139 @@
+//! Arguments that several commands share.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{ArgGroup, Args};
+
+use super::Context;
+use crate::io::base::Base;
+use crate::model::finding::Outcome;
+use crate::model::layout::{Part, ReviewPath};
+use crate::model::run_id::RunId;
+use crate::model::run_state::Expected;
+use crate::workflow::freeze::Wanted;
+use crate::workflow::verify::sources::Sources;
+use crate::workflow::{arguments, publish};
+
+/// A parser for one of `values`, by the names that `name` gives them.
+pub fn one_of<T, N>(values: &'static [T], name: fn(T) -> N) -> impl TypedValueParser<Value = T>
+where
+    T: Copy + Send + Sync + 'static,
+    N: Into<String> + 'static,
+{
+    let names = values.iter().map(move |value| name(*value).into());
+    PossibleValuesParser::new(names.collect::<Vec<String>>())
+        .try_map(move |chosen| values.iter().copied().find(|value| name(*value).into() == chosen).ok_or("unknown"))
+}
+
+pub fn document() -> impl TypedValueParser<Value = Part> {
+    one_of(&Part::ALL, Part::name)
+}
+
+#[derive(Args)]
+pub struct RunArgument {
+    /// A run's ID, its folder or its run-state.md
+    run: String,
+}
+
+impl RunArgument {
+    pub fn open(&self, context: &Context) -> Outcome<(Base, RunId)> {
+        context.run(&self.run)
+    }
+}
+
+#[derive(Args)]
+pub struct ReviewOption {
+    /// Where the review goes: its path, or just <name>.md
+    #[arg(long, value_name = "PATH")]
+    review: Option<String>,
+}
+
+impl ReviewOption {
+    pub fn path(&self, context: &Context, base: &Base) -> Outcome<Option<ReviewPath>> {
+        self.review.as_deref().map(|review| arguments::review(base, &context.cwd, review)).transpose()
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Source", group(ArgGroup::new("source").args(["git", "capture"])))]
+pub struct SourceOptions {
+    /// A Git repository, by path or URL
+    #[arg(long, value_name = "PATH|URL")]
+    git: Option<String>,
+
+    /// The commit to freeze [default: HEAD]
+    #[arg(long, requires = "git", conflicts_with = "capture")]
+    rev: Option<String>,
+
+    /// A captured file, such as a paper as text
+    #[arg(long, value_name = "FILE", requires_all = ["label", "identity"])]
+    capture: Option<PathBuf>,
+
+    /// The capture's version, such as v2
+    #[arg(long, requires = "capture", conflicts_with = "git")]
+    label: Option<String>,
+
+    /// The source's stable name [default for Git: its origin, as an HTTPS URL]
+    #[arg(long, value_name = "ID", requires = "source")]
+    identity: Option<String>,
+}
+
+impl SourceOptions {
+    pub fn wanted(&self) -> Option<Wanted> {
+        Wanted::of(self.git.clone(), self.rev.clone(), self.capture.clone(), self.label.clone(), self.identity.clone())
+    }
+}
+
+#[derive(Args)]
+pub struct PublishOptions {
+    /// The review to publish, in the run's folder [default: review-candidate.md]
+    #[arg(long, alias = "generated-candidate", value_name = "FILE")]
+    candidate: Option<String>,
+
+    /// The destination, if the run has recorded none
+    #[arg(long, alias = "generated-destination", value_name = "PATH")]
+    review: Option<String>,
+
+    /// The incumbent's digest or `absent`, if the run has recorded neither
+    #[arg(long, alias = "expected-incumbent-sha256", value_name = "SHA256")]
+    #[arg(value_parser = |text: &str| Expected::parse(text).ok_or("give 64 lower-case hex digits, or `absent`"))]
+    expect: Option<Expected>,
+}
+
+impl PublishOptions {
+    pub fn resolve(&self, context: &Context, base: &Base, run: &RunId) -> Outcome<publish::Options> {
+        Ok(publish::Options {
+            candidate: self
+                .candidate
+                .as_deref()
+                .map(|candidate| arguments::candidate(base, &context.cwd, run, candidate))
+                .transpose()?,
+            review: self.review.as_deref().map(|review| arguments::review(base, &context.cwd, review)).transpose()?,
+            expect: self.expect,
+        })
+    }
+}
+
+#[derive(Args)]
+pub struct SupplyOptions {
+    /// Where a source is: a folder for Git, a file for a capture. Repeatable
+    #[arg(long = "source", value_name = "IDENTITY=PATH")]
+    sources: Vec<String>,
+
+    /// Clone or fetch sources whose identity is an https:// URL
+    #[arg(long)]
+    fetch: bool,
+}
+
+impl SupplyOptions {
+    pub fn is_used(&self) -> bool {
+        self.fetch || !self.sources.is_empty()
+    }
+
+    pub fn sources(&self, context: &Context, base: &Base) -> Outcome<Sources> {
+        let mut sources = Sources::new(base, &context.cwd, &self.sources)?;
+        sources.fetch = self.fetch;
+        Ok(sources)
+    }
+}

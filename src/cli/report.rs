@@ -1,0 +1,64 @@
+//! What a command has to say, before any format is chosen.
+
+use serde_json::{Map, Value as Json};
+
+use crate::model::finding::{Exit, Findings, Severity};
+use crate::model::layout;
+
+#[derive(Default)]
+pub struct Report {
+    pub exit: Exit,
+    pub findings: Findings,
+    /// The JSON keys beside `ok` and `findings`.
+    pub data: Map<String, Json>,
+    /// For a person, on standard output.
+    pub text: String,
+    /// For a person, on standard error, where it does not disturb `$(aas …)`.
+    pub aside: String,
+    /// Each thing that was checked, with its own findings, for the formats that list them.
+    pub subjects: Vec<(String, Findings)>,
+    /// The least severity that counts as failure.
+    pub fails_from: Severity,
+    /// The way from the top of the repository to the root, for the formats that a forge reads.
+    pub root_in_repository: String,
+}
+
+impl Report {
+    /// `data` is a JSON object.
+    pub fn done(text: impl Into<String>, data: Json) -> Self {
+        Self { text: text.into(), ..Self::default() }.with_data(data)
+    }
+
+    pub fn refusal(findings: Findings) -> Self {
+        Self {
+            exit: findings.exit(Severity::Warning).max(Exit::Refused),
+            findings: findings.sorted(),
+            ..Self::default()
+        }
+    }
+
+    pub fn with_data(mut self, data: Json) -> Self {
+        if let Json::Object(data) = data {
+            self.data.extend(data);
+        }
+        self
+    }
+
+    /// Findings that do not change the exit code.
+    pub fn remarking(self, findings: Findings) -> Self {
+        Self { findings: findings.sorted(), ..self }
+    }
+
+    /// Findings that fail the command from `severity` up.
+    pub fn judged(self, findings: Findings, severity: Severity) -> Self {
+        Self { exit: findings.exit(severity), fails_from: severity, ..self.remarking(findings) }
+    }
+
+    pub fn path_in_repository(&self, path: &str) -> String {
+        if path.starts_with('/') { path.to_owned() } else { layout::join(&self.root_in_repository, path) }
+    }
+
+    pub fn with_aside(self, aside: impl Into<String>) -> Self {
+        Self { aside: aside.into(), ..self }
+    }
+}

@@ -1,0 +1,45 @@
+//! Kernel locks, which a kill cannot leave behind.
+
+use std::fs::{self, File, TryLockError};
+use std::path::Path;
+
+use super::disk;
+use super::progress::Progress;
+use crate::model::finding::Outcome;
+
+/// Held until dropped.
+pub struct Lock(File);
+
+impl Lock {
+    /// Locks a folder, or an empty file that it creates. If somebody else holds the lock, says so and waits.
+    pub fn acquire(path: &Path, guarded: &str, progress: &dyn Progress) -> Outcome<Self> {
+        if let Some(lock) = Self::try_acquire(path)? {
+            return Ok(lock);
+        }
+        progress.say(&format!("waiting for another `aas` to release the lock on {guarded}"));
+        let locked = open(path).and_then(|file| file.lock().map(|()| Self(file)));
+        locked.map_err(|error| disk::failure("take the lock", path.display(), &error))
+    }
+
+    pub fn try_acquire(path: &Path) -> Outcome<Option<Self>> {
+        let locked = open(path).and_then(|file| match file.try_lock() {
+            Ok(()) => Ok(Some(Self(file))),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error),
+        });
+        locked.map_err(|error| disk::failure("take the lock", path.display(), &error))
+    }
+
+    /// A handle through which a child process keeps the lock, even if this process is killed.
+    pub fn share(&self) -> std::io::Result<File> {
+        self.0.try_clone()
+    }
+}
+
+fn open(path: &Path) -> std::io::Result<File> {
+    if path.is_dir() {
+        return File::open(path);
+    }
+    path.parent().map(fs::create_dir_all).transpose()?;
+    File::options().read(true).append(true).create(true).open(path)
+}

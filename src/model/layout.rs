@@ -1,0 +1,183 @@
+//! Where things live in a knowledge base. Every path is relative to its root.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::run_id::RunId;
+
+pub const LOCAL_STATE: &str = "kb/reports/state";
+pub const RUNS: &str = "kb/reports/state/agentic-system-analysis";
+pub const BATCHES: &str = "kb/reports/state/agentic-system-batches";
+pub const SOURCES: &str = "kb/reports/state/agentic-system-sources";
+pub const RETAINED: &str = "kb/reports/retained/agentic-system-analysis";
+pub const REVIEWS: &str = "kb/agentic-systems/reviews";
+pub const SKILL: &str = "kb/instructions/analyse-agentic-system/SKILL.md";
+pub const SETTINGS: &str = "aas.yaml";
+/// Relative to the top of the main worktree, because worktrees belong to the repository.
+pub const WORKSPACES: &str = ".agent/workspaces";
+/// Holds one folder for each closed workspace, with its runs laid out as in its worktree.
+pub const CLOSED_WORKTREES: &str = ".agent/workspaces/closed";
+
+pub const STATE: &str = "run-state.md";
+pub const INCUMBENT_REVIEW: &str = "incumbent-review.md";
+pub const INCUMBENT_RESULT: &str = "incumbent-result.md";
+pub const RESTORED_REVIEW: &str = "restored-review.md";
+
+/// The value of `generated-by` that marks a review as replaceable.
+pub const GENERATOR: &str = "analyse-agentic-system";
+pub const MAX_REVIEW_STEM: usize = 70;
+
+/// A document that the analyst writes. Each pins the one before it.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Part {
+    Input,
+    Report,
+    Result,
+    Review,
+}
+
+impl Part {
+    pub const ALL: [Self; 4] = [Self::Input, Self::Report, Self::Result, Self::Review];
+
+    /// Its name on the command line and in the settings.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Input => "memory-input",
+            Self::Report => "memory-report",
+            Self::Result => "result",
+            Self::Review => "review",
+        }
+    }
+
+    pub fn file_name(self) -> &'static str {
+        match self {
+            Self::Input => "memory-input.md",
+            Self::Report => "memory-report.md",
+            Self::Result => "result.md",
+            Self::Review => "review-candidate.md",
+        }
+    }
+
+    pub fn pinned(self) -> Option<Self> {
+        match self {
+            Self::Input => None,
+            Self::Report => Some(Self::Input),
+            Self::Result => Some(Self::Report),
+            Self::Review => Some(Self::Result),
+        }
+    }
+}
+
+impl RunId {
+    pub fn folder(&self) -> String {
+        format!("{RUNS}/{self}")
+    }
+
+    pub fn file(&self, name: &str) -> String {
+        format!("{RUNS}/{self}/{name}")
+    }
+
+    pub fn part(&self, part: Part) -> String {
+        self.file(part.file_name())
+    }
+
+    pub fn retained(&self) -> String {
+        format!("{RETAINED}/{self}/result.md")
+    }
+}
+
+/// Whether a run keeps the file of this name, so that it can never be the disposable candidate.
+pub fn is_kept(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let written = [Part::Input, Part::Report, Part::Result].map(Part::file_name);
+    [STATE, INCUMBENT_REVIEW, INCUMBENT_RESULT].contains(&name.as_str())
+        || written.contains(&name.as_str())
+        || name.starts_with("restored-review")
+}
+
+/// `kb/agentic-systems/reviews/<name>.md`.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Debug, Serialize)]
+pub struct ReviewPath(String);
+
+impl ReviewPath {
+    pub fn parse(path: &str) -> Option<Self> {
+        Self::named(path.strip_prefix(REVIEWS)?.strip_prefix('/')?)
+    }
+
+    pub fn named(file_name: &str) -> Option<Self> {
+        let stem = file_name.strip_suffix(".md")?;
+        let odd = |c: char| c.is_control() || matches!(c, '/' | '\\' | '`');
+        let plain = !stem.is_empty() && !stem.starts_with('.') && !stem.contains(odd);
+        plain.then(|| Self(format!("{REVIEWS}/{file_name}")))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn file_name(&self) -> &str {
+        file_name(&self.0)
+    }
+
+    pub fn stem(&self) -> &str {
+        stem(&self.0)
+    }
+}
+
+impl fmt::Display for ReviewPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// The last segment, less `.md`.
+pub fn stem(path: &str) -> &str {
+    let name = file_name(path);
+    name.strip_suffix(".md").unwrap_or(name)
+}
+
+pub fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// Follows `relative` from `folder` by name alone. The result may start with `..`.
+pub fn join(folder: &str, relative: &str) -> String {
+    let mut segments: Vec<&str> = Vec::new();
+    for segment in folder.split('/').chain(relative.split('/')) {
+        match segment {
+            "" | "." => {}
+            ".." if segments.last().is_some_and(|last| *last != "..") => drop(segments.pop()),
+            _ => segments.push(segment),
+        }
+    }
+    segments.join("/")
+}
+
+/// Whether `path` is `folder` or lies below it.
+pub fn is_within(path: &str, folder: &str) -> bool {
+    path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_review_lies_directly_in_its_folder() {
+        assert_eq!(ReviewPath::parse("kb/agentic-systems/reviews/a b.md").unwrap().stem(), "a b");
+        for name in ["../x.md", "deep/x.md", "x.txt", ".md", ".x.md", "a\\b.md", "a\nb.md"] {
+            assert_eq!(ReviewPath::parse(&format!("{REVIEWS}/{name}")), None, "{name}");
+        }
+    }
+
+    #[test]
+    fn joining_follows_dots() {
+        assert_eq!(join("kb/a/b", "../c/./d.md"), "kb/a/c/d.md");
+        assert_eq!(join("kb", "../../../x"), "../../x");
+    }
+}

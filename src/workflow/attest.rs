@@ -1,0 +1,45 @@
+//! An in-toto statement about one published review. `docs/ci.md` documents the predicate.
+
+use serde_json::{Value as Json, json};
+
+use super::verify::published;
+use super::verify::sources::Sources;
+use crate::check::identity::RESULT_PIN_KEY;
+use crate::check::publication::{self, Review};
+use crate::check::settings::Settings;
+use crate::check::standing;
+use crate::check::state::Run;
+use crate::io::base::Base;
+use crate::model::finding::{Findings, Outcome, Severity};
+use crate::model::layout::ReviewPath;
+use crate::model::run_state::Status;
+
+const PREDICATE_TYPE: &str = "urn:aas:attestation:publication:v1";
+
+/// The digests in the statement are those of the very bytes that were verified.
+pub fn attest(base: &Base, path: &ReviewPath, sources: &Sources) -> Outcome<(Json, Findings)> {
+    let view = base.view();
+    let file = publication::generated(&view, path)?.ok_or_else(|| published::not_generated(path))?;
+    let verified = published::check(&view, &Settings::read(&view)?.types, path, &file, sources);
+    let warnings = verified.findings.passing()?;
+    let review = Review::parse(&file)?;
+    if Run::read(&view, &review.run).is_ok_and(|run| run.state.status == Status::Running) {
+        return Err(standing::interrupted(&review.run).at(path).into());
+    }
+    let statement = json!({
+        "_type": "https://in-toto.io/Statement/v1",
+        "subject": [
+            {"name": path, "digest": {"sha256": file.digest()}},
+            {"name": review.run.retained(), "digest": {"sha256": review.document.value(RESULT_PIN_KEY)}},
+        ],
+        "predicateType": PREDICATE_TYPE,
+        "predicate": {
+            "verifier": {"name": "aas", "version": env!("CARGO_PKG_VERSION")},
+            "run": review.run,
+            "source": {"identity": review.identity, "revision": review.revision},
+            "quotes": {"checked": verified.quotes_checked, "skipped": verified.quotes_skipped},
+            "warnings": warnings.count(Severity::Warning),
+        },
+    });
+    Ok((statement, warnings))
+}

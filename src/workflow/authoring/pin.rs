@@ -1,0 +1,49 @@
+//! Moves a document's pin. It happens only when asked, because it says "I have looked at the change".
+
+use serde::Serialize;
+use serde_json::json;
+
+use crate::check::chain::Chain;
+use crate::check::identity::{self, REPORT_PIN_LABEL, RESULT_PIN_KEY};
+use crate::check::standing;
+use crate::check::state::Run;
+use crate::io::base::Base;
+use crate::io::store::Store;
+use crate::model::code::Code;
+use crate::model::digest::Digest;
+use crate::model::file::File;
+use crate::model::finding::{Finding, Outcome};
+use crate::model::layout::Part;
+use crate::model::plan::Plan;
+use crate::model::run_id::RunId;
+use crate::model::yaml::edit;
+
+#[derive(Serialize)]
+pub struct Moved {
+    pub path: String,
+    pub pinned: String,
+    pub old: Option<String>,
+    pub new: Digest,
+}
+
+pub fn pin(base: &Base, id: &RunId, part: Part) -> Outcome<Moved> {
+    let Some(earlier) = part.pinned().filter(|_| part != Part::Report) else {
+        let help =
+            format!("a changed input needs a new report: move the old one away, then `aas draft {id} memory-report`");
+        return Err(Finding::new(Code::Usage, "only the pin of a `result` or a `review` can be moved", help).into());
+    };
+    let (store, view) = (Store::lock(base)?, base.view());
+    let run = Run::read(&view, id)?;
+    standing::expect_open(&view, &run)?;
+    let chain = Chain::new(&view, &run.state, None, &id.part(Part::Review));
+    let (file, pinned) = (chain.require(part)?, chain.require(earlier)?);
+    let (document, new) = (file.document()?, pinned.digest());
+    let (old, text) = if part == Part::Result {
+        let line = identity::line(&document, REPORT_PIN_LABEL)?;
+        (Some(line.value), document.text.replaced(vec![(line.span, new.to_string())]))
+    } else {
+        (document.value(RESULT_PIN_KEY), edit::set(&document, &[(RESULT_PIN_KEY, json!(new))])?.text.content.clone())
+    };
+    store.apply(&base.root, &Plan::writing(Some(file.clone()), File::new(&file.path, text)))?;
+    Ok(Moved { path: file.path.clone(), pinned: pinned.path.clone(), old: old.map(str::to_owned), new })
+}

@@ -1,0 +1,82 @@
+//! Fingerprints of the method: every file of the worktree but those that `aas` itself writes.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use crate::io::base::Base;
+use crate::io::capture::Capture;
+use crate::io::disk;
+use crate::io::git::{Filters, Repository};
+use crate::model::digest::{Digest, Hasher};
+use crate::model::finding::Outcome;
+use crate::model::layout::{self, LOCAL_STATE, RETAINED, REVIEWS, WORKSPACES};
+
+pub struct Method {
+    /// Of the files' contents, so that committing a change does not change it again.
+    pub digest: Digest,
+    /// Of the uncommitted changes alone.
+    pub uncommitted: Digest,
+    pub head: Option<String>,
+}
+
+/// A content ID for each path, or nothing for a path that was deleted.
+type Contents = BTreeMap<String, Option<String>>;
+
+impl Method {
+    pub fn of(base: &Base, plan_path: Option<&str>) -> Outcome<Self> {
+        let written = [REVIEWS, RETAINED, LOCAL_STATE].map(|folder| base.tracked_as(folder));
+        let outside = written.iter().map(String::as_str).chain([WORKSPACES]).chain(plan_path).collect::<Vec<_>>();
+        let counts = |path: &str| !outside.iter().any(|folder| layout::is_within(path, folder));
+        let repository = base.repository()?;
+        let head = repository.map(|repository| repository.commit_at("HEAD")).transpose()?.flatten();
+        let changed = match repository {
+            Some(repository) => repository.uncommitted(Filters::Run)?.into_iter().collect(),
+            None => disk::walk(base.top(), "", counts)?,
+        };
+        let content = |path: String| Ok((path.clone(), content_id(repository, &base.top().join(path))?));
+        let uncommitted =
+            changed.into_iter().filter(|path| counts(path)).map(content).collect::<Outcome<Contents>>()?;
+        let committed = head.as_ref().map(|head| head.files("", counts)).transpose()?.unwrap_or_default();
+        let mut all: Contents = committed
+            .into_iter()
+            .filter(|file| counts(&file.name))
+            .map(|file| (file.name, Some(file.id.to_string())))
+            .collect();
+        all.extend(uncommitted.clone());
+        all.retain(|_, content| content.is_some());
+        Ok(Self {
+            digest: fingerprint(&all),
+            uncommitted: fingerprint(&uncommitted),
+            head: head.map(|head| head.id.to_string()),
+        })
+    }
+}
+
+fn fingerprint(contents: &Contents) -> Digest {
+    let mut hasher = Hasher::default();
+    for (path, content) in contents {
+        hasher.update(format!("{path}\0{}\0", content.as_deref().unwrap_or("deleted")));
+    }
+    hasher.finish()
+}
+
+/// The ID that Git would give what stands at `path`, where that is cheap to know, and otherwise its digest.
+fn content_id(repository: Option<&Repository>, path: &Path) -> Outcome<Option<String>> {
+    let Ok(metadata) = path.symlink_metadata() else { return Ok(None) };
+    let bytes = match path.read_link() {
+        Ok(target) => target.into_os_string().into_encoded_bytes(),
+        Err(_) if !metadata.is_file() => {
+            return Ok(Repository::open(path).and_then(|nested| nested.resolve("HEAD")).ok().flatten());
+        }
+        Err(_) if metadata.len() > disk::MAX_DOCUMENT => {
+            return Ok(Some(Capture::open(path, "", None)?.digest.to_string()));
+        }
+        Err(_) => disk::read_head(path, &path.to_string_lossy(), disk::MAX_DOCUMENT)?.unwrap_or_default(),
+    };
+    repository
+        .map_or_else(
+            || Ok(Digest::of(&bytes).to_string()),
+            |repository| repository.blob_id(&bytes).map(|id| id.to_string()),
+        )
+        .map(Some)
+}

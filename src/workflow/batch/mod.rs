@@ -1,0 +1,143 @@
+//! Many analyses shared out among agents. This calls the run workflow, which knows nothing of it.
+
+pub mod claim;
+mod history;
+mod method;
+pub mod plan;
+pub mod snapshot;
+mod sync;
+
+use std::path::Path;
+
+use self::history::History;
+pub use self::history::Latest;
+use self::method::Method;
+use self::plan::PlanFile;
+use self::snapshot::{Snapshot, Unit, UnitStatus};
+use super::{NAME_RULE, is_name};
+use crate::io::base::Base;
+use crate::io::disk;
+use crate::io::store::Store;
+use crate::model::code::Code;
+use crate::model::finding::{Finding, Outcome};
+use crate::model::layout::BATCHES;
+use crate::model::wording::{shown, suggestion};
+
+pub struct Batch<'a> {
+    /// The caller's worktree, where claimed runs start.
+    base: &'a Base,
+    /// The main worktree, which holds the history.
+    home: Base,
+    name: &'a str,
+    /// Writers refuse unless this is the latest generation.
+    expected_generation: Option<u64>,
+}
+
+impl<'a> Batch<'a> {
+    pub fn new(base: &'a Base, name: &'a str, expected_generation: Option<u64>) -> Outcome<Self> {
+        if !is_name(name) {
+            return Err(Finding::new(Code::Usage, format!("{} cannot name a batch", shown(name)), NAME_RULE).into());
+        }
+        Ok(Self { base, home: base.home()?, name, expected_generation })
+    }
+
+    fn path(&self, name: &str) -> String {
+        format!("{BATCHES}/{}/{name}", self.name)
+    }
+
+    fn history(&self) -> History<'_> {
+        History::new(self)
+    }
+
+    /// Writes generation 1. Until it is there the batch does not exist, so a kill leaves the name free.
+    pub fn create(&self, plan_path: &Path) -> Outcome<Latest> {
+        let name = self.base.name(plan_path);
+        let missing =
+            || Finding::new(Code::NotFound, "there is no such plan", "`aas outdated --plan` prints one").at(&name);
+        let file = disk::read(plan_path, &name)?.ok_or_else(missing)?;
+        let plan = PlanFile::read(&file, self.base)?;
+        let plan_in_worktree =
+            plan_path.strip_prefix(self.base.top()).ok().map(|path| path.to_string_lossy().into_owned());
+        let method = Method::of(self.base, plan_in_worktree.as_deref())?;
+        let store = Store::lock(self.base)?;
+        if self.history().exists()? {
+            return Err(Finding::new(
+                Code::AlreadyExists,
+                format!("the batch `{}` already exists", self.name),
+                "choose another name",
+            )
+            .at(self.path("plan.yaml"))
+            .into());
+        }
+        self.expect_generation(0)?;
+        store.ignore(&self.home.root, BATCHES)?;
+        store.put(&self.home.root, &self.path("plan.yaml"), file.bytes())?;
+        self.history().write(
+            &store,
+            Snapshot::first(self.name, &plan, &method, plan_in_worktree),
+            0,
+            file.digest(),
+            &method,
+        )
+    }
+
+    /// The latest snapshot, if the whole chain leads to it.
+    pub fn latest(&self) -> Outcome<Latest> {
+        self.history().read(None)
+    }
+
+    pub fn retry(&self, unit_id: &str) -> Outcome<Latest> {
+        let seen = self.latest()?;
+        self.extend(&seen, &self.method(&seen)?, |_, snapshot| {
+            let ids: Vec<&str> = seen.snapshot.units.iter().take(20).map(|unit| unit.unit_id.as_str()).collect();
+            let unknown = || {
+                Finding::new(
+                    Code::NotFound,
+                    format!("the batch has no unit {}", shown(unit_id)),
+                    suggestion(unit_id, &ids),
+                )
+            };
+            let unit: &mut Unit = snapshot.units.iter_mut().find(|unit| unit.unit_id == unit_id).ok_or_else(unknown)?;
+            if !matches!(unit.status, UnitStatus::Failed | UnitStatus::Blocked | UnitStatus::Unknown) {
+                let message = format!("the unit `{unit_id}` is {}, so there is nothing to retry", unit.status.name());
+                let help = format!("if its run has ended since, `aas batch sync {}` records that", self.name);
+                return Err(Finding::new(Code::IllegalTransition, message, help).at(self.path("plan.yaml")).into());
+            }
+            unit.reopen();
+            Ok(())
+        })
+    }
+
+    fn method(&self, latest: &Latest) -> Outcome<Method> {
+        Method::of(self.base, latest.snapshot.recovery.plan_path.as_deref())
+    }
+
+    fn expect_generation(&self, actual: u64) -> Outcome<()> {
+        let Some(expected) = self.expected_generation.filter(|expected| *expected != actual) else { return Ok(()) };
+        let message = format!("the batch is at generation {actual}, not {expected}");
+        let finding =
+            Finding::new(Code::BatchMoved, message, format!("see what changed with `aas batch show {}`", self.name));
+        Err(finding.comparing(expected, actual).at(self.path("state")).into())
+    }
+
+    /// Under the lock, lets `change` edit the latest snapshot, and adds the result if it differs.
+    ///
+    /// The chain up to `seen` was verified without the lock, so that a long history keeps nobody waiting.
+    fn extend(
+        &self,
+        seen: &Latest,
+        method: &Method,
+        change: impl FnOnce(&Store, &mut Snapshot) -> Outcome<()>,
+    ) -> Outcome<Latest> {
+        let store = Store::lock(self.base)?;
+        let latest = self.history().read(Some(seen))?;
+        self.expect_generation(latest.snapshot.generation)?;
+        let mut next = latest.snapshot.clone();
+        change(&store, &mut next)?;
+        if next == latest.snapshot {
+            Ok(latest)
+        } else {
+            self.history().write(&store, next, latest.snapshot.generation, latest.digest, method)
+        }
+    }
+}

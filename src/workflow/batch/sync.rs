@@ -1,0 +1,96 @@
+//! Derives each unit from its run. A unit has passed because its run verifies, never because somebody says so.
+
+use rayon::prelude::*;
+
+use super::snapshot::{Unit, UnitStatus};
+use super::{Batch, Latest};
+use crate::check::settings::Settings;
+use crate::check::standing::Standing;
+use crate::check::state::Run;
+use crate::check::types::Types;
+use crate::io::base::Base;
+use crate::io::view::View;
+use crate::model::code::Code;
+use crate::model::finding::{Findings, Outcome};
+use crate::model::layout::{self, Part};
+use crate::model::run_id::RunId;
+use crate::model::run_state::{Ending, Status};
+use crate::workflow::verify;
+
+impl Batch<'_> {
+    pub fn sync(&self) -> Outcome<Latest> {
+        let (seen, types) = (self.latest()?, Settings::read(&self.home.view())?.types);
+        let closed = self.home.closed_siblings()?;
+        let derived: Vec<Unit> =
+            seen.snapshot.units.par_iter().map(|unit| self.derive(unit, &types, &closed)).collect();
+        self.extend(&seen, &self.method(&seen)?, |_, snapshot| {
+            // A unit that another command has moved on meanwhile is left for the next sync.
+            for ((unit, before), after) in snapshot.units.iter_mut().zip(&seen.snapshot.units).zip(derived) {
+                if unit == before {
+                    *unit = after;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn derive(&self, unit: &Unit, types: &Types, closed: &[Base]) -> Unit {
+        let mut unit = unit.clone();
+        let (Some(id), Some(worktree)) = (unit.authorization.run_id.clone(), &unit.authorization.worktree) else {
+            return unit;
+        };
+        let there = Base::at(worktree, &self.base.progress);
+        let has_run = |base: &Base| base.view().exists(&id.file(layout::STATE));
+        let view = match closed.iter().find(|kept| !has_run(&there) && has_run(kept)) {
+            // Its publication waits on a branch, where it was last seen to verify.
+            Some(_) if unit.status == UnitStatus::Passed && !self.home.view().exists(&id.retained()) => return unit,
+            Some(kept) => with_run_of(self.home.view(), kept, &id),
+            None => there.view(),
+        };
+        if let Err(findings) = follow(&view, types, &id, &mut unit) {
+            unit.set(
+                UnitStatus::Unknown,
+                findings.iter().next().map_or("unreadable", |finding| finding.code.name()),
+                Some(findings.gist()),
+            );
+        }
+        unit
+    }
+}
+
+/// The main worktree, with a run from a closed workspace laid over it.
+fn with_run_of<'a>(view: View<'a>, kept: &Base, id: &RunId) -> View<'a> {
+    let paths = Part::ALL
+        .map(|part| id.part(part))
+        .into_iter()
+        .chain([id.file(layout::STATE), id.file(layout::RESTORED_REVIEW)]);
+    paths.fold(view, |view, path| view.with(&path, kept.view().read(&path).ok().flatten()))
+}
+
+fn follow(view: &View<'_>, types: &Types, id: &RunId, unit: &mut Unit) -> Outcome<()> {
+    let run = Run::read(view, id)?;
+    let ending = match &run.state.status {
+        Status::Running => {
+            let interruption = Standing::of(view, &run.state)?.interruption(id);
+            unit.set(UnitStatus::Running, interruption.map_or("run-started", |finding| finding.code.name()), None);
+            return Ok(());
+        }
+        Status::Failed { reason } => {
+            unit.set(UnitStatus::Failed, "run-failed", Some(reason));
+            return Ok(());
+        }
+        Status::Complete { ending, .. } => ending,
+    };
+    let findings = verify::run::check(view, types, &run).findings.into_iter();
+    findings.filter(|finding| finding.code != Code::RunSuperseded).collect::<Findings>().passing()?;
+    match ending {
+        Ending::Unpublished(disposition) => {
+            unit.set(UnitStatus::Blocked, &format!("result-{}", disposition.name()), Some("the result has no review"))
+        }
+        Ending::Published { review, .. } => {
+            unit.set(UnitStatus::Passed, "run-verified", None);
+            unit.verification.evidence_refs = vec![review.to_string(), id.retained()];
+        }
+    }
+    Ok(())
+}

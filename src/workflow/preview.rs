@@ -1,0 +1,137 @@
+//! A step's plan, printed in place of being applied.
+
+use std::path::Path;
+
+use serde_json::{Value as Json, json};
+
+use super::freeze::{Resolved, Wanted};
+use super::step::{Request, Step};
+use crate::check::gates::{Evaluation, Truth};
+use crate::check::state::Run;
+use crate::io::base::Base;
+use crate::model::code::Code;
+use crate::model::finding::{Finding, Findings, Outcome};
+use crate::model::run_id::RunId;
+use crate::model::run_state::SourceKind;
+use crate::model::wording::{shown, without_credentials};
+
+pub struct Preview {
+    pub accepted: bool,
+    pub findings: Findings,
+    /// The rest of the response.
+    pub response: Json,
+}
+
+/// Resolves a source without cloning, which would be a side effect.
+pub fn resolve(base: &Base, from: &Path, wanted: &Wanted) -> Outcome<Resolved> {
+    let Some(url) = wanted.url(from) else { return wanted.resolve(base, from) };
+    let message = format!("freezing {} means cloning it, and a preview touches nothing", shown(url));
+    Err(Finding::new(
+        Code::PreviewNeedsClone,
+        message,
+        "clone it yourself and preview that path, or run `aas freeze` directly",
+    )
+    .into())
+}
+
+impl Preview {
+    /// `elsewhere` makes the continuation name the knowledge base, for a caller whose working directory is not in it.
+    pub fn of(base: &Base, id: &RunId, request: Outcome<Request>, elsewhere: bool) -> Self {
+        let view = base.view();
+        let run = match Run::read(&view, id) {
+            Ok(run) => run,
+            Err(findings) => return Self::unreadable(findings),
+        };
+        let is_publication = matches!(request, Ok(Request::Publish(_)));
+        let mut gates = Evaluation::none(if is_publication { Truth::NotEvaluated } else { Truth::Met });
+        let planned = request.and_then(|request| Ok((request.plan(&view, &run, &mut gates)?, request)));
+        let mut preview = match planned {
+            Err(findings) => Self::new(false, findings),
+            Ok((step, request)) => {
+                let mut preview = Self::new(true, step.remarks.clone());
+                let future = Run::read(&view.after(&step.plan), id).map(|future| future.document.values());
+                let root = elsewhere.then(|| ["-C".to_owned(), base.root.to_string_lossy().into_owned()]);
+                let command: Vec<String> = ["aas".to_owned()]
+                    .into_iter()
+                    .chain(root.into_iter().flatten())
+                    .chain(arguments(&request, &step))
+                    .collect();
+                preview.response["public_projection"] = future.unwrap_or_default();
+                preview.response["public_transition"] =
+                    json!({"from": run.state.status.name(), "to": step.run.status.name()});
+                preview.response["public_delta"] = json!({"changes": changes(&step)});
+                preview.response["continuation"] = json!({"command": command});
+                preview
+            }
+        };
+        if !preview.accepted {
+            preview.response["public_projection"] = run.document.values();
+        }
+        preview.response["valid"] = (!preview.findings.iter().any(|finding| finding.code == Code::Usage)).into();
+        preview.response["participant_observation"] = run.document.values();
+        preview.response["chosen_action_preconditions"] = json!(gates);
+        preview
+    }
+
+    /// The response when the request or the run state cannot be read.
+    pub fn unreadable(findings: Findings) -> Self {
+        Self::new(false, findings)
+    }
+
+    fn new(accepted: bool, findings: Findings) -> Self {
+        let findings = findings.sorted();
+        let response = json!({
+            "valid": false,
+            "stored": false,
+            "side_effects": false,
+            "side_effects_scope": "None. No file, folder, lock, lease or clone was made or changed, and no verdict was kept.",
+            "accepted": accepted,
+            "rejected": !accepted,
+            "rejected_action_findings": if accepted { json!([]) } else { json!(findings) },
+            "chosen_action_preconditions": Evaluation::none(Truth::NotEvaluated),
+            "participant_observation": {},
+            "public_projection": {},
+            "public_transition": null,
+            "public_delta": {"changes": []},
+            "continuation": {},
+            "rendering": {"renderer_execution": false, "visual_verification": false, "note": "Data only: nothing was rendered or looked at."},
+            "certification": {
+                "P2": false, "P3": false, "P4": false, "ranking_evidence": false,
+                "note": "A preview certifies nothing. The real step checks everything again, and no check says that an analysis is right.",
+            },
+        });
+        Self { accepted, findings, response }
+    }
+}
+
+fn changes(step: &Step) -> Vec<Json> {
+    let changes = step.plan.changes.iter().filter(|change| !change.is_done());
+    changes
+        .map(|change| (&change.path, change.digests()))
+        .map(|(path, (before, after))| json!({"path": path, "before": before, "after": after}))
+        .collect()
+}
+
+/// The arguments that perform exactly this step, with every default that could move spelt out.
+fn arguments(request: &Request, step: &Step) -> Vec<String> {
+    let review = step.run.destination.as_ref().map(|review| format!("--review={review}"));
+    let (verb, flags): (&str, Vec<Option<String>>) = match request {
+        Request::Publish(options) => {
+            let candidate = options.candidate.as_ref().map(|candidate| format!("--candidate={candidate}"));
+            ("publish", vec![candidate, review, step.run.expected.map(|expected| format!("--expect={expected}"))])
+        }
+        Request::Freeze { source: Resolved { source, .. }, .. } => {
+            let (place, version) = if source.kind == SourceKind::Git { ("git", "rev") } else { ("capture", "label") };
+            let flags = [
+                format!("--{place}={}", source.path.display()),
+                format!("--{version}={}", source.revision),
+                format!("--identity={}", source.identity),
+            ];
+            ("freeze", flags.map(Some).into_iter().chain([review]).collect())
+        }
+        Request::Inspect { .. } => ("inspect", vec![review]),
+        Request::Fail { reason } => ("fail", vec![Some(format!("--reason={}", without_credentials(reason)))]),
+        Request::Restore => ("restore", Vec::new()),
+    };
+    [verb.to_owned(), step.run.id.to_string()].into_iter().chain(flags.into_iter().flatten()).collect()
+}

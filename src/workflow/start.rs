@@ -1,0 +1,94 @@
+//! Opens a run.
+
+use jiff::civil::Date;
+
+use super::authoring::template::Variables;
+use super::freeze::Resolved;
+use super::inspect;
+use super::step::Step;
+use crate::check::incumbent;
+use crate::check::state::Run;
+use crate::check::types::RUN_STATE;
+use crate::io::base::Base;
+use crate::io::store::Store;
+use crate::io::view::View;
+use crate::model::code::Code;
+use crate::model::file::File;
+use crate::model::finding::{Finding, Outcome};
+use crate::model::layout::{self, RETAINED, RUNS, ReviewPath};
+use crate::model::plan::Plan;
+use crate::model::run_id::{RunId, is_slug, slug_of};
+use crate::model::run_state::RunState;
+use crate::model::wording::shown;
+
+/// The name and the destination of a run that is about to be opened.
+#[derive(Clone)]
+pub struct Opening {
+    pub system: String,
+    slug: String,
+    date: Date,
+    pub review: ReviewPath,
+}
+
+impl Opening {
+    pub fn new(system: &str, slug: Option<&str>, date: Option<Date>, review: Option<ReviewPath>) -> Outcome<Self> {
+        let usage = |message: String, help: &str| Finding::new(Code::Usage, message, help);
+        if system.trim().is_empty() {
+            return Err(
+                usage("the system's name is blank".to_owned(), "give the name that the source itself uses").into()
+            );
+        }
+        let slug = slug.map(str::to_owned).or_else(|| slug_of(system));
+        let slug =
+            slug.ok_or_else(|| usage(format!("no slug can be made from {}", shown(system)), "give one with `--slug`"))?;
+        let not_a_slug = || {
+            usage(
+                format!("{} is not a slug", shown(&slug)),
+                "use lower-case letters and digits, joined by single hyphens",
+            )
+        };
+        let default = ReviewPath::named(&format!("{slug}.md")).filter(|_| is_slug(&slug)).ok_or_else(not_a_slug)?;
+        Ok(Self {
+            system: system.to_owned(),
+            slug,
+            date: date.unwrap_or_else(|| jiff::ZonedDateTime::now().date()),
+            review: review.unwrap_or(default),
+        })
+    }
+
+    pub fn start(&self, base: &Base, source: Option<&Resolved>) -> Outcome<Step> {
+        let store = Store::lock(base)?;
+        self.plan(&base.view(), source)?.apply(&store, base)
+    }
+
+    /// With a source, the one write also freezes and inspects, so a refusal leaves nothing behind.
+    pub fn plan(&self, view: &View<'_>, source: Option<&Resolved>) -> Outcome<Step> {
+        let id = self.next_id(view.base)?;
+        let expected = match source {
+            Some(resolved) => Some(inspect::answer(view, &self.review, &resolved.source.identity, None)?),
+            None => incumbent::check_path(view, &self.review).map(|()| None)?,
+        };
+        let template = Variables::new(&id, &self.system, None).fill(RUN_STATE.template.as_deref().unwrap_or_default());
+        let blank = Run::parse(&id, File::new(id.file(layout::STATE), template))?;
+        let (destination, frozen) = (Some(self.review.clone()), source.map(|resolved| resolved.source.clone()));
+        let run = RunState { source: frozen, destination, expected, ..blank.state.clone() };
+        let remarks = source.map(|resolved| resolved.notes.clone()).unwrap_or_default();
+        Ok(Step { plan: Plan::writing(None, blank.rewritten(&run)?), run, remarks })
+    }
+
+    /// One past the highest number that any worktree has used for this slug on this day.
+    fn next_id(&self, base: &Base) -> Outcome<RunId> {
+        let (date, mut highest) = (self.date.to_string(), 0);
+        for sibling in base.siblings()?.iter().chain(&base.closed_siblings()?).chain([base]) {
+            let view = sibling.view();
+            let ids = view.list(RUNS)?.into_iter().chain(view.list(RETAINED)?).filter_map(|name| RunId::parse(&name));
+            highest = ids
+                .filter(|id| id.date() == date && id.slug() == self.slug)
+                .map(|id| id.number())
+                .fold(highest, u8::max);
+        }
+        let message = format!("`{}` has reached the limit of {} runs on {date}", self.slug, RunId::LAST_NUMBER);
+        RunId::new(self.date, &self.slug, highest + 1)
+            .ok_or_else(|| Finding::new(Code::LimitExceeded, message, "use another `--slug`").into())
+    }
+}

@@ -1,0 +1,108 @@
+//! A transition of a run is planned, and then applied, dropped or printed. So the three cannot disagree.
+
+use std::rc::Rc;
+
+use super::freeze::Resolved;
+use super::workspace::destination;
+use super::{fail, freeze, inspect, publish, restore};
+use crate::check::gates::{Evaluation, Truth};
+use crate::check::standing;
+use crate::check::state::Run;
+use crate::io::base::Base;
+use crate::io::store::{self, Store};
+use crate::io::view::View;
+use crate::model::file::File;
+use crate::model::finding::{Findings, Outcome, Severity};
+use crate::model::layout::{self, REVIEWS, ReviewPath};
+use crate::model::plan::{Phase, Plan};
+use crate::model::run_id::RunId;
+use crate::model::run_state::{RunState, Status};
+
+pub enum Request {
+    Freeze { source: Resolved, review: Option<ReviewPath> },
+    Inspect { review: Option<ReviewPath> },
+    Publish(publish::Options),
+    Fail { reason: String },
+    Restore,
+}
+
+/// An accepted transition.
+#[must_use = "a step does nothing until it is applied"]
+pub struct Step {
+    pub plan: Plan,
+    /// The run as it will be.
+    pub run: RunState,
+    /// Notes, and after the step has been applied, warnings about tidying up.
+    pub remarks: Findings,
+}
+
+impl Request {
+    /// Reads the files, and writes nothing. `gates` receives their evaluation, even if the step is refused.
+    pub fn plan(&self, view: &View<'_>, run: &Run, gates: &mut Evaluation) -> Outcome<Step> {
+        match self {
+            Self::Freeze { source, review } => freeze::plan(view, run, source, review.as_ref()),
+            Self::Inspect { review } => inspect::plan(view, run, review.as_ref()),
+            Self::Publish(options) => publish::plan(view, run, options, gates),
+            Self::Fail { reason } => fail::plan(view, run, reason),
+            Self::Restore => restore::plan(view, run),
+        }
+    }
+
+    /// Every check of the step, and no write.
+    pub fn rehearse(&self, base: &Base, id: &RunId) -> Outcome<Step> {
+        let view = base.view();
+        self.plan(&view, &Run::read(&view, id)?, &mut Evaluation::none(Truth::Met))
+    }
+
+    pub fn perform(&self, base: &Base, id: &RunId) -> Outcome<Step> {
+        let store = Store::lock(base)?;
+        self.rehearse(base, id)?.apply(&store, base)
+    }
+}
+
+impl Step {
+    /// A step that leaves the run state as it is.
+    pub fn keeping(run: &Run, plan: Plan) -> Self {
+        Self { plan, run: run.state.clone(), remarks: Findings::default() }
+    }
+
+    /// `plan`, followed by a rewrite of the run state.
+    pub fn advancing(run: &Run, next: RunState, mut plan: Plan) -> Outcome<Self> {
+        let phase =
+            if plan.changes.iter().any(|change| change.phase == Phase::Commit) { Phase::Finish } else { Phase::Commit };
+        plan.change(phase, &run.file.path, Some(Rc::clone(&run.file)), Some(run.rewritten(&next)?));
+        plan.changes.sort_by_key(|change| change.phase);
+        Ok(Self { plan, run: next, remarks: Findings::default() })
+    }
+
+    pub fn apply(mut self, store: &Store, base: &Base) -> Outcome<Self> {
+        let publishes = self.plan.changes.iter().any(|change| change.phase == Phase::Finish);
+        let warnings = store.apply(&base.root, &self.plan).map_err(|mut stopped| {
+            let review = self.run.status.review().filter(|_| publishes && stopped.committed);
+            stopped.findings.add(review.map(|(review, _)| standing::interrupted(&self.run.id).at(review)));
+            stopped.findings
+        })?;
+        self.remarks.add(warnings);
+        // A lease is advice, so failing to record one must not turn a finished step into a failure.
+        let lease = match (&self.run.status, self.run.expected.and(self.run.destination.as_ref())) {
+            (Status::Running, None) => Ok(()),
+            (Status::Running, review) => destination::follow(store, base, &self.run.id, review),
+            _ => destination::follow(store, base, &self.run.id, None),
+        };
+        self.remarks.add(lease.err().unwrap_or_default().at_most(Severity::Warning));
+        Ok(self)
+    }
+}
+
+/// A plan that removes the temporary files which a kill left wherever this run writes.
+pub fn sweeping(view: &View<'_>, run: &RunId) -> Outcome<Plan> {
+    let mut plan = Plan::default();
+    for folder in [&run.folder(), layout::parent(&run.retained()), REVIEWS] {
+        let leftovers: Vec<Rc<File>> =
+            if view.refuse_symlinks(folder).is_ok() { store::leftovers(view, folder)? } else { Vec::new() };
+        for leftover in leftovers {
+            plan.change(Phase::Prepare, leftover.path.clone(), Some(leftover), None);
+        }
+    }
+    Ok(plan)
+}

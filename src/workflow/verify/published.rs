@@ -1,0 +1,77 @@
+//! One published review against its retained result. This needs no run state and no source.
+
+use std::rc::Rc;
+
+use super::Verified;
+use super::sources::Sources;
+use crate::check::content::{self, Placed};
+use crate::check::evidence::Against;
+use crate::check::identity::{self, REVIEW_LABEL};
+use crate::check::publication::{self, Review};
+use crate::check::types::Types;
+use crate::io::view::View;
+use crate::model::code::Code;
+use crate::model::file::File;
+use crate::model::finding::{Finding, Findings, Outcome, Severity};
+use crate::model::layout::{Part, ReviewPath};
+use crate::model::wording::shown;
+
+pub fn not_generated(path: &ReviewPath) -> Finding {
+    Finding::new(Code::NotFound, "there is no generated review here", "name one that `aas publish` wrote").at(path)
+}
+
+pub fn check(view: &View<'_>, types: &Types, path: &ReviewPath, file: &Rc<File>, sources: &Sources) -> Verified {
+    let mut findings = Findings::default();
+    findings.keep(view.refuse_symlinks(path.as_str()));
+    let Some(review) = findings.keep(Review::parse(file)) else { return findings.into() };
+    let result = findings.keep(review.result(view));
+    if let Some(result) = &result {
+        findings.keep(expect_at_home(view, path, &review, result));
+    }
+    let placed = |part: Part, file: &Rc<File>| {
+        let document = file.document().ok()?;
+        Some(Placed {
+            part,
+            kind: types.of_published(part, &document),
+            stands_at: file.path.clone(),
+            file: Rc::clone(file),
+            document,
+        })
+    };
+    let documents: Vec<Placed<'_>> =
+        result.iter().filter_map(|result| placed(Part::Result, result)).chain(placed(Part::Review, file)).collect();
+    let source = sources.open(view, &review, &mut findings);
+    let against = source
+        .as_ref()
+        .map_or(Against::Record { identity: &review.identity, revision: &review.revision }, Against::Source);
+    let checked = content::check(view, &review.run, &documents, against);
+    let (quotes_checked, quotes_skipped) = checked.quotes();
+    // Published bytes cannot be mended, so only what makes them untrue is an error.
+    findings.add(checked.form.at_most(Severity::Warning));
+    findings.add(checked.evidence);
+    Verified { findings, quotes_checked, quotes_skipped }
+}
+
+/// A review that is not where its result says is a copy if its run has another, and otherwise was only renamed.
+fn expect_at_home(view: &View<'_>, path: &ReviewPath, review: &Review, result: &File) -> Outcome<()> {
+    let result = result.document()?;
+    let home = identity::line(&result, REVIEW_LABEL);
+    if home.as_ref().is_ok_and(|home| home.value == path.as_str()) {
+        return Ok(());
+    }
+    let twin = publication::runs_of_reviews(view)?.into_iter().find(|(other, run)| other != path && *run == review.run);
+    let finding = match (twin, home) {
+        (Some((twin, _)), _) => Finding::new(
+            Code::ReviewDuplicate,
+            format!("{} is also a review of {}", shown(twin.as_str()), review.run),
+            "a run has one review; remove the copy",
+        ),
+        (None, Ok(home)) => Finding::new(
+            Code::ReviewRenamed,
+            format!("its result says that this review is {}", shown(home.value)),
+            "rename it back, or publish the next run under this name",
+        ),
+        (None, Err(findings)) => return Err(findings.at_most(Severity::Warning)),
+    };
+    Err(review.document.at_key("analysis-run", finding).into())
+}

@@ -1,0 +1,127 @@
+//! Finds the source of a published review, which names it but does not say where it is.
+
+use std::path::{Path, PathBuf};
+
+use crate::check::publication::Review;
+use crate::check::state::Run;
+use crate::io::base::Base;
+use crate::io::bindings::Bindings;
+use crate::io::capture::Capture;
+use crate::io::git::{Repository, cache};
+use crate::io::source::{Frozen, open_repository};
+use crate::io::view::View;
+use crate::model::code::Code;
+use crate::model::digest::{Digest, is_commit_id};
+use crate::model::finding::{Finding, Findings, Outcome, Severity};
+use crate::model::identity::Identity;
+use crate::model::run_state::{Source, SourceKind};
+use crate::model::wording::{shell_word, shown};
+
+/// Tried in this order: what the user gave, a fetch, the review's own run, and this machine's bindings.
+#[derive(Default)]
+pub struct Sources {
+    given: Bindings,
+    bound: Bindings,
+    pub fetch: bool,
+    pub ignore_runs: bool,
+    /// A review whose source is not found is an error.
+    pub required: bool,
+}
+
+impl Sources {
+    /// `given` holds `IDENTITY=PATH` arguments, whose paths start at `cwd`.
+    pub fn new(base: &Base, cwd: &Path, given: &[String]) -> Outcome<Self> {
+        let mut sources = Self { bound: Bindings::read(base)?, ..Self::default() };
+        for argument in given {
+            // Either side may hold a `=`, so the split is where a real path begins.
+            let mut splits = argument.match_indices('=').map(|(at, _)| (&argument[..at], &argument[at + 1..]));
+            let found = splits.find_map(|(identity, path)| {
+                Some((identity, cwd.join(path).canonicalize().ok().filter(|_| !path.is_empty())?))
+            });
+            let message = format!("`--source` {} does not end in a path that exists", shown(argument));
+            let (identity, path) =
+                found.ok_or_else(|| Finding::new(Code::Usage, message, "write `--source IDENTITY=PATH`"))?;
+            sources.given.insert(&Identity::new(identity), path);
+        }
+        Ok(sources)
+    }
+
+    /// The reviewed revision of the source. Why it could not be had goes into `findings`.
+    pub fn open(&self, view: &View<'_>, review: &Review, findings: &mut Findings) -> Option<Frozen> {
+        let at_identity = |finding: Finding| review.document.at_key("source-identity", finding);
+        let recorded = self.recorded(view, review);
+        if let Some(path) = self.given.get(&review.identity) {
+            return findings.keep(open_at(path, review, recorded.as_ref()).map_err(|failure| failure.map(at_identity)));
+        }
+        let by_run = recorded.as_ref().and_then(|source| Frozen::open(view.base, source).ok());
+        let bound = || self.bound.get(&review.identity).map(|path| open_at(path, review, recorded.as_ref()));
+        let fetched = || self.url(review).map(|url| fetch_commit(view.base, url, review));
+        let opened = match by_run.map(Ok).or_else(bound) {
+            Some(Ok(source)) => return Some(source),
+            failed => fetched().or(failed),
+        };
+        let reason = match opened {
+            Some(Ok(source)) => return Some(source),
+            Some(Err(failure)) => failure.gist().to_owned(),
+            None if self.fetch => "only a commit of an `https://` identity is fetched".to_owned(),
+            None if self.required => "it was not supplied".to_owned(),
+            None => return None,
+        };
+        let message = format!("the quotes from {} were skipped: {reason}", shown(review.identity.as_str()));
+        let skipped = Finding::new(
+            Code::SourceSkipped,
+            message,
+            format!("supply it with `--source {}=PATH`", shell_word(review.identity.as_str())),
+        );
+        findings.push(at_identity(skipped.with_severity(if self.required { Severity::Error } else { Severity::Note })));
+        None
+    }
+
+    /// The repository whose `HEAD` is the latest that is known of the source.
+    pub fn latest(&self, view: &View<'_>, review: &Review) -> Outcome<Option<Repository>> {
+        if let Some(path) = self.given.get(&review.identity).filter(|path| path.is_dir()) {
+            return open_repository(&review.identity, path).map(Some);
+        }
+        let recorded = self.recorded(view, review);
+        let is_capture = recorded.as_ref().is_some_and(|source| source.kind != SourceKind::Git);
+        if let Some(url) = self.url(review).filter(|_| !is_capture) {
+            return cache::fetch(view.base, url, Some(&review.revision)).map(Some);
+        }
+        let bound = self.bound.get(&review.identity).map(Path::to_owned);
+        let known: [Option<PathBuf>; 3] =
+            [recorded.map(|source| source.path), bound, cache::location(view.base, review.identity.as_str()).ok()];
+        Ok(known.into_iter().flatten().filter(|path| path.is_dir()).find_map(|path| Repository::open(&path).ok()))
+    }
+
+    fn recorded(&self, view: &View<'_>, review: &Review) -> Option<Source> {
+        let source = if self.ignore_runs { None } else { Run::read(view, &review.run).ok()?.state.source };
+        source.filter(|source| source.identity == review.identity && source.revision == review.revision)
+    }
+
+    /// An identity is somebody else's text, so it reaches Git only as a plain HTTPS address.
+    fn url<'a>(&self, review: &'a Review) -> Option<&'a str> {
+        let url = review.identity.as_str();
+        let is_plain = url.starts_with("https://") && !url.contains(|c: char| c.is_whitespace() || c.is_control());
+        (self.fetch && is_plain && is_commit_id(&review.revision)).then_some(url)
+    }
+}
+
+/// A folder means Git, and a file a capture, whose digest is checked if the run or the label gives one.
+fn open_at(path: &Path, review: &Review, recorded: Option<&Source>) -> Outcome<Frozen> {
+    if path.is_dir() {
+        return Frozen::commit(&open_repository(&review.identity, path)?, &review.identity, &review.revision);
+    }
+    let digest = match recorded.map(|source| source.kind) {
+        Some(SourceKind::Capture(digest)) => Some(digest),
+        _ => review.revision.strip_prefix("sha256:").and_then(Digest::parse),
+    };
+    let name = recorded.map_or(path, |source| &source.path).file_name().unwrap_or_default().to_string_lossy();
+    Ok(Frozen::capture(Capture::open(path, &name, digest)?, &review.identity, &review.revision))
+}
+
+/// A commit never changes, so a clone that already has it needs no network.
+fn fetch_commit(base: &Base, url: &str, review: &Review) -> Outcome<Frozen> {
+    let commit = |repository: Repository| Frozen::commit(&repository, &review.identity, &review.revision);
+    let cached = cache::location(base, url).and_then(|clone| Repository::open(&clone)).and_then(commit);
+    cached.or_else(|_| cache::fetch(base, url, Some(&review.revision)).and_then(commit))
+}

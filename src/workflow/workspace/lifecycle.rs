@@ -1,0 +1,291 @@
+//! Adding, checkpointing and closing a workspace.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::hook::Hook;
+use super::identity::{Relations, RuntimeLayout, Workspace, WorkspaceStatus};
+use super::lease::LeaseStatus;
+use super::{Owner, Record, Registry, redact};
+use crate::check::state::Run;
+use crate::io::disk;
+use crate::io::git::program::Git;
+use crate::io::git::{Filters, Repository};
+use crate::io::store::Store;
+use crate::model::code::Code;
+use crate::model::finding::{Finding, Findings, Outcome};
+use crate::model::layout::{CLOSED_WORKTREES, LOCAL_STATE, RETAINED, REVIEWS};
+use crate::model::run_state::Status;
+use crate::model::wording::{counted, listed, shown};
+use crate::workflow::verify::sources::Sources;
+use crate::workflow::verify::{self, Verification};
+use crate::workflow::{NAME_RULE, is_name, now};
+
+pub struct Addition<'a> {
+    pub name: &'a str,
+    pub agent: &'a str,
+    pub path: Option<PathBuf>,
+    pub base: Option<&'a str>,
+}
+
+impl Registry<'_> {
+    /// Repeating it finishes one that failed or was interrupted.
+    pub fn add(&self, addition: &Addition<'_>) -> Outcome<Workspace> {
+        let name = addition.name;
+        if !is_name(name)
+            || name.contains("..")
+            || name.ends_with('.')
+            || name.ends_with(".lock")
+            || name.starts_with(Workspace::PREFIX)
+        {
+            return Err(Finding::new(
+                Code::Usage,
+                format!("{} cannot name a workspace and its branch", shown(name)),
+                NAME_RULE,
+            )
+            .into());
+        }
+        redact::expect_label("--agent", addition.agent)?;
+        let repository = self.base.required_repository("a workspace")?;
+        let store = Store::lock(self.base)?;
+        let mut workspace = match self.find::<Workspace>(name)? {
+            Some(earlier) if !earlier.is_unfinished("add") || earlier.owner.agent_id != addition.agent => {
+                return Err(earlier
+                    .finding(
+                        Code::AlreadyExists,
+                        &format!("already exists, for {}", shown(&earlier.owner.agent_id)),
+                        "choose another name",
+                    )
+                    .into());
+            }
+            Some(earlier) => {
+                Workspace { worktree_path: addition.path.clone().unwrap_or(earlier.worktree_path.clone()), ..earlier }
+            }
+            None => self.new_workspace(repository, addition)?,
+        };
+        workspace.enter(WorkspaceStatus::Preparing, Some("add"));
+        self.attempt(&store, &mut workspace, WorkspaceStatus::Ready, |workspace| {
+            self.add_worktree(repository, workspace)?;
+            self.save(&store, &RuntimeLayout::of(workspace))
+        })?;
+        Ok(workspace)
+    }
+
+    /// Records that `work` has begun, does it, and records how it ended.
+    fn attempt(
+        &self,
+        store: &Store,
+        workspace: &mut Workspace,
+        goal: WorkspaceStatus,
+        work: impl FnOnce(&Workspace) -> Outcome<()>,
+    ) -> Outcome<()> {
+        self.save(store, workspace)?;
+        let outcome = work(workspace);
+        match (&outcome, &mut workspace.failure) {
+            (Err(findings), Some(failure)) => {
+                (failure.reason, workspace.status) = (redact::redacted(findings.gist()), WorkspaceStatus::Failed)
+            }
+            _ => {
+                workspace.enter(goal, None);
+                workspace.closed_at = (goal == WorkspaceStatus::Closed).then(now);
+            }
+        }
+        let saved = self.save(store, workspace);
+        outcome.and(saved)
+    }
+
+    fn new_workspace(&self, repository: &Repository, addition: &Addition<'_>) -> Outcome<Workspace> {
+        let (branch, start) = (format!("aas/{}", addition.name), addition.base.unwrap_or("HEAD"));
+        let path = addition
+            .path
+            .clone()
+            .unwrap_or_else(|| self.top.with_file_name(format!("{}-{}", self.repository_id(), addition.name)));
+        let is_branch = |name: &str| repository.resolve(&format!("refs/heads/{name}")).map(|commit| commit.is_some());
+        let taken = |what: String, help: &str| {
+            Err(Finding::new(Code::AlreadyExists, format!("{what} already exists"), help).into())
+        };
+        if is_branch(&branch)? {
+            return taken(format!("the branch `{branch}`"), "choose another name");
+        } else if path.exists() && !path.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
+            return taken(shown(path.to_string_lossy()), "choose another `--path`");
+        }
+        let unknown = || {
+            Finding::new(
+                Code::Usage,
+                format!("{} names no commit", shown(start)),
+                "commit the knowledge base, or give `--base` a commit",
+            )
+        };
+        let base_commit = repository.resolve(start)?.ok_or_else(unknown)?;
+        Ok(Workspace {
+            workspace_id: Workspace::id_of(addition.name),
+            repository_id: self.repository_id(),
+            root: self.top.clone(),
+            worktree_path: path,
+            branch,
+            base_branch: if is_branch(start)? { Some(start.to_owned()) } else { repository.branch()? },
+            base_commit,
+            head_commit: None,
+            owner: Owner { agent_id: addition.agent.to_owned(), run_id: None },
+            status: WorkspaceStatus::Preparing,
+            hook_run_refs: Vec::new(),
+            resource_lease_refs: Vec::new(),
+            relations: Relations::default(),
+            failure: None,
+            created_at: now(),
+            updated_at: now(),
+            closed_at: None,
+        })
+    }
+
+    fn add_worktree(&self, repository: &Repository, workspace: &Workspace) -> Outcome<()> {
+        let path = &workspace.worktree_path;
+        if repository.worktrees()?.contains(path)
+            && Repository::open(path).and_then(|added| added.branch())?.as_ref() == Some(&workspace.branch)
+        {
+            return Ok(());
+        }
+        let git = Git::within(&self.top).args(["worktree", "add", "--quiet"]);
+        match repository.resolve(&format!("refs/heads/{}", workspace.branch))? {
+            Some(_) => git.args([path]).args([&workspace.branch]),
+            None => git.args(["-b", &workspace.branch]).args([path]).args([&workspace.base_commit]),
+        }
+        .run()
+        .map(drop)
+    }
+
+    /// Records a clean `HEAD` that verifies, with what the workspace holds and has published.
+    pub fn checkpoint(&self, name: &str) -> Outcome<Workspace> {
+        let store = Store::lock(self.base)?;
+        let mut workspace = self.ready(name)?;
+        let worktree = self.open_worktree(&workspace)?;
+        let there = self.base.in_worktree(&workspace.worktree_path);
+        expect_committed(&workspace, worktree.uncommitted(Filters::Run)?.iter())?;
+        Verification::of_base(&there, &verify::Options::default(), &Sources::new(&there, &there.root, &[])?)?
+            .findings()
+            .passing()?;
+        let published = |revision: &str| -> Outcome<Vec<(String, String)>> {
+            let Some(commit) = worktree.commit_at(revision)? else { return Ok(Vec::new()) };
+            let folders = [REVIEWS, RETAINED]
+                .map(|folder| commit.files(&there.tracked_as(folder), |_| true))
+                .into_iter()
+                .collect::<Outcome<Vec<_>>>()?;
+            Ok(folders.concat().into_iter().map(|file| (file.name, file.id.to_string())).collect())
+        };
+        let before: HashSet<(String, String)> = published(&workspace.base_commit)?.into_iter().collect();
+        workspace.relations.artifact_refs =
+            published("HEAD")?.into_iter().filter(|file| !before.contains(file)).map(|(path, _)| path).collect();
+        workspace.head_commit = worktree.resolve("HEAD")?;
+        self.note_relations(&mut workspace)?;
+        workspace.enter(WorkspaceStatus::Ready, None);
+        self.save(&store, &workspace).map(|()| workspace)
+    }
+
+    fn note_relations(&self, workspace: &mut Workspace) -> Outcome<()> {
+        let leases: Vec<_> =
+            self.leases()?.into_iter().filter(|lease| lease.workspace_id == workspace.workspace_id).collect();
+        workspace.resource_lease_refs = leases.iter().map(|lease| lease.lease_id.clone()).collect();
+        workspace.relations.lock_scopes =
+            leases.iter().filter(|lease| lease.status == LeaseStatus::Held).map(|lease| lease.scope()).collect();
+        workspace.hook_run_refs = self
+            .all::<Hook>()?
+            .into_iter()
+            .filter(|hook| hook.workspace_id == workspace.workspace_id)
+            .map(|hook| hook.hook_run_id)
+            .collect();
+        Ok(())
+    }
+
+    /// Removes the worktree once nothing in it can be lost. The branch stays.
+    pub fn close(&self, name: &str) -> Outcome<Workspace> {
+        let store = Store::lock(self.base)?;
+        let mut workspace: Workspace = self.get(name)?;
+        if workspace.status == WorkspaceStatus::Closed {
+            return Ok(workspace);
+        }
+        let (path, is_resumed) = (workspace.worktree_path.clone(), workspace.is_unfinished("close"));
+        let is_registered = self.base.required_repository("a workspace")?.worktrees()?.contains(&path);
+        let is_there = is_registered && path.join(".git").exists();
+        if is_there {
+            self.expect_idle(&workspace, is_resumed)?;
+        }
+        self.note_relations(&mut workspace)?;
+        workspace.relations.lock_scopes.clear();
+        workspace.enter(WorkspaceStatus::TearingDown, Some("close"));
+        self.attempt(&store, &mut workspace, WorkspaceStatus::Closed, |workspace| {
+            self.keep_runs(&store, workspace)?;
+            self.release_where(&store, "its workspace was closed", |lease| {
+                lease.workspace_id == workspace.workspace_id
+            })?;
+            // Only a removal that was cut short needs force, for the files that it had already deleted.
+            let git =
+                Git::within(&self.top).args(["worktree", "remove"]).args(is_resumed.then_some("--force")).args([&path]);
+            if is_there || (is_registered && !path.exists()) { git.run().map(drop) } else { Ok(()) }
+        })?;
+        Ok(workspace)
+    }
+
+    fn expect_idle(&self, workspace: &Workspace, is_resumed: bool) -> Outcome<()> {
+        let (there, worktree) =
+            (self.base.in_worktree(&workspace.worktree_path), Repository::open(&workspace.worktree_path)?);
+        let mut findings = Findings::default();
+        for id in there
+            .view()
+            .runs()?
+            .iter()
+            .filter(|id| Run::read(&there.view(), id).is_ok_and(|run| run.state.status == Status::Running))
+        {
+            findings.push(workspace.finding(
+                Code::WorkspaceBusy,
+                &format!("still has the running run {id}"),
+                "publish it or fail it, in that worktree",
+            ));
+        }
+        let changed = worktree.uncommitted(Filters::Run)?;
+        findings.keep(expect_committed(
+            workspace,
+            changed.iter().filter(|path| !is_resumed || workspace.worktree_path.join(path).symlink_metadata().is_ok()),
+        ));
+        if worktree.branch()?.is_none()
+            && !worktree.has_in_history(
+                &format!("refs/heads/{}", workspace.branch),
+                &worktree.resolve("HEAD")?.unwrap_or_default(),
+            )?
+        {
+            findings.push(workspace.finding(
+                Code::WorkspaceBusy,
+                "has commits that are on no branch",
+                "put them on one with `git switch -c`",
+            ));
+        }
+        findings.or_else(Some(()))
+    }
+
+    /// Git ignores run folders, so it would remove them with the worktree.
+    fn keep_runs(&self, store: &Store, workspace: &Workspace) -> Outcome<()> {
+        let top: &Path = &workspace.worktree_path;
+        for path in disk::walk(top, &self.base.tracked_as(LOCAL_STATE), |_| true)?
+            .iter()
+            .filter(|path| top.join(path).is_file())
+        {
+            if let Some(file) = disk::read_within(&top.join(path), path, u64::MAX)? {
+                store.put(&self.top, &format!("{CLOSED_WORKTREES}/{}/{path}", workspace.workspace_id), file.bytes())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn expect_committed<'a>(workspace: &Workspace, changed: impl Iterator<Item = &'a String>) -> Outcome<()> {
+    let changed: Vec<&String> = changed.collect();
+    let problem = format!(
+        "has uncommitted changes in {}, among them {}",
+        counted(changed.len(), "file"),
+        listed(changed.iter().take(3), "and")
+    );
+    if changed.is_empty() {
+        Ok(())
+    } else {
+        Err(workspace.finding(Code::WorkspaceBusy, &problem, "commit them there, or discard them yourself").into())
+    }
+}

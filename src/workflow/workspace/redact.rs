@@ -1,0 +1,89 @@
+//! Keeps credentials out of records.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::model::code::Code;
+use crate::model::finding::{Finding, Outcome};
+use crate::model::wording::without_credentials;
+
+const SECRET_NAME: &str = r"(?:token|secret|passw(?:or)?d|passphrase|credentials?|authorization|cookie|(?:api|access|private|secret|signing)[_-]?key)";
+
+/// In each, the group `keep` is what says that a secret follows.
+static SECRETS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
+    [
+        r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|\z)".to_owned(),
+        format!(r#"(?i)(?<keep>{SECRET_NAME}(?:[_-][\w-]*)?["']?[ \t]*[=:][ \t]*)[^\r\n]+"#),
+        format!(r"(?i)(?<keep>--[\w-]*{SECRET_NAME}[ \t]+)\S+"),
+        r"(?<keep>\b(?:[Bb]earer|Basic)[ \t]+)[\w+/=.~-]{12,}".to_owned(),
+        r"\b(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[a-z]-|hf_|npm_|pypi-|AIza)[\w-]{16,}"
+            .to_owned(),
+        r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*".to_owned(),
+    ]
+    .iter()
+    .map(|pattern| Regex::new(pattern).expect("the tests use every pattern"))
+    .collect()
+});
+
+/// Removes what has the usual shape of a secret. One of no known shape, under no telling name, would stay.
+pub fn redacted(text: &str) -> String {
+    SECRETS.iter().fold(without_credentials(text).into_owned(), |text, secret| {
+        secret.replace_all(&text, "${keep}[redacted]").into_owned()
+    })
+}
+
+/// Checks a value that a record will keep as it is. The finding does not repeat it.
+pub fn expect_label(flag: &str, value: &str) -> Outcome<()> {
+    if value.trim().is_empty() || value.contains(char::is_control) {
+        return Err(Finding::new(Code::Usage, format!("`{flag}` is not one line of text"), "give it a name").into());
+    }
+    // Every secret above has a separator or a long run in it, and compiling the patterns takes longer than a claim.
+    let is_plain = value.len() < 19 && !value.contains([':', '=', ' ', '\t']);
+    if !is_plain && redacted(value) != value {
+        let help = "give a name that refers to it instead, such as that of a script or an environment variable";
+        return Err(Finding::new(
+            Code::Credential,
+            format!("`{flag}` seems to hold a credential, and records are kept for good"),
+            help,
+        )
+        .into());
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn secrets_go_and_the_rest_stays() {
+        let secret = "a1B2".repeat(9);
+        for shape in [
+            "DB_PASSWORD='x SECRET'",
+            "{\"api_key\": \"SECRET\"}",
+            "AWS_SECRET_ACCESS_KEY = SECRET",
+            "curl -H 'Bearer SECRET'",
+            "login --password SECRET",
+            "pushed with ghp_SECRET",
+            "postgres://me:SECRET@db/x",
+            "eyJSECRET.SECRET.SECRET",
+            "-----BEGIN RSA PRIVATE KEY-----\nSECRET\n-----END RSA PRIVATE KEY-----",
+        ] {
+            let output = redacted(&format!("seeded 12 rows\n{}\n3 tokens used", shape.replace("SECRET", &secret)));
+            assert!(
+                !output.contains(&secret)
+                    && output.starts_with("seeded 12 rows\n")
+                    && output.ends_with("\n3 tokens used"),
+                "{output}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_label_is_refused_without_being_repeated() {
+        assert!(expect_label("--key", "cache:build-42").is_ok());
+        let refusal = expect_label("--key", "https://me:hunter2@db").unwrap_err();
+        assert!(!format!("{refusal:?}").contains("hunter2"));
+    }
+}

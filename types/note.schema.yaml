@@ -1,0 +1,5 @@
+properties:
+  frontmatter:
+    properties:
+      # A review is current until it is replaced, so it has no status of its own.
+      status: false
