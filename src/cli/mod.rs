@@ -4,7 +4,7 @@ mod commands;
 mod options;
 mod render;
 mod report;
-mod terminal;
+pub mod terminal;
 
 use std::ffi::OsString;
 use std::path::PathBuf;

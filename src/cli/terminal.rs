@@ -53,9 +53,9 @@ impl Terminal {
         Self::of(Stream::new(BufWriter::new(out), out_is_terminal), Stream::new(err, err_is_terminal))
     }
 
-    /// Both streams into one writer.
-    pub fn into_writer(writer: impl Write + Send + Clone + 'static) -> Self {
-        Self::of(Stream::new(writer.clone(), false), Stream::new(writer, false))
+    /// Streams that are no terminal.
+    pub fn writing_to(out: impl Write + Send + 'static, err: impl Write + Send + 'static) -> Self {
+        Self::of(Stream::new(out, false), Stream::new(err, false))
     }
 
     fn of(out: Mutex<Stream>, err: Mutex<Stream>) -> Self {

@@ -7,7 +7,7 @@ use crate::model::layout::{self, GENERATOR, LOCAL_STATE, RETAINED, REVIEWS, RUNS
 
 pub const SKILL: &str = include_str!("../../skills/analyse-agentic-system/SKILL.md");
 
-/// Returns the files that it made or added to.
+/// Returns the files that it made or added to, and that Git is to track.
 pub fn init(base: &Base) -> Outcome<Vec<String>> {
     let (store, view, mut written) = (Store::lock(base)?, base.view(), Vec::new());
     let rules = [
@@ -31,7 +31,7 @@ pub fn init(base: &Base) -> Outcome<Vec<String>> {
         let is_needless = content.is_empty() && !view.list(layout::parent(&path))?.is_empty();
         if !is_needless && base.root.join(&path).symlink_metadata().is_err() {
             store.put(&base.root, &path, content)?;
-            written.push(path);
+            written.extend((!layout::is_within(&path, LOCAL_STATE)).then_some(path));
         }
     }
     Ok(written)

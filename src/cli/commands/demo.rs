@@ -29,7 +29,7 @@ impl Demo {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let example = Example::create(self.dir.as_ref().map(|dir| context.cwd.join(dir)).as_deref())?;
         let terminal = if context.format == Format::Json {
-            Arc::new(Terminal::into_writer(std::io::sink()))
+            Arc::new(Terminal::writing_to(std::io::sink(), std::io::sink()))
         } else {
             Arc::clone(&context.terminal)
         };

@@ -1,0 +1,165 @@
+//! Random histories of one review. No byte that was ever published is lost, a preview comes true, and no state is a dead end.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use proptest::prelude::*;
+use serde_json::{Value as Json, json};
+
+use super::seeded;
+use super::support::{Kb, REVIEW, Run, append, commit, git, swap, tree};
+use crate::io::store::faults::{self, Fault};
+
+#[derive(Clone, Debug)]
+enum Action {
+    /// Starts a run, and writes its documents.
+    Start,
+    /// The numbers count back from the latest run.
+    Rewrite(usize),
+    Step(&'static str, usize),
+    Killed(&'static str, usize, usize),
+    Commit,
+    EditByHand,
+}
+
+fn action() -> impl Strategy<Value = Action> {
+    let verb = || prop_oneof![4 => Just("publish"), 1 => Just("fail"), 2 => Just("restore")];
+    let run = || prop_oneof![4 => Just(0), 1 => 1..3usize];
+    prop_oneof![
+        4 => Just(Action::Start),
+        1 => run().prop_map(Action::Rewrite),
+        6 => (verb(), run()).prop_map(|(verb, run)| Action::Step(verb, run)),
+        5 => (verb(), run(), 5..32usize).prop_map(|(verb, run, call)| Action::Killed(verb, run, call)),
+        1 => Just(Action::Commit),
+        1 => Just(Action::EditByHand),
+    ]
+}
+
+fn flags(verb: &str) -> &'static [&'static str] {
+    if verb == "fail" { &["--json", "--reason=abandoned"] } else { &["--json"] }
+}
+
+struct World {
+    kb: Kb,
+    runs: Vec<Run>,
+    /// The digest of every review that has stood at the destination. `verify` vouches for its result.
+    owed: BTreeSet<String>,
+    committed: BTreeSet<String>,
+    edits: usize,
+}
+
+impl World {
+    fn run(&self, back: usize) -> Option<Run> {
+        self.runs.iter().rev().nth(back).cloned()
+    }
+
+    fn start(&self) -> Option<Run> {
+        let output = self.kb.aas(&["start", "Notekeeper", "--git=../source", "--json"]);
+        (output.code == 0).then(|| self.kb.run_of(&output).written())
+    }
+
+    fn commit(&mut self) {
+        commit(&self.kb.root);
+        self.committed.extend(self.kb.public().into_values());
+    }
+
+    fn act(&mut self, action: &Action) {
+        self.edits += 1;
+        match *action {
+            Action::Start => self.runs.extend(self.start()),
+            Action::Commit => self.commit(),
+            Action::EditByHand if self.kb.path(REVIEW).exists() => {
+                // What a person overwrites is theirs to lose.
+                self.owed.remove(&self.kb.public()[REVIEW]);
+                append(self.kb.path(REVIEW), &format!("\nRemark {}.\n", self.edits));
+            }
+            Action::Rewrite(back) => {
+                let is_open = |run: &Run| run.status()["status"] == "running" && run.status()["interrupted"] == false;
+                self.run(back)
+                    .filter(is_open)
+                    .map(|run| run.written_with("review", |text| swap(text, "SLOT", &self.edits.to_string())));
+            }
+            Action::Step(verb, back) => self.run(back).iter().for_each(|run| perform_as_previewed(run, verb)),
+            Action::Killed(verb, back, call) => self
+                .run(back)
+                .iter()
+                .for_each(|run| drop(faults::with(Fault::Kill, call, || run.aas(verb, flags(verb))))),
+            Action::EditByHand => {}
+        }
+    }
+
+    fn assert_nothing_lost(&mut self) {
+        let public = self.kb.public();
+        self.owed.extend(public.get(REVIEW).cloned());
+        let present: BTreeSet<String> = tree(&self.kb.root)
+            .into_iter()
+            .filter(|(path, _)| !path.ends_with(".tmp"))
+            .map(|(_, digest)| digest)
+            .collect();
+        let lost: Vec<_> =
+            self.owed.iter().filter(|digest| !present.contains(*digest) && !self.committed.contains(*digest)).collect();
+        assert!(lost.is_empty(), "lost {lost:?}");
+        self.kb.aas(&["verify", "--published"]).ok();
+    }
+
+    /// On a copy, does only what `status` and the refusals say, and ends with a new publication.
+    fn assert_leads_on(&self) {
+        let world = Self {
+            kb: self.kb.copy("onward"),
+            runs: Vec::new(),
+            owed: BTreeSet::new(),
+            committed: BTreeSet::new(),
+            edits: 0,
+        };
+        for status in world.kb.aas(&["status", "--json"]).ok().json()["runs"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|run| run["interrupted"] == true)
+        {
+            let next: Vec<&str> = status["next"].as_str().unwrap().split(' ').skip(1).collect();
+            world.kb.aas(&next).ok();
+        }
+        let run = world.start().unwrap_or_else(|| {
+            world.kb.aas(&["start", "Notekeeper", "--git=../source"]).refused("incumbent-modified").says("commit");
+            commit(&world.kb.root);
+            world.start().unwrap()
+        });
+        run.aas("publish", &[]).ok();
+    }
+}
+
+fn perform_as_previewed(run: &Run, verb: &str) {
+    let before = tree(&run.kb.root);
+    let preview = run.aas("preview", &[&[verb], flags(verb)].concat()).json();
+    assert_eq!(tree(&run.kb.root), before);
+    let real = run.aas(verb, flags(verb));
+    assert_eq!((&preview["accepted"], &preview["findings"]), (&json!(real.code == 0), &real.json()["findings"]));
+    let after = tree(&run.kb.root);
+    let changed = before.keys().chain(after.keys()).filter(|path| before.get(*path) != after.get(*path));
+    let actual: BTreeMap<&str, Json> = changed
+        .map(|path| (path.as_str(), json!({"path": path, "before": before.get(path), "after": after.get(path)})))
+        .collect();
+    let promised = preview["public_delta"]["changes"].as_array().unwrap().iter();
+    assert_eq!(
+        promised.map(|change| (change["path"].as_str().unwrap(), change.clone())).collect::<BTreeMap<_, _>>(),
+        actual
+    );
+}
+
+proptest! {
+    #![proptest_config(seeded(16))]
+
+    #[test]
+    fn no_history_loses_a_byte_belies_a_preview_or_ends_in_a_dead_end(actions in prop::collection::vec(action(), 8..16)) {
+        let mut world = World { kb: Kb::new(), runs: Vec::new(), owed: BTreeSet::new(), committed: BTreeSet::new(), edits: 0 };
+        for action in [Action::Start].iter().chain(&actions) {
+            let before = tree(&world.kb.root);
+            world.act(action);
+            world.assert_nothing_lost();
+            if tree(&world.kb.root) != before && !matches!(action, Action::Start | Action::Rewrite(_)) {
+                world.assert_leads_on();
+            }
+            assert_eq!(git(&world.kb.root, &["diff", "--cached", "--name-only"]), "");
+        }
+    }
+}

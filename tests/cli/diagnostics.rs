@@ -1,0 +1,59 @@
+//! Snapshots of what people and CI systems are shown.
+
+use crate::support::*;
+
+/// Digests depend on the templates and the version, which these snapshots are not about.
+fn snapshot(name: &str, output: &Output) {
+    let filters =
+        vec![(r"[0-9a-f]{64}", "<digest>"), (r#""version": "0[\d.]+""#, r#""version": "<version>""#), (r"(?m) +$", "")];
+    insta::with_settings!({filters => filters, prepend_module_to_snapshot => false, omit_expression => true}, {
+        insta::assert_snapshot!(name, output.text());
+    });
+}
+
+#[test]
+fn a_refused_publication() {
+    let mistakes = |text: &str| {
+        let text = swap(&swap(text, "summary", "Summary"), "generated-by:", "status: draft\ngenerated-by:");
+        swap(&text, "SLOT", "See `src/agent.py:2-9` and [more](more.md).")
+    };
+    let run = Kb::new().start().written_with("review", mistakes);
+    append(run.file("result.md"), "\n");
+    snapshot("refusal", &run.aas("publish", &[]));
+    snapshot("refusal-json", &run.aas("check", &["review", "--json"]));
+}
+
+#[test]
+fn a_runs_checklist() {
+    let run = Kb::new().start();
+    run.aas("draft", &["memory-input"]).ok();
+    snapshot("checklist", &run.aas("status", &[]));
+    snapshot("placeholders", &run.aas("check", &[]));
+}
+
+#[test]
+fn every_format_keeps_hostile_text_as_text() {
+    let kb = crate::verify::cloned().kb;
+    let pin = format!("\"{}\"", digest(kb.public().keys().last().map(|path| kb.path(path)).unwrap()));
+    edit(kb.path(REVIEW), &pin, r#""50% <b>&]]> {0} [a](b) ```\n::error::forged ##[error]forged""#);
+    for format in ["human", "json", "github", "sarif", "junit", "markdown"] {
+        let output = kb.aas(&["verify", "--format", format]);
+        assert!(
+            output
+                .exits(1)
+                .text()
+                .lines()
+                .all(|line| !line.trim_start().starts_with("::error::") && !line.contains("##["))
+        );
+        snapshot(&format!("verify-{format}"), &output);
+    }
+}
+
+#[test]
+fn a_forge_is_given_paths_from_the_top_of_the_repository() {
+    let kb = Kb::new().at("base/docs");
+    std::fs::create_dir_all(kb.path("kb")).unwrap();
+    append(kb.published().retained(), "More.");
+    kb.aas(&["verify", "--format=github"]).says(&format!("::error file=docs/{REVIEW},line="));
+    kb.aas(&["verify", "--format=sarif"]).says(&format!("\"uri\": \"docs/{REVIEW}\""));
+}

@@ -1,0 +1,41 @@
+//! End-to-end tests of the binary, on real Git repositories.
+#![allow(clippy::unwrap_used, reason = "in a test, a panic is the report")]
+
+mod authoring;
+mod batch;
+mod chain;
+mod diagnostics;
+mod evidence;
+mod gates;
+mod incumbent;
+mod lifecycle;
+mod limits;
+mod repositories;
+mod support;
+mod types;
+mod variants;
+mod verify;
+mod workspace;
+
+use std::path::Path;
+use std::process::Command;
+
+use support::Output;
+
+fn command(cwd: &Path, arguments: &[&str]) -> Command {
+    let mut command = support::isolated(env!("CARGO_BIN_EXE_aas"));
+    command.current_dir(cwd).args(arguments);
+    command
+}
+
+fn execute(cwd: &Path, arguments: &[&str]) -> Output {
+    Output::of(&mut command(cwd, arguments))
+}
+
+/// Runs the commands side by side.
+fn together(cwd: &Path, commands: &[Vec<&str>]) -> Vec<Output> {
+    std::thread::scope(|scope| {
+        let threads: Vec<_> = commands.iter().map(|arguments| scope.spawn(|| execute(cwd, arguments))).collect();
+        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+    })
+}
