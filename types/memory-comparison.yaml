@@ -14,21 +14,23 @@ memory-comparison:
       records: []
       note: "{{TODO: where memory is kept}}"
     representational_form:
-      # natural-language, parametric, symbolic
+      # natural-language (prose), symbolic (code, rules, structured data), parametric (weights, embeddings)
       assessment: uninspected
       basis: null
       values: []
       records: []
       note: "{{TODO: what form the stored content has}}"
     lineage:
-      # authored, imported, other-compiled, trace-extracted
+      # authored: written for the purpose.  imported: copied in from outside.
+      # trace-extracted: derived from the system's own runs.  other-compiled: derived from other material.
       assessment: uninspected
       basis: null
       values: []
       records: []
       note: "{{TODO: where the content comes from}}"
     behavioral_authority:
-      # enforcement, instruction, knowledge, learning, ranking, routing, validation
+      # knowledge: offered as information.  instruction: given as orders.  enforcement: code holds behaviour to it.
+      # routing: picks a path or tool.  ranking: orders candidates.  validation: checks output.  learning: trains.
       assessment: uninspected
       basis: null
       values: []
@@ -42,7 +44,8 @@ memory-comparison:
       records: []
       note: "{{TODO: whether the system or a person decides to write}}"
     curation_operations:
-      # consolidate, decay, dedup, evolve, invalidate, promote, synthesize
+      # consolidate: merges entries.  dedup: drops repeats.  evolve: rewrites an entry.  synthesize: derives a new one.
+      # decay: drops by age or size.  invalidate: retires what is wrong.  promote: raises an entry's standing.
       assessment: uninspected
       basis: null
       values: []
@@ -56,21 +59,24 @@ memory-comparison:
       records: []
       note: "{{TODO: who brings memory into a later call}}"
     read_back_signal:
-      # coarse, identifier, inferred-embedding, inferred-judgment, inferred-lexical; inapplicable without push
+      # coarse: everything, or the latest.  identifier: an exact key.  inferred-lexical: shared words.
+      # inferred-embedding: vector similarity.  inferred-judgment: a model picks.  Inapplicable without push.
       assessment: uninspected
       basis: null
       values: []
       records: []
       note: "{{TODO: how pushed memory is selected}}"
     trace_learning:
-      # "yes" or "no"; "no" makes the next four axes inapplicable
+      # "yes" if it turns its own runs into guidance on how to act, not just into data or further work.
+      # A negative is known with the value "no", and makes the next four axes inapplicable.
       assessment: uninspected
       basis: null
       values: []
       records: []
       note: "{{TODO: whether the system derives lasting guidance from its own traces}}"
     trace_source:
-      # event-streams, session-logs, tool-traces, trajectories
+      # session-logs: conversations.  tool-traces: calls and their output.
+      # trajectories: whole attempts at a task.  event-streams: a feed of events.
       assessment: uninspected
       basis: null
       values: []
@@ -84,7 +90,7 @@ memory-comparison:
       records: []
       note: "{{TODO: how far what it learns carries}}"
     learning_timing:
-      # offline, online, staged
+      # online: while it works.  offline: in a separate job.  staged: proposed first, and adopted after a check.
       assessment: uninspected
       basis: null
       values: []
@@ -98,7 +104,8 @@ memory-comparison:
       records: []
       note: "{{TODO: what form the learned content has}}"
     faithfulness_tested:
-      # "yes" or "no"; "yes" needs the basis observed or causally supported
+      # "yes" needs the basis observed or causally supported.
+      # If you looked for such a test and found none, the assessment is absent.
       assessment: uninspected
       basis: null
       values: []

@@ -92,6 +92,11 @@ impl Evaluation {
         Self { status, scope, execution_guaranteed: false, requirements: Vec::new(), condition_findings: Vec::new() }
     }
 
+    /// A step that is accepted has met every gate that applies to it, which may be none.
+    pub fn accept(&mut self) {
+        self.status = Truth::Met;
+    }
+
     pub fn of(gates: &Gates, facts: &Facts) -> (Self, Findings) {
         let (mut evaluation, mut findings) = (Self::none(Truth::Met), Findings::default());
         for requirement in &gates.requirements {

@@ -7,7 +7,7 @@ use crate::model::file::File;
 use crate::model::finding::{Finding, Outcome};
 use crate::model::identity::Identity;
 use crate::model::layout;
-use crate::model::wording::shown;
+use crate::model::wording::{shown, without_credentials};
 
 pub const STATE_LABEL: &str = "Run state";
 pub const REVIEW_LABEL: &str = "Generated review";
@@ -33,6 +33,14 @@ fn mismatch(name: &str, actual: Option<&str>, expected: &str, whose: &str) -> Fi
 
 pub fn key(document: &Document, key: &str, expected: &str, whose: &str) -> Option<Finding> {
     let actual = document.value(key);
+    if actual.is_some_and(|actual| without_credentials(actual) != actual) {
+        let finding = Finding::new(
+            Code::Credential,
+            format!("`{key}` holds credentials"),
+            format!("set it to {}", shown(expected)),
+        );
+        return Some(document.at_key(key, finding));
+    }
     let agrees = actual.is_some_and(|actual| match key {
         "source-identity" => Identity::new(actual) == Identity::new(expected),
         _ => is_same_revision(actual, expected),

@@ -67,12 +67,14 @@ pub fn inspect(view: &View<'_>, destination: &ReviewPath, source: &Identity) -> 
     let broken = |findings: Findings| findings.map(|finding| unquoted(finding, &from_git));
     let review = Review::parse(&file).map_err(broken)?;
     if review.identity != *source {
-        let message =
-            format!("this is a review of {}, not of {}", shown(review.identity.as_str()), shown(source.as_str()));
-        return Err(Finding::new(Code::IncumbentForeign, message, ELSEWHERE)
-            .comparing(source, &review.identity)
-            .at(destination)
-            .into());
+        let other = Some(review.identity.as_str())
+            .filter(|other| !other.contains(' '))
+            .map_or("another source".to_owned(), shown);
+        return refuse(
+            Code::IncumbentForeign,
+            &format!("this is a review of {other}, not of {}", shown(source.as_str())),
+            ELSEWHERE,
+        );
     }
     let own_status = Run::read(view, &review.run).ok().map(|run| run.state.status);
     if own_status == Some(Status::Running) {

@@ -52,6 +52,15 @@ pub fn runs_of_reviews(view: &View<'_>) -> Outcome<Vec<(ReviewPath, RunId)>> {
     Ok(view.reviews()?.into_iter().filter_map(|path| run(&path).map(|run| (path, run))).collect())
 }
 
+/// Whether any review, even one that a person has made their own, pins the result that is at `retained`.
+pub fn is_pinned(view: &View<'_>, retained: &str) -> Outcome<bool> {
+    let pins = |path: &ReviewPath| {
+        view.base.view().read(path.as_str()).ok().flatten().and_then(|file| value(&file, "analysis-result")).as_deref()
+            == Some(retained)
+    };
+    Ok(view.exists(retained) && view.reviews()?.iter().any(pins))
+}
+
 /// What a generated review says of its origin.
 pub struct Review {
     pub document: Rc<Document>,

@@ -5,12 +5,13 @@ use std::rc::Rc;
 use super::chain::Chain;
 use super::identity::{self, REVIEW_LABEL};
 use super::publication::{self, Review};
+use super::settings::Settings;
 use super::state::Run;
 use crate::io::view::View;
 use crate::model::code::Code;
 use crate::model::file::File;
 use crate::model::finding::{Finding, Findings, Outcome};
-use crate::model::layout::{Part, RESTORED_REVIEW, ReviewPath};
+use crate::model::layout::{INCUMBENT_REVIEW, Part, RESTORED_REVIEW, ReviewPath};
 use crate::model::run_id::RunId;
 use crate::model::run_state::RunState;
 
@@ -22,6 +23,8 @@ pub enum Standing {
     Committed(ReviewPath),
     /// A review names the run, but its bytes fit no step of a publication.
     Uncertain(ReviewPath, &'static str),
+    /// A review names the run, but it is not at the run's destination.
+    Moved(ReviewPath),
 }
 
 /// Where the run publishes: as its state records it, or else as its result says.
@@ -53,8 +56,7 @@ impl Standing {
             // A review is written after its result, so without a result there is none to look for.
             let reviews = if view.exists(&id.retained()) { publication::runs_of_reviews(view)? } else { Vec::new() };
             let moved = reviews.into_iter().find(|(_, named)| named == id);
-            return Ok(moved
-                .map_or(Self::Unpublished, |(path, _)| Self::Uncertain(path, "it is not at the run's destination")));
+            return Ok(moved.map_or(Self::Unpublished, |(path, _)| Self::Moved(path)));
         };
         let digest = |path: &str| view.read(path).ok().flatten().map(|file| file.digest());
         let doubt = match digest(candidate) {
@@ -63,9 +65,7 @@ impl Standing {
                 "its retained result differs from the run's result.md"
             }
             Some(candidate) if candidate != review.digest() => "it differs from the candidate",
-            None if !Chain::new(view, run, Some(&path), path.as_str()).ties(&Part::ALL).is_empty() => {
-                "it does not pass the run's chain of digests"
-            }
+            None if !passes_chain(view, run, &path) => "it does not pass the run's checks",
             _ => return Ok(Self::Committed(path)),
         };
         Ok(Self::Uncertain(path, doubt))
@@ -76,6 +76,13 @@ impl Standing {
         match self {
             Self::Unpublished => None,
             Self::Committed(review) => Some(interrupted(run).at(review)),
+            Self::Moved(review) => {
+                let message = format!("this review names the running run {run}, but is not at its destination");
+                let help = format!(
+                    "move it back and run `aas publish {run}`, or keep every file with `aas fail {run} --reason TEXT`"
+                );
+                Some(Finding::new(Code::PublicationUncertain, message, help).at(review))
+            }
             Self::Uncertain(review, doubt) => {
                 let message = format!("this review names the running run {run}, but {doubt}");
                 let help = format!(
@@ -85,6 +92,14 @@ impl Standing {
             }
         }
     }
+}
+
+/// The whole chain, as far as it can be checked without the source, which `fail` and `restore` never read.
+fn passes_chain(view: &View<'_>, run: &RunState, review: &ReviewPath) -> bool {
+    let chain = Chain::new(view, run, Some(review), review.as_str());
+    let content =
+        Settings::read(view).map(|settings| chain.content(view, &Part::ALL, &settings.types, None)).unwrap_or_default();
+    chain.ties(&Part::ALL).is_empty() && content.form.is_empty() && content.evidence.is_empty()
 }
 
 /// Refuses a run that may no longer be changed: it has ended, or its publication is past the commit point.
@@ -112,9 +127,13 @@ pub fn superseded(view: &View<'_>, run: &RunState) -> Option<Finding> {
     {
         return None;
     }
-    let intact = current.filter(|file| publication::is_generated(file)).and_then(|file| Review::parse(&file).ok());
+    let current = current?;
+    let incumbent =
+        view.read(&run.id.file(INCUMBENT_REVIEW)).ok().flatten().filter(|_| view.exists(&run.id.file(RESTORED_REVIEW)));
+    let is_restored = incumbent.is_some_and(|incumbent| incumbent.digest() == current.digest());
+    let intact = Review::parse(&current).ok().filter(|_| publication::is_generated(&current));
     let successor = intact.filter(|review| review.result(view).is_ok()).map(|review| review.run);
-    let how = match (view.exists(&run.id.file(RESTORED_REVIEW)), &successor) {
+    let how = match (is_restored, &successor) {
         (true, Some(successor)) => format!("its review was restored away, and that of {successor} stands here"),
         (true, None) => "its review was restored away".to_owned(),
         (false, Some(successor)) => format!("{successor} replaced its review"),

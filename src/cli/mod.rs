@@ -10,11 +10,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use self::commands::Command;
 use self::render::Format;
-use self::report::Report;
 use self::terminal::Terminal;
 use crate::io::base::Base;
 use crate::io::disk;
@@ -82,11 +81,15 @@ pub fn main(arguments: &[OsString]) -> Exit {
 
 /// Parses, runs and prints one command line.
 pub fn execute(arguments: &[OsString], terminal: &Arc<Terminal>) -> Exit {
-    let cli = match Cli::try_parse_from(arguments) {
-        Ok(cli) => cli,
+    let parsed = Cli::command()
+        .try_get_matches_from(arguments)
+        .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
+    let (cli, matches) = match parsed {
+        Ok(parsed) => parsed,
         Err(error) => return usage(&error, arguments, terminal),
     };
-    let format = if cli.json { Format::Json } else { cli.command.format() };
+    let name = matches.subcommand_name().unwrap_or_default();
+    let format = if cli.json || Command::ALWAYS_JSON.contains(&name) { Format::Json } else { cli.command.format() };
     let report = working_directory(&cli.directories).and_then(|cwd| {
         cli.command.execute(&Context {
             cwd,
@@ -95,7 +98,7 @@ pub fn execute(arguments: &[OsString], terminal: &Arc<Terminal>) -> Exit {
             progress: Arc::clone(terminal) as Arc<dyn Progress>,
         })
     });
-    let report = report.unwrap_or_else(|findings| cli.command.refusal(findings));
+    let report = report.unwrap_or_else(|findings| Command::refusal(name, findings));
     render::print(&report, format, terminal);
     report.exit
 }
@@ -113,9 +116,11 @@ fn usage(error: &clap::Error, arguments: &[OsString], terminal: &Terminal) -> Ex
     }
     let text: String = without_credentials(&text).lines().map(|line| format!("{}\n", printable(line))).collect();
     let flags: Vec<&OsString> = arguments.iter().take_while(|argument| *argument != "--").collect();
-    let wants_json = flags.iter().any(|flag| *flag == "--json" || *flag == "--format=json")
+    let command = Cli::command().ignore_errors(true).try_get_matches_from(arguments).ok();
+    let command = command.as_ref().and_then(|matches| matches.subcommand_name()).unwrap_or_default();
+    let asks_for_json = flags.iter().any(|flag| *flag == "--json" || *flag == "--format=json")
         || flags.windows(2).any(|pair| pair == ["--format", "json"]);
-    if wants_json {
+    if asks_for_json || Command::ALWAYS_JSON.contains(&command) {
         let message = text
             .split("\n\n")
             .next()
@@ -124,11 +129,12 @@ fn usage(error: &clap::Error, arguments: &[OsString], terminal: &Terminal) -> Ex
             .split_whitespace()
             .collect::<Vec<_>>()
             .join(" ");
-        render::print(
-            &Report::refusal(Findings::from(Finding::new(Code::Usage, message, "see the command's `--help`"))),
-            Format::Json,
-            terminal,
-        );
+        let findings = Findings::from(Finding::new(
+            Code::Usage,
+            message,
+            format!("see `aas {command} --help`").replace("  ", " "),
+        ));
+        render::print(&Command::refusal(command, findings), Format::Json, terminal);
     } else {
         terminal.err(&text);
     }
@@ -137,8 +143,6 @@ fn usage(error: &clap::Error, arguments: &[OsString], terminal: &Terminal) -> Ex
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
-
     use super::*;
 
     fn leaves(command: &clap::Command, path: &str) -> Vec<(String, clap::Command)> {
@@ -152,11 +156,14 @@ mod tests {
         Cli::command().debug_assert();
         for (name, command) in leaves(&Cli::command(), "") {
             assert!(
-                command.get_after_help().is_some_and(|help| help.to_string().contains(&name)),
+                command.get_after_help().is_some_and(|help| help.to_string().replace(" $RUN", "").contains(&name)),
                 "`{name}` has no example"
             );
             assert!(
-                include_str!("../../docs/commands.md").contains(&format!("`{}", &name["aas ".len()..])),
+                include_str!("../../docs/commands.md").contains(&format!(
+                    "`{}",
+                    name["aas ".len()..].replace("preview ", "preview <run> ").split(" <run> ").next().unwrap()
+                )),
                 "`{name}` is not in the reference"
             );
         }

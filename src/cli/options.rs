@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args};
 
 use super::Context;
@@ -27,7 +27,11 @@ where
 }
 
 pub fn document() -> impl TypedValueParser<Value = Part> {
-    one_of(&Part::ALL, Part::name)
+    let names =
+        PossibleValuesParser::new(Part::ALL.map(|part| PossibleValue::new(part.name()).alias(part.file_name())));
+    names.try_map(|chosen| {
+        Part::ALL.into_iter().find(|part| [part.name(), part.file_name()].contains(&chosen.as_str())).ok_or("unknown")
+    })
 }
 
 #[derive(Args)]

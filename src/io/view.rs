@@ -14,12 +14,14 @@ use crate::model::plan::Plan;
 use crate::model::run_id::RunId;
 
 type Files<T> = HashMap<String, T>;
+/// A file, or nothing if none is there.
+type Reading = Outcome<Option<Rc<File>>>;
 
 /// Reads each file once, so that what is checked is what gets written.
 #[derive(Clone)]
 pub struct View<'a> {
     pub base: &'a Base,
-    disk: Rc<RefCell<Files<Outcome<Option<Rc<File>>>>>>,
+    disk: Rc<RefCell<Files<Reading>>>,
     overlay: Files<Option<Rc<File>>>,
 }
 
@@ -38,7 +40,7 @@ impl<'a> View<'a> {
         self
     }
 
-    pub fn read(&self, path: &str) -> Outcome<Option<Rc<File>>> {
+    pub fn read(&self, path: &str) -> Reading {
         if let Some(planned) = self.overlay.get(path) {
             return Ok(planned.clone());
         }

@@ -1,12 +1,15 @@
 //! Finds the quotes and anchors that a document offers as evidence. `check/evidence` judges them.
 
 use std::collections::{HashMap, HashSet};
+use std::iter::Peekable;
 
+use super::digest::is_commit_id;
 use super::document::Document;
 use super::identity::Identity;
 use super::layout::file_name;
 use super::lines::Place;
-use super::markdown::{self, Inline, MAX_QUOTATION_DEPTH, Quotation};
+use super::markdown::inline::{Inline, bare_urls, inlines};
+use super::markdown::{MAX_QUOTATION_DEPTH, Quotation};
 use super::permalink::Permalink;
 use super::text::{Span, Spans};
 
@@ -28,6 +31,8 @@ pub enum Reference {
     Permalink(Permalink),
     /// A link that is no permalink.
     Url(String),
+    /// What follows an `@` after a link, on an attribution line.
+    Revision(String),
 }
 
 #[derive(Debug)]
@@ -121,17 +126,23 @@ impl Citations {
         {
             let place = Place::parse(&code.text);
             if !place.lines.is_empty() && !place.path.contains("://") {
-                let next = outline.code_spans.get(index + 1);
-                let revision = next
-                    .filter(|next| content.get(code.span.end..next.span.start).is_some_and(|gap| gap.trim() == "@"));
-                let reference = Reference::Written { place, revision: revision.map(|next| next.text.clone()) };
+                let after_at = content[code.span.end..].trim_start().strip_prefix('@').map(str::trim_start);
+                let in_code = outline
+                    .code_spans
+                    .get(index + 1)
+                    .filter(|next| after_at.is_some_and(|rest| content.len() - rest.len() == next.span.start));
+                let bare = after_at
+                    .and_then(|rest| rest.split(|c: char| !c.is_ascii_alphanumeric()).next())
+                    .filter(|word| is_commit_id(word));
+                let revision = in_code.map(|next| next.text.as_str()).or(bare).map(str::to_owned);
+                let reference = Reference::Written { place, revision };
                 self.anchors.push(Anchor { reference, span: code.span.clone() });
             }
         }
         let links = || outline.links.iter().filter(|link| is_prose(&link.span));
         let linked: Spans = links().map(|link| link.span.clone()).collect();
         let targets: HashSet<&str> = links().map(|link| link.url.as_str()).collect();
-        let bare = markdown::bare_urls(&content[document.body.clone()]);
+        let bare = bare_urls(&content[document.body.clone()]);
         let bare = bare.map(|span| document.body.start + span.start..document.body.start + span.end);
         // A definition spells out the URL of a link that is already counted.
         let bare = bare
@@ -184,17 +195,21 @@ fn attribution(line: &str, definitions: &HashMap<String, String>, names: Names<'
     let names_capture = |reference: &Reference| match reference {
         Reference::Written { place, .. } => names.capture == Some(file_name(&place.path)),
         Reference::Url(url) => names.capture.is_some() && names.identity == Some(&Identity::new(url)),
-        Reference::Permalink(_) => false,
+        Reference::Permalink(_) | Reference::Revision(_) => false,
     };
     let first = |test: &dyn Fn(&Reference) -> bool| references.iter().position(test);
     let cited = first(&has_revision)
         .or_else(|| first(&|reference| matches!(reference, Reference::Permalink(_))))
         .or_else(|| first(&names_capture));
-    let Some(index) = cited.or_else(|| first(&|_| line.starts_with("---"))) else { return Vec::new() };
+    let Some(index) =
+        cited.or_else(|| first(&|reference| line.starts_with("---") && !matches!(reference, Reference::Revision(_))))
+    else {
+        return Vec::new();
+    };
     let primary = references.remove(index);
     references.retain(|other| match other {
-        Reference::Written { place, .. } => !place.lines.is_empty(),
-        Reference::Permalink(_) => true,
+        Reference::Written { place, revision } => !place.lines.is_empty() || revision.is_some(),
+        Reference::Permalink(_) | Reference::Revision(_) => true,
         Reference::Url(_) => false,
     });
     references.insert(0, primary);
@@ -205,39 +220,51 @@ fn references(line: &str, definitions: &HashMap<String, String>, names: Names<'_
     let linked = |url: &str| {
         Permalink::parse(url, names.identity).map_or_else(|| Reference::Url(url.to_owned()), Reference::Permalink)
     };
-    let (mut references, mut code_and_links) = (Vec::new(), Vec::new());
-    let mut pieces = markdown::inlines(line, definitions).into_iter().peekable();
+    let (mut references, mut targets) = (Vec::new(), HashSet::new());
+    let mut pieces = inlines(line, definitions).into_iter().peekable();
     while let Some(piece) = pieces.next() {
         match piece {
-            Inline::Code(code) => {
+            Inline::Code(code) if !code.contains("://") => {
                 let at =
                     pieces.next_if(|next| matches!(next, Inline::Words(words) if words.trim_start().starts_with('@')));
-                let bare = at.as_ref().and_then(|at| {
-                    if let Inline::Words(words) = at { words.trim_start()[1..].split_whitespace().next() } else { None }
-                });
-                let revision = bare.map(|word| word.trim_end_matches(['.', ',', ';', ')']).to_owned()).or_else(|| {
-                    let code = |next: &Inline| at.is_some() && matches!(next, Inline::Code(_));
-                    // The commit may be the text of a link to it.
-                    pieces.next_if(|next| at.is_some() && matches!(next, Inline::Link(_)));
-                    pieces.next_if(code).and_then(|next| if let Inline::Code(code) = next { Some(code) } else { None })
-                });
-                if revision.is_some() || !code.contains("://") {
-                    references.push(Reference::Written { place: Place::parse(&code), revision });
-                }
+                let revision = if let Some(Inline::Words(words)) = at {
+                    revision(&words.trim_start()[1..], &mut pieces)
+                } else {
+                    None
+                };
+                references.push(Reference::Written { place: Place::parse(&code), revision });
+            }
+            Inline::Words(words) if words.trim_end().ends_with('@') => {
+                references.extend(revision("", &mut pieces).map(Reference::Revision))
             }
             Inline::Link(url) => {
                 references.push(linked(&url));
-                code_and_links.push(url);
+                targets.insert(url);
             }
-            Inline::Words(_) => {}
+            Inline::Code(_) | Inline::Words(_) => {}
         }
     }
     // Read from the raw line, because Markdown would turn `__init__.py` in a bare URL into emphasis.
-    let bare = markdown::bare_urls(line)
-        .map(|span| &line[span])
-        .filter(|url| !code_and_links.iter().any(|link| link.starts_with(url)));
-    references.extend(bare.map(linked));
+    let is_target = |span: &Span| {
+        line[..span.start].ends_with("](")
+            || line[..span.start].ends_with("](<")
+            || targets.contains(&line[span.clone()])
+    };
+    references.extend(bare_urls(line).filter(|span| !is_target(span)).map(|span| linked(&line[span])));
     references
+}
+
+/// The revision after an `@`: the first of these `words`, or else the code that comes next, which may be a link's text.
+fn revision(words: &str, pieces: &mut Peekable<impl Iterator<Item = Inline>>) -> Option<String> {
+    if let Some(word) = words.split_whitespace().next() {
+        return Some(word.trim_end_matches(['.', ',', ';', ')']).to_owned());
+    }
+    pieces.next_if(|next| matches!(next, Inline::Link(url) if Permalink::parse(url, None).is_none()));
+    if let Some(Inline::Code(code)) = pieces.next_if(|next| matches!(next, Inline::Code(_))) {
+        Some(code)
+    } else {
+        None
+    }
 }
 
 #[cfg(test)]

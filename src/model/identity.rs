@@ -30,7 +30,9 @@ impl Identity {
 
     /// The HTTPS form of a Git remote's URL. A local path names nothing stable, and has none.
     pub fn of_remote(url: &str) -> Option<Self> {
-        let address = Address::parse(url.trim())?;
+        // A query may hold a token, and is no part of a repository's name.
+        let url = without_credentials(url.trim());
+        let address = Address::parse(url.split('?').next()?)?;
         Some(Self::new(&format!("https://{}/{}", address.host, address.path)))
     }
 
@@ -146,7 +148,7 @@ mod tests {
 
     #[test]
     fn a_remote_becomes_https_without_credentials() {
-        assert_eq!(Identity::of_remote("https://me:pw@h.org/A/b.git").unwrap().as_str(), "https://h.org/A/b");
+        assert_eq!(Identity::of_remote("https://me:p/w@h.org/A/b.git?token=pw").unwrap().as_str(), "https://h.org/A/b");
         assert!(Identity::of_remote("/srv/repo").is_none() && Identity::of_remote("file:///srv/repo").is_none());
     }
 }

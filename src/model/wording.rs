@@ -7,6 +7,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
 
 pub const NOT_IN_URI_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 const LONGEST_VALUE: usize = 200;
+const LONGEST_CREDENTIALS: usize = 4096;
 
 /// A value from a file or the command line, as a message names it: on one line, clipped, in backticks.
 pub fn shown(value: impl AsRef<str>) -> String {
@@ -27,14 +28,21 @@ pub fn counted(count: usize, noun: impl Display) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// Names the option that `word` probably misspells, or else all of them.
-pub fn suggestion(word: &str, options: &[&str]) -> String {
+/// The option that `word` probably misspells.
+pub fn near_miss<'a>(word: &str, options: &[&'a str]) -> Option<&'a str> {
     let word = clipped(word, LONGEST_VALUE);
     let distance = |option: &str| strsim::damerau_levenshtein(&word, option);
-    match options.iter().min_by_key(|option| distance(option)) {
-        Some(option) if distance(option) <= option.len().div_ceil(3) => format!("did you mean `{option}`?"),
-        _ => format!("use {}", listed(options, "or")),
-    }
+    options
+        .iter()
+        .copied()
+        .min_by_key(|option| distance(option))
+        .filter(|option| distance(option) <= option.len().div_ceil(3))
+}
+
+/// Names the option that `word` probably misspells, or else all of them.
+pub fn suggestion(word: &str, options: &[&str]) -> String {
+    near_miss(word, options)
+        .map_or_else(|| format!("use {}", listed(options, "or")), |option| format!("did you mean `{option}`?"))
 }
 
 pub fn clipped(text: &str, characters: usize) -> Cow<'_, str> {
@@ -74,7 +82,20 @@ pub fn without_credentials(text: &str) -> Cow<'_, str> {
     let mut rest = text;
     while let Some((before, after)) = rest.split_once("://") {
         clean.extend([before, "://"]);
-        let end = after.find(|c: char| c == '/' || c == '`' || c.is_whitespace()).unwrap_or(after.len());
+        let word = after[..after.floor_char_boundary(LONGEST_CREDENTIALS)]
+            .split(|c: char| c == '`' || c.is_whitespace())
+            .next()
+            .unwrap_or_default();
+        let authority = word.split('/').next().unwrap_or(word);
+        // What follows a colon is a port, or else a password, and that may hold a slash.
+        let is_password = |(_, rest): (&str, &str)| {
+            !authority.contains(['@', ']']) && !rest.bytes().all(|byte| byte.is_ascii_digit())
+        };
+        let end = if authority.split_once(':').is_some_and(is_password) {
+            word.find('@').map_or(0, |at| at + 1)
+        } else {
+            authority.len()
+        };
         rest = match after[..end].rfind('@') {
             Some(at) if after[..at].contains(':') || !before.ends_with("ssh") => &after[at + 1..],
             _ => after,
@@ -136,5 +157,13 @@ mod tests {
     fn a_near_miss_gets_one_suggestion() {
         assert_eq!(suggestion("gaets", &["types", "gates"]), "did you mean `gates`?");
         assert_eq!(suggestion("colour", &["types", "gates"]), "use `types` or `gates`");
+    }
+
+    #[test]
+    fn a_password_may_hold_a_slash_but_a_port_is_no_password() {
+        assert_eq!(
+            without_credentials("https://u:a/b@host/x https://host:8443/@scope/x"),
+            "https://host/x https://host:8443/@scope/x"
+        );
     }
 }

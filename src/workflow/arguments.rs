@@ -1,6 +1,6 @@
 //! Turns what a user typed into the run, review or candidate that it means.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use crate::io::base::Base;
@@ -14,11 +14,12 @@ use crate::model::wording::shown;
 
 /// `path` from `cwd`, free of `..` and of symlinks in its folders, as far as those exist.
 pub fn absolute(cwd: &Path, path: impl AsRef<Path>) -> PathBuf {
-    let path = cwd.join(path);
-    match (path.parent(), path.file_name()) {
-        (Some(folder), Some(name)) => folder.canonicalize().unwrap_or_else(|_| absolute(cwd, folder)).join(name),
-        _ => path.canonicalize().unwrap_or(path),
-    }
+    let real = |path: PathBuf| path.canonicalize().unwrap_or(path);
+    let follow = |so_far: PathBuf, step: Component<'_>| match step {
+        Component::ParentDir => real(so_far).parent().map_or_else(|| "/".into(), Path::to_owned),
+        _ => real(so_far).join(step),
+    };
+    cwd.join(path).components().fold(PathBuf::new(), follow)
 }
 
 /// The run that a folder or a `run-state.md` belongs to, with the root above it.

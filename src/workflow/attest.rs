@@ -2,17 +2,14 @@
 
 use serde_json::{Value as Json, json};
 
-use super::verify::published;
 use super::verify::sources::Sources;
+use super::verify::{published, run};
 use crate::check::identity::RESULT_PIN_KEY;
 use crate::check::publication::{self, Review};
 use crate::check::settings::Settings;
-use crate::check::standing;
-use crate::check::state::Run;
 use crate::io::base::Base;
 use crate::model::finding::{Findings, Outcome, Severity};
-use crate::model::layout::ReviewPath;
-use crate::model::run_state::Status;
+use crate::model::layout::{ReviewPath, STATE};
 
 const PREDICATE_TYPE: &str = "urn:aas:attestation:publication:v1";
 
@@ -20,12 +17,12 @@ const PREDICATE_TYPE: &str = "urn:aas:attestation:publication:v1";
 pub fn attest(base: &Base, path: &ReviewPath, sources: &Sources) -> Outcome<(Json, Findings)> {
     let view = base.view();
     let file = publication::generated(&view, path)?.ok_or_else(|| published::not_generated(path))?;
-    let verified = published::check(&view, &Settings::read(&view)?.types, path, &file, sources);
-    let warnings = verified.findings.passing()?;
-    let review = Review::parse(&file)?;
-    if Run::read(&view, &review.run).is_ok_and(|run| run.state.status == Status::Running) {
-        return Err(standing::interrupted(&review.run).at(path).into());
+    let types = Settings::read(&view)?.types;
+    let mut verified = published::check(&view, &types, path, &file, sources);
+    if let Some(id) = publication::run_of(&file).filter(|id| view.exists(&id.file(STATE))) {
+        verified.findings.add(run::check_beside_reviews(&view, &types, &id).findings);
     }
+    let (warnings, review) = (verified.findings.passing()?, Review::parse(&file)?);
     let statement = json!({
         "_type": "https://in-toto.io/Statement/v1",
         "subject": [

@@ -1,9 +1,9 @@
 //! Abandons a run. This reads neither the source nor the settings, so neither can stand in its way.
 
 use super::step::{self, Step};
-use crate::check::incumbent;
 use crate::check::standing::Standing;
 use crate::check::state::Run;
+use crate::check::{incumbent, publication};
 use crate::io::view::View;
 use crate::model::code::Code;
 use crate::model::finding::{Finding, Outcome};
@@ -22,18 +22,19 @@ pub fn plan(view: &View<'_>, run: &Run, reason: &str) -> Outcome<Step> {
     let id = &run.state.id;
     let plan = match Standing::of(view, &run.state)? {
         Standing::Unpublished => withdrawing(view, id)?,
-        Standing::Uncertain(..) => step::sweeping(view, id)?,
+        Standing::Uncertain(..) | Standing::Moved(_) => step::sweeping(view, id)?,
         committed => return Err(committed.interruption(id).into()),
     };
     let status = Status::Failed { reason: without_credentials(reason).into_owned() };
     Step::advancing(run, RunState { status, ..run.state.clone() }, plan)
 }
 
-/// Removes what an attempt left before its commit point, unless Git has come to track it. No review may name the run.
+/// Removes what an attempt left before its commit point, unless Git tracks it or a review pins it.
 pub fn withdrawing(view: &View<'_>, id: &RunId) -> Outcome<Plan> {
     let (mut plan, path) = (step::sweeping(view, id)?, id.retained());
     if let Ok(Some(retained)) = view.refuse_symlinks(&path).and_then(|()| view.read(&path))
         && !incumbent::tracked(view, &path)?.anywhere()
+        && !publication::is_pinned(view, &path)?
     {
         plan.change(Phase::Stage, path, Some(retained), None);
     }

@@ -39,7 +39,7 @@ pub fn handoff(base: &Base, id: &RunId) -> Outcome<(String, Findings)> {
         Some((review, digest)) => {
             lines.extend([
                 format!("**Review:** `{review}` (SHA-256 `{digest}`)"),
-                format!("**Retained result:** `{}`", id.retained()),
+                format!("**Retained result:** `{}`, the same bytes as the result", id.retained()),
             ]);
             lines.extend(
                 view.exists(&id.file(INCUMBENT_REVIEW))

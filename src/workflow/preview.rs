@@ -49,6 +49,7 @@ impl Preview {
             Err(findings) => Self::new(false, findings),
             Ok((step, request)) => {
                 let mut preview = Self::new(true, step.remarks.clone());
+                gates.accept();
                 let future = Run::read(&view.after(&step.plan), id).map(|future| future.document.values());
                 let root = elsewhere.then(|| ["-C".to_owned(), base.root.to_string_lossy().into_owned()]);
                 let command: Vec<String> = ["aas".to_owned()]

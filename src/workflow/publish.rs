@@ -11,16 +11,16 @@ use crate::check::chain::Chain;
 use crate::check::evidence::Tally;
 use crate::check::gates::{Evaluation, Facts, Truth};
 use crate::check::incumbent::{self, Incumbent};
-use crate::check::placeholders;
 use crate::check::settings::Settings;
 use crate::check::standing::Standing;
 use crate::check::state::Run;
 use crate::check::types::Types;
+use crate::check::{placeholders, publication};
 use crate::io::view::View;
 use crate::model::code::Code;
 use crate::model::file::File;
 use crate::model::finding::{Finding, Findings, Outcome};
-use crate::model::layout::{INCUMBENT_RESULT, INCUMBENT_REVIEW, Part, ReviewPath};
+use crate::model::layout::{self, INCUMBENT_RESULT, INCUMBENT_REVIEW, Part, ReviewPath};
 use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
 use crate::model::run_state::{Disposition, Ending, Expected, RunState, Status};
@@ -54,7 +54,7 @@ pub fn plan(view: &View<'_>, run: &Run, options: &Options, gates: &mut Evaluatio
             findings.add(standing.interruption(id));
             findings
         }),
-        (Standing::Uncertain(..), _) => Err(standing.interruption(id).into()),
+        (Standing::Uncertain(..) | Standing::Moved(_), _) => Err(standing.interruption(id).into()),
     }
 }
 
@@ -165,7 +165,9 @@ impl Publisher<'_> {
     fn finishing(mut self, mut state: RunState, review: &ReviewPath) -> Outcome<Step> {
         let view = self.view;
         let copy = view.read(&state.id.file(INCUMBENT_REVIEW))?;
-        state.expected = state.expected.or(Some(Expected::of(copy.as_ref())));
+        // A run written by hand has recorded nothing yet, and then the recovery copy is the record.
+        let replaced = self.run.state.expected.or(Some(Expected::of(copy.as_ref())));
+        state.expected = agreed(self.run, "--expect", state.expected, replaced, &mut self.findings);
         let chain = Chain::new(
             view,
             &state,
@@ -224,7 +226,7 @@ impl Publisher<'_> {
                 "source": run["source"], "run": run, "result": result, "report": report, "review": review,
                 "incumbent": {"exists": exists}, "count": {"quotes": tally.quotes, "anchors": tally.anchors},
             }),
-            action: json!({"review": state.destination, "candidate": self.candidate, "expect": state.expected}),
+            action: json!({"review": state.destination, "candidate": layout::file_name(self.candidate), "expect": state.expected}),
         };
         let (evaluation, findings) = Evaluation::of(&self.settings.gates, &facts);
         self.findings.add(findings);
@@ -232,7 +234,7 @@ impl Publisher<'_> {
     }
 }
 
-/// A retained result that Git tracks is never overwritten. One that a review pins never gets here.
+/// A retained result that Git tracks or a review pins is never overwritten.
 fn expect_retainable(view: &View<'_>, id: &RunId, result: &Rc<File>) -> Outcome<()> {
     let path = id.retained();
     view.refuse_symlinks(&path)?;
@@ -247,10 +249,10 @@ fn expect_retainable(view: &View<'_>, id: &RunId, result: &Rc<File>) -> Outcome<
         Some(existing) => existing.digest() == result.digest(),
         None => [tracked.committed, tracked.staged].into_iter().flatten().all(|id| Some(id) == blob),
     };
-    if is_same || !tracked.anywhere() {
+    if is_same || !(tracked.anywhere() || publication::is_pinned(view, &path)?) {
         return Ok(());
     }
-    let message = "Git tracks another result under this run's ID, and a retained result never changes";
+    let message = "another result has this run's ID, and Git tracks it or a review pins it";
     let help = format!("end this run with `aas fail {id} --reason TEXT`, and publish the analysis in a new one");
     Err(Finding::new(Code::RetainedConflict, message, help).at(path).into())
 }

@@ -6,11 +6,12 @@ use super::step::{self, Step};
 use crate::check::publication::{self, Review};
 use crate::check::standing;
 use crate::check::state::Run;
+use crate::io::store;
 use crate::io::view::View;
 use crate::model::code::Code;
 use crate::model::file::File;
 use crate::model::finding::{Finding, Findings, Outcome};
-use crate::model::layout::{INCUMBENT_RESULT, INCUMBENT_REVIEW, RESTORED_REVIEW, ReviewPath};
+use crate::model::layout::{self, INCUMBENT_RESULT, INCUMBENT_REVIEW, RESTORED_REVIEW, ReviewPath};
 use crate::model::plan::{Phase, Plan};
 use crate::model::run_state::{Expected, Status};
 use crate::model::wording::shell_word;
@@ -106,6 +107,7 @@ fn put_back_result(view: &View<'_>, run: &Run, incumbent: &Rc<File>, plan: &mut 
     let review = Review::parse(incumbent)
         .map_err(|_| refusal(&incumbent.path, format!("{INCUMBENT_REVIEW} is not an intact review"), help))?;
     let retained = review.run.retained();
+    store::sweep(view, layout::parent(&retained), plan)?;
     if view.exists(&retained) {
         return Ok(());
     }

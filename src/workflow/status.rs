@@ -106,6 +106,11 @@ impl RunStatus {
                 "interrupted after the review was put in place",
                 Some(format!("aas publish {id}")),
             ),
+            Standing::Moved(review) => self.item(
+                "publication",
+                format!("its review has been moved to {review}"),
+                Some(format!("aas verify {id}")),
+            ),
             Standing::Uncertain(_, doubt) => self.item(
                 "publication",
                 format!("a review names this run, but {doubt}"),

@@ -11,8 +11,8 @@ use crate::check::state::Run;
 use crate::io::base::Base;
 use crate::io::store::{self, Store};
 use crate::io::view::View;
-use crate::model::file::File;
-use crate::model::finding::{Findings, Outcome, Severity};
+use crate::model::code::Code;
+use crate::model::finding::{Finding, Findings, Outcome, Severity};
 use crate::model::layout::{self, REVIEWS, ReviewPath};
 use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
@@ -76,10 +76,13 @@ impl Step {
     }
 
     pub fn apply(mut self, store: &Store, base: &Base) -> Outcome<Self> {
-        let publishes = self.plan.changes.iter().any(|change| change.phase == Phase::Finish);
+        let review = self
+            .plan
+            .changes
+            .iter()
+            .find(|change| change.phase == Phase::Commit && layout::is_within(&change.path, REVIEWS));
         let warnings = store.apply(&base.root, &self.plan).map_err(|mut stopped| {
-            let review = self.run.status.review().filter(|_| publishes && stopped.committed);
-            stopped.findings.add(review.map(|(review, _)| standing::interrupted(&self.run.id).at(review)));
+            stopped.findings.add(review.filter(|_| stopped.committed).map(|review| self.half_done().at(&review.path)));
             stopped.findings
         })?;
         self.remarks.add(warnings);
@@ -92,17 +95,26 @@ impl Step {
         self.remarks.add(lease.err().unwrap_or_default().at_most(Severity::Warning));
         Ok(self)
     }
+
+    /// What an error means once the review has changed.
+    fn half_done(&self) -> Finding {
+        if self.plan.changes.iter().any(|change| change.phase == Phase::Finish) {
+            return standing::interrupted(&self.run.id);
+        }
+        let help = format!("run `aas restore {}` again to tidy up, then `aas verify`", self.run.id);
+        Finding::new(
+            Code::PublicationUncertain,
+            "the review was restored, but that may not have reached the disk",
+            help,
+        )
+    }
 }
 
 /// A plan that removes the temporary files which a kill left wherever this run writes.
 pub fn sweeping(view: &View<'_>, run: &RunId) -> Outcome<Plan> {
     let mut plan = Plan::default();
     for folder in [&run.folder(), layout::parent(&run.retained()), REVIEWS] {
-        let leftovers: Vec<Rc<File>> =
-            if view.refuse_symlinks(folder).is_ok() { store::leftovers(view, folder)? } else { Vec::new() };
-        for leftover in leftovers {
-            plan.change(Phase::Prepare, leftover.path.clone(), Some(leftover), None);
-        }
+        store::sweep(view, folder, &mut plan)?;
     }
     Ok(plan)
 }

@@ -1,5 +1,7 @@
 //! Many analyses shared among agents.
 
+use std::os::unix::fs::PermissionsExt;
+
 use serde_json::Value as Json;
 
 use crate::support::*;
@@ -49,6 +51,7 @@ fn units_follow_their_runs() {
     append(passed.retained(), "\n");
     assert_eq!(synced(&kb)[0], "unknown");
 
+    batch(&kb, "retry", &["a"]).refused("illegal-transition");
     batch(&kb, "retry", &["d"]).refused("illegal-transition");
     batch(&kb, "retry", &["b"]).ok();
     assert_ne!(claim(&kb).id, failed.id);
@@ -112,7 +115,7 @@ fn a_changed_method_stops_claims_until_it_is_accepted() {
     commit(&kb.root);
     claim(&kb);
     put(kb.path("aas.yaml"), "# new\n");
-    batch(&kb, "claim", &["--agent=one"]).refused("method-drifted");
+    batch(&kb, "claim", &["--agent=one"]).refused("method-drifted").says("`aas.yaml`");
     batch(&kb, "claim", &["--agent=two", "--accept-drift"]).ok();
     let head = commit(&kb.root);
     claim(&kb);
@@ -157,4 +160,14 @@ fn outdated_plans_the_next_batch() {
     batch(&kb, "create", &["--plan=plan.yaml"]).refused("already-exists");
     std::fs::remove_file(kb.path("plan.yaml")).unwrap();
     batch(&kb, "claim", &["--agent=one"]).ok().says(&head).says("My Notes.md");
+}
+
+#[test]
+fn a_mode_is_part_of_the_method_and_a_nested_worktree_is_not() {
+    let kb = Kb::new();
+    create(&kb, &["a", "b"]);
+    kb.aas(&["workspace", "add", "one", "--agent=one", "--path=inside/one"]).ok();
+    claim(&kb);
+    std::fs::set_permissions(kb.path(".gitignore"), PermissionsExt::from_mode(0o755)).unwrap();
+    batch(&kb, "claim", &["--agent=one"]).refused("method-drifted");
 }

@@ -24,6 +24,7 @@ fn each_broken_tie_is_refused_in_the_document_that_has_it() {
         ("result", "**Memory analysis report:**", "**Report:**", "identity-mismatch"),
         ("result", "SHA-256:** `", "SHA-256:** `0", "pin-mismatch"),
         ("result", "type: types/agentic", "type: types/other", "wrong-type"),
+        ("review", "source-identity: https://", "source-identity: https://me:token@", "credential"),
         ("review", "generated-by: analyse", "generated-by: me", "identity-mismatch"),
         ("review", "reviewed-revision: \"", "reviewed-revision: \"0", "identity-mismatch"),
         ("review", "analysis-result: kb", "analysis-result: ./kb", "identity-mismatch"),

@@ -37,6 +37,7 @@ fn true_evidence_passes() {
     for text in [
         "> def step(turn,\n> notes): notes.append\n> --- @AT",
         "> return ask(notes)\n> — [`agent.py`](BLOB/src/agent.py?plain=1#L3C5-L3C9)",
+        "> return\n> --- [x](BLOB/src/agent.py) @ `REV`\n\n“BLOB/Makefile”",
         "> a b c\n> --- `app/[id]/é page.tsx:1-2` @ `REV`",
         "> int main;\n> --- `latin1.c` @ `REV`\n> all: true\n> --- `Makefile:1,2` @ `REV`",
         "BLOB/app/%5Bid%5D/%C3%A9%20page.tsx#L2, `Makefile:2` and `./src/agent.py:1-2,3`.",
@@ -66,6 +67,7 @@ fn false_evidence_is_refused_for_what_it_is() {
             &[
                 "> --- @AT",
                 "> return\n> ---",
+                "> return\n> --- ftp://example.org/x",
                 "> return\n> --- `src/agent.py`",
                 "> return\n> --- [x](https://example.org)",
             ],
@@ -80,6 +82,9 @@ fn false_evidence_is_refused_for_what_it_is() {
                 "> return\n> --- `src/agent.py` @ `main`",
                 "[x](https://github.com/example/notekeeper/blob/main/Makefile)",
                 "`Makefile:1` @ `v1`",
+                "`Makefile:1` @ 0123456789012345678901234567890123456789.",
+                "> return\n> --- @AT, `Makefile` @ `v1`",
+                "> return\n> --- [x](BLOB/src/agent.py) @ `v1`",
             ],
         ),
         ("cited-repository", &["<https://gitlab.com/example/notekeeper/-/blob/REV/Makefile>"]),
@@ -98,6 +103,7 @@ fn false_evidence_is_refused_for_what_it_is() {
             &[
                 "`Makefile:3`",
                 "`Makefile:0`",
+                "HTTPS://GITHUB.COM/example/notekeeper/blob/REV/Makefile#L3",
                 "`Makefile:2-1`",
                 "`man/x.1:1`",
                 "`Makefile:1,99999999999999999999999`",
@@ -125,6 +131,8 @@ fn in_a_captures_run_every_attribution_means_the_capture() {
         ("> false\n> — https://example.org/paper", &["quote-not-found"]),
         ("> false\n> — `agent.py`", &["quote-not-found"]),
         ("> return\n> --- `agent.py` @ `v2`", &["cited-revision"]),
+        ("> return\n> --- https://example.org/paper @ `v2`", &["cited-revision"]),
+        ("> return\n> --- `arXiv:2401`", &[]),
         ("`agent.py:4` `other.py:4`", &["cited-lines"]),
     ] {
         assert_eq!(codes(&run, "v1", text), expected, "{text}");

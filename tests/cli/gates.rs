@@ -20,6 +20,7 @@ fn a_previews_continuation_performs_exactly_that_step() {
         run.aas("preview", &["restore"]).exits(1).json()["participant_observation"],
         preview["public_projection"]
     );
+    assert_eq!(run.aas("preview", &["fail"]).exits(2).json()["stored"], false);
     put(run.file("run-state.md"), "nonsense");
     assert_eq!(run.aas("preview", &["publish"]).exits(1).json()["valid"], false);
 }

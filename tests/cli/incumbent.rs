@@ -52,11 +52,12 @@ fn an_unsafe_incumbent_is_refused_without_showing_its_prose() {
     commit(&kb.root);
     let second = kb.start().written();
     type Damage = fn(&Run);
-    let damages: [(&str, Damage); 9] = [
+    let damages: [(&str, Damage); 10] = [
         ("incumbent-modified", |run| append(run.kb.path(REVIEW), "Mine.")),
         ("incumbent-modified", |run| fs::remove_file(run.kb.path(REVIEW)).unwrap()),
         ("incumbent-foreign", |run| edit(run.kb.path(REVIEW), "generated-by: analyse", "generated-by: me")),
         ("incumbent-foreign", |run| edit(run.kb.path(REVIEW), IDENTITY, "https://example.org/fork")),
+        ("incumbent-foreign", |run| edit(run.kb.path(REVIEW), IDENTITY, "x\n  Marzipan")),
         ("incumbent-broken", |run| append(run.retained(), "\n")),
         ("incumbent-broken", |run| fs::remove_file(run.retained()).unwrap()),
         ("incumbent-broken", |run| {
@@ -146,4 +147,56 @@ fn bytes_that_fit_no_step_are_left_alone() {
     assert_eq!(kb.public(), before);
     run.aas("restore", &[]).ok();
     kb.published();
+}
+
+/// A replacement that was killed just after its commit point, and whose candidate is gone.
+fn interrupted() -> Run {
+    let kb = Kb::new();
+    kb.published();
+    let run = kb.start().written();
+    let running = read(run.file("run-state.md"));
+    run.aas("publish", &[]).ok();
+    put(run.file("run-state.md"), running);
+    run
+}
+
+#[test]
+fn fail_keeps_a_result_that_any_review_pins() {
+    let run = interrupted();
+    let changes: [fn(&Kb); 3] = [
+        |kb| edit(kb.path(REVIEW), "generated-by", "written-by"),
+        |kb| edit(kb.path(REVIEW), "description: \"A small agent that keeps notes", "description: \""),
+        |kb| fs::rename(kb.path(REVIEW), kb.path(&REVIEW.replace("notekeeper", "moved"))).unwrap(),
+    ];
+    for change in changes {
+        let copy = run.within(&run.kb.copy("trial"));
+        change(&copy.kb);
+        let before = copy.kb.public();
+        copy.aas("fail", &["--reason=uncertain"]).ok();
+        assert_eq!(copy.kb.public(), before);
+    }
+}
+
+#[test]
+fn a_hand_written_run_is_finished_with_what_it_really_replaced() {
+    let run = interrupted();
+    let state: String = read(run.file("run-state.md"))
+        .lines()
+        .filter(|line| !line.starts_with("**"))
+        .map(|line| format!("{line}\n"))
+        .collect();
+    put(run.file("run-state.md"), state);
+    run.aas("publish", &["--expect=absent"]).exits(3).says("[flag-conflict]");
+    run.aas("publish", &[]).ok();
+    run.aas("restore", &[]).ok();
+}
+
+#[test]
+fn a_review_that_was_restored_and_published_again_is_not_superseded_by_damage() {
+    let run = interrupted();
+    run.aas("restore", &[]).ok();
+    let run = run.written();
+    run.aas("publish", &[]).ok();
+    put(run.kb.path(REVIEW), "Garbage.");
+    run.aas("verify", &[]).refused("pin-mismatch");
 }

@@ -81,6 +81,8 @@ fn a_result_without_a_review_takes_three_commands() {
     for (disposition, source) in [("blocked", &[][..]), ("out-of-scope", &["--git=../source"])] {
         let run = kb.start_with("Notekeeper", source);
         run.aas("draft", &["result", "--disposition", disposition, "--reason", "OBJ-7\n```\n## `x.py:3` {{TODO"]).ok();
+        put(run.file("memory-report.md"), "Not integrated.");
+        run.aas("pin", &["result"]).exits(1);
         assert_eq!(run.aas("publish", &["--json"]).ok().json()["published"], false);
         assert_eq!(run.status()["disposition"], disposition);
         run.aas("verify", &["--complete"]).ok();

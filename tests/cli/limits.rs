@@ -67,10 +67,10 @@ fn control_characters_are_never_printed_raw() {
     let run = kb.start().written_with("review", |text| swap(text, LINE, "\u{1b}[2J\u{9b}\u{202e}"));
     for output in [
         run.aas("check", &[]),
-        run.aas("check", &["--json"]),
+        run.aas("source grep", &["a", "--json"]),
         run.aas("source ls", &[]),
         run.aas("source grep", &["a"]),
-        run.aas("check", &["\u{1b}"]),
+        kb.aas(&["explain", "\u{1b}"]),
     ] {
         assert!(
             output.text().contains("1b") && !output.text().contains(['\u{1b}', '\u{9b}', '\u{202e}']),

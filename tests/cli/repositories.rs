@@ -17,6 +17,8 @@ fn other_object_and_reference_formats_work_on_both_sides() {
         let tagged = git(&kb.source, &["rev-parse", "HEAD"]);
         commit(&kb.source);
         kb.aas(&["start", "Tagged", "--git=../source", "--rev=v1"]).ok().says(&tagged);
+        put(kb.source.join("new.txt"), "");
+        kb.aas(&["start", "Dirty", "--git=../source"]).ok().says("uncommitted");
         fs::remove_dir_all(kb.published().file("")).unwrap();
         commit(&kb.root);
         kb.published();
@@ -173,4 +175,20 @@ fn credentials_are_neither_stored_nor_printed() {
     assert!(!said.contains("hunter2") && !String::from_utf8_lossy(&stored).contains("hunter2"), "{said}");
     git(&kb.source, &["remote", "remove", "origin"]);
     kb.aas(&["start", "X", "--git=../source"]).refused("source-invalid").says("--identity");
+}
+
+#[test]
+fn a_url_with_credentials_is_rewritten_as_the_user_configured_and_its_head_may_be_unborn() {
+    let kb = Kb::new();
+    let (url, config) = ("https://me:hunter2@example.invalid/x", kb.folder.join("gitconfig"));
+    put(&config, format!("[url \"file://{}\"]\n\tinsteadOf = {url}\n", kb.source.display()));
+    let start = |revision: &str| {
+        Output::of(
+            command(&kb.root, &["start", "X", "--git", url, "--rev", revision]).env("GIT_CONFIG_GLOBAL", &config),
+        )
+    };
+    start("HEAD").ok().says("https://example.invalid/x");
+    git(&kb.source, &["symbolic-ref", "HEAD", "refs/heads/unborn"]);
+    start("main").ok();
+    start("HEAD").refused("source-invalid");
 }

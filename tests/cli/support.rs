@@ -254,7 +254,7 @@ impl Run {
     pub fn written_with(self, names: &str, change: impl Fn(&str) -> String) -> Self {
         static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{\{TODO: (.*)\}\}").unwrap());
         let answer = |asked: &regex::Captures<'_>| match &asked[1] {
-            asked if asked.starts_with("50 to") => {
+            asked if asked.contains("50 to 250") => {
                 "A small agent that keeps notes in one file, and reads them on each turn"
             }
             asked if asked.starts_with("one of") => "whole-system",

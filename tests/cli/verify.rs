@@ -33,11 +33,12 @@ type Damage = fn(&Run);
 #[test]
 fn what_makes_published_bytes_untrue_is_an_error() {
     let run = cloned();
-    let damages: [(&str, Damage); 9] = [
+    let damages: [(&str, Damage); 10] = [
         ("pin-mismatch", |run| append(run.retained(), "More.")),
         ("document-missing", |run| fs::remove_file(run.retained()).unwrap()),
         ("identity-mismatch", |run| edit(run.kb.path(REVIEW), "analysis-result: kb", "analysis-result: ../kb")),
         ("identity-mismatch", |run| repin(run, "result-disposition: complete", "result-disposition: blocked")),
+        ("identity-mismatch", |run| repin(run, "-01/run-state.md", "-02/run-state.md")),
         ("yaml-syntax", |run| edit(run.kb.path(REVIEW), "analysis-run:", "broken: [\nanalysis-run:")),
         ("front-matter", |run| edit(run.kb.path(REVIEW), "---\n", "")),
         ("limit-exceeded", |run| append(run.kb.path(REVIEW), &" ".repeat(17 << 20))),
@@ -144,6 +145,8 @@ fn since_finds_what_is_consistent_but_rewritten() {
     commit(&run.kb.root);
     next.aas("restore", &[]).ok();
     run.kb.aas(&["verify", "--since=HEAD"]).ok().says("warning[history-rewritten]");
+    append(run.kb.path(REVIEW), "A forged claim.");
+    run.kb.aas(&["verify", "--published", "--since=HEAD"]).refused("history-rewritten");
     run.kb.aas(&["verify", "--since=nowhere"]).exits(2);
 }
 
@@ -173,6 +176,8 @@ fn an_attestation_is_about_verified_bytes_only() {
         (&statement["subject"], &statement["predicate"]["quotes"]),
         (&json!(subjects), &json!({"checked": 2, "skipped": 0}))
     );
+    append(run.kb.at("base").path(REVIEW), "More.");
+    run.kb.at("base").aas(&["attest", REVIEW]).refused("pin-mismatch");
     append(run.retained(), "More.");
     assert_eq!(run.kb.aas(&["attest", REVIEW]).refused("pin-mismatch").stdout, "");
 }

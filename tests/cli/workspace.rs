@@ -146,7 +146,7 @@ fn reconcile_reports_each_drift() {
         .says("WS-rewound has a `HEAD`");
     put(moved.path("work.md"), "Work.");
     commit(&moved.root);
-    workspace(&kb, "close moved").refused("workspace-busy").says("on no branch");
+    workspace(&kb, "close moved").refused("workspace-busy").says("has commits");
     assert_eq!(record(&kb, "close gone")["status"], "closed");
 }
 
@@ -188,4 +188,66 @@ fn a_composite_follows_ordered_merges() {
         git(&repository.root, &["merge", "--quiet", branch]);
     }
     assert_eq!(record(&kb, "composite sync pair")["status"], "completed");
+}
+
+#[test]
+fn close_never_forces_its_way_past_work() {
+    let kb = Kb::new();
+    git(&kb.root, &["submodule", "add", "--quiet", kb.source.to_str().unwrap(), "vendor"]);
+    commit(&kb.root);
+    let one = kb.at(record(&kb, "add one --agent one --path ../new/../one")["worktree_path"].as_str().unwrap());
+    git(&one.root, &["worktree", "lock", "."]);
+    workspace(&kb, "close one").exits(2);
+    git(&one.root, &["worktree", "unlock", "."]);
+    record(&kb, "checkpoint one");
+    git(&kb.root, &["worktree", "move", "../one", "../moved"]);
+    let moved = kb.at("moved");
+    let run = moved.start_with("X", &[]);
+    workspace(&kb, "close one").refused("workspace-busy").says("still running");
+    edit(run.file("run-state.md"), "failure:", "phase: 1\nfailure:");
+    workspace(&kb, "close one").refused("workspace-busy").says("cannot be read");
+    std::fs::remove_dir_all(run.file("")).unwrap();
+    git(&moved.root, &["submodule", "update", "--quiet", "--init"]);
+    append(moved.path("vendor/src/agent.py"), "# unsaved\n");
+    workspace(&kb, "close one").refused("workspace-busy").says("vendor");
+}
+
+#[test]
+fn a_kill_inside_git_is_finished_by_repeating_the_command() {
+    let kb = Kb::new();
+    let (one, identity) = (add(&kb, "one"), kb.path(".agent/workspaces/identities/WS-one.json"));
+    let killed_in = |status: &str, phase: &str| {
+        edit(&identity, "\"ready\"", status);
+        edit(
+            &identity,
+            "\"failure\": null",
+            &format!(r#""failure": {{"phase": "{phase}", "reason": "", "recoverable": true, "evidence_refs": []}}"#),
+        );
+        std::fs::remove_file(one.path(".gitattributes")).unwrap();
+    };
+    killed_in("\"preparing\"", "add");
+    git(&one.root, &["worktree", "lock", "--reason=initializing", "."]);
+    record(&kb, "add one --agent agent-one");
+    assert_eq!(git(&one.root, &["status", "--porcelain"]), "");
+    killed_in("\"tearing_down\"", "close");
+    std::fs::remove_file(one.path(".git")).unwrap();
+    record(&kb, "close one");
+    assert!(!one.root.exists());
+}
+
+#[test]
+fn a_closed_workspaces_run_still_verifies_and_keeps_its_capture() {
+    let kb = Kb::new();
+    create(&kb, &["a"]);
+    let one = add(&kb, "one");
+    claim(&one).written().aas("publish", &[]).ok();
+    put(one.path("paper.txt"), "A paper.");
+    put(kb.path(".git/info/exclude"), "paper.txt\n");
+    one.start_with("Paper", &["--capture=paper.txt", "--label=v1", "--identity=paper"])
+        .aas("fail", &["--reason=x"])
+        .ok();
+    commit(&one.root);
+    record(&kb, "close one");
+    assert_eq!(synced(&kb), ["passed"]);
+    assert_eq!(read(kb.path(".agent/workspaces/closed/WS-one/paper.txt")), "A paper.");
 }

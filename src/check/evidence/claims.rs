@@ -100,6 +100,7 @@ fn in_commit<'a>(
     is_anchor: impl Fn(&str) -> bool,
 ) -> Target<'a> {
     match reference {
+        Reference::Revision(revision) => expect_revision(revision, &source.revision).map(|()| None),
         Reference::Permalink(link) if link.repository != source.identity => {
             let message = format!(
                 "this permalink is into {}, but the source is {}",
@@ -156,8 +157,10 @@ fn in_capture<'a>(reference: &'a Reference, is_quote: bool, source: &Frozen, nam
     match reference {
         Reference::Written { place, revision } if is_quote || file_name(&place.path) == name => {
             revision.iter().try_for_each(|label| expect_revision(label, &source.revision))?;
-            Ok(Some((name, &place.lines)))
+            // In `arXiv:2401` or `section 3:20`, the number is no line.
+            Ok(Some((name, if file_name(&place.path) == name { &place.lines } else { &[] })))
         }
+        Reference::Revision(label) => expect_revision(label, &source.revision).map(|()| None),
         _ => Ok(is_quote.then_some((name, &[]))),
     }
 }
@@ -167,6 +170,7 @@ fn on_record<'a>(reference: &Reference, is_quote: bool, identity: &Identity, rev
         Reference::Written { revision: Some(revision), .. } if is_quote || is_commit_id(revision) => {
             expect_revision(revision, reviewed)?
         }
+        Reference::Revision(revision) => expect_revision(revision, reviewed)?,
         Reference::Permalink(link) if link.repository == *identity => expect_revision(&link.revision, reviewed)?,
         _ => {}
     }

@@ -30,51 +30,65 @@ pub enum Found {
     AsCited,
 }
 
-/// One folded text, and the quotes of it that have not yet been found as cited.
+/// One folded text, with every quote of it.
+#[derive(Default)]
 struct Needle {
     text: String,
-    pending: Vec<(usize, Vec<LineRange>)>,
+    /// The quotes, until the text first occurs. Each says whether it cites lines.
+    unseen: Vec<(usize, bool)>,
+    /// The cited ranges that no occurrence has reached yet, the earliest last.
+    ahead: Vec<(LineRange, usize)>,
 }
 
 impl Needle {
-    /// Records an occurrence, and returns the next line from which another could still help.
-    fn occurs(&mut self, at: LineRange, found: &mut [Found]) -> Option<u64> {
-        self.pending.retain(|(quote, cited)| {
-            let as_cited =
-                cited.is_empty() || cited.iter().any(|range| range.first <= at.first && at.last <= range.last);
-            if as_cited || found[*quote] == Found::Nowhere {
-                found[*quote] = if as_cited { Found::AsCited } else { Found::Elsewhere(at) };
+    fn is_open(&self) -> bool {
+        !self.unseen.is_empty() || !self.ahead.is_empty()
+    }
+
+    /// Occurrences come in order, so the first that starts in a range settles it: a later one would end no sooner.
+    fn occurs(&mut self, at: LineRange, found: &mut [Found]) {
+        for (quote, cites_lines) in self.unseen.drain(..) {
+            found[quote] = if cites_lines { Found::Elsewhere(at) } else { Found::AsCited };
+        }
+        while let Some((range, quote)) = self.ahead.pop_if(|(range, _)| range.first <= at.first) {
+            if at.last <= range.last {
+                found[quote] = Found::AsCited;
             }
-            !as_cited && cited.last().is_some_and(|range| range.first > at.first)
-        });
-        self.pending
-            .iter()
-            .flat_map(|(_, cited)| cited)
-            .map(|range| range.first)
-            .filter(|first| *first > at.first)
-            .min()
+        }
     }
 
     fn search(&mut self, window: &Window, found: &mut [Found]) {
-        let mut from = 0;
-        while !self.pending.is_empty()
-            && let Some(start) = memmem::find(&window.text[from..], self.text.as_bytes()).map(|at| from + at)
-            && let Some(line) = self.occurs(window.lines(start, start + self.text.len()), found)
-        {
-            from = window.start_of(line);
+        while self.is_open() {
+            let from = self
+                .ahead
+                .last()
+                .filter(|_| self.unseen.is_empty())
+                .map_or(0, |(range, _)| window.start_of(range.first));
+            let Some(start) = memmem::find(&window.text[from..], self.text.as_bytes()).map(|at| from + at) else {
+                return;
+            };
+            self.occurs(window.lines(start, start + self.text.len()), found);
         }
     }
 }
 
+fn needles(quotes: &[Sought<'_>]) -> impl Iterator<Item = Needle> {
+    let mut by_text: HashMap<String, Needle> = HashMap::new();
+    for (index, quote) in quotes.iter().enumerate() {
+        let needle = by_text.entry(folded(quote.text)).or_default();
+        needle.unseen.push((index, !quote.lines.is_empty()));
+        needle.ahead.extend(merged(quote.lines).into_iter().map(|range| (range, index)));
+    }
+    by_text.into_iter().filter(|(text, _)| !text.is_empty()).map(|(text, mut needle)| {
+        needle.ahead.sort_unstable_by(|a, b| b.cmp(a));
+        Needle { text, ..needle }
+    })
+}
+
 /// The file's number of lines, and where each quote was found.
 pub fn find(file: &SourceFile<'_>, quotes: &[Sought<'_>]) -> Outcome<(u64, Vec<Found>)> {
-    let mut by_text: HashMap<String, Vec<(usize, Vec<LineRange>)>> = HashMap::new();
-    for (index, quote) in quotes.iter().enumerate() {
-        by_text.entry(folded(quote.text)).or_default().push((index, merged(quote.lines)));
-    }
-    let needles =
-        by_text.into_iter().filter(|(text, _)| !text.is_empty()).map(|(text, pending)| Needle { text, pending });
-    let (mut singly, mut together): (Vec<Needle>, Vec<Needle>) = needles.partition(|needle| needle.text.len() > LONG);
+    let (mut singly, mut together): (Vec<Needle>, Vec<Needle>) =
+        needles(quotes).partition(|needle| needle.text.len() > LONG);
     let mut found = vec![Found::Nowhere; quotes.len()];
     while together.len() > FEW {
         let mut bytes = 0;
@@ -83,27 +97,35 @@ pub fn find(file: &SourceFile<'_>, quotes: &[Sought<'_>]) -> Outcome<(u64, Vec<F
             bytes <= BYTES_PER_PASS
         });
         let mut group: Vec<Needle> = together.drain(..fitting.count()).collect();
-        let automaton = AhoCorasick::builder()
-            .kind(Some(AhoCorasickKind::ContiguousNFA))
-            .build(group.iter().map(|needle| &needle.text));
-        let Ok(automaton) = automaton else {
+        if !search_together(file, &mut group, &mut found)? {
             singly.append(&mut group);
-            continue;
-        };
-        slide(file, automaton.max_pattern_len(), |window| {
-            for occurrence in automaton.find_overlapping_iter(&window.text) {
-                let needle = &mut group[occurrence.pattern()];
-                if !needle.pending.is_empty() {
-                    needle.occurs(window.lines(occurrence.start(), occurrence.end()), &mut found);
-                }
-            }
-        })?;
+        }
     }
     singly.append(&mut together);
     let overlap = singly.iter().map(|needle| needle.text.len()).max().unwrap_or(0);
     let line_count =
         slide(file, overlap, |window| singly.iter_mut().for_each(|needle| needle.search(window, &mut found)))?;
     Ok((line_count, found))
+}
+
+/// Returns whether it got through. Quotes that lie within each other can match many times at each byte, so it may give up.
+fn search_together(file: &SourceFile<'_>, needles: &mut [Needle], found: &mut [Found]) -> Outcome<bool> {
+    let automaton = AhoCorasick::builder()
+        .kind(Some(AhoCorasickKind::ContiguousNFA))
+        .build(needles.iter().map(|needle| &needle.text));
+    let Ok(automaton) = automaton else { return Ok(false) };
+    let mut is_going = true;
+    slide(file, automaton.max_pattern_len(), |window| {
+        let mut occurrences = automaton.find_overlapping_iter(if is_going { &window.text[..] } else { &[] });
+        for occurrence in occurrences.by_ref().take(window.text.len() + needles.len()) {
+            let needle = &mut needles[occurrence.pattern()];
+            if needle.is_open() {
+                needle.occurs(window.lines(occurrence.start(), occurrence.end()), found);
+            }
+        }
+        is_going &= occurrences.next().is_none();
+    })?;
+    Ok(is_going)
 }
 
 #[cfg(test)]
@@ -145,5 +167,13 @@ mod tests {
                 prop_assert_eq!(found != Found::Nowhere, folded(&lines.join("\n")).contains(text));
             }
         }
+    }
+
+    #[test]
+    fn quotes_that_lie_within_each_other_are_all_settled() {
+        let texts: Vec<String> = (1..=60).map(|length| "a".repeat(length)).chain(["ab".into(), "ba".into()]).collect();
+        let sought: Vec<Sought<'_>> = texts.iter().map(|text| Sought { text, lines: &[] }).collect();
+        let (_, found) = find(&SourceFile::Blob(("a".repeat(10_000) + "b").into()), &sought).unwrap();
+        assert_eq!(found, [vec![Found::AsCited; 61], vec![Found::Nowhere]].concat());
     }
 }

@@ -228,7 +228,7 @@ mod tests {
         for (axis, values) in AXES {
             let (_, form) =
                 include_str!("../../../types/memory-comparison.yaml").split_once(&format!("    {axis}:\n")).unwrap();
-            assert!(values.iter().all(|value| form.lines().next().unwrap().contains(value)), "{axis}");
+            assert!(values.iter().all(|value| form.split("assessment:").next().unwrap().contains(value)), "{axis}");
         }
     }
 }

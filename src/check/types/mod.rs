@@ -18,7 +18,7 @@ use crate::model::file::File;
 use crate::model::finding::{Finding, Findings, Outcome};
 use crate::model::layout::{self, Part};
 use crate::model::markdown;
-use crate::model::wording::shown;
+use crate::model::wording::{near_miss, shown};
 use crate::model::yaml::fields::Fields;
 
 macro_rules! built_in {
@@ -87,7 +87,16 @@ impl Type {
     fn read(file: &File, schema: impl FnOnce(&str) -> Outcome<Schema>) -> Outcome<Self> {
         let document = file.document()?;
         let (head, mut fields) = (&document.front_matter, Fields::new(&document.text, Code::SettingsInvalid));
-        fields.mapping(head, "the type", &["type", "description", "name", "schema", "rules", "sections"]);
+        // A type file is a document, and may have keys of its own. A misspelt one would switch a check off.
+        for entry in head.entries().unwrap_or_default() {
+            if let Some(meant) = near_miss(&entry.key, &["rules", "sections"]).filter(|meant| *meant != entry.key) {
+                fields.refuse(
+                    &entry.key_span,
+                    format!("the type has an unknown key {}", shown(&entry.key)),
+                    format!("did you mean `{meant}`?"),
+                );
+            }
+        }
         let name = fields.text(head, "the type", "name");
         let schema = fields.text(head, "the type", "schema").map(schema);
         let rules = fields.list(head, "the type", "rules").iter();

@@ -6,7 +6,8 @@ use crate::model::code::Code;
 use crate::model::document::Document;
 use crate::model::finding::{Finding, Findings};
 use crate::model::layout::Part;
-use crate::model::text::Span;
+use crate::model::markdown::inline::bare_urls;
+use crate::model::text::{Span, Spans};
 use crate::model::wording::shown;
 
 const KINDS: [&str; 7] = ["SRC", "CMP", "OBJ", "RTE", "CLM", "ABS", "BAP"];
@@ -99,17 +100,28 @@ fn mentions(document: &Document) -> Vec<Mention<'_>> {
     let content = document.text.content.as_str();
     let hyphens =
         memchr::memchr_iter(b'-', &content.as_bytes()[document.body.clone()]).map(|at| document.body.start + at);
+    let urls: Spans = bare_urls(content).collect();
+    let mut done = 0;
     let mention = |hyphen: usize| {
-        let end = hyphen + 1 + number_length(&content[hyphen + 1..])?;
-        let kind =
-            content.get(hyphen.checked_sub(3)?..hyphen).filter(|kind| KINDS.contains(kind) || LENSES.contains(kind))?;
-        let before = &content[..hyphen - 3];
-        let lens = LENSES.iter().find_map(|lens| before.strip_suffix('-')?.strip_suffix(lens));
-        let before = lens.filter(|before| !before.ends_with(char::is_alphanumeric)).unwrap_or(before);
-        let stands_alone = !before.ends_with(char::is_alphanumeric) && document.is_own(hyphen);
-        stands_alone.then(|| Mention { id: &content[before.len()..end], kind, span: before.len()..end })
+        let start = hyphen.checked_sub(3).filter(|start| *start >= done)?;
+        let (prefix, rest) = (content.get(start..hyphen)?, &content[hyphen + 1..]);
+        let (kind, length) = match prefix {
+            _ if KINDS.contains(&prefix) => (prefix, number_length(rest)?),
+            _ if LENSES.contains(&prefix) => leading_id(rest).or_else(|| Some((prefix, proposal_length(rest)?)))?,
+            _ => return None,
+        };
+        done = hyphen + 1 + length;
+        let stands_alone =
+            !content[..start].ends_with(char::is_alphanumeric) && document.is_own(start) && !urls.contains(start);
+        stands_alone.then(|| Mention { id: &content[start..done], kind, span: start..done })
     };
     hyphens.filter_map(mention).collect()
+}
+
+/// A proposal may be named freely after its lens: `MEM-1`, `MEM-O1`, `EPI-CLM-A1`.
+fn proposal_length(text: &str) -> Option<usize> {
+    let name = text.bytes().take(16).take_while(|byte| byte.is_ascii_uppercase() || *byte == b'-').count();
+    Some(name + number_length(&text[name..])?)
 }
 
 /// The length of the number that `text` starts with, unless it runs on into a word.
@@ -199,14 +211,22 @@ mod tests {
         ] {
             assert_eq!(codes("", prose), [Code::RecordShorthand], "{prose}");
         }
-        for prose in ["OBJ-1/OBJ-2", "RTE-1 — OBJ-1", "OBJ-1 — 3 files", "OBJ-1, S3", "OBJ-1, 2 more", "XOBJ-9 OBJ-9a"]
-        {
+        for prose in [
+            "OBJ-1/OBJ-2",
+            "RTE-1 — OBJ-1",
+            "OBJ-1 — 3 files",
+            "OBJ-1, S3",
+            "OBJ-1, 2 more",
+            "XOBJ-9 OBJ-9a",
+            "https://example.org/OBJ-9",
+            "MEM-BASED",
+        ] {
             assert_eq!(codes("", prose), [], "{prose}");
         }
     }
 
     #[test]
     fn a_proposal_stands_only_in_reconciliation() {
-        assert_eq!(codes("", "MEM-OBJ-1 EPI-2"), [Code::RecordProposal; 2]);
+        assert_eq!(codes("", "MEM-OBJ-1 EPI-2 MEM-O1 EPI-CLM-A1"), [Code::RecordProposal; 4]);
     }
 }

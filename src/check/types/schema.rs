@@ -5,7 +5,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use jsonschema::{Draft, Retrieve, Uri, ValidationError, Validator};
+use jsonschema::{Draft, PatternOptions, Retrieve, Uri, ValidationError, Validator};
 use percent_encoding::{percent_decode_str, utf8_percent_encode};
 use serde_json::{Value as Json, json};
 
@@ -38,6 +38,8 @@ impl Schema {
             read: Arc::default(),
         };
         let options = jsonschema::options().with_draft(Draft::Draft202012).should_validate_formats(true);
+        // A pattern with a look-around takes a step for each byte, and a body may have millions.
+        let options = options.with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(100_000_000));
         let options = options.with_format("sha256", |text: &str| Digest::parse(text).is_some());
         let options =
             options.with_base_uri(format!("file://{}", utf8_percent_encode(&path.to_string_lossy(), NOT_IN_URI_PATH)));

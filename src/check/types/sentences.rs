@@ -144,6 +144,10 @@ fn predicate(error: &ValidationError<'_>, holder: &Json, item: &str) -> (String,
         Kind::Pattern { pattern } => {
             (format!("does not match {}", shown(pattern)), "make it match that regular expression")
         }
+        Kind::BacktrackLimitExceeded { .. } => (
+            "takes past the limit of steps to match against its pattern".to_owned(),
+            "simplify the pattern in the type's schema",
+        ),
         Kind::Contains => (format!("has no {item} {}", wanted(&holder["contains"])), "add it"),
         Kind::MinContains { limit } => {
             (format!("needs at least {limit} of the {item} {}", wanted(&holder["contains"])), "add it")

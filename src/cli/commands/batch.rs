@@ -62,7 +62,7 @@ Example:\n  aas batch create march --plan ../plan.yaml")]
     /// Derive each unit from its run, and record what has changed
     #[command(after_help = "Example:\n  aas batch sync march")]
     Sync(Writer),
-    /// Make a failed, blocked or unknown unit pending again
+    /// Make a failed or blocked unit pending again
     #[command(after_help = "Example:\n  aas batch retry march notekeeper")]
     Retry {
         #[command(flatten)]

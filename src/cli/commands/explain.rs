@@ -6,7 +6,7 @@ use crate::cli::report::Report;
 use crate::model::code::Code;
 use crate::model::finding::Finding;
 use crate::model::finding::Outcome;
-use crate::model::wording::{shown, suggestion};
+use crate::model::wording::{near_miss, shown};
 
 /// Give the reason for a finding, and its repair
 #[derive(Args)]
@@ -25,8 +25,9 @@ impl Explain {
                 json!({"codes": names}),
             ));
         };
-        let unknown =
-            || Finding::new(Code::Usage, format!("no finding has the code {}", shown(name)), suggestion(name, &names));
+        let help = near_miss(name, &names)
+            .map_or("`aas explain` lists them".to_owned(), |meant| format!("did you mean `{meant}`?"));
+        let unknown = || Finding::new(Code::Usage, format!("no finding has the code {}", shown(name)), help);
         let code = Code::parse(name).ok_or_else(unknown)?;
         let text = format!("{}[{name}]\n\n{}\n", code.severity().name(), code.explanation());
         Ok(Report::done(text, json!({"code": code, "severity": code.severity(), "explanation": code.explanation()})))

@@ -12,7 +12,7 @@ use crate::workflow::init;
 /// It creates the folders, makes Git ignore run state and leave the bytes of published files alone, and installs the
 /// skill that agents follow. It only adds, so it is safe to repeat.
 #[derive(Args)]
-#[command(after_help = "Example:\n  git init my-kb && aas -C my-kb init")]
+#[command(after_help = "Example:\n  git init my-kb && cd my-kb && aas init")]
 pub struct Init {}
 
 impl Init {

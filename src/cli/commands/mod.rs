@@ -89,25 +89,22 @@ impl Command {
         }
     }
 
+    pub const ALWAYS_JSON: [&str; 2] = ["inspect-destination", "preview"];
+
     /// The format without `--json`.
     pub fn format(&self) -> Format {
-        match self {
-            Self::InspectDestination(_) | Self::Preview(_) => Format::Json,
-            Self::Verify(verify) => verify.format,
-            _ => Format::Human,
-        }
+        if let Self::Verify(verify) = self { verify.format } else { Format::Human }
     }
 
-    /// The report of a command that was stopped. The key that a script asks first is still there.
-    pub fn refusal(&self, findings: Findings) -> Report {
-        match self {
-            Self::InspectDestination(_) => {
-                Report::refusal(findings).with_data(json!({"replaceable": false, "expected_incumbent_sha256": null}))
-            }
-            Self::Prepare(_) => Report::refusal(findings).with_data(json!({"prepared": false})),
-            Self::Publish(_) => Report::refusal(findings).with_data(json!({"published": false})),
-            Self::Preview(_) => preview::unreadable(findings),
-            _ => Report::refusal(findings),
-        }
+    /// The report of a command that was stopped, perhaps before it was parsed. The key that a script asks first is still there.
+    pub fn refusal(name: &str, findings: Findings) -> Report {
+        let data = match name {
+            "preview" => return preview::unreadable(findings),
+            "inspect-destination" => json!({"replaceable": false, "expected_incumbent_sha256": null}),
+            "prepare" => json!({"prepared": false}),
+            "publish" => json!({"published": false}),
+            _ => json!({}),
+        };
+        Report::refusal(findings).with_data(data)
     }
 }

@@ -11,6 +11,7 @@ use super::inert;
 use crate::cli::report::Report;
 use crate::cli::terminal::Terminal;
 use crate::model::finding::{Finding, Severity};
+use crate::model::wording::clipped;
 
 pub fn print(report: &Report, terminal: &Terminal) {
     for finding in report.findings.iter() {
@@ -71,7 +72,10 @@ impl Drawn {
                 text,
             }
         });
-        let place = finding.place().filter(|_| line.is_none()).map_or(String::new(), |place| format!("{place}: "));
+        let place = finding
+            .place()
+            .filter(|_| line.is_none())
+            .map_or(String::new(), |place| format!("{}: ", clipped(&place, 400)));
         let help: Vec<String> = finding.help.lines().map(inert).collect();
         Self {
             severity: finding.severity,

@@ -17,9 +17,9 @@ pub fn render(report: &Report) -> String {
     let rule = |code: &Code| {
         json!({
             "id": code,
-            "shortDescription": {"text": code.summary()},
-            "fullDescription": {"text": code.explanation().split("\n\n").next()},
-            "help": {"text": code.explanation(), "markdown": code.explanation()},
+            "shortDescription": {"text": literal(code.summary())},
+            "fullDescription": {"text": code.explanation().split("\n\n").next().map(literal)},
+            "help": {"text": literal(code.explanation())},
             "defaultConfiguration": {"level": code.severity()},
         })
     };
@@ -50,7 +50,7 @@ pub fn render(report: &Report) -> String {
 
 /// Even in a plain message, SARIF reads `{0}` as a placeholder (§3.11.5) and `[a](b)` as a link (§3.11.6).
 fn literal(text: &str) -> String {
-    text.replace('{', "{{").replace('}', "}}").replace('[', "\\[").replace(']', "\\]")
+    text.replace('{', "{{").replace('}', "}}").replace("](", "] (").replace('[', "\\[").replace(']', "\\]")
 }
 
 fn location(path: &str, line: Option<usize>) -> Json {

@@ -79,11 +79,17 @@ impl Remote<'_> {
             fs::remove_file(clone.join(stale))
                 .map_err(|error| disk::failure("remove a stale lock", self.base.name(clone), &error))?;
         }
+        // As a pattern, `HEAD` may match nothing, which it does if the remote's is unborn.
         self.fetch(
             clone,
-            &["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*", &format!("+HEAD:{REMOTE_HEAD}")],
+            &["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*", &format!("+HEAD*:{REMOTE_HEAD}*")],
         )?;
-        Git::of(clone).args(["update-ref", "--no-deref", "HEAD", REMOTE_HEAD]).run().map(drop)
+        match Repository::open(clone)?.resolve(REMOTE_HEAD)? {
+            Some(head) => Git::of(clone).args(["update-ref", "--no-deref", "HEAD", &head]),
+            None => Git::of(clone).args(["symbolic-ref", "HEAD", "refs/heads/aas/unborn"]),
+        }
+        .run()
+        .map(drop)
     }
 
     fn fetch(&self, clone: &Path, refspecs: &[&str]) -> Outcome<()> {
@@ -96,8 +102,10 @@ impl Remote<'_> {
         // Collecting garbage could drop a frozen commit that the remote has since rewritten away.
         git = git.args(["-c", "gc.auto=0", "-c", "maintenance.auto=false"]);
         if self.url != self.public_url {
-            // Git stores the URL that it is given, and not the one that this rewrites it to.
-            git = git.args(["-c", &format!("url.{}.insteadOf={}", self.url.replace('=', "%3D"), self.public_url)]);
+            // Git stores the URL that it is given, and not the one that it rewrites that to. It rewrites only once,
+            // so the user's own rules are applied first.
+            let real = Git::within(&self.base.root).args(["ls-remote", "--get-url", "--", self.url]).run()?;
+            git = git.args(["-c", &format!("url.{}.insteadOf={}", real.replace('=', "%3D"), self.public_url)]);
         }
         let has_own_ssh = ["GIT_SSH", "GIT_SSH_COMMAND"].iter().any(|variable| std::env::var_os(variable).is_some())
             || Git::within(&self.base.root).args(["config", "core.sshCommand"]).answer()?.is_some();

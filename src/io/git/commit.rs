@@ -27,6 +27,7 @@ pub struct Commit {
 pub struct Entry {
     pub name: String,
     pub kind: Kind,
+    pub is_executable: bool,
     pub id: ObjectId,
 }
 
@@ -103,6 +104,7 @@ impl Commit {
             entries.push(Entry {
                 name: String::from_utf8_lossy(entry.filename).into_owned(),
                 kind,
+                is_executable: entry.mode.is_executable(),
                 id: entry.oid.to_owned(),
             });
         }
@@ -112,7 +114,7 @@ impl Commit {
 
     /// What stands at `path`. The empty path is the top folder.
     pub fn entry(&self, path: &str) -> Outcome<Option<Entry>> {
-        let mut found = Entry { name: String::new(), kind: Kind::Folder, id: self.tree };
+        let mut found = Entry { name: String::new(), kind: Kind::Folder, is_executable: false, id: self.tree };
         for name in path.split('/').filter(|_| !path.is_empty()) {
             let entries = self.children(&found)?;
             match entries.binary_search_by(|entry| entry.name.as_str().cmp(name)) {

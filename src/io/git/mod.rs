@@ -15,6 +15,7 @@ use gix::sec::{Permission, Trust};
 pub use self::commit::{Commit, Entry, Kind};
 use self::program::Git;
 pub use self::status::Filters;
+use crate::io::disk;
 use crate::model::code::Code;
 use crate::model::finding::{Finding, Findings, Outcome};
 use crate::model::wording::shown;
@@ -106,6 +107,22 @@ impl Repository {
         Ok([self.main_worktree()?].into_iter().chain(linked).collect())
     }
 
+    /// Removes the worktree at `top` if Git was killed while making it. Git keeps it locked until it is whole.
+    pub fn discard_half_made_worktree(&self, top: &Path) -> Outcome<()> {
+        let repository = self.local();
+        let linked = repository.worktrees().map_err(self.failed("list the worktrees"))?;
+        for worktree in linked
+            .iter()
+            .filter(|worktree| worktree.is_locked() && worktree.base().is_ok_and(|base| real_path(&base) == top))
+        {
+            for folder in [top, worktree.git_dir()].into_iter().filter(|folder| folder.exists()) {
+                std::fs::remove_dir_all(folder)
+                    .map_err(|error| disk::failure("remove the half-made worktree", folder.display(), &error))?;
+            }
+        }
+        Ok(())
+    }
+
     /// The full ID of the commit that `revision` names, if it names one.
     pub fn resolve(&self, revision: &str) -> Outcome<Option<String>> {
         let commit = format!("{revision}^{{commit}}");
@@ -170,6 +187,19 @@ impl Repository {
         }
         let walk = repository.rev_walk([tip.id]).with_hidden([base.id]).all().ok()?;
         walk.map(|commit| commit.ok().map(|_| 1)).sum()
+    }
+
+    /// Whether `tip`, or a commit before it, has this blob at `path`.
+    pub fn ever_held(&self, tip: &Commit, path: &str, blob: ObjectId) -> Outcome<bool> {
+        for id in self.local().rev_walk([tip.id]).all().map_err(self.failed("walk the history"))?.map_while(Result::ok)
+        {
+            if let Some(commit) = self.commit(&id.id.to_string())?
+                && commit.entry(path)?.is_some_and(|entry| entry.id == blob)
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Whether the history of the revision `tip` holds the commit `ancestor`.

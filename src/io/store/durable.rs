@@ -12,7 +12,7 @@ use crate::io::disk;
 use crate::model::code::Code;
 use crate::model::file::File;
 use crate::model::finding::{Finding, Findings, Outcome};
-use crate::model::layout::{self, RETAINED, RUNS};
+use crate::model::layout::{self, RETAINED, REVIEWS, RUNS};
 use crate::model::plan::Change;
 
 pub const TEMPORARY_PREFIX: &str = ".aas-";
@@ -92,16 +92,19 @@ impl<'a> Write<'a> {
 
     /// Renames the temporary file into place, without ever destroying bytes that the plan did not expect there.
     ///
-    /// An editor takes no lock, and may save between the comparison and the rename. So the two files are
+    /// An editor takes no lock, and may save a review between the comparison and the rename. So the two files are
     /// exchanged, and exchanged back if the displaced one turns out to be that save.
     fn move_in(&mut self, temporary: &Path) -> Outcome<()> {
         self.expect_before(&self.target)?;
-        let replacing = self.change.before.is_some();
-        let flags = if replacing { RenameFlags::EXCHANGE } else { RenameFlags::NOREPLACE };
+        let flags = match self.change.before {
+            None => RenameFlags::NOREPLACE,
+            Some(_) if layout::is_within(&self.change.path, REVIEWS) => RenameFlags::EXCHANGE,
+            Some(_) => RenameFlags::empty(),
+        };
         let target = self.target.clone();
         let rename = || call(|| Ok(renameat_with(CWD, temporary, CWD, &target, flags)?));
         let exchanged = match rename() {
-            Ok(()) => replacing,
+            Ok(()) => flags == RenameFlags::EXCHANGE,
             Err(error) if matches!(error.kind(), ErrorKind::AlreadyExists | ErrorKind::NotFound) => {
                 return Err(self.changed_meanwhile());
             }

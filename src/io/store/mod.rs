@@ -5,7 +5,6 @@ mod durable;
 pub mod faults;
 
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 use self::durable::{TEMPORARY_PREFIX, TEMPORARY_SUFFIX, Write};
 use super::base::Base;
@@ -95,8 +94,11 @@ pub fn is_temporary(name: &str) -> bool {
     name.starts_with(TEMPORARY_PREFIX) && name.ends_with(TEMPORARY_SUFFIX)
 }
 
-/// The temporary files in `folder`. Under the lock no writer is alive, so a kill left them.
-pub fn leftovers(view: &View<'_>, folder: &str) -> Outcome<Vec<Rc<File>>> {
-    let names = view.list(folder)?.into_iter().filter(|name| is_temporary(name));
-    Ok(names.filter_map(|name| view.read(&format!("{folder}/{name}")).ok().flatten()).collect())
+/// Plans to remove the temporary files in `folder`. Under the lock no writer is alive, so a kill left them.
+pub fn sweep(view: &View<'_>, folder: &str, plan: &mut Plan) -> Outcome<()> {
+    let names = if view.refuse_symlinks(folder).is_ok() { view.list(folder)? } else { Vec::new() };
+    for path in names.iter().filter(|name| is_temporary(name)).map(|name| format!("{folder}/{name}")) {
+        plan.change(Phase::Prepare, &path, view.read(&path).ok().flatten(), None);
+    }
+    Ok(())
 }

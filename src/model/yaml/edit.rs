@@ -20,7 +20,10 @@ pub fn set(document: &Document, values: &[(&str, Json)]) -> Outcome<Document> {
     let mut edits = Vec::new();
     for (key, value) in values {
         match document.front_matter.entry(key) {
-            Some(entry) if entry.value.to_json_text() == *value => {}
+            // An alias is written out, because the value that it names may be about to change.
+            Some(entry)
+                if entry.value.to_json_text() == *value
+                    && !document.text.content[entry.value.span.clone()].starts_with('*') => {}
             Some(entry) => edits.extend(style.replace(entry, value)),
             None => edits.push(style.append(key, value)),
         }
@@ -29,7 +32,7 @@ pub fn set(document: &Document, values: &[(&str, Json)]) -> Outcome<Document> {
     let edited = Document::parse(Rc::new(Text::new(document.path(), document.text.replaced(edits))));
     edited.ok().filter(|edited| edited.front_matter.to_json_text() == expected).ok_or_else(|| {
         let message = "the front matter cannot be rewritten without changing other values";
-        let help = "write its values plainly, without anchors, aliases, tags or block scalars";
+        let help = "write its values out, without anchors and aliases";
         Finding::new(Code::FrontMatter, message, help).at(document.path()).into()
     })
 }
@@ -65,19 +68,34 @@ impl<'a> Style<'a> {
         let text = &self.document.text;
         let after_key = &text.content[entry.key_span.end..];
         let after_colon = entry.key_span.end + after_key.find(':').map_or(0, |colon| colon + 1);
-        let written = &text.content[entry.value.span.clone()];
-        let omitted =
-            matches!(entry.value.value, Value::Null) && !["~", "null"].contains(&written.to_lowercase().as_str());
-        let old = if omitted { after_colon..after_colon } else { entry.value.span.clone() };
+        let (old, is_plain) = self.written(entry, after_colon);
         match value {
             Json::Object(_) if !self.flow => {
-                let gap = text.content[after_colon..old.start.max(after_colon)].trim_end_matches([' ', '\t']).len();
+                let gap = text.content[after_colon..old.start].trim_end_matches([' ', '\t']).len();
                 let line_end = text.line_around(old.end).end;
                 vec![(after_colon + gap..old.end, String::new()), (line_end..line_end, self.block(value))]
             }
-            _ if omitted => vec![(old, format!(" {}", self.inline(value, None)))],
-            _ => vec![(old, self.inline(value, written.chars().next()))],
+            _ if is_plain => vec![(old.clone(), self.inline(value, text.content[old].chars().next()))],
+            _ => vec![(old, format!(" {}", self.inline(value, None)))],
         }
+    }
+
+    /// What has to go of an entry, and whether that is just a value. A tag, an anchor or a block's header goes with it.
+    fn written(&self, entry: &Entry, after_colon: usize) -> (Span, bool) {
+        let (content, span) = (&self.document.text.content, &entry.value.span);
+        if matches!(entry.value.value, Value::Null)
+            && !["~", "null"].contains(&content[span.clone()].to_lowercase().as_str())
+            && !content[span.clone()].starts_with('*')
+        {
+            let rest = &content[after_colon..];
+            let properties = rest[..rest.find(['\n', '#', ',', '}']).unwrap_or(rest.len())].trim_end();
+            return (after_colon..after_colon + properties.len(), false);
+        }
+        let is_plain = content[after_colon..span.start.max(after_colon)]
+            .lines()
+            .all(|line| line.trim().is_empty() || line.trim().starts_with('#'));
+        let end = content[..span.end].trim_end().len();
+        if is_plain { (span.start..end, true) } else { (after_colon..end, false) }
     }
 
     fn append(&self, key: &str, value: &Json) -> (Span, String) {
@@ -175,6 +193,10 @@ mod tests {
             ("a: ~ # why\nb:\n    c: 1", map(), "a: # why\n    p: kb/x\n    q: null\nb:\n    c: 1"),
             ("{a: null, b: 1}", map(), "{a: {p: kb/x, q: null}, b: 1}"),
             ("{\"a\": null}", map(), "{\"a\": {\"p\": \"kb/x\", \"q\": null}}"),
+            ("a: >-\n  old\nb: 1", json!("new"), "a: new\nb: 1"),
+            ("a: !!null null # why\nb: 1", json!("x"), "a: x # why\nb: 1"),
+            ("a: !!null\nb: 1", map(), "a:\n  p: kb/x\n  q: null\nb: 1"),
+            ("b: &none null\na: *none", json!("x"), "b: &none null\na: x"),
             ("b: 1", json!("x"), "b: 1\na: x"),
             ("{b: 1}", json!("x"), "{a: x, b: 1}"),
         ] {

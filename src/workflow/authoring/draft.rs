@@ -85,7 +85,13 @@ impl Drafter<'_> {
                 kind.headings().iter().map(|heading| format!("\n{heading}\n\n<Write this section.>\n")).collect();
             format!("---\ntype: {}\n---\n\n# {{{{system}}}}\n{sections}", kind.spelling())
         };
-        let text = variables.fill(&kind.template.clone().unwrap_or_else(skeleton));
+        let template = kind.template.clone().unwrap_or_else(skeleton);
+        let front_matter = if template.starts_with("---") {
+            String::new()
+        } else {
+            format!("---\ntype: {}\n---\n\n", kind.spelling())
+        };
+        let text = variables.fill(&(front_matter + &template));
         File::new(self.run.state.id.part(self.part), text).document().map_err(|findings| {
             let message =
                 format!("the template of the type `{}` does not make a document: {}", kind.name, findings.gist());

@@ -36,6 +36,13 @@ pub fn pin(base: &Base, id: &RunId, part: Part) -> Outcome<Moved> {
     let run = Run::read(&view, id)?;
     standing::expect_open(&view, &run)?;
     let chain = Chain::new(&view, &run.state, None, &id.part(Part::Review));
+    if !chain.needed().contains(&earlier) || !chain.needed().contains(&part) {
+        let message =
+            format!("the result ends the run without a review, so there is no pin of the {} to move", part.name());
+        return Err(Finding::new(Code::DocumentMissing, message, format!("aas publish {id}"))
+            .at(id.part(Part::Result))
+            .into());
+    }
     let (file, pinned) = (chain.require(part)?, chain.require(earlier)?);
     let (document, new) = (file.document()?, pinned.digest());
     let (old, text) = if part == Part::Result {

@@ -64,6 +64,14 @@ impl Reader {
 
     /// A range that runs past the end of the file is shown as far as it goes.
     pub fn show(&self, place: &Place, each: Lines<'_>) -> Outcome<()> {
+        if place.lines.iter().any(|range| !range.fits(u64::MAX)) {
+            return Err(Finding::new(
+                Code::CitedLines,
+                "no file has such lines",
+                "count from 1, and give the lower number first",
+            )
+            .into());
+        }
         let is_wanted = |number: u64| {
             place.lines.is_empty() || place.lines.iter().any(|range| (range.first..=range.last).contains(&number))
         };
@@ -214,7 +222,9 @@ pub fn bind(base: &Base, identity: &Identity, path: &Path) -> Outcome<PathBuf> {
     };
     let path = path.canonicalize().ok().filter(|path| path.is_dir() || path.is_file()).ok_or_else(missing)?;
     if path.is_dir() {
-        source::open_repository(identity, &path)?;
+        let help = "name the folder that holds `.git`, or a bare repository";
+        source::open_repository(identity, &path)
+            .map_err(|findings| Finding::new(Code::SourceInvalid, findings.gist(), help))?;
     }
     Bindings::add(base, identity, path.clone())?;
     Ok(path)

@@ -51,9 +51,12 @@ impl Variables {
     fn yaml_line(&self, line: &str) -> String {
         let whole_value = line.split_once(": ").and_then(|(key, value)| {
             let value = value.trim();
-            let variable = value.strip_prefix("{{").and_then(|rest| self.get(rest.strip_suffix("}}")?));
-            let hint = guidance(value.trim_matches('"')).map(|hint| double_quoted(&hint));
-            Some(format!("{key}: {}", variable.map(scalar).or(hint)?))
+            let name =
+                value.strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}")).filter(|name| !name.contains('}'));
+            // Braces would be read as a mapping, so an unknown variable becomes a placeholder.
+            let unknown = |name: &str| format!("{OPENING}: {}}}}}", name.trim_start_matches("TODO:").trim());
+            let variable = name.map(|name| self.get(name).map_or_else(|| unknown(name), str::to_owned));
+            Some(format!("{key}: {}", scalar(&variable.or_else(|| guidance(value.trim_matches('"')))?)))
         });
         whole_value.unwrap_or_else(|| {
             self.substitute(line, |value| {
@@ -95,11 +98,12 @@ mod tests {
     #[test]
     fn a_value_stays_text_wherever_it_lands() {
         let variables = Variables::new(&RunId::parse("AAS-2026-03-14-x-01").unwrap(), "a \"{{date}}\"\nb", None);
-        let filled = variables.fill("---\na: {{system}}\nb: \"of {{system}}\"\nc: <Your verdict>\n---\n# {{system}} {{other}}\n<Say why.>\n<details>\n");
+        let filled = variables.fill("---\na: {{system}}\nb: \"of {{system}}\"\nc: <Your verdict>\nd: {{risk}}\n---\n# {{system}} {{other}}\n<Say why.>\n<details>\n");
         let expected = r#"---
 a: "a \"{{date}}\"\nb"
 b: "of a \"{{date}}\"\nb"
 c: "{{TODO: Your verdict}}"
+d: "{{TODO: risk}}"
 ---
 # a "{{date}}"\nb {{other}}
 {{TODO: Say why.}}

@@ -18,6 +18,7 @@ use crate::model::finding::{Finding, Findings, Outcome};
 use crate::model::layout::{self, REVIEWS};
 use crate::model::run_id::RunId;
 use crate::model::run_state::{RunState, Status};
+use crate::model::wording::listed;
 use crate::workflow::freeze::Resolved;
 use crate::workflow::now;
 use crate::workflow::step::Request;
@@ -125,7 +126,11 @@ impl Batch<'_> {
             return Ok(());
         } else if !claimant.accept_drift {
             let message = "files outside the folders that `aas` writes have changed, so later units would be analysed by another method";
-            let help = "see what changed with `git status` and `git log`; then undo it, or claim with `--accept-drift`";
+            let suspects = match &method.uncommitted_paths[..] {
+                [] => "`git log --stat` shows what changed".to_owned(),
+                paths => format!("among the uncommitted files are {}", listed(paths.iter().take(5), "and")),
+            };
+            let help = format!("{suspects}; undo the change, or claim with `--accept-drift`");
             return Err(Finding::new(Code::MethodDrifted, message, help)
                 .comparing(&baseline.method_sha256, actual)
                 .at(self.path("plan.yaml"))

@@ -8,13 +8,13 @@ use super::Batch;
 use super::method::Method;
 use super::snapshot::{SCHEMA_VERSION, Snapshot, WorktreeIdentity};
 use crate::check::identity;
-use crate::io::store::Store;
+use crate::io::store::{self, Store};
 use crate::io::{disk, records};
 use crate::model::code::Code;
 use crate::model::digest::Digest;
 use crate::model::file::File;
 use crate::model::finding::{Finding, Findings, Outcome};
-use crate::model::plan::Plan;
+use crate::model::plan::{Phase, Plan};
 use crate::workflow::now;
 
 const REPAIR: &str = "put the file back from a backup, or create a new batch of the units that remain";
@@ -169,7 +169,10 @@ impl<'a> History<'a> {
         let json = serde_json::to_string(&snapshot)
             .map_err(|error| disk::failure("write the snapshot", &path, &error.into()))?;
         let file = File::new(path, json + "\n");
-        store.apply(&self.0.home.root, &Plan::writing(None, Rc::clone(&file)))?;
+        let mut plan = Plan::default();
+        store::sweep(&self.0.home.view(), &self.0.path("state"), &mut plan)?;
+        plan.change(Phase::Commit, &file.path, None, Some(Rc::clone(&file)));
+        store.apply(&self.0.home.root, &plan)?;
         Ok(Latest { snapshot, digest: file.digest() })
     }
 }

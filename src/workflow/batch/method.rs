@@ -1,6 +1,8 @@
 //! Fingerprints of the method: every file of the worktree but those that `aas` itself writes.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use crate::io::base::Base;
@@ -17,6 +19,7 @@ pub struct Method {
     /// Of the uncommitted changes alone.
     pub uncommitted: Digest,
     pub head: Option<String>,
+    pub uncommitted_paths: Vec<String>,
 }
 
 /// A content ID for each path, or nothing for a path that was deleted.
@@ -25,6 +28,11 @@ type Contents = BTreeMap<String, Option<String>>;
 impl Method {
     pub fn of(base: &Base, plan_path: Option<&str>) -> Outcome<Self> {
         let written = [REVIEWS, RETAINED, LOCAL_STATE].map(|folder| base.tracked_as(folder));
+        let nested = base
+            .siblings()?
+            .into_iter()
+            .filter_map(|sibling| Some(sibling.top().strip_prefix(base.top()).ok()?.to_str()?.to_owned()));
+        let written: Vec<String> = written.into_iter().chain(nested.filter(|path| !path.is_empty())).collect();
         let outside = written.iter().map(String::as_str).chain([WORKSPACES]).chain(plan_path).collect::<Vec<_>>();
         let counts = |path: &str| !outside.iter().any(|folder| layout::is_within(path, folder));
         let repository = base.repository()?;
@@ -40,7 +48,7 @@ impl Method {
         let mut all: Contents = committed
             .into_iter()
             .filter(|file| counts(&file.name))
-            .map(|file| (file.name, Some(file.id.to_string())))
+            .map(|file| (file.name, Some(with_mode(file.id, file.is_executable))))
             .collect();
         all.extend(uncommitted.clone());
         all.retain(|_, content| content.is_some());
@@ -48,6 +56,7 @@ impl Method {
             digest: fingerprint(&all),
             uncommitted: fingerprint(&uncommitted),
             head: head.map(|head| head.id.to_string()),
+            uncommitted_paths: uncommitted.into_keys().collect(),
         })
     }
 }
@@ -66,17 +75,29 @@ fn content_id(repository: Option<&Repository>, path: &Path) -> Outcome<Option<St
     let bytes = match path.read_link() {
         Ok(target) => target.into_os_string().into_encoded_bytes(),
         Err(_) if !metadata.is_file() => {
-            return Ok(Repository::open(path).and_then(|nested| nested.resolve("HEAD")).ok().flatten());
+            return Ok(Repository::open(path).and_then(|nested| nested_id(&nested)).ok().flatten());
         }
         Err(_) if metadata.len() > disk::MAX_DOCUMENT => {
             return Ok(Some(Capture::open(path, "", None)?.digest.to_string()));
         }
         Err(_) => disk::read_head(path, &path.to_string_lossy(), disk::MAX_DOCUMENT)?.unwrap_or_default(),
     };
-    repository
-        .map_or_else(
-            || Ok(Digest::of(&bytes).to_string()),
-            |repository| repository.blob_id(&bytes).map(|id| id.to_string()),
-        )
-        .map(Some)
+    let id = repository.map_or_else(
+        || Ok(Digest::of(&bytes).to_string()),
+        |repository| repository.blob_id(&bytes).map(|id| id.to_string()),
+    )?;
+    Ok(Some(with_mode(id, metadata.is_file() && metadata.permissions().mode() & 0o100 != 0)))
+}
+
+fn with_mode(id: impl Display, is_executable: bool) -> String {
+    format!("{id}{}", if is_executable { " executable" } else { "" })
+}
+
+/// A submodule's commit, with whatever is uncommitted in it.
+fn nested_id(nested: &Repository) -> Outcome<Option<String>> {
+    let content = |path: String| Ok((path.clone(), content_id(Some(nested), &nested.path.join(path))?));
+    let changed = nested.uncommitted(Filters::Skip)?.into_iter().map(content).collect::<Outcome<Contents>>()?;
+    Ok(nested
+        .resolve("HEAD")?
+        .map(|head| if changed.is_empty() { head } else { format!("{head} {}", fingerprint(&changed)) }))
 }

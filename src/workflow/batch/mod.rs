@@ -98,9 +98,14 @@ impl<'a> Batch<'a> {
                 )
             };
             let unit: &mut Unit = snapshot.units.iter_mut().find(|unit| unit.unit_id == unit_id).ok_or_else(unknown)?;
-            if !matches!(unit.status, UnitStatus::Failed | UnitStatus::Blocked | UnitStatus::Unknown) {
+            // A run that is merely damaged may yet be mended, and would then be a second run of its unit.
+            let is_gone = unit.status == UnitStatus::Unknown && unit.verification.reason_code == Code::NotFound.name();
+            if !is_gone && !matches!(unit.status, UnitStatus::Failed | UnitStatus::Blocked) {
                 let message = format!("the unit `{unit_id}` is {}, so there is nothing to retry", unit.status.name());
-                let help = format!("if its run has ended since, `aas batch sync {}` records that", self.name);
+                let help = format!(
+                    "once its run has failed, or the run's folder is gone, `aas batch sync {}` records that",
+                    self.name
+                );
                 return Err(Finding::new(Code::IllegalTransition, message, help).at(self.path("plan.yaml")).into());
             }
             unit.reopen();

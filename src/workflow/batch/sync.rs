@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::snapshot::{Unit, UnitStatus};
 use super::{Batch, Latest};
+use crate::check::publication::Review;
 use crate::check::settings::Settings;
 use crate::check::standing::Standing;
 use crate::check::state::Run;
@@ -12,7 +13,7 @@ use crate::io::base::Base;
 use crate::io::view::View;
 use crate::model::code::Code;
 use crate::model::finding::{Findings, Outcome};
-use crate::model::layout::{self, Part};
+use crate::model::layout;
 use crate::model::run_id::RunId;
 use crate::model::run_state::{Ending, Status};
 use crate::workflow::verify;
@@ -40,14 +41,13 @@ impl Batch<'_> {
             return unit;
         };
         let there = Base::at(worktree, &self.base.progress);
-        let has_run = |base: &Base| base.view().exists(&id.file(layout::STATE));
-        let view = match closed.iter().find(|kept| !has_run(&there) && has_run(kept)) {
-            // Its publication waits on a branch, where it was last seen to verify.
-            Some(_) if unit.status == UnitStatus::Passed && !self.home.view().exists(&id.retained()) => return unit,
-            Some(kept) => with_run_of(self.home.view(), kept, &id),
-            None => there.view(),
-        };
-        if let Err(findings) = follow(&view, types, &id, &mut unit) {
+        // A worktree may have been closed, and the knowledge base itself may have moved.
+        let has_run = |base: &&Base| base.view().exists(&id.file(layout::STATE));
+        let found = [&there].into_iter().chain(closed).chain([&self.home]).find(has_run);
+        if found.is_none() && unit.status == UnitStatus::Passed && is_published(&self.home.view(), &id, &unit) {
+            return unit;
+        }
+        if let Err(findings) = follow(&found.unwrap_or(&there).view(), types, &id, &mut unit) {
             unit.set(
                 UnitStatus::Unknown,
                 findings.iter().next().map_or("unreadable", |finding| finding.code.name()),
@@ -58,13 +58,11 @@ impl Batch<'_> {
     }
 }
 
-/// The main worktree, with a run from a closed workspace laid over it.
-fn with_run_of<'a>(view: View<'a>, kept: &Base, id: &RunId) -> View<'a> {
-    let paths = Part::ALL
-        .map(|part| id.part(part))
-        .into_iter()
-        .chain([id.file(layout::STATE), id.file(layout::RESTORED_REVIEW)]);
-    paths.fold(view, |view, path| view.with(&path, kept.view().read(&path).ok().flatten()))
+/// Whether a unit whose run is gone still has its retained result, under an intact review of this run or a later one.
+fn is_published(view: &View<'_>, id: &RunId, unit: &Unit) -> bool {
+    let review = unit.verification.evidence_refs.first().and_then(|path| view.read(path).ok().flatten());
+    view.exists(&id.retained())
+        && review.is_some_and(|file| Review::parse(&file).and_then(|review| review.result(view)).is_ok())
 }
 
 fn follow(view: &View<'_>, types: &Types, id: &RunId, unit: &mut Unit) -> Outcome<()> {

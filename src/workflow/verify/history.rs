@@ -91,11 +91,19 @@ impl Past<'_> {
             };
             match publication::run_of(&file).filter(|now| *now != then) {
                 None => findings.push(self.rewritten(path.as_str(), "this review changed without a new run")),
-                // `restore` does this honestly, but the commit alone cannot show that these are the old bytes.
+
                 Some(now) if self.commit.entry(&self.view.base.tracked_as(&now.retained()))?.is_some() => {
+                    // Bytes that were committed before are what `restore` puts back. Any others no run has published.
+                    let is_restored =
+                        self.repository.ever_held(&self.commit, &entry.name, self.repository.blob_id(file.bytes())?)?;
+                    let (how, severity) = if is_restored {
+                        ("went back to", Severity::Warning)
+                    } else {
+                        ("changed, and names", Severity::Error)
+                    };
                     findings.push(
-                        self.rewritten(path.as_str(), &format!("this review went back to the earlier run {now}"))
-                            .with_severity(Severity::Warning),
+                        self.rewritten(path.as_str(), &format!("this review {how} the earlier run {now}"))
+                            .with_severity(severity),
                     );
                 }
                 Some(_) => {}

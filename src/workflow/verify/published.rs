@@ -6,14 +6,14 @@ use super::Verified;
 use super::sources::Sources;
 use crate::check::content::{self, Placed};
 use crate::check::evidence::Against;
-use crate::check::identity::{self, REVIEW_LABEL};
+use crate::check::identity::{self, REPORT_LABEL, REVIEW_LABEL, STATE_LABEL};
 use crate::check::publication::{self, Review};
 use crate::check::types::Types;
 use crate::io::view::View;
 use crate::model::code::Code;
 use crate::model::file::File;
 use crate::model::finding::{Finding, Findings, Outcome, Severity};
-use crate::model::layout::{Part, ReviewPath};
+use crate::model::layout::{Part, ReviewPath, STATE};
 use crate::model::wording::shown;
 
 pub fn not_generated(path: &ReviewPath) -> Finding {
@@ -27,6 +27,7 @@ pub fn check(view: &View<'_>, types: &Types, path: &ReviewPath, file: &Rc<File>,
     let result = findings.keep(review.result(view));
     if let Some(result) = &result {
         findings.keep(expect_at_home(view, path, &review, result));
+        findings.keep(expect_own_paths(&review, result));
     }
     let placed = |part: Part, file: &Rc<File>| {
         let document = file.document().ok()?;
@@ -50,6 +51,18 @@ pub fn check(view: &View<'_>, types: &Types, path: &ReviewPath, file: &Rc<File>,
     findings.add(checked.form.at_most(Severity::Warning));
     findings.add(checked.evidence);
     Verified { findings, quotes_checked, quotes_skipped }
+}
+
+/// A result that lacks one of these lines has a flaw of form, but one that names another run's files is untrue.
+fn expect_own_paths(review: &Review, result: &File) -> Outcome<()> {
+    let (result, mut findings) = (result.document()?, Findings::default());
+    for (label, path) in [(STATE_LABEL, review.run.file(STATE)), (REPORT_LABEL, review.run.part(Part::Report))] {
+        match identity::line(&result, label) {
+            Ok(_) => drop(findings.keep(identity::expect_line(&result, label, &path, "that of its run"))),
+            Err(lacking) => findings.add(lacking.at_most(Severity::Warning)),
+        }
+    }
+    findings.or_else(Some(()))
 }
 
 /// A review that is not where its result says is a copy if its run has another, and otherwise was only renamed.

@@ -51,7 +51,13 @@ impl Sources {
         let at_identity = |finding: Finding| review.document.at_key("source-identity", finding);
         let recorded = self.recorded(view, review);
         if let Some(path) = self.given.get(&review.identity) {
-            return findings.keep(open_at(path, review, recorded.as_ref()).map_err(|failure| failure.map(at_identity)));
+            let wrong = |finding: Finding| {
+                at_identity(Finding {
+                    help: "give `--source` a copy that has the reviewed revision".to_owned(),
+                    ..finding
+                })
+            };
+            return findings.keep(open_at(path, review, recorded.as_ref()).map_err(|failure| failure.map(wrong)));
         }
         let by_run = recorded.as_ref().and_then(|source| Frozen::open(view.base, source).ok());
         let bound = || self.bound.get(&review.identity).map(|path| open_at(path, review, recorded.as_ref()));

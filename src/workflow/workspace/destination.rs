@@ -3,7 +3,7 @@
 //! It is advice. The guard is the digest comparison within a worktree, and Git's merge conflict between them.
 
 use super::Registry;
-use super::identity::{Workspace, WorkspaceStatus};
+use super::identity::Workspace;
 use super::lease::{Lease, LeaseStatus, Wanted};
 use crate::io::base::Base;
 use crate::io::store::Store;
@@ -36,8 +36,7 @@ pub fn expect_free(base: &Base, review: &ReviewPath, asking: Option<&RunId>) -> 
 /// Makes the run hold a lease on `review` and on nothing else. A run outside any workspace takes none.
 pub fn follow(store: &Store, base: &Base, run: &RunId, review: Option<&ReviewPath>) -> Outcome<()> {
     let Some(registry) = active(base)? else { return Ok(()) };
-    let is_here =
-        |workspace: &Workspace| workspace.status == WorkspaceStatus::Ready && workspace.worktree_path == base.top();
+    let is_here = |workspace: &Workspace| workspace.is_usable() && workspace.worktree_path == base.top();
     let Some(workspace) = registry.all()?.into_iter().find(is_here) else { return Ok(()) };
     let key = review.map(|review| base.tracked_as(review.as_str()));
     let wanted = key.as_deref().map(|key| wanted(key, Some(run)));

@@ -96,6 +96,11 @@ impl Workspace {
         (self.status, self.updated_at) = (status, now());
     }
 
+    /// A `close` that Git refused leaves a worktree in which work can go on.
+    pub fn is_usable(&self) -> bool {
+        self.status == WorkspaceStatus::Ready || (self.status == WorkspaceStatus::Failed && self.is_unfinished("close"))
+    }
+
     pub fn is_unfinished(&self, phase: &str) -> bool {
         self.failure.as_ref().is_some_and(|failure| failure.phase == phase)
     }
@@ -118,7 +123,7 @@ impl Registry<'_> {
     /// A workspace that can take on leases, hooks and checkpoints.
     pub(super) fn ready(&self, name: &str) -> Outcome<Workspace> {
         let workspace: Workspace = self.get(name)?;
-        if workspace.status == WorkspaceStatus::Ready {
+        if workspace.is_usable() {
             return Ok(workspace);
         }
         let help = workspace

@@ -1,21 +1,18 @@
-//! Adding, checkpointing and closing a workspace.
+//! Adding a workspace, and checkpointing it.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::hook::Hook;
 use super::identity::{Relations, RuntimeLayout, Workspace, WorkspaceStatus};
 use super::lease::LeaseStatus;
 use super::{Owner, Record, Registry, redact};
-use crate::check::state::Run;
-use crate::io::disk;
 use crate::io::git::program::Git;
 use crate::io::git::{Filters, Repository};
 use crate::io::store::Store;
 use crate::model::code::Code;
-use crate::model::finding::{Finding, Findings, Outcome};
-use crate::model::layout::{CLOSED_WORKTREES, LOCAL_STATE, RETAINED, REVIEWS};
-use crate::model::run_state::Status;
+use crate::model::finding::{Finding, Outcome};
+use crate::model::layout::{RETAINED, REVIEWS};
 use crate::model::wording::{counted, listed, shown};
 use crate::workflow::verify::sources::Sources;
 use crate::workflow::verify::{self, Verification};
@@ -59,6 +56,7 @@ impl Registry<'_> {
                     .into());
             }
             Some(earlier) => {
+                repository.discard_half_made_worktree(&earlier.worktree_path)?;
                 Workspace { worktree_path: addition.path.clone().unwrap_or(earlier.worktree_path.clone()), ..earlier }
             }
             None => self.new_workspace(repository, addition)?,
@@ -72,7 +70,7 @@ impl Registry<'_> {
     }
 
     /// Records that `work` has begun, does it, and records how it ended.
-    fn attempt(
+    pub(super) fn attempt(
         &self,
         store: &Store,
         workspace: &mut Workspace,
@@ -96,6 +94,7 @@ impl Registry<'_> {
 
     fn new_workspace(&self, repository: &Repository, addition: &Addition<'_>) -> Outcome<Workspace> {
         let (branch, start) = (format!("aas/{}", addition.name), addition.base.unwrap_or("HEAD"));
+        let start_branch = start.strip_prefix("refs/heads/").unwrap_or(start);
         let path = addition
             .path
             .clone()
@@ -123,7 +122,7 @@ impl Registry<'_> {
             root: self.top.clone(),
             worktree_path: path,
             branch,
-            base_branch: if is_branch(start)? { Some(start.to_owned()) } else { repository.branch()? },
+            base_branch: if is_branch(start_branch)? { Some(start_branch.to_owned()) } else { repository.branch()? },
             base_commit,
             head_commit: None,
             owner: Owner { agent_id: addition.agent.to_owned(), run_id: None },
@@ -181,7 +180,7 @@ impl Registry<'_> {
         self.save(&store, &workspace).map(|()| workspace)
     }
 
-    fn note_relations(&self, workspace: &mut Workspace) -> Outcome<()> {
+    pub(super) fn note_relations(&self, workspace: &mut Workspace) -> Outcome<()> {
         let leases: Vec<_> =
             self.leases()?.into_iter().filter(|lease| lease.workspace_id == workspace.workspace_id).collect();
         workspace.resource_lease_refs = leases.iter().map(|lease| lease.lease_id.clone()).collect();
@@ -195,88 +194,9 @@ impl Registry<'_> {
             .collect();
         Ok(())
     }
-
-    /// Removes the worktree once nothing in it can be lost. The branch stays.
-    pub fn close(&self, name: &str) -> Outcome<Workspace> {
-        let store = Store::lock(self.base)?;
-        let mut workspace: Workspace = self.get(name)?;
-        if workspace.status == WorkspaceStatus::Closed {
-            return Ok(workspace);
-        }
-        let (path, is_resumed) = (workspace.worktree_path.clone(), workspace.is_unfinished("close"));
-        let is_registered = self.base.required_repository("a workspace")?.worktrees()?.contains(&path);
-        let is_there = is_registered && path.join(".git").exists();
-        if is_there {
-            self.expect_idle(&workspace, is_resumed)?;
-        }
-        self.note_relations(&mut workspace)?;
-        workspace.relations.lock_scopes.clear();
-        workspace.enter(WorkspaceStatus::TearingDown, Some("close"));
-        self.attempt(&store, &mut workspace, WorkspaceStatus::Closed, |workspace| {
-            self.keep_runs(&store, workspace)?;
-            self.release_where(&store, "its workspace was closed", |lease| {
-                lease.workspace_id == workspace.workspace_id
-            })?;
-            // Only a removal that was cut short needs force, for the files that it had already deleted.
-            let git =
-                Git::within(&self.top).args(["worktree", "remove"]).args(is_resumed.then_some("--force")).args([&path]);
-            if is_there || (is_registered && !path.exists()) { git.run().map(drop) } else { Ok(()) }
-        })?;
-        Ok(workspace)
-    }
-
-    fn expect_idle(&self, workspace: &Workspace, is_resumed: bool) -> Outcome<()> {
-        let (there, worktree) =
-            (self.base.in_worktree(&workspace.worktree_path), Repository::open(&workspace.worktree_path)?);
-        let mut findings = Findings::default();
-        for id in there
-            .view()
-            .runs()?
-            .iter()
-            .filter(|id| Run::read(&there.view(), id).is_ok_and(|run| run.state.status == Status::Running))
-        {
-            findings.push(workspace.finding(
-                Code::WorkspaceBusy,
-                &format!("still has the running run {id}"),
-                "publish it or fail it, in that worktree",
-            ));
-        }
-        let changed = worktree.uncommitted(Filters::Run)?;
-        findings.keep(expect_committed(
-            workspace,
-            changed.iter().filter(|path| !is_resumed || workspace.worktree_path.join(path).symlink_metadata().is_ok()),
-        ));
-        if worktree.branch()?.is_none()
-            && !worktree.has_in_history(
-                &format!("refs/heads/{}", workspace.branch),
-                &worktree.resolve("HEAD")?.unwrap_or_default(),
-            )?
-        {
-            findings.push(workspace.finding(
-                Code::WorkspaceBusy,
-                "has commits that are on no branch",
-                "put them on one with `git switch -c`",
-            ));
-        }
-        findings.or_else(Some(()))
-    }
-
-    /// Git ignores run folders, so it would remove them with the worktree.
-    fn keep_runs(&self, store: &Store, workspace: &Workspace) -> Outcome<()> {
-        let top: &Path = &workspace.worktree_path;
-        for path in disk::walk(top, &self.base.tracked_as(LOCAL_STATE), |_| true)?
-            .iter()
-            .filter(|path| top.join(path).is_file())
-        {
-            if let Some(file) = disk::read_within(&top.join(path), path, u64::MAX)? {
-                store.put(&self.top, &format!("{CLOSED_WORKTREES}/{}/{path}", workspace.workspace_id), file.bytes())?;
-            }
-        }
-        Ok(())
-    }
 }
 
-fn expect_committed<'a>(workspace: &Workspace, changed: impl Iterator<Item = &'a String>) -> Outcome<()> {
+pub(super) fn expect_committed<'a>(workspace: &Workspace, changed: impl Iterator<Item = &'a String>) -> Outcome<()> {
     let changed: Vec<&String> = changed.collect();
     let problem = format!(
         "has uncommitted changes in {}, among them {}",

@@ -3,6 +3,7 @@
 //! This layer runs no hook, provisions nothing outside Git, merges nothing and deletes no record.
 //! The run workflow meets it in `destination` alone.
 
+mod close;
 pub mod composite;
 pub mod destination;
 pub mod hook;

@@ -8,29 +8,46 @@ use crate::model::code::Code;
 use crate::model::finding::{Finding, Outcome};
 use crate::model::wording::without_credentials;
 
-const SECRET_NAME: &str = r"(?:token|secret|passw(?:or)?d|passphrase|credentials?|authorization|cookie|(?:api|access|private|secret|signing)[_-]?key)";
+const SECRET_NAME: &str = r"(?:token|secret|passw(?:or)?d|passphrase|credentials?|authorization|cookie|signature|(?:api|access|private)key|(?:\b|_)(?:pass|pwd|key|auth|sig))";
 
-/// In each, the group `keep` is what says that a secret follows.
-static SECRETS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
-    [
-        r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|\z)".to_owned(),
-        format!(r#"(?i)(?<keep>{SECRET_NAME}(?:[_-][\w-]*)?["']?[ \t]*[=:][ \t]*)[^\r\n]+"#),
-        format!(r"(?i)(?<keep>--[\w-]*{SECRET_NAME}[ \t]+)\S+"),
-        r"(?<keep>\b(?:[Bb]earer|Basic)[ \t]+)[\w+/=.~-]{12,}".to_owned(),
-        r"\b(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[a-z]-|hf_|npm_|pypi-|AIza)[\w-]{16,}"
-            .to_owned(),
-        r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*".to_owned(),
-    ]
-    .iter()
-    .map(|pattern| Regex::new(pattern).expect("the tests use every pattern"))
-    .collect()
+/// In each pattern, the group `keep` is what says that a secret follows.
+fn compiled(patterns: &[&str]) -> Vec<Regex> {
+    patterns
+        .iter()
+        .map(|pattern| Regex::new(&pattern.replace("NAME", SECRET_NAME)).expect("the tests use every pattern"))
+        .collect()
+}
+
+/// What is a secret wherever it stands.
+static CERTAIN: LazyLock<Vec<Regex>> = LazyLock::new(|| {
+    compiled(&[
+        r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|\z)",
+        r#"(?i-u)(?<keep>NAME(?:[_-][\w-]*)?["']?[ \t]*=[ \t]*)(?u:[^\r\n]+)"#,
+        r"(?i-u)(?<keep>--[\w-]*NAME[ \t]+)(?u:\S+)",
+        r"(?-u)(?<keep>\s(?:-u|--user)[ =][\w.@-]+:)(?u:\S+)",
+        r"(?-u)(?<keep>\b(?:[Bb]earer|Basic)[ \t]+)[\w+/=.~-]{12,}",
+        r"(?-u)\b(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[a-z]-|hf_|npm_|pypi-|AIza)[\w-]{16,}",
+        r"(?-u)\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
+    ])
 });
+
+/// What is probably one in a program's output, though a name such as `secret:rotate` looks the same.
+static LIKELY: LazyLock<Vec<Regex>> = LazyLock::new(|| {
+    compiled(&[
+        r#"(?i-u)(?<keep>NAME(?:[_-][\w-]*)?["']?[ \t]*:\s*)(?u:[^\r\n]+)"#,
+        r"(?i-u)(?<keep>\bpassword[ \t]+)(?u:\S+)",
+    ])
+});
+
+fn without(patterns: &[Regex], text: &str) -> String {
+    patterns.iter().fold(without_credentials(text).into_owned(), |text, secret| {
+        secret.replace_all(&text, "${keep}[redacted]").into_owned()
+    })
+}
 
 /// Removes what has the usual shape of a secret. One of no known shape, under no telling name, would stay.
 pub fn redacted(text: &str) -> String {
-    SECRETS.iter().fold(without_credentials(text).into_owned(), |text, secret| {
-        secret.replace_all(&text, "${keep}[redacted]").into_owned()
-    })
+    without(&LIKELY, &without(&CERTAIN, text))
 }
 
 /// Checks a value that a record will keep as it is. The finding does not repeat it.
@@ -38,9 +55,7 @@ pub fn expect_label(flag: &str, value: &str) -> Outcome<()> {
     if value.trim().is_empty() || value.contains(char::is_control) {
         return Err(Finding::new(Code::Usage, format!("`{flag}` is not one line of text"), "give it a name").into());
     }
-    // Every secret above has a separator or a long run in it, and compiling the patterns takes longer than a claim.
-    let is_plain = value.len() < 19 && !value.contains([':', '=', ' ', '\t']);
-    if !is_plain && redacted(value) != value {
+    if without(&CERTAIN, value) != value {
         let help = "give a name that refers to it instead, such as that of a script or an environment variable";
         return Err(Finding::new(
             Code::Credential,
@@ -62,7 +77,11 @@ mod tests {
         for shape in [
             "DB_PASSWORD='x SECRET'",
             "{\"api_key\": \"SECRET\"}",
-            "AWS_SECRET_ACCESS_KEY = SECRET",
+            "STRIPE_KEY = SECRET",
+            "MYSQL_PWD=SECRET",
+            "password:\n  SECRET",
+            "login me password SECRET",
+            "curl -u me:SECRET",
             "curl -H 'Bearer SECRET'",
             "login --password SECRET",
             "pushed with ghp_SECRET",
@@ -82,7 +101,7 @@ mod tests {
 
     #[test]
     fn a_label_is_refused_without_being_repeated() {
-        assert!(expect_label("--key", "cache:build-42").is_ok());
+        assert!(expect_label("--key", "secret:rotate").is_ok());
         let refusal = expect_label("--key", "https://me:hunter2@db").unwrap_err();
         assert!(!format!("{refusal:?}").contains("hunter2"));
     }
