@@ -180,12 +180,7 @@ fn fail_keeps_a_result_that_any_review_pins() {
 #[test]
 fn a_hand_written_run_is_finished_with_what_it_really_replaced() {
     let run = interrupted();
-    let state: String = read(run.file("run-state.md"))
-        .lines()
-        .filter(|line| !line.starts_with("**"))
-        .map(|line| format!("{line}\n"))
-        .collect();
-    put(run.file("run-state.md"), state);
+    run.forget_inspection();
     run.aas("publish", &["--expect=absent"]).exits(3).says("[flag-conflict]");
     run.aas("publish", &[]).ok();
     run.aas("restore", &[]).ok();

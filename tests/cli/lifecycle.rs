@@ -143,12 +143,7 @@ fn an_invalid_run_state_names_its_key() {
 fn flags_supply_what_a_hand_written_state_lacks_but_never_override() {
     let run = Kb::new().start().written();
     run.aas("publish", &["--review=other.md"]).refused("flag-conflict");
-    let state: String = read(run.file("run-state.md"))
-        .lines()
-        .filter(|line| !line.starts_with("**"))
-        .map(|line| format!("{line}\n"))
-        .collect();
-    put(run.file("run-state.md"), state);
+    run.forget_inspection();
     run.is_refused("destination-unknown");
     std::fs::rename(run.file("review-candidate.md"), run.file("mine.md")).unwrap();
     let flags = ["--generated-destination", REVIEW, "--expected-incumbent-sha256=absent"];

@@ -246,6 +246,15 @@ impl Run {
         self.aas("status", &["--json"]).ok().json()["runs"][0].clone()
     }
 
+    /// Leaves the run state as a person would have written it, without the lines that `aas` records.
+    pub fn forget_inspection(&self) {
+        let state = read(self.file("run-state.md"));
+        put(
+            self.file("run-state.md"),
+            state.split_inclusive('\n').filter(|line| !line.starts_with("**")).collect::<String>(),
+        );
+    }
+
     pub fn written(self) -> Self {
         self.written_with("", str::to_owned)
     }

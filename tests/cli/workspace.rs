@@ -197,7 +197,7 @@ fn close_never_forces_its_way_past_work() {
     commit(&kb.root);
     let one = kb.at(record(&kb, "add one --agent one --path ../new/../one")["worktree_path"].as_str().unwrap());
     git(&one.root, &["worktree", "lock", "."]);
-    workspace(&kb, "close one").exits(2);
+    workspace(&kb, "close one").refused("workspace-busy").says("is locked");
     git(&one.root, &["worktree", "unlock", "."]);
     record(&kb, "checkpoint one");
     git(&kb.root, &["worktree", "move", "../one", "../moved"]);
@@ -210,6 +210,11 @@ fn close_never_forces_its_way_past_work() {
     git(&moved.root, &["submodule", "update", "--quiet", "--init"]);
     append(moved.path("vendor/src/agent.py"), "# unsaved\n");
     workspace(&kb, "close one").refused("workspace-busy").says("vendor");
+    commit(&moved.path("vendor"));
+    commit(&moved.root);
+    workspace(&kb, "close one").refused("workspace-busy").says("submodules");
+    git(&moved.root, &["submodule", "deinit", "--quiet", "--all"]);
+    record(&kb, "close one");
 }
 
 #[test]
@@ -230,9 +235,9 @@ fn a_kill_inside_git_is_finished_by_repeating_the_command() {
     record(&kb, "add one --agent agent-one");
     assert_eq!(git(&one.root, &["status", "--porcelain"]), "");
     killed_in("\"tearing_down\"", "close");
-    std::fs::remove_file(one.path(".git")).unwrap();
+    std::fs::rename(&one.root, kb.folder.join(".WS-one.closing")).unwrap();
     record(&kb, "close one");
-    assert!(!one.root.exists());
+    assert!(!kb.folder.join(".WS-one.closing").exists() && !git(&kb.root, &["worktree", "list"]).contains("base-one"));
 }
 
 #[test]

@@ -4,6 +4,7 @@ pub mod cache;
 mod commit;
 pub mod program;
 mod status;
+mod worktrees;
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -15,7 +16,6 @@ use gix::sec::{Permission, Trust};
 pub use self::commit::{Commit, Entry, Kind};
 use self::program::Git;
 pub use self::status::Filters;
-use crate::io::disk;
 use crate::model::code::Code;
 use crate::model::finding::{Finding, Findings, Outcome};
 use crate::model::wording::shown;
@@ -91,36 +91,6 @@ impl Repository {
 
     pub fn common_dir(&self) -> PathBuf {
         real_path(self.local().common_dir())
-    }
-
-    /// The top of the main worktree. A bare repository has none, and its own folder stands in.
-    pub fn main_worktree(&self) -> Outcome<PathBuf> {
-        let main = open(&self.common_dir(), Configuration::Nobody)?;
-        Ok(real_path(main.workdir().unwrap_or(main.git_dir())))
-    }
-
-    /// The tops of all worktrees, the main one first.
-    pub fn worktrees(&self) -> Outcome<Vec<PathBuf>> {
-        let repository = self.local();
-        let linked = repository.worktrees().map_err(self.failed("list the worktrees"))?;
-        let linked = linked.iter().filter_map(|worktree| worktree.base().ok()).map(|top| real_path(&top));
-        Ok([self.main_worktree()?].into_iter().chain(linked).collect())
-    }
-
-    /// Removes the worktree at `top` if Git was killed while making it. Git keeps it locked until it is whole.
-    pub fn discard_half_made_worktree(&self, top: &Path) -> Outcome<()> {
-        let repository = self.local();
-        let linked = repository.worktrees().map_err(self.failed("list the worktrees"))?;
-        for worktree in linked
-            .iter()
-            .filter(|worktree| worktree.is_locked() && worktree.base().is_ok_and(|base| real_path(&base) == top))
-        {
-            for folder in [top, worktree.git_dir()].into_iter().filter(|folder| folder.exists()) {
-                std::fs::remove_dir_all(folder)
-                    .map_err(|error| disk::failure("remove the half-made worktree", folder.display(), &error))?;
-            }
-        }
-        Ok(())
     }
 
     /// The full ID of the commit that `revision` names, if it names one.

@@ -91,7 +91,13 @@ pub fn outline(text: &Text, body: Span) -> Outcome<Outline> {
         text.locate(body.start + at..body.start + at, Finding::new(Code::LimitExceeded, message, "shorten it"))
     };
     let too_heavy = |at: usize| {
-        too_much(at, format!("this block is past the limit of {} line breaks and Markdown marks", stretches::MAX_MARKS))
+        too_much(
+            at,
+            format!(
+                "what starts here is past the limit of {} line breaks, Markdown marks and table cells",
+                stretches::MAX_MARKS
+            ),
+        )
     };
     let stretches = stretches::of(source).map_err(too_heavy)?;
     let (mut outline, mut elsewhere, mut code_blocks) = (Outline::default(), HashMap::new(), Vec::new());
@@ -191,8 +197,14 @@ mod tests {
 
     #[test]
     fn what_would_fill_the_memory_is_past_a_limit() {
-        let padded_table = format!("{}|\n{}|\n{}", "|a".repeat(2000), "|-".repeat(2000), "a\n".repeat(1000));
-        for source in ["[".repeat(stretches::MAX_MARKS + 1), padded_table, "`a`\n\n".repeat(MAX_PARTS + 1)] {
+        let padded_table =
+            |width: usize| format!("{}|\n{}|\n{}\n", "|a".repeat(width), "|-".repeat(width), "a\n".repeat(1000));
+        for source in [
+            "[".repeat(stretches::MAX_MARKS + 1),
+            padded_table(2000),
+            padded_table(200).repeat(100),
+            "`a`\n\n".repeat(MAX_PARTS + 1),
+        ] {
             assert!(outline_of(source).unwrap_err().gist().contains("limit"));
         }
     }

@@ -7,12 +7,18 @@ use crate::model::text::Span;
 
 /// The most line breaks and marks that are parsed at once.
 pub const MAX_MARKS: usize = 1_500_000;
+/// No 16 MiB of text weighs as much as this. Only tables of mostly padding do, which take minutes to read.
+const MAX_TOTAL: usize = 20_000_000;
 const FIRST_TRY: usize = 256 << 10;
 
 /// Stretches that each parse alone as they would in the whole, or else where a single block has too many marks.
 pub fn of(source: &str) -> Result<Vec<Span>, usize> {
-    if is_light(source) {
+    let total = weight(source);
+    if total <= MAX_MARKS {
         return Ok(Vec::from([Span { start: 0, end: source.len() }]));
+    }
+    if total > MAX_TOTAL {
+        return Err(0);
     }
     let (mut stretches, mut start) = (Vec::new(), 0);
     while start < source.len() {
@@ -29,7 +35,7 @@ pub fn of(source: &str) -> Result<Vec<Span>, usize> {
 fn first_stretch(source: &str, size: usize) -> Option<usize> {
     let least = source.floor_char_boundary(size);
     let window = &source[..source[least..].find('\n').map_or(source.len(), |newline| least + newline + 1)];
-    if !is_light(window) {
+    if weight(window) > MAX_MARKS {
         return None;
     }
     // The window's last block may go on beyond it, so that one opens the next stretch.
@@ -49,11 +55,13 @@ fn last_block(window: &str) -> usize {
     window[..last].rfind('\n').map_or(0, |newline| newline + 1)
 }
 
-fn is_light(source: &str) -> bool {
+/// At least the number of line breaks, marks and table cells. It is exact only where that matters.
+fn weight(source: &str) -> usize {
     let bytes = source.as_bytes();
     let count = |mark: u8, bytes: &[u8]| memchr::memchr_iter(mark, bytes).count();
-    if bytes.len() + count(b'|', bytes).saturating_mul(count(b'\n', bytes) + count(b'\r', bytes)) <= MAX_MARKS {
-        return true;
+    let at_most = bytes.len() + count(b'|', bytes).saturating_mul(count(b'\n', bytes) + count(b'\r', bytes));
+    if at_most <= MAX_MARKS {
+        return at_most;
     }
     // A table's short rows are padded to its width, so each line weighs as much as the widest since a blank one.
     let (mut cells, mut widest) = (0, 0);
@@ -65,5 +73,5 @@ fn is_light(source: &str) -> bool {
     let is_mark = |byte: &&u8| {
         matches!(byte, b'\n' | b'\r' | b'*' | b'_' | b'[' | b']' | b'<' | b'>' | b'`' | b'!' | b'&' | b'\\')
     };
-    cells + bytes.iter().filter(is_mark).count() + bytes.windows(2).filter(opens_item).count() <= MAX_MARKS
+    cells + bytes.iter().filter(is_mark).count() + bytes.windows(2).filter(opens_item).count()
 }

@@ -1,5 +1,6 @@
 //! Removes a workspace's worktree once nothing in it can be lost. The branch stays.
 
+use std::fs;
 use std::path::PathBuf;
 
 use super::Registry;
@@ -24,22 +25,28 @@ impl Registry<'_> {
         if workspace.status == WorkspaceStatus::Closed {
             return Ok(workspace);
         }
-        let was_killed = workspace.status == WorkspaceStatus::TearingDown;
-        let found = self.find_worktree(&workspace, was_killed)?;
+        let found = self.find_worktree(&workspace)?;
         workspace.worktree_path = found.clone().unwrap_or(workspace.worktree_path);
-        let is_half_removed =
-            found.as_ref().is_some_and(|path| path.exists()) && self.expect_idle(&workspace, was_killed)?;
+        let standing = found.as_ref().filter(|path| path.exists());
+        if standing.is_some() {
+            self.expect_idle(&workspace)?;
+        }
         self.note_relations(&mut workspace)?;
         workspace.relations.lock_scopes.clear();
         workspace.enter(WorkspaceStatus::TearingDown, Some("close"));
         self.attempt(&store, &mut workspace, WorkspaceStatus::Closed, |workspace| {
-            if let Some(path) = &found {
+            // The folder is renamed before it is emptied, so that a half-removed worktree is never taken for work.
+            let doomed = workspace.worktree_path.with_file_name(format!(".{}.closing", workspace.workspace_id));
+            let failed = |error| disk::failure("remove the worktree", workspace.worktree_path.display(), &error);
+            if let Some(path) = standing {
                 self.keep_runs(&store, workspace)?;
-                Git::within(&self.top)
-                    .args(["worktree", "remove"])
-                    .args(is_half_removed.then_some("--force"))
-                    .args([path])
-                    .run()?;
+                fs::rename(path, &doomed).map_err(failed)?;
+            }
+            if let Some(path) = &found {
+                Git::within(&self.top).args(["worktree", "remove"]).args([path]).run()?;
+            }
+            if doomed.exists() {
+                fs::remove_dir_all(&doomed).map_err(failed)?;
             }
             self.release_where(&store, "its workspace was closed", |lease| lease.workspace_id == workspace.workspace_id)
         })?;
@@ -47,28 +54,21 @@ impl Registry<'_> {
     }
 
     /// Where Git has the workspace's worktree: at the recorded path, or wherever `git worktree move` took it.
-    fn find_worktree(&self, workspace: &Workspace, was_killed: bool) -> Outcome<Option<PathBuf>> {
+    fn find_worktree(&self, workspace: &Workspace) -> Outcome<Option<PathBuf>> {
         let (repository, recorded) = (self.base.required_repository("a workspace")?, &workspace.worktree_path);
         if workspace.is_unfinished("add") {
             repository.discard_half_made_worktree(recorded)?;
         }
         let linked = repository.worktrees()?.split_off(1);
-        if !linked.contains(recorded) {
-            let has_branch = |path: &PathBuf| {
-                Repository::open(path)
-                    .and_then(|worktree| worktree.branch())
-                    .is_ok_and(|branch| branch.as_ref() == Some(&workspace.branch))
-            };
-            return Ok(linked.into_iter().find(has_branch));
-        }
-        if was_killed && recorded.exists() && !recorded.join(".git").exists() {
-            Git::within(&self.top).args(["worktree", "repair"]).run()?;
-        }
-        Ok(Some(recorded.clone()))
+        let has_branch = |path: &&PathBuf| {
+            Repository::open(path)
+                .and_then(|worktree| worktree.branch())
+                .is_ok_and(|branch| branch.as_ref() == Some(&workspace.branch))
+        };
+        Ok(linked.iter().find(|path| *path == recorded).or_else(|| linked.iter().find(has_branch)).cloned())
     }
 
-    /// Returns whether a killed removal has already deleted some files, which are then no uncommitted work.
-    fn expect_idle(&self, workspace: &Workspace, was_killed: bool) -> Outcome<bool> {
+    fn expect_idle(&self, workspace: &Workspace) -> Outcome<()> {
         let (there, worktree) =
             (self.base.in_worktree(&workspace.worktree_path), Repository::open(&workspace.worktree_path)?);
         let mut findings = Findings::default();
@@ -82,15 +82,18 @@ impl Registry<'_> {
             };
             findings.push(workspace.finding(Code::WorkspaceBusy, &format!("has the run {id}, which {problem}"), help));
         }
-        // Once `.gitignore` is deleted, the saved run folders look like untracked files.
-        let local_state = self.base.tracked_as(LOCAL_STATE);
-        let is_remnant = |path: &String| {
-            was_killed
-                && (path.starts_with(&local_state) || workspace.worktree_path.join(path).symlink_metadata().is_err())
-        };
-        let (remnants, changed): (Vec<String>, Vec<String>) =
-            worktree.uncommitted(Filters::Run)?.into_iter().partition(is_remnant);
-        findings.keep(expect_committed(workspace, changed.iter()));
+        findings.keep(expect_committed(workspace, &worktree.uncommitted(Filters::Run)?));
+        if worktree.is_locked_worktree() {
+            findings.push(workspace.finding(Code::WorkspaceBusy, "is locked", "run `git worktree unlock .` there"));
+        }
+        if worktree.holds_submodules() {
+            let help = "once their commits are pushed, run `git submodule deinit --all` there";
+            findings.push(workspace.finding(
+                Code::WorkspaceBusy,
+                "has submodules checked out, whose repositories would go with it",
+                help,
+            ));
+        }
         let (branch, head) =
             (format!("refs/heads/{}", workspace.branch), worktree.resolve("HEAD")?.unwrap_or_default());
         if worktree.branch()?.is_none() && !worktree.has_in_history(&branch, &head)? {
@@ -100,7 +103,7 @@ impl Registry<'_> {
                 "put them on one with `git switch -c`",
             ));
         }
-        findings.or_else(Some(!remnants.is_empty()))
+        findings.or_else(Some(()))
     }
 
     /// Saves what Git ignores of each run, and what it published, so that the run can still be verified.

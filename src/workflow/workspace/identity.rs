@@ -96,7 +96,7 @@ impl Workspace {
         (self.status, self.updated_at) = (status, now());
     }
 
-    /// A `close` that Git refused leaves a worktree in which work can go on.
+    /// A `close` that failed may leave a worktree in which work can go on.
     pub fn is_usable(&self) -> bool {
         self.status == WorkspaceStatus::Ready || (self.status == WorkspaceStatus::Failed && self.is_unfinished("close"))
     }

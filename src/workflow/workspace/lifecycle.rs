@@ -1,6 +1,6 @@
 //! Adding a workspace, and checkpointing it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use super::hook::Hook;
@@ -159,7 +159,7 @@ impl Registry<'_> {
         let mut workspace = self.ready(name)?;
         let worktree = self.open_worktree(&workspace)?;
         let there = self.base.in_worktree(&workspace.worktree_path);
-        expect_committed(&workspace, worktree.uncommitted(Filters::Run)?.iter())?;
+        expect_committed(&workspace, &worktree.uncommitted(Filters::Run)?)?;
         Verification::of_base(&there, &verify::Options::default(), &Sources::new(&there, &there.root, &[])?)?
             .findings()
             .passing()?;
@@ -196,8 +196,7 @@ impl Registry<'_> {
     }
 }
 
-pub(super) fn expect_committed<'a>(workspace: &Workspace, changed: impl Iterator<Item = &'a String>) -> Outcome<()> {
-    let changed: Vec<&String> = changed.collect();
+pub(super) fn expect_committed(workspace: &Workspace, changed: &BTreeSet<String>) -> Outcome<()> {
     let problem = format!(
         "has uncommitted changes in {}, among them {}",
         counted(changed.len(), "file"),
