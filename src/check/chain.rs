@@ -216,7 +216,7 @@ impl<'a> Chain<'a> {
             let stands_at = match (part, self.destination) {
                 (Part::Result, _) if self.unpublished().is_none() => self.run.id.retained(),
                 (Part::Review, Some(destination)) => destination.to_string(),
-                (Part::Review, None) => format!("{}/{}.md", layout::REVIEWS, self.run.id.slug()),
+                (Part::Review, None) => self.run.id.default_review().to_string(),
                 _ => self.path(part),
             };
             let kind =

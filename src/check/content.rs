@@ -7,6 +7,7 @@ use super::types::Type;
 use super::{links, placeholders};
 use crate::io::view::View;
 use crate::model::code::Code;
+use crate::model::digest::is_commit_id;
 use crate::model::document::Document;
 use crate::model::file::File;
 use crate::model::finding::{Finding, Findings};
@@ -53,6 +54,8 @@ pub fn check(view: &View<'_>, run: &RunId, documents: &[Placed<'_>], against: Ag
         form.add(links::check(view, document, &placed.stands_at));
         match placed.part {
             Part::Review => form.add(review_names(document, &placed.stands_at)),
+            // Without the capture's name, not every attribution to it can be recognised.
+            _ if matches!(against, Against::Record { revision, .. } if !is_commit_id(revision)) => {}
             _ => form.add(required_quote(placed, tally, run)),
         }
     }

@@ -61,7 +61,7 @@ pub struct Evaluation {
 #[derive(Clone, Debug, Serialize)]
 struct Measured {
     variable: String,
-    operator: String,
+    operator: &'static str,
     required: Number,
     observed: Number,
     met: bool,
@@ -122,17 +122,13 @@ impl Evaluation {
     }
 
     fn measure(&mut self, requirement: &Requirement, facts: &Facts) -> Option<Finding> {
-        let Requirement { variable, operator, required, line } = requirement;
+        let Requirement { variable, operator: (operator, allowed), required, line } = requirement;
         let value = lookup(&facts.state, variable);
         let order = value.and_then(|value| value.as_f64()?.partial_cmp(&required.as_f64()?));
-        let met = order.map(|order| match operator.as_str() {
-            ">=" => order.is_ge(),
-            "<=" => order.is_le(),
-            _ => order.is_eq(),
-        });
+        let met = order.map(|order| allowed.contains(&order));
         if let (Some(met), Some(Json::Number(observed))) = (met, value) {
             let (variable, operator, required, observed) =
-                (variable.clone(), operator.clone(), required.clone(), observed.clone());
+                (variable.clone(), *operator, required.clone(), observed.clone());
             self.requirements.push(Measured {
                 variable,
                 operator,

@@ -39,7 +39,7 @@ pub fn check_path(view: &View<'_>, destination: &ReviewPath) -> Outcome<()> {
                 .at(destination),
         );
     }
-    findings.or_else(Some(()))
+    findings.into_result()
 }
 
 /// What Git holds at a path from the root. Outside Git, that is nothing.

@@ -1,8 +1,11 @@
 //! A generated review and the retained result that it pins, read from the public files alone.
 
+use std::collections::HashMap;
 use std::rc::Rc;
+use std::sync::OnceLock;
 
 use super::identity::{self, RESULT_PIN_KEY};
+use crate::io::base::Base;
 use crate::io::disk;
 use crate::io::view::View;
 use crate::model::code::Code;
@@ -38,27 +41,48 @@ pub fn run_of(file: &File) -> Option<RunId> {
 /// The generated review at `path`. A person's file, or a stray, is nothing, whatever state it is in.
 pub fn generated(view: &View<'_>, path: &ReviewPath) -> Outcome<Option<Rc<File>>> {
     view.read(path.as_str()).map(|file| file.filter(|file| is_generated(file))).or_else(|unreadable| {
-        match disk::read_head(&view.base.root.join(path.as_str()), path.as_str(), yaml::MAX_BYTES as u64) {
-            Ok(Some(head)) if salvaged_value(&head, "generated-by").as_deref() == Some(GENERATOR) => Err(unreadable),
-            Err(findings) if findings.iter().any(|finding| finding.code == Code::Io) => Err(findings),
-            _ => Ok(None),
-        }
+        let generator = front_of(view, path)?.and_then(|head| salvaged_value(&head, "generated-by"));
+        if generator.as_deref() == Some(GENERATOR) { Err(unreadable) } else { Ok(None) }
     })
 }
 
-/// Every generated review with its run. This reads them all, so it is for the rare cases that need it.
-pub fn runs_of_reviews(view: &View<'_>) -> Outcome<Vec<(ReviewPath, RunId)>> {
-    let run = |path: &ReviewPath| run_of(&*view.base.view().read(path.as_str()).ok()??);
-    Ok(view.reviews()?.into_iter().filter_map(|path| run(&path).map(|run| (path, run))).collect())
+/// The reviews of each run. Building it reads them all, so that waits for the rare case that needs it.
+#[derive(Default)]
+pub struct ReviewsByRun(OnceLock<Outcome<HashMap<RunId, Vec<ReviewPath>>>>);
+
+impl ReviewsByRun {
+    pub fn of(&self, base: &Base, run: &RunId) -> Outcome<&[ReviewPath]> {
+        let build = || {
+            let mut by_run: HashMap<RunId, Vec<ReviewPath>> = HashMap::new();
+            for path in base.view().reviews()? {
+                if let Some(run) = base.view().read(path.as_str()).ok().flatten().and_then(|file| run_of(&file)) {
+                    by_run.entry(run).or_default().push(path);
+                }
+            }
+            Ok(by_run)
+        };
+        let by_run = self.0.get_or_init(build).as_ref().map_err(Clone::clone)?;
+        Ok(by_run.get(run).map_or(&[], Vec::as_slice))
+    }
 }
 
 /// Whether any review, even one that a person has made their own, pins the result that is at `retained`.
 pub fn is_pinned(view: &View<'_>, retained: &str) -> Outcome<bool> {
-    let pins = |path: &ReviewPath| {
-        view.base.view().read(path.as_str()).ok().flatten().and_then(|file| value(&file, "analysis-result")).as_deref()
-            == Some(retained)
-    };
-    Ok(view.exists(retained) && view.reviews()?.iter().any(pins))
+    for path in if view.exists(retained) { view.reviews()? } else { Vec::new() } {
+        let head = front_of(view, &path)?.map(|bytes| File::new("", bytes));
+        if head.and_then(|head| value(&head, "analysis-result")).as_deref() == Some(retained) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Enough of a review of any size to hold its front matter. What is no regular file has none.
+fn front_of(view: &View<'_>, path: &ReviewPath) -> Outcome<Option<Vec<u8>>> {
+    match disk::read_head(&view.base.root.join(path.as_str()), path.as_str(), yaml::MAX_BYTES as u64) {
+        Err(findings) if !findings.has(Code::Io) => Ok(None),
+        head => head,
+    }
 }
 
 /// What a generated review says of its origin.
@@ -87,7 +111,7 @@ impl Review {
         let revision = required("reviewed-revision", "a revision", is_text).map(str::to_owned);
         let review =
             || Some(Self { document: Rc::clone(&document), run: run?, identity: identity?, revision: revision? });
-        findings.or_else(review())
+        findings.yielding(review())
     }
 
     /// The retained result, if it is the pinned one and agrees with the review.
@@ -126,6 +150,6 @@ impl Review {
                 finding
             }
         };
-        findings.map(unmendable).or_else(file)
+        findings.map(unmendable).yielding(file)
     }
 }

@@ -59,5 +59,5 @@ fn read(view: &View<'_>) -> Outcome<Settings> {
         }
     }
     findings.add(fields.findings);
-    findings.or_else(Some(settings))
+    findings.yielding(Some(settings))
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::chain::Chain;
 use super::identity::{self, REVIEW_LABEL};
-use super::publication::{self, Review};
+use super::publication::{self, Review, ReviewsByRun};
 use super::settings::Settings;
 use super::state::Run;
 use crate::io::view::View;
@@ -54,9 +54,12 @@ impl Standing {
         };
         let Some((path, review)) = published else {
             // A review is written after its result, so without a result there is none to look for.
-            let reviews = if view.exists(&id.retained()) { publication::runs_of_reviews(view)? } else { Vec::new() };
-            let moved = reviews.into_iter().find(|(_, named)| named == id);
-            return Ok(moved.map_or(Self::Unpublished, |(path, _)| Self::Moved(path)));
+            let moved = if view.exists(&id.retained()) {
+                ReviewsByRun::default().of(view.base, id)?.first().cloned()
+            } else {
+                None
+            };
+            return Ok(moved.map_or(Self::Unpublished, Self::Moved));
         };
         let digest = |path: &str| view.read(path).ok().flatten().map(|file| file.digest());
         let doubt = match digest(candidate) {
@@ -97,15 +100,15 @@ impl Standing {
 /// The whole chain, as far as it can be checked without the source, which `fail` and `restore` never read.
 fn passes_chain(view: &View<'_>, run: &RunState, review: &ReviewPath) -> bool {
     let chain = Chain::new(view, run, Some(review), review.as_str());
-    let content =
-        Settings::read(view).map(|settings| chain.content(view, &Part::ALL, &settings.types, None)).unwrap_or_default();
+    // Broken settings must not keep a run from being failed, so the built-in types then stand in.
+    let content = chain.content(view, &Part::ALL, &Settings::read(view).unwrap_or_default().types, None);
     chain.ties(&Part::ALL).is_empty() && content.form.is_empty() && content.evidence.is_empty()
 }
 
 /// Refuses a run that may no longer be changed: it has ended, or its publication is past the commit point.
 pub fn expect_open(view: &View<'_>, run: &Run) -> Outcome<()> {
     run.expect_running()?;
-    Findings::from(Standing::of(view, &run.state)?.interruption(&run.state.id)).or_else(Some(()))
+    Findings::from(Standing::of(view, &run.state)?.interruption(&run.state.id)).into_result()
 }
 
 pub fn interrupted(run: &RunId) -> Finding {

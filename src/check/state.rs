@@ -41,9 +41,8 @@ impl Run {
     pub fn parse(id: &RunId, file: Rc<File>) -> Outcome<Self> {
         let document = file.document()?;
         let mut reader = Reader { id, document: &document, findings: RUN_STATE.check(&document, None) };
-        let state =
-            if reader.findings.iter().any(|finding| finding.code == Code::Schema) { None } else { reader.state() };
-        let state = reader.findings.or_else(state)?;
+        let state = if reader.findings.has(Code::Schema) { None } else { reader.state() };
+        let state = reader.findings.yielding(state)?;
         Ok(Self { state, file, document })
     }
 

@@ -90,7 +90,8 @@ impl Citations {
         }
         let inside = raw_lines(content, quotation.span.clone()).enumerate();
         let inside = inside.map(|(index, line)| unmarked(content, line, if index == 0 { 1 } else { quotation.depth }));
-        // Markdown continues only paragraphs lazily, but a reader takes the next line for the attribution after any block.
+        // Markdown continues only paragraphs lazily, but a reader takes the next line for the attribution after any
+        // block.
         let after = raw_lines(content, quotation.span.end..document.body.end).next();
         let after = after.filter(|_| quotation.depth == 1 && content[quotation.span.clone()].ends_with('\n'));
         let (mut above, mut end): (Vec<Span>, _) = (Vec::new(), None);
@@ -191,21 +192,17 @@ fn attribution(line: &str, definitions: &HashMap<String, String>, names: Names<'
         return Vec::new();
     }
     let mut references = references(line, definitions, names);
-    let has_revision = |reference: &Reference| matches!(reference, Reference::Written { revision: Some(_), .. });
-    let names_capture = |reference: &Reference| match reference {
-        Reference::Written { place, .. } => names.capture == Some(file_name(&place.path)),
-        Reference::Url(url) => names.capture.is_some() && names.identity == Some(&Identity::new(url)),
-        Reference::Permalink(_) | Reference::Revision(_) => false,
+    // The lowest rank is what the quote is attributed to. Only after `---` will any source do.
+    let rank = |reference: &Reference| match reference {
+        Reference::Written { revision: Some(_), .. } => Some(0),
+        Reference::Permalink(_) => Some(1),
+        Reference::Written { place, .. } if names.capture == Some(file_name(&place.path)) => Some(2),
+        Reference::Url(url) if names.capture.is_some() && names.identity == Some(&Identity::new(url)) => Some(2),
+        Reference::Written { .. } | Reference::Url(_) => line.starts_with("---").then_some(3),
+        Reference::Revision(_) => None,
     };
-    let first = |test: &dyn Fn(&Reference) -> bool| references.iter().position(test);
-    let cited = first(&has_revision)
-        .or_else(|| first(&|reference| matches!(reference, Reference::Permalink(_))))
-        .or_else(|| first(&names_capture));
-    let Some(index) =
-        cited.or_else(|| first(&|reference| line.starts_with("---") && !matches!(reference, Reference::Revision(_))))
-    else {
-        return Vec::new();
-    };
+    let ranked = references.iter().enumerate().filter_map(|(index, reference)| Some((rank(reference)?, index)));
+    let Some((_, index)) = ranked.min() else { return Vec::new() };
     let primary = references.remove(index);
     references.retain(|other| match other {
         Reference::Written { place, revision } => !place.lines.is_empty() || revision.is_some(),

@@ -144,23 +144,31 @@ impl Findings {
         self.iter().any(|finding| finding.severity >= severity)
     }
 
+    pub fn has(&self, code: Code) -> bool {
+        self.iter().any(|finding| finding.code == code)
+    }
+
     pub fn count(&self, severity: Severity) -> usize {
         self.iter().filter(|finding| finding.severity == severity).count()
     }
 
     /// Fails on any error or warning, and otherwise hands back the notes.
-    pub fn verdict(self) -> Outcome<Self> {
+    pub fn deny_warnings(self) -> Outcome<Self> {
         if self.reach(Severity::Warning) { Err(self) } else { Ok(self) }
     }
 
     /// Fails on any error, and otherwise hands back the warnings and notes.
-    pub fn passing(self) -> Outcome<Self> {
+    pub fn deny_errors(self) -> Outcome<Self> {
         if self.reach(Severity::Error) { Err(self) } else { Ok(self) }
     }
 
-    /// `value`, unless there is an error or a warning.
-    pub fn or_else<T>(self, value: Option<T>) -> Outcome<T> {
-        let notes = self.verdict()?;
+    pub fn into_result(self) -> Outcome<()> {
+        self.deny_warnings().map(drop)
+    }
+
+    /// `value`, unless there is an error or a warning. Whatever kept it from being made must be among these findings.
+    pub fn yielding<T>(self, value: Option<T>) -> Outcome<T> {
+        let notes = self.deny_warnings()?;
         value.ok_or(notes)
     }
 

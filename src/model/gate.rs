@@ -1,5 +1,7 @@
 //! A knowledge base's own conditions for publishing, as `aas.yaml` states them. `check/gates` evaluates them.
 
+use std::cmp::Ordering::{self, Equal, Greater, Less};
+
 use serde::Serialize;
 use serde_json::{Number, Value as Json};
 
@@ -16,6 +18,8 @@ const MAX_TEXT: usize = 256;
 const MAX_NAME: usize = 128;
 const MAX_INTEGER: u64 = (1 << 53) - 1;
 
+const OPERATORS: [(&str, &[Ordering]); 4] =
+    [(">=", &[Greater, Equal]), ("<=", &[Less, Equal]), ("=", &[Equal]), ("==", &[Equal])];
 const DOCUMENTS: [&str; 5] = ["run", "source", "result", "report", "review"];
 const FACTS: [&str; 3] = ["incumbent.exists", "count.quotes", "count.anchors"];
 const ACTIONS: [&str; 3] = ["review", "candidate", "expect"];
@@ -29,7 +33,8 @@ pub struct Gates {
 #[derive(Debug)]
 pub struct Requirement {
     pub variable: String,
-    pub operator: String,
+    /// As it is written, and how the variable may then compare with `required`.
+    pub operator: (&'static str, &'static [Ordering]),
     pub required: Number,
     pub line: usize,
 }
@@ -102,8 +107,10 @@ fn requirement(fields: &mut Fields<'_>, node: &Node, name: &str, line: usize) ->
     fields.mapping(node, name, &["variable", "operator", "required"])?;
     let variable = fields.required(node, name, "variable").and_then(|variable| state_name(fields, variable, name));
     let operator = fields.required(node, name, "operator");
-    let operator = operator
-        .and_then(|operator| fields.choice(operator, &format!("the operator of {name}"), &[">=", "<=", "=", "=="]));
+    let operator = operator.and_then(|operator| {
+        fields.choice(operator, &format!("the operator of {name}"), &OPERATORS.map(|(symbol, _)| symbol))
+    });
+    let operator = OPERATORS.into_iter().find(|(symbol, _)| operator == Some(symbol));
     let required = fields.required(node, name, "required")?;
     let Json::Number(number) = required.to_json() else {
         fields.refuse(
@@ -113,7 +120,7 @@ fn requirement(fields: &mut Fields<'_>, node: &Node, name: &str, line: usize) ->
         );
         return None;
     };
-    Some(Requirement { variable: variable?, operator: operator?.to_owned(), required: number, line })
+    Some(Requirement { variable: variable?, operator: operator?, required: number, line })
 }
 
 fn gate(fields: &mut Fields<'_>, node: &Node, name: &str, line: usize) -> Option<Gate> {

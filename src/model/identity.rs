@@ -30,9 +30,8 @@ impl Identity {
 
     /// The HTTPS form of a Git remote's URL. A local path names nothing stable, and has none.
     pub fn of_remote(url: &str) -> Option<Self> {
-        // A query may hold a token, and is no part of a repository's name.
-        let url = without_credentials(url.trim());
-        let address = Address::parse(url.split('?').next()?)?;
+        let url = public_url(url);
+        let address = Address::parse(&url)?;
         Some(Self::new(&format!("https://{}/{}", address.host, address.path)))
     }
 
@@ -68,6 +67,11 @@ impl From<Identity> for String {
     fn from(identity: Identity) -> Self {
         identity.written
     }
+}
+
+/// A remote's URL as it may be stored and shown: without a user, a password, or a query, which may hold a token.
+pub fn public_url(url: &str) -> String {
+    without_credentials(url.trim()).split('?').next().unwrap_or_default().to_owned()
 }
 
 /// Whether Git would take `text` for a URL rather than a path.

@@ -82,6 +82,11 @@ impl RunId {
         self.file(part.file_name())
     }
 
+    /// Where the run publishes unless it is told otherwise.
+    pub fn default_review(&self) -> ReviewPath {
+        ReviewPath(format!("{REVIEWS}/{}.md", self.slug()))
+    }
+
     pub fn retained(&self) -> String {
         format!("{RETAINED}/{self}/result.md")
     }

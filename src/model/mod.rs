@@ -13,6 +13,7 @@ pub mod lines;
 pub mod markdown;
 pub mod permalink;
 pub mod plan;
+pub mod redact;
 pub mod run_id;
 pub mod run_state;
 pub mod text;

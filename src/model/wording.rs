@@ -86,7 +86,7 @@ pub fn without_credentials(text: &str) -> Cow<'_, str> {
             .split(|c: char| c == '`' || c.is_whitespace())
             .next()
             .unwrap_or_default();
-        let authority = word.split('/').next().unwrap_or(word);
+        let authority = word.split(['/', '?', '#']).next().unwrap_or(word);
         // What follows a colon is a port, or else a password, and that may hold a slash.
         let is_password = |(_, rest): (&str, &str)| {
             !authority.contains(['@', ']']) && !rest.bytes().all(|byte| byte.is_ascii_digit())
@@ -165,5 +165,10 @@ mod tests {
             without_credentials("https://u:a/b@host/x https://host:8443/@scope/x"),
             "https://host/x https://host:8443/@scope/x"
         );
+    }
+
+    #[test]
+    fn an_address_in_a_query_is_no_user() {
+        assert_eq!(without_credentials("https://example.org?by=a@b.c"), "https://example.org?by=a@b.c");
     }
 }

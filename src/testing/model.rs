@@ -1,4 +1,5 @@
-//! Random histories of one review. No byte that was ever published is lost, a preview comes true, and no state is a dead end.
+//! Random histories of one review. No byte that was ever published is lost, a preview comes true, and no state is a
+//! dead end.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -3,10 +3,9 @@
 use serde_json::{Value as Json, json};
 
 use super::verify::sources::Sources;
-use super::verify::{published, run};
+use super::verify::{Shared, published, run};
 use crate::check::identity::RESULT_PIN_KEY;
 use crate::check::publication::{self, Review};
-use crate::check::settings::Settings;
 use crate::io::base::Base;
 use crate::model::finding::{Findings, Outcome, Severity};
 use crate::model::layout::{ReviewPath, STATE};
@@ -17,12 +16,12 @@ const PREDICATE_TYPE: &str = "urn:aas:attestation:publication:v1";
 pub fn attest(base: &Base, path: &ReviewPath, sources: &Sources) -> Outcome<(Json, Findings)> {
     let view = base.view();
     let file = publication::generated(&view, path)?.ok_or_else(|| published::not_generated(path))?;
-    let types = Settings::read(&view)?.types;
-    let mut verified = published::check(&view, &types, path, &file, sources);
+    let shared = Shared::new(base, sources)?;
+    let mut verified = published::check(&view, &shared, path, &file);
     if let Some(id) = publication::run_of(&file).filter(|id| view.exists(&id.file(STATE))) {
-        verified.findings.add(run::check_beside_reviews(&view, &types, &id).findings);
+        verified.findings.add(run::check_beside_reviews(&view, &shared, &id));
     }
-    let (warnings, review) = (verified.findings.passing()?, Review::parse(&file)?);
+    let (warnings, review) = (verified.findings.deny_errors()?, Review::parse(&file)?);
     let statement = json!({
         "_type": "https://in-toto.io/Statement/v1",
         "subject": [

@@ -1,4 +1,4 @@
-//! Abandons a run. This reads neither the source nor the settings, so neither can stand in its way.
+//! Abandons a run. Neither a lost source nor broken settings can stand in its way.
 
 use super::step::{self, Step};
 use crate::check::standing::Standing;

@@ -15,7 +15,7 @@ pub fn handoff(base: &Base, id: &RunId) -> Outcome<(String, Findings)> {
     let view = base.view();
     let run = Run::read(&view, id)?;
     let verified = verify::run::check_complete(&view, &Settings::read(&view)?.types, &run);
-    let (state, warnings) = (&run.state, verified.findings.passing()?);
+    let (state, warnings) = (&run.state, verified.findings.deny_errors()?);
     let Status::Complete { result, .. } = &state.status else { return Err(warnings) };
     let mut lines = vec![
         format!("**Result:** `{}` (SHA-256 `{result}`)", id.part(Part::Result)),

@@ -5,8 +5,7 @@ use super::workspace::destination;
 use crate::check::state::Run;
 use crate::check::{incumbent, standing};
 use crate::io::view::View;
-use crate::model::code::Code;
-use crate::model::finding::{Finding, Findings, Outcome};
+use crate::model::finding::{Findings, Outcome};
 use crate::model::identity::Identity;
 use crate::model::layout::ReviewPath;
 use crate::model::plan::Plan;
@@ -18,24 +17,19 @@ pub fn answer(view: &View<'_>, review: &ReviewPath, source: &Identity, asking: O
     let mut findings = Findings::default();
     let incumbent = findings.keep(incumbent::inspect(view, review, source));
     findings.keep(destination::expect_free(view.base, review, asking));
-    findings.or_else(incumbent.map(|incumbent| Expected(incumbent.map(|incumbent| incumbent.review.digest()))))
+    findings.yielding(incumbent.map(|incumbent| Expected(incumbent.map(|incumbent| incumbent.review.digest()))))
 }
 
 pub fn plan(view: &View<'_>, run: &Run, review: Option<&ReviewPath>) -> Outcome<Step> {
     standing::expect_open(view, run)?;
-    run.required_source()?;
     recording(view, run, run.state.clone(), review)
 }
 
 /// The step to `next`, with its destination inspected.
 pub fn recording(view: &View<'_>, run: &Run, mut next: RunState, review: Option<&ReviewPath>) -> Outcome<Step> {
-    let by_slug = || ReviewPath::named(&format!("{}.md", next.id.slug()));
-    let review = review.cloned().or_else(|| standing::destination(view, &next)).or_else(by_slug);
-    let (Some(review), Some(source)) = (review, &next.source) else {
-        return Err(Finding::new(Code::DestinationUnknown, "the run has no destination", "name one with `--review`")
-            .at(&run.file.path)
-            .into());
-    };
+    let review =
+        review.cloned().or_else(|| standing::destination(view, &next)).unwrap_or_else(|| next.id.default_review());
+    let source = next.source.as_ref().map_or_else(|| run.required_source(), Ok)?;
     next.expected = Some(answer(view, &review, &source.identity, Some(&next.id))?);
     next.destination = Some(review);
     Step::advancing(run, next, Plan::default())

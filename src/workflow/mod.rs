@@ -4,6 +4,7 @@ pub mod arguments;
 pub mod attest;
 pub mod authoring;
 pub mod batch;
+pub mod bind;
 pub mod example;
 pub mod fail;
 pub mod freeze;

@@ -10,13 +10,14 @@ use crate::check::gates::{Evaluation, Truth};
 use crate::check::state::Run;
 use crate::io::base::Base;
 use crate::model::code::Code;
-use crate::model::finding::{Finding, Findings, Outcome};
+use crate::model::finding::{Exit, Finding, Findings, Outcome, Severity};
 use crate::model::run_id::RunId;
 use crate::model::run_state::SourceKind;
 use crate::model::wording::{shown, without_credentials};
 
 pub struct Preview {
-    pub accepted: bool,
+    /// Whatever would stop the step, the preview itself has worked, unless it found nothing to preview.
+    pub exit: Exit,
     pub findings: Findings,
     /// The rest of the response.
     pub response: Json,
@@ -42,45 +43,45 @@ impl Preview {
             Ok(run) => run,
             Err(findings) => return Self::unreadable(findings),
         };
-        let is_publication = matches!(request, Ok(Request::Publish(_)));
-        let mut gates = Evaluation::none(if is_publication { Truth::NotEvaluated } else { Truth::Met });
-        let planned = request.and_then(|request| Ok((request.plan(&view, &run, &mut gates)?, request)));
-        let mut preview = match planned {
-            Err(findings) => Self::new(false, findings),
+        let (mut gates, now) = (Evaluation::none(Truth::NotEvaluated), run.document.values());
+        let preview = match request.and_then(|request| Ok((request.plan(&view, &run, &mut gates)?, request))) {
+            Err(findings) if findings.has(Code::Usage) => return Self::unreadable(findings),
+            Err(findings) => Self::new(Exit::Refused, findings).with(json!({"public_projection": now})),
             Ok((step, request)) => {
-                let mut preview = Self::new(true, step.remarks.clone());
                 gates.accept();
-                let future = Run::read(&view.after(&step.plan), id).map(|future| future.document.values());
-                let root = elsewhere.then(|| ["-C".to_owned(), base.root.to_string_lossy().into_owned()]);
-                let command: Vec<String> = ["aas".to_owned()]
-                    .into_iter()
-                    .chain(root.into_iter().flatten())
-                    .chain(arguments(&request, &step))
-                    .collect();
-                preview.response["public_projection"] = future.unwrap_or_default();
-                preview.response["public_transition"] =
-                    json!({"from": run.state.status.name(), "to": step.run.status.name()});
-                preview.response["public_delta"] = json!({"changes": changes(&step)});
-                preview.response["continuation"] = json!({"command": command});
-                preview
+                let mut command = vec!["aas".to_owned()];
+                command.extend(
+                    elsewhere
+                        .then(|| ["-C".to_owned(), base.root.to_string_lossy().into_owned()])
+                        .into_iter()
+                        .flatten(),
+                );
+                command.extend(arguments(&request, &step));
+                Self::new(Exit::Done, step.remarks.clone()).with(json!({
+                    "public_projection": Run::read(&view.after(&step.plan), id).map(|future| future.document.values()).ok(),
+                    "public_transition": {"from": run.state.status.name(), "to": step.run.status.name()},
+                    "public_delta": {"changes": changes(&step)},
+                    "continuation": {"command": command},
+                }))
             }
         };
-        if !preview.accepted {
-            preview.response["public_projection"] = run.document.values();
-        }
-        preview.response["valid"] = (!preview.findings.iter().any(|finding| finding.code == Code::Usage)).into();
-        preview.response["participant_observation"] = run.document.values();
-        preview.response["chosen_action_preconditions"] = json!(gates);
-        preview
+        preview.with(json!({"valid": true, "participant_observation": now, "chosen_action_preconditions": gates}))
     }
 
     /// The response when the request or the run state cannot be read.
     pub fn unreadable(findings: Findings) -> Self {
-        Self::new(false, findings)
+        Self::new(findings.exit(Severity::Error).clamp(Exit::Refused, Exit::CouldNotRun), findings)
     }
 
-    fn new(accepted: bool, findings: Findings) -> Self {
-        let findings = findings.sorted();
+    fn with(mut self, keys: Json) -> Self {
+        for (key, value) in keys.as_object().into_iter().flatten() {
+            self.response[key] = value.clone();
+        }
+        self
+    }
+
+    fn new(exit: Exit, findings: Findings) -> Self {
+        let (accepted, findings) = (exit == Exit::Done, findings.sorted());
         let response = json!({
             "valid": false,
             "stored": false,
@@ -101,7 +102,7 @@ impl Preview {
                 "note": "A preview certifies nothing. The real step checks everything again, and no check says that an analysis is right.",
             },
         });
-        Self { accepted, findings, response }
+        Self { exit, findings, response }
     }
 }
 

@@ -39,8 +39,8 @@ pub fn plan(view: &View<'_>, run: &Run, options: &Options, gates: &mut Evaluatio
     let destination = agreed(run, "--review", options.review.clone(), run.state.destination.clone(), &mut findings);
     let expected = agreed(run, "--expect", options.expect, run.state.expected, &mut findings);
     if let Status::Complete { .. } = run.state.status {
-        findings.keep(verify::run::check(view, &settings.types, run).findings.passing());
-        return findings.or_else(Some(Step::keeping(run, step::sweeping(view, id)?)));
+        findings.keep(verify::run::check(view, &settings.types, run).findings.deny_errors());
+        return findings.yielding(Some(Step::keeping(run, step::sweeping(view, id)?)));
     }
     run.expect_running()?;
     let candidate = options.candidate.clone().unwrap_or_else(|| id.part(Part::Review));
@@ -133,7 +133,7 @@ impl Publisher<'_> {
         let (view, state) = (self.view, &self.run.state);
         let chain = Chain::new(view, state, None, self.candidate);
         self.check(&chain);
-        self.findings.verdict()?;
+        self.findings.deny_warnings()?;
         let status = Status::Complete {
             result: chain.require(Part::Result)?.digest(),
             ending: Ending::Unpublished(disposition),
@@ -152,7 +152,7 @@ impl Publisher<'_> {
         }
         *gates = self.gates(&state, &chain, tally);
         let findings = std::mem::take(&mut self.findings);
-        let review = findings.or_else(state.destination.clone())?;
+        let review = findings.yielding(state.destination.clone())?;
         let mut plan = step::sweeping(view, id)?;
         let (old_review, old_result) = incumbent.map(|incumbent| (incumbent.review, incumbent.result)).unzip();
         for (name, copy) in [(INCUMBENT_REVIEW, old_review), (INCUMBENT_RESULT, old_result)] {
@@ -177,7 +177,7 @@ impl Publisher<'_> {
         self.check(&chain);
         self.findings
             .keep(view.refuse_symlinks(review.as_str()).and_then(|()| view.refuse_symlinks(&state.id.retained())));
-        std::mem::take(&mut self.findings).verdict()?;
+        std::mem::take(&mut self.findings).deny_warnings()?;
         self.completing(&state, &chain, review, step::sweeping(view, &state.id)?)
     }
 
@@ -206,7 +206,7 @@ impl Publisher<'_> {
             );
             findings.push(Finding::new(Code::IncumbentChanged, message, help).comparing(expected, actual).at(review));
         }
-        findings.or_else(incumbent)
+        findings.yielding(incumbent)
     }
 
     fn gates(&mut self, state: &RunState, chain: &Chain<'_>, tally: Option<Tally>) -> Evaluation {

@@ -24,10 +24,10 @@ use crate::model::wording::shown;
 /// The name and the destination of a run that is about to be opened.
 #[derive(Clone)]
 pub struct Opening {
-    pub system: String,
+    system: String,
     slug: String,
     date: Date,
-    pub review: ReviewPath,
+    review: Option<ReviewPath>,
 }
 
 impl Opening {
@@ -41,18 +41,18 @@ impl Opening {
         let slug = slug.map(str::to_owned).or_else(|| slug_of(system));
         let slug =
             slug.ok_or_else(|| usage(format!("no slug can be made from {}", shown(system)), "give one with `--slug`"))?;
-        let not_a_slug = || {
-            usage(
+        if !is_slug(&slug) {
+            return Err(usage(
                 format!("{} is not a slug", shown(&slug)),
                 "use lower-case letters and digits, joined by single hyphens",
             )
-        };
-        let default = ReviewPath::named(&format!("{slug}.md")).filter(|_| is_slug(&slug)).ok_or_else(not_a_slug)?;
+            .into());
+        }
         Ok(Self {
             system: system.to_owned(),
             slug,
             date: date.unwrap_or_else(|| jiff::ZonedDateTime::now().date()),
-            review: review.unwrap_or(default),
+            review,
         })
     }
 
@@ -64,13 +64,14 @@ impl Opening {
     /// With a source, the one write also freezes and inspects, so a refusal leaves nothing behind.
     pub fn plan(&self, view: &View<'_>, source: Option<&Resolved>) -> Outcome<Step> {
         let id = self.next_id(view.base)?;
+        let review = self.review.clone().unwrap_or_else(|| id.default_review());
         let expected = match source {
-            Some(resolved) => Some(inspect::answer(view, &self.review, &resolved.source.identity, None)?),
-            None => incumbent::check_path(view, &self.review).map(|()| None)?,
+            Some(resolved) => Some(inspect::answer(view, &review, &resolved.source.identity, None)?),
+            None => incumbent::check_path(view, &review).map(|()| None)?,
         };
         let template = Variables::new(&id, &self.system, None).fill(RUN_STATE.template.as_deref().unwrap_or_default());
         let blank = Run::parse(&id, File::new(id.file(layout::STATE), template))?;
-        let (destination, frozen) = (Some(self.review.clone()), source.map(|resolved| resolved.source.clone()));
+        let (destination, frozen) = (Some(review), source.map(|resolved| resolved.source.clone()));
         let run = RunState { source: frozen, destination, expected, ..blank.state.clone() };
         let remarks = source.map(|resolved| resolved.notes.clone()).unwrap_or_default();
         Ok(Step { plan: Plan::writing(None, blank.rewritten(&run)?), run, remarks })

@@ -153,7 +153,12 @@ impl RunStatus {
             Ok(actual) if actual == expected => {
                 self.item("destination", format!("{review}, whose review will be replaced"), None)
             }
-            _ => self.item("destination", format!("{review} has changed since it was inspected"), inspect),
+            // Whether to replace somebody else's review is a decision, which the refusal of `prepare` lays out.
+            _ => self.item(
+                "destination",
+                format!("{review} has changed since it was inspected"),
+                Some(format!("aas prepare {}", run.state.id)),
+            ),
         }
     }
 
@@ -161,7 +166,7 @@ impl RunStatus {
         let (name, command) = (part.file_name(), |verb: &str| Some(format!("aas {verb} {id} {}", part.name())));
         let file = match chain.require(part) {
             Ok(file) => file,
-            Err(findings) if findings.iter().any(|finding| finding.code == Code::DocumentMissing) => {
+            Err(findings) if findings.has(Code::DocumentMissing) => {
                 self.missing.push(name);
                 return self.item(name, "not written", command("draft"));
             }

@@ -75,6 +75,11 @@ impl Step {
         Ok(Self { plan, run: next, remarks: Findings::default() })
     }
 
+    /// False for a step that had nothing left to do but tidy up.
+    pub fn takes_effect(&self) -> bool {
+        self.plan.changes.iter().any(|change| change.phase == Phase::Commit)
+    }
+
     pub fn apply(mut self, store: &Store, base: &Base) -> Outcome<Self> {
         let review = self
             .plan

@@ -134,6 +134,7 @@ fn a_bad_plan_names_its_unit_and_key_and_creates_nothing() {
         ("{id: b, sytem: B}", "the unit `b` has an unknown key `sytem`"),
         ("{system: B}", "unit 2 lacks `id`"),
         ("{id: b, system: B, capture: x, label: v1}", "`capture` of the unit `b` needs `identity`"),
+        ("{id: b, system: B, git: 'https://example.org/b?x=1'}", "holds credentials"),
         ("{id: b, system: B, review: x.txt}", "`review` of the unit `b`"),
         ("{id: b, system: B, git: 'https://me:hunter2@example.org/b'}", "holds credentials"),
     ] {

@@ -57,3 +57,10 @@ fn a_forge_is_given_paths_from_the_top_of_the_repository() {
     kb.aas(&["verify", "--format=github"]).says(&format!("::error file=docs/{REVIEW},line="));
     kb.aas(&["verify", "--format=sarif"]).says(&format!("\"uri\": \"docs/{REVIEW}\""));
 }
+
+#[test]
+fn a_files_name_cannot_open_a_line_with_a_runners_command() {
+    let kb = Kb::new();
+    kb.start_with("X", &["--git=../source", "--review=::error::x.md"]).written().aas("publish", &[]).ok();
+    assert!(kb.aas(&["outdated"]).ok().says("::error::x.md").stdout.lines().all(|line| !line.starts_with("::")));
+}

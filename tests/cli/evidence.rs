@@ -133,6 +133,7 @@ fn in_a_captures_run_every_attribution_means_the_capture() {
         ("> return\n> --- `agent.py` @ `v2`", &["cited-revision"]),
         ("> return\n> --- https://example.org/paper @ `v2`", &["cited-revision"]),
         ("> return\n> --- `arXiv:2401`", &[]),
+        ("`other.py:4` @ `0123456789012345678901234567890123456789`", &["cited-revision"]),
         ("`agent.py:4` `other.py:4`", &["cited-lines"]),
     ] {
         assert_eq!(codes(&run, "v1", text), expected, "{text}");
@@ -145,4 +146,13 @@ fn a_complete_report_and_result_each_need_a_quote() {
     for document in ["memory-report", "result"] {
         run.clone().written_with(document, |text| swap(text, "> --- ", "> ")).is_refused("quote-required");
     }
+}
+
+#[test]
+fn a_result_that_names_its_capture_after_a_dash_also_verifies_without_it() {
+    let kb = Kb::new();
+    put(kb.folder.join("agent.py"), AGENT);
+    let run = kb.start_with("Notekeeper", &["--capture=../agent.py", "--label=v1", "--identity=paper"]);
+    run.written_with("result", |text| swap(text, "--- `agent.py:2` @ `v1`", "— `agent.py`")).aas("publish", &[]).ok();
+    kb.aas(&["verify", "--published", "--strict"]).ok();
 }

@@ -20,6 +20,8 @@ fn a_previews_continuation_performs_exactly_that_step() {
         run.aas("preview", &["restore"]).exits(1).json()["participant_observation"],
         preview["public_projection"]
     );
+    let rejected = run.aas("preview", &["publish", "--candidate=result.md"]).exits(1).json();
+    assert_eq!(rejected["chosen_action_preconditions"]["status"], "not_evaluated");
     assert_eq!(run.aas("preview", &["fail"]).exits(2).json()["stored"], false);
     put(run.file("run-state.md"), "nonsense");
     assert_eq!(run.aas("preview", &["publish"]).exits(1).json()["valid"], false);

@@ -39,7 +39,7 @@ fn only_what_inspection_recorded_is_replaced() {
     kb.published();
     late.is_refused("incumbent-changed");
     late.aas("publish", &["--expect", &digest(kb.path(REVIEW))]).refused("flag-conflict");
-    assert_eq!(late.status()["next"], format!("aas inspect {}", late.id));
+    assert_eq!(late.status()["next"], format!("aas prepare {}", late.id));
     late.aas("inspect", &[]).ok();
     late.aas("publish", &[]).ok();
 }

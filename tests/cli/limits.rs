@@ -94,3 +94,21 @@ fn a_closed_pipe_changes_no_exit_code_and_a_full_disk_is_a_failure() {
     append(run.retained(), "\n");
     assert_eq!(exit(closed()), Some(1));
 }
+
+#[test]
+fn a_tree_that_stands_for_billions_of_paths_is_no_strain() {
+    let kb = Kb::new();
+    let in_source = |arguments: &[&str]| git(&kb.source, arguments);
+    let mut tree = in_source(&["rev-parse", "HEAD:src"]);
+    for _ in 0..10 {
+        put(kb.folder.join("listing"), (0..10).map(|name| format!("040000 tree {tree}\t{name}\n")).collect::<String>());
+        let listing = std::fs::File::open(kb.folder.join("listing")).unwrap();
+        tree =
+            Output::of(isolated("git").current_dir(&kb.source).arg("mktree").stdin(listing)).stdout.trim().to_owned();
+    }
+    let bomb = in_source(&["commit-tree", "-m", "bomb", &tree]);
+    let run = kb.start_with("Bomb", &["--git=../source", "--rev", &bomb]);
+    put(run.file("memory-report.md"), "---\ntype: x\n---\n`example.com:443` and `gone.py:1`\n");
+    assert_eq!(run.aas("check", &[]).refused("cited-file").stderr.matches("[cited-file]").count(), 1);
+    run.aas("source grep", &["x"]).refused("limit-exceeded");
+}

@@ -140,6 +140,12 @@ fn since_finds_what_is_consistent_but_rewritten() {
         copy.kb.aas(&["verify"]).ok();
         copy.kb.aas(&["verify", "--since=HEAD"]).refused("history-rewritten");
     }
+    let hidden = run.within(&run.kb.copy("trial"));
+    put(copy_of(&hidden), "# A person's\n");
+    commit(&hidden.kb.root);
+    put(copy_of(&hidden), read(hidden.kb.path(REVIEW)) + "More.");
+    put(hidden.kb.path(REVIEW), "# A stub\n");
+    hidden.kb.aas(&["verify", "--since=HEAD"]).refused("history-rewritten").says("other.md: this review changed");
     let next = run.kb.published();
     run.kb.aas(&["verify", "--strict", "--since=HEAD"]).ok();
     commit(&run.kb.root);

@@ -159,6 +159,7 @@ fn a_failed_add_stays_inspectable_and_can_be_repeated() {
     edit(kb.path(".agent/workspaces/identities/WS-one.json"), "\"failed\"", "\"preparing\"");
     assert_eq!(statuses(&kb, "list"), ["stale"]);
     workspace(&kb, "lease acquire one --key k").refused("illegal-transition").says("aas workspace add one");
+    workspace(&kb, "add one --agent one --path ../source").refused("already-exists");
     assert_eq!(record(&kb, "add one --agent one --path ../one")["status"], "ready");
     workspace(&kb, "add one --agent one").refused("already-exists");
 }

@@ -51,12 +51,18 @@ pub fn of<'a>(cited: &'a Cited<'a>, against: Against<'a>, findings: &mut Finding
     for (reference, span, quote) in quotes.chain(anchors) {
         let is_quote = quote.is_some();
         let target = match against {
-            Against::Source(source) => match &source.content {
-                Content::Commit(commit) => {
-                    in_commit(reference, is_quote, source, |path| is_anchor(commit, path, &extensions))
-                }
-                Content::Capture(capture) => in_capture(reference, is_quote, source, &capture.name),
-            },
+            Against::Source(source) => {
+                let target = match &source.content {
+                    Content::Commit(commit) => {
+                        in_commit(reference, is_quote, source, |path| is_anchor(commit, path, &extensions))
+                    }
+                    Content::Capture(capture) => in_capture(reference, is_quote, source, &capture.name),
+                };
+                // What is published must also pass in CI, which cannot tell an anchor from a look-alike.
+                target.and_then(|target| {
+                    on_record(reference, is_quote, &source.identity, &source.revision).map(|_| target)
+                })
+            }
             Against::Record { identity, revision } => on_record(reference, is_quote, identity, revision),
             Against::Nothing if is_quote => Err(Finding::new(
                 Code::SourceNotFrozen,
@@ -132,15 +138,7 @@ fn is_anchor(commit: &Commit, path: &str, extensions: &OnceCell<Option<HashSet<S
     };
     let occurs = |extension: &str| {
         let all = || {
-            Some(
-                commit
-                    .files("", |_| true)
-                    .ok()?
-                    .iter()
-                    .filter_map(|file| extension_of(&file.name))
-                    .map(str::to_owned)
-                    .collect(),
-            )
+            Some(commit.file_names().ok()?.iter().filter_map(|name| extension_of(name)).map(str::to_owned).collect())
         };
         extensions.get_or_init(all).as_ref().is_none_or(|extensions| extensions.contains(extension))
     };

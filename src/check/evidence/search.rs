@@ -108,7 +108,8 @@ pub fn find(file: &SourceFile<'_>, quotes: &[Sought<'_>]) -> Outcome<(u64, Vec<F
     Ok((line_count, found))
 }
 
-/// Returns whether it got through. Quotes that lie within each other can match many times at each byte, so it may give up.
+/// Returns whether it got through. Quotes that lie within each other can match many times at each byte, so it may give
+/// up.
 fn search_together(file: &SourceFile<'_>, needles: &mut [Needle], found: &mut [Found]) -> Outcome<bool> {
     let automaton = AhoCorasick::builder()
         .kind(Some(AhoCorasickKind::ContiguousNFA))

@@ -44,9 +44,9 @@ const AXES: [(&str, &[&str]); 14] = [
     ("distilled_form", FORMS),
     ("faithfulness_tested", ANSWERS),
 ];
-/// The last exists only in the shape that has `evidence`.
-const ASSESSMENTS: [&str; 6] = ["known", "absent", "inapplicable", "uninspected", "not-determinable", "partial"];
+const ASSESSMENTS: [&str; 5] = ["known", "absent", "inapplicable", "uninspected", "not-determinable"];
 const BASES: [&str; 5] = ["claimed", "afforded", "wired", "observed", "causally supported"];
+const BASES_OF_A_TEST: [&str; 2] = ["observed", "causally supported"];
 
 pub fn check(document: &Document, declared: &Declared<'_>, required: bool) -> Findings {
     let Some(comparison) = document.front_matter.get("memory-comparison").filter(|node| !node.is_null()) else {
@@ -71,7 +71,10 @@ struct Axis<'a> {
     name: &'a str,
     node: &'a Node,
     assessment: &'a str,
+    /// Those that are allowed. `written` also counts the others.
     values: Vec<&'a str>,
+    written: usize,
+    records: Vec<&'a str>,
 }
 
 impl Checker<'_> {
@@ -111,62 +114,74 @@ impl Checker<'_> {
         self.fields.refuse(&node.span_of([key]).unwrap_or(node.span.clone()), message, help);
     }
 
+    /// An axis has either one `basis`, or in the later shape `evidence` for each value, and may then be `partial`.
     fn axis<'n>(&mut self, name: &'n str, node: &'n Node, allowed: &[&str]) -> Option<Axis<'n>> {
-        let label = &format!("`{name}`");
-        let evidence = node.get("evidence");
-        let keys = ["assessment", if evidence.is_some() { "evidence" } else { "basis" }, "values", "records", "note"];
-        self.fields.mapping(node, label, &keys)?;
+        let (label, evidence) = (&format!("`{name}`"), node.get("evidence"));
+        let support = if evidence.is_some() { "evidence" } else { "basis" };
+        self.fields.mapping(node, label, &["assessment", support, "values", "records", "note"])?;
         self.fields.text(node, label, "note");
-        let [assessment, support, ..] =
-            [keys[0], keys[1], keys[2], keys[3]].map(|key| self.fields.required(node, label, key));
-        let written = self.fields.list(node, label, "values");
-        let values: Vec<&str> = written.iter().filter_map(|value| self.fields.choice(value, label, allowed)).collect();
-        let records = self.records(node, label);
-        let assessments = &ASSESSMENTS[..if evidence.is_some() { 6 } else { 5 }];
-        let assessment = self.fields.choice(assessment?, "an assessment", assessments)?;
-        let states_values = assessment == "known" || (assessment == "partial" && !written.is_empty());
-        let complaint = if !states_values {
-            let lacks_record = assessment == "absent" && !records.iter().any(|record| record.contains("ABS-"));
-            let has_basis = evidence.is_none() && support.is_some_and(|basis| !basis.is_null());
-            let has_values = (!written.is_empty()).then_some((
-                "values",
-                "can have no values",
-                "write `values: []`, or make it `known`",
-            ));
-            let has_basis =
-                has_basis.then_some(("basis", "can have no basis", "write `basis: null`, or make it `known`"));
-            [
-                has_values,
-                has_basis,
-                lacks_record.then_some(("records", "needs an ABS record", "cite the record of what you looked for")),
-            ]
-        } else {
-            let repeats = (1..values.len()).any(|index| values[..index].contains(&values[index]))
-                || (allowed == ANSWERS && values.len() > 1);
-            [
-                written.is_empty().then_some(("values", "needs values", "list them, or choose another assessment")),
-                records.is_empty().then_some(("records", "needs records", "cite the records that show it")),
-                repeats.then_some((
-                    "values",
-                    "has a value too many",
-                    "give each value once, and only one of \"yes\" and \"no\"",
-                )),
-            ]
-        };
-        for (key, problem, help) in complaint.into_iter().flatten() {
-            self.refuse(node, key, &format!("{label} is `{assessment}`, and so {problem}"), help);
+        for key in [support, "values", "records"] {
+            self.fields.required(node, label, key);
         }
-        let needs_proof = name == "faithfulness_tested" && values == ["yes"];
+        let written = self.fields.list(node, label, "values");
+        let values = written.iter().filter_map(|value| self.fields.choice(value, label, allowed)).collect();
+        let records = self.records(node, label);
+        let assessments: Vec<&str> = ASSESSMENTS.into_iter().chain(evidence.map(|_| "partial")).collect();
+        let assessment = self.fields.required(node, label, "assessment")?;
+        let assessment = self.fields.choice(assessment, "an assessment", &assessments)?;
+        let axis = Axis { name, node, assessment, values, written: written.len(), records };
+
+        let states_values = assessment == "known" || (assessment == "partial" && axis.written > 0);
+        if states_values {
+            self.with_values(&axis, allowed)
+        } else {
+            self.without_values(&axis)
+        }
+        let bases: &[&str] =
+            if name == "faithfulness_tested" && axis.values == ["yes"] { &BASES_OF_A_TEST } else { &BASES };
         match evidence {
-            Some(evidence) if values.len() == written.len() => self.evidence(evidence, label, &values, needs_proof),
-            None if states_values => self.basis(node, label, needs_proof),
+            Some(evidence) if axis.values.len() == axis.written => self.evidence(evidence, label, &axis.values, bases),
+            None if states_values => self.basis(node, label, bases),
             _ => {}
         }
-        Some(Axis { name, node, assessment, values })
+        Some(axis)
     }
 
-    /// The later shape, in which each value has a basis of its own.
-    fn evidence(&mut self, evidence: &Node, axis: &str, values: &[&str], needs_proof: bool) {
+    fn object(&mut self, axis: &Axis<'_>, key: &str, problem: &str, help: &str) {
+        self.refuse(axis.node, key, &format!("`{}` is `{}`, and so {problem}", axis.name, axis.assessment), help);
+    }
+
+    fn with_values(&mut self, axis: &Axis<'_>, allowed: &[&str]) {
+        if axis.written == 0 {
+            self.object(axis, "values", "needs values", "list them, or choose another assessment");
+        }
+        if axis.records.is_empty() {
+            self.object(axis, "records", "needs records", "cite the records that show it");
+        }
+        let distinct = allowed.iter().filter(|value| axis.values.contains(value)).count();
+        if distinct < axis.values.len() || (allowed == ANSWERS && distinct > 1) {
+            self.object(
+                axis,
+                "values",
+                "has a value too many",
+                "give each value once, and only one of \"yes\" and \"no\"",
+            );
+        }
+    }
+
+    fn without_values(&mut self, axis: &Axis<'_>) {
+        if axis.written > 0 {
+            self.object(axis, "values", "can have no values", "write `values: []`, or make it `known`");
+        }
+        if axis.node.get("basis").is_some_and(|basis| !basis.is_null()) {
+            self.object(axis, "basis", "can have no basis", "write `basis: null`, or make it `known`");
+        }
+        if axis.assessment == "absent" && !axis.records.iter().any(|record| record.contains("ABS-")) {
+            self.object(axis, "records", "needs an ABS record", "cite the record of what you looked for");
+        }
+    }
+
+    fn evidence(&mut self, evidence: &Node, axis: &str, values: &[&str], bases: &[&str]) {
         let label = &format!("the evidence of {axis}");
         if values.is_empty() {
             if !evidence.is_null() && evidence.entries().is_none_or(|entries| !entries.is_empty()) {
@@ -184,7 +199,7 @@ impl Checker<'_> {
             if self.fields.mapping(node, label, &["basis", "records", "note"]).is_some() {
                 self.fields.required(node, label, "basis");
                 self.fields.text(node, label, "note");
-                self.basis(node, label, needs_proof);
+                self.basis(node, label, bases);
                 if self.records(node, label).is_empty() {
                     self.refuse(
                         node,
@@ -197,12 +212,11 @@ impl Checker<'_> {
         }
     }
 
-    fn basis(&mut self, node: &Node, label: &str, needs_proof: bool) {
+    fn basis(&mut self, node: &Node, label: &str, bases: &[&str]) {
         let Some(basis) = node.entry("basis") else { return };
-        let allowed = &BASES[if needs_proof { 3 } else { 0 }..];
-        if !basis.value.text().is_some_and(|basis| allowed.contains(&basis)) {
+        if !basis.value.text().is_some_and(|basis| bases.contains(&basis)) {
             let located = Node { span: basis.span(), ..basis.value.clone() };
-            self.fields.choice(&located, &format!("the basis of {label}"), allowed);
+            self.fields.choice(&located, &format!("the basis of {label}"), bases);
         }
     }
 

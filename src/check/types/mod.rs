@@ -18,7 +18,7 @@ use crate::model::file::File;
 use crate::model::finding::{Finding, Findings, Outcome};
 use crate::model::layout::{self, Part};
 use crate::model::markdown;
-use crate::model::wording::{near_miss, shown};
+use crate::model::wording::shown;
 use crate::model::yaml::fields::Fields;
 
 macro_rules! built_in {
@@ -89,7 +89,10 @@ impl Type {
         let (head, mut fields) = (&document.front_matter, Fields::new(&document.text, Code::SettingsInvalid));
         // A type file is a document, and may have keys of its own. A misspelt one would switch a check off.
         for entry in head.entries().unwrap_or_default() {
-            if let Some(meant) = near_miss(&entry.key, &["rules", "sections"]).filter(|meant| *meant != entry.key) {
+            if let Some(meant) = ["rules", "sections"]
+                .into_iter()
+                .find(|meant| head.get(meant).is_none() && strsim::damerau_levenshtein(&entry.key, meant) == 1)
+            {
                 fields.refuse(
                     &entry.key_span,
                     format!("the type has an unknown key {}", shown(&entry.key)),
@@ -107,7 +110,7 @@ impl Type {
         let template = document
             .section("Template")
             .and_then(|section| markdown::first_fenced_block(&document.text.content[section]));
-        fields.findings.or_else(name.zip(schema).map(|(name, schema)| Self {
+        fields.findings.yielding(name.zip(schema).map(|(name, schema)| Self {
             name: name.to_owned(),
             file_stem: layout::stem(&file.path).to_owned(),
             template,

@@ -139,24 +139,32 @@ fn leading_id(text: &str) -> Option<(&str, usize)> {
 
 /// How much of the text after an ID turns it into a range or an abbreviated list.
 fn shorthand(mention: &Mention<'_>, after: &str) -> Option<usize> {
-    let tight = after.trim_start_matches(DECORATION);
-    let rest = tight.trim_start_matches(' ');
+    let (space_before, rest) = skip_spaces(after.trim_start_matches(DECORATION));
     let joiner = ["-", "–", "—", "...", "..", "…", "/", ","].into_iter().find(|joiner| rest.starts_with(joiner))?;
-    let next = rest[joiner.len()..].trim_start_matches(' ');
-    let spaced = rest.len() < tight.len() && next.len() < rest.len() - joiner.len();
-    let is_tight = rest.len() == tight.len() && next.len() == rest.len() - joiner.len();
-    let next = next.trim_start_matches(DECORATION);
-    let initial =
+    let (space_after, rest) = skip_spaces(&rest[joiner.len()..]);
+    let next = rest.trim_start_matches(DECORATION);
+    let (is_tight, is_spaced) = (!space_before && !space_after, space_before && space_after);
+    let abbreviation =
         || Some(1 + number_length(next.strip_prefix(&mention.kind[..1]).or_else(|| next.strip_prefix('-'))?)?);
     let length = match (joiner, leading_id(next)) {
+        // OBJ-1, OBJ-2 and OBJ-1/OBJ-2 are written out.
         ("/" | ",", Some(_)) => None,
-        (",", None) => initial(),
-        (_, Some((kind, length))) => {
-            (kind == mention.kind || (!spaced && !joiner.starts_with(['.', '…']))).then_some(length)
-        }
-        (_, None) => number_length(next).or_else(initial).filter(|_| is_tight),
+        // OBJ-1, O2
+        (",", None) => abbreviation(),
+        // OBJ-1 – OBJ-3
+        (_, Some((kind, length))) if kind == mention.kind => Some(length),
+        // OBJ-1–RTE-3, but not the prose in RTE-1 — CMP-1 writes it.
+        ("-" | "–" | "—", Some((_, length))) if !is_spaced => Some(length),
+        // OBJ-1–3 and OBJ-1/2, but not OBJ-1 — 3 files.
+        (_, None) if is_tight => number_length(next).or_else(abbreviation),
+        _ => None,
     };
     Some(after.len() - next.len() + length?)
+}
+
+/// Whether `text` starts with spaces, and what follows them.
+fn skip_spaces(text: &str) -> (bool, &str) {
+    (text.starts_with(' '), text.trim_start_matches(' '))
 }
 
 /// Whether only the marks of a list item, a table row or a heading stand between the last line break and here.

@@ -28,7 +28,7 @@ impl Check {
         let (base, id) = self.run.open(context)?;
         let (parts, findings) = authoring::check(&base, &id, self.document)?;
         let names: Vec<&str> = parts.iter().map(|part| part.file_name()).collect();
-        let report = findings.verdict().map_or_else(Report::refusal, |notes| {
+        let report = findings.deny_warnings().map_or_else(Report::refusal, |notes| {
             let text = if names.is_empty() {
                 "No document is written yet.\n".to_owned()
             } else {

@@ -4,8 +4,7 @@ use serde_json::json;
 use crate::cli::render::table::table;
 use crate::cli::report::Report;
 use crate::model::code::Code;
-use crate::model::finding::Finding;
-use crate::model::finding::Outcome;
+use crate::model::finding::{Finding, Outcome};
 use crate::model::wording::{near_miss, shown};
 
 /// Give the reason for a finding, and its repair

@@ -6,8 +6,7 @@ use crate::cli::options::{ReviewOption, RunArgument, SourceOptions};
 use crate::cli::report::Report;
 use crate::io::base::Base;
 use crate::model::code::Code;
-use crate::model::finding::Finding;
-use crate::model::finding::Outcome;
+use crate::model::finding::{Finding, Outcome};
 use crate::workflow::freeze::{Resolved, Wanted};
 use crate::workflow::step::Request;
 

@@ -96,7 +96,8 @@ impl Command {
         if let Self::Verify(verify) = self { verify.format } else { Format::Human }
     }
 
-    /// The report of a command that was stopped, perhaps before it was parsed. The key that a script asks first is still there.
+    /// The report of a command that was stopped, perhaps before it was parsed. The key that a script asks first is
+    /// still there.
     pub fn refusal(name: &str, findings: Findings) -> Report {
         let data = match name {
             "preview" => return preview::unreadable(findings),

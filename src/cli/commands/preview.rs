@@ -1,5 +1,4 @@
 use clap::Args;
-use serde_json::json;
 
 use super::fail::FailOptions;
 use super::freeze::FreezeOptions;
@@ -7,8 +6,7 @@ use crate::cli::Context;
 use crate::cli::options::{PublishOptions, RunArgument};
 use crate::cli::report::Report;
 use crate::io::base::Base;
-use crate::model::finding::Outcome;
-use crate::model::finding::{Exit, Findings, Severity};
+use crate::model::finding::{Findings, Outcome};
 use crate::workflow::preview;
 use crate::workflow::step::Request;
 
@@ -67,16 +65,6 @@ pub fn unreadable(findings: Findings) -> Report {
     report(preview::Preview::unreadable(findings))
 }
 
-/// Whatever would stop the step, the preview itself has worked, unless it found nothing to preview.
 fn report(preview: preview::Preview) -> Report {
-    let could_not_run =
-        preview.response["valid"] == json!(false) && preview.findings.exit(Severity::Error) == Exit::CouldNotRun;
-    let exit = if preview.accepted {
-        Exit::Done
-    } else if could_not_run {
-        Exit::CouldNotRun
-    } else {
-        Exit::Refused
-    };
-    Report { exit, ..Report::done("", preview.response).remarking(preview.findings) }
+    Report { exit: preview.exit, ..Report::done("", preview.response).remarking(preview.findings) }
 }

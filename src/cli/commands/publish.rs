@@ -7,8 +7,7 @@ use crate::cli::render::inert;
 use crate::cli::report::Report;
 use crate::model::finding::Outcome;
 use crate::model::layout::INCUMBENT_REVIEW;
-use crate::model::plan::Phase;
-use crate::workflow::step::{Request, Step};
+use crate::workflow::step::Request;
 
 /// Make every check of `publish`, and write nothing
 #[derive(Args)]
@@ -25,7 +24,7 @@ impl Prepare {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
         let step = Request::Publish(self.options.resolve(context, &base, &id)?).rehearse(&base, &id)?;
-        let text = if completes(&step) {
+        let text = if step.takes_effect() {
             format!("{id} is ready to publish.\n")
         } else {
             format!("{id} is already complete, and verifies.\n")
@@ -54,14 +53,14 @@ impl Publish {
         let step = Request::Publish(self.options.resolve(context, &base, &id)?).perform(&base, &id)?;
         let (review, disposition) = (step.run.status.review().map(|(review, _)| review), step.run.status.disposition());
         let mut text = match review {
-            _ if !completes(&step) => format!("{id} is already complete, and verifies.\n"),
+            _ if !step.takes_effect() => format!("{id} is already complete, and verifies.\n"),
             Some(review) => format!("Published {}\nRetained {}\n", inert(review.as_str()), id.retained()),
             None => format!(
                 "{id} is complete. Its result is {}, so nothing was published.\n",
                 disposition.unwrap_or_default()
             ),
         };
-        if completes(&step) && review.is_some() && step.run.expected.is_some_and(|expected| expected.0.is_some()) {
+        if step.takes_effect() && review.is_some() && step.run.expected.is_some_and(|expected| expected.0.is_some()) {
             text += &format!("Kept the earlier review as {}\n", id.file(INCUMBENT_REVIEW));
         }
         let warnings: Vec<String> = step
@@ -75,8 +74,4 @@ impl Publish {
         });
         Ok(Report::done(text, data).remarking(step.remarks))
     }
-}
-
-fn completes(step: &Step) -> bool {
-    step.plan.changes.iter().any(|change| change.phase == Phase::Commit)
 }

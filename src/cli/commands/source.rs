@@ -5,12 +5,12 @@ use crate::cli::Context;
 use crate::cli::options::RunArgument;
 use crate::cli::render::{Format, inert};
 use crate::cli::report::Report;
-use crate::model::finding::Findings;
-use crate::model::finding::Outcome;
+use crate::model::finding::{Findings, Outcome};
 use crate::model::identity::Identity;
 use crate::model::lines::Place;
 use crate::model::wording::printable;
-use crate::workflow::authoring::reading::{self, Lines, Reader};
+use crate::workflow::authoring::reading::{Lines, Reader};
+use crate::workflow::bind::bind;
 
 /// Read a run's frozen source, or say where a source is
 #[derive(Args)]
@@ -95,7 +95,12 @@ impl Source {
             Action::Grep { run, regex, path, ignore_case } => {
                 let grep =
                     |each: Lines<'_>| reader(run)?.grep(regex, path.as_deref().unwrap_or_default(), *ignore_case, each);
-                streamed(context, |path, number, text| format!("{path}:{number}:{text}"), grep, "No line matches.\n")
+                streamed(
+                    context,
+                    |path, number, text| format!("{}:{number}:{text}", inert(path)),
+                    grep,
+                    "No line matches.\n",
+                )
             }
             Action::Quote { run, place } => {
                 let block = reader(run)?.quote(&Place::parse(place))?;
@@ -103,7 +108,7 @@ impl Source {
             }
             Action::Bind { identity, path } => {
                 let identity = Identity::new(identity);
-                let path = reading::bind(&context.base()?, &identity, &context.cwd.join(path))?;
+                let path = bind(&context.base()?, &identity, &context.cwd.join(path))?;
                 Ok(Report::done(
                     inert(&format!("{identity} is at {}", path.display())) + "\n",
                     json!({"identity": identity, "path": path.to_string_lossy()}),

@@ -11,17 +11,17 @@ use crate::io::lock::Lock;
 use crate::io::store::Store;
 use crate::model::digest::{Digest, is_commit_id};
 use crate::model::finding::Outcome;
-use crate::model::identity::Identity;
+use crate::model::identity::{Identity, public_url};
 use crate::model::layout::{self, SOURCES};
 use crate::model::run_id::slug_of;
-use crate::model::wording::{clipped, without_credentials};
+use crate::model::wording::clipped;
 
 /// The remote's `HEAD`, which a plain fetch would not follow to another branch.
 const REMOTE_HEAD: &str = "refs/aas/head";
 
 /// Where the clone of `url` is, or would be.
 pub fn location(base: &Base, url: &str) -> Outcome<PathBuf> {
-    let identity = Identity::new(url);
+    let identity = Identity::new(&public_url(url));
     let name = slug_of(&clipped(layout::file_name(identity.key()), 40)).unwrap_or_else(|| "source".to_owned());
     Ok(base.home()?.root.join(SOURCES).join(format!("{name}-{}.git", Digest::of(identity.key()).short())))
 }
@@ -34,7 +34,7 @@ pub fn fetch(base: &Base, url: &str, wanted: Option<&str>) -> Outcome<Repository
     if !home.root.join(SOURCES).join(".gitignore").exists() {
         Store::lock(base)?.ignore(&home.root, SOURCES)?;
     }
-    let public_url = without_credentials(url);
+    let public_url = public_url(url);
     let lock =
         Lock::acquire(&clone.with_extension("lock"), &format!("the clone of {public_url}"), base.progress.as_ref())?;
     let remote = Remote { base, url, public_url: &public_url, lock };

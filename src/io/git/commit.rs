@@ -1,7 +1,7 @@
 //! The files of one commit. Every object is hashed as it is read, so a damaged or forged one proves nothing.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -14,6 +14,8 @@ use crate::model::finding::{Finding, Findings, Outcome};
 use crate::model::wording::shown;
 
 const MAX_BLOB: u64 = 256 << 20;
+/// A few trees that name each other many times over can stand for billions of paths.
+const MAX_PATHS: usize = 1_000_000;
 
 pub struct Commit {
     pub id: ObjectId,
@@ -129,12 +131,31 @@ impl Commit {
         if entry.kind == Kind::Folder { self.tree(entry.id) } else { Ok(Rc::new([])) }
     }
 
+    /// The names of all files, without their folders. A folder that stands in many places is read once.
+    pub fn file_names(&self) -> Outcome<HashSet<String>> {
+        let (mut names, mut seen, mut pending) = (HashSet::new(), HashSet::new(), vec![self.tree]);
+        while let Some(folder) = pending.pop() {
+            for entry in self.tree(folder)?.iter() {
+                match entry.kind {
+                    Kind::Folder => pending.extend(seen.insert(entry.id).then_some(entry.id)),
+                    _ => drop(names.insert(entry.name.clone())),
+                }
+            }
+        }
+        Ok(names)
+    }
+
     /// Every file at or below `path`, named by its whole path, in order. Only folders that it `enters` are read.
     pub fn files(&self, path: &str, enters: impl Fn(&str) -> bool) -> Outcome<Vec<Entry>> {
         let mut pending: Vec<Entry> =
             self.entry(path)?.map(|top| Entry { name: path.to_owned(), ..top }).into_iter().collect();
-        let mut files = Vec::new();
+        let (mut files, mut visited) = (Vec::new(), 0);
         while let Some(entry) = pending.pop() {
+            visited += 1;
+            if visited > MAX_PATHS {
+                let message = format!("the commit is past the limit of {MAX_PATHS} paths for one listing");
+                return Err(Finding::new(Code::LimitExceeded, message, "name a smaller folder").into());
+            }
             if entry.kind != Kind::Folder {
                 files.push(entry);
             } else if enters(&entry.name) {

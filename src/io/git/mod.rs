@@ -41,7 +41,8 @@ fn open(path: &Path, configuration: Configuration) -> Outcome<gix::Repository> {
         (permissions.env.home, permissions.env.xdg_config_home) = (Permission::Allow, Permission::Allow);
     }
     let options = gix::open::Options::isolated().permissions(permissions).with_trust(Trust::Full);
-    // The index's checksum costs more than all else that `prepare` does in a large knowledge base, and Git skips it too.
+    // The index's checksum costs more than all else that `prepare` does in a large knowledge base, and Git skips it
+    // too.
     let options = options.config_overrides(["core.useReplaceRefs=false", "index.skipHash=true"]);
     options.open(path).map_err(|error| failure(path, "open the repository", &error))
 }

@@ -21,14 +21,15 @@ impl Repository {
         Ok([self.main_worktree()?].into_iter().chain(linked).collect())
     }
 
-    /// Removes the worktree at `top` if Git was killed while making it. Git keeps it locked until it is whole.
+    /// Removes the worktree at `top` if Git was killed while making it. Until it is whole, Git locks it with this
+    /// reason.
     pub fn discard_half_made_worktree(&self, top: &Path) -> Outcome<()> {
         let repository = self.local();
         let linked = repository.worktrees().map_err(self.failed("list the worktrees"))?;
-        for worktree in linked
-            .iter()
-            .filter(|worktree| worktree.is_locked() && worktree.base().is_ok_and(|base| real_path(&base) == top))
-        {
+        for worktree in linked.iter().filter(|worktree| {
+            worktree.lock_reason().is_some_and(|reason| reason == "initializing")
+                && worktree.base().is_ok_and(|base| real_path(&base) == top)
+        }) {
             for folder in [top, worktree.git_dir()].into_iter().filter(|folder| folder.exists()) {
                 std::fs::remove_dir_all(folder)
                     .map_err(|error| disk::failure("remove the half-made worktree", folder.display(), &error))?;

@@ -193,7 +193,7 @@ impl<'a> Reader<'a> {
                     .locate(pair[1].key_span.clone(), Finding::new(Code::DuplicateKey, message, "keep one of the two")),
             );
         }
-        findings.or_else(Some(()))
+        findings.into_result()
     }
 
     fn spend(&mut self, size: usize, span: &Span) -> Outcome<()> {

@@ -236,8 +236,7 @@ fn with_run_identity(template: &Document, mut text: String, run: &RunState, repo
         text += "\n## Run identity\n";
     }
     let id = &run.id;
-    let review =
-        run.destination.as_ref().map_or_else(|| format!("{}/{}.md", layout::REVIEWS, id.slug()), ToString::to_string);
+    let review = run.destination.clone().unwrap_or_else(|| id.default_review()).to_string();
     let lines = [
         (STATE_LABEL, Some(id.file(layout::STATE))),
         (REVIEW_LABEL, report.map(|_| review)),

@@ -1,21 +1,17 @@
 //! Reads a run's frozen source, so that an analyst never needs a working tree.
 
-use std::path::{Path, PathBuf};
-
 use regex::bytes::RegexBuilder;
 
 use crate::check::evidence::{self, Against, Cited};
 use crate::check::state::Run;
 use crate::io::base::Base;
-use crate::io::bindings::Bindings;
 use crate::io::disk::MAX_DOCUMENT;
 use crate::io::git::Kind;
-use crate::io::source::{self, Content, Frozen, SourceFile};
+use crate::io::source::{Content, Frozen, SourceFile};
 use crate::model::citation::is_attribution;
 use crate::model::code::Code;
 use crate::model::file::File;
 use crate::model::finding::{Finding, Findings, Outcome, Severity};
-use crate::model::identity::Identity;
 use crate::model::lines::{LineRange, Place};
 use crate::model::run_id::RunId;
 use crate::model::wording::{code_span, is_unprintable, shown};
@@ -209,23 +205,4 @@ fn each_line(file: &SourceFile<'_>, each: &mut dyn FnMut(u64, &[u8])) -> Outcome
         each(count, &line);
     }
     Ok(count)
-}
-
-/// Says where this machine keeps a source: a Git repository, or a captured file.
-pub fn bind(base: &Base, identity: &Identity, path: &Path) -> Outcome<PathBuf> {
-    let missing = || {
-        Finding::new(
-            Code::SourceInvalid,
-            format!("there is no folder or file {}", shown(path.to_string_lossy())),
-            "correct the path",
-        )
-    };
-    let path = path.canonicalize().ok().filter(|path| path.is_dir() || path.is_file()).ok_or_else(missing)?;
-    if path.is_dir() {
-        let help = "name the folder that holds `.git`, or a bare repository";
-        source::open_repository(identity, &path)
-            .map_err(|findings| Finding::new(Code::SourceInvalid, findings.gist(), help))?;
-    }
-    Bindings::add(base, identity, path.clone())?;
-    Ok(path)
 }

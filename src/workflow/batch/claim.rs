@@ -1,28 +1,17 @@
 //! Gives the next pending unit to one agent, and starts its run.
 
-use std::path::PathBuf;
-
-use serde::{Deserialize, Serialize};
-
 use super::method::Method;
 use super::plan::{PlanFile, PlannedUnit};
-use super::snapshot::{Claim, Collision, Drift, Snapshot, Unit, UnitStatus};
-use super::{Batch, Latest};
-use crate::check::state::Run;
-use crate::io::base::Base;
+use super::snapshot::{Claim, Collision, Drift, Snapshot, UnitStatus};
+use super::{Batch, Latest, Next};
 use crate::io::lock::Lock;
-use crate::io::records;
-use crate::io::store::Store;
 use crate::model::code::Code;
 use crate::model::finding::{Finding, Findings, Outcome};
 use crate::model::layout::{self, REVIEWS};
-use crate::model::run_id::RunId;
-use crate::model::run_state::{RunState, Status};
+use crate::model::redact;
+use crate::model::run_state::RunState;
 use crate::model::wording::listed;
-use crate::workflow::freeze::Resolved;
 use crate::workflow::now;
-use crate::workflow::step::Request;
-use crate::workflow::workspace::redact;
 
 pub struct Claimant<'a> {
     pub agent: &'a str,
@@ -37,13 +26,6 @@ pub struct Claimed {
     pub notes: Findings,
 }
 
-/// Written before a run is started and removed once a snapshot records it, so that a kill between the two is seen.
-#[derive(Serialize, Deserialize)]
-struct Intent {
-    run_id: RunId,
-    worktree: PathBuf,
-}
-
 /// A unit that this claim found unable to start. Its lock keeps others from trying before that is recorded.
 struct PassedOver {
     index: usize,
@@ -51,73 +33,99 @@ struct PassedOver {
     _reservation: Lock,
 }
 
+/// How trying one unit ended.
+enum Attempt {
+    Started { run: Box<RunState>, notes: Findings },
+    CannotStart(Findings),
+}
+
+/// One claim, as it goes through the plan.
+struct Claiming<'a> {
+    batch: &'a Batch<'a>,
+    claimant: &'a Claimant<'a>,
+    method: Method,
+    seen: Latest,
+    passed_over: Vec<PassedOver>,
+}
+
+impl Claiming<'_> {
+    fn is_pending(&self, index: usize) -> bool {
+        self.seen.snapshot.units.get(index).is_some_and(|unit| unit.status == UnitStatus::Pending)
+    }
+
+    /// While it holds this, a claim can clone at its leisure, and others take later units.
+    fn reserve(&mut self, index: usize, planned: &PlannedUnit) -> Outcome<Option<Lock>> {
+        let path = self.batch.home.root.join(self.batch.path(&format!("claims/{}.lock", planned.id)));
+        let reservation = if self.is_pending(index) { Lock::try_acquire(&path)? } else { None };
+        if reservation.is_some() {
+            self.seen = self.batch.history().read(Some(&self.seen))?;
+        }
+        Ok(reservation.filter(|_| self.is_pending(index)))
+    }
+
+    fn attempt(&mut self, index: usize, planned: &PlannedUnit) -> Outcome<Attempt> {
+        // A full disk is this claim's trouble, and no fault of the unit.
+        let cannot_start = |why: Findings| {
+            if why.has(Code::Io) || why.has(Code::RecordUnreadable) { Err(why) } else { Ok(Attempt::CannotStart(why)) }
+        };
+        let (batch, claimant) = (self.batch, self.claimant);
+        let source = match planned.source().map(|wanted| wanted.resolve(batch.base, &batch.home.root)).transpose() {
+            Ok(source) => source,
+            Err(why) => return cannot_start(why),
+        };
+        let mut next = self.next()?;
+        let unit = &mut next.snapshot.units[index];
+        let run = match batch.start(&next.store, planned, source.as_ref(), unit) {
+            Ok(run) => run,
+            Err(why) => return cannot_start(why),
+        };
+        unit.authorization = Claim {
+            agent: Some(claimant.agent.to_owned()),
+            claimed_at: Some(now()),
+            run_id: Some(run.id.clone()),
+            worktree: Some(batch.base.root.clone()),
+        };
+        unit.actual_engine = claimant.engine.map(str::to_owned);
+        unit.set(UnitStatus::Running, "run-started", None);
+        *next.snapshot.authorization.claims_by_agent.entry(claimant.agent.to_owned()).or_default() += 1;
+        self.seen = batch.commit(&next, &self.method)?;
+        // A leftover intent is harmless, because the unit now names its run.
+        let _ = next.store.remove(&batch.home.root, &batch.intent_path(&planned.id));
+        Ok(Attempt::Started { run: Box::new(run), notes: source.map(|source| source.notes).unwrap_or_default() })
+    }
+
+    /// The next generation, with what this claim has to record whether or not it gets a unit.
+    fn next(&self) -> Outcome<Next> {
+        let mut next = self.batch.begin(&self.seen)?;
+        self.batch.hold_to_method(&mut next.snapshot, &self.method, self.claimant)?;
+        block(&mut next.snapshot, &self.passed_over);
+        Ok(next)
+    }
+}
+
 impl Batch<'_> {
     pub fn claim(&self, claimant: &Claimant<'_>) -> Outcome<Claimed> {
         redact::expect_label("--agent", claimant.agent)?;
         claimant.engine.iter().try_for_each(|engine| redact::expect_label("--engine", engine))?;
-        let mut seen = self.latest()?;
-        self.expect_generation(seen.snapshot.generation)?;
+        let seen = self.latest()?;
         let (plan, method) = (PlanFile::read(&*self.history().plan()?, self.base)?, self.method(&seen)?);
+        // Both are checked again under the lock. Here they save a clone that would be in vain.
+        self.expect_generation(seen.snapshot.generation)?;
         self.hold_to_method(&mut seen.snapshot.clone(), &method, claimant)?;
-        let mut passed_over = Vec::new();
+        let mut claiming = Claiming { batch: self, claimant, method, seen, passed_over: Vec::new() };
         for (index, planned) in plan.units.iter().enumerate() {
-            let is_pending = |latest: &Latest| {
-                latest.snapshot.units.get(index).is_some_and(|unit| unit.status == UnitStatus::Pending)
-            };
-            // The reservation lets this claim clone at its leisure while others take later units. The snapshot alone decides who has one.
-            let reservation = self.home.root.join(self.path(&format!("claims/{}.lock", planned.id)));
-            let Some(reservation) = is_pending(&seen).then(|| Lock::try_acquire(&reservation)).transpose()?.flatten()
-            else {
-                continue;
-            };
-            seen = self.history().read(Some(&seen))?;
-            if !is_pending(&seen) {
-                continue;
-            }
-            let source = planned.source().map(|wanted| wanted.resolve(self.base, &self.home.root)).transpose();
-            let (mut started, mut refusal) = (None, None);
-            let recorded = source.inspect_err(|why| refusal = Some(why.clone())).and_then(|source| {
-                self.extend(&seen, &method, |store, snapshot| {
-                    self.hold_to_method(snapshot, &method, claimant)?;
-                    let unit = &mut snapshot.units[index];
-                    let run = self
-                        .start(store, planned, source.as_ref(), unit)
-                        .inspect_err(|why| refusal = Some(why.clone()))?;
-                    let claim = Claim {
-                        agent: Some(claimant.agent.to_owned()),
-                        claimed_at: Some(now()),
-                        run_id: Some(run.id.clone()),
-                        worktree: Some(self.base.root.clone()),
-                    };
-                    (unit.authorization, unit.actual_engine) = (claim, claimant.engine.map(str::to_owned));
-                    unit.set(UnitStatus::Running, "run-started", None);
-                    *snapshot.authorization.claims_by_agent.entry(claimant.agent.to_owned()).or_default() += 1;
-                    block(snapshot, &passed_over);
-                    started = Some((planned.id.clone(), run, source.map(|source| source.notes)));
-                    Ok(())
-                })
-            });
-            match (recorded, started, refusal) {
-                (Ok(latest), Some((unit, run, notes)), _) => {
-                    // A leftover intent is harmless, because the unit now names its run.
-                    let _ = Store::lock(self.base)
-                        .and_then(|store| store.remove(&self.home.root, &self.intent_path(&unit)));
-                    return Ok(claimed(Some((unit, run)), &latest, &passed_over, notes.unwrap_or_default()));
+            let Some(reservation) = claiming.reserve(index, planned)? else { continue };
+            match claiming.attempt(index, planned)? {
+                Attempt::CannotStart(why) => {
+                    claiming.passed_over.push(PassedOver { index, why, _reservation: reservation })
                 }
-                // A full disk is this claim's trouble, and no fault of the unit.
-                (_, _, Some(why))
-                    if !why.iter().any(|finding| matches!(finding.code, Code::Io | Code::RecordUnreadable)) =>
-                {
-                    passed_over.push(PassedOver { index, why, _reservation: reservation });
+                Attempt::Started { run, notes } => {
+                    return Ok(claimed(Some((planned.id.clone(), *run)), &claiming.seen, &claiming.passed_over, notes));
                 }
-                (recorded, ..) => drop(recorded?),
             }
         }
-        let latest = self.extend(&seen, &method, |_, snapshot| {
-            block(snapshot, &passed_over);
-            self.hold_to_method(snapshot, &method, claimant)
-        })?;
-        Ok(claimed(None, &latest, &passed_over, Findings::default()))
+        let latest = self.commit(&claiming.next()?, &claiming.method)?;
+        Ok(claimed(None, &latest, &claiming.passed_over, Findings::default()))
     }
 
     fn hold_to_method(&self, snapshot: &mut Snapshot, method: &Method, claimant: &Claimant<'_>) -> Outcome<()> {
@@ -146,57 +154,6 @@ impl Batch<'_> {
         };
         baseline.accepted_drift.push(drift);
         Ok(())
-    }
-
-    fn intent_path(&self, unit_id: &str) -> String {
-        self.path(&format!("claims/{unit_id}.intent"))
-    }
-
-    fn start(
-        &self,
-        store: &Store,
-        planned: &PlannedUnit,
-        source: Option<&Resolved>,
-        unit: &mut Unit,
-    ) -> Outcome<RunState> {
-        if let Some(orphan) = self.orphan(store, planned, unit)? {
-            return Ok(orphan);
-        }
-        let step = planned.opening(self.base)?.plan(&self.base.view(), source)?;
-        let intent = Intent { run_id: step.run.id.clone(), worktree: self.base.root.clone() };
-        records::write(store, &self.home.root, &self.intent_path(&planned.id), &intent)?;
-        Ok(step.apply(store, self.base)?.run)
-    }
-
-    /// The run that a killed claim started for this unit and told nobody of. One in another worktree is ended instead.
-    fn orphan(&self, store: &Store, planned: &PlannedUnit, unit: &mut Unit) -> Outcome<Option<RunState>> {
-        let intent: Option<Intent> = records::read(&self.home.root, &self.intent_path(&planned.id))?;
-        let Some(intent) = intent.filter(|intent| !unit.recovery.earlier_runs.contains(&intent.run_id)) else {
-            return Ok(None);
-        };
-        let there = Base::at(&intent.worktree, &self.base.progress);
-        let Ok(run) = Run::read(&there.view(), &intent.run_id) else { return Ok(None) };
-        // If the kill came before the run was written, its ID may since have gone to somebody's own run.
-        let is_untouched = there
-            .view()
-            .list(&intent.run_id.folder())?
-            .iter()
-            .all(|name| name == layout::STATE || name.starts_with('.'));
-        let is_orphan = is_untouched && run.state.status == Status::Running && run.state.system == planned.system;
-        if !is_orphan || self.is_another_units(&intent.run_id)? {
-            return Ok(None);
-        } else if there.root == self.base.root {
-            return Ok(Some(run.state));
-        }
-        let reason =
-            "the claim that started this run was interrupted, and its unit went to another worktree".to_owned();
-        let _ = Request::Fail { reason }.rehearse(&there, &intent.run_id)?.apply(store, &there)?;
-        unit.recovery.earlier_runs.push(intent.run_id);
-        Ok(None)
-    }
-
-    fn is_another_units(&self, run: &RunId) -> Outcome<bool> {
-        Ok(self.latest()?.snapshot.units.iter().any(|unit| unit.authorization.run_id.as_ref() == Some(run)))
     }
 }
 

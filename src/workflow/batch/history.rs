@@ -78,7 +78,8 @@ impl<'a> History<'a> {
     fn link(&self, generation: u64) -> Outcome<Link> {
         const KEY: &str = "\"previous_sha256\":";
         let file = self.file(generation)?;
-        // Parsing every snapshot would take several times as long as hashing it, and the next one vouches for its bytes.
+        // Parsing every snapshot would take several times as long as hashing it, and the next one vouches for its
+        // bytes.
         let after_key = memchr::memmem::find(file.bytes(), KEY.as_bytes()).map(|at| &file.bytes()[at + KEY.len()..]);
         let pins = after_key.and_then(|rest| serde_json::Deserializer::from_slice(rest).into_iter().next()?.ok());
         Ok(Link { digest: file.digest(), pins })
@@ -115,16 +116,12 @@ impl<'a> History<'a> {
 
     fn lost_pin(&self, holder: u64, pinned: Option<&str>) -> Findings {
         let Some(pinned) = pinned else { return self.broken(holder, "this snapshot pins no earlier one") };
-        let stale =
-            self.file(holder - 1).map(|file| identity::pin(&format!("{holder:06}.json"), Some(pinned), &file, REPAIR));
-        let stale = stale
-            .map(|stale| stale.map(|finding| Finding { code: Code::BatchBroken, ..finding.at(self.path(holder - 1)) }));
-        stale.map_or_else(
-            |unreadable| unreadable,
-            |stale| {
-                stale.map_or_else(|| self.broken(holder - 1, "this file changed while the command ran"), Findings::from)
-            },
-        )
+        match self.file(holder - 1).map(|file| identity::pin(&format!("{holder:06}.json"), Some(pinned), &file, REPAIR))
+        {
+            Ok(Some(stale)) => Finding { code: Code::BatchBroken, ..stale.at(self.path(holder - 1)) }.into(),
+            Ok(None) => self.broken(holder - 1, "this file changed while the command ran"),
+            Err(unreadable) => unreadable,
+        }
     }
 
     fn parse(&self, generation: u64) -> Outcome<Latest> {

@@ -2,6 +2,7 @@
 
 pub mod claim;
 mod history;
+mod intent;
 mod method;
 pub mod plan;
 pub mod snapshot;
@@ -88,29 +89,25 @@ impl<'a> Batch<'a> {
 
     pub fn retry(&self, unit_id: &str) -> Outcome<Latest> {
         let seen = self.latest()?;
-        self.extend(&seen, &self.method(&seen)?, |_, snapshot| {
-            let ids: Vec<&str> = seen.snapshot.units.iter().take(20).map(|unit| unit.unit_id.as_str()).collect();
-            let unknown = || {
-                Finding::new(
-                    Code::NotFound,
-                    format!("the batch has no unit {}", shown(unit_id)),
-                    suggestion(unit_id, &ids),
-                )
-            };
-            let unit: &mut Unit = snapshot.units.iter_mut().find(|unit| unit.unit_id == unit_id).ok_or_else(unknown)?;
-            // A run that is merely damaged may yet be mended, and would then be a second run of its unit.
-            let is_gone = unit.status == UnitStatus::Unknown && unit.verification.reason_code == Code::NotFound.name();
-            if !is_gone && !matches!(unit.status, UnitStatus::Failed | UnitStatus::Blocked) {
-                let message = format!("the unit `{unit_id}` is {}, so there is nothing to retry", unit.status.name());
-                let help = format!(
-                    "once its run has failed, or the run's folder is gone, `aas batch sync {}` records that",
-                    self.name
-                );
-                return Err(Finding::new(Code::IllegalTransition, message, help).at(self.path("plan.yaml")).into());
-            }
-            unit.reopen();
-            Ok(())
-        })
+        let (method, mut next) = (self.method(&seen)?, self.begin(&seen)?);
+        let ids: Vec<&str> = seen.snapshot.units.iter().take(20).map(|unit| unit.unit_id.as_str()).collect();
+        let unknown = || {
+            Finding::new(Code::NotFound, format!("the batch has no unit {}", shown(unit_id)), suggestion(unit_id, &ids))
+        };
+        let unit: &mut Unit =
+            next.snapshot.units.iter_mut().find(|unit| unit.unit_id == unit_id).ok_or_else(unknown)?;
+        // A run that is merely damaged may yet be mended, and would then be a second run of its unit.
+        let is_gone = unit.status == UnitStatus::Unknown && unit.verification.reason_code == Code::NotFound.name();
+        if !is_gone && !matches!(unit.status, UnitStatus::Failed | UnitStatus::Blocked) {
+            let message = format!("the unit `{unit_id}` is {}, so there is nothing to retry", unit.status.name());
+            let help = format!(
+                "once its run has failed, or the run's folder is gone, `aas batch sync {}` records that",
+                self.name
+            );
+            return Err(Finding::new(Code::IllegalTransition, message, help).at(self.path("plan.yaml")).into());
+        }
+        unit.reopen();
+        self.commit(&next, &method)
     }
 
     fn method(&self, latest: &Latest) -> Outcome<Method> {
@@ -125,24 +122,27 @@ impl<'a> Batch<'a> {
         Err(finding.comparing(expected, actual).at(self.path("state")).into())
     }
 
-    /// Under the lock, lets `change` edit the latest snapshot, and adds the result if it differs.
-    ///
-    /// The chain up to `seen` was verified without the lock, so that a long history keeps nobody waiting.
-    fn extend(
-        &self,
-        seen: &Latest,
-        method: &Method,
-        change: impl FnOnce(&Store, &mut Snapshot) -> Outcome<()>,
-    ) -> Outcome<Latest> {
+    /// Takes the lock. The chain up to `seen` was verified without it, so that a long history keeps nobody waiting.
+    fn begin(&self, seen: &Latest) -> Outcome<Next> {
         let store = Store::lock(self.base)?;
-        let latest = self.history().read(Some(seen))?;
-        self.expect_generation(latest.snapshot.generation)?;
-        let mut next = latest.snapshot.clone();
-        change(&store, &mut next)?;
-        if next == latest.snapshot {
-            Ok(latest)
-        } else {
-            self.history().write(&store, next, latest.snapshot.generation, latest.digest, method)
-        }
+        let previous = self.history().read(Some(seen))?;
+        self.expect_generation(previous.snapshot.generation)?;
+        Ok(Next { store, snapshot: previous.snapshot.clone(), previous })
     }
+
+    /// Adds the snapshot to the history, unless nothing in it has changed.
+    fn commit(&self, next: &Next, method: &Method) -> Outcome<Latest> {
+        let Next { store, previous, snapshot } = next;
+        if *snapshot == previous.snapshot {
+            return Ok(previous.clone());
+        }
+        self.history().write(store, snapshot.clone(), previous.snapshot.generation, previous.digest, method)
+    }
+}
+
+/// The generation that is being written, under the lock.
+struct Next {
+    store: Store,
+    previous: Latest,
+    snapshot: Snapshot,
 }

@@ -8,6 +8,7 @@ use crate::io::base::Base;
 use crate::model::code::Code;
 use crate::model::file::File;
 use crate::model::finding::{Finding, Outcome};
+use crate::model::identity::{is_url, public_url};
 use crate::model::wording::{shown, without_credentials};
 use crate::model::yaml::{self, Node, fields::Fields};
 use crate::workflow::freeze::Wanted;
@@ -64,7 +65,7 @@ impl PlanFile {
             }
             units.extend(PlannedUnit::read(&mut fields, node, &name, base));
         }
-        fields.findings.or_else(Some(Self { units }))
+        fields.findings.yielding(Some(Self { units }))
     }
 
     pub fn to_yaml(&self) -> Outcome<String> {
@@ -102,14 +103,13 @@ impl PlannedUnit {
         } else if has("identity") && !has("git") && !has("capture") {
             refuse("identity", "names no source", "add `git` or `capture`");
         }
-        for (key, url) in [("git", &unit.git), ("identity", &unit.identity)] {
-            if url.as_deref().is_some_and(|url| without_credentials(url) != url) {
-                refuse(
-                    key,
-                    "holds credentials, and the plan is kept for good",
-                    "let a Git credential helper supply them",
-                );
-            }
+        let secret_git = unit.git.as_deref().is_some_and(|git| is_url(git) && public_url(git) != git);
+        let secret_identity =
+            unit.identity.as_deref().is_some_and(|identity| without_credentials(identity) != identity);
+        for (key, _) in
+            [("git", secret_git), ("identity", secret_identity)].into_iter().filter(|(_, is_secret)| *is_secret)
+        {
+            refuse(key, "holds credentials, and the plan is kept for good", "let a Git credential helper supply them");
         }
         for finding in unit.opening(base).err().into_iter().flatten() {
             let key = if finding.code == Code::DestinationInvalid { "review" } else { "slug" };

@@ -24,15 +24,14 @@ impl Batch<'_> {
         let closed = self.home.closed_siblings()?;
         let derived: Vec<Unit> =
             seen.snapshot.units.par_iter().map(|unit| self.derive(unit, &types, &closed)).collect();
-        self.extend(&seen, &self.method(&seen)?, |_, snapshot| {
-            // A unit that another command has moved on meanwhile is left for the next sync.
-            for ((unit, before), after) in snapshot.units.iter_mut().zip(&seen.snapshot.units).zip(derived) {
-                if unit == before {
-                    *unit = after;
-                }
+        let (method, mut next) = (self.method(&seen)?, self.begin(&seen)?);
+        // A unit that another command has moved on meanwhile is left for the next sync.
+        for ((unit, before), after) in next.snapshot.units.iter_mut().zip(&seen.snapshot.units).zip(derived) {
+            if unit == before {
+                *unit = after;
             }
-            Ok(())
-        })
+        }
+        self.commit(&next, &method)
     }
 
     fn derive(&self, unit: &Unit, types: &Types, closed: &[Base]) -> Unit {
@@ -80,7 +79,7 @@ fn follow(view: &View<'_>, types: &Types, id: &RunId, unit: &mut Unit) -> Outcom
         Status::Complete { ending, .. } => ending,
     };
     let findings = verify::run::check(view, types, &run).findings.into_iter();
-    findings.filter(|finding| finding.code != Code::RunSuperseded).collect::<Findings>().passing()?;
+    findings.filter(|finding| finding.code != Code::RunSuperseded).collect::<Findings>().deny_errors()?;
     match ending {
         Ending::Unpublished(disposition) => {
             unit.set(UnitStatus::Blocked, &format!("result-{}", disposition.name()), Some("the result has no review"))

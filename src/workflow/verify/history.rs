@@ -66,49 +66,49 @@ impl Past<'_> {
         Finding::new(Code::HistoryRewritten, format!("{what} since {}", shown(self.since)), help).at(path)
     }
 
-    fn reviews(&self, shard: Shard) -> Outcome<Findings> {
-        let earlier: HashMap<String, Entry> = self.files(REVIEWS)?.into_iter().collect();
-        let run_then = |entry: &Entry| -> Outcome<Option<RunId>> {
-            Ok(publication::run_of(&File::new("", self.commit.read(entry, &entry.name)?)))
-        };
-        // Reviews that are no longer under their old name, so that renaming one hides no edit.
-        let mut moved = HashMap::new();
-        for (_, entry) in
-            earlier.iter().filter(|(path, _)| ReviewPath::parse(path).is_some() && !self.view.exists(path))
-        {
-            moved.extend(run_then(entry)?.map(|run| (run, entry)));
+    /// The generated reviews of the past whose path no longer holds the same bytes.
+    fn displaced(&self) -> Outcome<Vec<Displaced>> {
+        let mut displaced = Vec::new();
+        for (path, entry) in self.files(REVIEWS)?.into_iter().filter(|(path, _)| ReviewPath::parse(path).is_some()) {
+            let now = self.view.base.view().read(&path).ok().flatten();
+            if now.map(|file| self.repository.blob_id(file.bytes())).transpose()? != Some(entry.id) {
+                let run = publication::run_of(&File::new("", self.commit.read(&entry, &path)?));
+                displaced.extend(run.map(|run| Displaced { path, run, entry }));
+            }
         }
-        let mut findings = Findings::default();
-        for path in shard.of(self.view.reviews()?) {
-            let Ok(Some(file)) = self.view.base.view().read(path.as_str()) else { continue };
-            let Some(entry) = earlier.get(path.as_str()).or_else(|| moved.get(&publication::run_of(&file)?).copied())
-            else {
-                continue;
-            };
-            let Some(then) = (if self.repository.blob_id(file.bytes())? == entry.id { None } else { run_then(entry)? })
-            else {
-                continue;
-            };
-            match publication::run_of(&file).filter(|now| *now != then) {
-                None => findings.push(self.rewritten(path.as_str(), "this review changed without a new run")),
+        Ok(displaced)
+    }
 
-                Some(now) if self.commit.entry(&self.view.base.tracked_as(&now.retained()))?.is_some() => {
+    fn reviews(&self, shard: Shard) -> Outcome<Findings> {
+        let (displaced, mut findings) = (self.displaced()?, Findings::default());
+        let by_path: HashMap<&str, &Displaced> = displaced.iter().map(|old| (old.path.as_str(), old)).collect();
+        let by_run: HashMap<&RunId, &Displaced> = displaced.iter().map(|old| (&old.run, old)).collect();
+        for path in shard.of(self.view.reviews()?).iter().filter(|_| !displaced.is_empty()) {
+            let Ok(Some(file)) = self.view.base.view().read(path.as_str()) else { continue };
+            let (run, blob) = (publication::run_of(&file), self.repository.blob_id(file.bytes())?);
+            let changed = || self.rewritten(path.as_str(), "this review changed without a new run");
+            // A review is followed by its run as well as by its path, so that moving it hides no edit.
+            match (run.as_ref().and_then(|run| by_run.get(run)), by_path.get(path.as_str()), &run) {
+                (Some(old), ..) => findings.add((old.entry.id != blob).then(changed)),
+                (None, Some(_), None) => findings.push(changed()),
+                (None, Some(old), Some(run))
+                    if self.commit.entry(&self.view.base.tracked_as(&run.retained()))?.is_some() =>
+                {
                     // Bytes that were committed before are what `restore` puts back. Any others no run has published.
-                    let is_restored =
-                        self.repository.ever_held(&self.commit, &entry.name, self.repository.blob_id(file.bytes())?)?;
-                    let (how, severity) = if is_restored {
-                        ("went back to", Severity::Warning)
-                    } else {
-                        ("changed, and names", Severity::Error)
-                    };
-                    findings.push(
-                        self.rewritten(path.as_str(), &format!("this review {how} the earlier run {now}"))
-                            .with_severity(severity),
-                    );
+                    let restored =
+                        self.rewritten(path.as_str(), &format!("this review went back to the earlier run {run}"));
+                    let is_restored = self.repository.ever_held(&self.commit, &old.entry.name, blob)?;
+                    findings.push(if is_restored { restored.with_severity(Severity::Warning) } else { changed() });
                 }
-                Some(_) => {}
+                _ => {}
             }
         }
         Ok(findings)
     }
+}
+
+struct Displaced {
+    path: String,
+    run: RunId,
+    entry: Entry,
 }

@@ -12,9 +12,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use self::sources::Sources;
-use crate::check::publication;
+use crate::check::publication::{self, ReviewsByRun};
 use crate::check::settings::Settings;
 use crate::check::state::Run;
+use crate::check::types::Types;
 use crate::io::base::Base;
 use crate::model::finding::{Findings, Outcome};
 use crate::model::layout::{ReviewPath, STATE};
@@ -48,6 +49,19 @@ impl Shard {
     }
 }
 
+/// What the checks of many reviews and runs have in common.
+pub struct Shared<'a> {
+    types: Types,
+    sources: &'a Sources,
+    reviews: ReviewsByRun,
+}
+
+impl<'a> Shared<'a> {
+    pub fn new(base: &Base, sources: &'a Sources) -> Outcome<Self> {
+        Ok(Self { types: Settings::read(&base.view())?.types, sources, reviews: ReviewsByRun::default() })
+    }
+}
+
 /// What checking one review or one run came to.
 #[derive(Default)]
 pub struct Verified {
@@ -66,6 +80,7 @@ impl From<Findings> for Verified {
 pub struct Summary {
     pub reviews: usize,
     pub runs: usize,
+    /// Over a whole knowledge base these count the published files only, which every checkout has alike.
     pub quotes_checked: usize,
     pub quotes_skipped: usize,
     /// Files among the reviews that are people's own.
@@ -109,8 +124,7 @@ impl Verification {
 
     /// Each review is read, checked and dropped on its own, so memory does not grow with the knowledge base.
     pub fn of_base(base: &Base, options: &Options, sources: &Sources) -> Outcome<Self> {
-        let view = base.view();
-        let types = Settings::read(&view)?.types;
+        let (view, shared) = (base.view(), Shared::new(base, sources)?);
         let mut verification = Self::default();
         if let Some(since) = &options.since {
             let rewritten = history::check(&view, since, options.shard)?;
@@ -126,7 +140,7 @@ impl Verification {
             let view = base.view();
             let checked = match publication::generated(&view, path) {
                 Ok(file) => {
-                    file.map(|file| (publication::run_of(&file), published::check(&view, &types, path, &file, sources)))
+                    file.map(|file| (publication::run_of(&file), published::check(&view, &shared, path, &file)))
                 }
                 Err(findings) => Some((None, findings.into())),
             };
@@ -147,12 +161,14 @@ impl Verification {
             true => options.shard.of(local_runs).into_iter().partition(|_| !options.published_only),
             false => local_runs.into_iter().partition(|id| !options.published_only && reviewed.contains(id)),
         };
-        let checked: Vec<Verified> =
-            runs.par_iter().map(|id| run::check_beside_reviews(&base.view(), &types, id)).inspect(|_| tick()).collect();
+        let checked: Vec<Findings> = runs
+            .par_iter()
+            .map(|id| run::check_beside_reviews(&base.view(), &shared, id))
+            .inspect(|_| tick())
+            .collect();
         (verification.summary.runs, verification.summary.runs_skipped) = (runs.len(), skipped.len());
-        for (id, verified) in runs.iter().zip(checked) {
-            // The summary counts the quotes of published files, which every checkout has alike.
-            verification.add(id, verified.findings.into());
+        for (id, findings) in runs.iter().zip(checked) {
+            verification.add(id, findings.into());
         }
         Ok(verification)
     }

@@ -2,13 +2,11 @@
 
 use std::rc::Rc;
 
-use super::Verified;
-use super::sources::Sources;
+use super::{Shared, Verified};
 use crate::check::content::{self, Placed};
 use crate::check::evidence::Against;
 use crate::check::identity::{self, REPORT_LABEL, REVIEW_LABEL, STATE_LABEL};
-use crate::check::publication::{self, Review};
-use crate::check::types::Types;
+use crate::check::publication::{Review, ReviewsByRun};
 use crate::io::view::View;
 use crate::model::code::Code;
 use crate::model::file::File;
@@ -20,13 +18,14 @@ pub fn not_generated(path: &ReviewPath) -> Finding {
     Finding::new(Code::NotFound, "there is no generated review here", "name one that `aas publish` wrote").at(path)
 }
 
-pub fn check(view: &View<'_>, types: &Types, path: &ReviewPath, file: &Rc<File>, sources: &Sources) -> Verified {
+pub fn check(view: &View<'_>, shared: &Shared<'_>, path: &ReviewPath, file: &Rc<File>) -> Verified {
+    let Shared { types, sources, reviews } = shared;
     let mut findings = Findings::default();
     findings.keep(view.refuse_symlinks(path.as_str()));
     let Some(review) = findings.keep(Review::parse(file)) else { return findings.into() };
     let result = findings.keep(review.result(view));
     if let Some(result) = &result {
-        findings.keep(expect_at_home(view, path, &review, result));
+        findings.keep(expect_at_home(view, reviews, path, &review, result));
         findings.keep(expect_own_paths(&review, result));
     }
     let placed = |part: Part, file: &Rc<File>| {
@@ -62,19 +61,25 @@ fn expect_own_paths(review: &Review, result: &File) -> Outcome<()> {
             Err(lacking) => findings.add(lacking.at_most(Severity::Warning)),
         }
     }
-    findings.or_else(Some(()))
+    findings.into_result()
 }
 
 /// A review that is not where its result says is a copy if its run has another, and otherwise was only renamed.
-fn expect_at_home(view: &View<'_>, path: &ReviewPath, review: &Review, result: &File) -> Outcome<()> {
+fn expect_at_home(
+    view: &View<'_>,
+    reviews: &ReviewsByRun,
+    path: &ReviewPath,
+    review: &Review,
+    result: &File,
+) -> Outcome<()> {
     let result = result.document()?;
     let home = identity::line(&result, REVIEW_LABEL);
     if home.as_ref().is_ok_and(|home| home.value == path.as_str()) {
         return Ok(());
     }
-    let twin = publication::runs_of_reviews(view)?.into_iter().find(|(other, run)| other != path && *run == review.run);
+    let twin = reviews.of(view.base, &review.run)?.iter().find(|other| *other != path);
     let finding = match (twin, home) {
-        (Some((twin, _)), _) => Finding::new(
+        (Some(twin), _) => Finding::new(
             Code::ReviewDuplicate,
             format!("{} is also a review of {}", shown(twin.as_str()), review.run),
             "a run has one review; remove the copy",

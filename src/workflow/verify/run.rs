@@ -1,11 +1,12 @@
 //! One run, as its status requires.
 
-use super::Verified;
+use super::{Shared, Verified};
 use crate::check::chain::Chain;
+use crate::check::content::Checked;
 use crate::check::standing::{self, Standing};
 use crate::check::state::Run;
 use crate::check::types::Types;
-use crate::check::{identity, incumbent, publication};
+use crate::check::{identity, incumbent};
 use crate::io::view::View;
 use crate::model::code::Code;
 use crate::model::digest::Digest;
@@ -14,15 +15,12 @@ use crate::model::layout::{Part, ReviewPath};
 use crate::model::run_id::RunId;
 use crate::model::run_state::Status;
 
-/// Whether the content of the result and the review is this check's job.
-#[derive(Clone, Copy, PartialEq)]
-enum Public {
-    Included,
-    CheckedAlready,
-}
-
 pub fn check(view: &View<'_>, types: &Types, run: &Run) -> Verified {
-    check_as(view, types, run, Public::Included)
+    let (mut findings, checked) = check_with_content(view, types, run, &Part::ALL);
+    let (quotes_checked, quotes_skipped) = checked.quotes();
+    findings.add(checked.form);
+    findings.add(checked.evidence);
+    Verified { findings, quotes_checked, quotes_skipped }
 }
 
 /// Like [`check`], but a run that is not complete fails.
@@ -40,28 +38,36 @@ pub fn check_complete(view: &View<'_>, types: &Types, run: &Run) -> Verified {
 }
 
 /// A run as one part of its knowledge base, where being superseded, or on another branch, is no fault.
-pub fn check_beside_reviews(view: &View<'_>, types: &Types, id: &RunId) -> Verified {
-    let checked = Run::read(view, id).and_then(|run| {
-        let (Some((review, _)), Status::Complete { result, .. }) = (run.state.status.review(), &run.state.status)
-        else {
-            return Ok(check_as(view, types, &run, Public::CheckedAlready));
-        };
-        let mut findings = match standing::superseded(view, &run.state) {
-            Some(superseded) => superseded.with_severity(Severity::Note).into(),
-            None if view.exists(review.as_str()) => return Ok(check_as(view, types, &run, Public::CheckedAlready)),
-            None => absence(view, &run, review)?,
-        };
-        if view.exists(&id.retained()) {
-            findings.keep(expect_pinned(view, &id.retained(), *result));
+pub fn check_beside_reviews(view: &View<'_>, shared: &Shared<'_>, id: &RunId) -> Findings {
+    let run = match Run::read(view, id) {
+        Ok(run) => run,
+        Err(findings) => return findings,
+    };
+    let review = run.state.status.review().map(|(review, _)| review);
+    let mut findings = match (standing::superseded(view, &run.state), review) {
+        (Some(superseded), _) => superseded.with_severity(Severity::Note).into(),
+        (None, Some(review)) if !view.exists(review.as_str()) => {
+            absence(view, shared, id, review).unwrap_or_else(|unreadable| unreadable)
         }
-        Ok(findings.into())
-    });
-    checked.unwrap_or_else(Verified::from)
+        _ => {
+            // What is in a published result and review has been checked with the reviews.
+            let unpublished: &[Part] = if review.is_some() { &[Part::Input, Part::Report] } else { &Part::ALL };
+            let (mut findings, checked) = check_with_content(view, &shared.types, &run, unpublished);
+            findings.add(checked.form.at_most(Severity::Warning));
+            findings.add(checked.evidence);
+            return findings;
+        }
+    };
+    if let Status::Complete { result, .. } = run.state.status
+        && view.exists(&id.retained())
+    {
+        findings.keep(expect_pinned(view, &id.retained(), result));
+    }
+    findings
 }
 
-fn absence(view: &View<'_>, run: &Run, review: &ReviewPath) -> Outcome<Findings> {
-    let id = &run.state.id;
-    if publication::runs_of_reviews(view)?.iter().any(|(_, named)| named == id) {
+fn absence(view: &View<'_>, shared: &Shared<'_>, id: &RunId, review: &ReviewPath) -> Outcome<Findings> {
+    if !shared.reviews.of(view.base, id)?.is_empty() {
         return Ok(Findings::default());
     }
     let finding = match incumbent::tracked(view, review.as_str())?.committed {
@@ -79,44 +85,42 @@ fn absence(view: &View<'_>, run: &Run, review: &ReviewPath) -> Outcome<Findings>
     Ok(finding.at(review).into())
 }
 
-fn check_as(view: &View<'_>, types: &Types, run: &Run, public: Public) -> Verified {
+/// Checks the run's source, pins and ties. What is in the documents it checks only for `wanted`, and keeps apart.
+fn check_with_content(view: &View<'_>, types: &Types, run: &Run, wanted: &[Part]) -> (Findings, Checked) {
     let (state, mut findings) = (&run.state, Findings::default());
     let source = findings.keep(run.source(view.base)).flatten();
-    let Status::Complete { result, .. } = &state.status else {
+    let Status::Complete { result, .. } = state.status else {
         if state.status == Status::Running {
             findings.add(interruption(view, run).unwrap_or_else(|unreadable| unreadable));
         }
-        return findings.into();
+        return (findings, Checked::default());
     };
-    let review = state.status.review();
-    let superseded = standing::superseded(view, state);
-    let current = review.filter(|_| superseded.is_none());
+    let (review, superseded) = (state.status.review(), standing::superseded(view, state));
+    let is_current = superseded.is_none();
     findings.add(superseded);
-    let pins = [
-        Some((state.id.part(Part::Result), *result)),
-        review.map(|_| (state.id.retained(), *result)),
-        current.map(|(path, digest)| (path.to_string(), digest)),
-    ];
-    for (path, digest) in pins.into_iter().flatten() {
-        findings.keep(expect_pinned(view, &path, digest));
+    findings.keep(expect_pinned(view, &state.id.part(Part::Result), result));
+    if let Some((path, digest)) = review {
+        findings.keep(expect_pinned(view, &state.id.retained(), result));
+        findings.keep(if is_current { expect_pinned(view, path.as_str(), digest) } else { Ok(()) });
     }
-    let chain = Chain::new(view, state, review.map(|(path, _)| path), current.map_or("", |(path, _)| path.as_str()));
-    let mut parts: Vec<Part> =
-        chain.needed().iter().copied().filter(|part| *part != Part::Review || current.is_some()).collect();
+    let destination = review.map(|(path, _)| path);
+    let chain = Chain::new(
+        view,
+        state,
+        destination,
+        &destination.map_or_else(|| state.id.part(Part::Review), ToString::to_string),
+    );
+    let parts: Vec<Part> = chain.needed().iter().copied().filter(|part| *part != Part::Review || is_current).collect();
     findings.add(chain.ties(&parts));
-    parts.retain(|part| public == Public::Included || review.is_none() || matches!(part, Part::Input | Part::Report));
-    let checked = chain.content(view, &parts, types, source.as_ref());
-    let (quotes_checked, quotes_skipped) = checked.quotes();
-    findings.add(checked.form.at_most(if public == Public::Included { Severity::Error } else { Severity::Warning }));
-    findings.add(checked.evidence);
-    Verified { findings, quotes_checked, quotes_skipped }
+    let contents: Vec<Part> = parts.into_iter().filter(|part| wanted.contains(part)).collect();
+    (findings, chain.content(view, &contents, types, source.as_ref()))
 }
 
 fn expect_pinned(view: &View<'_>, path: &str, digest: Digest) -> Outcome<()> {
     const HELP: &str = "put it back from Git or a backup";
     let file = view.require(path, || HELP.to_owned())?;
     let stale = identity::pin("the run state", Some(&digest.to_string()), &file, HELP);
-    Findings::from(stale.map(|finding| finding.at(path))).or_else(Some(()))
+    Findings::from(stale.map(|finding| finding.at(path))).into_result()
 }
 
 fn interruption(view: &View<'_>, run: &Run) -> Outcome<Findings> {

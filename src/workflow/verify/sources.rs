@@ -17,7 +17,8 @@ use crate::model::identity::Identity;
 use crate::model::run_state::{Source, SourceKind};
 use crate::model::wording::{shell_word, shown};
 
-/// Tried in this order: what the user gave, a fetch, the review's own run, and this machine's bindings.
+/// What the user gave always comes first. After that, any copy of a commit will do, but the latest `HEAD` needs a
+/// fetch.
 #[derive(Default)]
 pub struct Sources {
     given: Bindings,
@@ -59,20 +60,21 @@ impl Sources {
             };
             return findings.keep(open_at(path, review, recorded.as_ref()).map_err(|failure| failure.map(wrong)));
         }
-        let by_run = recorded.as_ref().and_then(|source| Frozen::open(view.base, source).ok());
-        let bound = || self.bound.get(&review.identity).map(|path| open_at(path, review, recorded.as_ref()));
-        let fetched = || self.url(review).map(|url| fetch_commit(view.base, url, review));
-        let opened = match by_run.map(Ok).or_else(bound) {
-            Some(Ok(source)) => return Some(source),
-            failed => fetched().or(failed),
+        let mut reason = match (self.fetch, self.required) {
+            (true, _) => Some("only a commit of an `https://` identity is fetched".to_owned()),
+            (false, required) => required.then(|| "it was not supplied".to_owned()),
         };
-        let reason = match opened {
-            Some(Ok(source)) => return Some(source),
-            Some(Err(failure)) => failure.gist().to_owned(),
-            None if self.fetch => "only a commit of an `https://` identity is fetched".to_owned(),
-            None if self.required => "it was not supplied".to_owned(),
-            None => return None,
-        };
+        // A run whose source is out of reach gets its own finding, so that is no reason to give here.
+        let of_run = recorded.iter().map(|source| Frozen::open(view.base, source)).filter(Result::is_ok);
+        let bound = self.bound.get(&review.identity).into_iter().map(|path| open_at(path, review, recorded.as_ref()));
+        let fetched = self.url(review).into_iter().map(|url| fetch_commit(view.base, url, review));
+        for attempt in of_run.chain(bound).chain(fetched) {
+            match attempt {
+                Ok(source) => return Some(source),
+                Err(failure) => reason = Some(failure.gist().to_owned()),
+            }
+        }
+        let reason = reason?;
         let message = format!("the quotes from {} were skipped: {reason}", shown(review.identity.as_str()));
         let skipped = Finding::new(
             Code::SourceSkipped,

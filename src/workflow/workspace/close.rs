@@ -103,10 +103,10 @@ impl Registry<'_> {
                 "put them on one with `git switch -c`",
             ));
         }
-        findings.or_else(Some(()))
+        findings.into_result()
     }
 
-    /// Saves what Git ignores of each run, and what it published, so that the run can still be verified.
+    /// Saves what Git ignores of each run, and what it published, so that a batch can still verify it.
     fn keep_runs(&self, store: &Store, workspace: &Workspace) -> Outcome<()> {
         let (top, there) = (&workspace.worktree_path, self.base.in_worktree(&workspace.worktree_path));
         let local_state = disk::walk(top, &there.tracked_as(LOCAL_STATE), |_| true)?;

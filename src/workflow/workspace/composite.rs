@@ -7,13 +7,14 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::identity::{Workspace, WorkspaceStatus};
-use super::{Owner, Record, Registry, redact};
+use super::{Owner, Record, Registry};
 use crate::io::base::Base;
 use crate::io::records;
 use crate::io::store::Store;
 use crate::model::code::Code;
 use crate::model::finding::{Finding, Findings, Outcome, Severity};
 use crate::model::layout::WORKSPACES;
+use crate::model::redact;
 use crate::model::wording::shown;
 use crate::workflow::{NAME_RULE, is_name, now};
 

@@ -30,7 +30,7 @@ pub fn expect_free(base: &Base, review: &ReviewPath, asking: Option<&RunId>) -> 
     let others = claims
         .iter()
         .filter(|lease| lease.status == LeaseStatus::Held && !asking.is_some_and(|run| is_for(lease, run)));
-    others.map(|lease| lease.refusal().at(review)).collect::<Findings>().or_else(Some(()))
+    others.map(|lease| lease.refusal().at(review)).collect::<Findings>().into_result()
 }
 
 /// Makes the run hold a lease on `review` and on nothing else. A run outside any workspace takes none.

@@ -5,12 +5,13 @@ use std::path::Path;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Record, Registry, expect_decision, name_of, redact};
+use super::{Record, Registry, expect_decision, name_of};
 use crate::io::disk;
 use crate::io::store::Store;
 use crate::model::code::Code;
 use crate::model::finding::{Finding, Outcome};
 use crate::model::layout::WORKSPACES;
+use crate::model::redact;
 use crate::model::wording::listed;
 use crate::workflow::now;
 

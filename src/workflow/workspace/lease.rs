@@ -4,12 +4,13 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::identity::Workspace;
-use super::{Owner, Record, Registry, expect_decision, redact};
+use super::{Owner, Record, Registry, expect_decision};
 use crate::check::state::Run;
 use crate::io::store::Store;
 use crate::model::code::Code;
 use crate::model::finding::{Finding, Findings, Outcome};
 use crate::model::layout;
+use crate::model::redact;
 use crate::model::run_id::RunId;
 use crate::model::run_state::Status;
 use crate::model::wording::shown;

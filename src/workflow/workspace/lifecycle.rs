@@ -1,18 +1,19 @@
 //! Adding a workspace, and checkpointing it.
 
 use std::collections::{BTreeSet, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::hook::Hook;
 use super::identity::{Relations, RuntimeLayout, Workspace, WorkspaceStatus};
 use super::lease::LeaseStatus;
-use super::{Owner, Record, Registry, redact};
+use super::{Owner, Record, Registry};
 use crate::io::git::program::Git;
 use crate::io::git::{Filters, Repository};
 use crate::io::store::Store;
 use crate::model::code::Code;
 use crate::model::finding::{Finding, Outcome};
 use crate::model::layout::{RETAINED, REVIEWS};
+use crate::model::redact;
 use crate::model::wording::{counted, listed, shown};
 use crate::workflow::verify::sources::Sources;
 use crate::workflow::verify::{self, Verification};
@@ -57,6 +58,11 @@ impl Registry<'_> {
             }
             Some(earlier) => {
                 repository.discard_half_made_worktree(&earlier.worktree_path)?;
+                addition
+                    .path
+                    .iter()
+                    .filter(|path| **path != earlier.worktree_path)
+                    .try_for_each(|path| expect_vacant(path))?;
                 Workspace { worktree_path: addition.path.clone().unwrap_or(earlier.worktree_path.clone()), ..earlier }
             }
             None => self.new_workspace(repository, addition)?,
@@ -100,14 +106,15 @@ impl Registry<'_> {
             .clone()
             .unwrap_or_else(|| self.top.with_file_name(format!("{}-{}", self.repository_id(), addition.name)));
         let is_branch = |name: &str| repository.resolve(&format!("refs/heads/{name}")).map(|commit| commit.is_some());
-        let taken = |what: String, help: &str| {
-            Err(Finding::new(Code::AlreadyExists, format!("{what} already exists"), help).into())
-        };
         if is_branch(&branch)? {
-            return taken(format!("the branch `{branch}`"), "choose another name");
-        } else if path.exists() && !path.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
-            return taken(shown(path.to_string_lossy()), "choose another `--path`");
+            return Err(Finding::new(
+                Code::AlreadyExists,
+                format!("the branch `{branch}` already exists"),
+                "choose another name",
+            )
+            .into());
         }
+        expect_vacant(&path)?;
         let unknown = || {
             Finding::new(
                 Code::Usage,
@@ -144,7 +151,7 @@ impl Registry<'_> {
         {
             return Ok(());
         }
-        let git = Git::within(&self.top).args(["worktree", "add", "--quiet"]);
+        let git = Git::within(&self.top).env("LC_ALL", "C").args(["worktree", "add", "--quiet"]);
         match repository.resolve(&format!("refs/heads/{}", workspace.branch))? {
             Some(_) => git.args([path]).args([&workspace.branch]),
             None => git.args(["-b", &workspace.branch]).args([path]).args([&workspace.base_commit]),
@@ -155,14 +162,22 @@ impl Registry<'_> {
 
     /// Records a clean `HEAD` that verifies, with what the workspace holds and has published.
     pub fn checkpoint(&self, name: &str) -> Outcome<Workspace> {
+        let workspace = self.ready(name)?;
+        let (worktree, there) = (self.open_worktree(&workspace)?, self.base.in_worktree(&workspace.worktree_path));
+        let clean_head = || {
+            expect_committed(&workspace, &worktree.uncommitted(Filters::Run)?).and_then(|()| worktree.resolve("HEAD"))
+        };
+        let head = clean_head()?;
+        let sources = Sources::new(&there, &there.root, &[])?;
+        Verification::of_base(&there, &verify::Options::default(), &sources)?.findings().deny_errors()?;
+        // Verifying is slow, so it happens before the lock is taken, and must still be about the same files.
         let store = Store::lock(self.base)?;
+        if clean_head()? != head {
+            return Err(workspace
+                .finding(Code::WorkspaceBusy, "changed while it was being verified", "repeat the command")
+                .into());
+        }
         let mut workspace = self.ready(name)?;
-        let worktree = self.open_worktree(&workspace)?;
-        let there = self.base.in_worktree(&workspace.worktree_path);
-        expect_committed(&workspace, &worktree.uncommitted(Filters::Run)?)?;
-        Verification::of_base(&there, &verify::Options::default(), &Sources::new(&there, &there.root, &[])?)?
-            .findings()
-            .passing()?;
         let published = |revision: &str| -> Outcome<Vec<(String, String)>> {
             let Some(commit) = worktree.commit_at(revision)? else { return Ok(Vec::new()) };
             let folders = [REVIEWS, RETAINED]
@@ -174,7 +189,7 @@ impl Registry<'_> {
         let before: HashSet<(String, String)> = published(&workspace.base_commit)?.into_iter().collect();
         workspace.relations.artifact_refs =
             published("HEAD")?.into_iter().filter(|file| !before.contains(file)).map(|(path, _)| path).collect();
-        workspace.head_commit = worktree.resolve("HEAD")?;
+        workspace.head_commit = head;
         self.note_relations(&mut workspace)?;
         workspace.enter(WorkspaceStatus::Ready, None);
         self.save(&store, &workspace).map(|()| workspace)
@@ -207,4 +222,12 @@ pub(super) fn expect_committed(workspace: &Workspace, changed: &BTreeSet<String>
     } else {
         Err(workspace.finding(Code::WorkspaceBusy, &problem, "commit them there, or discard them yourself").into())
     }
+}
+
+fn expect_vacant(path: &Path) -> Outcome<()> {
+    if path.exists() && !path.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
+        let message = format!("{} already exists", shown(path.to_string_lossy()));
+        return Err(Finding::new(Code::AlreadyExists, message, "choose another `--path`").into());
+    }
+    Ok(())
 }

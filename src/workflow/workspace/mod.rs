@@ -11,7 +11,6 @@ pub mod identity;
 pub mod lease;
 mod lifecycle;
 mod reconcile;
-pub mod redact;
 
 use std::path::PathBuf;
 
@@ -25,6 +24,7 @@ use crate::io::{disk, records};
 use crate::model::code::Code;
 use crate::model::finding::{Finding, Outcome};
 use crate::model::layout::WORKSPACES;
+use crate::model::redact;
 use crate::model::wording::shown;
 
 /// One kind of record, kept as `<FOLDER>/<ID>.json`.

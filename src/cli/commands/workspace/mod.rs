@@ -4,8 +4,7 @@ use serde_json::json;
 use crate::cli::Context;
 use crate::cli::render::table::{headed, or_dash};
 use crate::cli::report::Report;
-use crate::model::finding::Outcome;
-use crate::model::finding::Severity;
+use crate::model::finding::{Outcome, Severity};
 use crate::workflow::arguments;
 use crate::workflow::workspace::{Addition, Registry, identity, name_of};
 

@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::model::code::Code;
-use crate::model::finding::{Finding, Outcome};
-use crate::model::wording::without_credentials;
+use super::code::Code;
+use super::finding::{Finding, Outcome};
+use super::wording::without_credentials;
 
 const SECRET_NAME: &str = r"(?:token|secret|passw(?:or)?d|passphrase|credentials?|authorization|cookie|signature|(?:api|access|private)key|(?:\b|_)(?:pass|pwd|key|auth|sig))";
 

@@ -1,0 +1,30 @@
+//! Tells this machine where a source is.
+
+use std::path::{Path, PathBuf};
+
+use crate::io::base::Base;
+use crate::io::bindings::Bindings;
+use crate::io::source;
+use crate::model::code::Code;
+use crate::model::finding::{Finding, Outcome};
+use crate::model::identity::Identity;
+use crate::model::wording::shown;
+
+/// `path` is a Git repository or a captured file. Returns it as it was stored.
+pub fn bind(base: &Base, identity: &Identity, path: &Path) -> Outcome<PathBuf> {
+    let missing = || {
+        Finding::new(
+            Code::SourceInvalid,
+            format!("there is no folder or file {}", shown(path.to_string_lossy())),
+            "correct the path",
+        )
+    };
+    let path = path.canonicalize().ok().filter(|path| path.is_dir() || path.is_file()).ok_or_else(missing)?;
+    if path.is_dir() {
+        let help = "name the folder that holds `.git`, or a bare repository";
+        source::open_repository(identity, &path)
+            .map_err(|findings| Finding::new(Code::SourceInvalid, findings.gist(), help))?;
+    }
+    Bindings::add(base, identity, path.clone())?;
+    Ok(path)
+}
