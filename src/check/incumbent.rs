@@ -28,8 +28,13 @@ pub struct Incumbent {
 pub fn check_path(view: &View<'_>, destination: &ReviewPath) -> Outcome<()> {
     let mut findings = Findings::from(stem_length(destination.as_str()).map(|finding| finding.at(destination)));
     findings.keep(view.refuse_symlinks(destination.as_str()));
-    let (name, lower) = (destination.file_name(), destination.file_name().to_lowercase());
-    if let Some(twin) = view.list(REVIEWS)?.iter().find(|other| *other != name && other.to_lowercase() == lower) {
+    let (name, lower) =
+        (destination.file_name(), destination.file_name().chars().flat_map(char::to_lowercase).collect::<String>());
+    if let Some(twin) = view
+        .list(REVIEWS)?
+        .iter()
+        .find(|other| *other != name && other.chars().flat_map(char::to_lowercase).eq(lower.chars()))
+    {
         let message = format!(
             "this name differs from {} by letter case alone, so some checkouts would hold only one",
             shown(twin)

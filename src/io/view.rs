@@ -16,18 +16,20 @@ use crate::model::run_id::RunId;
 type Files<T> = HashMap<String, T>;
 /// A file, or nothing if none is there.
 type Reading = Outcome<Option<Rc<File>>>;
+type Listing = Outcome<Rc<[String]>>;
 
 /// Reads each file once, so that what is checked is what gets written.
 #[derive(Clone)]
 pub struct View<'a> {
     pub base: &'a Base,
     disk: Rc<RefCell<Files<Reading>>>,
+    listings: Rc<RefCell<Files<Listing>>>,
     overlay: Files<Option<Rc<File>>>,
 }
 
 impl<'a> View<'a> {
     pub fn new(base: &'a Base) -> Self {
-        Self { base, disk: Rc::default(), overlay: Files::new() }
+        Self { base, disk: Rc::default(), listings: Rc::default(), overlay: Files::new() }
     }
 
     /// The files as they will be once `plan` is applied.
@@ -67,8 +69,12 @@ impl<'a> View<'a> {
     }
 
     /// The names in a folder on disk, in order.
-    pub fn list(&self, folder: &str) -> Outcome<Vec<String>> {
-        disk::list(&self.base.root.join(folder), folder)
+    pub fn list(&self, folder: &str) -> Listing {
+        let mut listings = self.listings.borrow_mut();
+        listings
+            .entry(folder.to_owned())
+            .or_insert_with(|| disk::list(&self.base.root.join(folder), folder).map(Rc::from))
+            .clone()
     }
 
     /// Every Markdown file among the reviews, people's own included.
@@ -78,8 +84,12 @@ impl<'a> View<'a> {
 
     /// Every run that has a record here.
     pub fn runs(&self) -> Outcome<Vec<RunId>> {
-        let ids = self.list(RUNS)?.into_iter().filter_map(|name| RunId::parse(&name));
-        Ok(ids.filter(|id| self.exists(&id.file(layout::STATE))).collect())
+        let names = self.list(RUNS)?;
+        Ok(names
+            .iter()
+            .filter_map(|name| RunId::parse(name))
+            .filter(|id| self.exists(&id.file(layout::STATE)))
+            .collect())
     }
 
     /// Refuses a path that is reached through a symlink, which could lead out of the knowledge base.

@@ -118,7 +118,8 @@ impl Source {
             SourceKind::Git => ("git", None),
             SourceKind::Capture(digest) => ("capture", Some(digest)),
         };
-        json!({"kind": kind, "identity": self.identity, "revision": self.revision, "path": self.path.to_string_lossy(), "sha256": sha256})
+        let path = self.path.to_string_lossy();
+        json!({"kind": kind, "identity": self.identity, "revision": self.revision, "path": path, "sha256": sha256})
     }
 }
 

@@ -96,7 +96,10 @@ impl Preview {
             "public_transition": null,
             "public_delta": {"changes": []},
             "continuation": {},
-            "rendering": {"renderer_execution": false, "visual_verification": false, "note": "Data only: nothing was rendered or looked at."},
+            "rendering": {
+                "renderer_execution": false, "visual_verification": false,
+                "note": "Data only: nothing was rendered or looked at.",
+            },
             "certification": {
                 "P2": false, "P3": false, "P4": false, "ranking_evidence": false,
                 "note": "A preview certifies nothing. The real step checks everything again, and no check says that an analysis is right.",

@@ -82,7 +82,8 @@ impl Opening {
         let (date, mut highest) = (self.date.to_string(), 0);
         for sibling in base.siblings()?.iter().chain(&base.closed_siblings()?).chain([base]) {
             let view = sibling.view();
-            let ids = view.list(RUNS)?.into_iter().chain(view.list(RETAINED)?).filter_map(|name| RunId::parse(&name));
+            let (runs, retained) = (view.list(RUNS)?, view.list(RETAINED)?);
+            let ids = runs.iter().chain(retained.iter()).filter_map(|name| RunId::parse(name));
             highest = ids
                 .filter(|id| id.date() == date && id.slug() == self.slug)
                 .map(|id| id.number())

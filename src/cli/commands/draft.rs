@@ -28,7 +28,8 @@ pub struct Draft {
     document: Part,
 
     /// Write a whole result that ends the run without a review
-    #[arg(long, requires = "reason", value_parser = options::one_of(&[Disposition::Blocked, Disposition::OutOfScope], Disposition::name))]
+    #[arg(long, requires = "reason")]
+    #[arg(value_parser = options::one_of(&[Disposition::Blocked, Disposition::OutOfScope], Disposition::name))]
     disposition: Option<Disposition>,
 
     /// Why there is no review

@@ -53,14 +53,23 @@ impl InspectDestination {
         let base = context.base()?;
         let (view, review) = (base.view(), arguments::review(&base, &context.cwd, &self.generated_destination)?);
         let answer = inspect::answer(&view, &review, &Identity::new(&self.source_identity), None);
-        let data = json!({"replaceable": answer.is_ok(), "exists": view.exists(review.as_str()), "expected_incumbent_sha256": answer.as_ref().ok()});
+        let data = json!({
+            "replaceable": answer.is_ok(),
+            "exists": view.exists(review.as_str()),
+            "expected_incumbent_sha256": answer.as_ref().ok(),
+        });
         Ok(answer.map_or_else(Report::refusal, |_| Report::default()).with_data(data))
     }
 }
 
 /// What a run has frozen and inspected, as JSON keys.
 pub fn fields(run: &RunState) -> serde_json::Value {
-    json!({"run_id": run.id, "source": run.source.as_ref().map(|source| source.to_json()), "review": run.destination, "expected_incumbent_sha256": run.expected})
+    json!({
+        "run_id": run.id,
+        "source": run.source.as_ref().map(|source| source.to_json()),
+        "review": run.destination,
+        "expected_incumbent_sha256": run.expected,
+    })
 }
 
 /// The same for a person.

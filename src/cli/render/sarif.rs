@@ -32,15 +32,18 @@ pub fn render(report: &Report) -> String {
             "locations": finding.path.iter().map(|path| location(&report.path_in_repository(path), finding.line)).collect::<Json>(),
         })
     };
+    let rules: Json = codes.iter().map(rule).collect();
+    let summary: Json =
+        report.text.lines().map(|line| json!({"level": "note", "message": {"text": literal(line)}})).collect();
     inert(&json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
-            "tool": {"driver": {"name": "aas", "version": env!("CARGO_PKG_VERSION"), "rules": codes.iter().map(rule).collect::<Json>()}},
+            "tool": {"driver": {"name": "aas", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
             "invocations": [{
                 "executionSuccessful": report.exit != Exit::CouldNotRun,
                 "exitCode": report.exit as u8,
-                "toolExecutionNotifications": report.text.lines().map(|line| json!({"level": "note", "message": {"text": literal(line)}})).collect::<Json>(),
+                "toolExecutionNotifications": summary,
             }],
             "results": report.findings.iter().map(result).collect::<Json>(),
             "properties": report.data,

@@ -96,7 +96,7 @@ pub fn is_temporary(name: &str) -> bool {
 
 /// Plans to remove the temporary files in `folder`. Under the lock no writer is alive, so a kill left them.
 pub fn sweep(view: &View<'_>, folder: &str, plan: &mut Plan) -> Outcome<()> {
-    let names = if view.refuse_symlinks(folder).is_ok() { view.list(folder)? } else { Vec::new() };
+    let names = if view.refuse_symlinks(folder).is_ok() { view.list(folder)? } else { Default::default() };
     for path in names.iter().filter(|name| is_temporary(name)).map(|name| format!("{folder}/{name}")) {
         plan.change(Phase::Prepare, &path, view.read(&path).ok().flatten(), None);
     }
