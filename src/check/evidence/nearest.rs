@@ -2,6 +2,8 @@
 //!
 //! Short fragments of the quote propose places, and only those places are scored.
 
+use std::ops::Range;
+
 use memchr::memmem;
 
 use super::fold::{Window, folded, slide};
@@ -69,19 +71,23 @@ fn improve(window: &Window, quote: &str, best: &mut Option<Nearest>) {
     starts.sort_unstable();
     starts.dedup();
     for start in starts {
-        let real = &window.text[start..(start + quote.len()).min(window.text.len())];
-        let similarity = strsim::sorensen_dice(quote, &String::from_utf8_lossy(real));
-        if similarity > best.as_ref().map_or(LEAST_SIMILARITY, |best| best.similarity) {
-            *best = Some(describe(window, start, real, quote, similarity));
+        let end = (start + quote.len()).min(window.text.len());
+        // A quote with words added is longer than the real text, so its place spills over into the lines beside it.
+        let lines = window.lines(start, end);
+        let (second_line, last_line) = (window.start_of(lines.first + 1), window.start_of(lines.last));
+        for place in [start..end, start..last_line, second_line..end].into_iter().filter(|place| !place.is_empty()) {
+            let similarity = strsim::sorensen_dice(quote, &String::from_utf8_lossy(&window.text[place.clone()]));
+            if similarity > best.as_ref().map_or(LEAST_SIMILARITY, |best| best.similarity) {
+                *best = Some(describe(window, place, quote, similarity));
+            }
         }
     }
 }
 
 /// Shows whole lines if they are short, and otherwise the text round the first difference.
-fn describe(window: &Window, start: usize, real: &[u8], quote: &str, similarity: f64) -> Nearest {
-    // A quote that is a little longer than the real text would otherwise claim the lines beside it.
-    let slack = (real.len() / 8).min(6);
-    let lines = window.lines(start + slack, start + real.len() - slack);
+fn describe(window: &Window, place: Range<usize>, quote: &str, similarity: f64) -> Nearest {
+    let (start, real) = (place.start + usize::from(window.text[place.start] == b' '), window.text[place].trim_ascii());
+    let lines = window.lines(start, start + real.len());
     let (first, last) = (window.start_of(lines.first), window.start_of(lines.last + 1));
     let difference = start + real.iter().zip(quote.as_bytes()).take_while(|(a, b)| a == b).count();
     let from = if last - first <= SHOWN { first } else { difference.saturating_sub(SHOWN / 2).clamp(first, last) };
@@ -124,5 +130,15 @@ mod tests {
             find(&SourceFile::Blob("abcdef".into()), std::iter::repeat_n("abcdeg", 1000), &mut Budget::default())
                 .unwrap();
         assert_eq!(found.len(), 256);
+    }
+
+    #[test]
+    fn words_that_were_added_do_not_drag_in_the_next_line() {
+        let source = "Before it.\nIt never makes the same mistake twice.\n\nThe lessons are plain text.\n";
+        for quote in
+            ["It never makes the same old, silly mistake twice.", "It truly never makes the same mistake twice."]
+        {
+            assert_eq!(nearest(source, quote).unwrap().0, "2", "{quote}");
+        }
     }
 }

@@ -225,6 +225,14 @@ impl<'a> Reader<'a> {
             ErrorKind::TabNotAllowed | ErrorKind::TabInBlockIndentation | ErrorKind::TabInIndentation => {
                 "indent with spaces, not tabs"
             }
+            // The parser stumbles on the line of such a space, or on the next.
+            _ if self.text.content[self.span.start..self.text.line_around(at).end.max(at)]
+                .rsplit('\n')
+                .take(2)
+                .any(|line| line.contains('\u{a0}')) =>
+            {
+                "this line or the one before holds a no-break space, which YAML does not take for a space; type a plain one"
+            }
             _ => {
                 "a value that holds `: ` or starts with punctuation needs quotes round it; otherwise check the indentation and the closing marks"
             }
@@ -287,6 +295,16 @@ mod tests {
         assert_eq!(
             findings.iter().map(|finding| (finding.code, finding.line)).collect::<Vec<_>>(),
             [(Code::DuplicateKey, Some(3))]
+        );
+    }
+
+    #[test]
+    fn a_no_break_space_is_named_because_it_cannot_be_seen() {
+        assert!(
+            read("- id:\u{a0}a\n  system: b")
+                .unwrap_err()
+                .iter()
+                .any(|finding| finding.help.contains("no-break space"))
         );
     }
 }
