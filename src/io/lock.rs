@@ -36,10 +36,32 @@ impl Lock {
     }
 }
 
+impl Drop for Lock {
+    /// Closing is not enough: a process that another thread is just starting holds a copy of every descriptor.
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
+}
+
 fn open(path: &Path) -> std::io::Result<File> {
     if path.is_dir() {
         return File::open(path);
     }
     path.parent().map(fs::create_dir_all).transpose()?;
     File::options().read(true).append(true).create(true).open(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dropped_lock_is_free_even_while_a_copy_of_its_descriptor_lives() {
+        let folder = tempfile::tempdir().unwrap();
+        let lock = Lock::try_acquire(folder.path()).unwrap().unwrap();
+        let _copy = lock.share().unwrap();
+        assert!(Lock::try_acquire(folder.path()).unwrap().is_none());
+        drop(lock);
+        assert!(Lock::try_acquire(folder.path()).unwrap().is_some());
+    }
 }
