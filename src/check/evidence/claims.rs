@@ -106,7 +106,8 @@ fn in_commit<'a>(
     is_anchor: impl Fn(&str) -> bool,
 ) -> Target<'a> {
     match reference {
-        Reference::Revision(revision) => expect_revision(revision, &source.revision).map(|()| None),
+        // `on_record` compares it.
+        Reference::Revision(_) => Ok(None),
         Reference::Permalink(link) if link.repository != source.identity => {
             let message = format!(
                 "this permalink is into {}, but the source is {}",
@@ -158,7 +159,8 @@ fn in_capture<'a>(reference: &'a Reference, is_quote: bool, source: &Frozen, nam
             // In `arXiv:2401` or `section 3:20`, the number is no line.
             Ok(Some((name, if file_name(&place.path) == name { &place.lines } else { &[] })))
         }
-        Reference::Revision(label) => expect_revision(label, &source.revision).map(|()| None),
+        // `on_record` compares it.
+        Reference::Revision(_) => Ok(None),
         _ => Ok(is_quote.then_some((name, &[]))),
     }
 }

@@ -41,9 +41,7 @@ impl Method {
             Some(repository) => repository.uncommitted(Filters::Run)?.into_iter().collect(),
             None => disk::walk(base.top(), "", counts)?,
         };
-        let content = |path: String| Ok((path.clone(), content_id(repository, &base.top().join(path))?));
-        let uncommitted =
-            changed.into_iter().filter(|path| counts(path)).map(content).collect::<Outcome<Contents>>()?;
+        let uncommitted = contents(repository, base.top(), changed.into_iter().filter(|path| counts(path)))?;
         let committed = head.as_ref().map(|head| head.files("", counts)).transpose()?.unwrap_or_default();
         let mut all: Contents = committed
             .into_iter()
@@ -67,6 +65,10 @@ fn fingerprint(contents: &Contents) -> Digest {
         hasher.update(format!("{path}\0{}\0", content.as_deref().unwrap_or("deleted")));
     }
     hasher.finish()
+}
+
+fn contents(repository: Option<&Repository>, top: &Path, paths: impl IntoIterator<Item = String>) -> Outcome<Contents> {
+    paths.into_iter().map(|path| content_id(repository, &top.join(&path)).map(|id| (path, id))).collect()
 }
 
 /// The ID that Git would give what stands at `path`, where that is cheap to know, and otherwise its digest.
@@ -95,8 +97,7 @@ fn with_mode(id: impl Display, is_executable: bool) -> String {
 
 /// A submodule's commit, with whatever is uncommitted in it.
 fn nested_id(nested: &Repository) -> Outcome<Option<String>> {
-    let content = |path: String| Ok((path.clone(), content_id(Some(nested), &nested.path.join(path))?));
-    let changed = nested.uncommitted(Filters::Skip)?.into_iter().map(content).collect::<Outcome<Contents>>()?;
+    let changed = contents(Some(nested), &nested.path, nested.uncommitted(Filters::Skip)?)?;
     Ok(nested
         .resolve("HEAD")?
         .map(|head| if changed.is_empty() { head } else { format!("{head} {}", fingerprint(&changed)) }))
