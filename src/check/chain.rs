@@ -9,7 +9,8 @@ use std::rc::Rc;
 use super::content::{self, Checked, Placed};
 use super::evidence::Against;
 use super::identity::{
-    self, INPUT_PIN_KEY, NOT_APPLICABLE, REPORT_LABEL, REPORT_PIN_LABEL, RESULT_PIN_KEY, REVIEW_LABEL, STATE_LABEL,
+    self, INPUT_PIN_KEY, NOT_APPLICABLE, REPORT_LABEL, REPORT_PIN_LABEL, RESULT_PIN_KEY,
+    REVIEW_LABEL, STATE_LABEL,
 };
 use super::placeholders;
 use super::types::Types;
@@ -32,8 +33,18 @@ pub struct Chain<'a> {
 }
 
 impl<'a> Chain<'a> {
-    pub fn new(view: &'a View<'a>, run: &'a RunState, destination: Option<&'a ReviewPath>, review: &str) -> Self {
-        Self { view, run, destination, review: review.to_owned() }
+    pub fn new(
+        view: &'a View<'a>,
+        run: &'a RunState,
+        destination: Option<&'a ReviewPath>,
+        review: &str,
+    ) -> Self {
+        Self {
+            view,
+            run,
+            destination,
+            review: review.to_owned(),
+        }
     }
 
     pub fn destination(&self) -> Option<&ReviewPath> {
@@ -41,14 +52,19 @@ impl<'a> Chain<'a> {
     }
 
     pub fn path(&self, part: Part) -> String {
-        if part == Part::Review { self.review.clone() } else { self.run.id.part(part) }
+        if part == Part::Review {
+            self.review.clone()
+        } else {
+            self.run.id.part(part)
+        }
     }
 
     pub fn require(&self, part: Part) -> Outcome<Rc<File>> {
-        self.view.require(&self.path(part), || match self.run.status {
-            Status::Running => format!("write it: aas draft {} {}", self.run.id, part.name()),
-            _ => "put it back from Git or a backup".to_owned(),
-        })
+        self.view
+            .require(&self.path(part), || match self.run.status {
+                Status::Running => format!("write it: aas draft {} {}", self.run.id, part.name()),
+                _ => "put it back from Git or a backup".to_owned(),
+            })
     }
 
     pub fn document(&self, part: Part) -> Option<Rc<Document>> {
@@ -63,7 +79,8 @@ impl<'a> Chain<'a> {
     /// The documents that completion needs, which the result decides.
     pub fn needed(&self) -> &'static [Part] {
         let names_report = |result: Rc<Document>| {
-            identity::line(&result, REPORT_LABEL).is_ok_and(|line| !identity::is_not_applicable(&line))
+            identity::line(&result, REPORT_LABEL)
+                .is_ok_and(|line| !identity::is_not_applicable(&line))
         };
         match self.unpublished() {
             None => &Part::ALL,
@@ -76,8 +93,14 @@ impl<'a> Chain<'a> {
     pub fn ties(&self, parts: &[Part]) -> Findings {
         let mut findings = Findings::default();
         for part in parts.iter().copied() {
-            let Some(file) = findings.keep(self.require(part)) else { continue };
-            let document = if part == Part::Input { None } else { findings.keep(file.document()) };
+            let Some(file) = findings.keep(self.require(part)) else {
+                continue;
+            };
+            let document = if part == Part::Input {
+                None
+            } else {
+                findings.keep(file.document())
+            };
             match (part, document) {
                 (Part::Report, Some(report)) => self.report(&report, &mut findings),
                 (Part::Result, Some(result)) => self.result(&result, &mut findings),
@@ -103,10 +126,15 @@ impl<'a> Chain<'a> {
             );
             return findings.push(document.at_key(revision_key, finding));
         };
-        findings.add(
-            identity_key.and_then(|key| identity::key(document, key, source.identity.as_str(), "the frozen source")),
-        );
-        findings.add(identity::key(document, revision_key, &source.revision, "the frozen revision"));
+        findings.add(identity_key.and_then(|key| {
+            identity::key(document, key, source.identity.as_str(), "the frozen source")
+        }));
+        findings.add(identity::key(
+            document,
+            revision_key,
+            &source.revision,
+            "the frozen revision",
+        ));
     }
 
     /// Compares the pin that `holder` has with the document before it. The caller gives the finding its place.
@@ -118,7 +146,10 @@ impl<'a> Chain<'a> {
                 "a report answers one exact input: undo the change to the input, or move the report away and write a new one with `aas draft {id} memory-report`"
             ),
             (Status::Running, _) => {
-                format!("see that the {0} still holds for the changed document, then: aas pin {id} {0}", holder.name())
+                format!(
+                    "see that the {0} still holds for the changed document, then: aas pin {id} {0}",
+                    holder.name()
+                )
             }
             _ => "the run has ended, so put the pinned bytes back".to_owned(),
         };
@@ -126,13 +157,26 @@ impl<'a> Chain<'a> {
     }
 
     fn report(&self, report: &Document, findings: &mut Findings) {
-        findings.add(identity::key(report, "analysis-run", self.run.id.as_str(), "this run"));
-        self.source_keys(report, Some("source-identity"), "reviewed-boundary", findings);
+        findings.add(identity::key(
+            report,
+            "analysis-run",
+            self.run.id.as_str(),
+            "this run",
+        ));
+        self.source_keys(
+            report,
+            Some("source-identity"),
+            "reviewed-boundary",
+            findings,
+        );
         let stale = self.pin(Part::Report, report.value(INPUT_PIN_KEY), findings);
         findings.add(stale.map(|finding| report.at_key(INPUT_PIN_KEY, finding)));
         let status = report.value("report-status").unwrap_or("missing");
         if status != "complete" && (status != "blocked" || self.unpublished().is_none()) {
-            let message = format!("`report-status` is {}, but a review needs a `complete` report", shown(status));
+            let message = format!(
+                "`report-status` is {}, but a review needs a `complete` report",
+                shown(status)
+            );
             let help = format!(
                 "finish the report, or end the run without a review: aas draft {} result --disposition blocked --reason TEXT",
                 self.run.id
@@ -147,19 +191,35 @@ impl<'a> Chain<'a> {
     fn result(&self, result: &Document, findings: &mut Findings) {
         let (id, is_published) = (&self.run.id, self.unpublished().is_none());
         findings.add(identity::key(result, "run-id", id.as_str(), "this run"));
-        findings.add(identity::key(result, "system", &self.run.system, "the run's system"));
+        findings.add(identity::key(
+            result,
+            "system",
+            &self.run.system,
+            "the run's system",
+        ));
         findings.add(self.disposition(result));
         if is_published || result.value("reviewed-boundary").is_some() {
             self.source_keys(result, None, "reviewed-boundary", findings);
         }
-        findings.keep(identity::expect_line(result, STATE_LABEL, &id.file(layout::STATE), "this run's state"));
+        findings.keep(identity::expect_line(
+            result,
+            STATE_LABEL,
+            &id.file(layout::STATE),
+            "this run's state",
+        ));
         findings.keep(match self.destination {
-            _ if !is_published => {
-                identity::expect_line(result, REVIEW_LABEL, NOT_APPLICABLE, "for a result without a review it")
-            }
-            Some(destination) => {
-                identity::expect_line(result, REVIEW_LABEL, destination.as_str(), "this run's destination")
-            }
+            _ if !is_published => identity::expect_line(
+                result,
+                REVIEW_LABEL,
+                NOT_APPLICABLE,
+                "for a result without a review it",
+            ),
+            Some(destination) => identity::expect_line(
+                result,
+                REVIEW_LABEL,
+                destination.as_str(),
+                "this run's destination",
+            ),
             None => identity::line(result, REVIEW_LABEL).map(drop),
         });
         if !self.needed().contains(&Part::Report) {
@@ -172,7 +232,12 @@ impl<'a> Chain<'a> {
             ));
             return;
         }
-        findings.keep(identity::expect_line(result, REPORT_LABEL, &id.part(Part::Report), "this run's report"));
+        findings.keep(identity::expect_line(
+            result,
+            REPORT_LABEL,
+            &id.part(Part::Report),
+            "this run's report",
+        ));
         if let Some(line) = findings.keep(identity::line(result, REPORT_PIN_LABEL)) {
             let stale = self.pin(Part::Result, Some(line.value), findings);
             findings.add(stale.map(|finding| result.text.locate(line.span, finding)));
@@ -189,26 +254,58 @@ impl<'a> Chain<'a> {
                     "`{KEY}` is {}, but must be `complete`, `blocked` or `out-of-scope`",
                     result.value(KEY).map_or("missing".to_owned(), shown)
                 );
-                Some(result.at_key(KEY, Finding::new(Code::Schema, message, "choose one of those")))
+                Some(result.at_key(
+                    KEY,
+                    Finding::new(Code::Schema, message, "choose one of those"),
+                ))
             }
         }
     }
 
     fn review(&self, review: &Document, findings: &mut Findings) {
         let id = &self.run.id;
-        findings.add(identity::key(review, "generated-by", GENERATOR, "the mark of a generated review"));
-        findings.add(identity::key(review, "analysis-run", id.as_str(), "this run"));
-        findings.add(identity::key(review, "analysis-result", &id.retained(), "this run's retained result"));
-        self.source_keys(review, Some("source-identity"), "reviewed-revision", findings);
+        findings.add(identity::key(
+            review,
+            "generated-by",
+            GENERATOR,
+            "the mark of a generated review",
+        ));
+        findings.add(identity::key(
+            review,
+            "analysis-run",
+            id.as_str(),
+            "this run",
+        ));
+        findings.add(identity::key(
+            review,
+            "analysis-result",
+            &id.retained(),
+            "this run's retained result",
+        ));
+        self.source_keys(
+            review,
+            Some("source-identity"),
+            "reviewed-revision",
+            findings,
+        );
         let stale = self.pin(Part::Review, review.value(RESULT_PIN_KEY), findings);
         findings.add(stale.map(|finding| review.at_key(RESULT_PIN_KEY, finding)));
     }
 
     /// Checks the types, links and evidence of those of `parts` that can be read, each where it will stand in `future`.
-    pub fn content(&self, future: &View<'_>, parts: &[Part], types: &Types, source: Option<&Frozen>) -> Checked {
+    pub fn content(
+        &self,
+        future: &View<'_>,
+        parts: &[Part],
+        types: &Types,
+        source: Option<&Frozen>,
+    ) -> Checked {
         let against = match (source, &self.run.source) {
             (Some(source), _) => Against::Source(source),
-            (None, Some(source)) => Against::Record { identity: &source.identity, revision: &source.revision },
+            (None, Some(source)) => Against::Record {
+                identity: &source.identity,
+                revision: &source.revision,
+            },
             (None, None) => Against::Nothing,
         };
         let placed = |part: Part| {
@@ -219,14 +316,31 @@ impl<'a> Chain<'a> {
                 (Part::Review, None) => self.run.id.default_review().to_string(),
                 _ => self.path(part),
             };
-            let kind =
-                if self.run.status == Status::Running { types.of(part) } else { types.of_published(part, &document) };
-            Some(Placed { part, file, document, stands_at, kind })
+            let kind = if self.run.status == Status::Running {
+                types.of(part)
+            } else {
+                types.of_published(part, &document)
+            };
+            Some(Placed {
+                part,
+                file,
+                document,
+                stands_at,
+                kind,
+            })
         };
-        let documents: Vec<Placed<'_>> =
-            parts.iter().copied().filter(|part| *part != Part::Input).filter_map(placed).collect();
+        let documents: Vec<Placed<'_>> = parts
+            .iter()
+            .copied()
+            .filter(|part| *part != Part::Input)
+            .filter_map(placed)
+            .collect();
         let mut checked = content::check(future, &self.run.id, &documents, against);
-        if let Some(input) = self.require(Part::Input).ok().filter(|_| parts.contains(&Part::Input)) {
+        if let Some(input) = self
+            .require(Part::Input)
+            .ok()
+            .filter(|_| parts.contains(&Part::Input))
+        {
             checked.form.add(placeholders::check(&input));
         }
         checked

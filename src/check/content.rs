@@ -37,49 +37,98 @@ pub struct Checked {
 impl Checked {
     /// How many quotes were checked, and how many skipped.
     pub fn quotes(&self) -> (usize, usize) {
-        self.tallies.iter().fold((0, 0), |(checked, skipped), (_, tally)| {
-            (checked + tally.quotes - tally.skipped, skipped + tally.skipped)
-        })
+        self.tallies
+            .iter()
+            .fold((0, 0), |(checked, skipped), (_, tally)| {
+                (
+                    checked + tally.quotes - tally.skipped,
+                    skipped + tally.skipped,
+                )
+            })
     }
 }
 
-pub fn check(view: &View<'_>, run: &RunId, documents: &[Placed<'_>], against: Against<'_>) -> Checked {
-    let cited: Vec<Cited<'_>> = documents.iter().map(|placed| Cited::new(&placed.document, against)).collect();
+pub fn check(
+    view: &View<'_>,
+    run: &RunId,
+    documents: &[Placed<'_>],
+    against: Against<'_>,
+) -> Checked {
+    let cited: Vec<Cited<'_>> = documents
+        .iter()
+        .map(|placed| Cited::new(&placed.document, against))
+        .collect();
     let (evidence, tallies) = evidence::check(&cited, against, run);
     let mut form = Findings::default();
     for (placed, tally) in documents.iter().zip(&tallies) {
         let document = &placed.document;
         form.add(placeholders::check(&placed.file));
-        form.add(placed.kind.map(|kind| kind.check(document, Some(placed.part))).unwrap_or_default());
+        form.add(
+            placed
+                .kind
+                .map(|kind| kind.check(document, Some(placed.part)))
+                .unwrap_or_default(),
+        );
         form.add(links::check(view, document, &placed.stands_at));
         match placed.part {
             Part::Review => form.add(review_names(document, &placed.stands_at)),
             // Without the capture's name, not every attribution to it can be recognised.
-            _ if matches!(against, Against::Record { revision, .. } if !is_commit_id(revision)) => {}
+            _ if matches!(against, Against::Record { revision, .. } if !is_commit_id(revision)) => {
+            }
             _ => form.add(required_quote(placed, tally, run)),
         }
     }
-    Checked { form, evidence, tallies: documents.iter().map(|placed| placed.part).zip(tallies).collect() }
+    Checked {
+        form,
+        evidence,
+        tallies: documents
+            .iter()
+            .map(|placed| placed.part)
+            .zip(tallies)
+            .collect(),
+    }
 }
 
 fn required_quote(placed: &Placed<'_>, tally: &Tally, run: &RunId) -> Option<Finding> {
-    let status = if placed.part == Part::Report { "report-status" } else { "result-disposition" };
-    let message = format!("a complete {} needs at least one quote from the source", placed.part.name());
+    let status = if placed.part == Part::Report {
+        "report-status"
+    } else {
+        "result-disposition"
+    };
+    let message = format!(
+        "a complete {} needs at least one quote from the source",
+        placed.part.name()
+    );
     let finding = || {
-        Finding::new(Code::QuoteRequired, message, format!("paste what this prints: aas source quote {run} PATH:A-B"))
+        Finding::new(
+            Code::QuoteRequired,
+            message,
+            format!("paste what this prints: aas source quote {run} PATH:A-B"),
+        )
     };
     (tally.quotes == 0 && placed.document.value(status) == Some("complete"))
         .then(|| placed.document.at_key(status, finding()))
 }
 
 fn review_names(review: &Document, stands_at: &str) -> Findings {
-    let mut findings = Findings::from(stem_length(stands_at).map(|finding| finding.at(review.path())));
-    for title in review.outline.headings.iter().filter(|heading| heading.level == 1).take(1) {
+    let mut findings =
+        Findings::from(stem_length(stands_at).map(|finding| finding.at(review.path())));
+    for title in review
+        .outline
+        .headings
+        .iter()
+        .filter(|heading| heading.level == 1)
+        .take(1)
+    {
         let length = title.text.chars().count();
         if length > MAX_REVIEW_TITLE {
-            let message = format!("the title has {length} characters, but may have at most {MAX_REVIEW_TITLE}");
-            findings
-                .push(review.text.locate(title.span.clone(), Finding::new(Code::NameTooLong, message, "shorten it")));
+            let message = format!(
+                "the title has {length} characters, but may have at most {MAX_REVIEW_TITLE}"
+            );
+            findings.push(review.text.locate(
+                title.span.clone(),
+                Finding::new(Code::NameTooLong, message, "shorten it"),
+            ));
         }
     }
     findings
@@ -88,8 +137,15 @@ fn review_names(review: &Document, stands_at: &str) -> Findings {
 pub fn stem_length(review: &str) -> Option<Finding> {
     let length = layout::stem(review).chars().count();
     let message = || {
-        format!("the review's file name has {length} characters before `.md`, but may have at most {MAX_REVIEW_STEM}")
+        format!(
+            "the review's file name has {length} characters before `.md`, but may have at most {MAX_REVIEW_STEM}"
+        )
     };
-    (length > MAX_REVIEW_STEM)
-        .then(|| Finding::new(Code::NameTooLong, message(), "choose a shorter one with `--review`"))
+    (length > MAX_REVIEW_STEM).then(|| {
+        Finding::new(
+            Code::NameTooLong,
+            message(),
+            "choose a shorter one with `--review`",
+        )
+    })
 }

@@ -23,7 +23,9 @@ pub enum Truth {
 
 impl From<Option<bool>> for Truth {
     fn from(answer: Option<bool>) -> Self {
-        answer.map_or(Self::NotEvaluated, |met| if met { Self::Met } else { Self::Unmet })
+        answer.map_or(Self::NotEvaluated, |met| {
+            if met { Self::Met } else { Self::Unmet }
+        })
     }
 }
 
@@ -45,7 +47,10 @@ impl Facts {
 
 /// Follows dots into mappings. A key may hold dots itself.
 fn lookup<'a>(json: &'a Json, name: &str) -> Option<&'a Json> {
-    json.get(name).or_else(|| name.split_once('.').and_then(|(first, rest)| lookup(json.get(first)?, rest)))
+    json.get(name).or_else(|| {
+        name.split_once('.')
+            .and_then(|(first, rest)| lookup(json.get(first)?, rest))
+    })
 }
 
 /// The preview schema's `PublicActionPreconditions`.
@@ -89,7 +94,13 @@ impl Evaluation {
     /// For a step that did not get as far as the gates, or to which none applies.
     pub fn none(status: Truth) -> Self {
         let scope = "explicit_public_contract_requirements";
-        Self { status, scope, execution_guaranteed: false, requirements: Vec::new(), condition_findings: Vec::new() }
+        Self {
+            status,
+            scope,
+            execution_guaranteed: false,
+            requirements: Vec::new(),
+            condition_findings: Vec::new(),
+        }
     }
 
     /// A step that is accepted has met every gate that applies to it, which may be none.
@@ -108,7 +119,13 @@ impl Evaluation {
         (evaluation, findings)
     }
 
-    fn conclude(&mut self, truth: Truth, line: usize, message: &str, help: &str) -> Option<Finding> {
+    fn conclude(
+        &mut self,
+        truth: Truth,
+        line: usize,
+        message: &str,
+        help: &str,
+    ) -> Option<Finding> {
         self.status = self.status.min(truth);
         let (code, verdict) = match truth {
             Truth::Met => return None,
@@ -122,13 +139,22 @@ impl Evaluation {
     }
 
     fn measure(&mut self, requirement: &Requirement, facts: &Facts) -> Option<Finding> {
-        let Requirement { variable, operator: (operator, allowed), required, line } = requirement;
+        let Requirement {
+            variable,
+            operator: (operator, allowed),
+            required,
+            line,
+        } = requirement;
         let value = lookup(&facts.state, variable);
         let order = value.and_then(|value| value.as_f64()?.partial_cmp(&required.as_f64()?));
         let met = order.map(|order| allowed.contains(&order));
         if let (Some(met), Some(Json::Number(observed))) = (met, value) {
-            let (variable, operator, required, observed) =
-                (variable.clone(), *operator, required.clone(), observed.clone());
+            let (variable, operator, required, observed) = (
+                variable.clone(),
+                *operator,
+                required.clone(),
+                observed.clone(),
+            );
             self.requirements.push(Measured {
                 variable,
                 operator,
@@ -138,7 +164,11 @@ impl Evaluation {
                 source: format!("{SETTINGS}:{line}"),
             });
         }
-        let message = format!("{} is {}, and must be a number {operator} {required}", shown(variable), written(value));
+        let message = format!(
+            "{} is {}, and must be a number {operator} {required}",
+            shown(variable),
+            written(value)
+        );
         self.conclude(
             met.into(),
             *line,
@@ -148,13 +178,17 @@ impl Evaluation {
     }
 
     fn judge(&mut self, gate: &Gate, facts: &Facts) -> Option<Finding> {
-        let mut judge = Judge { facts, comparisons: Vec::new(), observed: Vec::new() };
+        let mut judge = Judge {
+            facts,
+            comparisons: Vec::new(),
+            observed: Vec::new(),
+        };
         let status = judge.condition(&gate.condition);
         let reason = judge.comparisons.join("; ");
-        let help = gate
-            .hint
-            .as_deref()
-            .map_or("change the analysis until it meets this knowledge base's condition".into(), printable);
+        let help = gate.hint.as_deref().map_or(
+            "change the analysis until it meets this knowledge base's condition".into(),
+            printable,
+        );
         let finding = self.conclude(status, gate.line, &reason, &help);
         let (index, condition) = (self.condition_findings.len(), gate.condition.clone());
         self.condition_findings.push(Judged {
@@ -183,15 +217,23 @@ impl Judge<'_> {
     fn condition(&mut self, condition: &Condition) -> Truth {
         match condition {
             Condition::Eq(operands) => self.compare(operands, "equals", equal),
-            Condition::Gte(operands) => self.compare(operands, "is at least", |a, b| order(a, b).map(Ordering::is_ge)),
-            Condition::Lte(operands) => self.compare(operands, "is at most", |a, b| order(a, b).map(Ordering::is_le)),
+            Condition::Gte(operands) => self.compare(operands, "is at least", |a, b| {
+                order(a, b).map(Ordering::is_ge)
+            }),
+            Condition::Lte(operands) => self.compare(operands, "is at most", |a, b| {
+                order(a, b).map(Ordering::is_le)
+            }),
             Condition::Contains(operands) => self.compare(operands, "contains", contains),
-            Condition::All { conditions } => {
-                conditions.iter().map(|branch| self.condition(branch)).min().unwrap_or(Truth::Met)
-            }
-            Condition::Any { conditions } => {
-                conditions.iter().map(|branch| self.condition(branch)).max().unwrap_or(Truth::Unmet)
-            }
+            Condition::All { conditions } => conditions
+                .iter()
+                .map(|branch| self.condition(branch))
+                .min()
+                .unwrap_or(Truth::Met),
+            Condition::Any { conditions } => conditions
+                .iter()
+                .map(|branch| self.condition(branch))
+                .max()
+                .unwrap_or(Truth::Unmet),
             Condition::Not { condition } => match self.condition(condition) {
                 Truth::Met => Truth::Unmet,
                 Truth::Unmet => Truth::Met,
@@ -200,10 +242,17 @@ impl Judge<'_> {
         }
     }
 
-    fn compare(&mut self, operands: &Operands, verb: &str, test: fn(&Json, &Json) -> Option<bool>) -> Truth {
+    fn compare(
+        &mut self,
+        operands: &Operands,
+        verb: &str,
+        test: fn(&Json, &Json) -> Option<bool>,
+    ) -> Truth {
         let facts = self.facts;
-        let answer =
-            facts.get(&operands.left).zip(facts.get(&operands.right)).and_then(|(left, right)| test(left, right));
+        let answer = facts
+            .get(&operands.left)
+            .zip(facts.get(&operands.right))
+            .and_then(|(left, right)| test(left, right));
         let [left, right] = [&operands.left, &operands.right].map(|operand| self.observe(operand));
         self.comparisons.push(format!(
             "{left} {verb} {right}: {}",
@@ -215,9 +264,15 @@ impl Judge<'_> {
     /// Records the operand's value, and returns how a message names the two.
     fn observe(&mut self, operand: &Operand) -> String {
         let value = self.facts.get(operand);
-        let (Operand::State(name) | Operand::Action(name)) = operand else { return written(value) };
-        let observed = value.map(|value| Observed { reference: operand.clone(), value: value.clone() });
-        self.observed.extend(observed.filter(|observed| !self.observed.contains(observed)));
+        let (Operand::State(name) | Operand::Action(name)) = operand else {
+            return written(value);
+        };
+        let observed = value.map(|value| Observed {
+            reference: operand.clone(),
+            value: value.clone(),
+        });
+        self.observed
+            .extend(observed.filter(|observed| !self.observed.contains(observed)));
         format!("{} ({})", printable(name), written(value))
     }
 }

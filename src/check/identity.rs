@@ -25,10 +25,17 @@ pub fn is_same_revision(a: &str, b: &str) -> bool {
 
 /// `whose` completes "but … is": "the run's ID", say.
 fn mismatch(name: &str, actual: Option<&str>, expected: &str, whose: &str) -> Finding {
-    let message =
-        format!("`{name}` is {}, but {whose} is {}", actual.map_or("missing".to_owned(), shown), shown(expected));
-    let help = format!("set it to {}, if the document is really about that", shown(expected));
-    Finding::new(Code::IdentityMismatch, message, help).comparing(expected, actual.unwrap_or("missing"))
+    let message = format!(
+        "`{name}` is {}, but {whose} is {}",
+        actual.map_or("missing".to_owned(), shown),
+        shown(expected)
+    );
+    let help = format!(
+        "set it to {}, if the document is really about that",
+        shown(expected)
+    );
+    Finding::new(Code::IdentityMismatch, message, help)
+        .comparing(expected, actual.unwrap_or("missing"))
 }
 
 pub fn key(document: &Document, key: &str, expected: &str, whose: &str) -> Option<Finding> {
@@ -50,11 +57,20 @@ pub fn key(document: &Document, key: &str, expected: &str, whose: &str) -> Optio
 
 /// The one line of a result's Run identity that has this label.
 pub fn line<'a>(result: &'a Document, label: &str) -> Outcome<Labelled<'a>> {
-    let section = result.section("Run identity").unwrap_or(result.body.clone());
+    let section = result
+        .section("Run identity")
+        .unwrap_or(result.body.clone());
     let refuse = |span, problem: &str, help: String| {
         Err(result
             .text
-            .locate(span, Finding::new(Code::IdentityMismatch, format!("Run identity {problem} `{label}` line"), help))
+            .locate(
+                span,
+                Finding::new(
+                    Code::IdentityMismatch,
+                    format!("Run identity {problem} `{label}` line"),
+                    help,
+                ),
+            )
             .into())
     };
     match &result.labelled(section.clone(), label)[..] {
@@ -64,12 +80,18 @@ pub fn line<'a>(result: &'a Document, label: &str) -> Outcome<Labelled<'a>> {
             "has no",
             format!("add a line `**{label}:** <value>` under `## Run identity`"),
         ),
-        [_, second, ..] => refuse(second.span.clone(), "has more than one", "keep one".to_owned()),
+        [_, second, ..] => refuse(
+            second.span.clone(),
+            "has more than one",
+            "keep one".to_owned(),
+        ),
     }
 }
 
 pub fn is_not_applicable(line: &Labelled<'_>) -> bool {
-    line.value.trim_end_matches('.').eq_ignore_ascii_case(NOT_APPLICABLE)
+    line.value
+        .trim_end_matches('.')
+        .eq_ignore_ascii_case(NOT_APPLICABLE)
 }
 
 pub fn expect_line(result: &Document, label: &str, expected: &str, whose: &str) -> Outcome<()> {
@@ -77,7 +99,13 @@ pub fn expect_line(result: &Document, label: &str, expected: &str, whose: &str) 
     if line.value == expected || (expected == NOT_APPLICABLE && is_not_applicable(&line)) {
         return Ok(());
     }
-    Err(result.text.locate(line.span, mismatch(label, Some(line.value), expected, whose)).into())
+    Err(result
+        .text
+        .locate(
+            line.span,
+            mismatch(label, Some(line.value), expected, whose),
+        )
+        .into())
 }
 
 /// Compares a pin with the file that it pins. The caller gives the finding its place.
@@ -86,9 +114,13 @@ pub fn pin(holder: &str, pinned: Option<&str>, file: &File, help: &str) -> Optio
     if digest == Some(actual) {
         return None;
     }
-    let cause =
-        digest.and_then(|digest| file.drift_from(digest)).map_or_else(String::new, |drift| format!("; {drift}"));
+    let cause = digest
+        .and_then(|digest| file.drift_from(digest))
+        .map_or_else(String::new, |drift| format!("; {drift}"));
     let (name, pinned) = (layout::file_name(&file.path), pinned.unwrap_or("nothing"));
-    let message = format!("{holder} pins {name} as {}, but its digest is `{actual}`{cause}", shown(pinned));
+    let message = format!(
+        "{holder} pins {name} as {}, but its digest is `{actual}`{cause}",
+        shown(pinned)
+    );
     Some(Finding::new(Code::PinMismatch, message, help).comparing(pinned, actual))
 }

@@ -13,15 +13,31 @@ pub fn check(view: &View<'_>, document: &Document, stands_at: &str) -> Findings 
     let mut findings = Findings::default();
     for link in document.own_links() {
         let path = link.url.split(['#', '?']).next().unwrap_or("");
-        let has_scheme = path.split('/').next().is_some_and(|first| first.contains(':'));
+        let has_scheme = path
+            .split('/')
+            .next()
+            .is_some_and(|first| first.contains(':'));
         if path.is_empty() || path.starts_with('/') || has_scheme {
             continue;
         }
-        let target = layout::join(layout::parent(stands_at), &percent_decode_str(path).decode_utf8_lossy());
+        let target = layout::join(
+            layout::parent(stands_at),
+            &percent_decode_str(path).decode_utf8_lossy(),
+        );
         if !view.exists(&target) {
-            let message = format!("the link {} leads to {}, which does not exist", shown(&link.url), shown(&target));
-            let help = format!("make it relative to {}, where this document is read", shown(stands_at));
-            findings.push(document.text.locate(link.span.clone(), Finding::new(Code::LinkBroken, message, help)));
+            let message = format!(
+                "the link {} leads to {}, which does not exist",
+                shown(&link.url),
+                shown(&target)
+            );
+            let help = format!(
+                "make it relative to {}, where this document is read",
+                shown(stands_at)
+            );
+            findings.push(document.text.locate(
+                link.span.clone(),
+                Finding::new(Code::LinkBroken, message, help),
+            ));
         }
     }
     findings

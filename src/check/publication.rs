@@ -18,7 +18,8 @@ use crate::model::run_id::RunId;
 use crate::model::wording::shown;
 use crate::model::yaml;
 
-const FROM_GIT: &str = "published files are never edited: take the original from Git, or publish a new run";
+const FROM_GIT: &str =
+    "published files are never edited: take the original from Git, or publish a new run";
 
 /// A top-level value, even of a document that no longer parses.
 fn value(file: &File, key: &str) -> Option<String> {
@@ -40,10 +41,17 @@ pub fn run_of(file: &File) -> Option<RunId> {
 
 /// The generated review at `path`. A person's file, or a stray, is nothing, whatever state it is in.
 pub fn generated(view: &View<'_>, path: &ReviewPath) -> Outcome<Option<Rc<File>>> {
-    view.read(path.as_str()).map(|file| file.filter(|file| is_generated(file))).or_else(|unreadable| {
-        let generator = front_of(view, path)?.and_then(|head| salvaged_value(&head, "generated-by"));
-        if generator.as_deref() == Some(GENERATOR) { Err(unreadable) } else { Ok(None) }
-    })
+    view.read(path.as_str())
+        .map(|file| file.filter(|file| is_generated(file)))
+        .or_else(|unreadable| {
+            let generator =
+                front_of(view, path)?.and_then(|head| salvaged_value(&head, "generated-by"));
+            if generator.as_deref() == Some(GENERATOR) {
+                Err(unreadable)
+            } else {
+                Ok(None)
+            }
+        })
 }
 
 /// The reviews of each run. Building it reads them all, so that waits for the rare case that needs it.
@@ -55,7 +63,13 @@ impl ReviewsByRun {
         let build = || {
             let mut by_run: HashMap<RunId, Vec<ReviewPath>> = HashMap::new();
             for path in base.view().reviews()? {
-                if let Some(run) = base.view().read(path.as_str()).ok().flatten().and_then(|file| run_of(&file)) {
+                if let Some(run) = base
+                    .view()
+                    .read(path.as_str())
+                    .ok()
+                    .flatten()
+                    .and_then(|file| run_of(&file))
+                {
                     by_run.entry(run).or_default().push(path);
                 }
             }
@@ -68,9 +82,17 @@ impl ReviewsByRun {
 
 /// Whether any review, even one that a person has made their own, pins the result that is at `retained`.
 pub fn is_pinned(view: &View<'_>, retained: &str) -> Outcome<bool> {
-    for path in if view.exists(retained) { view.reviews()? } else { Vec::new() } {
+    for path in if view.exists(retained) {
+        view.reviews()?
+    } else {
+        Vec::new()
+    } {
         let head = front_of(view, &path)?.map(|bytes| File::new("", bytes));
-        if head.and_then(|head| value(&head, "analysis-result")).as_deref() == Some(retained) {
+        if head
+            .and_then(|head| value(&head, "analysis-result"))
+            .as_deref()
+            == Some(retained)
+        {
             return Ok(true);
         }
     }
@@ -79,7 +101,11 @@ pub fn is_pinned(view: &View<'_>, retained: &str) -> Outcome<bool> {
 
 /// Enough of a review of any size to hold its front matter. What is no regular file has none.
 fn front_of(view: &View<'_>, path: &ReviewPath) -> Outcome<Option<Vec<u8>>> {
-    match disk::read_head(&view.base.root.join(path.as_str()), path.as_str(), yaml::MAX_BYTES as u64) {
+    match disk::read_head(
+        &view.base.root.join(path.as_str()),
+        path.as_str(),
+        yaml::MAX_BYTES as u64,
+    ) {
         Err(findings) if !findings.has(Code::Io) => Ok(None),
         head => head,
     }
@@ -99,25 +125,44 @@ impl Review {
         let mut required = |key: &str, form: &str, is_valid: fn(&str) -> bool| {
             let value = document.value(key).filter(|value| is_valid(value));
             if value.is_none() {
-                let message =
-                    format!("`{key}` is {}, not {form}", document.value(key).map_or("missing".to_owned(), shown));
-                findings.push(document.at_key(key, Finding::new(Code::IdentityMismatch, message, FROM_GIT)));
+                let message = format!(
+                    "`{key}` is {}, not {form}",
+                    document.value(key).map_or("missing".to_owned(), shown)
+                );
+                findings.push(
+                    document.at_key(key, Finding::new(Code::IdentityMismatch, message, FROM_GIT)),
+                );
             }
             value
         };
         let is_text = |value: &str| !value.trim().is_empty();
-        let run = required("analysis-run", "a run ID", |value| RunId::parse(value).is_some()).and_then(RunId::parse);
+        let run = required("analysis-run", "a run ID", |value| {
+            RunId::parse(value).is_some()
+        })
+        .and_then(RunId::parse);
         let identity = required("source-identity", "an identity", is_text).map(Identity::new);
         let revision = required("reviewed-revision", "a revision", is_text).map(str::to_owned);
-        let review =
-            || Some(Self { document: Rc::clone(&document), run: run?, identity: identity?, revision: revision? });
+        let review = || {
+            Some(Self {
+                document: Rc::clone(&document),
+                run: run?,
+                identity: identity?,
+                revision: revision?,
+            })
+        };
         findings.yielding(review())
     }
 
     /// The retained result, if it is the pinned one and agrees with the review.
     pub fn result(&self, view: &View<'_>) -> Outcome<Rc<File>> {
-        let (review, path, mut findings) = (&self.document, self.run.retained(), Findings::default());
-        findings.add(identity::key(review, "analysis-result", &path, "its own run's retained result"));
+        let (review, path, mut findings) =
+            (&self.document, self.run.retained(), Findings::default());
+        findings.add(identity::key(
+            review,
+            "analysis-result",
+            &path,
+            "its own run's retained result",
+        ));
         let file = findings.keep(view.refuse_symlinks(&path).and_then(|()| view.read(&path)));
         if let Some(None) = file {
             let missing = Finding::new(
@@ -132,10 +177,23 @@ impl Review {
             let stale = identity::pin("the review", review.value(RESULT_PIN_KEY), file, FROM_GIT);
             findings.add(stale.map(|finding| review.at_key(RESULT_PIN_KEY, finding)));
         }
-        if let Some(result) = file.as_ref().and_then(|file| findings.keep(file.document())) {
+        if let Some(result) = file
+            .as_ref()
+            .and_then(|file| findings.keep(file.document()))
+        {
             let revision = result.value("reviewed-boundary").unwrap_or("nothing");
-            findings.add(identity::key(review, "reviewed-revision", revision, "the result's `reviewed-boundary`"));
-            findings.add(identity::key(&result, "run-id", self.run.as_str(), "its review's run"));
+            findings.add(identity::key(
+                review,
+                "reviewed-revision",
+                revision,
+                "the result's `reviewed-boundary`",
+            ));
+            findings.add(identity::key(
+                &result,
+                "run-id",
+                self.run.as_str(),
+                "its review's run",
+            ));
             findings.add(identity::key(
                 &result,
                 "result-disposition",
@@ -145,7 +203,10 @@ impl Review {
         }
         let unmendable = |finding: Finding| {
             if finding.code == Code::IdentityMismatch {
-                Finding { help: FROM_GIT.to_owned(), ..finding }
+                Finding {
+                    help: FROM_GIT.to_owned(),
+                    ..finding
+                }
             } else {
                 finding
             }

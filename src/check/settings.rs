@@ -18,16 +18,28 @@ pub struct Settings {
 impl Settings {
     /// Whatever is wrong with the settings or a type that they name stops the command.
     pub fn read(view: &View<'_>) -> Outcome<Self> {
-        read(view).map_err(|findings| findings.map(|finding| Finding { code: Code::SettingsInvalid, ..finding }))
+        read(view).map_err(|findings| {
+            findings.map(|finding| Finding {
+                code: Code::SettingsInvalid,
+                ..finding
+            })
+        })
     }
 }
 
 fn read(view: &View<'_>) -> Outcome<Settings> {
     let Some(file) = view.read(SETTINGS)? else {
         // Gates that are silently ignored would be worse than none.
-        let misnamed =
-            Finding::new(Code::SettingsInvalid, "settings are read from `aas.yaml` only", "rename this file");
-        return if view.exists("aas.yml") { Err(misnamed.at("aas.yml").into()) } else { Ok(Settings::default()) };
+        let misnamed = Finding::new(
+            Code::SettingsInvalid,
+            "settings are read from `aas.yaml` only",
+            "rename this file",
+        );
+        return if view.exists("aas.yml") {
+            Err(misnamed.at("aas.yml").into())
+        } else {
+            Ok(Settings::default())
+        };
     };
     let text = file.text()?;
     let root = yaml::parse_file(&text)?;
@@ -41,7 +53,9 @@ fn read(view: &View<'_>) -> Outcome<Settings> {
         let parts = [Part::Result, Part::Report, Part::Review];
         fields.mapping(types, "`types`", &parts.map(Part::name));
         for part in parts {
-            let Some(path) = fields.optional_text(types, "`types`", part.name()).map(|path| layout::join("", path))
+            let Some(path) = fields
+                .optional_text(types, "`types`", part.name())
+                .map(|path| layout::join("", path))
             else {
                 continue;
             };

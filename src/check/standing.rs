@@ -30,15 +30,25 @@ pub enum Standing {
 /// Where the run publishes: as its state records it, or else as its result says.
 pub fn destination(view: &View<'_>, run: &RunState) -> Option<ReviewPath> {
     let in_result = || {
-        let result = view.read(&run.id.part(Part::Result)).ok()??.document().ok()?;
+        let result = view
+            .read(&run.id.part(Part::Result))
+            .ok()??
+            .document()
+            .ok()?;
         ReviewPath::parse(identity::line(&result, REVIEW_LABEL).ok()?.value)
     };
-    run.status.review().map(|(review, _)| review).or(run.destination.as_ref()).cloned().or_else(in_result)
+    run.status
+        .review()
+        .map(|(review, _)| review)
+        .or(run.destination.as_ref())
+        .cloned()
+        .or_else(in_result)
 }
 
 /// The review at `path`, if it names this run.
 pub fn own_review(view: &View<'_>, path: &ReviewPath, run: &RunId) -> Outcome<Option<Rc<File>>> {
-    Ok(publication::generated(view, path)?.filter(|file| publication::run_of(file).as_ref() == Some(run)))
+    Ok(publication::generated(view, path)?
+        .filter(|file| publication::run_of(file).as_ref() == Some(run)))
 }
 
 impl Standing {
@@ -80,7 +90,9 @@ impl Standing {
             Self::Unpublished => None,
             Self::Committed(review) => Some(interrupted(run).at(review)),
             Self::Moved(review) => {
-                let message = format!("this review names the running run {run}, but is not at its destination");
+                let message = format!(
+                    "this review names the running run {run}, but is not at its destination"
+                );
                 let help = format!(
                     "move it back and run `aas publish {run}`, or keep every file with `aas fail {run} --reason TEXT`"
                 );
@@ -101,7 +113,12 @@ impl Standing {
 fn passes_chain(view: &View<'_>, run: &RunState, review: &ReviewPath) -> bool {
     let chain = Chain::new(view, run, Some(review), review.as_str());
     // Broken settings must not keep a run from being failed, so the built-in types then stand in.
-    let content = chain.content(view, &Part::ALL, &Settings::read(view).unwrap_or_default().types, None);
+    let content = chain.content(
+        view,
+        &Part::ALL,
+        &Settings::read(view).unwrap_or_default().types,
+        None,
+    );
     chain.ties(&Part::ALL).is_empty() && content.form.is_empty() && content.evidence.is_empty()
 }
 
@@ -124,20 +141,28 @@ pub fn interrupted(run: &RunId) -> Finding {
 pub fn superseded(view: &View<'_>, run: &RunState) -> Option<Finding> {
     let (path, digest) = run.status.review()?;
     let current = view.read(path.as_str()).ok()?;
-    if current
-        .as_ref()
-        .is_some_and(|file| file.digest() == digest || publication::run_of(file).as_ref() == Some(&run.id))
-    {
+    if current.as_ref().is_some_and(|file| {
+        file.digest() == digest || publication::run_of(file).as_ref() == Some(&run.id)
+    }) {
         return None;
     }
     let current = current?;
-    let incumbent =
-        view.read(&run.id.file(INCUMBENT_REVIEW)).ok().flatten().filter(|_| view.exists(&run.id.file(RESTORED_REVIEW)));
+    let incumbent = view
+        .read(&run.id.file(INCUMBENT_REVIEW))
+        .ok()
+        .flatten()
+        .filter(|_| view.exists(&run.id.file(RESTORED_REVIEW)));
     let is_restored = incumbent.is_some_and(|incumbent| incumbent.digest() == current.digest());
-    let intact = Review::parse(&current).ok().filter(|_| publication::is_generated(&current));
-    let successor = intact.filter(|review| review.result(view).is_ok()).map(|review| review.run);
+    let intact = Review::parse(&current)
+        .ok()
+        .filter(|_| publication::is_generated(&current));
+    let successor = intact
+        .filter(|review| review.result(view).is_ok())
+        .map(|review| review.run);
     let how = match (is_restored, &successor) {
-        (true, Some(successor)) => format!("its review was restored away, and that of {successor} stands here"),
+        (true, Some(successor)) => {
+            format!("its review was restored away, and that of {successor} stands here")
+        }
         (true, None) => "its review was restored away".to_owned(),
         (false, Some(successor)) => format!("{successor} replaced its review"),
         (false, None) => return None,
@@ -145,5 +170,12 @@ pub fn superseded(view: &View<'_>, run: &RunState) -> Option<Finding> {
     let help = successor.map_or("nothing needs mending".to_owned(), |successor| {
         format!("nothing needs mending; the current run is {successor}")
     });
-    Some(Finding::new(Code::RunSuperseded, format!("{} is superseded: {how}", run.id), help).at(path))
+    Some(
+        Finding::new(
+            Code::RunSuperseded,
+            format!("{} is superseded: {how}", run.id),
+            help,
+        )
+        .at(path),
+    )
 }

@@ -17,7 +17,8 @@ use crate::model::identity::Identity;
 use crate::model::layout::{self, Part, REVIEWS, ReviewPath};
 use crate::model::run_id::RunId;
 use crate::model::run_state::{
-    DESTINATION_LABEL, Disposition, EXPECTED_LABEL, Ending, Expected, RunState, Source, SourceKind, Status,
+    DESTINATION_LABEL, Disposition, EXPECTED_LABEL, Ending, Expected, RunState, Source, SourceKind,
+    Status,
 };
 use crate::model::wording::shown;
 use crate::model::yaml::Node;
@@ -32,18 +33,34 @@ pub struct Run {
 impl Run {
     pub fn read(view: &View<'_>, id: &RunId) -> Outcome<Self> {
         let missing = || {
-            Finding::new(Code::NotFound, format!("there is no run `{id}` here"), "`aas status` lists the runs")
-                .at(id.file(layout::STATE))
+            Finding::new(
+                Code::NotFound,
+                format!("there is no run `{id}` here"),
+                "`aas status` lists the runs",
+            )
+            .at(id.file(layout::STATE))
         };
         Self::parse(id, view.read(&id.file(layout::STATE))?.ok_or_else(missing)?)
     }
 
     pub fn parse(id: &RunId, file: Rc<File>) -> Outcome<Self> {
         let document = file.document()?;
-        let mut reader = Reader { id, document: &document, findings: RUN_STATE.check(&document, None) };
-        let state = if reader.findings.has(Code::Schema) { None } else { reader.state() };
+        let mut reader = Reader {
+            id,
+            document: &document,
+            findings: RUN_STATE.check(&document, None),
+        };
+        let state = if reader.findings.has(Code::Schema) {
+            None
+        } else {
+            reader.state()
+        };
         let state = reader.findings.yielding(state)?;
-        Ok(Self { state, file, document })
+        Ok(Self {
+            state,
+            file,
+            document,
+        })
     }
 
     /// The file rewritten to record `next`, and read back to see that it does.
@@ -53,14 +70,23 @@ impl Run {
             return Ok(file);
         }
         let help = "close any open code block or HTML comment in its `## Run` section";
-        Err(Finding::new(Code::RunStateInvalid, "the run state cannot be rewritten so that it reads back", help)
-            .at(&file.path)
-            .into())
+        Err(Finding::new(
+            Code::RunStateInvalid,
+            "the run state cannot be rewritten so that it reads back",
+            help,
+        )
+        .at(&file.path)
+        .into())
     }
 
     /// Opens the frozen source, if the run has one.
     pub fn source(&self, base: &Base) -> Outcome<Option<Frozen>> {
-        let opened = self.state.source.as_ref().map(|source| Frozen::open(base, source)).transpose();
+        let opened = self
+            .state
+            .source
+            .as_ref()
+            .map(|source| Frozen::open(base, source))
+            .transpose();
         opened.map_err(|findings| findings.map(|finding| self.document.at_key("source", finding)))
     }
 
@@ -68,7 +94,10 @@ impl Run {
         let help = format!("aas freeze {} --git <path or URL>", self.state.id);
         let missing = || {
             self.document
-                .at_key("source", Finding::new(Code::SourceNotFrozen, "the run has no source yet", help))
+                .at_key(
+                    "source",
+                    Finding::new(Code::SourceNotFrozen, "the run has no source yet", help),
+                )
                 .into()
         };
         self.state.source.as_ref().ok_or_else(missing)
@@ -79,10 +108,17 @@ impl Run {
         if self.state.status == Status::Running {
             return Ok(());
         }
-        let message = format!("{} is {}, and that is final", self.state.id, self.state.status.name());
+        let message = format!(
+            "{} is {}, and that is final",
+            self.state.id,
+            self.state.status.name()
+        );
         Err(self
             .document
-            .at_key("run-status", Finding::new(Code::RunEnded, message, "open another run with `aas start`"))
+            .at_key(
+                "run-status",
+                Finding::new(Code::RunEnded, message, "open another run with `aas start`"),
+            )
             .into())
     }
 }
@@ -95,7 +131,9 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn node(&self, path: &[&str]) -> Option<&'a Node> {
-        path.iter().try_fold(&self.document.front_matter, |node, key| node.get(key)).filter(|node| !node.is_null())
+        path.iter()
+            .try_fold(&self.document.front_matter, |node, key| node.get(key))
+            .filter(|node| !node.is_null())
     }
 
     fn text(&self, path: &[&str]) -> Option<&'a str> {
@@ -103,16 +141,33 @@ impl<'a> Reader<'a> {
     }
 
     fn refuse<T>(&mut self, path: &[&str], problem: &str, help: &str) -> Option<T> {
-        let span = self.document.front_matter.span_of(path.iter().copied()).unwrap_or_default();
-        let finding = Finding::new(Code::RunStateInvalid, format!("`{}` {problem}", path.join(".")), help);
+        let span = self
+            .document
+            .front_matter
+            .span_of(path.iter().copied())
+            .unwrap_or_default();
+        let finding = Finding::new(
+            Code::RunStateInvalid,
+            format!("`{}` {problem}", path.join(".")),
+            help,
+        );
         self.findings.push(self.document.text.locate(span, finding));
         None
     }
 
     fn state(&mut self) -> Option<RunState> {
-        self.findings.add(identity::key(self.document, "run-id", self.id.as_str(), "the folder's name"));
+        self.findings.add(identity::key(
+            self.document,
+            "run-id",
+            self.id.as_str(),
+            "the folder's name",
+        ));
         let source = self.node(&["source"]).and_then(|_| self.source());
-        let destination = self.line(DESTINATION_LABEL, ReviewPath::parse, &format!("`{REVIEWS}/<name>.md`"));
+        let destination = self.line(
+            DESTINATION_LABEL,
+            ReviewPath::parse,
+            &format!("`{REVIEWS}/<name>.md`"),
+        );
         let expected = self.line(EXPECTED_LABEL, Expected::parse, "a digest or `absent`");
         let status = self.status()?;
         Some(RunState {
@@ -126,14 +181,26 @@ impl<'a> Reader<'a> {
     }
 
     fn source(&mut self) -> Option<Source> {
-        let (revision, path) = (self.text(&["source", "revision"])?, PathBuf::from(self.text(&["source", "path"])?));
+        let (revision, path) = (
+            self.text(&["source", "revision"])?,
+            PathBuf::from(self.text(&["source", "path"])?),
+        );
         if !path.is_absolute() {
-            self.refuse::<()>(&["source", "path"], "is not absolute", "give the source's whole path");
+            self.refuse::<()>(
+                &["source", "path"],
+                "is not absolute",
+                "give the source's whole path",
+            );
         }
-        let kind = match (self.text(&["source", "kind"])?, self.text(&["source", "sha256"]).and_then(Digest::parse)) {
-            ("git", Some(_)) => {
-                self.refuse(&["source", "sha256"], "must be null for a Git source", "the commit is its digest")
-            }
+        let kind = match (
+            self.text(&["source", "kind"])?,
+            self.text(&["source", "sha256"]).and_then(Digest::parse),
+        ) {
+            ("git", Some(_)) => self.refuse(
+                &["source", "sha256"],
+                "must be null for a Git source",
+                "the commit is its digest",
+            ),
             ("git", None) if !is_commit_id(revision) => self.refuse(
                 &["source", "revision"],
                 &format!("is {}, not a full commit ID", shown(revision)),
@@ -141,9 +208,11 @@ impl<'a> Reader<'a> {
             ),
             ("git", None) => Some(SourceKind::Git),
             (_, Some(digest)) => Some(SourceKind::Capture(digest)),
-            (_, None) => {
-                self.refuse(&["source", "sha256"], "must be set for a capture", "give the captured file's digest")
-            }
+            (_, None) => self.refuse(
+                &["source", "sha256"],
+                "must be set for a capture",
+                "give the captured file's digest",
+            ),
         };
         Some(Source {
             identity: Identity::new(self.text(&["source", "identity"])?),
@@ -154,7 +223,10 @@ impl<'a> Reader<'a> {
     }
 
     fn status(&mut self) -> Option<Status> {
-        let (status, disposition) = (self.text(&["run-status"])?, self.text(&["result-disposition"]));
+        let (status, disposition) = (
+            self.text(&["run-status"])?,
+            self.text(&["result-disposition"]),
+        );
         let published = status == "complete" && disposition == Some("complete");
         let wanted = [
             ("result-disposition", status == "complete"),
@@ -162,21 +234,36 @@ impl<'a> Reader<'a> {
             ("generated-review", published),
             ("failure", status == "failed"),
         ];
-        for (key, is_wanted) in wanted.into_iter().chain(published.then_some(("source", true))) {
-            let is_set = self
-                .node(&[key])
-                .is_some_and(|node| node.text().is_none_or(|text| !text.trim().is_empty() || !is_wanted));
+        for (key, is_wanted) in wanted
+            .into_iter()
+            .chain(published.then_some(("source", true)))
+        {
+            let is_set = self.node(&[key]).is_some_and(|node| {
+                node.text()
+                    .is_none_or(|text| !text.trim().is_empty() || !is_wanted)
+            });
             if is_set != is_wanted {
                 let run = disposition
                     .filter(|_| status == "complete")
-                    .map_or(format!("a {status} run"), |name| format!("a run with a {name} result"));
-                let problem = format!("must be {} in {run}", if is_wanted { "set" } else { "null" });
-                self.refuse::<()>(&[key], &problem, "undo the edit; only `aas publish` and `aas fail` end a run");
+                    .map_or(format!("a {status} run"), |name| {
+                        format!("a run with a {name} result")
+                    });
+                let problem = format!(
+                    "must be {} in {run}",
+                    if is_wanted { "set" } else { "null" }
+                );
+                self.refuse::<()>(
+                    &[key],
+                    &problem,
+                    "undo the edit; only `aas publish` and `aas fail` end a run",
+                );
             }
         }
         match status {
             "running" => Some(Status::Running),
-            "failed" => Some(Status::Failed { reason: self.text(&["failure"])?.to_owned() }),
+            "failed" => Some(Status::Failed {
+                reason: self.text(&["failure"])?.to_owned(),
+            }),
             _ => self.completion(disposition?),
         }
     }
@@ -184,7 +271,11 @@ impl<'a> Reader<'a> {
     fn completion(&mut self, disposition: &str) -> Option<Status> {
         let result_path = self.id.part(Part::Result);
         if self.text(&["result", "path"])? != result_path {
-            self.refuse::<()>(&["result", "path"], &format!("must be `{result_path}`"), "undo the edit");
+            self.refuse::<()>(
+                &["result", "path"],
+                &format!("must be `{result_path}`"),
+                "undo the edit",
+            );
         }
         let ending = match Disposition::parse(disposition) {
             Some(disposition) => Ending::Unpublished(disposition),
@@ -197,10 +288,16 @@ impl<'a> Reader<'a> {
                         "undo the edit",
                     )
                 })?;
-                Ending::Published { review, digest: Digest::parse(self.text(&["generated-review", "sha256"])?)? }
+                Ending::Published {
+                    review,
+                    digest: Digest::parse(self.text(&["generated-review", "sha256"])?)?,
+                }
             }
         };
-        Some(Status::Complete { result: Digest::parse(self.text(&["result", "sha256"])?)?, ending })
+        Some(Status::Complete {
+            result: Digest::parse(self.text(&["result", "sha256"])?)?,
+            ending,
+        })
     }
 
     /// One of the two lines of `## Run`, which a run that was written by hand may lack.
@@ -209,16 +306,19 @@ impl<'a> Reader<'a> {
         let (last, value) = (lines.last()?, parse(lines.last()?.value));
         let (message, help) = match value {
             Some(_) if lines.len() == 1 => return value,
-            Some(_) => {
-                (format!("`## Run` has more than one `{label}` line"), "keep the one that `aas` wrote".to_owned())
-            }
+            Some(_) => (
+                format!("`## Run` has more than one `{label}` line"),
+                "keep the one that `aas` wrote".to_owned(),
+            ),
             None => (
                 format!("`{label}` is {}, not {form}", shown(last.value)),
                 format!("remove the line, and run `aas inspect {}`", self.id),
             ),
         };
-        self.findings
-            .push(self.document.text.locate(last.span.clone(), Finding::new(Code::RunStateInvalid, message, help)));
+        self.findings.push(self.document.text.locate(
+            last.span.clone(),
+            Finding::new(Code::RunStateInvalid, message, help),
+        ));
         None
     }
 }

@@ -76,7 +76,11 @@ pub fn main(arguments: &[OsString]) -> Exit {
     let terminal = Arc::new(Terminal::standard());
     let exit = execute(arguments, &terminal);
     // A reader that went away has changed nothing, but output that was lost is a failure.
-    if terminal.finish() { exit } else { exit.max(Exit::CouldNotRun) }
+    if terminal.finish() {
+        exit
+    } else {
+        exit.max(Exit::CouldNotRun)
+    }
 }
 
 /// Parses, runs and prints one command line.
@@ -89,7 +93,11 @@ pub fn execute(arguments: &[OsString], terminal: &Arc<Terminal>) -> Exit {
         Err(error) => return usage(&error, arguments, terminal),
     };
     let name = matches.subcommand_name().unwrap_or_default();
-    let format = if cli.json || Command::ALWAYS_JSON.contains(&name) { Format::Json } else { cli.command.format() };
+    let format = if cli.json || Command::ALWAYS_JSON.contains(&name) {
+        Format::Json
+    } else {
+        cli.command.format()
+    };
     let report = working_directory(&cli.directories).and_then(|cwd| {
         cli.command.execute(&Context {
             cwd,
@@ -105,20 +113,40 @@ pub fn execute(arguments: &[OsString], terminal: &Arc<Terminal>) -> Exit {
 
 fn working_directory(directories: &[OsString]) -> Outcome<PathBuf> {
     let path: PathBuf = [OsString::from(".")].iter().chain(directories).collect();
-    path.join(".").canonicalize().map_err(|error| disk::failure("enter the folder", path.display(), &error))
+    path.join(".")
+        .canonicalize()
+        .map_err(|error| disk::failure("enter the folder", path.display(), &error))
 }
 
 fn usage(error: &clap::Error, arguments: &[OsString], terminal: &Terminal) -> Exit {
     let text = error.render().to_string();
     if !error.use_stderr() {
-        terminal.out(&if terminal.colours_output() { error.render().ansi().to_string() } else { text });
+        terminal.out(&if terminal.colours_output() {
+            error.render().ansi().to_string()
+        } else {
+            text
+        });
         return Exit::Done;
     }
-    let text: String = without_credentials(&text).lines().map(|line| format!("{}\n", printable(line))).collect();
-    let flags: Vec<&OsString> = arguments.iter().take_while(|argument| *argument != "--").collect();
-    let command = Cli::command().ignore_errors(true).try_get_matches_from(arguments).ok();
-    let command = command.as_ref().and_then(|matches| matches.subcommand_name()).unwrap_or_default();
-    let asks_for_json = flags.iter().any(|flag| *flag == "--json" || *flag == "--format=json")
+    let text: String = without_credentials(&text)
+        .lines()
+        .map(|line| format!("{}\n", printable(line)))
+        .collect();
+    let flags: Vec<&OsString> = arguments
+        .iter()
+        .take_while(|argument| *argument != "--")
+        .collect();
+    let command = Cli::command()
+        .ignore_errors(true)
+        .try_get_matches_from(arguments)
+        .ok();
+    let command = command
+        .as_ref()
+        .and_then(|matches| matches.subcommand_name())
+        .unwrap_or_default();
+    let asks_for_json = flags
+        .iter()
+        .any(|flag| *flag == "--json" || *flag == "--format=json")
         || flags.windows(2).any(|pair| pair == ["--format", "json"]);
     if asks_for_json || Command::ALWAYS_JSON.contains(&command) {
         let message = text
@@ -147,8 +175,15 @@ mod tests {
 
     fn leaves(command: &clap::Command, path: &str) -> Vec<(String, clap::Command)> {
         let own = format!("{path}{}", command.get_name());
-        let below: Vec<_> = command.get_subcommands().flat_map(|sub| leaves(sub, &format!("{own} "))).collect();
-        if below.is_empty() { vec![(own, command.clone())] } else { below }
+        let below: Vec<_> = command
+            .get_subcommands()
+            .flat_map(|sub| leaves(sub, &format!("{own} ")))
+            .collect();
+        if below.is_empty() {
+            vec![(own, command.clone())]
+        } else {
+            below
+        }
     }
 
     #[test]
@@ -156,13 +191,19 @@ mod tests {
         Cli::command().debug_assert();
         for (name, command) in leaves(&Cli::command(), "") {
             assert!(
-                command.get_after_help().is_some_and(|help| help.to_string().replace(" $RUN", "").contains(&name)),
+                command
+                    .get_after_help()
+                    .is_some_and(|help| help.to_string().replace(" $RUN", "").contains(&name)),
                 "`{name}` has no example"
             );
             assert!(
                 include_str!("../../docs/commands.md").contains(&format!(
                     "`{}",
-                    name["aas ".len()..].replace("preview ", "preview <run> ").split(" <run> ").next().unwrap()
+                    name["aas ".len()..]
+                        .replace("preview ", "preview <run> ")
+                        .split(" <run> ")
+                        .next()
+                        .unwrap()
                 )),
                 "`{name}` is not in the reference"
             );

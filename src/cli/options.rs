@@ -22,15 +22,24 @@ where
     N: Into<String> + 'static,
 {
     let names = values.iter().map(move |value| name(*value).into());
-    PossibleValuesParser::new(names.collect::<Vec<String>>())
-        .try_map(move |chosen| values.iter().copied().find(|value| name(*value).into() == chosen).ok_or("unknown"))
+    PossibleValuesParser::new(names.collect::<Vec<String>>()).try_map(move |chosen| {
+        values
+            .iter()
+            .copied()
+            .find(|value| name(*value).into() == chosen)
+            .ok_or("unknown")
+    })
 }
 
 pub fn document() -> impl TypedValueParser<Value = Part> {
-    let names =
-        PossibleValuesParser::new(Part::ALL.map(|part| PossibleValue::new(part.name()).alias(part.file_name())));
+    let names = PossibleValuesParser::new(
+        Part::ALL.map(|part| PossibleValue::new(part.name()).alias(part.file_name())),
+    );
     names.try_map(|chosen| {
-        Part::ALL.into_iter().find(|part| [part.name(), part.file_name()].contains(&chosen.as_str())).ok_or("unknown")
+        Part::ALL
+            .into_iter()
+            .find(|part| [part.name(), part.file_name()].contains(&chosen.as_str()))
+            .ok_or("unknown")
     })
 }
 
@@ -55,7 +64,10 @@ pub struct ReviewOption {
 
 impl ReviewOption {
     pub fn path(&self, context: &Context, base: &Base) -> Outcome<Option<ReviewPath>> {
-        self.review.as_deref().map(|review| arguments::review(base, &context.cwd, review)).transpose()
+        self.review
+            .as_deref()
+            .map(|review| arguments::review(base, &context.cwd, review))
+            .transpose()
     }
 }
 
@@ -85,7 +97,13 @@ pub struct SourceOptions {
 
 impl SourceOptions {
     pub fn wanted(&self) -> Option<Wanted> {
-        Wanted::of(self.git.clone(), self.rev.clone(), self.capture.clone(), self.label.clone(), self.identity.clone())
+        Wanted::of(
+            self.git.clone(),
+            self.rev.clone(),
+            self.capture.clone(),
+            self.label.clone(),
+            self.identity.clone(),
+        )
     }
 }
 
@@ -106,14 +124,23 @@ pub struct PublishOptions {
 }
 
 impl PublishOptions {
-    pub fn resolve(&self, context: &Context, base: &Base, run: &RunId) -> Outcome<publish::Options> {
+    pub fn resolve(
+        &self,
+        context: &Context,
+        base: &Base,
+        run: &RunId,
+    ) -> Outcome<publish::Options> {
         Ok(publish::Options {
             candidate: self
                 .candidate
                 .as_deref()
                 .map(|candidate| arguments::candidate(base, &context.cwd, run, candidate))
                 .transpose()?,
-            review: self.review.as_deref().map(|review| arguments::review(base, &context.cwd, review)).transpose()?,
+            review: self
+                .review
+                .as_deref()
+                .map(|review| arguments::review(base, &context.cwd, review))
+                .transpose()?,
             expect: self.expect,
         })
     }

@@ -26,7 +26,11 @@ pub struct Report {
 impl Report {
     /// `data` is a JSON object.
     pub fn done(text: impl Into<String>, data: Json) -> Self {
-        Self { text: text.into(), ..Self::default() }.with_data(data)
+        Self {
+            text: text.into(),
+            ..Self::default()
+        }
+        .with_data(data)
     }
 
     pub fn refusal(findings: Findings) -> Self {
@@ -46,19 +50,33 @@ impl Report {
 
     /// Findings that do not change the exit code.
     pub fn remarking(self, findings: Findings) -> Self {
-        Self { findings: findings.sorted(), ..self }
+        Self {
+            findings: findings.sorted(),
+            ..self
+        }
     }
 
     /// Findings that fail the command from `severity` up.
     pub fn judged(self, findings: Findings, severity: Severity) -> Self {
-        Self { exit: findings.exit(severity), fails_from: severity, ..self.remarking(findings) }
+        Self {
+            exit: findings.exit(severity),
+            fails_from: severity,
+            ..self.remarking(findings)
+        }
     }
 
     pub fn path_in_repository(&self, path: &str) -> String {
-        if path.starts_with('/') { path.to_owned() } else { layout::join(&self.root_in_repository, path) }
+        if path.starts_with('/') {
+            path.to_owned()
+        } else {
+            layout::join(&self.root_in_repository, path)
+        }
     }
 
     pub fn with_aside(self, aside: impl Into<String>) -> Self {
-        Self { aside: aside.into(), ..self }
+        Self {
+            aside: aside.into(),
+            ..self
+        }
     }
 }

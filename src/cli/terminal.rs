@@ -27,7 +27,11 @@ struct Stream {
 
 impl Stream {
     fn new(writer: impl Write + Send + 'static, is_terminal: bool) -> Mutex<Self> {
-        Mutex::new(Self { writer: Box::new(writer), is_terminal, failure: None })
+        Mutex::new(Self {
+            writer: Box::new(writer),
+            is_terminal,
+            failure: None,
+        })
     }
 
     fn attempt(&mut self, action: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
@@ -38,7 +42,9 @@ impl Stream {
 
     fn has_colour(&self) -> bool {
         let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
-        self.is_terminal && !is_dumb && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+        self.is_terminal
+            && !is_dumb
+            && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
     }
 }
 
@@ -50,7 +56,10 @@ impl Terminal {
     pub fn standard() -> Self {
         let (out, err) = (io::stdout(), io::stderr());
         let (out_is_terminal, err_is_terminal) = (out.is_terminal(), err.is_terminal());
-        Self::of(Stream::new(BufWriter::new(out), out_is_terminal), Stream::new(err, err_is_terminal))
+        Self::of(
+            Stream::new(BufWriter::new(out), out_is_terminal),
+            Stream::new(err, err_is_terminal),
+        )
     }
 
     /// Streams that are no terminal.
@@ -59,11 +68,19 @@ impl Terminal {
     }
 
     fn of(out: Mutex<Stream>, err: Mutex<Stream>) -> Self {
-        Self { out, err, began: Instant::now(), bar: OnceLock::new() }
+        Self {
+            out,
+            err,
+            began: Instant::now(),
+            bar: OnceLock::new(),
+        }
     }
 
     fn clear_bar(&self) {
-        self.bar.get().into_iter().for_each(ProgressBar::finish_and_clear);
+        self.bar
+            .get()
+            .into_iter()
+            .for_each(ProgressBar::finish_and_clear);
     }
 
     pub fn out(&self, text: &str) {
@@ -92,7 +109,10 @@ impl Terminal {
 
     /// The width at which to wrap diagnostics. Only a terminal has one.
     pub fn width(&self) -> Option<usize> {
-        let size = self.is_watched().then(|| terminal_size::terminal_size_of(io::stderr())).flatten();
+        let size = self
+            .is_watched()
+            .then(|| terminal_size::terminal_size_of(io::stderr()))
+            .flatten();
         size.map(|(terminal_size::Width(width), _)| usize::from(width))
     }
 
@@ -105,7 +125,11 @@ impl Terminal {
             .filter(|error| error.kind() != ErrorKind::BrokenPipe)
             .map(ToString::to_string);
         failure
-            .inspect(|error| self.err(&format!("error[io-error]: cannot write to standard output: {error}\n")))
+            .inspect(|error| {
+                self.err(&format!(
+                    "error[io-error]: cannot write to standard output: {error}\n"
+                ))
+            })
             .is_none()
     }
 }
@@ -132,7 +156,9 @@ impl Progress for Terminal {
                 ProgressStyle::with_template("verifying {wide_bar} {pos}/{len}")
                     .unwrap_or_else(|_| ProgressStyle::default_bar())
             };
-            self.bar.get_or_init(|| ProgressBar::new(total as u64).with_style(style())).set_position(done as u64);
+            self.bar
+                .get_or_init(|| ProgressBar::new(total as u64).with_style(style()))
+                .set_position(done as u64);
         }
     }
 }

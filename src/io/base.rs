@@ -29,10 +29,17 @@ impl Base {
     /// The nearest folder at or above `start` that holds `kb/`, within one worktree.
     pub fn find(start: &Path, progress: &Arc<dyn Progress>) -> Outcome<Self> {
         let holds_kb = |folder: &&Path| folder.join("kb").is_dir();
-        match start.ancestors().find(|folder| holds_kb(folder) || is_worktree_top(folder)).filter(holds_kb) {
+        match start
+            .ancestors()
+            .find(|folder| holds_kb(folder) || is_worktree_top(folder))
+            .filter(holds_kb)
+        {
             Some(root) => Ok(Self::at(root, progress)),
             None => {
-                let message = format!("no folder at or above {} holds `kb/`", shown(start.to_string_lossy()));
+                let message = format!(
+                    "no folder at or above {} holds `kb/`",
+                    shown(start.to_string_lossy())
+                );
                 Err(Finding::new(
                     Code::NoKnowledgeBase,
                     message,
@@ -44,8 +51,16 @@ impl Base {
     }
 
     pub fn at(root: &Path, progress: &Arc<dyn Progress>) -> Self {
-        let top = root.ancestors().find(|folder| is_worktree_top(folder)).map(Path::to_owned);
-        Self { root: root.to_owned(), progress: Arc::clone(progress), top, repository: OnceLock::new() }
+        let top = root
+            .ancestors()
+            .find(|folder| is_worktree_top(folder))
+            .map(Path::to_owned);
+        Self {
+            root: root.to_owned(),
+            progress: Arc::clone(progress),
+            top,
+            repository: OnceLock::new(),
+        }
     }
 
     pub fn view(&self) -> View<'_> {
@@ -53,14 +68,18 @@ impl Base {
     }
 
     pub fn repository(&self) -> Outcome<Option<&Repository>> {
-        let opened = self.repository.get_or_init(|| self.top.as_deref().map(Repository::open).transpose());
+        let opened = self
+            .repository
+            .get_or_init(|| self.top.as_deref().map(Repository::open).transpose());
         opened.as_ref().map(Option::as_ref).map_err(Clone::clone)
     }
 
     /// The repository, for a `feature` that makes no sense without one.
     pub fn required_repository(&self, feature: &str) -> Outcome<&Repository> {
-        let message = format!("{feature} needs a Git repository, and the knowledge base lies in none");
-        self.repository()?.ok_or_else(|| Finding::new(Code::Usage, message, "run `git init`, and commit").into())
+        let message =
+            format!("{feature} needs a Git repository, and the knowledge base lies in none");
+        self.repository()?
+            .ok_or_else(|| Finding::new(Code::Usage, message, "run `git init`, and commit").into())
     }
 
     /// The top of this worktree, or the root outside Git.
@@ -70,18 +89,34 @@ impl Base {
 
     /// A path from the root as Git knows it, from the top.
     pub fn tracked_as(&self, path: &str) -> String {
-        layout::join(&self.root.strip_prefix(self.top()).unwrap_or(Path::new("")).to_string_lossy(), path)
+        layout::join(
+            &self
+                .root
+                .strip_prefix(self.top())
+                .unwrap_or(Path::new(""))
+                .to_string_lossy(),
+            path,
+        )
     }
 
     /// The top of the main worktree, which holds what all worktrees share.
     pub fn main_top(&self) -> Outcome<PathBuf> {
-        let linked = if self.top().join(".git").is_file() { self.repository()? } else { None };
+        let linked = if self.top().join(".git").is_file() {
+            self.repository()?
+        } else {
+            None
+        };
         linked.map_or_else(|| Ok(self.top().to_owned()), Repository::main_worktree)
     }
 
     /// This knowledge base as the worktree at `top` holds it.
     pub fn in_worktree(&self, top: &Path) -> Self {
-        Self::at(&top.join(self.tracked_as("")).components().collect::<PathBuf>(), &self.progress)
+        Self::at(
+            &top.join(self.tracked_as(""))
+                .components()
+                .collect::<PathBuf>(),
+            &self.progress,
+        )
     }
 
     /// This knowledge base in the main worktree.
@@ -91,7 +126,9 @@ impl Base {
 
     /// This knowledge base in every worktree of the repository, this one included.
     pub fn siblings(&self) -> Outcome<Vec<Self>> {
-        let tops = self.repository()?.map_or_else(|| Ok(vec![self.top().to_owned()]), Repository::worktrees)?;
+        let tops = self
+            .repository()?
+            .map_or_else(|| Ok(vec![self.top().to_owned()]), Repository::worktrees)?;
         Ok(tops.iter().map(|top| self.in_worktree(top)).collect())
     }
 
@@ -106,6 +143,9 @@ impl Base {
 
     /// How a finding names `path`: from the root, if it lies below it.
     pub fn name(&self, path: &Path) -> String {
-        path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy().into_owned()
+        path.strip_prefix(&self.root)
+            .unwrap_or(path)
+            .to_string_lossy()
+            .into_owned()
     }
 }

@@ -24,7 +24,12 @@ impl Capture {
     /// Hashes the file, and refuses it if it lacks the `frozen` digest.
     pub fn open(path: &Path, name: &str, frozen: Option<Digest>) -> Outcome<Self> {
         let (digest, size) = stream(path, frozen, &mut |_| {})?;
-        Ok(Self { path: path.to_owned(), name: name.to_owned(), digest, size })
+        Ok(Self {
+            path: path.to_owned(),
+            name: name.to_owned(),
+            digest,
+            size,
+        })
     }
 
     /// Passes on the whole file, and fails afterwards if those were not the frozen bytes.
@@ -33,7 +38,11 @@ impl Capture {
     }
 }
 
-fn stream(path: &Path, frozen: Option<Digest>, each: &mut dyn FnMut(&[u8])) -> Outcome<(Digest, u64)> {
+fn stream(
+    path: &Path,
+    frozen: Option<Digest>,
+    each: &mut dyn FnMut(&[u8]),
+) -> Outcome<(Digest, u64)> {
     let name = path.to_string_lossy();
     let Some((mut file, size)) = disk::open(path, &name)? else {
         return Err(Finding::new(
@@ -43,8 +52,10 @@ fn stream(path: &Path, frozen: Option<Digest>, each: &mut dyn FnMut(&[u8])) -> O
         )
         .into());
     };
-    let (mut hasher, mut buffer) =
-        (Hasher::default(), vec![0; usize::try_from(size).map_or(CHUNK, |size| size.clamp(4096, CHUNK))]);
+    let (mut hasher, mut buffer) = (
+        Hasher::default(),
+        vec![0; usize::try_from(size).map_or(CHUNK, |size| size.clamp(4096, CHUNK))],
+    );
     loop {
         match file.read(&mut buffer) {
             Ok(0) => break,
@@ -57,10 +68,20 @@ fn stream(path: &Path, frozen: Option<Digest>, each: &mut dyn FnMut(&[u8])) -> O
         }
     }
     let digest = hasher.finish();
-    let Some(frozen) = frozen.filter(|frozen| *frozen != digest) else { return Ok((digest, size)) };
-    let drift = disk::read(path, &name).ok().flatten().and_then(|file| file.drift_from(frozen));
+    let Some(frozen) = frozen.filter(|frozen| *frozen != digest) else {
+        return Ok((digest, size));
+    };
+    let drift = disk::read(path, &name)
+        .ok()
+        .flatten()
+        .and_then(|file| file.drift_from(frozen));
     let cause = drift.map_or_else(String::new, |drift| format!("; {drift}"));
-    let message = format!("the capture {} was frozen as {frozen}, but is now {digest}{cause}", shown(&name));
+    let message = format!(
+        "the capture {} was frozen as {frozen}, but is now {digest}{cause}",
+        shown(&name)
+    );
     let help = "put the frozen bytes back, or name a true copy with `aas source bind`; other bytes need a new run";
-    Err(Finding::new(Code::CaptureChanged, message, help).comparing(frozen, digest).into())
+    Err(Finding::new(Code::CaptureChanged, message, help)
+        .comparing(frozen, digest)
+        .into())
 }

@@ -16,7 +16,9 @@ impl Lock {
         if let Some(lock) = Self::try_acquire(path)? {
             return Ok(lock);
         }
-        progress.say(&format!("waiting for another `aas` to release the lock on {guarded}"));
+        progress.say(&format!(
+            "waiting for another `aas` to release the lock on {guarded}"
+        ));
         let locked = open(path).and_then(|file| file.lock().map(|()| Self(file)));
         locked.map_err(|error| disk::failure("take the lock", path.display(), &error))
     }
@@ -48,7 +50,11 @@ fn open(path: &Path) -> std::io::Result<File> {
         return File::open(path);
     }
     path.parent().map(fs::create_dir_all).transpose()?;
-    File::options().read(true).append(true).create(true).open(path)
+    File::options()
+        .read(true)
+        .append(true)
+        .create(true)
+        .open(path)
 }
 
 #[cfg(test)]

@@ -51,12 +51,20 @@ impl SourceFile<'_> {
 impl Frozen {
     /// Opens a run's source where the run recorded it, or else where it has been bound.
     pub fn open(base: &Base, source: &Source) -> Outcome<Self> {
-        Self::open_at(source, &source.path).or_else(|recorded| match Bindings::read(base)?.get(&source.identity) {
-            Some(bound) if bound != source.path => Self::open_at(source, bound).map_err(|mut findings| {
-                findings.add(if source.path.exists() { recorded } else { Findings::default() });
-                findings
-            }),
-            _ => Err(recorded),
+        Self::open_at(source, &source.path).or_else(|recorded| {
+            match Bindings::read(base)?.get(&source.identity) {
+                Some(bound) if bound != source.path => {
+                    Self::open_at(source, bound).map_err(|mut findings| {
+                        findings.add(if source.path.exists() {
+                            recorded
+                        } else {
+                            Findings::default()
+                        });
+                        findings
+                    })
+                }
+                _ => Err(recorded),
+            }
         })
     }
 
@@ -66,25 +74,50 @@ impl Frozen {
             _ if !path.exists() => Err(unreachable(identity, path, "does not exist")),
             SourceKind::Git => Self::commit(&open_repository(identity, path)?, identity, revision),
             SourceKind::Capture(digest) => {
-                let capture = Capture::open(path, layout::file_name(&source.path.to_string_lossy()), Some(digest))?;
+                let capture = Capture::open(
+                    path,
+                    layout::file_name(&source.path.to_string_lossy()),
+                    Some(digest),
+                )?;
                 Ok(Self::capture(capture, identity, revision))
             }
         }
     }
 
     pub fn commit(repository: &Repository, identity: &Identity, revision: &str) -> Outcome<Self> {
-        let lacking = || unreachable(identity, &repository.path, &format!("lacks the commit {}", shown(revision)));
+        let lacking = || {
+            unreachable(
+                identity,
+                &repository.path,
+                &format!("lacks the commit {}", shown(revision)),
+            )
+        };
         let content = Content::Commit(Box::new(repository.commit(revision)?.ok_or_else(lacking)?));
-        Ok(Self { identity: identity.clone(), revision: revision.to_owned(), content })
+        Ok(Self {
+            identity: identity.clone(),
+            revision: revision.to_owned(),
+            content,
+        })
     }
 
     pub fn capture(capture: Capture, identity: &Identity, revision: &str) -> Self {
-        Self { identity: identity.clone(), revision: revision.to_owned(), content: Content::Capture(capture) }
+        Self {
+            identity: identity.clone(),
+            revision: revision.to_owned(),
+            content: Content::Capture(capture),
+        }
     }
 
     pub fn names(&self) -> Names<'_> {
-        let capture = if let Content::Capture(capture) = &self.content { Some(capture.name.as_str()) } else { None };
-        Names { identity: Some(&self.identity), capture }
+        let capture = if let Content::Capture(capture) = &self.content {
+            Some(capture.name.as_str())
+        } else {
+            None
+        };
+        Names {
+            identity: Some(&self.identity),
+            capture,
+        }
     }
 
     /// How a message names the revision.
@@ -98,19 +131,32 @@ impl Frozen {
     /// The file at `path`. A capture answers to its file name, in any folder.
     pub fn file(&self, path: &str) -> Outcome<SourceFile<'_>> {
         let refusal = |what: &str, help: &str| {
-            Finding::new(Code::CitedFile, format!("{} {what} at {}", shown(path), self.short_revision()), help).into()
+            Finding::new(
+                Code::CitedFile,
+                format!("{} {what} at {}", shown(path), self.short_revision()),
+                help,
+            )
+            .into()
         };
         match &self.content {
-            Content::Capture(capture) if layout::file_name(path) == capture.name => Ok(SourceFile::Capture(capture)),
-            Content::Capture(capture) => {
-                Err(refusal("is not the capture", &format!("its only file is {}", shown(&capture.name))))
+            Content::Capture(capture) if layout::file_name(path) == capture.name => {
+                Ok(SourceFile::Capture(capture))
             }
+            Content::Capture(capture) => Err(refusal(
+                "is not the capture",
+                &format!("its only file is {}", shown(&capture.name)),
+            )),
             Content::Commit(commit) => match commit.entry(path)? {
-                Some(entry) if entry.kind == Kind::File => commit.read(&entry, path).map(SourceFile::Blob),
+                Some(entry) if entry.kind == Kind::File => {
+                    commit.read(&entry, path).map(SourceFile::Blob)
+                }
                 Some(entry) if entry.kind == Kind::Folder => {
                     Err(refusal("is a folder, not a file,", "name a file in it"))
                 }
-                Some(_) => Err(refusal("is a submodule", "its files are another source, and need a run of their own")),
+                Some(_) => Err(refusal(
+                    "is a submodule",
+                    "its files are another source, and need a run of their own",
+                )),
                 None => Err(refusal(
                     "does not exist",
                     "give the whole path from the top of the repository; `aas source ls` lists them",
@@ -125,7 +171,13 @@ pub fn open_repository(identity: &Identity, path: &Path) -> Outcome<Repository> 
 }
 
 fn unreachable(identity: &Identity, path: &Path, why: &str) -> Findings {
-    let message = format!("the source is out of reach: {} {why}", shown(path.to_string_lossy()));
-    let help = format!("say where it is now: aas source bind {} <path>", shell_word(identity.as_str()));
+    let message = format!(
+        "the source is out of reach: {} {why}",
+        shown(path.to_string_lossy())
+    );
+    let help = format!(
+        "say where it is now: aas source bind {} <path>",
+        shell_word(identity.as_str())
+    );
     Finding::new(Code::SourceUnreachable, message, help).into()
 }

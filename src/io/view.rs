@@ -29,12 +29,19 @@ pub struct View<'a> {
 
 impl<'a> View<'a> {
     pub fn new(base: &'a Base) -> Self {
-        Self { base, disk: Rc::default(), listings: Rc::default(), overlay: Files::new() }
+        Self {
+            base,
+            disk: Rc::default(),
+            listings: Rc::default(),
+            overlay: Files::new(),
+        }
     }
 
     /// The files as they will be once `plan` is applied.
     pub fn after(&self, plan: &Plan) -> Self {
-        plan.changes.iter().fold(self.clone(), |view, change| view.with(&change.path, change.after.clone()))
+        plan.changes.iter().fold(self.clone(), |view, change| {
+            view.with(&change.path, change.after.clone())
+        })
     }
 
     pub fn with(mut self, path: &str, file: Option<Rc<File>>) -> Self {
@@ -47,12 +54,21 @@ impl<'a> View<'a> {
             return Ok(planned.clone());
         }
         let mut files = self.disk.borrow_mut();
-        files.entry(path.to_owned()).or_insert_with(|| disk::read(&self.base.root.join(path), path)).clone()
+        files
+            .entry(path.to_owned())
+            .or_insert_with(|| disk::read(&self.base.root.join(path), path))
+            .clone()
     }
 
     /// A file that has to be there. `help` says how to bring it about.
     pub fn require(&self, path: &str, help: impl FnOnce() -> String) -> Outcome<Rc<File>> {
-        let missing = || Finding::new(Code::DocumentMissing, format!("{} is missing", layout::file_name(path)), help());
+        let missing = || {
+            Finding::new(
+                Code::DocumentMissing,
+                format!("{} is missing", layout::file_name(path)),
+                help(),
+            )
+        };
         self.read(path)?.ok_or_else(|| missing().at(path).into())
     }
 
@@ -61,8 +77,9 @@ impl<'a> View<'a> {
         match self.overlay.get(path) {
             Some(planned) => planned.is_some(),
             None => {
-                let will_hold =
-                    |(planned, file): (&String, &Option<Rc<File>>)| file.is_some() && layout::is_within(planned, path);
+                let will_hold = |(planned, file): (&String, &Option<Rc<File>>)| {
+                    file.is_some() && layout::is_within(planned, path)
+                };
                 self.overlay.iter().any(will_hold) || self.base.root.join(path).exists()
             }
         }
@@ -79,7 +96,11 @@ impl<'a> View<'a> {
 
     /// Every Markdown file among the reviews, people's own included.
     pub fn reviews(&self) -> Outcome<Vec<ReviewPath>> {
-        Ok(self.list(REVIEWS)?.iter().filter_map(|name| ReviewPath::named(name)).collect())
+        Ok(self
+            .list(REVIEWS)?
+            .iter()
+            .filter_map(|name| ReviewPath::named(name))
+            .collect())
     }
 
     /// Every run that has a record here.
@@ -94,11 +115,21 @@ impl<'a> View<'a> {
 
     /// Refuses a path that is reached through a symlink, which could lead out of the knowledge base.
     pub fn refuse_symlinks(&self, path: &str) -> Outcome<()> {
-        let mut prefixes = path.match_indices('/').map(|(end, _)| &path[..end]).chain([path]);
+        let mut prefixes = path
+            .match_indices('/')
+            .map(|(end, _)| &path[..end])
+            .chain([path]);
         match prefixes.find(|prefix| self.base.root.join(prefix).is_symlink()) {
             Some(link) => {
-                let message = "this is a symlink, and published files are never reached through one";
-                Err(Finding::new(Code::Symlink, message, "put the real file or folder in its place").at(link).into())
+                let message =
+                    "this is a symlink, and published files are never reached through one";
+                Err(Finding::new(
+                    Code::Symlink,
+                    message,
+                    "put the real file or folder in its place",
+                )
+                .at(link)
+                .into())
             }
             None => Ok(()),
         }

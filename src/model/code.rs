@@ -145,14 +145,19 @@ impl Code {
 
     /// The code's section of the manual: one paragraph of reason, then the repair.
     pub fn explanation(self) -> &'static str {
-        let section = MANUAL.split_once(&format!("\n### {}\n", self.name())).map_or("", |(_, rest)| rest);
+        let section = MANUAL
+            .split_once(&format!("\n### {}\n", self.name()))
+            .map_or("", |(_, rest)| rest);
         section.split("\n#").next().unwrap_or(section).trim()
     }
 
     /// The first sentence of the explanation.
     pub fn summary(self) -> &'static str {
         let text = self.explanation();
-        let end = text.match_indices('.').map(|(at, _)| at + 1).find(|end| text[*end..].starts_with([' ', '\n']));
+        let end = text
+            .match_indices('.')
+            .map(|(at, _)| at + 1)
+            .find(|end| text[*end..].starts_with([' ', '\n']));
         &text[..end.unwrap_or(text.len())]
     }
 }
@@ -170,7 +175,11 @@ mod tests {
     #[test]
     fn the_manual_explains_exactly_the_codes_that_exist() {
         for code in Code::ALL {
-            assert!(code.explanation().contains("\n\nRepair: "), "{} lacks a reason or a repair", code.name());
+            assert!(
+                code.explanation().contains("\n\nRepair: "),
+                "{} lacks a reason or a repair",
+                code.name()
+            );
             assert!(code.summary().len() < code.explanation().len());
         }
         assert_eq!(MANUAL.matches("\n### ").count(), Code::ALL.len());

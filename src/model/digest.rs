@@ -63,7 +63,8 @@ pub fn is_commit_id(text: &str) -> bool {
 }
 
 fn is_lower_hex(text: &str) -> bool {
-    text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+    text.bytes()
+        .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
 }
 
 #[cfg(test)]
@@ -80,7 +81,12 @@ mod tests {
 
     #[test]
     fn only_lower_case_hex_of_full_length_is_a_digest() {
-        for text in [&ABC.to_uppercase(), &ABC[1..], &ABC.replace('b', "+"), &"é".repeat(32)] {
+        for text in [
+            &ABC.to_uppercase(),
+            &ABC[1..],
+            &ABC.replace('b', "+"),
+            &"é".repeat(32),
+        ] {
             assert_eq!(Digest::parse(text), None, "{text}");
         }
     }

@@ -43,16 +43,23 @@ impl Document {
     pub fn parse(text: Rc<Text>) -> Outcome<Self> {
         let (head, body) = split(&text)?;
         let outline = markdown::outline(&text, body.clone())?;
-        if let Some(marker) = conflict_marker(&text, |offset| outline.code_blocks.contains(offset)) {
+        if let Some(marker) = conflict_marker(&text, |offset| outline.code_blocks.contains(offset))
+        {
             return Err(marker.into());
         }
         let front_matter = yaml::parse(&text, head.clone(), "the front matter")?;
         if front_matter.entries().is_none() {
             let message = format!("the front matter is {}, not a mapping", front_matter.kind());
-            let finding = Finding::new(Code::FrontMatter, message, "write it as `key: value` lines");
+            let finding =
+                Finding::new(Code::FrontMatter, message, "write it as `key: value` lines");
             return Err(text.locate(head, finding).into());
         }
-        Ok(Self { text, front_matter, body, outline })
+        Ok(Self {
+            text,
+            front_matter,
+            body,
+            outline,
+        })
     }
 
     pub fn path(&self) -> &str {
@@ -68,9 +75,16 @@ impl Document {
     pub fn values(&self) -> Json {
         let is_text = |key: &str| TEXT_KEYS.contains(&key) || key.ends_with("sha256");
         let entries = self.front_matter.entries().unwrap_or_default().iter();
-        let value =
-            |entry: &yaml::Entry| if is_text(&entry.key) { entry.value.to_json_text() } else { entry.value.to_json() };
-        entries.map(|entry| (entry.key.clone(), value(entry))).collect()
+        let value = |entry: &yaml::Entry| {
+            if is_text(&entry.key) {
+                entry.value.to_json_text()
+            } else {
+                entry.value.to_json()
+            }
+        };
+        entries
+            .map(|entry| (entry.key.clone(), value(entry)))
+            .collect()
     }
 
     /// Puts `finding` at a top-level key, or at the front matter's first line if there is no such key.
@@ -81,9 +95,18 @@ impl Document {
 
     /// What stands under the first `## <title>`, up to the next heading of that level or higher.
     pub fn section(&self, title: &str) -> Option<Span> {
-        let mut headings = self.outline.headings.iter().filter(|heading| heading.level <= 2);
-        let start = headings.find(|heading| heading.level == 2 && heading.text == title)?.span.end;
-        let end = headings.next().map_or(self.body.end, |next| self.text.line_around(next.span.start).start);
+        let mut headings = self
+            .outline
+            .headings
+            .iter()
+            .filter(|heading| heading.level <= 2);
+        let start = headings
+            .find(|heading| heading.level == 2 && heading.text == title)?
+            .span
+            .end;
+        let end = headings.next().map_or(self.body.end, |next| {
+            self.text.line_around(next.span.start).start
+        });
         Some(start..end.max(start))
     }
 
@@ -93,7 +116,10 @@ impl Document {
     }
 
     pub fn own_links(&self) -> impl Iterator<Item = &Link> {
-        self.outline.links.iter().filter(|link| self.is_own(link.span.start))
+        self.outline
+            .links
+            .iter()
+            .filter(|link| self.is_own(link.span.start))
     }
 
     /// Every line of `within` that has this label, also as a list item.
@@ -101,16 +127,26 @@ impl Document {
         let prefix = format!("**{label}:**");
         let labelled = self.text.lines(within).filter_map(|(start, line)| {
             let bare = line.trim_start();
-            let bare =
-                bare.strip_prefix(['-', '*', '+']).filter(|rest| rest.starts_with(' ')).unwrap_or(bare).trim_start();
+            let bare = bare
+                .strip_prefix(['-', '*', '+'])
+                .filter(|rest| rest.starts_with(' '))
+                .unwrap_or(bare)
+                .trim_start();
             let written = bare.strip_prefix(&prefix)?.trim_start();
             let offset = start + line.len() - written.len();
             let written = written.trim_end().trim_end_matches('\\');
-            let (offset, value) = match written.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')) {
+            let (offset, value) = match written
+                .strip_prefix('`')
+                .and_then(|rest| rest.strip_suffix('`'))
+            {
                 Some(inner) => (offset + 1, inner),
                 None => (offset, written),
             };
-            self.is_own(start + line.len() - bare.len()).then(|| Labelled { value, span: offset..offset + value.len() })
+            self.is_own(start + line.len() - bare.len())
+                .then(|| Labelled {
+                    value,
+                    span: offset..offset + value.len(),
+                })
         });
         labelled.collect()
     }
@@ -125,11 +161,18 @@ pub fn split(text: &Text) -> Outcome<(Span, Span)> {
     let whole = text.start()..text.content.len();
     let refuse = |at: usize, message: &str, help: &str| {
         let conflict = conflict_marker(text, |_| false).filter(|marker| marker.line == Some(1));
-        Err(conflict.unwrap_or_else(|| text.locate(at..at, Finding::new(Code::FrontMatter, message, help))).into())
+        Err(conflict
+            .unwrap_or_else(|| text.locate(at..at, Finding::new(Code::FrontMatter, message, help)))
+            .into())
     };
-    let Some((start, first)) = text.lines(whole.clone()).find(|(_, line)| !line.trim().is_empty()) else {
+    let Some((start, first)) = text
+        .lines(whole.clone())
+        .find(|(_, line)| !line.trim().is_empty())
+    else {
         let help = "write the document, or remove the file and run `aas draft`";
-        return Err(Finding::new(Code::FrontMatter, "the file is empty", help).at(&text.path).into());
+        return Err(Finding::new(Code::FrontMatter, "the file is empty", help)
+            .at(&text.path)
+            .into());
     };
     if first.starts_with("---\r") {
         return refuse(
@@ -153,18 +196,34 @@ pub fn split(text: &Text) -> Outcome<(Span, Span)> {
     let mut lines = text.lines(whole.clone()).skip(1).peekable();
     let head = lines.peek().map_or(whole.end, |(start, _)| *start);
     let Some((closing, _)) = lines.find(|(_, line)| is_fence(line)) else {
-        return refuse(start, "the front matter is never closed", "end it with a `---` line");
+        return refuse(
+            start,
+            "the front matter is never closed",
+            "end it with a `---` line",
+        );
     };
-    Ok((head..closing, lines.next().map_or(whole.end, |(start, _)| start)..whole.end))
+    Ok((
+        head..closing,
+        lines.next().map_or(whole.end, |(start, _)| start)..whole.end,
+    ))
 }
 
 /// The first line that opens a Git merge conflict, examples aside.
 pub fn conflict_marker(text: &Text, is_example: impl Fn(usize) -> bool) -> Option<Finding> {
     let opens_line = |at: &usize| *at == text.start() || text.content[..*at].ends_with('\n');
-    let mut markers = memchr::memmem::find_iter(text.content.as_bytes(), "<<<<<<<").filter(opens_line);
-    let at = markers.find(|at| text.content[at + 7..].starts_with(char::is_whitespace) && !is_example(*at))?;
+    let mut markers =
+        memchr::memmem::find_iter(text.content.as_bytes(), "<<<<<<<").filter(opens_line);
+    let at = markers
+        .find(|at| text.content[at + 7..].starts_with(char::is_whitespace) && !is_example(*at))?;
     let help = "resolve the conflict, and remove its marker lines";
-    Some(text.locate(at..at + 7, Finding::new(Code::MergeConflict, "the file holds merge conflict markers", help)))
+    Some(text.locate(
+        at..at + 7,
+        Finding::new(
+            Code::MergeConflict,
+            "the file holds merge conflict markers",
+            help,
+        ),
+    ))
 }
 
 /// A top-level value of front matter that may no longer parse, read line by line.
@@ -172,14 +231,25 @@ pub fn conflict_marker(text: &Text, is_example: impl Fn(usize) -> bool) -> Optio
 /// This tells a damaged generated review from a person's file, and is no substitute for parsing.
 pub fn salvaged_value(bytes: &[u8], key: &str) -> Option<String> {
     // Dropping NULs makes the ASCII in UTF-16 legible.
-    let head: Vec<u8> = bytes.iter().copied().take(2 * yaml::MAX_BYTES).filter(|byte| *byte != 0).collect();
+    let head: Vec<u8> = bytes
+        .iter()
+        .copied()
+        .take(2 * yaml::MAX_BYTES)
+        .filter(|byte| *byte != 0)
+        .collect();
     let head = String::from_utf8_lossy(&head);
-    let lines =
-        head.trim_start_matches(['\u{feff}', '\u{fffd}']).split(['\n', '\r']).filter(|line| !line.trim().is_empty());
-    let mut lines = lines.skip_while(|line| line.starts_with("<<<<<<< ")).peekable();
+    let lines = head
+        .trim_start_matches(['\u{feff}', '\u{fffd}'])
+        .split(['\n', '\r'])
+        .filter(|line| !line.trim().is_empty());
+    let mut lines = lines
+        .skip_while(|line| line.starts_with("<<<<<<< "))
+        .peekable();
     let fenced = lines.next_if(|line| is_fence(line.trim_start())).is_some();
     let ends = |line: &str| {
-        is_fence(line) || line.starts_with("```") || (!fenced && !line.contains(':') && !line.starts_with(' '))
+        is_fence(line)
+            || line.starts_with("```")
+            || (!fenced && !line.contains(':') && !line.starts_with(' '))
     };
     lines.take_while(|line| !ends(line)).find_map(|line| {
         let (name, value) = line.split_once(':')?;
@@ -197,7 +267,11 @@ mod tests {
     use crate::testing::seeded;
 
     fn cause(bytes: impl Into<Vec<u8>>) -> String {
-        File::new("f.md", bytes).document().unwrap_err().gist().to_owned()
+        File::new("f.md", bytes)
+            .document()
+            .unwrap_err()
+            .gist()
+            .to_owned()
     }
 
     #[test]
@@ -208,7 +282,9 @@ mod tests {
         assert!(cause("---\na: 1\n").contains("never closed"));
         assert!(cause("---\ra: 1\r---\r").contains("carriage return"));
         assert!(cause("---\n- a\n---\n").contains("a list"));
-        assert!(cause("---\n<<<<<<< ours\na: 1\n=======\n>>>>>>> theirs\n---\n").contains("conflict"));
+        assert!(
+            cause("---\n<<<<<<< ours\na: 1\n=======\n>>>>>>> theirs\n---\n").contains("conflict")
+        );
         assert!(cause(*b"\xff\xfe-\0-\0-\0").contains("UTF-16"));
         assert!(cause(*b"---\na: caf\xe9\n---\n").contains("Latin-1"));
     }
@@ -218,14 +294,26 @@ mod tests {
         let text = "\u{feff}--- \r\na: 1\r\n---\r\n## S \r\n```\r\n<<<<<<< x\r\n**L:** no\r\n```\r\n- **L:** `yes`  \r\n## T\r\n**L:** later";
         let document = File::new("f.md", text).document().unwrap();
         let found = document.labelled(document.section("S").unwrap(), "L");
-        assert_eq!(found.iter().map(|line| &text[line.span.clone()]).collect::<Vec<_>>(), ["yes"]);
+        assert_eq!(
+            found
+                .iter()
+                .map(|line| &text[line.span.clone()])
+                .collect::<Vec<_>>(),
+            ["yes"]
+        );
     }
 
     #[test]
     fn a_value_is_salvaged_from_front_matter_alone() {
-        assert_eq!(salvaged_value(b"\n---\nbroken: [\nkey: 'v' # c\n---\n", "key").as_deref(), Some("v"));
+        assert_eq!(
+            salvaged_value(b"\n---\nbroken: [\nkey: 'v' # c\n---\n", "key").as_deref(),
+            Some("v")
+        );
         assert_eq!(salvaged_value(b"# Mine\n\nkey: v\n", "key"), None);
-        assert_eq!(salvaged_value(b"---\nbroken: [\n---\nkey: v\n", "key"), None);
+        assert_eq!(
+            salvaged_value(b"---\nbroken: [\n---\nkey: v\n", "key"),
+            None
+        );
     }
 
     proptest! {

@@ -25,7 +25,12 @@ impl File {
             Ok(text) => Ok(Rc::new(Text::new(&path, text))),
             Err(error) => Err(error.into_bytes()),
         };
-        Rc::new(Self { path, content, digest: OnceCell::new(), document: OnceCell::new() })
+        Rc::new(Self {
+            path,
+            content,
+            digest: OnceCell::new(),
+            document: OnceCell::new(),
+        })
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -41,22 +46,37 @@ impl File {
 
     /// The file as UTF-8, or the encoding that it has instead.
     pub fn text(&self) -> Outcome<Rc<Text>> {
-        let refusal = |message: &str| Finding::new(Code::Encoding, message, "save it as UTF-8").at(&self.path);
+        let refusal = |message: &str| {
+            Finding::new(Code::Encoding, message, "save it as UTF-8").at(&self.path)
+        };
         let bytes = self.bytes();
-        if matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [_, 0, _, 0, ..] | [0, _, 0, _, ..]) {
+        if matches!(
+            bytes,
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [_, 0, _, 0, ..] | [0, _, 0, _, ..]
+        ) {
             return Err(refusal("the file is UTF-16, not UTF-8").into());
         }
         self.content.as_ref().map(Rc::clone).map_err(|_| {
-            let valid = std::str::from_utf8(bytes).err().map_or(0, |error| error.valid_up_to());
+            let valid = std::str::from_utf8(bytes)
+                .err()
+                .map_or(0, |error| error.valid_up_to());
             let line = Some(memchr::memchr_iter(b'\n', &bytes[..valid]).count() + 1);
-            let message =
-                format!("byte {:#04x} is not UTF-8; the file is probably Latin-1 or Windows-1252", bytes[valid]);
-            Finding { line, ..refusal(&message) }.into()
+            let message = format!(
+                "byte {:#04x} is not UTF-8; the file is probably Latin-1 or Windows-1252",
+                bytes[valid]
+            );
+            Finding {
+                line,
+                ..refusal(&message)
+            }
+            .into()
         })
     }
 
     pub fn document(&self) -> Outcome<Rc<Document>> {
-        self.document.get_or_init(|| Document::parse(self.text()?).map(Rc::new)).clone()
+        self.document
+            .get_or_init(|| Document::parse(self.text()?).map(Rc::new))
+            .clone()
     }
 
     /// Names the harmless-looking change that alone turned the `pinned` bytes into these, if one did.
@@ -66,7 +86,8 @@ impl File {
         let windows = unix.replace('\n', "\r\n");
         let is_pinned = |bytes: &str| Digest::of(bytes) == pinned;
         let but_for_last_newline = |text: &str, ending: &str| {
-            is_pinned(&format!("{text}{ending}")) || text.strip_suffix(ending).is_some_and(is_pinned)
+            is_pinned(&format!("{text}{ending}"))
+                || text.strip_suffix(ending).is_some_and(is_pinned)
         };
         if is_pinned(&unix) || is_pinned(&windows) {
             Some("only its line endings differ")
@@ -74,7 +95,9 @@ impl File {
             Some("only its last newline differs")
         } else if but_for_last_newline(&unix, "\n") || but_for_last_newline(&windows, "\r\n") {
             Some("only its line endings and its last newline differ")
-        } else if is_pinned(&format!("\u{feff}{text}")) || text.strip_prefix('\u{feff}').is_some_and(is_pinned) {
+        } else if is_pinned(&format!("\u{feff}{text}"))
+            || text.strip_prefix('\u{feff}').is_some_and(is_pinned)
+        {
             Some("only its byte-order mark differs")
         } else {
             None
@@ -91,8 +114,14 @@ mod tests {
         let drift = |bytes: &str| File::new("f", bytes).drift_from(Digest::of("a\nb\n"));
         assert_eq!(drift("a\r\nb\r\n"), Some("only its line endings differ"));
         assert_eq!(drift("a\nb"), Some("only its last newline differs"));
-        assert_eq!(drift("a\r\nb"), Some("only its line endings and its last newline differ"));
-        assert_eq!(drift("\u{feff}a\nb\n"), Some("only its byte-order mark differs"));
+        assert_eq!(
+            drift("a\r\nb"),
+            Some("only its line endings and its last newline differ")
+        );
+        assert_eq!(
+            drift("\u{feff}a\nb\n"),
+            Some("only its byte-order mark differs")
+        );
         assert_eq!(drift("a\r\nc\r\n"), None);
     }
 }

@@ -79,7 +79,10 @@ impl Finding {
     }
 
     pub fn at(self, path: impl Display) -> Self {
-        Self { path: Some(path.to_string()), ..self }
+        Self {
+            path: Some(path.to_string()),
+            ..self
+        }
     }
 
     pub fn with_severity(self, severity: Severity) -> Self {
@@ -92,13 +95,20 @@ impl Finding {
             let value = shown(value);
             Some(value[1..value.len() - 1].to_owned())
         };
-        Self { expected: bare(expected.to_string()), actual: bare(actual.to_string()), ..self }
+        Self {
+            expected: bare(expected.to_string()),
+            actual: bare(actual.to_string()),
+            ..self
+        }
     }
 
     /// `path:line`, as far as they are known.
     pub fn place(&self) -> Option<String> {
         let path = self.path.as_ref()?;
-        Some(self.line.map_or_else(|| path.clone(), |line| format!("{path}:{line}")))
+        Some(
+            self.line
+                .map_or_else(|| path.clone(), |line| format!("{path}:{line}")),
+        )
     }
 }
 
@@ -114,11 +124,24 @@ impl Findings {
             return self.0.push(finding);
         }
         match self.0.last_mut() {
-            Some(last) if last.code == Code::TooManyFindings => last.severity = last.severity.max(finding.severity),
+            Some(last) if last.code == Code::TooManyFindings => {
+                last.severity = last.severity.max(finding.severity)
+            }
             _ => {
-                let message = format!("findings past the limit of {} are not listed", Self::MOST_FROM_ONE_CHECK);
-                let rest = Finding::new(Code::TooManyFindings, message, "mend those listed, and check again");
-                self.0.push(Finding { path: finding.path, severity: finding.severity, ..rest });
+                let message = format!(
+                    "findings past the limit of {} are not listed",
+                    Self::MOST_FROM_ONE_CHECK
+                );
+                let rest = Finding::new(
+                    Code::TooManyFindings,
+                    message,
+                    "mend those listed, and check again",
+                );
+                self.0.push(Finding {
+                    path: finding.path,
+                    severity: finding.severity,
+                    ..rest
+                });
             }
         }
     }
@@ -149,17 +172,27 @@ impl Findings {
     }
 
     pub fn count(&self, severity: Severity) -> usize {
-        self.iter().filter(|finding| finding.severity == severity).count()
+        self.iter()
+            .filter(|finding| finding.severity == severity)
+            .count()
     }
 
     /// Fails on any error or warning, and otherwise hands back the notes.
     pub fn deny_warnings(self) -> Outcome<Self> {
-        if self.reach(Severity::Warning) { Err(self) } else { Ok(self) }
+        if self.reach(Severity::Warning) {
+            Err(self)
+        } else {
+            Ok(self)
+        }
     }
 
     /// Fails on any error, and otherwise hands back the warnings and notes.
     pub fn deny_errors(self) -> Outcome<Self> {
-        if self.reach(Severity::Error) { Err(self) } else { Ok(self) }
+        if self.reach(Severity::Error) {
+            Err(self)
+        } else {
+            Ok(self)
+        }
     }
 
     pub fn into_result(self) -> Outcome<()> {
@@ -175,7 +208,10 @@ impl Findings {
     /// The exit code when findings of `severity` or worse count as failure.
     pub fn exit(&self, severity: Severity) -> Exit {
         let failing = self.iter().filter(|finding| finding.severity >= severity);
-        failing.map(|finding| finding.code.exit()).max().unwrap_or_default()
+        failing
+            .map(|finding| finding.code.exit())
+            .max()
+            .unwrap_or_default()
     }
 
     pub fn map(self, change: impl FnMut(Finding) -> Finding) -> Self {
@@ -183,19 +219,27 @@ impl Findings {
     }
 
     pub fn at_most(self, severity: Severity) -> Self {
-        self.map(|finding| Finding { severity: finding.severity.min(severity), ..finding })
+        self.map(|finding| Finding {
+            severity: finding.severity.min(severity),
+            ..finding
+        })
     }
 
     /// Orders by place, and drops what two checks both found.
     pub fn sorted(mut self) -> Self {
-        self.0.sort_by(|a, b| (&a.path, a.line, a.code, &a.message).cmp(&(&b.path, b.line, b.code, &b.message)));
+        self.0.sort_by(|a, b| {
+            (&a.path, a.line, a.code, &a.message).cmp(&(&b.path, b.line, b.code, &b.message))
+        });
         self.0.dedup();
         self
     }
 
     /// The gravest finding's message, for a record or another finding to cite.
     pub fn gist(&self) -> &str {
-        self.iter().rev().max_by_key(|finding| finding.severity).map_or("", |finding| &finding.message)
+        self.iter()
+            .rev()
+            .max_by_key(|finding| finding.severity)
+            .map_or("", |finding| &finding.message)
     }
 }
 

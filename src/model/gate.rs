@@ -18,8 +18,12 @@ const MAX_TEXT: usize = 256;
 const MAX_NAME: usize = 128;
 const MAX_INTEGER: u64 = (1 << 53) - 1;
 
-const OPERATORS: [(&str, &[Ordering]); 4] =
-    [(">=", &[Greater, Equal]), ("<=", &[Less, Equal]), ("=", &[Equal]), ("==", &[Equal])];
+const OPERATORS: [(&str, &[Ordering]); 4] = [
+    (">=", &[Greater, Equal]),
+    ("<=", &[Less, Equal]),
+    ("=", &[Equal]),
+    ("==", &[Equal]),
+];
 const DOCUMENTS: [&str; 5] = ["run", "source", "result", "report", "review"];
 const FACTS: [&str; 3] = ["incumbent.exists", "count.quotes", "count.anchors"];
 const ACTIONS: [&str; 3] = ["review", "candidate", "expect"];
@@ -81,7 +85,11 @@ impl Gates {
     pub fn read(fields: &mut Fields<'_>, node: &Node, line_of: impl Fn(&Node) -> usize) -> Self {
         let mut gates = Self::default();
         fields.mapping(node, "`gates`", &["requirements", "conditions"]);
-        for (index, item) in fields.list(node, "`gates`", "requirements").iter().enumerate() {
+        for (index, item) in fields
+            .list(node, "`gates`", "requirements")
+            .iter()
+            .enumerate()
+        {
             gates.requirements.extend(requirement(
                 fields,
                 item,
@@ -89,7 +97,11 @@ impl Gates {
                 line_of(item),
             ));
         }
-        for (index, item) in fields.list(node, "`gates`", "conditions").iter().enumerate() {
+        for (index, item) in fields
+            .list(node, "`gates`", "conditions")
+            .iter()
+            .enumerate()
+        {
             if index == MAX_CONDITIONS {
                 fields.refuse(
                     &item.span,
@@ -97,20 +109,38 @@ impl Gates {
                     "join some of them under `op: all`",
                 );
             }
-            gates.conditions.extend(gate(fields, item, &format!("`gates.conditions[{index}]`"), line_of(item)));
+            gates.conditions.extend(gate(
+                fields,
+                item,
+                &format!("`gates.conditions[{index}]`"),
+                line_of(item),
+            ));
         }
         gates
     }
 }
 
-fn requirement(fields: &mut Fields<'_>, node: &Node, name: &str, line: usize) -> Option<Requirement> {
+fn requirement(
+    fields: &mut Fields<'_>,
+    node: &Node,
+    name: &str,
+    line: usize,
+) -> Option<Requirement> {
     fields.mapping(node, name, &["variable", "operator", "required"])?;
-    let variable = fields.required(node, name, "variable").and_then(|variable| state_name(fields, variable, name));
+    let variable = fields
+        .required(node, name, "variable")
+        .and_then(|variable| state_name(fields, variable, name));
     let operator = fields.required(node, name, "operator");
     let operator = operator.and_then(|operator| {
-        fields.choice(operator, &format!("the operator of {name}"), &OPERATORS.map(|(symbol, _)| symbol))
+        fields.choice(
+            operator,
+            &format!("the operator of {name}"),
+            &OPERATORS.map(|(symbol, _)| symbol),
+        )
     });
-    let operator = OPERATORS.into_iter().find(|(symbol, _)| operator == Some(symbol));
+    let operator = OPERATORS
+        .into_iter()
+        .find(|(symbol, _)| operator == Some(symbol));
     let required = fields.required(node, name, "required")?;
     let Json::Number(number) = required.to_json() else {
         fields.refuse(
@@ -120,7 +150,12 @@ fn requirement(fields: &mut Fields<'_>, node: &Node, name: &str, line: usize) ->
         );
         return None;
     };
-    Some(Requirement { variable: variable?, operator: operator?, required: number, line })
+    Some(Requirement {
+        variable: variable?,
+        operator: operator?,
+        required: number,
+        line,
+    })
 }
 
 fn gate(fields: &mut Fields<'_>, node: &Node, name: &str, line: usize) -> Option<Gate> {
@@ -134,20 +169,34 @@ fn gate(fields: &mut Fields<'_>, node: &Node, name: &str, line: usize) -> Option
         );
     }
     let condition = fields.required(node, name, "condition")?;
-    let condition = ConditionReader { fields, name, nodes: 0 }.condition(condition, 1)?;
-    Some(Gate { hint: hint.map(|hint| hint.trim().to_owned()), condition, line })
+    let condition = ConditionReader {
+        fields,
+        name,
+        nodes: 0,
+    }
+    .condition(condition, 1)?;
+    Some(Gate {
+        hint: hint.map(|hint| hint.trim().to_owned()),
+        condition,
+        line,
+    })
 }
 
 fn state_name(fields: &mut Fields<'_>, node: &Node, name: &str) -> Option<String> {
     let text = node.text().unwrap_or("");
-    let in_document =
-        text.split_once('.').is_some_and(|(document, key)| DOCUMENTS.contains(&document) && !key.is_empty());
+    let in_document = text
+        .split_once('.')
+        .is_some_and(|(document, key)| DOCUMENTS.contains(&document) && !key.is_empty());
     if (in_document || FACTS.contains(&text)) && text.chars().count() <= MAX_NAME {
         return Some(text.to_owned());
     }
     let known = DOCUMENTS.map(|document| format!("{document}.<key>"));
     let known: Vec<&str> = known.iter().map(String::as_str).chain(FACTS).collect();
-    fields.refuse(&node.span, format!("{name} names {}, which is no state", shown(text)), suggestion(text, &known));
+    fields.refuse(
+        &node.span,
+        format!("{name} names {}, which is no state", shown(text)),
+        suggestion(text, &known),
+    );
     None
 }
 
@@ -162,7 +211,11 @@ impl ConditionReader<'_, '_> {
         let name = self.name;
         self.nodes += 1;
         if depth > MAX_DEPTH || self.nodes == MAX_NODES + 1 {
-            let limit = if depth > MAX_DEPTH { format!("{MAX_DEPTH} levels") } else { format!("{MAX_NODES} nodes") };
+            let limit = if depth > MAX_DEPTH {
+                format!("{MAX_DEPTH} levels")
+            } else {
+                format!("{MAX_NODES} nodes")
+            };
             self.fields.refuse(
                 &node.span,
                 format!("{name} is past the limit of {limit}"),
@@ -180,12 +233,18 @@ impl ConditionReader<'_, '_> {
             "gte" => self.operands(node).map(Condition::Gte),
             "lte" => self.operands(node).map(Condition::Lte),
             "contains" => self.operands(node).map(Condition::Contains),
-            "all" => self.branches(node, depth).map(|conditions| Condition::All { conditions }),
-            "any" => self.branches(node, depth).map(|conditions| Condition::Any { conditions }),
+            "all" => self
+                .branches(node, depth)
+                .map(|conditions| Condition::All { conditions }),
+            "any" => self
+                .branches(node, depth)
+                .map(|conditions| Condition::Any { conditions }),
             _ => {
                 self.fields.mapping(node, name, &["op", "condition"]);
                 let inner = self.fields.required(node, name, "condition")?;
-                Some(Condition::Not { condition: Box::new(self.condition(inner, depth + 1)?) })
+                Some(Condition::Not {
+                    condition: Box::new(self.condition(inner, depth + 1)?),
+                })
             }
         }
     }
@@ -201,20 +260,33 @@ impl ConditionReader<'_, '_> {
                 "group some of them",
             );
         }
-        let branches: Vec<Option<Condition>> = items.iter().map(|item| self.condition(item, depth + 1)).collect();
+        let branches: Vec<Option<Condition>> = items
+            .iter()
+            .map(|item| self.condition(item, depth + 1))
+            .collect();
         branches.into_iter().collect()
     }
 
     fn operands(&mut self, node: &Node) -> Option<Operands> {
-        self.fields.mapping(node, self.name, &["op", "left", "right"]);
-        let [left, right] = ["left", "right"]
-            .map(|side| self.fields.required(node, self.name, side).and_then(|side| self.operand(side)));
-        Some(Operands { left: left?, right: right? })
+        self.fields
+            .mapping(node, self.name, &["op", "left", "right"]);
+        let [left, right] = ["left", "right"].map(|side| {
+            self.fields
+                .required(node, self.name, side)
+                .and_then(|side| self.operand(side))
+        });
+        Some(Operands {
+            left: left?,
+            right: right?,
+        })
     }
 
     fn operand(&mut self, node: &Node) -> Option<Operand> {
         let name = format!("an operand of {}", self.name);
-        let [entry] = self.fields.mapping(node, &name, &["state", "action", "literal"])? else {
+        let [entry] = self
+            .fields
+            .mapping(node, &name, &["state", "action", "literal"])?
+        else {
             self.fields.refuse(
                 &node.span,
                 format!("{name} needs exactly one key"),
@@ -226,13 +298,17 @@ impl ConditionReader<'_, '_> {
             "state" => state_name(self.fields, &entry.value, self.name).map(Operand::State),
             "action" => self
                 .fields
-                .choice(&entry.value, &format!("an `action` of {}", self.name), &ACTIONS)
+                .choice(
+                    &entry.value,
+                    &format!("an `action` of {}", self.name),
+                    &ACTIONS,
+                )
                 .map(|action| Operand::Action(action.to_owned())),
             "literal" => {
                 let literal = entry.value.to_json();
-                let fits = literal
-                    .as_array()
-                    .map_or(is_simple(&literal), |items| items.len() <= MAX_ITEMS && items.iter().all(is_simple));
+                let fits = literal.as_array().map_or(is_simple(&literal), |items| {
+                    items.len() <= MAX_ITEMS && items.iter().all(is_simple)
+                });
                 if !fits {
                     let help = format!(
                         "use null, a truth value, an integer, text of up to {MAX_TEXT} characters, or a list of up to {MAX_ITEMS} of those"
@@ -253,7 +329,9 @@ impl ConditionReader<'_, '_> {
 fn is_simple(literal: &Json) -> bool {
     match literal {
         Json::Null | Json::Bool(_) => true,
-        Json::Number(number) => number.as_i64().is_some_and(|integer| integer.unsigned_abs() <= MAX_INTEGER),
+        Json::Number(number) => number
+            .as_i64()
+            .is_some_and(|integer| integer.unsigned_abs() <= MAX_INTEGER),
         Json::String(text) => text.chars().count() <= MAX_TEXT,
         Json::Array(_) | Json::Object(_) => false,
     }

@@ -32,7 +32,10 @@ impl Identity {
     pub fn of_remote(url: &str) -> Option<Self> {
         let url = public_url(url);
         let address = Address::parse(&url)?;
-        Some(Self::new(&format!("https://{}/{}", address.host, address.path)))
+        Some(Self::new(&format!(
+            "https://{}/{}",
+            address.host, address.path
+        )))
     }
 
     pub fn as_str(&self) -> &str {
@@ -46,7 +49,10 @@ impl Identity {
 
     /// The host and the path of the key.
     pub fn location(&self) -> Option<(&str, &str)> {
-        let address = self.key.strip_prefix("https://").or_else(|| self.key.strip_prefix("http://"))?;
+        let address = self
+            .key
+            .strip_prefix("https://")
+            .or_else(|| self.key.strip_prefix("http://"))?;
         address.split_once('/')
     }
 }
@@ -71,17 +77,26 @@ impl From<Identity> for String {
 
 /// A remote's URL as it may be stored and shown: without a user, a password, or a query, which may hold a token.
 pub fn public_url(url: &str) -> String {
-    without_credentials(url.trim()).split('?').next().unwrap_or_default().to_owned()
+    without_credentials(url.trim())
+        .split('?')
+        .next()
+        .unwrap_or_default()
+        .to_owned()
 }
 
 /// Whether Git would take `text` for a URL rather than a path.
 pub fn is_url(text: &str) -> bool {
-    text.contains("://") || text.split_once(':').is_some_and(|(host, _)| !host.is_empty() && !host.contains('/'))
+    text.contains("://")
+        || text
+            .split_once(':')
+            .is_some_and(|(host, _)| !host.is_empty() && !host.contains('/'))
 }
 
 fn without_suffixes(path: &str) -> &str {
     let path = path.trim_end_matches('/');
-    path.strip_suffix(".git").unwrap_or(path).trim_end_matches('/')
+    path.strip_suffix(".git")
+        .unwrap_or(path)
+        .trim_end_matches('/')
 }
 
 struct Address<'a> {
@@ -99,8 +114,9 @@ impl<'a> Address<'a> {
             }
             None => {
                 // `doi:10.1/x` has the shape of `host:path` too, so a host must look like one.
-                let (authority, path) =
-                    url.split_once(':').filter(|(host, _)| host.contains(['@', '.']) && !host.contains('/'))?;
+                let (authority, path) = url
+                    .split_once(':')
+                    .filter(|(host, _)| host.contains(['@', '.']) && !host.contains('/'))?;
                 ("ssh".to_owned(), authority, path)
             }
         };
@@ -108,16 +124,26 @@ impl<'a> Address<'a> {
         let host = match scheme.as_str() {
             "https" => host.strip_suffix(":443").unwrap_or(host),
             "http" => host,
-            "ssh" | "git" | "git+ssh" | "ssh+git" => host.rsplit_once(':').map_or(host, |(name, _port)| name),
+            "ssh" | "git" | "git+ssh" | "ssh+git" => {
+                host.rsplit_once(':').map_or(host, |(name, _port)| name)
+            }
             _ => return None,
         };
         let path = without_suffixes(path.trim_start_matches('/'));
-        (!host.is_empty()).then(|| Self { scheme, host: host.to_ascii_lowercase(), path })
+        (!host.is_empty()).then(|| Self {
+            scheme,
+            host: host.to_ascii_lowercase(),
+            path,
+        })
     }
 
     fn key(&self) -> String {
         let key = format!("{}/{}", self.host, self.path);
-        if FORGES.contains(&self.host.as_str()) { without_suffixes(&key.to_lowercase()).to_owned() } else { key }
+        if FORGES.contains(&self.host.as_str()) {
+            without_suffixes(&key.to_lowercase()).to_owned()
+        } else {
+            key
+        }
     }
 }
 
@@ -152,7 +178,15 @@ mod tests {
 
     #[test]
     fn a_remote_becomes_https_without_credentials() {
-        assert_eq!(Identity::of_remote("https://me:p/w@h.org/A/b.git?token=pw").unwrap().as_str(), "https://h.org/A/b");
-        assert!(Identity::of_remote("/srv/repo").is_none() && Identity::of_remote("file:///srv/repo").is_none());
+        assert_eq!(
+            Identity::of_remote("https://me:p/w@h.org/A/b.git?token=pw")
+                .unwrap()
+                .as_str(),
+            "https://h.org/A/b"
+        );
+        assert!(
+            Identity::of_remote("/srv/repo").is_none()
+                && Identity::of_remote("file:///srv/repo").is_none()
+        );
     }
 }

@@ -165,7 +165,8 @@ pub fn join(folder: &str, relative: &str) -> String {
 
 /// Whether `path` is `folder` or lies below it.
 pub fn is_within(path: &str, folder: &str) -> bool {
-    path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    path.strip_prefix(folder)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 #[cfg(test)]
@@ -174,9 +175,26 @@ mod tests {
 
     #[test]
     fn a_review_lies_directly_in_its_folder() {
-        assert_eq!(ReviewPath::parse("kb/agentic-systems/reviews/a b.md").unwrap().stem(), "a b");
-        for name in ["../x.md", "deep/x.md", "x.txt", ".md", ".x.md", "a\\b.md", "a\nb.md"] {
-            assert_eq!(ReviewPath::parse(&format!("{REVIEWS}/{name}")), None, "{name}");
+        assert_eq!(
+            ReviewPath::parse("kb/agentic-systems/reviews/a b.md")
+                .unwrap()
+                .stem(),
+            "a b"
+        );
+        for name in [
+            "../x.md",
+            "deep/x.md",
+            "x.txt",
+            ".md",
+            ".x.md",
+            "a\\b.md",
+            "a\nb.md",
+        ] {
+            assert_eq!(
+                ReviewPath::parse(&format!("{REVIEWS}/{name}")),
+                None,
+                "{name}"
+            );
         }
     }
 

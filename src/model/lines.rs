@@ -12,7 +12,10 @@ pub struct LineRange {
 impl LineRange {
     pub fn parse(text: &str) -> Option<Self> {
         let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
-        Some(Self { first: line_number(first)?, last: line_number(last)? })
+        Some(Self {
+            first: line_number(first)?,
+            last: line_number(last)?,
+        })
     }
 
     /// Whether a file of `count` lines has all of them.
@@ -23,12 +26,17 @@ impl LineRange {
 
 /// A number too large for any file is still a number, so that it is refused rather than overlooked.
 pub fn line_number(text: &str) -> Option<u64> {
-    (!text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())).then(|| text.parse().unwrap_or(u64::MAX))
+    (!text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()))
+        .then(|| text.parse().unwrap_or(u64::MAX))
 }
 
 impl fmt::Display for LineRange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.first == self.last { write!(f, "{}", self.first) } else { write!(f, "{}-{}", self.first, self.last) }
+        if self.first == self.last {
+            write!(f, "{}", self.first)
+        } else {
+            write!(f, "{}-{}", self.first, self.last)
+        }
     }
 }
 
@@ -45,14 +53,16 @@ impl Place {
     pub fn parse(text: &str) -> Self {
         let text = text.trim();
         let with_lines = text.rsplit_once(':').and_then(|(path, ranges)| {
-            let lines = ranges
-                .split(',')
-                .enumerate()
-                .map(|(index, range)| LineRange::parse(if index > 0 { range.trim_start() } else { range }));
+            let lines = ranges.split(',').enumerate().map(|(index, range)| {
+                LineRange::parse(if index > 0 { range.trim_start() } else { range })
+            });
             Some((path, lines.collect::<Option<Vec<_>>>()?)).filter(|_| !path.is_empty())
         });
         let (path, lines) = with_lines.unwrap_or((text, Vec::new()));
-        Self { path: path.strip_prefix("./").unwrap_or(path).to_owned(), lines }
+        Self {
+            path: path.strip_prefix("./").unwrap_or(path).to_owned(),
+            lines,
+        }
     }
 }
 
@@ -78,9 +88,21 @@ mod tests {
     fn lines_follow_the_last_colon() {
         let place = Place::parse("./a:b.py:1-3, 9,4");
         assert_eq!(place.path, "a:b.py");
-        assert_eq!(merged(&place.lines).iter().map(ToString::to_string).collect::<Vec<_>>(), ["1-4", "9"]);
+        assert_eq!(
+            merged(&place.lines)
+                .iter()
+                .map(ToString::to_string)
+                .collect::<Vec<_>>(),
+            ["1-4", "9"]
+        );
         for text in ["a.py", "a.py:", "a.py:x", "key: 1", "a.py:1-", ":1"] {
-            assert_eq!(Place::parse(text), Place { path: text.to_owned(), lines: vec![] });
+            assert_eq!(
+                Place::parse(text),
+                Place {
+                    path: text.to_owned(),
+                    lines: vec![]
+                }
+            );
         }
     }
 }

@@ -30,16 +30,24 @@ pub struct Change {
 
 impl Change {
     pub fn digests(&self) -> (Option<Digest>, Option<Digest>) {
-        (self.before.as_ref().map(|file| file.digest()), self.after.as_ref().map(|file| file.digest()))
+        (
+            self.before.as_ref().map(|file| file.digest()),
+            self.after.as_ref().map(|file| file.digest()),
+        )
     }
 
     /// The bytes are already in place, though perhaps not yet on the disk.
     pub fn is_done(&self) -> bool {
-        self.before.as_ref().map(|file| file.bytes()) == self.after.as_ref().map(|file| file.bytes())
+        self.before.as_ref().map(|file| file.bytes())
+            == self.after.as_ref().map(|file| file.bytes())
     }
 
     pub fn undone(&self) -> Self {
-        Self { before: self.after.clone(), after: self.before.clone(), ..self.clone() }
+        Self {
+            before: self.after.clone(),
+            after: self.before.clone(),
+            ..self.clone()
+        }
     }
 }
 
@@ -50,14 +58,32 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn change(&mut self, phase: Phase, path: impl Into<String>, before: Option<Rc<File>>, after: Option<Rc<File>>) {
+    pub fn change(
+        &mut self,
+        phase: Phase,
+        path: impl Into<String>,
+        before: Option<Rc<File>>,
+        after: Option<Rc<File>>,
+    ) {
         if before.is_some() || after.is_some() {
-            self.changes.push(Change { path: path.into(), before, after, phase });
+            self.changes.push(Change {
+                path: path.into(),
+                before,
+                after,
+                phase,
+            });
         }
     }
 
     /// A plan that writes one file.
     pub fn writing(before: Option<Rc<File>>, after: Rc<File>) -> Self {
-        Self { changes: vec![Change { path: after.path.clone(), before, after: Some(after), phase: Phase::Commit }] }
+        Self {
+            changes: vec![Change {
+                path: after.path.clone(),
+                before,
+                after: Some(after),
+                phase: Phase::Commit,
+            }],
+        }
     }
 }

@@ -14,7 +14,9 @@ const SECRET_NAME: &str = r"(?:token|secret|passw(?:or)?d|passphrase|credentials
 fn compiled(patterns: &[&str]) -> Vec<Regex> {
     patterns
         .iter()
-        .map(|pattern| Regex::new(&pattern.replace("NAME", SECRET_NAME)).expect("the tests use every pattern"))
+        .map(|pattern| {
+            Regex::new(&pattern.replace("NAME", SECRET_NAME)).expect("the tests use every pattern")
+        })
         .collect()
 }
 
@@ -40,9 +42,11 @@ static LIKELY: LazyLock<Vec<Regex>> = LazyLock::new(|| {
 });
 
 fn without(patterns: &[Regex], text: &str) -> String {
-    patterns.iter().fold(without_credentials(text).into_owned(), |text, secret| {
-        secret.replace_all(&text, "${keep}[redacted]").into_owned()
-    })
+    patterns
+        .iter()
+        .fold(without_credentials(text).into_owned(), |text, secret| {
+            secret.replace_all(&text, "${keep}[redacted]").into_owned()
+        })
 }
 
 /// Removes what has the usual shape of a secret. One of no known shape, under no telling name, would stay.
@@ -53,7 +57,12 @@ pub fn redacted(text: &str) -> String {
 /// Checks a value that a record will keep as it is. The finding does not repeat it.
 pub fn expect_label(flag: &str, value: &str) -> Outcome<()> {
     if value.trim().is_empty() || value.contains(char::is_control) {
-        return Err(Finding::new(Code::Usage, format!("`{flag}` is not one line of text"), "give it a name").into());
+        return Err(Finding::new(
+            Code::Usage,
+            format!("`{flag}` is not one line of text"),
+            "give it a name",
+        )
+        .into());
     }
     if without(&CERTAIN, value) != value {
         let help = "give a name that refers to it instead, such as that of a script or an environment variable";
@@ -89,7 +98,10 @@ mod tests {
             "eyJSECRET.SECRET.SECRET",
             "-----BEGIN RSA PRIVATE KEY-----\nSECRET\n-----END RSA PRIVATE KEY-----",
         ] {
-            let output = redacted(&format!("seeded 12 rows\n{}\n3 tokens used", shape.replace("SECRET", &secret)));
+            let output = redacted(&format!(
+                "seeded 12 rows\n{}\n3 tokens used",
+                shape.replace("SECRET", &secret)
+            ));
             assert!(
                 !output.contains(&secret)
                     && output.starts_with("seeded 12 rows\n")

@@ -62,12 +62,20 @@ pub fn parse_date(text: &str) -> Option<Date> {
 }
 
 pub fn is_slug(text: &str) -> bool {
-    text.split('-').all(|word| !word.is_empty() && word.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9')))
+    text.split('-').all(|word| {
+        !word.is_empty()
+            && word
+                .bytes()
+                .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'))
+    })
 }
 
 /// The ASCII letters and digits of `name`, or nothing if it has none.
 pub fn slug_of(name: &str) -> Option<String> {
-    let words: Vec<&str> = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> = name
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect();
     (!words.is_empty()).then(|| words.join("-").to_ascii_lowercase())
 }
 
@@ -78,7 +86,10 @@ mod tests {
     #[test]
     fn an_id_has_a_date_a_slug_and_a_number() {
         let id = RunId::parse("AAS-2026-03-14-note-keeper-2-07").unwrap();
-        assert_eq!((id.date(), id.slug(), id.number()), ("2026-03-14", "note-keeper-2", 7));
+        assert_eq!(
+            (id.date(), id.slug(), id.number()),
+            ("2026-03-14", "note-keeper-2", 7)
+        );
     }
 
     #[test]
@@ -98,7 +109,10 @@ mod tests {
 
     #[test]
     fn a_slug_keeps_letters_and_digits() {
-        assert_eq!(slug_of(" Note Keeper (v2)").as_deref(), Some("note-keeper-v2"));
+        assert_eq!(
+            slug_of(" Note Keeper (v2)").as_deref(),
+            Some("note-keeper-v2")
+        );
         assert_eq!(slug_of("記憶"), None);
     }
 }

@@ -54,7 +54,9 @@ pub enum Disposition {
 
 impl Disposition {
     pub fn parse(name: &str) -> Option<Self> {
-        [Self::Blocked, Self::OutOfScope].into_iter().find(|disposition| disposition.name() == name)
+        [Self::Blocked, Self::OutOfScope]
+            .into_iter()
+            .find(|disposition| disposition.name() == name)
     }
 
     pub fn name(self) -> &'static str {
@@ -76,15 +78,25 @@ impl Status {
 
     pub fn disposition(&self) -> Option<&'static str> {
         match self {
-            Self::Complete { ending: Ending::Published { .. }, .. } => Some("complete"),
-            Self::Complete { ending: Ending::Unpublished(disposition), .. } => Some(disposition.name()),
+            Self::Complete {
+                ending: Ending::Published { .. },
+                ..
+            } => Some("complete"),
+            Self::Complete {
+                ending: Ending::Unpublished(disposition),
+                ..
+            } => Some(disposition.name()),
             _ => None,
         }
     }
 
     /// The review that the run published, with its digest.
     pub fn review(&self) -> Option<(&ReviewPath, Digest)> {
-        if let Self::Complete { ending: Ending::Published { review, digest }, .. } = self {
+        if let Self::Complete {
+            ending: Ending::Published { review, digest },
+            ..
+        } = self
+        {
             Some((review, *digest))
         } else {
             None
@@ -110,7 +122,8 @@ pub enum SourceKind {
 impl Source {
     /// The same frozen bytes, wherever they lie.
     pub fn is_same(&self, other: &Self) -> bool {
-        (&self.identity, &self.revision, self.kind) == (&other.identity, &other.revision, other.kind)
+        (&self.identity, &self.revision, self.kind)
+            == (&other.identity, &other.revision, other.kind)
     }
 
     pub fn to_json(&self) -> Json {
@@ -130,7 +143,11 @@ pub struct Expected(pub Option<Digest>);
 
 impl Expected {
     pub fn parse(text: &str) -> Option<Self> {
-        if text == "absent" { Some(Self(None)) } else { Digest::parse(text).map(|digest| Self(Some(digest))) }
+        if text == "absent" {
+            Some(Self(None))
+        } else {
+            Digest::parse(text).map(|digest| Self(Some(digest)))
+        }
     }
 
     pub fn of(file: Option<&Rc<File>>) -> Self {
@@ -162,18 +179,28 @@ impl RunState {
             keys.push(("source", source.to_json()));
             lines.push((
                 SOURCE_LABEL,
-                format!("{} at {}", code_span(source.identity.as_str()), code_span(&source.revision)),
+                format!(
+                    "{} at {}",
+                    code_span(source.identity.as_str()),
+                    code_span(&source.revision)
+                ),
             ));
         }
-        if let Some(destination) = self.destination.as_ref().filter(|_| self.destination != earlier.destination) {
+        if let Some(destination) = self
+            .destination
+            .as_ref()
+            .filter(|_| self.destination != earlier.destination)
+        {
             lines.push((DESTINATION_LABEL, format!("`{destination}`")));
         }
         if let Some(expected) = self.expected.filter(|_| self.expected != earlier.expected) {
             lines.push((EXPECTED_LABEL, format!("`{expected}`")));
         }
         let document = edit::set(document, &keys)?;
-        let mut edits: Vec<(Span, String)> =
-            lines.iter().filter_map(|(label, value)| set_line(&document, "Run", label, value)).collect();
+        let mut edits: Vec<(Span, String)> = lines
+            .iter()
+            .filter_map(|(label, value)| set_line(&document, "Run", label, value))
+            .collect();
         if self.status != earlier.status {
             edits.extend(set_outcome(&document, &self.outcome_sentence()));
         }
@@ -183,12 +210,16 @@ impl RunState {
     fn outcome_keys(&self) -> Vec<(&'static str, Json)> {
         let (result, failure) = match &self.status {
             Status::Running => (None, None),
-            Status::Complete { result, .. } => {
-                (Some(json!({"path": self.id.part(Part::Result), "sha256": result})), None)
-            }
+            Status::Complete { result, .. } => (
+                Some(json!({"path": self.id.part(Part::Result), "sha256": result})),
+                None,
+            ),
             Status::Failed { reason } => (None, Some(reason)),
         };
-        let review = self.status.review().map(|(path, digest)| json!({"path": path, "sha256": digest}));
+        let review = self
+            .status
+            .review()
+            .map(|(path, digest)| json!({"path": path, "sha256": digest}));
         vec![
             ("run-status", json!(self.status.name())),
             ("result-disposition", json!(self.status.disposition())),
@@ -201,14 +232,23 @@ impl RunState {
     fn outcome_sentence(&self) -> String {
         match &self.status {
             Status::Running => "Running.".to_owned(),
-            Status::Complete { ending: Ending::Published { review, .. }, .. } => {
+            Status::Complete {
+                ending: Ending::Published { review, .. },
+                ..
+            } => {
                 format!(
                     "Complete. The review is `{review}`, and its exact result is retained as `{}`.",
                     self.id.retained()
                 )
             }
-            Status::Complete { ending: Ending::Unpublished(disposition), .. } => {
-                format!("Complete. The result is {}, so nothing was published.", disposition.name())
+            Status::Complete {
+                ending: Ending::Unpublished(disposition),
+                ..
+            } => {
+                format!(
+                    "Complete. The result is {}, so nothing was published.",
+                    disposition.name()
+                )
             }
             Status::Failed { reason } => format!("Failed: {}", code_span(&clipped(reason, 300))),
         }
@@ -216,20 +256,34 @@ impl RunState {
 }
 
 /// An edit that gives the section a line `**<label>:** <value>`, in place of the one that it has.
-pub fn set_line(document: &Document, section: &str, label: &str, value: &str) -> Option<(Span, String)> {
+pub fn set_line(
+    document: &Document,
+    section: &str,
+    label: &str,
+    value: &str,
+) -> Option<(Span, String)> {
     let (text, section) = (&document.text, document.section(section)?);
     let Some(old) = document.labelled(section.clone(), label).pop() else {
-        return Some(new_paragraph(text, section, &format!("**{label}:** {value}")));
+        return Some(new_paragraph(
+            text,
+            section,
+            &format!("**{label}:** {value}"),
+        ));
     };
     let line = text.line_around(old.span.start);
     let start = line.start + text.content[line.clone()].find(":**")? + ":**".len();
-    Some((start..line.start + text.content[line].trim_end().len(), format!(" {value}")))
+    Some((
+        start..line.start + text.content[line].trim_end().len(),
+        format!(" {value}"),
+    ))
 }
 
 /// Replaces the words that only said that the run was running. Anything else in the section is somebody's, and stays.
 fn set_outcome(document: &Document, sentence: &str) -> Option<(Span, String)> {
     let section = document.section("Outcome")?;
-    let is_stale = |line: &str| line == "Running." || (line.starts_with("<Current status") && line.ends_with('>'));
+    let is_stale = |line: &str| {
+        line == "Running." || (line.starts_with("<Current status") && line.ends_with('>'))
+    };
     Some(
         match document
             .text

@@ -19,12 +19,20 @@ pub struct Text {
 
 impl Text {
     pub fn new(path: impl Into<String>, content: impl Into<String>) -> Self {
-        Self { path: path.into(), content: content.into(), newlines: OnceCell::new() }
+        Self {
+            path: path.into(),
+            content: content.into(),
+            newlines: OnceCell::new(),
+        }
     }
 
     /// Where the text starts, after any byte-order mark.
     pub fn start(&self) -> usize {
-        if self.content.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 }
+        if self.content.starts_with('\u{feff}') {
+            '\u{feff}'.len_utf8()
+        } else {
+            0
+        }
     }
 
     /// The line ending of the first line, which new lines imitate.
@@ -36,7 +44,8 @@ impl Text {
     }
 
     fn newlines(&self) -> &[usize] {
-        self.newlines.get_or_init(|| memchr::memchr_iter(b'\n', self.content.as_bytes()).collect())
+        self.newlines
+            .get_or_init(|| memchr::memchr_iter(b'\n', self.content.as_bytes()).collect())
     }
 
     /// The line of `offset`, from 1.
@@ -47,8 +56,14 @@ impl Text {
     /// The line that holds `offset`, without its ending.
     pub fn line_around(&self, offset: usize) -> Span {
         let (newlines, index) = (self.newlines(), self.line_of(offset) - 1);
-        let start = index.checked_sub(1).map_or(self.start(), |previous| newlines[previous] + 1);
-        let end = newlines.get(index).copied().unwrap_or(self.content.len()).max(start);
+        let start = index
+            .checked_sub(1)
+            .map_or(self.start(), |previous| newlines[previous] + 1);
+        let end = newlines
+            .get(index)
+            .copied()
+            .unwrap_or(self.content.len())
+            .max(start);
         start..start + self.content[start..end].trim_end_matches('\r').len()
     }
 
@@ -65,26 +80,46 @@ impl Text {
     /// Puts `finding` at `span` of this file, with an excerpt.
     pub fn locate(&self, span: Span, finding: Finding) -> Finding {
         let excerpt = Some(self.excerpt(span.clone()));
-        Finding { line: Some(self.line_of(span.start)), excerpt, ..finding.at(&self.path) }
+        Finding {
+            line: Some(self.line_of(span.start)),
+            excerpt,
+            ..finding.at(&self.path)
+        }
     }
 
     fn excerpt(&self, span: Span) -> Excerpt {
         const BEFORE: usize = 60;
         const WIDTH: usize = 140;
         let line = self.line_around(span.start);
-        let boundary = |offset: usize| self.content.floor_char_boundary(offset.clamp(line.start, line.end));
-        let from = if line.len() <= WIDTH { line.start } else { boundary(span.start.saturating_sub(BEFORE)) };
+        let boundary = |offset: usize| {
+            self.content
+                .floor_char_boundary(offset.clamp(line.start, line.end))
+        };
+        let from = if line.len() <= WIDTH {
+            line.start
+        } else {
+            boundary(span.start.saturating_sub(BEFORE))
+        };
         let to = boundary(from + WIDTH);
-        let (head, tail) = (if from > line.start { "…" } else { "" }, if to < line.end { "…" } else { "" });
+        let (head, tail) = (
+            if from > line.start { "…" } else { "" },
+            if to < line.end { "…" } else { "" },
+        );
         let text = format!("{head}{}{tail}", &self.content[from..to]);
         // Clipping could cut a URL so that its password is no longer recognised, so the line's surroundings are judged.
         let around = &self.content[boundary(from.saturating_sub(WIDTH))..boundary(to + WIDTH)];
         if without_credentials(around).len() != around.len() {
             let text = without_credentials(around).into_owned();
-            return Excerpt { marked: 0..text.len(), text };
+            return Excerpt {
+                marked: 0..text.len(),
+                text,
+            };
         }
         let inside = |offset: usize| head.len() + boundary(offset).clamp(from, to) - from;
-        Excerpt { marked: inside(span.start)..inside(span.end.max(span.start)), text }
+        Excerpt {
+            marked: inside(span.start)..inside(span.end.max(span.start)),
+            text,
+        }
     }
 
     /// The content with each span replaced. The spans must not overlap.
@@ -105,7 +140,9 @@ pub struct Spans(Vec<Span>);
 
 impl Spans {
     pub fn contains(&self, offset: usize) -> bool {
-        self.0.get(self.0.partition_point(|span| span.end <= offset)).is_some_and(|span| span.start <= offset)
+        self.0
+            .get(self.0.partition_point(|span| span.end <= offset))
+            .is_some_and(|span| span.start <= offset)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Span> {
@@ -134,7 +171,10 @@ mod tests {
 
     #[test]
     fn a_long_line_is_clipped_around_its_mark() {
-        let text = Text::new("f", format!("a\r\n{}HERE{}\r\n", "é".repeat(500), "é".repeat(500)));
+        let text = Text::new(
+            "f",
+            format!("a\r\n{}HERE{}\r\n", "é".repeat(500), "é".repeat(500)),
+        );
         let at = text.content.find("HERE").unwrap();
         let excerpt = text.excerpt(at..at + 4);
         assert_eq!(&excerpt.text[excerpt.marked], "HERE");
@@ -143,13 +183,21 @@ mod tests {
 
     #[test]
     fn an_excerpt_never_shows_a_password() {
-        let text = Text::new("f", format!("url: https://me:hunter2{}@host/x", "2".repeat(130)));
+        let text = Text::new(
+            "f",
+            format!("url: https://me:hunter2{}@host/x", "2".repeat(130)),
+        );
         assert_eq!(text.excerpt(0..3).text, "url: https://host/x");
     }
 
     #[test]
     fn spans_merge() {
         let spans: Spans = [5..9, 0..2, 6..7].into_iter().collect();
-        assert_eq!((0..10).filter(|offset| spans.contains(*offset)).collect::<Vec<_>>(), [0, 1, 5, 6, 7, 8]);
+        assert_eq!(
+            (0..10)
+                .filter(|offset| spans.contains(*offset))
+                .collect::<Vec<_>>(),
+            [0, 1, 5, 6, 7, 8]
+        );
     }
 }

@@ -5,7 +5,11 @@ use std::fmt::{Display, Write as _};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
 
-pub const NOT_IN_URI_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+pub const NOT_IN_URI_PATH: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_');
 const LONGEST_VALUE: usize = 200;
 const LONGEST_CREDENTIALS: usize = 4096;
 
@@ -19,7 +23,9 @@ pub fn shown(value: impl AsRef<str>) -> String {
 pub fn listed<T: AsRef<str>>(values: impl IntoIterator<Item = T>, conjunction: &str) -> String {
     let values: Vec<String> = values.into_iter().map(shown).collect();
     match values.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} {conjunction} {last}", rest.join(", ")),
+        Some((last, rest)) if !rest.is_empty() => {
+            format!("{} {conjunction} {last}", rest.join(", "))
+        }
         _ => values.concat(),
     }
 }
@@ -41,8 +47,10 @@ pub fn near_miss<'a>(word: &str, options: &[&'a str]) -> Option<&'a str> {
 
 /// Names the option that `word` probably misspells, or else all of them.
 pub fn suggestion(word: &str, options: &[&str]) -> String {
-    near_miss(word, options)
-        .map_or_else(|| format!("use {}", listed(options, "or")), |option| format!("did you mean `{option}`?"))
+    near_miss(word, options).map_or_else(
+        || format!("use {}", listed(options, "or")),
+        |option| format!("did you mean `{option}`?"),
+    )
 }
 
 pub fn clipped(text: &str, characters: usize) -> Cow<'_, str> {
@@ -108,7 +116,11 @@ pub fn without_credentials(text: &str) -> Cow<'_, str> {
 pub fn code_span(text: &str) -> String {
     let text = printable(text);
     let ticks = "`".repeat(longest_backtick_run(&text) + 1);
-    let pad = if text.is_empty() || text.starts_with(['`', ' ']) || text.ends_with(['`', ' ']) { " " } else { "" };
+    let pad = if text.is_empty() || text.starts_with(['`', ' ']) || text.ends_with(['`', ' ']) {
+        " "
+    } else {
+        ""
+    };
     format!("{ticks}{pad}{text}{pad}{ticks}")
 }
 
@@ -125,7 +137,11 @@ fn longest_backtick_run(text: &str) -> usize {
 
 /// One word of a POSIX shell command.
 pub fn shell_word(text: &str) -> Cow<'_, str> {
-    if !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "-_./:=@,+".contains(c)) {
+    if !text.is_empty()
+        && text
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_./:=@,+".contains(c))
+    {
         return text.into();
     }
     format!("'{}'", text.replace('\'', r"'\''")).into()
@@ -143,8 +159,12 @@ mod tests {
 
     #[test]
     fn credentials_leave_urls_and_nothing_else_does() {
-        let text = "https://me:p@ss@host/a@b https://token@host ssh://git@host/x ssh://u:p@host me@host";
-        assert_eq!(without_credentials(text), "https://host/a@b https://host ssh://git@host/x ssh://host me@host");
+        let text =
+            "https://me:p@ss@host/a@b https://token@host ssh://git@host/x ssh://u:p@host me@host";
+        assert_eq!(
+            without_credentials(text),
+            "https://host/a@b https://host ssh://git@host/x ssh://host me@host"
+        );
     }
 
     #[test]
@@ -155,8 +175,14 @@ mod tests {
 
     #[test]
     fn a_near_miss_gets_one_suggestion() {
-        assert_eq!(suggestion("gaets", &["types", "gates"]), "did you mean `gates`?");
-        assert_eq!(suggestion("colour", &["types", "gates"]), "use `types` or `gates`");
+        assert_eq!(
+            suggestion("gaets", &["types", "gates"]),
+            "did you mean `gates`?"
+        );
+        assert_eq!(
+            suggestion("colour", &["types", "gates"]),
+            "use `types` or `gates`"
+        );
     }
 
     #[test]
@@ -169,6 +195,9 @@ mod tests {
 
     #[test]
     fn an_address_in_a_query_is_no_user() {
-        assert_eq!(without_credentials("https://example.org?by=a@b.c"), "https://example.org?by=a@b.c");
+        assert_eq!(
+            without_credentials("https://example.org?by=a@b.c"),
+            "https://example.org?by=a@b.c"
+        );
     }
 }

@@ -4,7 +4,12 @@ use super::support::{Kb, Output, REVIEW, Run, commit, digest, put, read, tree};
 use crate::io::store::faults::{self, Fault};
 
 /// Runs `command` on a fresh copy of `kb` once for each of its calls, and hands what is left to `judge`.
-fn at_every_call(kb: &Kb, fault: impl Fn(&Kb) -> Fault, command: &[&str], judge: impl Fn(&Kb, &Output)) {
+fn at_every_call(
+    kb: &Kb,
+    fault: impl Fn(&Kb) -> Fault,
+    command: &[&str],
+    judge: impl Fn(&Kb, &Output),
+) {
     let calls = (0..).take_while(|nth| {
         let copy = kb.copy("trial");
         let (output, struck) = faults::with(fault(&copy), *nth, || copy.aas(command));
@@ -37,8 +42,12 @@ fn assert_readable(kb: &Kb) {
 
 /// Nothing but the finished run's own files is anywhere, so no temporary file is either.
 fn assert_like(kb: &Kb, finished: &Kb) {
-    let without_candidate =
-        |kb: &Kb| tree(&kb.root).into_iter().filter(|(path, _)| !path.ends_with("candidate.md")).collect::<Vec<_>>();
+    let without_candidate = |kb: &Kb| {
+        tree(&kb.root)
+            .into_iter()
+            .filter(|(path, _)| !path.ends_with("candidate.md"))
+            .collect::<Vec<_>>()
+    };
     assert_eq!(without_candidate(kb), without_candidate(finished));
 }
 
@@ -61,8 +70,12 @@ fn publish_finishes_after_a_kill_anywhere() {
             |kb, _| {
                 assert_readable(kb);
                 let (run, status) = (run.within(kb), run.within(kb).status());
-                assert_eq!(status["interrupted"], has_committed(&run) && status["status"] == "running");
-                kb.aas(&["verify"]).exits(if status["interrupted"] == true { 3 } else { 0 });
+                assert_eq!(
+                    status["interrupted"],
+                    has_committed(&run) && status["status"] == "running"
+                );
+                kb.aas(&["verify"])
+                    .exits(if status["interrupted"] == true { 3 } else { 0 });
                 kb.aas(&publish).ok();
                 assert_like(kb, &finished);
             },
@@ -105,7 +118,11 @@ fn after_a_kill_anywhere_the_run_can_be_undone() {
                 if killed.status()["status"] == "complete" {
                     return;
                 } else if has_committed(&killed) {
-                    killed.aas("fail", &["--reason=x"]).exits(3).says("aas publish").says("aas restore");
+                    killed
+                        .aas("fail", &["--reason=x"])
+                        .exits(3)
+                        .says("aas publish")
+                        .says("aas restore");
                     killed.aas("inspect", &[]).exits(3);
                     killed.aas("pin", &["review"]).exits(3);
                     killed.aas("restore", &[]).ok();
@@ -135,7 +152,12 @@ fn a_save_at_any_moment_of_a_publication_is_kept() {
 fn restore_is_as_safe_under_a_kill() {
     let run = ready(true);
     run.aas("publish", &[]).ok();
-    let earlier = run.kb.public().into_keys().find(|path| path.ends_with("-01/result.md")).unwrap();
+    let earlier = run
+        .kb
+        .public()
+        .into_keys()
+        .find(|path| path.ends_with("-01/result.md"))
+        .unwrap();
     std::fs::remove_file(run.kb.path(&earlier)).unwrap();
     let restore = ["restore", &run.id];
     let finished = after(&run.kb, &restore);
@@ -158,9 +180,20 @@ fn fail_freeze_and_start_are_as_safe_under_a_kill() {
     put(run.retained(), "Left by an early kill.\n");
     let unfrozen = run.kb.start_with("Other", &[]);
     let source = format!("--git={}", run.kb.source.display());
-    for command in [["fail", &run.id, "--reason=x"], ["freeze", &unfrozen.id, &source]] {
+    for command in [
+        ["fail", &run.id, "--reason=x"],
+        ["freeze", &unfrozen.id, &source],
+    ] {
         let finished = after(&run.kb, &command);
-        let state = |kb: &Kb| digest(Run { kb: kb.clone(), id: command[1].to_owned() }.file("run-state.md"));
+        let state = |kb: &Kb| {
+            digest(
+                Run {
+                    kb: kb.clone(),
+                    id: command[1].to_owned(),
+                }
+                .file("run-state.md"),
+            )
+        };
         at_every_call(
             &run.kb,
             |_| Fault::Kill,
@@ -168,7 +201,10 @@ fn fail_freeze_and_start_are_as_safe_under_a_kill() {
             |kb, _| {
                 kb.aas(&["verify"]).ok();
                 assert!(kb.aas(&command).code <= 1);
-                assert_eq!((state(kb), kb.public()), (state(&finished), finished.public()));
+                assert_eq!(
+                    (state(kb), kb.public()),
+                    (state(&finished), finished.public())
+                );
             },
         );
     }
@@ -190,7 +226,8 @@ fn a_killed_claim_neither_loses_its_unit_nor_gives_it_out_twice() {
         kb.folder.join("plan.yaml"),
         "units:\n  - {id: a, system: A, git: ../source}\n  - {id: b, system: B, git: ../source}\n",
     );
-    kb.aas(&["batch", "create", "march", "--plan=../plan.yaml"]).ok();
+    kb.aas(&["batch", "create", "march", "--plan=../plan.yaml"])
+        .ok();
     let claim = ["batch", "claim", "march", "--agent=one", "--json"];
     at_every_call(
         &kb,
@@ -198,7 +235,8 @@ fn a_killed_claim_neither_loses_its_unit_nor_gives_it_out_twice() {
         &claim,
         |kb, _| {
             while !kb.aas(&claim).ok().json()["unit_id"].is_null() {}
-            let snapshot = kb.aas(&["batch", "show", "march", "--json"]).ok().json()["snapshot"].clone();
+            let snapshot =
+                kb.aas(&["batch", "show", "march", "--json"]).ok().json()["snapshot"].clone();
             let claimed: Vec<_> = snapshot["units"]
                 .as_array()
                 .unwrap()
@@ -206,7 +244,14 @@ fn a_killed_claim_neither_loses_its_unit_nor_gives_it_out_twice() {
                 .map(|unit| unit["authorization"]["run_id"].clone())
                 .collect();
             let runs = kb.aas(&["status", "--json"]).ok().json()["runs"].clone();
-            assert_eq!(claimed, runs.as_array().unwrap().iter().map(|run| run["run_id"].clone()).collect::<Vec<_>>());
+            assert_eq!(
+                claimed,
+                runs.as_array()
+                    .unwrap()
+                    .iter()
+                    .map(|run| run["run_id"].clone())
+                    .collect::<Vec<_>>()
+            );
         },
     );
 }

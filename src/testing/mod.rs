@@ -43,20 +43,36 @@ impl Write for Captured {
 /// Runs a command on this thread, where the store's faults are armed.
 fn execute(cwd: &Path, arguments: &[&str]) -> support::Output {
     let (out, err) = (Captured::default(), Captured::default());
-    let line: Vec<OsString> = ["aas", "-C", cwd.to_str().unwrap()].iter().chain(arguments).map(Into::into).collect();
-    let code = cli::execute(&line, &Arc::new(Terminal::writing_to(out.clone(), err.clone()))) as i32;
+    let line: Vec<OsString> = ["aas", "-C", cwd.to_str().unwrap()]
+        .iter()
+        .chain(arguments)
+        .map(Into::into)
+        .collect();
+    let code = cli::execute(
+        &line,
+        &Arc::new(Terminal::writing_to(out.clone(), err.clone())),
+    ) as i32;
     let text = |stream: Captured| String::from_utf8(stream.0.lock().unwrap().clone()).unwrap();
-    support::Output { code, stdout: text(out), stderr: text(err) }
+    support::Output {
+        code,
+        stdout: text(out),
+        stderr: text(err),
+    }
 }
 
 #[test]
 fn imports_point_down_only() {
     const LAYERS: [&str; 5] = ["model", "io", "check", "workflow", "cli"];
     for (height, layer) in LAYERS.iter().enumerate() {
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(layer);
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("src")
+            .join(layer);
         let files = support::tree(&folder);
         assert!(!files.is_empty());
-        for (file, above) in files.keys().flat_map(|file| LAYERS[height + 1..].iter().map(move |above| (file, above))) {
+        for (file, above) in files
+            .keys()
+            .flat_map(|file| LAYERS[height + 1..].iter().map(move |above| (file, above)))
+        {
             assert!(
                 !support::read(folder.join(file)).contains(&format!("crate::{above}")),
                 "{layer}/{file} imports {above}"

@@ -36,7 +36,11 @@ fn action() -> impl Strategy<Value = Action> {
 }
 
 fn flags(verb: &str) -> &'static [&'static str] {
-    if verb == "fail" { &["--json", "--reason=abandoned"] } else { &["--json"] }
+    if verb == "fail" {
+        &["--json", "--reason=abandoned"]
+    } else {
+        &["--json"]
+    }
 }
 
 struct World {
@@ -54,7 +58,9 @@ impl World {
     }
 
     fn start(&self) -> Option<Run> {
-        let output = self.kb.aas(&["start", "Notekeeper", "--git=../source", "--json"]);
+        let output = self
+            .kb
+            .aas(&["start", "Notekeeper", "--git=../source", "--json"]);
         (output.code == 0).then(|| self.kb.run_of(&output).written())
     }
 
@@ -74,16 +80,22 @@ impl World {
                 append(self.kb.path(REVIEW), &format!("\nRemark {}.\n", self.edits));
             }
             Action::Rewrite(back) => {
-                let is_open = |run: &Run| run.status()["status"] == "running" && run.status()["interrupted"] == false;
-                self.run(back)
-                    .filter(is_open)
-                    .map(|run| run.written_with("review", |text| swap(text, "SLOT", &self.edits.to_string())));
+                let is_open = |run: &Run| {
+                    run.status()["status"] == "running" && run.status()["interrupted"] == false
+                };
+                self.run(back).filter(is_open).map(|run| {
+                    run.written_with("review", |text| swap(text, "SLOT", &self.edits.to_string()))
+                });
             }
-            Action::Step(verb, back) => self.run(back).iter().for_each(|run| perform_as_previewed(run, verb)),
-            Action::Killed(verb, back, call) => self
+            Action::Step(verb, back) => self
                 .run(back)
                 .iter()
-                .for_each(|run| drop(faults::with(Fault::Kill, call, || run.aas(verb, flags(verb))))),
+                .for_each(|run| perform_as_previewed(run, verb)),
+            Action::Killed(verb, back, call) => self.run(back).iter().for_each(|run| {
+                drop(faults::with(Fault::Kill, call, || {
+                    run.aas(verb, flags(verb))
+                }))
+            }),
             Action::EditByHand => {}
         }
     }
@@ -96,8 +108,11 @@ impl World {
             .filter(|(path, _)| !path.ends_with(".tmp"))
             .map(|(_, digest)| digest)
             .collect();
-        let lost: Vec<_> =
-            self.owed.iter().filter(|digest| !present.contains(*digest) && !self.committed.contains(*digest)).collect();
+        let lost: Vec<_> = self
+            .owed
+            .iter()
+            .filter(|digest| !present.contains(*digest) && !self.committed.contains(*digest))
+            .collect();
         assert!(lost.is_empty(), "lost {lost:?}");
         self.kb.aas(&["verify", "--published"]).ok();
     }
@@ -117,11 +132,20 @@ impl World {
             .iter()
             .filter(|run| run["interrupted"] == true)
         {
-            let next: Vec<&str> = status["next"].as_str().unwrap().split(' ').skip(1).collect();
+            let next: Vec<&str> = status["next"]
+                .as_str()
+                .unwrap()
+                .split(' ')
+                .skip(1)
+                .collect();
             world.kb.aas(&next).ok();
         }
         let run = world.start().unwrap_or_else(|| {
-            world.kb.aas(&["start", "Notekeeper", "--git=../source"]).refused("incumbent-modified").says("commit");
+            world
+                .kb
+                .aas(&["start", "Notekeeper", "--git=../source"])
+                .refused("incumbent-modified")
+                .says("commit");
             commit(&world.kb.root);
             world.start().unwrap()
         });
@@ -134,15 +158,31 @@ fn perform_as_previewed(run: &Run, verb: &str) {
     let preview = run.aas("preview", &[&[verb], flags(verb)].concat()).json();
     assert_eq!(tree(&run.kb.root), before);
     let real = run.aas(verb, flags(verb));
-    assert_eq!((&preview["accepted"], &preview["findings"]), (&json!(real.code == 0), &real.json()["findings"]));
-    let after = tree(&run.kb.root);
-    let changed = before.keys().chain(after.keys()).filter(|path| before.get(*path) != after.get(*path));
-    let actual: BTreeMap<&str, Json> = changed
-        .map(|path| (path.as_str(), json!({"path": path, "before": before.get(path), "after": after.get(path)})))
-        .collect();
-    let promised = preview["public_delta"]["changes"].as_array().unwrap().iter();
     assert_eq!(
-        promised.map(|change| (change["path"].as_str().unwrap(), change.clone())).collect::<BTreeMap<_, _>>(),
+        (&preview["accepted"], &preview["findings"]),
+        (&json!(real.code == 0), &real.json()["findings"])
+    );
+    let after = tree(&run.kb.root);
+    let changed = before
+        .keys()
+        .chain(after.keys())
+        .filter(|path| before.get(*path) != after.get(*path));
+    let actual: BTreeMap<&str, Json> = changed
+        .map(|path| {
+            (
+                path.as_str(),
+                json!({"path": path, "before": before.get(path), "after": after.get(path)}),
+            )
+        })
+        .collect();
+    let promised = preview["public_delta"]["changes"]
+        .as_array()
+        .unwrap()
+        .iter();
+    assert_eq!(
+        promised
+            .map(|change| (change["path"].as_str().unwrap(), change.clone()))
+            .collect::<BTreeMap<_, _>>(),
         actual
     );
 }

@@ -31,9 +31,14 @@ fn verdict(source: &Frozen, text: &str) -> Option<Vec<Code>> {
         return None;
     }
     let block: String = lines().map(|line| format!("> {line}\n")).collect();
-    let document = File::new("f.md", format!("---\na: 1\n---\n{block}> --- `paper.md`\n")).document().unwrap();
-    let (findings, tallies) =
-        evidence::check(&[Cited::new(&document, Against::Source(source))], Against::Source(source), &id());
+    let document = File::new("f.md", format!("---\na: 1\n---\n{block}> --- `paper.md`\n"))
+        .document()
+        .unwrap();
+    let (findings, tallies) = evidence::check(
+        &[Cited::new(&document, Against::Source(source))],
+        Against::Source(source),
+        &id(),
+    );
     assert_eq!(tallies[0].quotes, 1);
     Some(findings.iter().map(|finding| finding.code).collect())
 }

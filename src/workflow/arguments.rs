@@ -16,7 +16,9 @@ use crate::model::wording::shown;
 pub fn absolute(cwd: &Path, path: impl AsRef<Path>) -> PathBuf {
     let real = |path: PathBuf| path.canonicalize().unwrap_or(path);
     let follow = |so_far: PathBuf, step: Component<'_>| match step {
-        Component::ParentDir => real(so_far).parent().map_or_else(|| "/".into(), Path::to_owned),
+        Component::ParentDir => real(so_far)
+            .parent()
+            .map_or_else(|| "/".into(), Path::to_owned),
         _ => real(so_far).join(step),
     };
     cwd.join(path).components().fold(PathBuf::new(), follow)
@@ -25,24 +27,42 @@ pub fn absolute(cwd: &Path, path: impl AsRef<Path>) -> PathBuf {
 /// The run that a folder or a `run-state.md` belongs to, with the root above it.
 fn run_at(cwd: &Path, argument: &str) -> Option<(PathBuf, RunId)> {
     let path = absolute(cwd, argument);
-    let folder = if path.ends_with(layout::STATE) { path.parent()? } else { &path };
-    let root = folder.parent().filter(|runs| runs.ends_with(RUNS))?.ancestors().nth(RUNS.split('/').count())?;
-    Some((root.to_owned(), RunId::parse(folder.file_name()?.to_str()?)?))
+    let folder = if path.ends_with(layout::STATE) {
+        path.parent()?
+    } else {
+        &path
+    };
+    let root = folder
+        .parent()
+        .filter(|runs| runs.ends_with(RUNS))?
+        .ancestors()
+        .nth(RUNS.split('/').count())?;
+    Some((
+        root.to_owned(),
+        RunId::parse(folder.file_name()?.to_str()?)?,
+    ))
 }
 
 pub fn names_run(cwd: &Path, argument: &str) -> bool {
-    RunId::parse(argument).is_some() || argument.starts_with(RUNS) || run_at(cwd, argument).is_some()
+    RunId::parse(argument).is_some()
+        || argument.starts_with(RUNS)
+        || run_at(cwd, argument).is_some()
 }
 
 /// A run ID is looked up from `cwd`. A run's folder or record says itself which knowledge base it is in.
 pub fn run(cwd: &Path, argument: &str, progress: &Arc<dyn Progress>) -> Outcome<(Base, RunId)> {
-    let from_root = argument.strip_prefix(RUNS).and_then(|rest| rest.split('/').nth(1));
+    let from_root = argument
+        .strip_prefix(RUNS)
+        .and_then(|rest| rest.split('/').nth(1));
     if let Some(id) = RunId::parse(from_root.unwrap_or(argument)) {
         return Ok((Base::find(cwd, progress)?, id));
     }
-    let message = format!("{} is not a run ID, a run's folder or its run-state.md", shown(argument));
-    let (root, id) =
-        run_at(cwd, argument).ok_or_else(|| Finding::new(Code::NotFound, message, "`aas status` lists the runs"))?;
+    let message = format!(
+        "{} is not a run ID, a run's folder or its run-state.md",
+        shown(argument)
+    );
+    let (root, id) = run_at(cwd, argument)
+        .ok_or_else(|| Finding::new(Code::NotFound, message, "`aas status` lists the runs"))?;
     Ok((Base::at(&root, progress), id))
 }
 
@@ -55,30 +75,56 @@ pub fn review(base: &Base, cwd: &Path, argument: &str) -> Outcome<ReviewPath> {
     };
     let message = format!("{} is not the path of a review", shown(argument));
     review.ok_or_else(|| {
-        Finding::new(Code::DestinationInvalid, message, format!("write `{REVIEWS}/<name>.md`, or just `<name>.md`"))
-            .into()
+        Finding::new(
+            Code::DestinationInvalid,
+            message,
+            format!("write `{REVIEWS}/<name>.md`, or just `<name>.md`"),
+        )
+        .into()
     })
 }
 
 /// Like [`review`], for a command that reads one, and so cannot run without it.
 pub fn existing_review(base: &Base, cwd: &Path, argument: &str) -> Outcome<ReviewPath> {
-    let review = review(base, cwd, argument)
-        .map_err(|findings| findings.map(|finding| Finding { code: Code::Usage, ..finding }))?;
+    let review = review(base, cwd, argument).map_err(|findings| {
+        findings.map(|finding| Finding {
+            code: Code::Usage,
+            ..finding
+        })
+    })?;
     if base.root.join(review.as_str()).symlink_metadata().is_err() {
-        return Err(Finding::new(Code::NotFound, "there is no such review", "check its name").at(review).into());
+        return Err(
+            Finding::new(Code::NotFound, "there is no such review", "check its name")
+                .at(review)
+                .into(),
+        );
     }
     Ok(review)
 }
 
 /// The candidate's path from the root. It is removed after publication, so it may be nothing that the run keeps.
 pub fn candidate(base: &Base, cwd: &Path, run: &RunId, argument: &str) -> Outcome<String> {
-    let path = absolute(if argument.starts_with("kb/") { &base.root } else { cwd }, argument);
+    let path = absolute(
+        if argument.starts_with("kb/") {
+            &base.root
+        } else {
+            cwd
+        },
+        argument,
+    );
     let name = layout::file_name(argument);
     let is_in_folder = !argument.contains('/') || path == absolute(&base.root, run.file(name));
-    if is_in_folder && !["", ".", ".."].contains(&name) && !layout::is_kept(name) && !store::is_temporary(name) {
+    if is_in_folder
+        && !["", ".", ".."].contains(&name)
+        && !layout::is_kept(name)
+        && !store::is_temporary(name)
+    {
         return Ok(run.file(name));
     }
-    let message = format!("{} is not a disposable file in the run's folder", shown(argument));
+    let message = format!(
+        "{} is not a disposable file in the run's folder",
+        shown(argument)
+    );
     Err(Finding::new(
         Code::CandidateInvalid,
         message,

@@ -15,11 +15,14 @@ const PREDICATE_TYPE: &str = "urn:aas:attestation:publication:v1";
 /// The digests in the statement are those of the very bytes that were verified.
 pub fn attest(base: &Base, path: &ReviewPath, sources: &Sources) -> Outcome<(Json, Findings)> {
     let view = base.view();
-    let file = publication::generated(&view, path)?.ok_or_else(|| published::not_generated(path))?;
+    let file =
+        publication::generated(&view, path)?.ok_or_else(|| published::not_generated(path))?;
     let shared = Shared::new(base, sources)?;
     let mut verified = published::check(&view, &shared, path, &file);
     if let Some(id) = publication::run_of(&file).filter(|id| view.exists(&id.file(STATE))) {
-        verified.findings.add(run::check_beside_reviews(&view, &shared, &id));
+        verified
+            .findings
+            .add(run::check_beside_reviews(&view, &shared, &id));
     }
     let (warnings, review) = (verified.findings.deny_errors()?, Review::parse(&file)?);
     let statement = json!({

@@ -15,11 +15,18 @@ pub fn bind(base: &Base, identity: &Identity, path: &Path) -> Outcome<PathBuf> {
     let missing = || {
         Finding::new(
             Code::SourceInvalid,
-            format!("there is no folder or file {}", shown(path.to_string_lossy())),
+            format!(
+                "there is no folder or file {}",
+                shown(path.to_string_lossy())
+            ),
             "correct the path",
         )
     };
-    let path = path.canonicalize().ok().filter(|path| path.is_dir() || path.is_file()).ok_or_else(missing)?;
+    let path = path
+        .canonicalize()
+        .ok()
+        .filter(|path| path.is_dir() || path.is_file())
+        .ok_or_else(missing)?;
     if path.is_dir() {
         let help = "name the folder that holds `.git`, or a bare repository";
         source::open_repository(identity, &path)

@@ -23,8 +23,14 @@ pub const MISQUOTE: (&str, &str) = ("the same mistake twice", "the same error tw
 const README: &str = include_str!("../../kb-fixtures/source/README.md");
 const SOURCE: [(&str, &str); 3] = [
     ("README.md", README),
-    ("almanac/agent.py", include_str!("../../kb-fixtures/source/almanac/agent.py")),
-    ("almanac/lessons.py", include_str!("../../kb-fixtures/source/almanac/lessons.py")),
+    (
+        "almanac/agent.py",
+        include_str!("../../kb-fixtures/source/almanac/agent.py"),
+    ),
+    (
+        "almanac/lessons.py",
+        include_str!("../../kb-fixtures/source/almanac/lessons.py"),
+    ),
 ];
 const COMPARISON: &str = include_str!("../../kb-fixtures/analysis/memory-comparison.yaml");
 
@@ -48,24 +54,43 @@ impl Example {
     pub fn create(folder: Option<&Path>) -> Outcome<Self> {
         let made = match folder {
             Some(folder) => fs::create_dir_all(folder).and_then(|()| folder.canonicalize()),
-            None => {
-                tempfile::Builder::new().prefix("aas-demo-").tempdir().and_then(|folder| folder.keep().canonicalize())
-            }
+            None => tempfile::Builder::new()
+                .prefix("aas-demo-")
+                .tempdir()
+                .and_then(|folder| folder.keep().canonicalize()),
         };
         let folder = made.map_err(|error| {
-            disk::failure("make the folder", folder.unwrap_or(&std::env::temp_dir()).display(), &error)
+            disk::failure(
+                "make the folder",
+                folder.unwrap_or(&std::env::temp_dir()).display(),
+                &error,
+            )
         })?;
         if !disk::list(&folder, &folder.to_string_lossy())?.is_empty() {
-            return Err(Finding::new(Code::AlreadyExists, "this folder is not empty", "name a new one, or none")
-                .at(folder.display())
-                .into());
+            return Err(Finding::new(
+                Code::AlreadyExists,
+                "this folder is not empty",
+                "name a new one, or none",
+            )
+            .at(folder.display())
+            .into());
         }
-        let example = Self { source: folder.join("almanac"), root: folder.join("base") };
+        let example = Self {
+            source: folder.join("almanac"),
+            root: folder.join("base"),
+        };
         for repository in [&example.source, &example.root] {
-            Git::within(&folder).args(["init", "--quiet", "--initial-branch=main"]).args([repository]).run()?;
+            Git::within(&folder)
+                .args(["init", "--quiet", "--initial-branch=main"])
+                .args([repository])
+                .run()?;
         }
-        Git::within(&example.source).args(["remote", "add", "origin", ORIGIN]).run()?;
-        SOURCE.iter().try_for_each(|(path, content)| write(&example.source.join(path), content))?;
+        Git::within(&example.source)
+            .args(["remote", "add", "origin", ORIGIN])
+            .run()?;
+        SOURCE
+            .iter()
+            .try_for_each(|(path, content)| write(&example.source.join(path), content))?;
         commit(&example.source, "Learn from failed commands").map(|()| example)
     }
 
@@ -82,7 +107,14 @@ impl Example {
 /// Commits everything under a made-up name, whatever the user has configured.
 pub fn commit(repository: &Path, message: &str) -> Outcome<()> {
     Git::within(repository).args(["add", "--all"]).run()?;
-    let identity = ["-c", "user.name=aas demo", "-c", "user.email=demo@example.invalid", "-c", "commit.gpgSign=false"];
+    let identity = [
+        "-c",
+        "user.name=aas demo",
+        "-c",
+        "user.email=demo@example.invalid",
+        "-c",
+        "commit.gpgSign=false",
+    ];
     Git::within(repository)
         .args(identity)
         .args(["commit", "--quiet", "--allow-empty", "--message", message])
@@ -91,12 +123,19 @@ pub fn commit(repository: &Path, message: &str) -> Outcome<()> {
 }
 
 fn write(path: &Path, content: &str) -> Outcome<()> {
-    let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, content));
+    let written = path
+        .parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .and_then(|()| fs::write(path, content));
     written.map_err(|error| disk::failure("write the file", path.display(), &error))
 }
 
 /// Writes the four documents of a run, as finished drafts. `edit` sees each before the next pins it.
-pub fn write_analysis(base: &Base, id: &RunId, edit: impl Fn(Part, String) -> String) -> Outcome<()> {
+pub fn write_analysis(
+    base: &Base,
+    id: &RunId,
+    edit: impl Fn(Part, String) -> String,
+) -> Outcome<()> {
     let view = base.view();
     let run = Run::read(&view, id)?.state;
     let mut variables = draft::variables(&view, &run)?;
@@ -105,7 +144,13 @@ pub fn write_analysis(base: &Base, id: &RunId, edit: impl Fn(Part, String) -> St
     for part in Part::ALL {
         let mut text = variables.fill(analysis(part));
         if let Some(kind) = types::built_in(part) {
-            text = draft::tie(&*File::new(id.part(part), text).document()?, &run, kind, part, pin)?;
+            text = draft::tie(
+                &*File::new(id.part(part), text).document()?,
+                &run,
+                kind,
+                part,
+                pin,
+            )?;
         }
         let text = edit(part, text);
         write(&base.root.join(id.part(part)), &text)?;

@@ -14,9 +14,12 @@ use crate::model::wording::without_credentials;
 
 pub fn plan(view: &View<'_>, run: &Run, reason: &str) -> Outcome<Step> {
     if reason.trim().is_empty() {
-        return Err(
-            Finding::new(Code::Usage, "the reason is blank", "say in a few words why the run is abandoned").into()
-        );
+        return Err(Finding::new(
+            Code::Usage,
+            "the reason is blank",
+            "say in a few words why the run is abandoned",
+        )
+        .into());
     }
     run.expect_running()?;
     let id = &run.state.id;
@@ -25,8 +28,17 @@ pub fn plan(view: &View<'_>, run: &Run, reason: &str) -> Outcome<Step> {
         Standing::Uncertain(..) | Standing::Moved(_) => step::sweeping(view, id)?,
         committed => return Err(committed.interruption(id).into()),
     };
-    let status = Status::Failed { reason: without_credentials(reason).into_owned() };
-    Step::advancing(run, RunState { status, ..run.state.clone() }, plan)
+    let status = Status::Failed {
+        reason: without_credentials(reason).into_owned(),
+    };
+    Step::advancing(
+        run,
+        RunState {
+            status,
+            ..run.state.clone()
+        },
+        plan,
+    )
 }
 
 /// Removes what an attempt left before its commit point, unless Git tracks it or a review pins it.

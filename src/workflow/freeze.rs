@@ -21,8 +21,16 @@ use crate::model::wording::{counted, shown};
 /// A source as a user names it.
 #[derive(Clone)]
 pub enum Wanted {
-    Git { location: String, revision: Option<String>, identity: Option<String> },
-    Capture { file: PathBuf, label: String, identity: String },
+    Git {
+        location: String,
+        revision: Option<String>,
+        identity: Option<String>,
+    },
+    Capture {
+        file: PathBuf,
+        label: String,
+        identity: String,
+    },
 }
 
 /// A source fixed to exact bytes.
@@ -38,12 +46,16 @@ fn invalid(message: String, help: &str) -> Findings {
 /// The path as a run state will hold it.
 fn recordable(path: &Path) -> Outcome<PathBuf> {
     let name = shown(path.to_string_lossy());
-    let real =
-        path.canonicalize().map_err(|error| invalid(format!("cannot find {name}: {error}"), "correct the path"))?;
+    let real = path
+        .canonicalize()
+        .map_err(|error| invalid(format!("cannot find {name}: {error}"), "correct the path"))?;
     if real.to_str().is_some() {
         Ok(real)
     } else {
-        Err(invalid(format!("the path {name} is not UTF-8"), "move the source, or rename its folder"))
+        Err(invalid(
+            format!("the path {name} is not UTF-8"),
+            "move the source, or rename its folder",
+        ))
     }
 }
 
@@ -51,7 +63,10 @@ fn recordable(path: &Path) -> Outcome<PathBuf> {
 fn citable<'a>(text: &'a str, flag: &str) -> Outcome<&'a str> {
     let text = text.trim();
     if text.is_empty() || text.contains(|c: char| c.is_control() || c == '`') {
-        return Err(invalid(format!("`{flag}` cannot be {}", shown(text)), "give one line of text, without backticks"));
+        return Err(invalid(
+            format!("`{flag}` cannot be {}", shown(text)),
+            "give one line of text, without backticks",
+        ));
     }
     Ok(text)
 }
@@ -66,14 +81,24 @@ impl Wanted {
         identity: Option<String>,
     ) -> Option<Self> {
         match git {
-            Some(location) => Some(Self::Git { location, revision, identity }),
-            None => Some(Self::Capture { file: capture?, label: label?, identity: identity? }),
+            Some(location) => Some(Self::Git {
+                location,
+                revision,
+                identity,
+            }),
+            None => Some(Self::Capture {
+                file: capture?,
+                label: label?,
+                identity: identity?,
+            }),
         }
     }
 
     pub fn url(&self, from: &Path) -> Option<&str> {
         match self {
-            Self::Git { location, .. } if is_url(location) && !from.join(location).exists() => Some(location),
+            Self::Git { location, .. } if is_url(location) && !from.join(location).exists() => {
+                Some(location)
+            }
             _ => None,
         }
     }
@@ -81,25 +106,58 @@ impl Wanted {
     /// Relative paths start at `from`. This may clone, so it runs before the lock is taken.
     pub fn resolve(&self, base: &Base, from: &Path) -> Outcome<Resolved> {
         match self {
-            Self::Capture { file, label, identity } => {
-                let (identity, revision) =
-                    (Identity::new(citable(identity, "--identity")?), citable(label, "--label")?.to_owned());
+            Self::Capture {
+                file,
+                label,
+                identity,
+            } => {
+                let (identity, revision) = (
+                    Identity::new(citable(identity, "--identity")?),
+                    citable(label, "--label")?.to_owned(),
+                );
                 let path = recordable(&from.join(file))?;
                 let kind = SourceKind::Capture(Capture::open(&path, "", None)?.digest);
-                Ok(Resolved { source: Source { identity, revision, path, kind }, notes: Findings::default() })
+                Ok(Resolved {
+                    source: Source {
+                        identity,
+                        revision,
+                        path,
+                        kind,
+                    },
+                    notes: Findings::default(),
+                })
             }
-            Self::Git { location, revision, identity } => {
-                let given =
-                    identity.as_deref().map(|identity| citable(identity, "--identity")).transpose()?.map(Identity::new);
+            Self::Git {
+                location,
+                revision,
+                identity,
+            } => {
+                let given = identity
+                    .as_deref()
+                    .map(|identity| citable(identity, "--identity"))
+                    .transpose()?
+                    .map(Identity::new);
                 let identify = |remote: Option<&str>| {
-                    let message = format!("{} has no `origin` on a host, so it has no stable name", shown(location));
+                    let message = format!(
+                        "{} has no `origin` on a host, so it has no stable name",
+                        shown(location)
+                    );
                     given
                         .or_else(|| Identity::of_remote(remote?))
-                        .ok_or_else(|| invalid(message, "give it one with `--identity`, such as its public URL"))
+                        .ok_or_else(|| {
+                            invalid(
+                                message,
+                                "give it one with `--identity`, such as its public URL",
+                            )
+                        })
                 };
                 let revision = revision.as_deref().unwrap_or("HEAD");
                 match self.url(from) {
-                    Some(url) => commit(identify(Some(url))?, &cache::fetch(base, url, Some(revision))?, revision),
+                    Some(url) => commit(
+                        identify(Some(url))?,
+                        &cache::fetch(base, url, Some(revision))?,
+                        revision,
+                    ),
                     None => {
                         let not_git = |_| {
                             invalid(
@@ -107,8 +165,13 @@ impl Wanted {
                                 "name the folder that holds `.git`, a bare repository or a URL",
                             )
                         };
-                        let repository = Repository::open(&recordable(&from.join(location))?).map_err(not_git)?;
-                        commit(identify(repository.origin().as_deref())?, &repository, revision)
+                        let repository = Repository::open(&recordable(&from.join(location))?)
+                            .map_err(not_git)?;
+                        commit(
+                            identify(repository.origin().as_deref())?,
+                            &repository,
+                            revision,
+                        )
                     }
                 }
             }
@@ -124,33 +187,62 @@ fn commit(identity: Identity, repository: &Repository, revision: &str) -> Outcom
             "give `--rev` a branch, a tag or a commit that is there",
         )
     };
-    let revision = repository.commit_at(revision)?.ok_or_else(unknown)?.id.to_string();
+    let revision = repository
+        .commit_at(revision)?
+        .ok_or_else(unknown)?
+        .id
+        .to_string();
     // This is only a courtesy, so a worktree whose status cannot be read is no reason to refuse.
-    let changed = repository.uncommitted(Filters::Skip).map_or(0, |paths| paths.len());
-    let message = format!("{name} has uncommitted changes in {}, and those are not frozen", counted(changed, "file"));
+    let changed = repository
+        .uncommitted(Filters::Skip)
+        .map_or(0, |paths| paths.len());
+    let message = format!(
+        "{name} has uncommitted changes in {}, and those are not frozen",
+        counted(changed, "file")
+    );
     let note = (changed > 0).then(|| {
-        Finding::new(Code::SourceUncommitted, message, "read the source with `aas source`, never from that folder")
+        Finding::new(
+            Code::SourceUncommitted,
+            message,
+            "read the source with `aas source`, never from that folder",
+        )
     });
     Ok(Resolved {
-        source: Source { identity, revision, path: recordable(&repository.path)?, kind: SourceKind::Git },
+        source: Source {
+            identity,
+            revision,
+            path: recordable(&repository.path)?,
+            kind: SourceKind::Git,
+        },
         notes: note.into(),
     })
 }
 
-pub fn plan(view: &View<'_>, run: &Run, resolved: &Resolved, review: Option<&ReviewPath>) -> Outcome<Step> {
+pub fn plan(
+    view: &View<'_>,
+    run: &Run,
+    resolved: &Resolved,
+    review: Option<&ReviewPath>,
+) -> Outcome<Step> {
     standing::expect_open(view, run)?;
     let step = match &run.state.source {
         None => inspect::recording(
             view,
             run,
-            RunState { source: Some(resolved.source.clone()), ..run.state.clone() },
+            RunState {
+                source: Some(resolved.source.clone()),
+                ..run.state.clone()
+            },
             review,
         )?,
         Some(frozen) if !frozen.is_same(&resolved.source) => {
             let [frozen, other] = [frozen, &resolved.source].map(describe);
             let message = format!("the run is frozen to {frozen}, which is not {other}");
-            let finding =
-                Finding::new(Code::SourceAlreadyFrozen, message, "another source needs another run: `aas start`");
+            let finding = Finding::new(
+                Code::SourceAlreadyFrozen,
+                message,
+                "another source needs another run: `aas start`",
+            );
             return Err(run.document.at_key("source", finding).into());
         }
         Some(_) if review.is_some_and(|review| Some(review) != run.state.destination.as_ref()) => {
@@ -165,10 +257,21 @@ pub fn plan(view: &View<'_>, run: &Run, resolved: &Resolved, review: Option<&Rev
         }
         Some(_) => Step::keeping(run, Plan::default()),
     };
-    Ok(Step { remarks: resolved.notes.clone(), ..step })
+    Ok(Step {
+        remarks: resolved.notes.clone(),
+        ..step
+    })
 }
 
 fn describe(source: &Source) -> String {
-    let digest = if let SourceKind::Capture(digest) = source.kind { format!(" ({digest})") } else { String::new() };
-    format!("{} at {}{digest}", shown(source.identity.as_str()), shown(&source.revision))
+    let digest = if let SourceKind::Capture(digest) = source.kind {
+        format!(" ({digest})")
+    } else {
+        String::new()
+    };
+    format!(
+        "{} at {}{digest}",
+        shown(source.identity.as_str()),
+        shown(&source.revision)
+    )
 }

@@ -13,11 +13,18 @@ use crate::model::run_id::RunId;
 use crate::model::run_state::{Expected, RunState};
 
 /// `absent` or the incumbent's digest, unless the destination is unsafe or leased to another run than `asking`.
-pub fn answer(view: &View<'_>, review: &ReviewPath, source: &Identity, asking: Option<&RunId>) -> Outcome<Expected> {
+pub fn answer(
+    view: &View<'_>,
+    review: &ReviewPath,
+    source: &Identity,
+    asking: Option<&RunId>,
+) -> Outcome<Expected> {
     let mut findings = Findings::default();
     let incumbent = findings.keep(incumbent::inspect(view, review, source));
     findings.keep(destination::expect_free(view.base, review, asking));
-    findings.yielding(incumbent.map(|incumbent| Expected(incumbent.map(|incumbent| incumbent.review.digest()))))
+    findings.yielding(
+        incumbent.map(|incumbent| Expected(incumbent.map(|incumbent| incumbent.review.digest()))),
+    )
 }
 
 pub fn plan(view: &View<'_>, run: &Run, review: Option<&ReviewPath>) -> Outcome<Step> {
@@ -26,10 +33,20 @@ pub fn plan(view: &View<'_>, run: &Run, review: Option<&ReviewPath>) -> Outcome<
 }
 
 /// The step to `next`, with its destination inspected.
-pub fn recording(view: &View<'_>, run: &Run, mut next: RunState, review: Option<&ReviewPath>) -> Outcome<Step> {
-    let review =
-        review.cloned().or_else(|| standing::destination(view, &next)).unwrap_or_else(|| next.id.default_review());
-    let source = next.source.as_ref().map_or_else(|| run.required_source(), Ok)?;
+pub fn recording(
+    view: &View<'_>,
+    run: &Run,
+    mut next: RunState,
+    review: Option<&ReviewPath>,
+) -> Outcome<Step> {
+    let review = review
+        .cloned()
+        .or_else(|| standing::destination(view, &next))
+        .unwrap_or_else(|| next.id.default_review());
+    let source = next
+        .source
+        .as_ref()
+        .map_or_else(|| run.required_source(), Ok)?;
     next.expected = Some(answer(view, &review, &source.identity, Some(&next.id))?);
     next.destination = Some(review);
     Step::advancing(run, next, Plan::default())

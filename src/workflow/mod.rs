@@ -29,8 +29,12 @@ fn now() -> jiff::Timestamp {
 
 /// Whether `name` can name a batch, a unit or a workspace, and so a file and a branch.
 fn is_name(name: &str) -> bool {
-    let plain = name.len() <= 81 && name.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));
+    let plain = name.len() <= 81
+        && name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));
     plain && name.starts_with(|c: char| c.is_ascii_alphanumeric())
 }
 
-const NAME_RULE: &str = "use up to 81 letters, digits, `.`, `_` and `-`, and start with a letter or a digit";
+const NAME_RULE: &str =
+    "use up to 81 letters, digits, `.`, `_` and `-`, and start with a letter or a digit";

@@ -41,8 +41,12 @@ pub struct Lag {
 impl Lag {
     /// A history too shallow to count still shows that `HEAD` has moved.
     pub fn is_behind(&self) -> bool {
-        self.commits_behind
-            .map_or(self.head.as_ref().is_some_and(|head| *head != self.reviewed_revision), |count| count > 0)
+        self.commits_behind.map_or(
+            self.head
+                .as_ref()
+                .is_some_and(|head| *head != self.reviewed_revision),
+            |count| count > 0,
+        )
     }
 }
 
@@ -53,22 +57,38 @@ pub fn survey(base: &Base, sources: &Sources) -> Outcome<(Vec<Lag>, Findings)> {
         let lag = lag(base, path, sources, &mut findings);
         (findings.keep(lag).flatten(), findings)
     };
-    let (lags, findings): (Vec<Option<Lag>>, Vec<Findings>) = base.view().reviews()?.par_iter().map(measure).unzip();
+    let (lags, findings): (Vec<Option<Lag>>, Vec<Findings>) =
+        base.view().reviews()?.par_iter().map(measure).unzip();
     Ok((
         lags.into_iter().flatten().collect(),
-        findings.into_iter().flatten().collect::<Findings>().at_most(Severity::Warning),
+        findings
+            .into_iter()
+            .flatten()
+            .collect::<Findings>()
+            .at_most(Severity::Warning),
     ))
 }
 
-fn lag(base: &Base, path: &ReviewPath, sources: &Sources, findings: &mut Findings) -> Outcome<Option<Lag>> {
+fn lag(
+    base: &Base,
+    path: &ReviewPath,
+    sources: &Sources,
+    findings: &mut Findings,
+) -> Outcome<Option<Lag>> {
     let view = base.view();
-    let Some(file) = publication::generated(&view, path)? else { return Ok(None) };
+    let Some(file) = publication::generated(&view, path)? else {
+        return Ok(None);
+    };
     let review = Review::parse(&file)?;
     let result = findings.keep(review.result(&view).and_then(|result| result.document()));
     let mut lag = Lag {
         review: path.clone(),
         run_id: review.run.clone(),
-        system: result.as_ref().and_then(|result| result.value("system")).unwrap_or(path.stem()).to_owned(),
+        system: result
+            .as_ref()
+            .and_then(|result| result.value("system"))
+            .unwrap_or(path.stem())
+            .to_owned(),
         source_identity: review.identity.clone(),
         reviewed_revision: review.revision.clone(),
         head: None,
@@ -77,13 +97,19 @@ fn lag(base: &Base, path: &ReviewPath, sources: &Sources, findings: &mut Finding
         quotes_lost: None,
         location: None,
     };
-    let repository = is_commit_id(&review.revision).then(|| sources.latest(&view, &review)).transpose();
-    let Some(repository) =
-        findings.keep(repository.map_err(|found| found.map(|finding| finding.at(path)))).flatten().flatten()
+    let repository = is_commit_id(&review.revision)
+        .then(|| sources.latest(&view, &review))
+        .transpose();
+    let Some(repository) = findings
+        .keep(repository.map_err(|found| found.map(|finding| finding.at(path))))
+        .flatten()
+        .flatten()
     else {
         return Ok(Some(lag));
     };
-    let Some(head) = findings.keep(repository.commit_at("HEAD")).flatten() else { return Ok(Some(lag)) };
+    let Some(head) = findings.keep(repository.commit_at("HEAD")).flatten() else {
+        return Ok(Some(lag));
+    };
     (lag.head, lag.location) = (Some(head.id.to_string()), location(&repository));
     if let Ok(reviewed) = Frozen::commit(&repository, &review.identity, &review.revision)
         && let Content::Commit(commit) = &reviewed.content
@@ -91,7 +117,9 @@ fn lag(base: &Base, path: &ReviewPath, sources: &Sources, findings: &mut Finding
         lag.commits_behind = repository.commits_between(commit, &head);
         if let Some(result) = &result {
             (lag.cited_files_changed, lag.quotes_lost) =
-                damage(&[result, &review.document], &reviewed, commit, &head).ok().unzip();
+                damage(&[result, &review.document], &reviewed, commit, &head)
+                    .ok()
+                    .unzip();
         }
     }
     Ok(Some(lag))
@@ -99,16 +127,33 @@ fn lag(base: &Base, path: &ReviewPath, sources: &Sources, findings: &mut Finding
 
 /// A clone in the cache is named by its URL, so that the next run fetches it again.
 fn location(repository: &Repository) -> Option<String> {
-    let is_cached = repository.path.parent().is_some_and(|folder| folder.ends_with(layout::SOURCES));
-    if is_cached { repository.origin() } else { repository.path.to_str().map(str::to_owned) }
+    let is_cached = repository
+        .path
+        .parent()
+        .is_some_and(|folder| folder.ends_with(layout::SOURCES));
+    if is_cached {
+        repository.origin()
+    } else {
+        repository.path.to_str().map(str::to_owned)
+    }
 }
 
 /// How many cited files differ at `head`, and how many quotes are no longer in their file.
-fn damage(documents: &[&Document], source: &Frozen, reviewed: &Commit, head: &Commit) -> Outcome<(usize, usize)> {
-    let cited: Vec<Cited<'_>> =
-        documents.iter().map(|document| Cited::new(document, Against::Source(source))).collect();
+fn damage(
+    documents: &[&Document],
+    source: &Frozen,
+    reviewed: &Commit,
+    head: &Commit,
+) -> Outcome<(usize, usize)> {
+    let cited: Vec<Cited<'_>> = documents
+        .iter()
+        .map(|document| Cited::new(document, Against::Source(source)))
+        .collect();
     let mut by_file: BTreeMap<&str, Vec<Claim<'_>>> = BTreeMap::new();
-    for claim in cited.iter().flat_map(|cited| claims::of(cited, Against::Source(source), &mut Findings::default())) {
+    for claim in cited
+        .iter()
+        .flat_map(|cited| claims::of(cited, Against::Source(source), &mut Findings::default()))
+    {
         by_file.entry(claim.path).or_default().push(claim);
     }
     let (mut changed, mut lost) = (0, 0);
@@ -117,10 +162,19 @@ fn damage(documents: &[&Document], source: &Frozen, reviewed: &Commit, head: &Co
         if reviewed.entry(path)?.map(|entry| entry.id) == now.as_ref().map(|entry| entry.id) {
             continue;
         }
-        let bytes = now.filter(|entry| entry.kind == Kind::File).map(|entry| head.read(&entry, path)).transpose()?;
+        let bytes = now
+            .filter(|entry| entry.kind == Kind::File)
+            .map(|entry| head.read(&entry, path))
+            .transpose()?;
         let quotes: Vec<Sought<'_>> = claims.iter().filter_map(Claim::sought).collect();
         let (_, found) = search::find(&SourceFile::Blob(bytes.unwrap_or_default()), &quotes)?;
-        (changed, lost) = (changed + 1, lost + found.iter().filter(|found| **found == Found::Nowhere).count());
+        (changed, lost) = (
+            changed + 1,
+            lost + found
+                .iter()
+                .filter(|found| **found == Found::Nowhere)
+                .count(),
+        );
     }
     Ok((changed, lost))
 }
@@ -131,8 +185,10 @@ pub fn plan(lags: &[Lag]) -> PlanFile {
     for lag in lags.iter().filter(|lag| lag.is_behind()) {
         let name = slug_of(lag.review.stem()).unwrap_or_else(|| "unit".to_owned());
         let is_taken = |id: &String| units.iter().any(|unit| unit.id == *id);
-        let id =
-            [name.clone()].into_iter().chain((2..).map(|number| format!("{name}-{number}"))).find(|id| !is_taken(id));
+        let id = [name.clone()]
+            .into_iter()
+            .chain((2..).map(|number| format!("{name}-{number}")))
+            .find(|id| !is_taken(id));
         units.push(PlannedUnit {
             id: id.unwrap_or(name),
             system: lag.system.clone(),

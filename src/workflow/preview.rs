@@ -25,8 +25,13 @@ pub struct Preview {
 
 /// Resolves a source without cloning, which would be a side effect.
 pub fn resolve(base: &Base, from: &Path, wanted: &Wanted) -> Outcome<Resolved> {
-    let Some(url) = wanted.url(from) else { return wanted.resolve(base, from) };
-    let message = format!("freezing {} means cloning it, and a preview touches nothing", shown(url));
+    let Some(url) = wanted.url(from) else {
+        return wanted.resolve(base, from);
+    };
+    let message = format!(
+        "freezing {} means cloning it, and a preview touches nothing",
+        shown(url)
+    );
     Err(Finding::new(
         Code::PreviewNeedsClone,
         message,
@@ -44,9 +49,13 @@ impl Preview {
             Err(findings) => return Self::unreadable(findings),
         };
         let (mut gates, now) = (Evaluation::none(Truth::NotEvaluated), run.document.values());
-        let preview = match request.and_then(|request| Ok((request.plan(&view, &run, &mut gates)?, request))) {
+        let preview = match request
+            .and_then(|request| Ok((request.plan(&view, &run, &mut gates)?, request)))
+        {
             Err(findings) if findings.has(Code::Usage) => return Self::unreadable(findings),
-            Err(findings) => Self::new(Exit::Refused, findings).with(json!({"public_projection": now})),
+            Err(findings) => {
+                Self::new(Exit::Refused, findings).with(json!({"public_projection": now}))
+            }
             Ok((step, request)) => {
                 gates.accept();
                 let mut command = vec!["aas".to_owned()];
@@ -70,7 +79,12 @@ impl Preview {
 
     /// The response when the request or the run state cannot be read.
     pub fn unreadable(findings: Findings) -> Self {
-        Self::new(findings.exit(Severity::Error).clamp(Exit::Refused, Exit::CouldNotRun), findings)
+        Self::new(
+            findings
+                .exit(Severity::Error)
+                .clamp(Exit::Refused, Exit::CouldNotRun),
+            findings,
+        )
     }
 
     fn with(mut self, keys: Json) -> Self {
@@ -105,7 +119,11 @@ impl Preview {
                 "note": "A preview certifies nothing. The real step checks everything again, and no check says that an analysis is right.",
             },
         });
-        Self { exit, findings, response }
+        Self {
+            exit,
+            findings,
+            response,
+        }
     }
 }
 
@@ -119,24 +137,56 @@ fn changes(step: &Step) -> Vec<Json> {
 
 /// The arguments that perform exactly this step, with every default that could move spelt out.
 fn arguments(request: &Request, step: &Step) -> Vec<String> {
-    let review = step.run.destination.as_ref().map(|review| format!("--review={review}"));
+    let review = step
+        .run
+        .destination
+        .as_ref()
+        .map(|review| format!("--review={review}"));
     let (verb, flags): (&str, Vec<Option<String>>) = match request {
         Request::Publish(options) => {
-            let candidate = options.candidate.as_ref().map(|candidate| format!("--candidate={candidate}"));
-            ("publish", vec![candidate, review, step.run.expected.map(|expected| format!("--expect={expected}"))])
+            let candidate = options
+                .candidate
+                .as_ref()
+                .map(|candidate| format!("--candidate={candidate}"));
+            (
+                "publish",
+                vec![
+                    candidate,
+                    review,
+                    step.run
+                        .expected
+                        .map(|expected| format!("--expect={expected}")),
+                ],
+            )
         }
-        Request::Freeze { source: Resolved { source, .. }, .. } => {
-            let (place, version) = if source.kind == SourceKind::Git { ("git", "rev") } else { ("capture", "label") };
+        Request::Freeze {
+            source: Resolved { source, .. },
+            ..
+        } => {
+            let (place, version) = if source.kind == SourceKind::Git {
+                ("git", "rev")
+            } else {
+                ("capture", "label")
+            };
             let flags = [
                 format!("--{place}={}", source.path.display()),
                 format!("--{version}={}", source.revision),
                 format!("--identity={}", source.identity),
             ];
-            ("freeze", flags.map(Some).into_iter().chain([review]).collect())
+            (
+                "freeze",
+                flags.map(Some).into_iter().chain([review]).collect(),
+            )
         }
         Request::Inspect { .. } => ("inspect", vec![review]),
-        Request::Fail { reason } => ("fail", vec![Some(format!("--reason={}", without_credentials(reason)))]),
+        Request::Fail { reason } => (
+            "fail",
+            vec![Some(format!("--reason={}", without_credentials(reason)))],
+        ),
         Request::Restore => ("restore", Vec::new()),
     };
-    [verb.to_owned(), step.run.id.to_string()].into_iter().chain(flags.into_iter().flatten()).collect()
+    [verb.to_owned(), step.run.id.to_string()]
+        .into_iter()
+        .chain(flags.into_iter().flatten())
+        .collect()
 }

@@ -33,27 +33,66 @@ pub struct Options {
     pub expect: Option<Expected>,
 }
 
-pub fn plan(view: &View<'_>, run: &Run, options: &Options, gates: &mut Evaluation) -> Outcome<Step> {
+pub fn plan(
+    view: &View<'_>,
+    run: &Run,
+    options: &Options,
+    gates: &mut Evaluation,
+) -> Outcome<Step> {
     let (id, settings) = (&run.state.id, Settings::read(view)?);
     let mut findings = Findings::default();
-    let destination = agreed(run, "--review", options.review.clone(), run.state.destination.clone(), &mut findings);
-    let expected = agreed(run, "--expect", options.expect, run.state.expected, &mut findings);
+    let destination = agreed(
+        run,
+        "--review",
+        options.review.clone(),
+        run.state.destination.clone(),
+        &mut findings,
+    );
+    let expected = agreed(
+        run,
+        "--expect",
+        options.expect,
+        run.state.expected,
+        &mut findings,
+    );
     if let Status::Complete { .. } = run.state.status {
-        findings.keep(verify::run::check(view, &settings.types, run).findings.deny_errors());
+        findings.keep(
+            verify::run::check(view, &settings.types, run)
+                .findings
+                .deny_errors(),
+        );
         return findings.yielding(Some(Step::keeping(run, step::sweeping(view, id)?)));
     }
     run.expect_running()?;
-    let candidate = options.candidate.clone().unwrap_or_else(|| id.part(Part::Review));
-    let state = RunState { destination, expected, ..run.state.clone() };
-    let publisher = Publisher { view, run, settings: &settings, candidate: &candidate, findings };
+    let candidate = options
+        .candidate
+        .clone()
+        .unwrap_or_else(|| id.part(Part::Review));
+    let state = RunState {
+        destination,
+        expected,
+        ..run.state.clone()
+    };
+    let publisher = Publisher {
+        view,
+        run,
+        settings: &settings,
+        candidate: &candidate,
+        findings,
+    };
     let standing = Standing::with_candidate(view, &state, &candidate)?;
-    match (&standing, Chain::new(view, &state, None, &candidate).unpublished()) {
+    match (
+        &standing,
+        Chain::new(view, &state, None, &candidate).unpublished(),
+    ) {
         (Standing::Unpublished, Some(disposition)) => publisher.without_review(disposition),
         (Standing::Unpublished, None) => publisher.with_review(state, gates),
-        (Standing::Committed(review), _) => publisher.finishing(state, review).map_err(|mut findings| {
-            findings.add(standing.interruption(id));
-            findings
-        }),
+        (Standing::Committed(review), _) => {
+            publisher.finishing(state, review).map_err(|mut findings| {
+                findings.add(standing.interruption(id));
+                findings
+            })
+        }
         (Standing::Uncertain(..) | Standing::Moved(_), _) => Err(standing.interruption(id).into()),
     }
 }
@@ -66,24 +105,55 @@ fn agreed<T: PartialEq + Display>(
     recorded: Option<T>,
     findings: &mut Findings,
 ) -> Option<T> {
-    if let Some((given, recorded)) = given.as_ref().zip(recorded.as_ref()).filter(|(given, recorded)| given != recorded)
+    if let Some((given, recorded)) = given
+        .as_ref()
+        .zip(recorded.as_ref())
+        .filter(|(given, recorded)| given != recorded)
     {
         let message = format!("`{flag}` says `{given}`, but the run has recorded `{recorded}`");
-        let help = format!("drop the flag, or record a new answer with `aas inspect {}`", run.state.id);
-        findings.push(Finding::new(Code::FlagConflict, message, help).comparing(recorded, given).at(&run.file.path));
+        let help = format!(
+            "drop the flag, or record a new answer with `aas inspect {}`",
+            run.state.id
+        );
+        findings.push(
+            Finding::new(Code::FlagConflict, message, help)
+                .comparing(recorded, given)
+                .at(&run.file.path),
+        );
     }
     recorded.or(given)
 }
 
 /// The public writes: the retained result, then the review, whose rename is the commit point.
-fn public_changes(view: &View<'_>, chain: &Chain<'_>, id: &RunId, review: Option<&ReviewPath>) -> Plan {
+fn public_changes(
+    view: &View<'_>,
+    chain: &Chain<'_>,
+    id: &RunId,
+    review: Option<&ReviewPath>,
+) -> Plan {
     let existing = |path: &str| view.read(path).ok().flatten();
     // A document that is still to be written stands in as an empty file, so that links to it resolve.
-    let written = |part: Part| Some(chain.require(part).unwrap_or_else(|_| File::new(chain.path(part), "")));
+    let written = |part: Part| {
+        Some(
+            chain
+                .require(part)
+                .unwrap_or_else(|_| File::new(chain.path(part), "")),
+        )
+    };
     let mut plan = Plan::default();
-    plan.change(Phase::Stage, id.retained(), existing(&id.retained()), written(Part::Result));
+    plan.change(
+        Phase::Stage,
+        id.retained(),
+        existing(&id.retained()),
+        written(Part::Result),
+    );
     if let Some(review) = review {
-        plan.change(Phase::Commit, review.as_str(), existing(review.as_str()), written(Part::Review));
+        plan.change(
+            Phase::Commit,
+            review.as_str(),
+            existing(review.as_str()),
+            written(Part::Review),
+        );
     }
     let candidate = chain.path(Part::Review);
     if review.is_none_or(|review| review.as_str() != candidate) {
@@ -110,7 +180,11 @@ pub fn check_documents(
     let checked = chain.content(&view.after(&plan), parts, types, source.as_ref());
     findings.add(checked.form);
     findings.add(checked.evidence);
-    let tally = checked.tallies.iter().find(|(part, _)| *part == Part::Result).map(|(_, tally)| *tally);
+    let tally = checked
+        .tallies
+        .iter()
+        .find(|(part, _)| *part == Part::Result)
+        .map(|(_, tally)| *tally);
     (placeholders::without_echoes(findings), tally)
 }
 
@@ -124,7 +198,13 @@ struct Publisher<'a> {
 
 impl Publisher<'_> {
     fn check(&mut self, chain: &Chain<'_>) -> Option<Tally> {
-        let (findings, tally) = check_documents(self.view, self.run, chain, chain.needed(), &self.settings.types);
+        let (findings, tally) = check_documents(
+            self.view,
+            self.run,
+            chain,
+            chain.needed(),
+            &self.settings.types,
+        );
         self.findings.add(findings);
         tally
     }
@@ -138,7 +218,14 @@ impl Publisher<'_> {
             result: chain.require(Part::Result)?.digest(),
             ending: Ending::Unpublished(disposition),
         };
-        Step::advancing(self.run, RunState { status, ..state.clone() }, fail::withdrawing(view, &state.id)?)
+        Step::advancing(
+            self.run,
+            RunState {
+                status,
+                ..state.clone()
+            },
+            fail::withdrawing(view, &state.id)?,
+        )
     }
 
     fn with_review(mut self, state: RunState, gates: &mut Evaluation) -> Outcome<Step> {
@@ -154,9 +241,19 @@ impl Publisher<'_> {
         let findings = std::mem::take(&mut self.findings);
         let review = findings.yielding(state.destination.clone())?;
         let mut plan = step::sweeping(view, id)?;
-        let (old_review, old_result) = incumbent.map(|incumbent| (incumbent.review, incumbent.result)).unzip();
-        for (name, copy) in [(INCUMBENT_REVIEW, old_review), (INCUMBENT_RESULT, old_result)] {
-            plan.change(Phase::Prepare, id.file(name), view.read(&id.file(name))?, copy);
+        let (old_review, old_result) = incumbent
+            .map(|incumbent| (incumbent.review, incumbent.result))
+            .unzip();
+        for (name, copy) in [
+            (INCUMBENT_REVIEW, old_review),
+            (INCUMBENT_RESULT, old_result),
+        ] {
+            plan.change(
+                Phase::Prepare,
+                id.file(name),
+                view.read(&id.file(name))?,
+                copy,
+            );
         }
         self.completing(&state, &chain, &review, plan)
     }
@@ -166,45 +263,93 @@ impl Publisher<'_> {
         let view = self.view;
         let copy = view.read(&state.id.file(INCUMBENT_REVIEW))?;
         // A run written by hand has recorded nothing yet, and then the recovery copy is the record.
-        let replaced = self.run.state.expected.or(Some(Expected::of(copy.as_ref())));
-        state.expected = agreed(self.run, "--expect", state.expected, replaced, &mut self.findings);
+        let replaced = self
+            .run
+            .state
+            .expected
+            .or(Some(Expected::of(copy.as_ref())));
+        state.expected = agreed(
+            self.run,
+            "--expect",
+            state.expected,
+            replaced,
+            &mut self.findings,
+        );
         let chain = Chain::new(
             view,
             &state,
             Some(review),
-            if view.exists(self.candidate) { self.candidate } else { review.as_str() },
+            if view.exists(self.candidate) {
+                self.candidate
+            } else {
+                review.as_str()
+            },
         );
         self.check(&chain);
-        self.findings
-            .keep(view.refuse_symlinks(review.as_str()).and_then(|()| view.refuse_symlinks(&state.id.retained())));
+        self.findings.keep(
+            view.refuse_symlinks(review.as_str())
+                .and_then(|()| view.refuse_symlinks(&state.id.retained())),
+        );
         std::mem::take(&mut self.findings).deny_warnings()?;
         self.completing(&state, &chain, review, step::sweeping(view, &state.id)?)
     }
 
-    fn completing(&self, state: &RunState, chain: &Chain<'_>, review: &ReviewPath, mut plan: Plan) -> Outcome<Step> {
-        plan.changes.extend(public_changes(self.view, chain, &state.id, Some(review)).changes);
-        let ending = Ending::Published { review: review.clone(), digest: chain.require(Part::Review)?.digest() };
-        let status = Status::Complete { result: chain.require(Part::Result)?.digest(), ending };
-        Step::advancing(self.run, RunState { status, destination: Some(review.clone()), ..state.clone() }, plan)
+    fn completing(
+        &self,
+        state: &RunState,
+        chain: &Chain<'_>,
+        review: &ReviewPath,
+        mut plan: Plan,
+    ) -> Outcome<Step> {
+        plan.changes
+            .extend(public_changes(self.view, chain, &state.id, Some(review)).changes);
+        let ending = Ending::Published {
+            review: review.clone(),
+            digest: chain.require(Part::Review)?.digest(),
+        };
+        let status = Status::Complete {
+            result: chain.require(Part::Result)?.digest(),
+            ending,
+        };
+        Step::advancing(
+            self.run,
+            RunState {
+                status,
+                destination: Some(review.clone()),
+                ..state.clone()
+            },
+            plan,
+        )
     }
 
     /// Inspects the destination again, and compares it with what inspection recorded. It never takes a fresh answer.
     fn incumbent(&self, state: &RunState) -> Outcome<Option<Incumbent>> {
         let (source, id) = (self.run.required_source()?, &state.id);
         let (Some(review), Some(expected)) = (&state.destination, state.expected) else {
-            let message = "the run has not recorded its destination, or what it expects to replace there";
+            let message =
+                "the run has not recorded its destination, or what it expects to replace there";
             let help = format!("run `aas inspect {id}`, or give both `--review` and `--expect`");
-            return Err(Finding::new(Code::DestinationUnknown, message, help).at(&self.run.file.path).into());
+            return Err(Finding::new(Code::DestinationUnknown, message, help)
+                .at(&self.run.file.path)
+                .into());
         };
         let mut findings = Findings::default();
         let incumbent = findings.keep(incumbent::inspect(self.view, review, &source.identity));
-        let actual = self.view.read(review.as_str()).ok().map(|file| Expected::of(file.as_ref()));
+        let actual = self
+            .view
+            .read(review.as_str())
+            .ok()
+            .map(|file| Expected::of(file.as_ref()));
         if let Some(actual) = actual.filter(|actual| *actual != expected) {
             let message = format!("inspection found `{expected}` here, but it is now `{actual}`");
             let help = format!(
                 "if this run should still replace what is there now, say so with `aas inspect {id}`; otherwise `aas fail` it"
             );
-            findings.push(Finding::new(Code::IncumbentChanged, message, help).comparing(expected, actual).at(review));
+            findings.push(
+                Finding::new(Code::IncumbentChanged, message, help)
+                    .comparing(expected, actual)
+                    .at(review),
+            );
         }
         findings.yielding(incumbent)
     }
@@ -220,7 +365,10 @@ impl Publisher<'_> {
             return Evaluation::none(Truth::NotEvaluated);
         };
         let run = self.run.document.values();
-        let exists = state.destination.as_ref().is_some_and(|review| self.view.exists(review.as_str()));
+        let exists = state
+            .destination
+            .as_ref()
+            .is_some_and(|review| self.view.exists(review.as_str()));
         let facts = Facts {
             state: json!({
                 "source": run["source"], "run": run, "result": result, "report": report, "review": review,
@@ -247,12 +395,19 @@ fn expect_retainable(view: &View<'_>, id: &RunId, result: &Rc<File>) -> Outcome<
         .transpose()?;
     let is_same = match existing {
         Some(existing) => existing.digest() == result.digest(),
-        None => [tracked.committed, tracked.staged].into_iter().flatten().all(|id| Some(id) == blob),
+        None => [tracked.committed, tracked.staged]
+            .into_iter()
+            .flatten()
+            .all(|id| Some(id) == blob),
     };
     if is_same || !(tracked.anywhere() || publication::is_pinned(view, &path)?) {
         return Ok(());
     }
     let message = "another result has this run's ID, and Git tracks it or a review pins it";
-    let help = format!("end this run with `aas fail {id} --reason TEXT`, and publish the analysis in a new one");
-    Err(Finding::new(Code::RetainedConflict, message, help).at(path).into())
+    let help = format!(
+        "end this run with `aas fail {id} --reason TEXT`, and publish the analysis in a new one"
+    );
+    Err(Finding::new(Code::RetainedConflict, message, help)
+        .at(path)
+        .into())
 }

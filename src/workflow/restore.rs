@@ -16,8 +16,14 @@ use crate::model::plan::{Phase, Plan};
 use crate::model::run_state::{Expected, Status};
 use crate::model::wording::shell_word;
 
-fn refusal(path: impl std::fmt::Display, message: impl AsRef<str>, help: impl AsRef<str>) -> Findings {
-    Finding::new(Code::RestoreRefused, message, help).at(path).into()
+fn refusal(
+    path: impl std::fmt::Display,
+    message: impl AsRef<str>,
+    help: impl AsRef<str>,
+) -> Findings {
+    Finding::new(Code::RestoreRefused, message, help)
+        .at(path)
+        .into()
 }
 
 pub fn plan(view: &View<'_>, run: &Run) -> Outcome<Step> {
@@ -43,11 +49,19 @@ pub fn plan(view: &View<'_>, run: &Run) -> Outcome<Step> {
     };
     let incumbent = recovery_copy(view, run, &path)?;
     let saved = view.read(&id.file(RESTORED_REVIEW))?;
-    if let Some(earlier) = saved.clone().filter(|earlier| earlier.digest() != review.digest()) {
+    if let Some(earlier) = saved
+        .clone()
+        .filter(|earlier| earlier.digest() != review.digest())
+    {
         let aside = id.file(&format!("restored-review-{}.md", earlier.digest().short()));
         plan.change(Phase::Prepare, &aside, view.read(&aside)?, Some(earlier));
     }
-    plan.change(Phase::Prepare, id.file(RESTORED_REVIEW), saved, Some(Rc::clone(&review)));
+    plan.change(
+        Phase::Prepare,
+        id.file(RESTORED_REVIEW),
+        saved,
+        Some(Rc::clone(&review)),
+    );
     if let Some(incumbent) = &incumbent {
         put_back_result(view, run, incumbent, &mut plan)?;
     }
@@ -56,12 +70,19 @@ pub fn plan(view: &View<'_>, run: &Run) -> Outcome<Step> {
 }
 
 fn not_own(view: &View<'_>, run: &Run, path: &ReviewPath, is_restored: bool) -> Findings {
-    let (id, other) =
-        (&run.state.id, view.read(path.as_str()).ok().flatten().and_then(|file| publication::run_of(&file)));
+    let (id, other) = (
+        &run.state.id,
+        view.read(path.as_str())
+            .ok()
+            .flatten()
+            .and_then(|file| publication::run_of(&file)),
+    );
     match other {
-        _ if is_restored => {
-            refusal(path, format!("the review of {id} has already been restored away"), "nothing is left to do")
-        }
+        _ if is_restored => refusal(
+            path,
+            format!("the review of {id} has already been restored away"),
+            "nothing is left to do",
+        ),
         Some(other) => refusal(
             path,
             format!("this review names {other}, not {id}"),
@@ -83,9 +104,15 @@ fn recovery_copy(view: &View<'_>, run: &Run, path: &ReviewPath) -> Outcome<Optio
     // A run that was written by hand records no digest until it completes, and then the copy alone has to say.
     match run.state.expected.unwrap_or(actual) {
         Expected(None) if matches!(run.state.status, Status::Complete { .. }) => {
-            let help =
-                format!("publish a better run over it, or remove it yourself: git rm {}", shell_word(path.as_str()));
-            Err(refusal(path, "this complete run replaced no review, so there is none to put back", help))
+            let help = format!(
+                "publish a better run over it, or remove it yourself: git rm {}",
+                shell_word(path.as_str())
+            );
+            Err(refusal(
+                path,
+                "this complete run replaced no review, so there is none to put back",
+                help,
+            ))
         }
         Expected(None) => Ok(None),
         expected if expected == actual => Ok(copy),
@@ -95,17 +122,28 @@ fn recovery_copy(view: &View<'_>, run: &Run, path: &ReviewPath) -> Outcome<Optio
                 "take the earlier review from Git instead: git checkout <commit> -- {}",
                 shell_word(path.as_str())
             );
-            Err(refusal(copy_path, message, help).map(|finding| finding.comparing(expected, actual)))
+            Err(refusal(copy_path, message, help)
+                .map(|finding| finding.comparing(expected, actual)))
         }
     }
 }
 
 /// A reader must find the restored review with its result, so a missing one goes back first.
-fn put_back_result(view: &View<'_>, run: &Run, incumbent: &Rc<File>, plan: &mut Plan) -> Outcome<()> {
+fn put_back_result(
+    view: &View<'_>,
+    run: &Run,
+    incumbent: &Rc<File>,
+    plan: &mut Plan,
+) -> Outcome<()> {
     let copy_path = run.state.id.file(INCUMBENT_RESULT);
     let help = "take the earlier review and its result from Git instead";
-    let review = Review::parse(incumbent)
-        .map_err(|_| refusal(&incumbent.path, format!("{INCUMBENT_REVIEW} is not an intact review"), help))?;
+    let review = Review::parse(incumbent).map_err(|_| {
+        refusal(
+            &incumbent.path,
+            format!("{INCUMBENT_REVIEW} is not an intact review"),
+            help,
+        )
+    })?;
     let retained = review.run.retained();
     store::sweep(view, layout::parent(&retained), plan)?;
     if view.exists(&retained) {
@@ -115,7 +153,9 @@ fn put_back_result(view: &View<'_>, run: &Run, incumbent: &Rc<File>, plan: &mut 
     let unusable = |_| {
         refusal(
             &copy_path,
-            format!("`{retained}` is missing, and {INCUMBENT_RESULT} is not the result that the earlier review pins"),
+            format!(
+                "`{retained}` is missing, and {INCUMBENT_RESULT} is not the result that the earlier review pins"
+            ),
             help,
         )
     };

@@ -31,16 +31,27 @@ pub struct Opening {
 }
 
 impl Opening {
-    pub fn new(system: &str, slug: Option<&str>, date: Option<Date>, review: Option<ReviewPath>) -> Outcome<Self> {
+    pub fn new(
+        system: &str,
+        slug: Option<&str>,
+        date: Option<Date>,
+        review: Option<ReviewPath>,
+    ) -> Outcome<Self> {
         let usage = |message: String, help: &str| Finding::new(Code::Usage, message, help);
         if system.trim().is_empty() {
-            return Err(
-                usage("the system's name is blank".to_owned(), "give the name that the source itself uses").into()
-            );
+            return Err(usage(
+                "the system's name is blank".to_owned(),
+                "give the name that the source itself uses",
+            )
+            .into());
         }
         let slug = slug.map(str::to_owned).or_else(|| slug_of(system));
-        let slug =
-            slug.ok_or_else(|| usage(format!("no slug can be made from {}", shown(system)), "give one with `--slug`"))?;
+        let slug = slug.ok_or_else(|| {
+            usage(
+                format!("no slug can be made from {}", shown(system)),
+                "give one with `--slug`",
+            )
+        })?;
         if !is_slug(&slug) {
             return Err(usage(
                 format!("{} is not a slug", shown(&slug)),
@@ -66,31 +77,61 @@ impl Opening {
         let id = self.next_id(view.base)?;
         let review = self.review.clone().unwrap_or_else(|| id.default_review());
         let expected = match source {
-            Some(resolved) => Some(inspect::answer(view, &review, &resolved.source.identity, None)?),
+            Some(resolved) => Some(inspect::answer(
+                view,
+                &review,
+                &resolved.source.identity,
+                None,
+            )?),
             None => incumbent::check_path(view, &review).map(|()| None)?,
         };
-        let template = Variables::new(&id, &self.system, None).fill(RUN_STATE.template.as_deref().unwrap_or_default());
+        let template = Variables::new(&id, &self.system, None)
+            .fill(RUN_STATE.template.as_deref().unwrap_or_default());
         let blank = Run::parse(&id, File::new(id.file(layout::STATE), template))?;
         let (destination, frozen) = (Some(review), source.map(|resolved| resolved.source.clone()));
-        let run = RunState { source: frozen, destination, expected, ..blank.state.clone() };
-        let remarks = source.map(|resolved| resolved.notes.clone()).unwrap_or_default();
-        Ok(Step { plan: Plan::writing(None, blank.rewritten(&run)?), run, remarks })
+        let run = RunState {
+            source: frozen,
+            destination,
+            expected,
+            ..blank.state.clone()
+        };
+        let remarks = source
+            .map(|resolved| resolved.notes.clone())
+            .unwrap_or_default();
+        Ok(Step {
+            plan: Plan::writing(None, blank.rewritten(&run)?),
+            run,
+            remarks,
+        })
     }
 
     /// One past the highest number that any worktree has used for this slug on this day.
     fn next_id(&self, base: &Base) -> Outcome<RunId> {
         let (date, mut highest) = (self.date.to_string(), 0);
-        for sibling in base.siblings()?.iter().chain(&base.closed_siblings()?).chain([base]) {
+        for sibling in base
+            .siblings()?
+            .iter()
+            .chain(&base.closed_siblings()?)
+            .chain([base])
+        {
             let view = sibling.view();
             let (runs, retained) = (view.list(RUNS)?, view.list(RETAINED)?);
-            let ids = runs.iter().chain(retained.iter()).filter_map(|name| RunId::parse(name));
+            let ids = runs
+                .iter()
+                .chain(retained.iter())
+                .filter_map(|name| RunId::parse(name));
             highest = ids
                 .filter(|id| id.date() == date && id.slug() == self.slug)
                 .map(|id| id.number())
                 .fold(highest, u8::max);
         }
-        let message = format!("`{}` has reached the limit of {} runs on {date}", self.slug, RunId::LAST_NUMBER);
-        RunId::new(self.date, &self.slug, highest + 1)
-            .ok_or_else(|| Finding::new(Code::LimitExceeded, message, "use another `--slug`").into())
+        let message = format!(
+            "`{}` has reached the limit of {} runs on {date}",
+            self.slug,
+            RunId::LAST_NUMBER
+        );
+        RunId::new(self.date, &self.slug, highest + 1).ok_or_else(|| {
+            Finding::new(Code::LimitExceeded, message, "use another `--slug`").into()
+        })
     }
 }

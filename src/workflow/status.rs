@@ -42,7 +42,11 @@ pub struct Item {
 /// Every run here. One whose state cannot be read is listed too, and the findings say why.
 pub fn all(base: &Base) -> Outcome<(Vec<RunStatus>, Findings)> {
     let mut findings = Findings::default();
-    let status = |id: RunId| findings.keep(one(base, &id)).unwrap_or_else(|| RunStatus::unreadable(&id));
+    let status = |id: RunId| {
+        findings
+            .keep(one(base, &id))
+            .unwrap_or_else(|| RunStatus::unreadable(&id))
+    };
     let runs = base.view().runs()?.into_iter().map(status).collect();
     Ok((runs, findings.at_most(Severity::Warning)))
 }
@@ -66,7 +70,11 @@ pub fn one(base: &Base, id: &RunId) -> Outcome<RunStatus> {
         Status::Complete { .. } => format!("aas handoff {id}"),
         Status::Failed { reason } => {
             status.failure = Some(reason.clone());
-            format!("aas start --slug {} -- {}", id.slug(), shell_word(&state.system))
+            format!(
+                "aas start --slug {} -- {}",
+                id.slug(),
+                shell_word(&state.system)
+            )
         }
     };
     Ok(status)
@@ -91,8 +99,17 @@ impl RunStatus {
     }
 
     /// Adds a line to the checklist, and passes on the command that it still needs.
-    fn item(&mut self, name: &'static str, detail: impl Into<String>, needs: Option<String>) -> Option<String> {
-        self.checklist.push(Item { name, done: needs.is_none(), detail: detail.into() });
+    fn item(
+        &mut self,
+        name: &'static str,
+        detail: impl Into<String>,
+        needs: Option<String>,
+    ) -> Option<String> {
+        self.checklist.push(Item {
+            name,
+            done: needs.is_none(),
+            detail: detail.into(),
+        });
         needs
     }
 
@@ -121,16 +138,34 @@ impl RunStatus {
             self.interrupted = true;
             return Ok(recovery);
         }
-        let chain = Chain::new(view, state, state.destination.as_ref(), &id.part(Part::Review));
+        let chain = Chain::new(
+            view,
+            state,
+            state.destination.as_ref(),
+            &id.part(Part::Review),
+        );
         let mut needs = Vec::new();
         if chain.unpublished().is_none() {
             needs.push(match &state.source {
-                Some(source) => self.item("source", format!("{} at {}", source.identity, source.revision), None),
-                None => self.item("source", "not frozen", Some(format!("aas freeze {id} --git <path or URL>"))),
+                Some(source) => self.item(
+                    "source",
+                    format!("{} at {}", source.identity, source.revision),
+                    None,
+                ),
+                None => self.item(
+                    "source",
+                    "not frozen",
+                    Some(format!("aas freeze {id} --git <path or URL>")),
+                ),
             });
             needs.push(self.destination(view, run));
         }
-        needs.extend(chain.needed().iter().map(|part| self.document(&chain, id, *part)));
+        needs.extend(
+            chain
+                .needed()
+                .iter()
+                .map(|part| self.document(&chain, id, *part)),
+        );
         if view.exists(&id.retained()) {
             needs.push(self.item(
                 "publication",
@@ -138,7 +173,11 @@ impl RunStatus {
                 Some(format!("aas publish {id}")),
             ));
         }
-        Ok(needs.into_iter().flatten().next().unwrap_or_else(|| format!("aas publish {id}")))
+        Ok(needs
+            .into_iter()
+            .flatten()
+            .next()
+            .unwrap_or_else(|| format!("aas publish {id}")))
     }
 
     fn destination(&mut self, view: &View<'_>, run: &Run) -> Option<String> {
@@ -146,13 +185,18 @@ impl RunStatus {
         let (Some(review), Some(expected)) = (&run.state.destination, run.state.expected) else {
             return self.item("destination", "not inspected", inspect);
         };
-        match view.read(review.as_str()).map(|file| Expected::of(file.as_ref())) {
+        match view
+            .read(review.as_str())
+            .map(|file| Expected::of(file.as_ref()))
+        {
             Ok(Expected(None)) if expected.0.is_none() => {
                 self.item("destination", format!("{review}, which is free"), None)
             }
-            Ok(actual) if actual == expected => {
-                self.item("destination", format!("{review}, whose review will be replaced"), None)
-            }
+            Ok(actual) if actual == expected => self.item(
+                "destination",
+                format!("{review}, whose review will be replaced"),
+                None,
+            ),
             // Whether to replace somebody else's review is a decision, which the refusal of `prepare` lays out.
             _ => self.item(
                 "destination",
@@ -163,7 +207,9 @@ impl RunStatus {
     }
 
     fn document(&mut self, chain: &Chain<'_>, id: &RunId, part: Part) -> Option<String> {
-        let (name, command) = (part.file_name(), |verb: &str| Some(format!("aas {verb} {id} {}", part.name())));
+        let (name, command) = (part.file_name(), |verb: &str| {
+            Some(format!("aas {verb} {id} {}", part.name()))
+        });
         let file = match chain.require(part) {
             Ok(file) => file,
             Err(findings) if findings.has(Code::DocumentMissing) => {
@@ -173,13 +219,20 @@ impl RunStatus {
             Err(findings) => return self.item(name, findings.gist(), command("check")),
         };
         let (unfilled, ties) = (placeholders::check(&file).iter().len(), chain.ties(&[part]));
-        match ties.iter().find(|finding| finding.code != Code::DocumentMissing) {
-            _ if unfilled > 0 => {
-                self.item(name, format!("{} to fill in", counted(unfilled, "placeholder")), command("check"))
-            }
-            Some(stale) if stale.code == Code::PinMismatch && part != Part::Report => {
-                self.item(name, "pins an earlier version of the document before it", command("pin"))
-            }
+        match ties
+            .iter()
+            .find(|finding| finding.code != Code::DocumentMissing)
+        {
+            _ if unfilled > 0 => self.item(
+                name,
+                format!("{} to fill in", counted(unfilled, "placeholder")),
+                command("check"),
+            ),
+            Some(stale) if stale.code == Code::PinMismatch && part != Part::Report => self.item(
+                name,
+                "pins an earlier version of the document before it",
+                command("pin"),
+            ),
             Some(finding) => self.item(name, &finding.message, command("check")),
             None => self.item(name, "written", None),
         }

@@ -19,10 +19,17 @@ use crate::model::run_id::RunId;
 use crate::model::run_state::{RunState, Status};
 
 pub enum Request {
-    Freeze { source: Resolved, review: Option<ReviewPath> },
-    Inspect { review: Option<ReviewPath> },
+    Freeze {
+        source: Resolved,
+        review: Option<ReviewPath>,
+    },
+    Inspect {
+        review: Option<ReviewPath>,
+    },
     Publish(publish::Options),
-    Fail { reason: String },
+    Fail {
+        reason: String,
+    },
     Restore,
 }
 
@@ -51,7 +58,11 @@ impl Request {
     /// Every check of the step, and no write.
     pub fn rehearse(&self, base: &Base, id: &RunId) -> Outcome<Step> {
         let view = base.view();
-        self.plan(&view, &Run::read(&view, id)?, &mut Evaluation::none(Truth::Met))
+        self.plan(
+            &view,
+            &Run::read(&view, id)?,
+            &mut Evaluation::none(Truth::Met),
+        )
     }
 
     pub fn perform(&self, base: &Base, id: &RunId) -> Outcome<Step> {
@@ -63,50 +74,87 @@ impl Request {
 impl Step {
     /// A step that leaves the run state as it is.
     pub fn keeping(run: &Run, plan: Plan) -> Self {
-        Self { plan, run: run.state.clone(), remarks: Findings::default() }
+        Self {
+            plan,
+            run: run.state.clone(),
+            remarks: Findings::default(),
+        }
     }
 
     /// `plan`, followed by a rewrite of the run state.
     pub fn advancing(run: &Run, next: RunState, mut plan: Plan) -> Outcome<Self> {
-        let phase =
-            if plan.changes.iter().any(|change| change.phase == Phase::Commit) { Phase::Finish } else { Phase::Commit };
-        plan.change(phase, &run.file.path, Some(Rc::clone(&run.file)), Some(run.rewritten(&next)?));
+        let phase = if plan
+            .changes
+            .iter()
+            .any(|change| change.phase == Phase::Commit)
+        {
+            Phase::Finish
+        } else {
+            Phase::Commit
+        };
+        plan.change(
+            phase,
+            &run.file.path,
+            Some(Rc::clone(&run.file)),
+            Some(run.rewritten(&next)?),
+        );
         plan.changes.sort_by_key(|change| change.phase);
-        Ok(Self { plan, run: next, remarks: Findings::default() })
+        Ok(Self {
+            plan,
+            run: next,
+            remarks: Findings::default(),
+        })
     }
 
     /// False for a step that had nothing left to do but tidy up.
     pub fn takes_effect(&self) -> bool {
-        self.plan.changes.iter().any(|change| change.phase == Phase::Commit)
+        self.plan
+            .changes
+            .iter()
+            .any(|change| change.phase == Phase::Commit)
     }
 
     pub fn apply(mut self, store: &Store, base: &Base) -> Outcome<Self> {
-        let review = self
-            .plan
-            .changes
-            .iter()
-            .find(|change| change.phase == Phase::Commit && layout::is_within(&change.path, REVIEWS));
+        let review = self.plan.changes.iter().find(|change| {
+            change.phase == Phase::Commit && layout::is_within(&change.path, REVIEWS)
+        });
         let warnings = store.apply(&base.root, &self.plan).map_err(|mut stopped| {
-            stopped.findings.add(review.filter(|_| stopped.committed).map(|review| self.half_done().at(&review.path)));
+            stopped.findings.add(
+                review
+                    .filter(|_| stopped.committed)
+                    .map(|review| self.half_done().at(&review.path)),
+            );
             stopped.findings
         })?;
         self.remarks.add(warnings);
         // A lease is advice, so failing to record one must not turn a finished step into a failure.
-        let lease = match (&self.run.status, self.run.expected.and(self.run.destination.as_ref())) {
+        let lease = match (
+            &self.run.status,
+            self.run.expected.and(self.run.destination.as_ref()),
+        ) {
             (Status::Running, None) => Ok(()),
             (Status::Running, review) => destination::follow(store, base, &self.run.id, review),
             _ => destination::follow(store, base, &self.run.id, None),
         };
-        self.remarks.add(lease.err().unwrap_or_default().at_most(Severity::Warning));
+        self.remarks
+            .add(lease.err().unwrap_or_default().at_most(Severity::Warning));
         Ok(self)
     }
 
     /// What an error means once the review has changed.
     fn half_done(&self) -> Finding {
-        if self.plan.changes.iter().any(|change| change.phase == Phase::Finish) {
+        if self
+            .plan
+            .changes
+            .iter()
+            .any(|change| change.phase == Phase::Finish)
+        {
             return standing::interrupted(&self.run.id);
         }
-        let help = format!("run `aas restore {}` again to tidy up, then `aas verify`", self.run.id);
+        let help = format!(
+            "run `aas restore {}` again to tidy up, then `aas verify`",
+            self.run.id
+        );
         Finding::new(
             Code::PublicationUncertain,
             "the review was restored, but that may not have reached the disk",

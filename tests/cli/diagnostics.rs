@@ -4,8 +4,11 @@ use crate::support::*;
 
 /// Digests depend on the templates and the version, which these snapshots are not about.
 fn snapshot(name: &str, output: &Output) {
-    let filters =
-        vec![(r"[0-9a-f]{64}", "<digest>"), (r#""version": "0[\d.]+""#, r#""version": "<version>""#), (r"(?m) +$", "")];
+    let filters = vec![
+        (r"[0-9a-f]{64}", "<digest>"),
+        (r#""version": "0[\d.]+""#, r#""version": "<version>""#),
+        (r"(?m) +$", ""),
+    ];
     insta::with_settings!({filters => filters, prepend_module_to_snapshot => false, omit_expression => true}, {
         insta::assert_snapshot!(name, output.text());
     });
@@ -14,7 +17,11 @@ fn snapshot(name: &str, output: &Output) {
 #[test]
 fn a_refused_publication() {
     let mistakes = |text: &str| {
-        let text = swap(&swap(text, "summary", "Summary"), "generated-by:", "status: draft\ngenerated-by:");
+        let text = swap(
+            &swap(text, "summary", "Summary"),
+            "generated-by:",
+            "status: draft\ngenerated-by:",
+        );
         swap(&text, "SLOT", "See `src/agent.py:2-9` and [more](more.md).")
     };
     let run = Kb::new().start().written_with("review", mistakes);
@@ -34,8 +41,15 @@ fn a_runs_checklist() {
 #[test]
 fn every_format_keeps_hostile_text_as_text() {
     let kb = crate::verify::cloned().kb;
-    let pin = format!("\"{}\"", digest(kb.public().keys().last().map(|path| kb.path(path)).unwrap()));
-    edit(kb.path(REVIEW), &pin, r#""50% <b>&]]> {0} [a](b) ```\n::error::forged ##[error]forged""#);
+    let pin = format!(
+        "\"{}\"",
+        digest(kb.public().keys().last().map(|path| kb.path(path)).unwrap())
+    );
+    edit(
+        kb.path(REVIEW),
+        &pin,
+        r#""50% <b>&]]> {0} [a](b) ```\n::error::forged ##[error]forged""#,
+    );
     for format in ["human", "json", "github", "sarif", "junit", "markdown"] {
         let output = kb.aas(&["verify", "--format", format]);
         assert!(
@@ -54,13 +68,25 @@ fn a_forge_is_given_paths_from_the_top_of_the_repository() {
     let kb = Kb::new().at("base/docs");
     std::fs::create_dir_all(kb.path("kb")).unwrap();
     append(kb.published().retained(), "More.");
-    kb.aas(&["verify", "--format=github"]).says(&format!("::error file=docs/{REVIEW},line="));
-    kb.aas(&["verify", "--format=sarif"]).says(&format!("\"uri\": \"docs/{REVIEW}\""));
+    kb.aas(&["verify", "--format=github"])
+        .says(&format!("::error file=docs/{REVIEW},line="));
+    kb.aas(&["verify", "--format=sarif"])
+        .says(&format!("\"uri\": \"docs/{REVIEW}\""));
 }
 
 #[test]
 fn a_files_name_cannot_open_a_line_with_a_runners_command() {
     let kb = Kb::new();
-    kb.start_with("X", &["--git=../source", "--review=::error::x.md"]).written().aas("publish", &[]).ok();
-    assert!(kb.aas(&["outdated"]).ok().says("::error::x.md").stdout.lines().all(|line| !line.starts_with("::")));
+    kb.start_with("X", &["--git=../source", "--review=::error::x.md"])
+        .written()
+        .aas("publish", &[])
+        .ok();
+    assert!(
+        kb.aas(&["outdated"])
+            .ok()
+            .says("::error::x.md")
+            .stdout
+            .lines()
+            .all(|line| !line.starts_with("::"))
+    );
 }

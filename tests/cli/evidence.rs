@@ -12,7 +12,12 @@ fn codes(run: &Run, revision: &str, text: &str) -> Vec<String> {
     edit(run.file("review-candidate.md"), "SLOT", &text);
     let findings = run.aas("check", &["review", "--json"]).json()["findings"].clone();
     put(run.file("review-candidate.md"), original);
-    findings.as_array().unwrap().iter().map(|finding| finding["code"].as_str().unwrap().to_owned()).collect()
+    findings
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|finding| finding["code"].as_str().unwrap().to_owned())
+        .collect()
 }
 
 fn with_odd_files() -> (Run, String) {
@@ -74,7 +79,10 @@ fn false_evidence_is_refused_for_what_it_is() {
         ),
         (
             "quote-misplaced",
-            &["> return ask\n> --- `src/agent.py:1` @ `REV`", "> summary) return\n> --- BLOB/src/agent.py#L2"],
+            &[
+                "> return ask\n> --- `src/agent.py:1` @ `REV`",
+                "> summary) return\n> --- BLOB/src/agent.py#L2",
+            ],
         ),
         (
             "cited-revision",
@@ -87,7 +95,10 @@ fn false_evidence_is_refused_for_what_it_is() {
                 "> return\n> --- [x](BLOB/src/agent.py) @ `v1`",
             ],
         ),
-        ("cited-repository", &["<https://gitlab.com/example/notekeeper/-/blob/REV/Makefile>"]),
+        (
+            "cited-repository",
+            &["<https://gitlab.com/example/notekeeper/-/blob/REV/Makefile>"],
+        ),
         (
             "cited-file",
             &[
@@ -123,17 +134,39 @@ fn in_a_captures_run_every_attribution_means_the_capture() {
     let kb = Kb::new();
     put(kb.folder.join("agent.py"), AGENT);
     let run = kb
-        .start_with("Notekeeper", &["--capture=../agent.py", "--label=v1", "--identity=https://example.org/paper"])
+        .start_with(
+            "Notekeeper",
+            &[
+                "--capture=../agent.py",
+                "--label=v1",
+                "--identity=https://example.org/paper",
+            ],
+        )
         .written();
     for (text, expected) in [
-        ("> return ask\n> --- `§3` and `other.py:99`, BLOB/gone.py", &[][..]),
-        ("> false\n> --- [the paper](https://example.org/other)", &["quote-not-found"]),
-        ("> false\n> — https://example.org/paper", &["quote-not-found"]),
+        (
+            "> return ask\n> --- `§3` and `other.py:99`, BLOB/gone.py",
+            &[][..],
+        ),
+        (
+            "> false\n> --- [the paper](https://example.org/other)",
+            &["quote-not-found"],
+        ),
+        (
+            "> false\n> — https://example.org/paper",
+            &["quote-not-found"],
+        ),
         ("> false\n> — `agent.py`", &["quote-not-found"]),
         ("> return\n> --- `agent.py` @ `v2`", &["cited-revision"]),
-        ("> return\n> --- https://example.org/paper @ `v2`", &["cited-revision"]),
+        (
+            "> return\n> --- https://example.org/paper @ `v2`",
+            &["cited-revision"],
+        ),
         ("> return\n> --- `arXiv:2401`", &[]),
-        ("`other.py:4` @ `0123456789012345678901234567890123456789`", &["cited-revision"]),
+        (
+            "`other.py:4` @ `0123456789012345678901234567890123456789`",
+            &["cited-revision"],
+        ),
         ("`agent.py:4` `other.py:4`", &["cited-lines"]),
     ] {
         assert_eq!(codes(&run, "v1", text), expected, "{text}");
@@ -144,7 +177,9 @@ fn in_a_captures_run_every_attribution_means_the_capture() {
 fn a_complete_report_and_result_each_need_a_quote() {
     let run = Kb::new().start();
     for document in ["memory-report", "result"] {
-        run.clone().written_with(document, |text| swap(text, "> --- ", "> ")).is_refused("quote-required");
+        run.clone()
+            .written_with(document, |text| swap(text, "> --- ", "> "))
+            .is_refused("quote-required");
     }
 }
 
@@ -152,7 +187,14 @@ fn a_complete_report_and_result_each_need_a_quote() {
 fn a_result_that_names_its_capture_after_a_dash_also_verifies_without_it() {
     let kb = Kb::new();
     put(kb.folder.join("agent.py"), AGENT);
-    let run = kb.start_with("Notekeeper", &["--capture=../agent.py", "--label=v1", "--identity=paper"]);
-    run.written_with("result", |text| swap(text, "--- `agent.py:2` @ `v1`", "— `agent.py`")).aas("publish", &[]).ok();
+    let run = kb.start_with(
+        "Notekeeper",
+        &["--capture=../agent.py", "--label=v1", "--identity=paper"],
+    );
+    run.written_with("result", |text| {
+        swap(text, "--- `agent.py:2` @ `v1`", "— `agent.py`")
+    })
+    .aas("publish", &[])
+    .ok();
     kb.aas(&["verify", "--published", "--strict"]).ok();
 }

@@ -9,22 +9,61 @@ use crate::support::*;
 fn a_previews_continuation_performs_exactly_that_step() {
     let kb = Kb::new();
     let run = kb.start_with("Notekeeper", &[]);
-    run.aas("preview", &["freeze", "--git", &format!("file://{}", kb.source.display())]).refused("preview-needs-clone");
-    let preview = execute(&kb.folder, &["-C", "base", "preview", &run.id, "freeze", "--git=../source"]).ok().json();
+    run.aas(
+        "preview",
+        &[
+            "freeze",
+            "--git",
+            &format!("file://{}", kb.source.display()),
+        ],
+    )
+    .refused("preview-needs-clone");
+    let preview = execute(
+        &kb.folder,
+        &[
+            "-C",
+            "base",
+            "preview",
+            &run.id,
+            "freeze",
+            "--git=../source",
+        ],
+    )
+    .ok()
+    .json();
     commit(&kb.source);
-    let command: Vec<&str> =
-        preview["continuation"]["command"].as_array().unwrap().iter().map(|word| word.as_str().unwrap()).collect();
+    let command: Vec<&str> = preview["continuation"]["command"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|word| word.as_str().unwrap())
+        .collect();
     execute(&kb.folder, &command[1..]).ok();
-    assert_eq!(preview["public_delta"]["changes"][0]["after"], digest(run.file("run-state.md")));
+    assert_eq!(
+        preview["public_delta"]["changes"][0]["after"],
+        digest(run.file("run-state.md"))
+    );
     assert_eq!(
         run.aas("preview", &["restore"]).exits(1).json()["participant_observation"],
         preview["public_projection"]
     );
-    let rejected = run.aas("preview", &["publish", "--candidate=result.md"]).exits(1).json();
-    assert_eq!(rejected["chosen_action_preconditions"]["status"], "not_evaluated");
-    assert_eq!(run.aas("preview", &["fail"]).exits(2).json()["stored"], false);
+    let rejected = run
+        .aas("preview", &["publish", "--candidate=result.md"])
+        .exits(1)
+        .json();
+    assert_eq!(
+        rejected["chosen_action_preconditions"]["status"],
+        "not_evaluated"
+    );
+    assert_eq!(
+        run.aas("preview", &["fail"]).exits(2).json()["stored"],
+        false
+    );
     put(run.file("run-state.md"), "nonsense");
-    assert_eq!(run.aas("preview", &["publish"]).exits(1).json()["valid"], false);
+    assert_eq!(
+        run.aas("preview", &["publish"]).exits(1).json()["valid"],
+        false
+    );
 }
 
 fn compare(op: &str, state: &str, literal: Json) -> Json {
@@ -37,7 +76,9 @@ fn gated(run: &Run, gates: Json) {
 
 #[test]
 fn conditions_use_three_valued_logic() {
-    let run = Kb::new().start().written_with("result", |text| swap(text, "SLOT", "`src/agent.py:1` and `node:18`"));
+    let run = Kb::new().start().written_with("result", |text| {
+        swap(text, "SLOT", "`src/agent.py:1` and `node:18`")
+    });
     let (met, unmet, unknown) = (
         compare("eq", "count.anchors", json!(1)),
         compare("gte", "count.quotes", json!(2)),
@@ -45,23 +86,60 @@ fn conditions_use_three_valued_logic() {
     );
     for (condition, status) in [
         (met.clone(), "met"),
-        (compare("gte", "result.analysis-cutoff", json!("2026-01-01")), "met"),
+        (
+            compare("gte", "result.analysis-cutoff", json!("2026-01-01")),
+            "met",
+        ),
         (compare("lte", "result.system", json!("Z")), "not_evaluated"),
-        (compare("eq", "incumbent.exists", json!("false")), "not_evaluated"),
-        (compare("contains", "source.identity", json!("example")), "met"),
-        (compare("contains", "report.memory-comparison.axes.lineage.values", json!("authored")), "unmet"),
-        (json!({"op": "eq", "left": {"action": "expect"}, "right": {"literal": "absent"}}), "met"),
+        (
+            compare("eq", "incumbent.exists", json!("false")),
+            "not_evaluated",
+        ),
+        (
+            compare("contains", "source.identity", json!("example")),
+            "met",
+        ),
+        (
+            compare(
+                "contains",
+                "report.memory-comparison.axes.lineage.values",
+                json!("authored"),
+            ),
+            "unmet",
+        ),
+        (
+            json!({"op": "eq", "left": {"action": "expect"}, "right": {"literal": "absent"}}),
+            "met",
+        ),
         (json!({"op": "any", "conditions": [unknown, met]}), "met"),
-        (json!({"op": "any", "conditions": [unknown, unmet]}), "not_evaluated"),
-        (json!({"op": "all", "conditions": [unknown, unmet]}), "unmet"),
+        (
+            json!({"op": "any", "conditions": [unknown, unmet]}),
+            "not_evaluated",
+        ),
+        (
+            json!({"op": "all", "conditions": [unknown, unmet]}),
+            "unmet",
+        ),
         (json!({"op": "not", "condition": unknown}), "not_evaluated"),
         (json!({"op": "not", "condition": unmet}), "met"),
     ] {
-        gated(&run, json!({"conditions": [{"hint": "House rule.", "condition": condition}]}));
+        gated(
+            &run,
+            json!({"conditions": [{"hint": "House rule.", "condition": condition}]}),
+        );
         let judged = run.aas("preview", &["publish"]).json()["chosen_action_preconditions"].clone();
-        assert_eq!((&judged["status"], &judged["condition_findings"][0]["condition"]), (&json!(status), &condition));
         assert_eq!(
-            run.aas("prepare", &[]).exits(i32::from(status != "met")).text().contains("House rule."),
+            (
+                &judged["status"],
+                &judged["condition_findings"][0]["condition"]
+            ),
+            (&json!(status), &condition)
+        );
+        assert_eq!(
+            run.aas("prepare", &[])
+                .exits(i32::from(status != "met"))
+                .text()
+                .contains("House rule."),
             status != "met"
         );
     }
@@ -70,9 +148,15 @@ fn conditions_use_three_valued_logic() {
 #[test]
 fn a_requirement_shows_what_was_observed() {
     let run = Kb::new().start().written();
-    let requirement = |variable: &str| json!({"variable": variable, "operator": ">=", "required": 3});
-    gated(&run, json!({"requirements": [requirement("count.quotes"), requirement("result.system")]}));
-    run.is_refused("gate-unmet").says("`count.quotes` is `1`").says("[gate-not-evaluated]");
+    let requirement =
+        |variable: &str| json!({"variable": variable, "operator": ">=", "required": 3});
+    gated(
+        &run,
+        json!({"requirements": [requirement("count.quotes"), requirement("result.system")]}),
+    );
+    run.is_refused("gate-unmet")
+        .says("`count.quotes` is `1`")
+        .says("[gate-not-evaluated]");
     assert_eq!(
         run.aas("preview", &["publish"]).json()["chosen_action_preconditions"]["requirements"]
             .as_array()
@@ -88,10 +172,14 @@ fn the_languages_bounds_are_exact() {
     let met = compare("eq", "count.quotes", json!(1));
     let all = |branches: Vec<Json>| json!({"op": "all", "conditions": branches});
     let deep = |depth: usize| (1..depth).fold(met.clone(), |inner, _| all(vec![inner]));
-    let wide =
-        |nodes: usize| all([vec![all(vec![met.clone(); 15]); 3], vec![all(vec![met.clone(); nodes - 50])]].concat());
-    let text =
-        |length: usize| json!({"op": "not", "condition": compare("eq", "result.system", json!("x".repeat(length)))});
+    let wide = |nodes: usize| {
+        all([
+            vec![all(vec![met.clone(); 15]); 3],
+            vec![all(vec![met.clone(); nodes - 50])],
+        ]
+        .concat())
+    };
+    let text = |length: usize| json!({"op": "not", "condition": compare("eq", "result.system", json!("x".repeat(length)))});
     for (within, past) in [
         (vec![met.clone(); 8], vec![met.clone(); 9]),
         (vec![deep(8)], vec![deep(9)]),
@@ -112,20 +200,33 @@ fn the_languages_bounds_are_exact() {
         compare("eq", "count.quotes", json!(1.5)),
     ] {
         gated(&run, json!({"conditions": [{"condition": condition}]}));
-        run.aas("prepare", &[]).exits(2).says("`gates.conditions[0]`").says("aas.yaml:1");
+        run.aas("prepare", &[])
+            .exits(2)
+            .says("`gates.conditions[0]`")
+            .says("aas.yaml:1");
     }
 }
 
 #[test]
 fn the_manuals_gates_do_what_it_says() {
     let run = Kb::new().start().written();
-    let [(path, content)] = crate::types::example_files(include_str!("../../docs/gates.md"))[..] else {
+    let [(path, content)] = crate::types::example_files(include_str!("../../docs/gates.md"))[..]
+    else {
         panic!("one example")
     };
     put(run.kb.path(path), content);
-    let judged = run.aas("preview", &["publish"]).refused("gate-unmet").json()["chosen_action_preconditions"]["condition_findings"].clone();
+    let judged = run
+        .aas("preview", &["publish"])
+        .refused("gate-unmet")
+        .json()["chosen_action_preconditions"]["condition_findings"]
+        .clone();
     assert_eq!(
-        judged.as_array().unwrap().iter().map(|gate| gate["status"].as_str().unwrap()).collect::<Vec<_>>(),
+        judged
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|gate| gate["status"].as_str().unwrap())
+            .collect::<Vec<_>>(),
         ["met", "met", "unmet", "unmet"]
     );
 }

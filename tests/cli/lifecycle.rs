@@ -13,11 +13,20 @@ fn publishing_writes_the_exact_bytes_and_commits_nothing() {
     let (candidate, before) = (read(run.file("review-candidate.md")), tree(&kb.root));
     run.aas("prepare", &[]).ok();
     assert_eq!(tree(&kb.root), before);
-    assert_eq!(run.aas("publish", &["--json"]).ok().json()["generated_path"], REVIEW);
-    assert_eq!((read(kb.path(REVIEW)), read(run.retained())), (candidate, read(run.file("result.md"))));
+    assert_eq!(
+        run.aas("publish", &["--json"]).ok().json()["generated_path"],
+        REVIEW
+    );
+    assert_eq!(
+        (read(kb.path(REVIEW)), read(run.retained())),
+        (candidate, read(run.file("result.md")))
+    );
     assert!(!run.file("review-candidate.md").exists());
     assert_eq!(
-        git(&kb.root, &["status", "--porcelain", "-uall"]).lines().filter(|line| line.starts_with("??")).count(),
+        git(&kb.root, &["status", "--porcelain", "-uall"])
+            .lines()
+            .filter(|line| line.starts_with("??"))
+            .count(),
         2
     );
     run.aas("verify", &["--complete", "--strict"]).ok();
@@ -30,7 +39,9 @@ fn complete_and_failed_are_final() {
     let (failed, complete) = (kb.start().written(), kb.published());
     failed.aas("handoff", &[]).refused("run-incomplete");
     failed.aas("fail", &["--reason", " "]).exits(2);
-    failed.aas("fail", &["--reason", "no: 1:20\n## Outcome"]).ok();
+    failed
+        .aas("fail", &["--reason", "no: 1:20\n## Outcome"])
+        .ok();
     assert_eq!(failed.status()["failure"], "no: 1:20\n## Outcome");
     failed.is_refused("run-ended");
     let before = tree(&kb.root);
@@ -57,7 +68,8 @@ fn a_source_is_frozen_once() {
     let before = tree(&kb.root);
     run.aas("freeze", &["--git=../source"]).ok();
     commit(&kb.source);
-    run.aas("freeze", &["--git=../source"]).refused("source-already-frozen");
+    run.aas("freeze", &["--git=../source"])
+        .refused("source-already-frozen");
     assert_eq!(tree(&kb.root), before);
     run.written().aas("publish", &[]).ok();
 }
@@ -66,8 +78,16 @@ fn a_source_is_frozen_once() {
 fn a_capture_is_held_to_its_digest() {
     let kb = Kb::new();
     put(kb.folder.join("agent.py"), AGENT);
-    let run =
-        kb.start_with("Notekeeper", &["--capture=../agent.py", "--label=1.10", "--identity=doi:10.1/x"]).written();
+    let run = kb
+        .start_with(
+            "Notekeeper",
+            &[
+                "--capture=../agent.py",
+                "--label=1.10",
+                "--identity=doi:10.1/x",
+            ],
+        )
+        .written();
     put(kb.folder.join("agent.py"), AGENT.replace('\n', "\r\n"));
     run.is_refused("capture-changed").says("line endings");
     put(kb.folder.join("copy"), AGENT);
@@ -80,10 +100,23 @@ fn a_result_without_a_review_takes_three_commands() {
     let kb = Kb::new();
     for (disposition, source) in [("blocked", &[][..]), ("out-of-scope", &["--git=../source"])] {
         let run = kb.start_with("Notekeeper", source);
-        run.aas("draft", &["result", "--disposition", disposition, "--reason", "OBJ-7\n```\n## `x.py:3` {{TODO"]).ok();
+        run.aas(
+            "draft",
+            &[
+                "result",
+                "--disposition",
+                disposition,
+                "--reason",
+                "OBJ-7\n```\n## `x.py:3` {{TODO",
+            ],
+        )
+        .ok();
         put(run.file("memory-report.md"), "Not integrated.");
         run.aas("pin", &["result"]).exits(1);
-        assert_eq!(run.aas("publish", &["--json"]).ok().json()["published"], false);
+        assert_eq!(
+            run.aas("publish", &["--json"]).ok().json()["published"],
+            false
+        );
         assert_eq!(run.status()["disposition"], disposition);
         run.aas("verify", &["--complete"]).ok();
     }
@@ -94,14 +127,27 @@ fn a_result_without_a_review_takes_three_commands() {
 fn a_refused_start_creates_nothing() {
     let kb = Kb::new();
     let before = tree(&kb.root);
-    for arguments in
-        [&["X", "--git=../nowhere"][..], &["X", "--git=../source/src"], &["X", "--git=../source", "--rev=nowhere"]]
-    {
-        kb.aas(&[&["start"], arguments].concat()).refused("source-invalid");
+    for arguments in [
+        &["X", "--git=../nowhere"][..],
+        &["X", "--git=../source/src"],
+        &["X", "--git=../source", "--rev=nowhere"],
+    ] {
+        kb.aas(&[&["start"], arguments].concat())
+            .refused("source-invalid");
     }
-    for arguments in [&["記憶"][..], &[" "], &["X", "--slug=../up"], &["X", "--date=2026-02-30"], &["X", "--rev=HEAD"]]
-    {
-        assert_eq!(kb.aas(&[&["start", "--json"], arguments].concat()).exits(2).json()["findings"][0]["code"], "usage");
+    for arguments in [
+        &["記憶"][..],
+        &[" "],
+        &["X", "--slug=../up"],
+        &["X", "--date=2026-02-30"],
+        &["X", "--rev=HEAD"],
+    ] {
+        assert_eq!(
+            kb.aas(&[&["start", "--json"], arguments].concat())
+                .exits(2)
+                .json()["findings"][0]["code"],
+            "usage"
+        );
     }
     kb.aas(&["start", &"x".repeat(71)]).refused("name-too-long");
     assert_eq!(tree(&kb.root), before);
@@ -113,9 +159,15 @@ fn an_id_is_never_reused_and_the_hundredth_is_refused() {
     git(&kb.root, &["worktree", "add", "--quiet", "../linked"]);
     kb.at("linked").start();
     assert!(kb.start().id.ends_with("-02"));
-    put(kb.path("kb/reports/retained/agentic-system-analysis/AAS-2026-03-14-notekeeper-98/result.md"), "");
+    put(
+        kb.path(
+            "kb/reports/retained/agentic-system-analysis/AAS-2026-03-14-notekeeper-98/result.md",
+        ),
+        "",
+    );
     assert!(kb.start().id.ends_with("-99"));
-    kb.aas(&["start", "Notekeeper", "--date=2026-03-14"]).refused("limit-exceeded");
+    kb.aas(&["start", "Notekeeper", "--date=2026-03-14"])
+        .refused("limit-exceeded");
 }
 
 #[test]
@@ -124,7 +176,11 @@ fn an_invalid_run_state_names_its_key() {
     let valid = read(run.file("run-state.md"));
     for (old, new, code) in [
         ("run-status: running", "run-status: paused", "schema"),
-        ("run-status: running", "run-status: complete", "run-state-invalid"),
+        (
+            "run-status: running",
+            "run-status: complete",
+            "run-state-invalid",
+        ),
         ("failure: null", "failure: early", "run-state-invalid"),
         ("failure: null", "phase: 3\nfailure: null", "schema"),
         ("  path: /", "  path: ", "run-state-invalid"),
@@ -142,15 +198,32 @@ fn an_invalid_run_state_names_its_key() {
 #[test]
 fn flags_supply_what_a_hand_written_state_lacks_but_never_override() {
     let run = Kb::new().start().written();
-    run.aas("publish", &["--review=other.md"]).refused("flag-conflict");
+    run.aas("publish", &["--review=other.md"])
+        .refused("flag-conflict");
     run.forget_inspection();
     run.is_refused("destination-unknown");
     std::fs::rename(run.file("review-candidate.md"), run.file("mine.md")).unwrap();
-    let flags = ["--generated-destination", REVIEW, "--expected-incumbent-sha256=absent"];
+    let flags = [
+        "--generated-destination",
+        REVIEW,
+        "--expected-incumbent-sha256=absent",
+    ];
     for kept in ["result.md", "Incumbent-Review.md", "../mine.md"] {
-        run.aas("publish", &[&flags[..], &["--candidate", kept]].concat()).refused("candidate-invalid");
+        run.aas("publish", &[&flags[..], &["--candidate", kept]].concat())
+            .refused("candidate-invalid");
     }
-    run.aas("publish", &[&flags[..], &["--generated-candidate", run.file("mine.md").to_str().unwrap()]].concat()).ok();
+    run.aas(
+        "publish",
+        &[
+            &flags[..],
+            &[
+                "--generated-candidate",
+                run.file("mine.md").to_str().unwrap(),
+            ],
+        ]
+        .concat(),
+    )
+    .ok();
     assert!(read(run.file("run-state.md")).contains("**Expected incumbent SHA-256:** `absent`"));
 }
 
@@ -162,16 +235,26 @@ fn a_run_is_found_from_anywhere_and_nothing_else_is() {
     execute(&run.file(""), &["verify", "run-state.md"]).ok();
     execute(&kb.folder, &["verify", run.file("").to_str().unwrap()]).ok();
     execute(&kb.folder, &["-C", "base", "-C", "kb", "verify"]).ok();
-    execute(&kb.source, &["verify"]).exits(2).says("[no-knowledge-base]");
-    kb.aas(&["verify", "AAS-2026-03-14-other-01"]).exits(2).says("[not-found]");
+    execute(&kb.source, &["verify"])
+        .exits(2)
+        .says("[no-knowledge-base]");
+    kb.aas(&["verify", "AAS-2026-03-14-other-01"])
+        .exits(2)
+        .says("[not-found]");
 }
 
 #[test]
 fn init_only_adds() {
     let kb = Kb::new();
     put(kb.path(".gitignore"), "target\r\nmine");
-    put(kb.path(".claude/skills/analyse-agentic-system/SKILL.md"), "Mine.");
-    assert_eq!(kb.aas(&["init", "--json"]).ok().json()["written"], serde_json::json!([".gitignore"]));
+    put(
+        kb.path(".claude/skills/analyse-agentic-system/SKILL.md"),
+        "Mine.",
+    );
+    assert_eq!(
+        kb.aas(&["init", "--json"]).ok().json()["written"],
+        serde_json::json!([".gitignore"])
+    );
     assert!(
         read(kb.path(".gitignore")).starts_with("target\r\nmine\r\n")
             && read(kb.path(".gitignore")).ends_with("/kb/reports/state/\r\n")
@@ -182,11 +265,29 @@ fn init_only_adds() {
 #[test]
 fn of_racing_writers_each_start_wins_and_one_publication() {
     let kb = Kb::new();
-    let starts = together(&kb.root, &vec![vec!["start", "Notekeeper", "--git=../source", "--json"]; 4]);
-    let runs: Vec<Run> = starts.iter().map(|output| kb.run_of(output).written()).collect();
-    let outputs = together(&kb.root, &runs.iter().map(|run| vec!["publish", &run.id]).collect::<Vec<_>>());
+    let starts = together(
+        &kb.root,
+        &vec![vec!["start", "Notekeeper", "--git=../source", "--json"]; 4],
+    );
+    let runs: Vec<Run> = starts
+        .iter()
+        .map(|output| kb.run_of(output).written())
+        .collect();
+    let outputs = together(
+        &kb.root,
+        &runs
+            .iter()
+            .map(|run| vec!["publish", &run.id])
+            .collect::<Vec<_>>(),
+    );
     assert_eq!(outputs.iter().filter(|output| output.code == 0).count(), 1);
-    assert_eq!(outputs.iter().filter(|output| output.stderr.contains("[incumbent-changed]")).count(), 3);
+    assert_eq!(
+        outputs
+            .iter()
+            .filter(|output| output.stderr.contains("[incumbent-changed]"))
+            .count(),
+        3
+    );
     assert_eq!(kb.public().len(), 2);
 }
 
@@ -195,7 +296,11 @@ fn a_writer_that_waits_for_the_lock_says_so() {
     let kb = Kb::new();
     let lock = std::fs::File::open(kb.path(".git")).unwrap();
     lock.lock().unwrap();
-    let mut waiting = command(&kb.root, &["start", "X"]).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut waiting = command(&kb.root, &["start", "X"])
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut said = BufReader::new(waiting.stderr.take().unwrap()).lines();
     assert!(said.next().unwrap().unwrap().contains("waiting"));
     kb.aas(&["status"]).ok().says("no runs");
@@ -206,10 +311,25 @@ fn a_writer_that_waits_for_the_lock_says_so() {
 #[test]
 fn the_demo_leaves_a_knowledge_base_that_verifies() {
     let kb = Kb::new();
-    execute(&kb.folder, &["demo", "demo"]).ok().says("$ aas publish").says("[quote-not-found]");
-    let summary =
-        kb.at("demo/base").aas(&["verify", "--strict", "--require-sources", "--json"]).ok().json()["summary"].clone();
-    assert_eq!((&summary["reviews"], &summary["runs"]), (&1.into(), &2.into()));
+    execute(&kb.folder, &["demo", "demo"])
+        .ok()
+        .says("$ aas publish")
+        .says("[quote-not-found]");
+    let summary = kb
+        .at("demo/base")
+        .aas(&["verify", "--strict", "--require-sources", "--json"])
+        .ok()
+        .json()["summary"]
+        .clone();
+    assert_eq!(
+        (&summary["reviews"], &summary["runs"]),
+        (&1.into(), &2.into())
+    );
     execute(&kb.folder, &["demo", "demo"]).refused("already-exists");
-    assert_eq!(execute(&kb.folder, &["demo", "quiet", "--json"]).ok().json()["ok"], true);
+    assert_eq!(
+        execute(&kb.folder, &["demo", "quiet", "--json"])
+            .ok()
+            .json()["ok"],
+        true
+    );
 }

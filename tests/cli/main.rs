@@ -35,7 +35,13 @@ fn execute(cwd: &Path, arguments: &[&str]) -> Output {
 /// Runs the commands side by side.
 fn together(cwd: &Path, commands: &[Vec<&str>]) -> Vec<Output> {
     std::thread::scope(|scope| {
-        let threads: Vec<_> = commands.iter().map(|arguments| scope.spawn(|| execute(cwd, arguments))).collect();
-        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+        let threads: Vec<_> = commands
+            .iter()
+            .map(|arguments| scope.spawn(|| execute(cwd, arguments)))
+            .collect();
+        threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap())
+            .collect()
     })
 }

@@ -11,14 +11,24 @@ fn other_object_and_reference_formats_work_on_both_sides() {
         .args(["init", "-h"])
         .output()
         .is_ok_and(|help| String::from_utf8_lossy(&help.stdout).contains("--ref-format"));
-    for option in ["--object-format=sha256"].into_iter().chain(has_reftable.then_some("--ref-format=reftable")) {
+    for option in ["--object-format=sha256"]
+        .into_iter()
+        .chain(has_reftable.then_some("--ref-format=reftable"))
+    {
         let kb = Kb::with_git(&[option]);
-        git(&kb.source, &["tag", "--annotate", "--message=release", "v1"]);
+        git(
+            &kb.source,
+            &["tag", "--annotate", "--message=release", "v1"],
+        );
         let tagged = git(&kb.source, &["rev-parse", "HEAD"]);
         commit(&kb.source);
-        kb.aas(&["start", "Tagged", "--git=../source", "--rev=v1"]).ok().says(&tagged);
+        kb.aas(&["start", "Tagged", "--git=../source", "--rev=v1"])
+            .ok()
+            .says(&tagged);
         put(kb.source.join("new.txt"), "");
-        kb.aas(&["start", "Dirty", "--git=../source"]).ok().says("uncommitted");
+        kb.aas(&["start", "Dirty", "--git=../source"])
+            .ok()
+            .says("uncommitted");
         fs::remove_dir_all(kb.published().file("")).unwrap();
         commit(&kb.root);
         kb.published();
@@ -40,11 +50,23 @@ fn a_source_may_be_cloned_in_any_way() {
         ("sparse", "--sparse"),
         ("shared", "--shared"),
     ] {
-        git(&kb.folder, &["clone", "--quiet", option, if name == "shared" { "source" } else { &url }, name]);
-        kb.start_with("Notekeeper", &[&format!("--git=../{name}"), "--identity", IDENTITY])
-            .written()
-            .aas("publish", &[])
-            .ok();
+        git(
+            &kb.folder,
+            &[
+                "clone",
+                "--quiet",
+                option,
+                if name == "shared" { "source" } else { &url },
+                name,
+            ],
+        );
+        kb.start_with(
+            "Notekeeper",
+            &[&format!("--git=../{name}"), "--identity", IDENTITY],
+        )
+        .written()
+        .aas("publish", &[])
+        .ok();
     }
 }
 
@@ -60,8 +82,17 @@ fn a_knowledge_base_may_be_in_a_subfolder_a_sparse_checkout_or_no_repository() {
     }
     fs::remove_dir_all(kb.published().file("")).unwrap();
     commit(&kb.root);
-    git(&kb.root, &["sparse-checkout", "set", "--sparse-index", "kb/instructions"]);
-    kb.aas(&["start", "Notekeeper", "--git=../source"]).refused("incumbent-modified");
+    git(
+        &kb.root,
+        &[
+            "sparse-checkout",
+            "set",
+            "--sparse-index",
+            "kb/instructions",
+        ],
+    );
+    kb.aas(&["start", "Notekeeper", "--git=../source"])
+        .refused("incumbent-modified");
 }
 
 #[test]
@@ -82,22 +113,35 @@ fn a_missing_object_is_unavailable_and_is_not_fetched() {
     );
     edit(run.file("run-state.md"), "/source\n", "/partial\n");
     let objects = tree(&kb.folder.join("partial/.git/objects"));
-    assert!(!run.is_refused("object-unavailable").text().contains("quote-not-found"));
+    assert!(
+        !run.is_refused("object-unavailable")
+            .text()
+            .contains("quote-not-found")
+    );
     assert_eq!(tree(&kb.folder.join("partial/.git/objects")), objects);
 }
 
 #[test]
 fn neither_a_replacement_nor_a_swapped_object_can_forge_evidence() {
     let kb = Kb::new();
-    let run = kb.start().written_with("review", |text| swap(text, LINE, "forged()"));
+    let run = kb
+        .start()
+        .written_with("review", |text| swap(text, LINE, "forged()"));
     let blob = || git(&kb.source, &["rev-parse", "HEAD:src/agent.py"]);
     let real = blob();
-    kb.add_to_source("src/agent.py", AGENT.replace(LINE, &format!("{LINE}; forged()")));
+    kb.add_to_source(
+        "src/agent.py",
+        AGENT.replace(LINE, &format!("{LINE}; forged()")),
+    );
     git(&kb.source, &["replace", &real, &blob()]);
     run.is_refused("quote-not-found");
-    let loose = |id: &str| kb.source.join(format!(".git/objects/{}/{}", &id[..2], &id[2..]));
+    let loose = |id: &str| {
+        kb.source
+            .join(format!(".git/objects/{}/{}", &id[..2], &id[2..]))
+    };
     fs::rename(loose(&blob()), loose(&real)).unwrap();
-    run.is_refused("object-unavailable").says("does not match its ID");
+    run.is_refused("object-unavailable")
+        .says("does not match its ID");
 }
 
 #[test]
@@ -127,12 +171,26 @@ fn the_variables_of_a_git_hook_are_ignored() {
 fn a_dirty_source_gets_a_note_and_its_filters_do_not_run() {
     let kb = Kb::new();
     kb.add_to_source(".gitattributes", "*.py filter=trap\n");
-    assert!(!kb.aas(&["start", "Clean", "--git=../source"]).ok().text().contains("uncommitted"));
-    git(&kb.source, &["config", "filter.trap.clean", &format!("touch '{}'; cat", kb.folder.join("ran").display())]);
+    assert!(
+        !kb.aas(&["start", "Clean", "--git=../source"])
+            .ok()
+            .text()
+            .contains("uncommitted")
+    );
+    git(
+        &kb.source,
+        &[
+            "config",
+            "filter.trap.clean",
+            &format!("touch '{}'; cat", kb.folder.join("ran").display()),
+        ],
+    );
     edit(kb.source.join("src/agent.py"), "step", "leap");
     put(kb.source.join("new.txt"), "");
     let index = digest(kb.source.join(".git/index"));
-    kb.aas(&["start", "Dirty", "--git=../source"]).ok().says("uncommitted changes in 2 files");
+    kb.aas(&["start", "Dirty", "--git=../source"])
+        .ok()
+        .says("uncommitted changes in 2 files");
     assert!(!kb.folder.join("ran").exists() && digest(kb.source.join(".git/index")) == index);
 }
 
@@ -140,14 +198,24 @@ fn a_dirty_source_gets_a_note_and_its_filters_do_not_run() {
 fn a_url_is_cloned_once_and_fetched_again_even_after_an_interruption() {
     let kb = Kb::new();
     let start = || {
-        kb.aas(&["start", "X", "--json", &format!("--git=file://{}", kb.source.display()), "--identity", IDENTITY])
-            .ok()
-            .json()["source"]
+        kb.aas(&[
+            "start",
+            "X",
+            "--json",
+            &format!("--git=file://{}", kb.source.display()),
+            "--identity",
+            IDENTITY,
+        ])
+        .ok()
+        .json()["source"]
             .clone()
     };
     let clone = std::path::PathBuf::from(start()["path"].as_str().unwrap());
     put(clone.join("refs/heads/main.lock"), "");
-    git(&kb.source, &["commit", "--quiet", "--amend", "--message=rewritten"]);
+    git(
+        &kb.source,
+        &["commit", "--quiet", "--amend", "--message=rewritten"],
+    );
     git(&kb.source, &["switch", "--quiet", "--create", "trunk"]);
     let head = commit(&kb.source);
     assert_eq!(start()["revision"], head);
@@ -162,29 +230,56 @@ fn credentials_are_neither_stored_nor_printed() {
     let kb = Kb::new();
     let secret = "https://me:hunter2@github.com/example/notekeeper.git";
     git(&kb.source, &["remote", "set-url", "origin", secret]);
-    let mut said = kb.aas(&["start", "X", "--git=../source"]).ok().says(IDENTITY).text();
+    let mut said = kb
+        .aas(&["start", "X", "--git=../source"])
+        .ok()
+        .says(IDENTITY)
+        .text();
     // Only `file` is an allowed protocol here, so this fails before any connection.
     said += &kb.aas(&["start", "X", "--git", secret]).exits(2).text();
     said += &kb.aas(&["start", "X", "--date", secret]).exits(2).text();
-    kb.aas(&["start", "X", "--git", &format!("file://me:hunter2@{}", kb.source.display()), "--identity", secret]).ok();
+    kb.aas(&[
+        "start",
+        "X",
+        "--git",
+        &format!("file://me:hunter2@{}", kb.source.display()),
+        "--identity",
+        secret,
+    ])
+    .ok();
     let stored = walkdir::WalkDir::new(&kb.root)
         .into_iter()
         .filter_map(|entry| fs::read(entry.ok()?.path()).ok())
         .flatten()
         .collect::<Vec<u8>>();
-    assert!(!said.contains("hunter2") && !String::from_utf8_lossy(&stored).contains("hunter2"), "{said}");
+    assert!(
+        !said.contains("hunter2") && !String::from_utf8_lossy(&stored).contains("hunter2"),
+        "{said}"
+    );
     git(&kb.source, &["remote", "remove", "origin"]);
-    kb.aas(&["start", "X", "--git=../source"]).refused("source-invalid").says("--identity");
+    kb.aas(&["start", "X", "--git=../source"])
+        .refused("source-invalid")
+        .says("--identity");
 }
 
 #[test]
 fn a_url_with_credentials_is_rewritten_as_the_user_configured_and_its_head_may_be_unborn() {
     let kb = Kb::new();
-    let (url, config) = ("https://me:hunter2@example.invalid/x", kb.folder.join("gitconfig"));
-    put(&config, format!("[url \"file://{}\"]\n\tinsteadOf = {url}\n", kb.source.display()));
+    let (url, config) = (
+        "https://me:hunter2@example.invalid/x",
+        kb.folder.join("gitconfig"),
+    );
+    put(
+        &config,
+        format!(
+            "[url \"file://{}\"]\n\tinsteadOf = {url}\n",
+            kb.source.display()
+        ),
+    );
     let start = |revision: &str| {
         Output::of(
-            command(&kb.root, &["start", "X", "--git", url, "--rev", revision]).env("GIT_CONFIG_GLOBAL", &config),
+            command(&kb.root, &["start", "X", "--git", url, "--rev", revision])
+                .env("GIT_CONFIG_GLOBAL", &config),
         )
     };
     start("HEAD").ok().says("https://example.invalid/x");

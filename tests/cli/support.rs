@@ -16,7 +16,8 @@ use tempfile::TempDir;
 
 pub const IDENTITY: &str = "https://github.com/example/notekeeper";
 pub const LINE: &str = "notes.append(turn.summary)";
-pub const AGENT: &str = "def step(turn, notes):\n    notes.append(turn.summary)\n    return ask(notes)\n";
+pub const AGENT: &str =
+    "def step(turn, notes):\n    notes.append(turn.summary)\n    return ask(notes)\n";
 pub const REVIEW: &str = "kb/agentic-systems/reviews/notekeeper.md";
 pub const DOCUMENTS: [(&str, &str); 4] = [
     ("memory-input", "memory-input.md"),
@@ -28,27 +29,54 @@ pub const DOCUMENTS: [(&str, &str); 4] = [
 /// A command that sees neither the user's Git configuration nor any network.
 pub fn isolated(program: impl AsRef<std::ffi::OsStr>) -> Command {
     let mut command = Command::new(program);
-    for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("GIT_") || name == "XDG_CONFIG_HOME") {
+    for (name, _) in
+        std::env::vars().filter(|(name, _)| name.starts_with("GIT_") || name == "XDG_CONFIG_HOME")
+    {
         command.env_remove(name);
     }
-    command.envs([("GIT_CONFIG_GLOBAL", "/dev/null"), ("GIT_CONFIG_NOSYSTEM", "1"), ("GIT_ALLOW_PROTOCOL", "file")]);
+    command.envs([
+        ("GIT_CONFIG_GLOBAL", "/dev/null"),
+        ("GIT_CONFIG_NOSYSTEM", "1"),
+        ("GIT_ALLOW_PROTOCOL", "file"),
+    ]);
     command.env("HOME", "/nonexistent");
     for role in ["AUTHOR", "COMMITTER"] {
-        command.env(format!("GIT_{role}_NAME"), "Test").env(format!("GIT_{role}_EMAIL"), "test@example.invalid");
+        command
+            .env(format!("GIT_{role}_NAME"), "Test")
+            .env(format!("GIT_{role}_EMAIL"), "test@example.invalid");
         command.env(format!("GIT_{role}_DATE"), "2026-03-14T12:00:00Z");
     }
     command
 }
 
 pub fn git(folder: &Path, arguments: &[&str]) -> String {
-    let output = isolated("git").arg("-C").arg(folder).args(arguments).output().unwrap();
-    assert!(output.status.success(), "git {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+    let output = isolated("git")
+        .arg("-C")
+        .arg(folder)
+        .args(arguments)
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "git {arguments:?}: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     String::from_utf8(output.stdout).unwrap().trim().to_owned()
 }
 
 pub fn commit(folder: &Path) -> String {
     git(folder, &["add", "--all"]);
-    git(folder, &["-c", "maintenance.auto=false", "commit", "--quiet", "--allow-empty", "--message=change"]);
+    git(
+        folder,
+        &[
+            "-c",
+            "maintenance.auto=false",
+            "commit",
+            "--quiet",
+            "--allow-empty",
+            "--message=change",
+        ],
+    );
     git(folder, &["rev-parse", "HEAD"])
 }
 
@@ -76,14 +104,32 @@ pub fn append(path: impl AsRef<Path>, more: &str) {
 }
 
 pub fn digest(path: impl AsRef<Path>) -> String {
-    Sha256::digest(fs::read(path).unwrap()).iter().map(|byte| format!("{byte:02x}")).collect()
+    Sha256::digest(fs::read(path).unwrap())
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 /// Each file below `root` with its digest, Git's own aside.
 pub fn tree(root: &Path) -> BTreeMap<String, String> {
-    let entries = walkdir::WalkDir::new(root).into_iter().filter_entry(|entry| entry.file_name() != ".git");
-    let files = entries.filter_map(Result::ok).filter(|entry| entry.file_type().is_file());
-    files.map(|file| (file.path().strip_prefix(root).unwrap().display().to_string(), digest(file.path()))).collect()
+    let entries = walkdir::WalkDir::new(root)
+        .into_iter()
+        .filter_entry(|entry| entry.file_name() != ".git");
+    let files = entries
+        .filter_map(Result::ok)
+        .filter(|entry| entry.file_type().is_file());
+    files
+        .map(|file| {
+            (
+                file.path()
+                    .strip_prefix(root)
+                    .unwrap()
+                    .display()
+                    .to_string(),
+                digest(file.path()),
+            )
+        })
+        .collect()
 }
 
 #[derive(Debug)]
@@ -97,7 +143,11 @@ impl Output {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let text = |bytes: Vec<u8>| String::from_utf8(bytes).unwrap();
-        Self { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            code: output.status.code().unwrap(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 
     pub fn text(&self) -> String {
@@ -121,7 +171,11 @@ impl Output {
 
     #[track_caller]
     pub fn says(&self, words: &str) -> &Self {
-        assert!(self.text().contains(words), "{words:?} is not in {}", self.text());
+        assert!(
+            self.text().contains(words),
+            "{words:?} is not in {}",
+            self.text()
+        );
         self
     }
 
@@ -154,9 +208,22 @@ impl Kb {
     pub fn with_git(options: &[&str]) -> Self {
         let keep = Rc::new(TempDir::new().unwrap());
         let folder = keep.path().canonicalize().unwrap();
-        let kb = Self { root: folder.join("base"), source: folder.join("source"), folder, _keep: keep };
+        let kb = Self {
+            root: folder.join("base"),
+            source: folder.join("source"),
+            folder,
+            _keep: keep,
+        };
         for name in ["base", "source"] {
-            git(&kb.folder, &[&["init", "--quiet", "--template=", "--initial-branch=main"], options, &[name]].concat());
+            git(
+                &kb.folder,
+                &[
+                    &["init", "--quiet", "--template=", "--initial-branch=main"],
+                    options,
+                    &[name],
+                ]
+                .concat(),
+            );
         }
         git(&kb.source, &["remote", "add", "origin", IDENTITY]);
         kb.add_to_source("src/agent.py", AGENT);
@@ -167,14 +234,24 @@ impl Kb {
 
     /// The same source, with the knowledge base at another root.
     pub fn at(&self, name: &str) -> Self {
-        Self { root: self.folder.join(name), ..self.clone() }
+        Self {
+            root: self.folder.join(name),
+            ..self.clone()
+        }
     }
 
     /// A copy of every file, ignored ones too.
     pub fn copy(&self, name: &str) -> Self {
         let copy = self.at(name);
         let _ = fs::remove_dir_all(&copy.root);
-        assert!(Command::new("cp").arg("-a").args([&self.root, &copy.root]).status().unwrap().success());
+        assert!(
+            Command::new("cp")
+                .arg("-a")
+                .args([&self.root, &copy.root])
+                .status()
+                .unwrap()
+                .success()
+        );
         copy
     }
 
@@ -193,18 +270,27 @@ impl Kb {
 
     /// The published files with their digests.
     pub fn public(&self) -> BTreeMap<String, String> {
-        let is_public =
-            |path: &str| path.starts_with("kb/agentic-systems/") || path.starts_with("kb/reports/retained/");
-        tree(&self.root).into_iter().filter(|(path, _)| is_public(path) && !path.ends_with(".gitkeep")).collect()
+        let is_public = |path: &str| {
+            path.starts_with("kb/agentic-systems/") || path.starts_with("kb/reports/retained/")
+        };
+        tree(&self.root)
+            .into_iter()
+            .filter(|(path, _)| is_public(path) && !path.ends_with(".gitkeep"))
+            .collect()
     }
 
     /// The run whose ID a command printed as JSON.
     pub fn run_of(&self, output: &Output) -> Run {
-        Run { kb: self.clone(), id: output.ok().json()["run_id"].as_str().unwrap().to_owned() }
+        Run {
+            kb: self.clone(),
+            id: output.ok().json()["run_id"].as_str().unwrap().to_owned(),
+        }
     }
 
     pub fn start_with(&self, system: &str, arguments: &[&str]) -> Run {
-        self.run_of(&self.aas(&[&["start", system, "--json", "--date=2026-03-14"], arguments].concat()))
+        self.run_of(
+            &self.aas(&[&["start", system, "--json", "--date=2026-03-14"], arguments].concat()),
+        )
     }
 
     pub fn start(&self) -> Run {
@@ -227,19 +313,35 @@ pub struct Run {
 impl Run {
     /// `command` may be several words.
     pub fn aas(&self, command: &str, arguments: &[&str]) -> Output {
-        self.kb.aas(&[&command.split(' ').collect::<Vec<_>>(), &[self.id.as_str()][..], arguments].concat())
+        self.kb.aas(
+            &[
+                &command.split(' ').collect::<Vec<_>>(),
+                &[self.id.as_str()][..],
+                arguments,
+            ]
+            .concat(),
+        )
     }
 
     pub fn within(&self, kb: &Kb) -> Self {
-        Self { kb: kb.clone(), id: self.id.clone() }
+        Self {
+            kb: kb.clone(),
+            id: self.id.clone(),
+        }
     }
 
     pub fn file(&self, name: &str) -> PathBuf {
-        self.kb.path(&format!("kb/reports/state/agentic-system-analysis/{}/{name}", self.id))
+        self.kb.path(&format!(
+            "kb/reports/state/agentic-system-analysis/{}/{name}",
+            self.id
+        ))
     }
 
     pub fn retained(&self) -> PathBuf {
-        self.kb.path(&format!("kb/reports/retained/agentic-system-analysis/{}/result.md", self.id))
+        self.kb.path(&format!(
+            "kb/reports/retained/agentic-system-analysis/{}/result.md",
+            self.id
+        ))
     }
 
     pub fn status(&self) -> Json {
@@ -251,7 +353,10 @@ impl Run {
         let state = read(self.file("run-state.md"));
         put(
             self.file("run-state.md"),
-            state.split_inclusive('\n').filter(|line| !line.starts_with("**")).collect::<String>(),
+            state
+                .split_inclusive('\n')
+                .filter(|line| !line.starts_with("**"))
+                .collect::<String>(),
         );
     }
 
@@ -261,7 +366,8 @@ impl Run {
 
     /// Drafts and fills all four documents. Each has one true quote and a `SLOT`, and `change` edits those in `names`.
     pub fn written_with(self, names: &str, change: impl Fn(&str) -> String) -> Self {
-        static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{\{TODO: (.*)\}\}").unwrap());
+        static PLACEHOLDER: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"\{\{TODO: (.*)\}\}").unwrap());
         let answer = |asked: &regex::Captures<'_>| match &asked[1] {
             asked if asked.contains("50 to 250") => {
                 "A small agent that keeps notes in one file, and reads them on each turn"
@@ -281,12 +387,26 @@ impl Run {
             .find(|path| path.ends_with("agent.py"))
             .unwrap()
             .to_owned();
-        let quote = self.aas("source quote", &[&format!("{file}:2")]).ok().stdout.clone();
+        let quote = self
+            .aas("source quote", &[&format!("{file}:2")])
+            .ok()
+            .stdout
+            .clone();
         for (name, file) in DOCUMENTS {
             let _ = fs::remove_file(self.file(file));
             self.aas("draft", &[name]).ok();
-            let text = format!("{}\n{quote}\nSLOT\n", PLACEHOLDER.replace_all(&read(self.file(file)), answer));
-            put(self.file(file), if names.split(' ').any(|wanted| wanted == name) { change(&text) } else { text });
+            let text = format!(
+                "{}\n{quote}\nSLOT\n",
+                PLACEHOLDER.replace_all(&read(self.file(file)), answer)
+            );
+            put(
+                self.file(file),
+                if names.split(' ').any(|wanted| wanted == name) {
+                    change(&text)
+                } else {
+                    text
+                },
+            );
         }
         self
     }

@@ -35,15 +35,41 @@ fn what_makes_published_bytes_untrue_is_an_error() {
     let run = cloned();
     let damages: [(&str, Damage); 10] = [
         ("pin-mismatch", |run| append(run.retained(), "More.")),
-        ("document-missing", |run| fs::remove_file(run.retained()).unwrap()),
-        ("identity-mismatch", |run| edit(run.kb.path(REVIEW), "analysis-result: kb", "analysis-result: ../kb")),
-        ("identity-mismatch", |run| repin(run, "result-disposition: complete", "result-disposition: blocked")),
-        ("identity-mismatch", |run| repin(run, "-01/run-state.md", "-02/run-state.md")),
-        ("yaml-syntax", |run| edit(run.kb.path(REVIEW), "analysis-run:", "broken: [\nanalysis-run:")),
+        ("document-missing", |run| {
+            fs::remove_file(run.retained()).unwrap()
+        }),
+        ("identity-mismatch", |run| {
+            edit(
+                run.kb.path(REVIEW),
+                "analysis-result: kb",
+                "analysis-result: ../kb",
+            )
+        }),
+        ("identity-mismatch", |run| {
+            repin(
+                run,
+                "result-disposition: complete",
+                "result-disposition: blocked",
+            )
+        }),
+        ("identity-mismatch", |run| {
+            repin(run, "-01/run-state.md", "-02/run-state.md")
+        }),
+        ("yaml-syntax", |run| {
+            edit(
+                run.kb.path(REVIEW),
+                "analysis-run:",
+                "broken: [\nanalysis-run:",
+            )
+        }),
         ("front-matter", |run| edit(run.kb.path(REVIEW), "---\n", "")),
-        ("limit-exceeded", |run| append(run.kb.path(REVIEW), &" ".repeat(17 << 20))),
+        ("limit-exceeded", |run| {
+            append(run.kb.path(REVIEW), &" ".repeat(17 << 20))
+        }),
         ("cited-revision", |run| repin(run, "@ `", "@ `0")),
-        ("review-duplicate", |run| put(copy_of(run), read(run.kb.path(REVIEW)))),
+        ("review-duplicate", |run| {
+            put(copy_of(run), read(run.kb.path(REVIEW)))
+        }),
     ];
     for (code, damage) in damages {
         let copy = run.within(&run.kb.copy("trial"));
@@ -57,13 +83,20 @@ fn what_cannot_be_mended_is_a_warning() {
     let run = cloned();
     let flaws: [(&str, Damage); 3] = [
         ("section", |run| repin(run, "## Limitations", "")),
-        ("link-broken", |run| append(run.kb.path(REVIEW), "[x](gone.md)")),
-        ("review-renamed", |run| fs::rename(run.kb.path(REVIEW), copy_of(run)).unwrap()),
+        ("link-broken", |run| {
+            append(run.kb.path(REVIEW), "[x](gone.md)")
+        }),
+        ("review-renamed", |run| {
+            fs::rename(run.kb.path(REVIEW), copy_of(run)).unwrap()
+        }),
     ];
     for (code, flaw) in flaws {
         let copy = run.within(&run.kb.copy("trial"));
         flaw(&copy);
-        copy.kb.aas(&["verify"]).ok().says(&format!("warning[{code}]"));
+        copy.kb
+            .aas(&["verify"])
+            .ok()
+            .says(&format!("warning[{code}]"));
         copy.kb.aas(&["verify", "--strict"]).refused(code);
     }
 }
@@ -72,14 +105,20 @@ fn what_cannot_be_mended_is_a_warning() {
 fn peoples_reviews_and_strays_are_left_alone() {
     let kb = cloned().kb;
     for (name, content) in [
-        ("mine.md", &b"# Mine\n\n```\ngenerated-by: analyse-agentic-system\n```\n"[..]),
+        (
+            "mine.md",
+            &b"# Mine\n\n```\ngenerated-by: analyse-agentic-system\n```\n"[..],
+        ),
         ("odd.md", b"---\n[\xff"),
         ("x.md/y", b""),
         (".DS_Store", b""),
     ] {
         put(kb.path("kb/agentic-systems/reviews").join(name), content);
     }
-    kb.aas(&["verify", "--strict"]).ok().says("Checked 1 review").says("Left alone: 3 files");
+    kb.aas(&["verify", "--strict"])
+        .ok()
+        .says("Checked 1 review")
+        .says("Left alone: 3 files");
     kb.aas(&["verify", "gone.md"]).exits(2);
 }
 
@@ -91,7 +130,9 @@ fn a_review_on_another_branch_is_a_warning_and_a_deleted_one_an_error() {
     commit(&kb.root);
     fs::remove_file(kb.path(REVIEW)).unwrap();
     kb.aas(&["verify"]).refused("document-missing");
-    kb.aas(&["verify", "--published"]).ok().says("Also skipped: 1 local run");
+    kb.aas(&["verify", "--published"])
+        .ok()
+        .says("Also skipped: 1 local run");
     git(&kb.root, &["switch", "--quiet", "--force", "main"]);
     kb.aas(&["verify"]).ok().says("warning[review-gone]");
 }
@@ -100,9 +141,17 @@ fn a_review_on_another_branch_is_a_warning_and_a_deleted_one_an_error() {
 fn quotes_are_skipped_aloud_or_checked_again() {
     let run = cloned();
     run.kb.aas(&["verify"]).ok().says("0 checked, 2 skipped");
-    run.kb.aas(&["verify", "--require-sources"]).refused("source-skipped").says(IDENTITY);
-    run.kb.aas(&["verify", GIVEN, "--require-sources"]).ok().says("2 checked, 0 skipped");
-    run.kb.aas(&["verify", &GIVEN.replace("../source", "../base")]).refused("source-unreachable");
+    run.kb
+        .aas(&["verify", "--require-sources"])
+        .refused("source-skipped")
+        .says(IDENTITY);
+    run.kb
+        .aas(&["verify", GIVEN, "--require-sources"])
+        .ok()
+        .says("2 checked, 0 skipped");
+    run.kb
+        .aas(&["verify", &GIVEN.replace("../source", "../base")])
+        .refused("source-unreachable");
     repin(&run, LINE, "notes.clear()");
     run.kb.aas(&["verify"]).ok();
     run.kb.aas(&["source", "bind", IDENTITY, "../source"]).ok();
@@ -113,15 +162,40 @@ fn quotes_are_skipped_aloud_or_checked_again() {
 fn only_an_https_identity_is_fetched() {
     let run = cloned();
     let config = run.kb.folder.join("gitconfig");
-    put(&config, format!("[url \"file://{}\"]\n\tinsteadOf = {IDENTITY}\n", run.kb.source.display()));
-    let fetching =
-        |verb: &str| Output::of(command(&run.kb.root, &[verb, "--fetch", "--json"]).env("GIT_CONFIG_GLOBAL", &config));
-    assert_eq!(fetching("verify").ok().json()["summary"]["quotes_checked"], 2);
+    put(
+        &config,
+        format!(
+            "[url \"file://{}\"]\n\tinsteadOf = {IDENTITY}\n",
+            run.kb.source.display()
+        ),
+    );
+    let fetching = |verb: &str| {
+        Output::of(
+            command(&run.kb.root, &[verb, "--fetch", "--json"]).env("GIT_CONFIG_GLOBAL", &config),
+        )
+    };
+    assert_eq!(
+        fetching("verify").ok().json()["summary"]["quotes_checked"],
+        2
+    );
     commit(&run.kb.source);
-    assert_eq!(fetching("outdated").ok().json()["reviews"][0]["commits_behind"], 1);
-    run.kb.aas(&["outdated", "--plan"]).ok().says(&format!("git: {IDENTITY}"));
-    edit(run.kb.path(REVIEW), IDENTITY, &format!("file://{}", run.kb.source.display()));
-    assert_eq!(fetching("verify").ok().says("source-skipped").json()["summary"]["quotes_checked"], 0);
+    assert_eq!(
+        fetching("outdated").ok().json()["reviews"][0]["commits_behind"],
+        1
+    );
+    run.kb
+        .aas(&["outdated", "--plan"])
+        .ok()
+        .says(&format!("git: {IDENTITY}"));
+    edit(
+        run.kb.path(REVIEW),
+        IDENTITY,
+        &format!("file://{}", run.kb.source.display()),
+    );
+    assert_eq!(
+        fetching("verify").ok().says("source-skipped").json()["summary"]["quotes_checked"],
+        0
+    );
 }
 
 #[test]
@@ -131,28 +205,49 @@ fn since_finds_what_is_consistent_but_rewritten() {
         |run| repin(run, "SLOT", "More."),
         |run| append(run.kb.path(REVIEW), "More."),
         |run| edit(run.kb.path(REVIEW), "generated-by", "written-by"),
-        |run| [run.retained(), run.kb.path(REVIEW)].into_iter().for_each(|path| fs::remove_file(path).unwrap()),
-        |run| (fs::rename(run.kb.path(REVIEW), copy_of(run)).unwrap(), append(copy_of(run), "More.")).1,
+        |run| {
+            [run.retained(), run.kb.path(REVIEW)]
+                .into_iter()
+                .for_each(|path| fs::remove_file(path).unwrap())
+        },
+        |run| {
+            (
+                fs::rename(run.kb.path(REVIEW), copy_of(run)).unwrap(),
+                append(copy_of(run), "More."),
+            )
+                .1
+        },
     ];
     for rewrite in rewrites {
         let copy = run.within(&run.kb.copy("trial"));
         rewrite(&copy);
         copy.kb.aas(&["verify"]).ok();
-        copy.kb.aas(&["verify", "--since=HEAD"]).refused("history-rewritten");
+        copy.kb
+            .aas(&["verify", "--since=HEAD"])
+            .refused("history-rewritten");
     }
     let hidden = run.within(&run.kb.copy("trial"));
     put(copy_of(&hidden), "# A person's\n");
     commit(&hidden.kb.root);
     put(copy_of(&hidden), read(hidden.kb.path(REVIEW)) + "More.");
     put(hidden.kb.path(REVIEW), "# A stub\n");
-    hidden.kb.aas(&["verify", "--since=HEAD"]).refused("history-rewritten").says("other.md: this review changed");
+    hidden
+        .kb
+        .aas(&["verify", "--since=HEAD"])
+        .refused("history-rewritten")
+        .says("other.md: this review changed");
     let next = run.kb.published();
     run.kb.aas(&["verify", "--strict", "--since=HEAD"]).ok();
     commit(&run.kb.root);
     next.aas("restore", &[]).ok();
-    run.kb.aas(&["verify", "--since=HEAD"]).ok().says("warning[history-rewritten]");
+    run.kb
+        .aas(&["verify", "--since=HEAD"])
+        .ok()
+        .says("warning[history-rewritten]");
     append(run.kb.path(REVIEW), "A forged claim.");
-    run.kb.aas(&["verify", "--published", "--since=HEAD"]).refused("history-rewritten");
+    run.kb
+        .aas(&["verify", "--published", "--since=HEAD"])
+        .refused("history-rewritten");
     run.kb.aas(&["verify", "--since=nowhere"]).exits(2);
 }
 
@@ -165,10 +260,17 @@ fn shards_cover_every_review_once() {
         append(run.retained(), "More.");
     }
     let findings = |shard: &str| {
-        kb.aas(&["verify", "--published", "--json", "--shard", shard]).json()["findings"].as_array().unwrap().clone()
+        kb.aas(&["verify", "--published", "--json", "--shard", shard])
+            .json()["findings"]
+            .as_array()
+            .unwrap()
+            .clone()
     };
     let (first, second, all) = (findings("1/2"), findings("2/2"), findings("1/1"));
-    assert_eq!([&first[0], &second[0], &first[1]], all.iter().collect::<Vec<_>>()[..]);
+    assert_eq!(
+        [&first[0], &second[0], &first[1]],
+        all.iter().collect::<Vec<_>>()[..]
+    );
     kb.aas(&["verify", "--shard=0/2"]).exits(2);
 }
 
@@ -176,16 +278,29 @@ fn shards_cover_every_review_once() {
 fn an_attestation_is_about_verified_bytes_only() {
     let run = cloned();
     let statement = run.kb.aas(&["attest", REVIEW, GIVEN]).ok().json();
-    let subjects: Vec<_> =
-        run.kb.public().into_iter().map(|(name, digest)| json!({"name": name, "digest": {"sha256": digest}})).collect();
+    let subjects: Vec<_> = run
+        .kb
+        .public()
+        .into_iter()
+        .map(|(name, digest)| json!({"name": name, "digest": {"sha256": digest}}))
+        .collect();
     assert_eq!(
         (&statement["subject"], &statement["predicate"]["quotes"]),
         (&json!(subjects), &json!({"checked": 2, "skipped": 0}))
     );
     append(run.kb.at("base").path(REVIEW), "More.");
-    run.kb.at("base").aas(&["attest", REVIEW]).refused("pin-mismatch");
+    run.kb
+        .at("base")
+        .aas(&["attest", REVIEW])
+        .refused("pin-mismatch");
     append(run.retained(), "More.");
-    assert_eq!(run.kb.aas(&["attest", REVIEW]).refused("pin-mismatch").stdout, "");
+    assert_eq!(
+        run.kb
+            .aas(&["attest", REVIEW])
+            .refused("pin-mismatch")
+            .stdout,
+        ""
+    );
 }
 
 #[test]
@@ -193,16 +308,36 @@ fn outdated_counts_only_what_it_can_know() {
     let kb = Kb::new();
     kb.published();
     let moved = |arguments: &[&str]| {
-        let review = kb.aas(&[&["outdated", "--json"], arguments].concat()).ok().json()["reviews"][0].clone();
-        json!([review["commits_behind"], review["cited_files_changed"], review["quotes_lost"]])
+        let review = kb
+            .aas(&[&["outdated", "--json"], arguments].concat())
+            .ok()
+            .json()["reviews"][0]
+            .clone();
+        json!([
+            review["commits_behind"],
+            review["cited_files_changed"],
+            review["quotes_lost"]
+        ])
     };
     assert_eq!(moved(&[]), json!([0, 0, 0]));
     kb.add_to_source("src/agent.py", format!("# moved down\n{AGENT}"));
     assert_eq!(moved(&[]), json!([1, 1, 0]));
     kb.add_to_source("src/agent.py", "gone\n");
     assert_eq!(moved(&[]), json!([2, 1, 2]));
-    git(&kb.folder, &["clone", "--quiet", "--depth=2", &format!("file://{}", kb.source.display()), "shallow"]);
-    assert_eq!(moved(&[&GIVEN.replace("../source", "../shallow")]), json!([null, null, null]));
+    git(
+        &kb.folder,
+        &[
+            "clone",
+            "--quiet",
+            "--depth=2",
+            &format!("file://{}", kb.source.display()),
+            "shallow",
+        ],
+    );
+    assert_eq!(
+        moved(&[&GIVEN.replace("../source", "../shallow")]),
+        json!([null, null, null])
+    );
     fs::remove_dir_all(&kb.source).unwrap();
     assert_eq!(moved(&[]), json!([null, null, null]));
 }

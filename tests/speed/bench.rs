@@ -16,7 +16,11 @@ const ROUNDS: usize = 9;
 const CLAIMANTS: usize = 8;
 
 fn execute(cwd: &Path, arguments: &[&str]) -> Output {
-    Output::of(support::isolated(env!("CARGO_BIN_EXE_aas")).current_dir(cwd).args(arguments))
+    Output::of(
+        support::isolated(env!("CARGO_BIN_EXE_aas"))
+            .current_dir(cwd)
+            .args(arguments),
+    )
 }
 
 fn main() {
@@ -46,47 +50,86 @@ fn report(name: &str, kb: impl Fn() -> Kb, arguments: &[&str]) {
 fn commands(reviews: usize) {
     let kb = Kb::new();
     let first = kb.published();
-    let (review, result, pin) = (read(kb.path(REVIEW)), read(first.retained()), digest(first.retained()));
+    let (review, result, pin) = (
+        read(kb.path(REVIEW)),
+        read(first.retained()),
+        digest(first.retained()),
+    );
     for number in 1..reviews {
         let renamed = |text: &str| {
-            text.replace("-notekeeper-", &format!("-s{number}-")).replace("notekeeper.md", &format!("s{number}.md"))
+            text.replace("-notekeeper-", &format!("-s{number}-"))
+                .replace("notekeeper.md", &format!("s{number}.md"))
         };
         let retained = renamed(first.retained().to_str().unwrap());
         put(&retained, renamed(&result));
-        put(kb.path(&renamed(REVIEW)), renamed(&review).replace(&pin, &digest(retained)));
+        put(
+            kb.path(&renamed(REVIEW)),
+            renamed(&review).replace(&pin, &digest(retained)),
+        );
     }
     commit(&kb.root);
-    let (run, source) = (kb.start().written(), format!("--source={}=../source", support::IDENTITY));
-    println!("{reviews} reviews, each with a result of {} bytes", result.len());
+    let (run, source) = (
+        kb.start().written(),
+        format!("--source={}=../source", support::IDENTITY),
+    );
+    println!(
+        "{reviews} reviews, each with a result of {} bytes",
+        result.len()
+    );
     report("check", || kb.clone(), &["check", &run.id]);
     report("prepare", || kb.clone(), &["prepare", &run.id]);
-    report("verify", || kb.clone(), &["verify", "--published", "--strict"]);
-    report("verify with sources", || kb.clone(), &["verify", "--published", "--require-sources", &source]);
+    report(
+        "verify",
+        || kb.clone(),
+        &["verify", "--published", "--strict"],
+    );
+    report(
+        "verify with sources",
+        || kb.clone(),
+        &["verify", "--published", "--require-sources", &source],
+    );
     report("publish", || kb.copy("trial"), &["publish", &run.id]);
 }
 
 fn batch(units: usize) {
     let kb = Kb::new();
-    let plan: String =
-        (0..units).map(|number| format!("  - {{id: s{number}, system: s{number}, git: ../source}}\n")).collect();
+    let plan: String = (0..units)
+        .map(|number| format!("  - {{id: s{number}, system: s{number}, git: ../source}}\n"))
+        .collect();
     put(kb.folder.join("plan.yaml"), format!("units:\n{plan}"));
-    kb.aas(&["batch", "create", "all", "--plan=../plan.yaml"]).ok();
+    kb.aas(&["batch", "create", "all", "--plan=../plan.yaml"])
+        .ok();
     let root = kb.root.as_path();
     let claim_all = || {
         std::iter::from_fn(|| {
-            execute(root, &["batch", "claim", "all", "--agent=one"]).ok().stdout.lines().next().map(drop)
+            execute(root, &["batch", "claim", "all", "--agent=one"])
+                .ok()
+                .stdout
+                .lines()
+                .next()
+                .map(drop)
         })
         .count()
     };
     let took = timed(|| {
         let claimed: usize = std::thread::scope(|scope| {
-            [(); CLAIMANTS].map(|()| scope.spawn(claim_all)).into_iter().map(|claimant| claimant.join().unwrap()).sum()
+            [(); CLAIMANTS]
+                .map(|()| scope.spawn(claim_all))
+                .into_iter()
+                .map(|claimant| claimant.join().unwrap())
+                .sum()
         });
         assert_eq!(claimed, units);
     });
-    let files = walkdir::WalkDir::new(kb.path("kb/reports/state/agentic-system-batches")).into_iter();
-    let bytes: u64 = files.map(|file| file.unwrap().metadata().unwrap().len()).sum();
-    println!("{units} units claimed by {CLAIMANTS} claimants in {took:.1?}, leaving {:.1} MB", bytes as f64 / 1e6);
+    let files =
+        walkdir::WalkDir::new(kb.path("kb/reports/state/agentic-system-batches")).into_iter();
+    let bytes: u64 = files
+        .map(|file| file.unwrap().metadata().unwrap().len())
+        .sum();
+    println!(
+        "{units} units claimed by {CLAIMANTS} claimants in {took:.1?}, leaving {:.1} MB",
+        bytes as f64 / 1e6
+    );
     report("batch verify", || kb.clone(), &["batch", "verify", "all"]);
     report("batch sync", || kb.clone(), &["batch", "sync", "all"]);
 }

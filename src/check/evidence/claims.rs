@@ -36,7 +36,10 @@ impl<'a> Claim<'a> {
     }
 
     pub fn sought(&self) -> Option<Sought<'a>> {
-        self.quote.map(|quote| Sought { text: &quote.text, lines: self.lines })
+        self.quote.map(|quote| Sought {
+            text: &quote.text,
+            lines: self.lines,
+        })
     }
 }
 
@@ -44,26 +47,43 @@ impl<'a> Claim<'a> {
 type Target<'a> = Result<Option<(&'a str, &'a [LineRange])>, Findings>;
 
 /// The claims that only the source can settle. What is wrong without looking goes into `findings`.
-pub fn of<'a>(cited: &'a Cited<'a>, against: Against<'a>, findings: &mut Findings) -> Vec<Claim<'a>> {
-    let quotes = cited.citations.quotes.iter().map(|quote| (&quote.reference, &quote.attribution, Some(quote)));
-    let anchors = cited.citations.anchors.iter().map(|anchor| (&anchor.reference, &anchor.span, None));
+pub fn of<'a>(
+    cited: &'a Cited<'a>,
+    against: Against<'a>,
+    findings: &mut Findings,
+) -> Vec<Claim<'a>> {
+    let quotes = cited
+        .citations
+        .quotes
+        .iter()
+        .map(|quote| (&quote.reference, &quote.attribution, Some(quote)));
+    let anchors = cited
+        .citations
+        .anchors
+        .iter()
+        .map(|anchor| (&anchor.reference, &anchor.span, None));
     let (extensions, mut claims) = (OnceCell::new(), Vec::new());
     for (reference, span, quote) in quotes.chain(anchors) {
         let is_quote = quote.is_some();
         let target = match against {
             Against::Source(source) => {
                 let target = match &source.content {
-                    Content::Commit(commit) => {
-                        in_commit(reference, is_quote, source, |path| is_anchor(commit, path, &extensions))
+                    Content::Commit(commit) => in_commit(reference, is_quote, source, |path| {
+                        is_anchor(commit, path, &extensions)
+                    }),
+                    Content::Capture(capture) => {
+                        in_capture(reference, is_quote, source, &capture.name)
                     }
-                    Content::Capture(capture) => in_capture(reference, is_quote, source, &capture.name),
                 };
                 // What is published must also pass in CI, which cannot tell an anchor from a look-alike.
                 target.and_then(|target| {
-                    on_record(reference, is_quote, &source.identity, &source.revision).map(|_| target)
+                    on_record(reference, is_quote, &source.identity, &source.revision)
+                        .map(|_| target)
                 })
             }
-            Against::Record { identity, revision } => on_record(reference, is_quote, identity, revision),
+            Against::Record { identity, revision } => {
+                on_record(reference, is_quote, identity, revision)
+            }
             Against::Nothing if is_quote => Err(Finding::new(
                 Code::SourceNotFrozen,
                 "this quote cannot be checked, because the run has no source",
@@ -74,12 +94,20 @@ pub fn of<'a>(cited: &'a Cited<'a>, against: Against<'a>, findings: &mut Finding
         };
         match target {
             Ok(target) => claims.extend(target.map(|(path, lines)| {
-                let may_be_folder = matches!(reference, Reference::Permalink(link) if link.may_be_folder);
-                Claim { document: cited.document, span, path, lines, quote, may_be_folder }
+                let may_be_folder =
+                    matches!(reference, Reference::Permalink(link) if link.may_be_folder);
+                Claim {
+                    document: cited.document,
+                    span,
+                    path,
+                    lines,
+                    quote,
+                    may_be_folder,
+                }
             })),
-            Err(refusals) => refusals
-                .into_iter()
-                .for_each(|finding| findings.push(cited.document.text.locate(span.clone(), finding))),
+            Err(refusals) => refusals.into_iter().for_each(|finding| {
+                findings.push(cited.document.text.locate(span.clone(), finding))
+            }),
         }
     }
     claims
@@ -93,10 +121,18 @@ fn expect_revision(cited: &str, frozen: &str) -> Result<(), Findings> {
     if is_same_revision(cited, frozen) {
         return Ok(());
     }
-    let message = format!("this cites {}, but the reviewed revision is {}", shown(cited), shown(frozen));
-    Err(Finding::new(Code::CitedRevision, message, "cite the reviewed revision, in full")
-        .comparing(frozen, cited)
-        .into())
+    let message = format!(
+        "this cites {}, but the reviewed revision is {}",
+        shown(cited),
+        shown(frozen)
+    );
+    Err(Finding::new(
+        Code::CitedRevision,
+        message,
+        "cite the reviewed revision, in full",
+    )
+    .comparing(frozen, cited)
+    .into())
 }
 
 fn in_commit<'a>(
@@ -115,18 +151,39 @@ fn in_commit<'a>(
                 shown(source.identity.as_str())
             );
             let help = "a permalink is evidence, so it must be into the source; link to the other project's front page instead";
-            Err(Finding::new(Code::CitedRepository, message, help).comparing(&source.identity, &link.repository).into())
+            Err(Finding::new(Code::CitedRepository, message, help)
+                .comparing(&source.identity, &link.repository)
+                .into())
         }
-        Reference::Permalink(link) => expect_revision(&link.revision, &source.revision).and_then(|()| at(&link.place)),
+        Reference::Permalink(link) => {
+            expect_revision(&link.revision, &source.revision).and_then(|()| at(&link.place))
+        }
         Reference::Written { place, .. } if !is_quote && !is_anchor(&place.path) => Ok(None),
-        Reference::Written { place, revision: Some(revision) } => {
-            expect_revision(revision, &source.revision).and_then(|()| at(place))
-        }
-        Reference::Written { place, revision: None } if !is_quote => at(place),
+        Reference::Written {
+            place,
+            revision: Some(revision),
+        } => expect_revision(revision, &source.revision).and_then(|()| at(place)),
+        Reference::Written {
+            place,
+            revision: None,
+        } if !is_quote => at(place),
         Reference::Written { .. } | Reference::Url(_) => {
-            let path = if let Reference::Written { place, .. } = reference { &place.path } else { "path" };
-            let help = format!("write it as --- {} @ `{}`, or as a permalink", shown(path), source.revision);
-            Err(Finding::new(Code::QuoteMalformed, "this attribution does not name a file and the commit", help).into())
+            let path = if let Reference::Written { place, .. } = reference {
+                &place.path
+            } else {
+                "path"
+            };
+            let help = format!(
+                "write it as --- {} @ `{}`, or as a permalink",
+                shown(path),
+                source.revision
+            );
+            Err(Finding::new(
+                Code::QuoteMalformed,
+                "this attribution does not name a file and the commit",
+                help,
+            )
+            .into())
         }
     }
 }
@@ -135,29 +192,61 @@ fn in_commit<'a>(
 fn is_anchor(commit: &Commit, path: &str, extensions: &OnceCell<Option<HashSet<String>>>) -> bool {
     // What cannot be looked up counts as an anchor, so that the reason gets reported.
     let has = |path: &str, test: fn(Kind) -> bool| {
-        commit.entry(path).map_or(true, |entry| entry.is_some_and(|entry| test(entry.kind)))
+        commit
+            .entry(path)
+            .map_or(true, |entry| entry.is_some_and(|entry| test(entry.kind)))
     };
     let occurs = |extension: &str| {
         let all = || {
-            Some(commit.file_names().ok()?.iter().filter_map(|name| extension_of(name)).map(str::to_owned).collect())
+            Some(
+                commit
+                    .file_names()
+                    .ok()?
+                    .iter()
+                    .filter_map(|name| extension_of(name))
+                    .map(str::to_owned)
+                    .collect(),
+            )
         };
-        extensions.get_or_init(all).as_ref().is_none_or(|extensions| extensions.contains(extension))
+        extensions
+            .get_or_init(all)
+            .as_ref()
+            .is_none_or(|extensions| extensions.contains(extension))
     };
     has(path, |_| true)
-        || path.split_once('/').is_some_and(|(first, _)| !first.is_empty() && has(first, |kind| kind != Kind::File))
+        || path
+            .split_once('/')
+            .is_some_and(|(first, _)| !first.is_empty() && has(first, |kind| kind != Kind::File))
         || (path.parse::<Ipv4Addr>().is_err() && extension_of(path).is_some_and(occurs))
 }
 
 fn extension_of(path: &str) -> Option<&str> {
-    file_name(path).rsplit_once('.').map(|(_, extension)| extension).filter(|extension| !extension.is_empty())
+    file_name(path)
+        .rsplit_once('.')
+        .map(|(_, extension)| extension)
+        .filter(|extension| !extension.is_empty())
 }
 
-fn in_capture<'a>(reference: &'a Reference, is_quote: bool, source: &Frozen, name: &'a str) -> Target<'a> {
+fn in_capture<'a>(
+    reference: &'a Reference,
+    is_quote: bool,
+    source: &Frozen,
+    name: &'a str,
+) -> Target<'a> {
     match reference {
         Reference::Written { place, revision } if is_quote || file_name(&place.path) == name => {
-            revision.iter().try_for_each(|label| expect_revision(label, &source.revision))?;
+            revision
+                .iter()
+                .try_for_each(|label| expect_revision(label, &source.revision))?;
             // In `arXiv:2401` or `section 3:20`, the number is no line.
-            Ok(Some((name, if file_name(&place.path) == name { &place.lines } else { &[] })))
+            Ok(Some((
+                name,
+                if file_name(&place.path) == name {
+                    &place.lines
+                } else {
+                    &[]
+                },
+            )))
         }
         // `on_record` compares it.
         Reference::Revision(_) => Ok(None),
@@ -165,13 +254,21 @@ fn in_capture<'a>(reference: &'a Reference, is_quote: bool, source: &Frozen, nam
     }
 }
 
-fn on_record<'a>(reference: &Reference, is_quote: bool, identity: &Identity, reviewed: &str) -> Target<'a> {
+fn on_record<'a>(
+    reference: &Reference,
+    is_quote: bool,
+    identity: &Identity,
+    reviewed: &str,
+) -> Target<'a> {
     match reference {
-        Reference::Written { revision: Some(revision), .. } if is_quote || is_commit_id(revision) => {
-            expect_revision(revision, reviewed)?
-        }
+        Reference::Written {
+            revision: Some(revision),
+            ..
+        } if is_quote || is_commit_id(revision) => expect_revision(revision, reviewed)?,
         Reference::Revision(revision) => expect_revision(revision, reviewed)?,
-        Reference::Permalink(link) if link.repository == *identity => expect_revision(&link.revision, reviewed)?,
+        Reference::Permalink(link) if link.repository == *identity => {
+            expect_revision(&link.revision, reviewed)?
+        }
         _ => {}
     }
     Ok(None)

@@ -23,7 +23,13 @@ pub struct Window {
 
 /// Shows `each` the whole file in windows that share `overlap` bytes, and counts its lines.
 pub fn slide(file: &SourceFile<'_>, overlap: usize, mut each: impl FnMut(&Window)) -> Outcome<u64> {
-    let (mut window, mut last_byte) = (Window { starts: vec![(0, 0)], ..Window::default() }, b'\n');
+    let (mut window, mut last_byte) = (
+        Window {
+            starts: vec![(0, 0)],
+            ..Window::default()
+        },
+        b'\n',
+    );
     let mut kept = 0;
     file.read(&mut |chunk| {
         // Waiting for as much new text as was kept makes the overlap cost at most a second look at each byte.
@@ -67,7 +73,9 @@ impl Window {
         while let Some(&byte) = chunk.get(index) {
             let (mut is_space, mut width) = (matches!(byte, b'\t'..=b'\r' | b' '), 1);
             if byte >= 0xc2 {
-                let Some(wide) = wide_space(&chunk[index..]) else { break };
+                let Some(wide) = wide_space(&chunk[index..]) else {
+                    break;
+                };
                 (is_space, width) = (wide > 0, wide.max(1));
             }
             self.text[length] = if is_space { b' ' } else { byte };
@@ -86,7 +94,9 @@ impl Window {
     fn keep_last(&mut self, bytes: usize) -> usize {
         let cut = self.text.len().saturating_sub(bytes);
         self.starts.drain(..self.line_index(cut));
-        self.starts.iter_mut().for_each(|(start, _)| *start = start.saturating_sub(cut));
+        self.starts
+            .iter_mut()
+            .for_each(|(start, _)| *start = start.saturating_sub(cut));
         self.text.drain(..cut);
         self.text.len()
     }
@@ -98,13 +108,18 @@ impl Window {
     /// The lines of the file that the bytes `start..end` of the window came from.
     pub fn lines(&self, start: usize, end: usize) -> LineRange {
         let line = |offset: usize| self.starts[self.line_index(offset)].1 + 1;
-        LineRange { first: line(start), last: line(end.saturating_sub(1).max(start)) }
+        LineRange {
+            first: line(start),
+            last: line(end.saturating_sub(1).max(start)),
+        }
     }
 
     /// Where the first line numbered `line` or higher starts, or else the end of the window.
     pub fn start_of(&self, line: u64) -> usize {
         let index = self.starts.partition_point(|(_, breaks)| breaks + 1 < line);
-        self.starts.get(index).map_or(self.text.len(), |(start, _)| *start)
+        self.starts
+            .get(index)
+            .map_or(self.text.len(), |(start, _)| *start)
     }
 }
 
@@ -116,7 +131,10 @@ mod tests {
     fn white_space_is_exactly_unicodes_even_when_cut_in_two() {
         for c in ('\0'..='\u{3100}').filter(|c| *c != 'x') {
             let text = format!("x{c}{c}x");
-            let mut window = Window { starts: vec![(0, 0)], ..Window::default() };
+            let mut window = Window {
+                starts: vec![(0, 0)],
+                ..Window::default()
+            };
             text.as_bytes().chunks(1).for_each(|byte| window.push(byte));
             assert_eq!(window.text, folded(&text).as_bytes(), "{c:?}");
         }
@@ -124,8 +142,18 @@ mod tests {
 
     #[test]
     fn only_a_newline_ends_a_line_and_a_last_line_needs_none() {
-        for (text, lines) in [("", 0), ("a", 1), ("a\n", 1), ("a\r\n\nb", 3), ("a\rb\x0cc\u{2028}d\n", 1)] {
-            assert_eq!(slide(&SourceFile::Blob(text.into()), 0, |_| {}).unwrap(), lines, "{text:?}");
+        for (text, lines) in [
+            ("", 0),
+            ("a", 1),
+            ("a\n", 1),
+            ("a\r\n\nb", 3),
+            ("a\rb\x0cc\u{2028}d\n", 1),
+        ] {
+            assert_eq!(
+                slide(&SourceFile::Blob(text.into()), 0, |_| {}).unwrap(),
+                lines,
+                "{text:?}"
+            );
         }
     }
 }

@@ -41,10 +41,16 @@ impl<'a> Cited<'a> {
     pub fn new(document: &'a Document, against: Against<'_>) -> Self {
         let names = match against {
             Against::Source(source) => source.names(),
-            Against::Record { identity, .. } => Names { identity: Some(identity), capture: None },
+            Against::Record { identity, .. } => Names {
+                identity: Some(identity),
+                capture: None,
+            },
             Against::Nothing => Names::default(),
         };
-        Self { document, citations: Citations::of(document, names) }
+        Self {
+            document,
+            citations: Citations::of(document, names),
+        }
     }
 }
 
@@ -67,20 +73,38 @@ pub fn check(documents: &[Cited<'_>], against: Against<'_>, run: &RunId) -> (Fin
         }
         let claims = claims::of(cited, against, &mut findings);
         let quotes = cited.citations.quotes.len();
-        let skipped = if matches!(against, Against::Source(_)) { 0 } else { quotes };
-        tallies.push(Tally { quotes, skipped, anchors: claims.iter().filter(|claim| claim.quote.is_none()).count() });
+        let skipped = if matches!(against, Against::Source(_)) {
+            0
+        } else {
+            quotes
+        };
+        tallies.push(Tally {
+            quotes,
+            skipped,
+            anchors: claims.iter().filter(|claim| claim.quote.is_none()).count(),
+        });
         for claim in claims {
             by_file.entry(claim.path).or_default().push((index, claim));
         }
     }
-    let Against::Source(source) = against else { return (findings, tallies) };
-    let mut prover = Prover { source, run, findings, suggestions: nearest::Budget::default() };
+    let Against::Source(source) = against else {
+        return (findings, tallies);
+    };
+    let mut prover = Prover {
+        source,
+        run,
+        findings,
+        suggestions: nearest::Budget::default(),
+    };
     for (path, claims) in by_file {
         let (owners, claims): (Vec<usize>, Vec<Claim<'_>>) = claims.into_iter().unzip();
-        let Err(unreadable) = prover.prove(path, &claims) else { continue };
+        let Err(unreadable) = prover.prove(path, &claims) else {
+            continue;
+        };
         for (owner, claim) in owners.into_iter().zip(&claims) {
             for finding in unreadable.iter() {
-                tallies[owner].skipped += usize::from(claim.quote.is_some() && finding.code != Code::CitedFile);
+                tallies[owner].skipped +=
+                    usize::from(claim.quote.is_some() && finding.code != Code::CitedFile);
                 prover.findings.push(claim.locate(finding.clone()));
             }
         }
@@ -117,28 +141,42 @@ impl Prover<'_> {
     /// Judges every claim on one file, or fails if the file cannot be read.
     fn prove(&mut self, path: &str, claims: &[Claim<'_>]) -> Outcome<()> {
         if let Content::Commit(commit) = &self.source.content
-            && claims.iter().all(|claim| claim.quote.is_none() && claim.lines.is_empty())
+            && claims
+                .iter()
+                .all(|claim| claim.quote.is_none() && claim.lines.is_empty())
             && let Some(entry) = commit.entry(path)?
             && (entry.kind == Kind::File || claims.iter().all(|claim| claim.may_be_folder))
         {
             return Ok(());
         }
         let file = self.source.file(path)?;
-        let quoting: Vec<&Claim<'_>> = claims.iter().filter(|claim| claim.quote.is_some()).collect();
-        let (line_count, found) =
-            search::find(&file, &quoting.iter().filter_map(|claim| claim.sought()).collect::<Vec<Sought<'_>>>())?;
+        let quoting: Vec<&Claim<'_>> = claims
+            .iter()
+            .filter(|claim| claim.quote.is_some())
+            .collect();
+        let (line_count, found) = search::find(
+            &file,
+            &quoting
+                .iter()
+                .filter_map(|claim| claim.sought())
+                .collect::<Vec<Sought<'_>>>(),
+        )?;
         let fits = |claim: &Claim<'_>| claim.lines.iter().all(|range| range.fits(line_count));
         for claim in claims {
             if let Some(range) = claim.lines.iter().find(|range| !range.fits(line_count)) {
                 let length = counted(usize::try_from(line_count).unwrap_or(usize::MAX), "line");
-                let message =
-                    format!("{} has {length} at {}, so it has no `{range}`", shown(path), self.source.short_revision());
+                let message = format!(
+                    "{} has {length} at {}, so it has no `{range}`",
+                    shown(path),
+                    self.source.short_revision()
+                );
                 let help = format!(
                     "lines count from 1, lowest first; see them with: aas source show {} {}",
                     self.run,
                     shell_word(&printable(path))
                 );
-                self.findings.push(claim.locate(Finding::new(Code::CitedLines, message, help)));
+                self.findings
+                    .push(claim.locate(Finding::new(Code::CitedLines, message, help)));
             }
         }
         let mut false_quotes = Vec::new();
@@ -147,7 +185,10 @@ impl Prover<'_> {
                 Found::Nowhere => false_quotes.push(claim),
                 Found::Elsewhere(lines) if fits(claim) => {
                     let truth = format!("{path}:{lines}");
-                    let message = format!("the quote is at {}, outside the lines that it cites", shown(&truth));
+                    let message = format!(
+                        "the quote is at {}, outside the lines that it cites",
+                        shown(&truth)
+                    );
                     self.findings.push(claim.locate(Finding::new(
                         Code::QuoteMisplaced,
                         message,
@@ -162,8 +203,12 @@ impl Prover<'_> {
 
     fn refuse(&mut self, path: &str, file: &SourceFile<'_>, claims: &[&Claim<'_>]) -> Outcome<()> {
         let quotes: Vec<_> = claims.iter().filter_map(|claim| claim.quote).collect();
-        let mut nearest =
-            nearest::find(file, quotes.iter().map(|quote| quote.text.as_str()), &mut self.suggestions)?.into_iter();
+        let mut nearest = nearest::find(
+            file,
+            quotes.iter().map(|quote| quote.text.as_str()),
+            &mut self.suggestions,
+        )?
+        .into_iter();
         let (run, name) = (self.run, printable(path));
         for (claim, quote) in claims.iter().zip(quotes) {
             let help = match nearest.next().flatten() {
@@ -179,9 +224,15 @@ impl Prover<'_> {
                     "find the real text with `aas source grep {run} REGEX`, and paste what `aas source quote` prints"
                 ),
             };
-            let message = format!("this text is not in {} at {}", shown(path), self.source.short_revision());
-            self.findings
-                .push(claim.document.text.locate(quote.span.clone(), Finding::new(Code::QuoteNotFound, message, help)));
+            let message = format!(
+                "this text is not in {} at {}",
+                shown(path),
+                self.source.short_revision()
+            );
+            self.findings.push(claim.document.text.locate(
+                quote.span.clone(),
+                Finding::new(Code::QuoteNotFound, message, help),
+            ));
         }
         Ok(())
     }

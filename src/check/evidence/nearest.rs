@@ -48,8 +48,10 @@ pub fn find<'a>(
     quotes: impl Iterator<Item = &'a str>,
     budget: &mut Budget,
 ) -> Outcome<Vec<Option<Nearest>>> {
-    let mut searches: Vec<(String, Option<Nearest>)> =
-        quotes.take_while(|_| budget.spend(file.size())).map(|quote| (folded(quote), None)).collect();
+    let mut searches: Vec<(String, Option<Nearest>)> = quotes
+        .take_while(|_| budget.spend(file.size()))
+        .map(|quote| (folded(quote), None))
+        .collect();
     if !searches.is_empty() {
         slide(file, 2 * COMPARED, |window| {
             for (quote, best) in &mut searches {
@@ -65,7 +67,9 @@ fn improve(window: &Window, quote: &str, best: &mut Option<Nearest>) {
     let offsets = (0..FRAGMENTS).map(|index| (quote.len() - width) * index / (FRAGMENTS - 1));
     let proposals = offsets.flat_map(|offset| {
         let places = memmem::find_iter(&window.text, &quote.as_bytes()[offset..offset + width]);
-        places.take(PLACES_PER_FRAGMENT).map(move |place| place.saturating_sub(offset))
+        places
+            .take(PLACES_PER_FRAGMENT)
+            .map(move |place| place.saturating_sub(offset))
     });
     let mut starts: Vec<usize> = proposals.collect();
     starts.sort_unstable();
@@ -74,10 +78,21 @@ fn improve(window: &Window, quote: &str, best: &mut Option<Nearest>) {
         let end = (start + quote.len()).min(window.text.len());
         // A quote with words added is longer than the real text, so its place spills over into the lines beside it.
         let lines = window.lines(start, end);
-        let (second_line, last_line) = (window.start_of(lines.first + 1), window.start_of(lines.last));
-        for place in [start..end, start..last_line, second_line..end].into_iter().filter(|place| !place.is_empty()) {
-            let similarity = strsim::sorensen_dice(quote, &String::from_utf8_lossy(&window.text[place.clone()]));
-            if similarity > best.as_ref().map_or(LEAST_SIMILARITY, |best| best.similarity) {
+        let (second_line, last_line) = (
+            window.start_of(lines.first + 1),
+            window.start_of(lines.last),
+        );
+        for place in [start..end, start..last_line, second_line..end]
+            .into_iter()
+            .filter(|place| !place.is_empty())
+        {
+            let similarity =
+                strsim::sorensen_dice(quote, &String::from_utf8_lossy(&window.text[place.clone()]));
+            if similarity
+                > best
+                    .as_ref()
+                    .map_or(LEAST_SIMILARITY, |best| best.similarity)
+            {
                 *best = Some(describe(window, place, quote, similarity));
             }
         }
@@ -86,16 +101,40 @@ fn improve(window: &Window, quote: &str, best: &mut Option<Nearest>) {
 
 /// Shows whole lines if they are short, and otherwise the text round the first difference.
 fn describe(window: &Window, place: Range<usize>, quote: &str, similarity: f64) -> Nearest {
-    let (start, real) = (place.start + usize::from(window.text[place.start] == b' '), window.text[place].trim_ascii());
+    let (start, real) = (
+        place.start + usize::from(window.text[place.start] == b' '),
+        window.text[place].trim_ascii(),
+    );
     let lines = window.lines(start, start + real.len());
-    let (first, last) = (window.start_of(lines.first), window.start_of(lines.last + 1));
-    let difference = start + real.iter().zip(quote.as_bytes()).take_while(|(a, b)| a == b).count();
-    let from = if last - first <= SHOWN { first } else { difference.saturating_sub(SHOWN / 2).clamp(first, last) };
+    let (first, last) = (
+        window.start_of(lines.first),
+        window.start_of(lines.last + 1),
+    );
+    let difference = start
+        + real
+            .iter()
+            .zip(quote.as_bytes())
+            .take_while(|(a, b)| a == b)
+            .count();
+    let from = if last - first <= SHOWN {
+        first
+    } else {
+        difference.saturating_sub(SHOWN / 2).clamp(first, last)
+    };
     let to = (from + SHOWN).min(last);
-    let (head, tail) = (if from > first { "…" } else { "" }, if to < last { "…" } else { "" });
-    let text =
-        format!("{head}{}{tail}", String::from_utf8_lossy(&window.text[from..to]).trim_matches([' ', '\u{fffd}']));
-    Nearest { lines, text, similarity }
+    let (head, tail) = (
+        if from > first { "…" } else { "" },
+        if to < last { "…" } else { "" },
+    );
+    let text = format!(
+        "{head}{}{tail}",
+        String::from_utf8_lossy(&window.text[from..to]).trim_matches([' ', '\u{fffd}'])
+    );
+    Nearest {
+        lines,
+        text,
+        similarity,
+    }
 }
 
 #[cfg(test)]
@@ -103,13 +142,24 @@ mod tests {
     use super::*;
 
     fn nearest(source: &str, quote: &str) -> Option<(String, String)> {
-        let found = find(&SourceFile::Blob(source.into()), [quote].into_iter(), &mut Budget::default()).unwrap();
-        found.into_iter().flatten().next().map(|near| (near.lines.to_string(), near.text))
+        let found = find(
+            &SourceFile::Blob(source.into()),
+            [quote].into_iter(),
+            &mut Budget::default(),
+        )
+        .unwrap();
+        found
+            .into_iter()
+            .flatten()
+            .next()
+            .map(|near| (near.lines.to_string(), near.text))
     }
 
     #[test]
     fn the_nearest_line_is_told_from_thousands_like_it() {
-        let source: String = (1..=5000).map(|n| format!("value_{n} = compute({n})\n")).collect();
+        let source: String = (1..=5000)
+            .map(|n| format!("value_{n} = compute({n})\n"))
+            .collect();
         assert_eq!(
             nearest(&source, "value_4321 = compote(4321)"),
             Some(("4321".into(), "value_4321 = compute(4321)".into()))
@@ -121,23 +171,31 @@ mod tests {
     fn a_long_quote_is_shown_where_it_goes_wrong() {
         let source: String = (1..=60).map(|n| format!("step number {n}\n")).collect();
         let (lines, text) = nearest(&source, &source.replace("number 40", "numbed 40")).unwrap();
-        assert!(lines == "1-60" && text.contains("number 40") && text.starts_with('…'), "{lines} {text}");
+        assert!(
+            lines == "1-60" && text.contains("number 40") && text.starts_with('…'),
+            "{lines} {text}"
+        );
     }
 
     #[test]
     fn the_budget_bounds_how_many_quotes_get_a_suggestion() {
-        let found =
-            find(&SourceFile::Blob("abcdef".into()), std::iter::repeat_n("abcdeg", 1000), &mut Budget::default())
-                .unwrap();
+        let found = find(
+            &SourceFile::Blob("abcdef".into()),
+            std::iter::repeat_n("abcdeg", 1000),
+            &mut Budget::default(),
+        )
+        .unwrap();
         assert_eq!(found.len(), 256);
     }
 
     #[test]
     fn words_that_were_added_do_not_drag_in_the_next_line() {
-        let source = "Before it.\nIt never makes the same mistake twice.\n\nThe lessons are plain text.\n";
-        for quote in
-            ["It never makes the same old, silly mistake twice.", "It truly never makes the same mistake twice."]
-        {
+        let source =
+            "Before it.\nIt never makes the same mistake twice.\n\nThe lessons are plain text.\n";
+        for quote in [
+            "It never makes the same old, silly mistake twice.",
+            "It truly never makes the same mistake twice.",
+        ] {
             assert_eq!(nearest(source, quote).unwrap().0, "2", "{quote}");
         }
     }

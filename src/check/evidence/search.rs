@@ -48,7 +48,11 @@ impl Needle {
     /// Occurrences come in order, so the first that starts in a range settles it: a later one would end no sooner.
     fn occurs(&mut self, at: LineRange, found: &mut [Found]) {
         for (quote, cites_lines) in self.unseen.drain(..) {
-            found[quote] = if cites_lines { Found::Elsewhere(at) } else { Found::AsCited };
+            found[quote] = if cites_lines {
+                Found::Elsewhere(at)
+            } else {
+                Found::AsCited
+            };
         }
         while let Some((range, quote)) = self.ahead.pop_if(|(range, _)| range.first <= at.first) {
             if at.last <= range.last {
@@ -64,7 +68,9 @@ impl Needle {
                 .last()
                 .filter(|_| self.unseen.is_empty())
                 .map_or(0, |(range, _)| window.start_of(range.first));
-            let Some(start) = memmem::find(&window.text[from..], self.text.as_bytes()).map(|at| from + at) else {
+            let Some(start) =
+                memmem::find(&window.text[from..], self.text.as_bytes()).map(|at| from + at)
+            else {
                 return;
             };
             self.occurs(window.lines(start, start + self.text.len()), found);
@@ -77,12 +83,17 @@ fn needles(quotes: &[Sought<'_>]) -> impl Iterator<Item = Needle> {
     for (index, quote) in quotes.iter().enumerate() {
         let needle = by_text.entry(folded(quote.text)).or_default();
         needle.unseen.push((index, !quote.lines.is_empty()));
-        needle.ahead.extend(merged(quote.lines).into_iter().map(|range| (range, index)));
+        needle
+            .ahead
+            .extend(merged(quote.lines).into_iter().map(|range| (range, index)));
     }
-    by_text.into_iter().filter(|(text, _)| !text.is_empty()).map(|(text, mut needle)| {
-        needle.ahead.sort_unstable_by(|a, b| b.cmp(a));
-        Needle { text, ..needle }
-    })
+    by_text
+        .into_iter()
+        .filter(|(text, _)| !text.is_empty())
+        .map(|(text, mut needle)| {
+            needle.ahead.sort_unstable_by(|a, b| b.cmp(a));
+            Needle { text, ..needle }
+        })
 }
 
 /// The file's number of lines, and where each quote was found.
@@ -102,22 +113,36 @@ pub fn find(file: &SourceFile<'_>, quotes: &[Sought<'_>]) -> Outcome<(u64, Vec<F
         }
     }
     singly.append(&mut together);
-    let overlap = singly.iter().map(|needle| needle.text.len()).max().unwrap_or(0);
-    let line_count =
-        slide(file, overlap, |window| singly.iter_mut().for_each(|needle| needle.search(window, &mut found)))?;
+    let overlap = singly
+        .iter()
+        .map(|needle| needle.text.len())
+        .max()
+        .unwrap_or(0);
+    let line_count = slide(file, overlap, |window| {
+        singly
+            .iter_mut()
+            .for_each(|needle| needle.search(window, &mut found))
+    })?;
     Ok((line_count, found))
 }
 
 /// Returns whether it got through. Quotes that lie within each other can match many times at each byte, so it may give
 /// up.
-fn search_together(file: &SourceFile<'_>, needles: &mut [Needle], found: &mut [Found]) -> Outcome<bool> {
+fn search_together(
+    file: &SourceFile<'_>,
+    needles: &mut [Needle],
+    found: &mut [Found],
+) -> Outcome<bool> {
     let automaton = AhoCorasick::builder()
         .kind(Some(AhoCorasickKind::ContiguousNFA))
         .build(needles.iter().map(|needle| &needle.text));
-    let Ok(automaton) = automaton else { return Ok(false) };
+    let Ok(automaton) = automaton else {
+        return Ok(false);
+    };
     let mut is_going = true;
     slide(file, automaton.max_pattern_len(), |window| {
-        let mut occurrences = automaton.find_overlapping_iter(if is_going { &window.text[..] } else { &[] });
+        let mut occurrences =
+            automaton.find_overlapping_iter(if is_going { &window.text[..] } else { &[] });
         for occurrence in occurrences.by_ref().take(window.text.len() + needles.len()) {
             let needle = &mut needles[occurrence.pattern()];
             if needle.is_open() {
@@ -144,10 +169,22 @@ mod tests {
     #[test]
     fn a_quote_is_found_across_windows_with_its_true_lines() {
         let filler = "filler\n".repeat(CHUNK / 7 - 1);
-        let file = SourceFile::Blob(format!("{filler}the needle\n\n  lies across\n{filler}{filler}").into());
+        let file = SourceFile::Blob(
+            format!("{filler}the needle\n\n  lies across\n{filler}{filler}").into(),
+        );
         let first = CHUNK as u64 / 7;
-        let (count, found) = find(&file, &[Sought { text: "needle lies across", lines: &[range(1, 1)] }]).unwrap();
-        assert_eq!((count, found), (3 * first, vec![Found::Elsewhere(range(first, first + 2))]));
+        let (count, found) = find(
+            &file,
+            &[Sought {
+                text: "needle lies across",
+                lines: &[range(1, 1)],
+            }],
+        )
+        .unwrap();
+        assert_eq!(
+            (count, found),
+            (3 * first, vec![Found::Elsewhere(range(first, first + 2))])
+        );
     }
 
     proptest! {
@@ -172,9 +209,22 @@ mod tests {
 
     #[test]
     fn quotes_that_lie_within_each_other_are_all_settled() {
-        let texts: Vec<String> = (1..=60).map(|length| "a".repeat(length)).chain(["ab".into(), "ba".into()]).collect();
-        let sought: Vec<Sought<'_>> = texts.iter().map(|text| Sought { text, lines: &[] }).collect();
-        let (_, found) = find(&SourceFile::Blob(("a".repeat(10_000) + "b").into()), &sought).unwrap();
-        assert_eq!(found, [vec![Found::AsCited; 61], vec![Found::Nowhere]].concat());
+        let texts: Vec<String> = (1..=60)
+            .map(|length| "a".repeat(length))
+            .chain(["ab".into(), "ba".into()])
+            .collect();
+        let sought: Vec<Sought<'_>> = texts
+            .iter()
+            .map(|text| Sought { text, lines: &[] })
+            .collect();
+        let (_, found) = find(
+            &SourceFile::Blob(("a".repeat(10_000) + "b").into()),
+            &sought,
+        )
+        .unwrap();
+        assert_eq!(
+            found,
+            [vec![Found::AsCited; 61], vec![Found::Nowhere]].concat()
+        );
     }
 }

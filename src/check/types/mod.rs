@@ -24,9 +24,16 @@ use crate::model::yaml::fields::Fields;
 macro_rules! built_in {
     ($name:literal) => {
         LazyLock::new(|| {
-            let file = File::new($name, include_str!(concat!("../../../types/", $name, ".md")));
-            let schema = File::new($name, include_str!(concat!("../../../types/", $name, ".schema.yaml")));
-            Type::read(&file, |_| Schema::compile(&schema, Path::new("/"))).expect("the tests read every built-in type")
+            let file = File::new(
+                $name,
+                include_str!(concat!("../../../types/", $name, ".md")),
+            );
+            let schema = File::new(
+                $name,
+                include_str!(concat!("../../../types/", $name, ".schema.yaml")),
+            );
+            Type::read(&file, |_| Schema::compile(&schema, Path::new("/")))
+                .expect("the tests read every built-in type")
         })
     };
 }
@@ -44,8 +51,9 @@ impl Types {
     pub fn replace(&mut self, part: Part, view: &View<'_>, file: &File) -> Outcome<()> {
         let own = Type::read(file, |relative| {
             let path = layout::join(layout::parent(&file.path), relative);
-            let schema =
-                view.require(&path, || format!("`schema` in {} is relative to that file", shown(&file.path)))?;
+            let schema = view.require(&path, || {
+                format!("`schema` in {} is relative to that file", shown(&file.path))
+            })?;
             Schema::compile(&schema, &view.base.root)
         })?;
         self.0.push((part, own));
@@ -54,13 +62,20 @@ impl Types {
 
     /// The type that new documents must have. The memory input is free text, and has none.
     pub fn of(&self, part: Part) -> Option<&Type> {
-        self.0.iter().find(|(replaced, _)| *replaced == part).map(|(_, own)| own).or_else(|| built_in(part))
+        self.0
+            .iter()
+            .find(|(replaced, _)| *replaced == part)
+            .map(|(_, own)| own)
+            .or_else(|| built_in(part))
     }
 
     /// The type that a published document was written to, which may be a built-in one that has since been replaced.
     pub fn of_published(&self, part: Part, document: &Document) -> Option<&Type> {
         let named = |candidate: &&Type| candidate.is_named_by(document);
-        self.of(part).filter(named).or_else(|| built_in(part).filter(named)).or_else(|| self.of(part))
+        self.of(part)
+            .filter(named)
+            .or_else(|| built_in(part).filter(named))
+            .or_else(|| self.of(part))
     }
 }
 
@@ -86,13 +101,15 @@ pub struct Type {
 impl Type {
     fn read(file: &File, schema: impl FnOnce(&str) -> Outcome<Schema>) -> Outcome<Self> {
         let document = file.document()?;
-        let (head, mut fields) = (&document.front_matter, Fields::new(&document.text, Code::SettingsInvalid));
+        let (head, mut fields) = (
+            &document.front_matter,
+            Fields::new(&document.text, Code::SettingsInvalid),
+        );
         // A type file is a document, and may have keys of its own. A misspelt one would switch a check off.
         for entry in head.entries().unwrap_or_default() {
-            if let Some(meant) = ["rules", "sections"]
-                .into_iter()
-                .find(|meant| head.get(meant).is_none() && strsim::damerau_levenshtein(&entry.key, meant) == 1)
-            {
+            if let Some(meant) = ["rules", "sections"].into_iter().find(|meant| {
+                head.get(meant).is_none() && strsim::damerau_levenshtein(&entry.key, meant) == 1
+            }) {
                 fields.refuse(
                     &entry.key_span,
                     format!("the type has an unknown key {}", shown(&entry.key)),
@@ -103,22 +120,28 @@ impl Type {
         let name = fields.text(head, "the type", "name");
         let schema = fields.text(head, "the type", "schema").map(schema);
         let rules = fields.list(head, "the type", "rules").iter();
-        let rules: Vec<&str> =
-            rules.filter_map(|rule| fields.choice(rule, "a rule", &["records", "memory-comparison"])).collect();
-        let sections = head.get("sections").map(|sections| Sections::read(&mut fields, sections)).unwrap_or_default();
+        let rules: Vec<&str> = rules
+            .filter_map(|rule| fields.choice(rule, "a rule", &["records", "memory-comparison"]))
+            .collect();
+        let sections = head
+            .get("sections")
+            .map(|sections| Sections::read(&mut fields, sections))
+            .unwrap_or_default();
         let schema = schema.and_then(|schema| fields.findings.keep(schema));
         let template = document
             .section("Template")
             .and_then(|section| markdown::first_fenced_block(&document.text.content[section]));
-        fields.findings.yielding(name.zip(schema).map(|(name, schema)| Self {
-            name: name.to_owned(),
-            file_stem: layout::stem(&file.path).to_owned(),
-            template,
-            schema,
-            sections,
-            has_records: rules.contains(&"records"),
-            has_comparison: rules.contains(&"memory-comparison"),
-        }))
+        fields
+            .findings
+            .yielding(name.zip(schema).map(|(name, schema)| Self {
+                name: name.to_owned(),
+                file_stem: layout::stem(&file.path).to_owned(),
+                template,
+                schema,
+                sections,
+                has_records: rules.contains(&"records"),
+                has_comparison: rules.contains(&"memory-comparison"),
+            }))
     }
 
     /// How new documents spell it.
@@ -127,7 +150,10 @@ impl Type {
     }
 
     pub fn is_named_by(&self, document: &Document) -> bool {
-        document.value("type").map(layout::stem).is_some_and(|name| name == self.name || name == self.file_stem)
+        document
+            .value("type")
+            .map(layout::stem)
+            .is_some_and(|name| name == self.name || name == self.file_stem)
     }
 
     /// The headings that it requires, in order.
@@ -140,8 +166,16 @@ impl Type {
         let mut findings = Findings::default();
         if !self.is_named_by(document) {
             let (expected, actual) = (self.spelling(), document.value("type").unwrap_or("nothing"));
-            let message = format!("`type` is {}, but this document must be a `{}`", shown(actual), self.name);
-            let finding = Finding::new(Code::WrongType, message, format!("write `type: {expected}`"));
+            let message = format!(
+                "`type` is {}, but this document must be a `{}`",
+                shown(actual),
+                self.name
+            );
+            let finding = Finding::new(
+                Code::WrongType,
+                message,
+                format!("write `type: {expected}`"),
+            );
             findings.push(document.at_key("type", finding.comparing(expected, actual)));
         }
         findings.add(description(document, part.is_some()));
@@ -149,9 +183,14 @@ impl Type {
         findings.add(self.sections.check(document));
         if let Some(part) = part.filter(|_| self.has_records || self.has_comparison) {
             let (declared, misused) = records::check(document, part);
-            findings.add(if self.has_records { misused } else { Findings::default() });
+            findings.add(if self.has_records {
+                misused
+            } else {
+                Findings::default()
+            });
             if self.has_comparison {
-                let required = part != Part::Result || document.value("result-disposition") == Some("complete");
+                let required = part != Part::Result
+                    || document.value("result-disposition") == Some("complete");
                 findings.add(comparison::check(document, &declared, required));
             }
         }
@@ -161,11 +200,19 @@ impl Type {
 
 fn description(document: &Document, is_read_by_people: bool) -> Option<Finding> {
     let help = "say in 50 to 250 characters what this document holds";
-    let finding = match document.value("description").unwrap_or("").trim().chars().count() {
+    let finding = match document
+        .value("description")
+        .unwrap_or("")
+        .trim()
+        .chars()
+        .count()
+    {
         0 => Finding::new(Code::Schema, "the document has no `description`", help),
-        length if is_read_by_people && !(50..=250).contains(&length) => {
-            Finding::new(Code::DescriptionLength, format!("`description` has {length} characters, not 50 to 250"), help)
-        }
+        length if is_read_by_people && !(50..=250).contains(&length) => Finding::new(
+            Code::DescriptionLength,
+            format!("`description` has {length} characters, not 50 to 250"),
+            help,
+        ),
         _ => return None,
     };
     Some(document.at_key("description", finding))
@@ -179,7 +226,13 @@ mod tests {
     fn every_built_in_type_reads_and_has_a_template() {
         for built_in in [&RUN_STATE, &RESULT, &REPORT, &REVIEW] {
             assert_eq!(built_in.name, built_in.file_stem);
-            assert!(built_in.template.as_ref().unwrap().contains(&built_in.spelling()));
+            assert!(
+                built_in
+                    .template
+                    .as_ref()
+                    .unwrap()
+                    .contains(&built_in.spelling())
+            );
         }
     }
 }

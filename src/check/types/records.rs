@@ -34,11 +34,16 @@ impl Mention<'_> {
 pub fn check(document: &Document, part: Part) -> (Declared<'_>, Findings) {
     let content = document.text.content.as_str();
     let mentions = mentions(document);
-    let [register, records, reconciliation] = ["Source register", "Shared records", "Reconciliation"]
-        .map(|title| document.section(title).unwrap_or_default());
+    let [register, records, reconciliation] =
+        ["Source register", "Shared records", "Reconciliation"]
+            .map(|title| document.section(title).unwrap_or_default());
     let (mut declared, mut findings) = (Declared::new(), Findings::default());
     let mut refuse = |span: Span, code: Code, message: String, help: &str| {
-        findings.push(document.text.locate(span, Finding::new(code, message, help)))
+        findings.push(
+            document
+                .text
+                .locate(span, Finding::new(code, message, help)),
+        )
     };
     for mention in &mentions {
         let (id, start) = (mention.id, mention.span.start);
@@ -53,7 +58,8 @@ pub fn check(document: &Document, part: Part) -> (Declared<'_>, Findings) {
         }
         if mention.is_proposal() && part != Part::Report {
             if !reconciliation.contains(&start) {
-                let help = "use the ID of the record that it became, and say so under Reconciliation";
+                let help =
+                    "use the ID of the record that it became, and say so under Reconciliation";
                 refuse(
                     mention.span.clone(),
                     Code::RecordProposal,
@@ -69,17 +75,19 @@ pub fn check(document: &Document, part: Part) -> (Declared<'_>, Findings) {
         {
             let first = *declared.entry(id).or_insert(start);
             if first != start {
-                let message = format!("`{id}` is already declared on line {}", document.text.line_of(first));
-                let help =
-                    "a line of Shared records that starts with an ID declares it; reword or renumber one of the two";
+                let message = format!(
+                    "`{id}` is already declared on line {}",
+                    document.text.line_of(first)
+                );
+                let help = "a line of Shared records that starts with an ID declares it; reword or renumber one of the two";
                 refuse(mention.span.clone(), Code::RecordDuplicate, message, help);
             }
         }
     }
     let mut reported = HashSet::new();
-    let undeclared = mentions
-        .iter()
-        .filter(|mention| part != Part::Report && !mention.is_proposal() && !declared.contains_key(mention.id));
+    let undeclared = mentions.iter().filter(|mention| {
+        part != Part::Report && !mention.is_proposal() && !declared.contains_key(mention.id)
+    });
     for mention in undeclared.filter(|mention| reported.insert(mention.id)) {
         let help = if mention.kind == "SRC" {
             "list it under Source register"
@@ -98,8 +106,8 @@ pub fn check(document: &Document, part: Part) -> (Declared<'_>, Findings) {
 
 fn mentions(document: &Document) -> Vec<Mention<'_>> {
     let content = document.text.content.as_str();
-    let hyphens =
-        memchr::memchr_iter(b'-', &content.as_bytes()[document.body.clone()]).map(|at| document.body.start + at);
+    let hyphens = memchr::memchr_iter(b'-', &content.as_bytes()[document.body.clone()])
+        .map(|at| document.body.start + at);
     let urls: Spans = bare_urls(content).collect();
     let mut done = 0;
     let mention = |hyphen: usize| {
@@ -107,20 +115,31 @@ fn mentions(document: &Document) -> Vec<Mention<'_>> {
         let (prefix, rest) = (content.get(start..hyphen)?, &content[hyphen + 1..]);
         let (kind, length) = match prefix {
             _ if KINDS.contains(&prefix) => (prefix, number_length(rest)?),
-            _ if LENSES.contains(&prefix) => leading_id(rest).or_else(|| Some((prefix, proposal_length(rest)?)))?,
+            _ if LENSES.contains(&prefix) => {
+                leading_id(rest).or_else(|| Some((prefix, proposal_length(rest)?)))?
+            }
             _ => return None,
         };
         done = hyphen + 1 + length;
-        let stands_alone =
-            !content[..start].ends_with(char::is_alphanumeric) && document.is_own(start) && !urls.contains(start);
-        stands_alone.then(|| Mention { id: &content[start..done], kind, span: start..done })
+        let stands_alone = !content[..start].ends_with(char::is_alphanumeric)
+            && document.is_own(start)
+            && !urls.contains(start);
+        stands_alone.then(|| Mention {
+            id: &content[start..done],
+            kind,
+            span: start..done,
+        })
     };
     hyphens.filter_map(mention).collect()
 }
 
 /// A proposal may be named freely after its lens: `MEM-1`, `MEM-O1`, `EPI-CLM-A1`.
 fn proposal_length(text: &str) -> Option<usize> {
-    let name = text.bytes().take(16).take_while(|byte| byte.is_ascii_uppercase() || *byte == b'-').count();
+    let name = text
+        .bytes()
+        .take(16)
+        .take_while(|byte| byte.is_ascii_uppercase() || *byte == b'-')
+        .count();
     Some(name + number_length(&text[name..])?)
 }
 
@@ -132,20 +151,34 @@ fn number_length(text: &str) -> Option<usize> {
 
 /// The kind and the length of the ID that `text` starts with.
 fn leading_id(text: &str) -> Option<(&str, usize)> {
-    let bare = LENSES.iter().find_map(|lens| text.strip_prefix(lens)?.strip_prefix('-')).unwrap_or(text);
+    let bare = LENSES
+        .iter()
+        .find_map(|lens| text.strip_prefix(lens)?.strip_prefix('-'))
+        .unwrap_or(text);
     let kind = bare.get(..3).filter(|kind| KINDS.contains(kind))?;
-    Some((kind, text.len() - bare.len() + 4 + number_length(bare[3..].strip_prefix('-')?)?))
+    Some((
+        kind,
+        text.len() - bare.len() + 4 + number_length(bare[3..].strip_prefix('-')?)?,
+    ))
 }
 
 /// How much of the text after an ID turns it into a range or an abbreviated list.
 fn shorthand(mention: &Mention<'_>, after: &str) -> Option<usize> {
     let (space_before, rest) = skip_spaces(after.trim_start_matches(DECORATION));
-    let joiner = ["-", "–", "—", "...", "..", "…", "/", ","].into_iter().find(|joiner| rest.starts_with(joiner))?;
+    let joiner = ["-", "–", "—", "...", "..", "…", "/", ","]
+        .into_iter()
+        .find(|joiner| rest.starts_with(joiner))?;
     let (space_after, rest) = skip_spaces(&rest[joiner.len()..]);
     let next = rest.trim_start_matches(DECORATION);
     let (is_tight, is_spaced) = (!space_before && !space_after, space_before && space_after);
-    let abbreviation =
-        || Some(1 + number_length(next.strip_prefix(&mention.kind[..1]).or_else(|| next.strip_prefix('-'))?)?);
+    let abbreviation = || {
+        Some(
+            1 + number_length(
+                next.strip_prefix(&mention.kind[..1])
+                    .or_else(|| next.strip_prefix('-'))?,
+            )?,
+        )
+    };
     let length = match (joiner, leading_id(next)) {
         // OBJ-1, OBJ-2 and OBJ-1/OBJ-2 are written out.
         ("/" | ",", Some(_)) => None,
@@ -169,10 +202,17 @@ fn skip_spaces(text: &str) -> (bool, &str) {
 
 /// Whether only the marks of a list item, a table row or a heading stand between the last line break and here.
 fn opens_line(before: &str) -> bool {
-    let mut rest = before.trim_end_matches(DECORATION).trim_end_matches([' ', '\t']);
-    rest = rest.strip_suffix('|').unwrap_or(rest.trim_end_matches('#')).trim_end_matches([' ', '\t']);
+    let mut rest = before
+        .trim_end_matches(DECORATION)
+        .trim_end_matches([' ', '\t']);
+    rest = rest
+        .strip_suffix('|')
+        .unwrap_or(rest.trim_end_matches('#'))
+        .trim_end_matches([' ', '\t']);
     loop {
-        let numbered = rest.strip_suffix(['.', ')']).filter(|number| number.ends_with(|c: char| c.is_ascii_digit()));
+        let numbered = rest
+            .strip_suffix(['.', ')'])
+            .filter(|number| number.ends_with(|c: char| c.is_ascii_digit()));
         let numbered = numbered.map(|number| number.trim_end_matches(|c: char| c.is_ascii_digit()));
         match numbered.or_else(|| rest.strip_suffix(['-', '+', '*'])) {
             Some(outer) => rest = outer.trim_end_matches([' ', '\t']),
@@ -191,18 +231,38 @@ mod tests {
             "---\na: 1\n---\n## Source register\nSRC-1\n## Shared records\n- OBJ-1\n- OBJ-2\n- RTE-1\n\n{records}\n## Other\n{prose}\n## Reconciliation\nMEM-OBJ-1"
         );
         let document = File::new("f.md", text).document().unwrap();
-        check(&document, Part::Result).1.iter().map(|finding| finding.code).collect()
+        check(&document, Part::Result)
+            .1
+            .iter()
+            .map(|finding| finding.code)
+            .collect()
     }
 
     #[test]
     fn a_record_is_declared_by_opening_a_line() {
-        for line in ["CMP-1 — x", "1. **CMP-1**", "| `CMP-1` | x |", "#### CMP-1", "Text\n  CMP-1", "* - CMP-1"] {
+        for line in [
+            "CMP-1 — x",
+            "1. **CMP-1**",
+            "| `CMP-1` | x |",
+            "#### CMP-1",
+            "Text\n  CMP-1",
+            "* - CMP-1",
+        ] {
             assert_eq!(codes(line, "CMP-1"), [], "{line}");
         }
-        for line in ["See CMP-1", "| x | CMP-1 |", "> CMP-1", "```\nCMP-1\n```", "v1. CMP-1"] {
+        for line in [
+            "See CMP-1",
+            "| x | CMP-1 |",
+            "> CMP-1",
+            "```\nCMP-1\n```",
+            "v1. CMP-1",
+        ] {
             assert_eq!(codes(line, "CMP-1"), [Code::RecordUndeclared], "{line}");
         }
-        assert_eq!(codes("RTE-1 again\nSRC-1 twice\nSRC-1", ""), [Code::RecordDuplicate]);
+        assert_eq!(
+            codes("RTE-1 again\nSRC-1 twice\nSRC-1", ""),
+            [Code::RecordDuplicate]
+        );
     }
 
     #[test]
@@ -235,6 +295,9 @@ mod tests {
 
     #[test]
     fn a_proposal_stands_only_in_reconciliation() {
-        assert_eq!(codes("", "MEM-OBJ-1 EPI-2 MEM-O1 EPI-CLM-A1"), [Code::RecordProposal; 4]);
+        assert_eq!(
+            codes("", "MEM-OBJ-1 EPI-2 MEM-O1 EPI-CLM-A1"),
+            [Code::RecordProposal; 4]
+        );
     }
 }

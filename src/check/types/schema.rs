@@ -34,27 +34,49 @@ impl Schema {
         let (schema, path) = (node.to_json(), root.join(&file.path));
         let files = LocalFiles {
             folder: path.parent().unwrap_or(root).to_owned(),
-            published_at: schema["$id"].as_str().and_then(|id| Some(id[..=id.rfind('/')?].to_owned())),
+            published_at: schema["$id"]
+                .as_str()
+                .and_then(|id| Some(id[..=id.rfind('/')?].to_owned())),
             read: Arc::default(),
         };
-        let options = jsonschema::options().with_draft(Draft::Draft202012).should_validate_formats(true);
+        let options = jsonschema::options()
+            .with_draft(Draft::Draft202012)
+            .should_validate_formats(true);
         // A pattern with a look-around takes a step for each byte, and a body may have millions.
-        let options = options.with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(100_000_000));
+        let options = options
+            .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(100_000_000));
         let options = options.with_format("sha256", |text: &str| Digest::parse(text).is_some());
-        let options =
-            options.with_base_uri(format!("file://{}", utf8_percent_encode(&path.to_string_lossy(), NOT_IN_URI_PATH)));
-        let validator = options.with_retriever(files.clone()).build(&schema).map_err(|error| {
-            let message = format!("this is not a usable JSON Schema: {}", printable(&clipped(&error.to_string(), 400)));
-            let finding = Finding::new(
-                Code::SettingsInvalid,
-                message,
-                "write it in draft 2020-12, with `$ref` to local files only",
-            );
-            let steps = steps(error.instance_path().as_str());
-            text.locate(node.span_of(steps.iter().map(String::as_str)).unwrap_or_default(), finding)
-        })?;
-        let referenced = std::mem::take(&mut *files.read.lock().unwrap_or_else(PoisonError::into_inner));
-        Ok(Self { validator, root: schema, referenced })
+        let options = options.with_base_uri(format!(
+            "file://{}",
+            utf8_percent_encode(&path.to_string_lossy(), NOT_IN_URI_PATH)
+        ));
+        let validator = options
+            .with_retriever(files.clone())
+            .build(&schema)
+            .map_err(|error| {
+                let message = format!(
+                    "this is not a usable JSON Schema: {}",
+                    printable(&clipped(&error.to_string(), 400))
+                );
+                let finding = Finding::new(
+                    Code::SettingsInvalid,
+                    message,
+                    "write it in draft 2020-12, with `$ref` to local files only",
+                );
+                let steps = steps(error.instance_path().as_str());
+                text.locate(
+                    node.span_of(steps.iter().map(String::as_str))
+                        .unwrap_or_default(),
+                    finding,
+                )
+            })?;
+        let referenced =
+            std::mem::take(&mut *files.read.lock().unwrap_or_else(PoisonError::into_inner));
+        Ok(Self {
+            validator,
+            root: schema,
+            referenced,
+        })
     }
 
     pub fn check(&self, document: &Document) -> Findings {
@@ -65,7 +87,11 @@ impl Schema {
         });
         // Sections and links mean the same under either line ending, so the schema sees only one.
         let body = &document.text.content[document.body.clone()];
-        instance["body"] = if body.contains('\r') { body.replace("\r\n", "\n").into() } else { body.into() };
+        instance["body"] = if body.contains('\r') {
+            body.replace("\r\n", "\n").into()
+        } else {
+            body.into()
+        };
         instance["frontmatter"] = document.values();
         let mut findings = Findings::default();
         if !self.validator.is_valid(&instance) {
@@ -80,16 +106,28 @@ impl Schema {
 
     /// The schema object whose keyword failed.
     fn holder(&self, error: &ValidationError<'_>) -> &Json {
-        let uri = error.absolute_keyword_location().and_then(|uri| uri.as_str().split('#').next());
-        let file = uri.and_then(|uri| self.referenced.get(uri)).unwrap_or(&self.root);
-        let holder = error.schema_path().as_str().rsplit_once('/').and_then(|(holder, _)| file.pointer(holder));
+        let uri = error
+            .absolute_keyword_location()
+            .and_then(|uri| uri.as_str().split('#').next());
+        let file = uri
+            .and_then(|uri| self.referenced.get(uri))
+            .unwrap_or(&self.root);
+        let holder = error
+            .schema_path()
+            .as_str()
+            .rsplit_once('/')
+            .and_then(|(holder, _)| file.pointer(holder));
         holder.unwrap_or(&Json::Null)
     }
 }
 
 /// The keys and indices of a JSON pointer.
 pub fn steps(pointer: &str) -> Vec<String> {
-    pointer.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~")).collect()
+    pointer
+        .split('/')
+        .skip(1)
+        .map(|step| step.replace("~1", "/").replace("~0", "~"))
+        .collect()
 }
 
 #[derive(Clone)]
@@ -102,13 +140,29 @@ struct LocalFiles {
 
 impl Retrieve for LocalFiles {
     fn retrieve(&self, uri: &Uri<String>) -> Result<Json, Box<dyn Error + Send + Sync>> {
-        let neighbour = self.published_at.as_deref().and_then(|prefix| uri.as_str().strip_prefix(prefix));
-        let path = neighbour.or_else(|| uri.as_str().strip_prefix("file://")).ok_or("it is not a local file")?;
-        let path = self.folder.join(percent_decode_str(path).decode_utf8_lossy().as_ref());
+        let neighbour = self
+            .published_at
+            .as_deref()
+            .and_then(|prefix| uri.as_str().strip_prefix(prefix));
+        let path = neighbour
+            .or_else(|| uri.as_str().strip_prefix("file://"))
+            .ok_or("it is not a local file")?;
+        let path = self
+            .folder
+            .join(percent_decode_str(path).decode_utf8_lossy().as_ref());
         let cause = |findings: Findings| findings.gist().to_owned();
-        let file = disk::read(&path, "").map_err(cause)?.ok_or("there is no such file")?;
-        let schema = file.text().and_then(|text| yaml::parse_file(&text)).map_err(cause)?.to_json();
-        self.read.lock().unwrap_or_else(PoisonError::into_inner).insert(uri.to_string(), schema.clone());
+        let file = disk::read(&path, "")
+            .map_err(cause)?
+            .ok_or("there is no such file")?;
+        let schema = file
+            .text()
+            .and_then(|text| yaml::parse_file(&text))
+            .map_err(cause)?
+            .to_json();
+        self.read
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(uri.to_string(), schema.clone());
         Ok(schema)
     }
 }

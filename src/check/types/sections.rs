@@ -23,7 +23,10 @@ impl Sections {
         fields.mapping(node, "`sections`", &["headings", "ordered", "closed"]);
         let mut headings = Vec::new();
         for item in fields.list(node, "`sections`", "headings") {
-            match item.text().filter(|text| text.starts_with("## ") || text.starts_with("### ")) {
+            match item
+                .text()
+                .filter(|text| text.starts_with("## ") || text.starts_with("### "))
+            {
                 Some(heading) => headings.push(heading.trim().to_owned()),
                 None => fields.refuse(
                     &item.span,
@@ -33,40 +36,67 @@ impl Sections {
             }
         }
         let mut flag = |key: &str| {
-            node.get(key).and_then(|value| fields.choice(value, &shown(key), &["true", "false"])) == Some("true")
+            node.get(key)
+                .and_then(|value| fields.choice(value, &shown(key), &["true", "false"]))
+                == Some("true")
         };
-        Self { headings, ordered: flag("ordered"), closed: flag("closed") }
+        Self {
+            headings,
+            ordered: flag("ordered"),
+            closed: flag("closed"),
+        }
     }
 
     /// The position of each required heading, by its section's title and then its own.
     fn positions(&self) -> HashMap<(&str, Option<&str>), usize> {
         let mut section = "";
-        let keys = self.headings.iter().map(|heading| match heading.strip_prefix("## ") {
-            Some(title) => {
-                section = title;
-                (title, None)
-            }
-            None => (section, heading.strip_prefix("### ")),
-        });
+        let keys = self
+            .headings
+            .iter()
+            .map(|heading| match heading.strip_prefix("## ") {
+                Some(title) => {
+                    section = title;
+                    (title, None)
+                }
+                None => (section, heading.strip_prefix("### ")),
+            });
         keys.zip(0..).collect()
     }
 
     pub fn check(&self, document: &Document) -> Findings {
         let mut findings = Findings::default();
         let mut refuse = |heading: Option<&Heading>, message: String, help: String| {
-            let span = heading.map_or(document.body.start..document.body.start, |heading| heading.span.clone());
-            findings.push(document.text.locate(span, Finding::new(Code::Section, message, help)));
+            let span = heading.map_or(document.body.start..document.body.start, |heading| {
+                heading.span.clone()
+            });
+            findings.push(
+                document
+                    .text
+                    .locate(span, Finding::new(Code::Section, message, help)),
+            );
         };
         let (headings, positions) = (&document.outline.headings, self.positions());
         let mut found: Vec<Option<&Heading>> = vec![None; self.headings.len()];
         let (mut section, mut previous) = ("", None::<usize>);
         for (index, heading) in headings.iter().enumerate() {
-            section = if heading.level <= 2 { &heading.text } else { section };
-            let key = (section, (heading.level == 3).then_some(heading.text.as_str()));
+            section = if heading.level <= 2 {
+                &heading.text
+            } else {
+                section
+            };
+            let key = (
+                section,
+                (heading.level == 3).then_some(heading.text.as_str()),
+            );
             let name = || shown(heading.written());
-            match positions.get(&key).copied().filter(|_| matches!(heading.level, 2 | 3)) {
+            match positions
+                .get(&key)
+                .copied()
+                .filter(|_| matches!(heading.level, 2 | 3))
+            {
                 Some(position) if found[position].is_some() => {
-                    let first = found[position].map_or(0, |first| document.text.line_of(first.span.start));
+                    let first =
+                        found[position].map_or(0, |first| document.text.line_of(first.span.start));
                     refuse(
                         Some(heading),
                         format!("{} already stands on line {first}", name()),
@@ -74,18 +104,29 @@ impl Sections {
                     );
                 }
                 Some(position) => {
-                    if let Some(later) = previous.filter(|previous| self.ordered && *previous > position) {
+                    if let Some(later) =
+                        previous.filter(|previous| self.ordered && *previous > position)
+                    {
                         refuse(
                             Some(heading),
-                            format!("{} must come before {}", name(), shown(&self.headings[later])),
+                            format!(
+                                "{} must come before {}",
+                                name(),
+                                shown(&self.headings[later])
+                            ),
                             "move the section".into(),
                         );
                     }
                     (found[position], previous) = (Some(heading), Some(position));
                 }
                 None if self.closed && heading.level == 2 => {
-                    let help = "correct its spelling, or make it a `###` under one of the type's sections";
-                    refuse(Some(heading), format!("{} is not a section of this type", name()), help.into());
+                    let help =
+                        "correct its spelling, or make it a `###` under one of the type's sections";
+                    refuse(
+                        Some(heading),
+                        format!("{} is not a section of this type", name()),
+                        help.into(),
+                    );
                 }
                 None if self.closed && heading.level == 1 && index > 0 => {
                     refuse(
@@ -98,13 +139,27 @@ impl Sections {
             }
         }
         if self.closed && !headings.iter().any(|heading| heading.level == 1) {
-            refuse(None, "the document has no title".into(), "start the body with a `# ` heading".into());
+            refuse(
+                None,
+                "the document has no title".into(),
+                "start the body with a `# ` heading".into(),
+            );
         }
-        for (position, missing) in self.headings.iter().enumerate().filter(|(position, _)| found[*position].is_none()) {
+        for (position, missing) in self
+            .headings
+            .iter()
+            .enumerate()
+            .filter(|(position, _)| found[*position].is_none())
+        {
             let before = found[..position].iter().rev().find_map(|heading| *heading);
-            let help = before
-                .map_or("add it".to_owned(), |before| format!("add it after the section {}", shown(before.written())));
-            refuse(before.or(headings.first()), format!("the section {} is missing", shown(missing)), help);
+            let help = before.map_or("add it".to_owned(), |before| {
+                format!("add it after the section {}", shown(before.written()))
+            });
+            refuse(
+                before.or(headings.first()),
+                format!("the section {} is missing", shown(missing)),
+                help,
+            );
         }
         findings
     }

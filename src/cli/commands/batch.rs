@@ -14,7 +14,9 @@ use crate::workflow::batch::{self, Latest};
 
 /// Share many analyses among agents, with an append-only history
 #[derive(Args)]
-#[command(after_help = "Example:\n  aas batch create march --plan ../plan.yaml && aas batch claim march --agent one")]
+#[command(
+    after_help = "Example:\n  aas batch create march --plan ../plan.yaml && aas batch claim march --agent one"
+)]
 pub struct Batch {
     #[command(subcommand)]
     action: Action,
@@ -32,11 +34,13 @@ struct Writer {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Make a batch from a plan, with all its units pending
-    #[command(after_help = "A plan lists units, each with an id, a system and the flags of `aas start`:
+    #[command(
+        after_help = "A plan lists units, each with an id, a system and the flags of `aas start`:
   units:
     - {id: notekeeper, system: Notekeeper, git: ../notekeeper}
 
-Example:\n  aas batch create march --plan ../plan.yaml")]
+Example:\n  aas batch create march --plan ../plan.yaml"
+    )]
     Create {
         #[command(flatten)]
         writer: Writer,
@@ -96,19 +100,36 @@ impl Batch {
         };
         let batch = batch::Batch::new(&base, name, expected)?;
         let brief = |latest: Latest| {
-            Report::done(counts(&latest), json!({"generation": latest.snapshot.generation, "sha256": latest.digest}))
+            Report::done(
+                counts(&latest),
+                json!({"generation": latest.snapshot.generation, "sha256": latest.digest}),
+            )
         };
         match &self.action {
-            Action::Create { plan, .. } => batch.create(&arguments::absolute(&context.cwd, plan)).map(brief),
-            Action::Claim { agent, engine, accept_drift, .. } => {
-                batch.claim(&Claimant { agent, engine: engine.as_deref(), accept_drift: *accept_drift }).map(claimed)
-            }
+            Action::Create { plan, .. } => batch
+                .create(&arguments::absolute(&context.cwd, plan))
+                .map(brief),
+            Action::Claim {
+                agent,
+                engine,
+                accept_drift,
+                ..
+            } => batch
+                .claim(&Claimant {
+                    agent,
+                    engine: engine.as_deref(),
+                    accept_drift: *accept_drift,
+                })
+                .map(claimed),
             Action::Sync(_) => batch.sync().map(brief),
             Action::Retry { unit, .. } => batch.retry(unit).map(brief),
             Action::Verify { .. } => batch.latest().map(|latest| Report {
                 text: format!(
                     "The plan and {} are intact.\n",
-                    counted(usize::try_from(latest.snapshot.generation).unwrap_or(usize::MAX), "snapshot")
+                    counted(
+                        usize::try_from(latest.snapshot.generation).unwrap_or(usize::MAX),
+                        "snapshot"
+                    )
                 ),
                 ..brief(latest)
             }),
@@ -131,13 +152,24 @@ fn counts(latest: &Latest) -> String {
     let snapshot = &latest.snapshot;
     let mut statuses: Vec<_> = snapshot.units.iter().map(|unit| unit.status).collect();
     statuses.sort_unstable();
-    let counts: String =
-        statuses.chunk_by(PartialEq::eq).map(|same| format!(", {} {}", same.len(), same[0].name())).collect();
-    format!("{}, generation {}: {}{counts}\n", snapshot.run_id, snapshot.generation, counted(statuses.len(), "unit"))
+    let counts: String = statuses
+        .chunk_by(PartialEq::eq)
+        .map(|same| format!(", {} {}", same.len(), same[0].name()))
+        .collect();
+    format!(
+        "{}, generation {}: {}{counts}\n",
+        snapshot.run_id,
+        snapshot.generation,
+        counted(statuses.len(), "unit")
+    )
 }
 
 fn row(unit: &Unit) -> [String; 5] {
-    let remark = unit.recovery.cause.as_ref().or(unit.verification.evidence_refs.first());
+    let remark = unit
+        .recovery
+        .cause
+        .as_ref()
+        .or(unit.verification.evidence_refs.first());
     [
         unit.unit_id.clone(),
         unit.status.name().to_owned(),
@@ -149,15 +181,22 @@ fn row(unit: &Unit) -> [String; 5] {
 
 fn claimed(claimed: Claimed) -> Report {
     let report = match claimed.unit {
-        None => Report::done("", json!({"unit_id": null, "run_id": null})).with_aside("No unit is left to claim.\n"),
+        None => Report::done("", json!({"unit_id": null, "run_id": null}))
+            .with_aside("No unit is left to claim.\n"),
         Some((unit, run)) => {
             let report = Report::done(
                 format!("{}\n", run.id),
                 json!({"unit_id": unit, "system": run.system, "run_dir": run.id.folder()}),
             )
             .with_data(fields(&run));
-            report.with_aside(format!("Claimed the unit {unit}.\n{}Next: aas status {}\n", described(&run), run.id))
+            report.with_aside(format!(
+                "Claimed the unit {unit}.\n{}Next: aas status {}\n",
+                described(&run),
+                run.id
+            ))
         }
     };
-    report.with_data(json!({"generation": claimed.generation})).remarking(claimed.notes)
+    report
+        .with_data(json!({"generation": claimed.generation}))
+        .remarking(claimed.notes)
 }

@@ -28,15 +28,19 @@ impl Check {
         let (base, id) = self.run.open(context)?;
         let (parts, findings) = authoring::check(&base, &id, self.document)?;
         let names: Vec<&str> = parts.iter().map(|part| part.file_name()).collect();
-        let report = findings.deny_warnings().map_or_else(Report::refusal, |notes| {
-            let text = if names.is_empty() {
-                "No document is written yet.\n".to_owned()
-            } else {
-                format!("Nothing is wrong in {}.\n", listed(&names, "and"))
-            };
-            let next = status::one(&base, &id).map(|status| format!("Next: {}\n", status.next));
-            Report::done(text, json!({})).with_aside(next.unwrap_or_default()).remarking(notes)
-        });
+        let report = findings
+            .deny_warnings()
+            .map_or_else(Report::refusal, |notes| {
+                let text = if names.is_empty() {
+                    "No document is written yet.\n".to_owned()
+                } else {
+                    format!("Nothing is wrong in {}.\n", listed(&names, "and"))
+                };
+                let next = status::one(&base, &id).map(|status| format!("Next: {}\n", status.next));
+                Report::done(text, json!({}))
+                    .with_aside(next.unwrap_or_default())
+                    .remarking(notes)
+            });
         Ok(report.with_data(json!({"checked": names})))
     }
 }

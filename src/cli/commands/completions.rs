@@ -7,7 +7,9 @@ use crate::cli::report::Report;
 
 /// Print a shell's completion script
 #[derive(Args)]
-#[command(after_help = "Example:\n  aas completions bash > ~/.local/share/bash-completion/completions/aas")]
+#[command(
+    after_help = "Example:\n  aas completions bash > ~/.local/share/bash-completion/completions/aas"
+)]
 pub struct Completions {
     /// The shell to complete in
     shell: Shell,

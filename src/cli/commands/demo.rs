@@ -27,13 +27,21 @@ pub struct Demo {
 
 impl Demo {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
-        let example = Example::create(self.dir.as_ref().map(|dir| context.cwd.join(dir)).as_deref())?;
+        let example = Example::create(
+            self.dir
+                .as_ref()
+                .map(|dir| context.cwd.join(dir))
+                .as_deref(),
+        )?;
         let terminal = if context.format == Format::Json {
             Arc::new(Terminal::writing_to(std::io::sink(), std::io::sink()))
         } else {
             Arc::clone(&context.terminal)
         };
-        let tour = Tour { base: Base::at(&example.root, &context.progress), terminal };
+        let tour = Tour {
+            base: Base::at(&example.root, &context.progress),
+            terminal,
+        };
         tour.first_review()?;
         example.move_source_on()?;
         tour.second_review()?;
@@ -42,7 +50,10 @@ impl Demo {
             "\n# The knowledge base is yours to explore:\n#   cd {}\n#   cat kb/agentic-systems/reviews/almanac.md\n",
             shell_word(&root)
         );
-        Ok(Report::done(text, json!({"root": root, "source": example.source.to_string_lossy()})))
+        Ok(Report::done(
+            text,
+            json!({"root": root, "source": example.source.to_string_lossy()}),
+        ))
     }
 }
 
@@ -58,7 +69,10 @@ impl Tour {
         self.say("A run freezes the source at one commit.");
         let run = self.start()?;
         self.say("The analyst reads that commit, and takes quotes from it.");
-        self.aas(&["source", "quote", run.as_str(), "README.md:6"], Exit::Done)?;
+        self.aas(
+            &["source", "quote", run.as_str(), "README.md:6"],
+            Exit::Done,
+        )?;
         self.say("The analyst writes four documents, each from `aas draft`. One command checks and publishes them.");
         example::write_analysis(&self.base, &run, |_, text| text)?;
         self.aas(&["publish", run.as_str()], Exit::Done)?;
@@ -71,7 +85,11 @@ impl Tour {
         let run = self.start()?;
         self.say("This time one word of a quote is wrong. The run is refused, and the public review stays as it is.");
         example::write_analysis(&self.base, &run, |part, text| {
-            if part == Part::Review { text.replace(MISQUOTE.0, MISQUOTE.1) } else { text }
+            if part == Part::Review {
+                text.replace(MISQUOTE.0, MISQUOTE.1)
+            } else {
+                text
+            }
         })?;
         self.aas(&["publish", run.as_str()], Exit::Refused)?;
         self.say("With the word put right, the new review replaces the old one, which is kept.");
@@ -89,22 +107,33 @@ impl Tour {
 
     fn start(&self) -> Outcome<RunId> {
         self.aas(&["start", SYSTEM, "--git", "../almanac"], Exit::Done)?;
-        self.base.view().runs()?.pop().ok_or_else(|| went_wrong("start").into())
+        self.base
+            .view()
+            .runs()?
+            .pop()
+            .ok_or_else(|| went_wrong("start").into())
     }
 
     fn commit(&self, message: &str) -> Outcome<()> {
-        self.terminal.out(&format!("$ git add --all && git commit --message '{message}'\n"));
+        self.terminal.out(&format!(
+            "$ git add --all && git commit --message '{message}'\n"
+        ));
         example::commit(&self.base.root, message)
     }
 
     /// Runs the real command, and stops the tour unless it ends as the tour says.
     fn aas(&self, arguments: &[&str], expected: Exit) -> Outcome<()> {
-        self.terminal.out(&format!("$ aas {}\n", arguments.join(" ")));
+        self.terminal
+            .out(&format!("$ aas {}\n", arguments.join(" ")));
         let line: Vec<OsString> = ["aas".into(), "-C".into(), self.base.root.clone().into()]
             .into_iter()
             .chain(arguments.iter().map(Into::into))
             .collect();
-        if cli::execute(&line, &self.terminal) == expected { Ok(()) } else { Err(went_wrong(arguments[0]).into()) }
+        if cli::execute(&line, &self.terminal) == expected {
+            Ok(())
+        } else {
+            Err(went_wrong(arguments[0]).into())
+        }
     }
 }
 

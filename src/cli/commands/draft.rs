@@ -33,7 +33,12 @@ pub struct Draft {
     disposition: Option<Disposition>,
 
     /// Why there is no review
-    #[arg(long, value_name = "TEXT", requires = "disposition", allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "TEXT",
+        requires = "disposition",
+        allow_hyphen_values = true
+    )]
     reason: Option<String>,
 }
 
@@ -42,20 +47,36 @@ impl Draft {
         let (base, id) = self.run.open(context)?;
         let wanted = match self.disposition.zip(self.reason.as_deref()) {
             None => Wanted::Template(self.document),
-            Some((disposition, reason)) if self.document == Part::Result => Wanted::Ending(disposition, reason),
+            Some((disposition, reason)) if self.document == Part::Result => {
+                Wanted::Ending(disposition, reason)
+            }
             Some(_) => {
-                return Err(Finding::new(Code::Usage, "only a result has a disposition", "draft `result`").into());
+                return Err(Finding::new(
+                    Code::Usage,
+                    "only a result has a disposition",
+                    "draft `result`",
+                )
+                .into());
             }
         };
         let drafted = draft(&base, &id, &wanted)?;
         let next = match drafted.placeholders {
             0 => format!("Next: aas publish {id}\n"),
-            count => format!("Fill in its {}, then: aas check {id}\n", counted(count, "placeholder")),
+            count => format!(
+                "Fill in its {}, then: aas check {id}\n",
+                counted(count, "placeholder")
+            ),
         };
         // The path is for an editor or a shell, so it has to work from where the caller stands.
         let is_at_root = std::env::current_dir().is_ok_and(|cwd| cwd == base.root);
-        let path = if is_at_root { drafted.path.clone() } else { base.root.join(&drafted.path).display().to_string() };
+        let path = if is_at_root {
+            drafted.path.clone()
+        } else {
+            base.root.join(&drafted.path).display().to_string()
+        };
         let data = json!({"path": drafted.path, "placeholders": drafted.placeholders});
-        Ok(Report::done(format!("{path}\n"), data).with_aside(next).remarking(drafted.notes))
+        Ok(Report::done(format!("{path}\n"), data)
+            .with_aside(next)
+            .remarking(drafted.notes))
     }
 }

@@ -20,15 +20,33 @@ impl Explain {
         let names: Vec<&str> = Code::ALL.iter().map(|code| code.name()).collect();
         let Some(name) = &self.code else {
             return Ok(Report::done(
-                table(Code::ALL.iter().map(|code| [code.name(), code.summary()].map(str::to_owned))),
+                table(
+                    Code::ALL
+                        .iter()
+                        .map(|code| [code.name(), code.summary()].map(str::to_owned)),
+                ),
                 json!({"codes": names}),
             ));
         };
-        let help = near_miss(name, &names)
-            .map_or("`aas explain` lists them".to_owned(), |meant| format!("did you mean `{meant}`?"));
-        let unknown = || Finding::new(Code::Usage, format!("no finding has the code {}", shown(name)), help);
+        let help = near_miss(name, &names).map_or("`aas explain` lists them".to_owned(), |meant| {
+            format!("did you mean `{meant}`?")
+        });
+        let unknown = || {
+            Finding::new(
+                Code::Usage,
+                format!("no finding has the code {}", shown(name)),
+                help,
+            )
+        };
         let code = Code::parse(name).ok_or_else(unknown)?;
-        let text = format!("{}[{name}]\n\n{}\n", code.severity().name(), code.explanation());
-        Ok(Report::done(text, json!({"code": code, "severity": code.severity(), "explanation": code.explanation()})))
+        let text = format!(
+            "{}[{name}]\n\n{}\n",
+            code.severity().name(),
+            code.explanation()
+        );
+        Ok(Report::done(
+            text,
+            json!({"code": code, "severity": code.severity(), "explanation": code.explanation()}),
+        ))
     }
 }

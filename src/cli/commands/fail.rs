@@ -29,7 +29,9 @@ pub struct FailOptions {
 
 impl FailOptions {
     pub fn request(&self) -> Request {
-        Request::Fail { reason: self.reason.clone() }
+        Request::Fail {
+            reason: self.reason.clone(),
+        }
     }
 }
 
@@ -37,7 +39,10 @@ impl Fail {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
         let step = self.options.request().perform(&base, &id)?;
-        Ok(Report::done(format!("{id} is failed. Its folder is kept.\n"), json!({"failed": true, "run_id": id}))
-            .remarking(step.remarks))
+        Ok(Report::done(
+            format!("{id} is failed. Its folder is kept.\n"),
+            json!({"failed": true, "run_id": id}),
+        )
+        .remarking(step.remarks))
     }
 }

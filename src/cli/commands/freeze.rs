@@ -39,19 +39,27 @@ impl FreezeOptions {
         base: &Base,
         resolve: impl FnOnce(&Wanted) -> Outcome<Resolved>,
     ) -> Outcome<Request> {
-        let wanted = self
-            .source
-            .wanted()
-            .ok_or_else(|| Finding::new(Code::Usage, "`freeze` needs a source", "give `--git` or `--capture`"))?;
-        Ok(Request::Freeze { review: self.review.path(context, base)?, source: resolve(&wanted)? })
+        let wanted = self.source.wanted().ok_or_else(|| {
+            Finding::new(
+                Code::Usage,
+                "`freeze` needs a source",
+                "give `--git` or `--capture`",
+            )
+        })?;
+        Ok(Request::Freeze {
+            review: self.review.path(context, base)?,
+            source: resolve(&wanted)?,
+        })
     }
 }
 
 impl Freeze {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
-        let step =
-            self.options.request(context, &base, |wanted| wanted.resolve(&base, &context.cwd))?.perform(&base, &id)?;
+        let step = self
+            .options
+            .request(context, &base, |wanted| wanted.resolve(&base, &context.cwd))?
+            .perform(&base, &id)?;
         Ok(Report::done(described(&step.run), fields(&step.run)).remarking(step.remarks))
     }
 }

@@ -17,12 +17,20 @@ pub struct Init {}
 
 impl Init {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
-        let base = context.base().unwrap_or_else(|_| Base::at(&context.cwd, &context.progress));
+        let base = context
+            .base()
+            .unwrap_or_else(|_| Base::at(&context.cwd, &context.progress));
         let written = init::init(&base)?;
         let text = match &written[..] {
             [] => "The knowledge base is already set up.\n".to_owned(),
-            paths => format!("Set up a knowledge base. Commit these files:\n  {}\n", paths.join("\n  ")),
+            paths => format!(
+                "Set up a knowledge base. Commit these files:\n  {}\n",
+                paths.join("\n  ")
+            ),
         };
-        Ok(Report::done(text, json!({"root": base.root.to_string_lossy(), "written": written})))
+        Ok(Report::done(
+            text,
+            json!({"root": base.root.to_string_lossy(), "written": written}),
+        ))
     }
 }

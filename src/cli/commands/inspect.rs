@@ -16,7 +16,9 @@ use crate::workflow::{arguments, inspect};
 /// Publication replaces only what inspection recorded. Use this when the review has changed since the run started and
 /// the run should still replace it.
 #[derive(Args)]
-#[command(after_help = "Examples:\n  aas inspect $RUN\n  aas inspect $RUN --review notekeeper-cli.md")]
+#[command(
+    after_help = "Examples:\n  aas inspect $RUN\n  aas inspect $RUN --review notekeeper-cli.md"
+)]
 pub struct Inspect {
     #[command(flatten)]
     run: RunArgument,
@@ -28,7 +30,10 @@ pub struct Inspect {
 impl Inspect {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
-        let step = Request::Inspect { review: self.review.path(context, &base)? }.perform(&base, &id)?;
+        let step = Request::Inspect {
+            review: self.review.path(context, &base)?,
+        }
+        .perform(&base, &id)?;
         Ok(Report::done(described(&step.run), fields(&step.run)).remarking(step.remarks))
     }
 }
@@ -51,14 +56,19 @@ pub struct InspectDestination {
 impl InspectDestination {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let base = context.base()?;
-        let (view, review) = (base.view(), arguments::review(&base, &context.cwd, &self.generated_destination)?);
+        let (view, review) = (
+            base.view(),
+            arguments::review(&base, &context.cwd, &self.generated_destination)?,
+        );
         let answer = inspect::answer(&view, &review, &Identity::new(&self.source_identity), None);
         let data = json!({
             "replaceable": answer.is_ok(),
             "exists": view.exists(review.as_str()),
             "expected_incumbent_sha256": answer.as_ref().ok(),
         });
-        Ok(answer.map_or_else(Report::refusal, |_| Report::default()).with_data(data))
+        Ok(answer
+            .map_or_else(Report::refusal, |_| Report::default())
+            .with_data(data))
     }
 }
 
@@ -74,13 +84,24 @@ pub fn fields(run: &RunState) -> serde_json::Value {
 
 /// The same for a person.
 pub fn described(run: &RunState) -> String {
-    let incumbent =
-        |Expected(digest): Expected| digest.map_or("none".to_owned(), |digest| format!("{digest}; do not read it"));
+    let incumbent = |Expected(digest): Expected| {
+        digest.map_or("none".to_owned(), |digest| {
+            format!("{digest}; do not read it")
+        })
+    };
     let rows = [
         ("Folder:", Some(run.id.folder())),
-        ("Source:", run.source.as_ref().map(|source| format!("{} at {}", source.identity, source.revision))),
+        (
+            "Source:",
+            run.source
+                .as_ref()
+                .map(|source| format!("{} at {}", source.identity, source.revision)),
+        ),
         ("Review:", run.destination.as_ref().map(ToString::to_string)),
         ("Replaces:", run.expected.map(incumbent)),
     ];
-    table(rows.into_iter().filter_map(|(label, value)| Some([label.to_owned(), value?])))
+    table(
+        rows.into_iter()
+            .filter_map(|(label, value)| Some([label.to_owned(), value?])),
+    )
 }

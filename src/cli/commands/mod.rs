@@ -93,7 +93,11 @@ impl Command {
 
     /// The format without `--json`.
     pub fn format(&self) -> Format {
-        if let Self::Verify(verify) = self { verify.format } else { Format::Human }
+        if let Self::Verify(verify) = self {
+            verify.format
+        } else {
+            Format::Human
+        }
     }
 
     /// The report of a command that was stopped, perhaps before it was parsed. The key that a script asks first is
@@ -101,7 +105,9 @@ impl Command {
     pub fn refusal(name: &str, findings: Findings) -> Report {
         let data = match name {
             "preview" => return preview::unreadable(findings),
-            "inspect-destination" => json!({"replaceable": false, "expected_incumbent_sha256": null}),
+            "inspect-destination" => {
+                json!({"replaceable": false, "expected_incumbent_sha256": null})
+            }
             "prepare" => json!({"prepared": false}),
             "publish" => json!({"published": false}),
             _ => json!({}),

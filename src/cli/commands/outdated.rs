@@ -11,7 +11,9 @@ use crate::workflow::outdated::{self, Lag};
 
 /// Say how far each review's source has moved, and whether what it cites has changed
 #[derive(Args)]
-#[command(after_help = "Examples:\n  aas outdated --fetch\n  aas outdated --fetch --plan > ../plan.yaml")]
+#[command(
+    after_help = "Examples:\n  aas outdated --fetch\n  aas outdated --fetch --plan > ../plan.yaml"
+)]
 pub struct Outdated {
     #[command(flatten)]
     supply: SupplyOptions,
@@ -37,16 +39,35 @@ impl Outdated {
             let plan = outdated::plan(&lags);
             Report::done(plan.to_yaml()?, json!({"plan": plan}))
         } else {
-            let headings = ["review", "commits behind", "cited files changed", "quotes lost"];
-            Report::done(headed(headings, lags.iter().map(row), "There are no generated reviews."), json!({}))
+            let headings = [
+                "review",
+                "commits behind",
+                "cited files changed",
+                "quotes lost",
+            ];
+            Report::done(
+                headed(
+                    headings,
+                    lags.iter().map(row),
+                    "There are no generated reviews.",
+                ),
+                json!({}),
+            )
         };
-        let aside = match lags.iter().filter(|lag| lag.commits_behind.is_none()).count() {
+        let aside = match lags
+            .iter()
+            .filter(|lag| lag.commits_behind.is_none())
+            .count()
+        {
             0 => String::new(),
             unknown => format!(
                 "Could not count for {}: the source is a capture, a shallow clone, or out of reach without `--fetch`.\n",
                 counted(unknown, "review")
             ),
         };
-        Ok(report.with_data(json!({"reviews": lags})).with_aside(aside).remarking(warnings))
+        Ok(report
+            .with_data(json!({"reviews": lags}))
+            .with_aside(aside)
+            .remarking(warnings))
     }
 }

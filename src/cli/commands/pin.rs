@@ -28,10 +28,16 @@ impl Pin {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
         let moved = pin(&base, &id, self.document)?;
-        let digests =
-            table([["  old".to_owned(), or_dash(moved.old.as_ref())], ["  new".to_owned(), moved.new.to_string()]]);
+        let digests = table([
+            ["  old".to_owned(), or_dash(moved.old.as_ref())],
+            ["  new".to_owned(), moved.new.to_string()],
+        ]);
         Ok(Report::done(
-            format!("{} pins {}:\n{digests}", layout::file_name(&moved.path), layout::file_name(&moved.pinned)),
+            format!(
+                "{} pins {}:\n{digests}",
+                layout::file_name(&moved.path),
+                layout::file_name(&moved.pinned)
+            ),
             json!(moved),
         ))
     }

@@ -50,13 +50,14 @@ impl Preview {
         let request = match &self.step {
             Step::Publish(options) => options.resolve(context, &base, &id).map(Request::Publish),
             Step::Fail(options) => Ok(options.request()),
-            Step::Freeze(options) => {
-                options.request(context, &base, |wanted| preview::resolve(&base, &context.cwd, wanted))
-            }
+            Step::Freeze(options) => options.request(context, &base, |wanted| {
+                preview::resolve(&base, &context.cwd, wanted)
+            }),
             Step::Restore => Ok(Request::Restore),
         };
-        let is_here = std::env::current_dir()
-            .is_ok_and(|cwd| Base::find(&cwd, &context.progress).is_ok_and(|here| here.root == base.root));
+        let is_here = std::env::current_dir().is_ok_and(|cwd| {
+            Base::find(&cwd, &context.progress).is_ok_and(|here| here.root == base.root)
+        });
         Ok(report(preview::Preview::of(&base, &id, request, !is_here)))
     }
 }
@@ -66,5 +67,8 @@ pub fn unreadable(findings: Findings) -> Report {
 }
 
 fn report(preview: preview::Preview) -> Report {
-    Report { exit: preview.exit, ..Report::done("", preview.response).remarking(preview.findings) }
+    Report {
+        exit: preview.exit,
+        ..Report::done("", preview.response).remarking(preview.findings)
+    }
 }

@@ -23,7 +23,8 @@ pub struct Prepare {
 impl Prepare {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
-        let step = Request::Publish(self.options.resolve(context, &base, &id)?).rehearse(&base, &id)?;
+        let step =
+            Request::Publish(self.options.resolve(context, &base, &id)?).rehearse(&base, &id)?;
         let text = if step.takes_effect() {
             format!("{id} is ready to publish.\n")
         } else {
@@ -50,23 +51,43 @@ pub struct Publish {
 impl Publish {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
-        let step = Request::Publish(self.options.resolve(context, &base, &id)?).perform(&base, &id)?;
-        let (review, disposition) = (step.run.status.review().map(|(review, _)| review), step.run.status.disposition());
+        let step =
+            Request::Publish(self.options.resolve(context, &base, &id)?).perform(&base, &id)?;
+        let (review, disposition) = (
+            step.run.status.review().map(|(review, _)| review),
+            step.run.status.disposition(),
+        );
         let mut text = match review {
             _ if !step.takes_effect() => format!("{id} is already complete, and verifies.\n"),
-            Some(review) => format!("Published {}\nRetained {}\n", inert(review.as_str()), id.retained()),
+            Some(review) => format!(
+                "Published {}\nRetained {}\n",
+                inert(review.as_str()),
+                id.retained()
+            ),
             None => format!(
                 "{id} is complete. Its result is {}, so nothing was published.\n",
                 disposition.unwrap_or_default()
             ),
         };
-        if step.takes_effect() && review.is_some() && step.run.expected.is_some_and(|expected| expected.0.is_some()) {
+        if step.takes_effect()
+            && review.is_some()
+            && step
+                .run
+                .expected
+                .is_some_and(|expected| expected.0.is_some())
+        {
             text += &format!("Kept the earlier review as {}\n", id.file(INCUMBENT_REVIEW));
         }
         let warnings: Vec<String> = step
             .remarks
             .iter()
-            .map(|warning| format!("{}: {}", warning.place().unwrap_or_default(), warning.message))
+            .map(|warning| {
+                format!(
+                    "{}: {}",
+                    warning.place().unwrap_or_default(),
+                    warning.message
+                )
+            })
             .collect();
         let data = json!({
             "published": review.is_some(), "run_id": id, "disposition": disposition,

@@ -21,8 +21,17 @@ pub struct Restore {
 impl Restore {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
-        let (step, kept) = (Request::Restore.perform(&base, &id)?, id.file(RESTORED_REVIEW));
-        let text = format!("The destination is as it was before {id}.\nKept that run's review as {kept}\n");
-        Ok(Report::done(text, json!({"restored": true, "run_id": id, "kept_path": kept})).remarking(step.remarks))
+        let (step, kept) = (
+            Request::Restore.perform(&base, &id)?,
+            id.file(RESTORED_REVIEW),
+        );
+        let text = format!(
+            "The destination is as it was before {id}.\nKept that run's review as {kept}\n"
+        );
+        Ok(Report::done(
+            text,
+            json!({"restored": true, "run_id": id, "kept_path": kept}),
+        )
+        .remarking(step.remarks))
     }
 }

@@ -67,7 +67,9 @@ enum Action {
     /// Say where this machine keeps a source
     ///
     /// It is used when a run's recorded path is gone, and for reviews that have no run state here. Git ignores it.
-    #[command(after_help = "Example:\n  aas source bind https://github.com/example/notekeeper ~/src/notekeeper")]
+    #[command(
+        after_help = "Example:\n  aas source bind https://github.com/example/notekeeper ~/src/notekeeper"
+    )]
     Bind {
         /// The source's identity, as runs and reviews name it
         identity: String,
@@ -78,23 +80,52 @@ enum Action {
 
 impl Source {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
-        let reader = |run: &RunArgument| run.open(context).and_then(|(base, id)| Reader::open(&base, &id));
+        let reader = |run: &RunArgument| {
+            run.open(context)
+                .and_then(|(base, id)| Reader::open(&base, &id))
+        };
         match &self.action {
-            Action::Ls { run, dir, recursive } => {
+            Action::Ls {
+                run,
+                dir,
+                recursive,
+            } => {
                 let paths = reader(run)?.list(dir.as_deref().unwrap_or_default(), *recursive)?;
                 Ok(Report::done(
-                    paths.iter().map(|path| inert(path) + "\n").collect::<String>(),
+                    paths
+                        .iter()
+                        .map(|path| inert(path) + "\n")
+                        .collect::<String>(),
                     json!({"paths": paths}),
                 ))
             }
             Action::Show { run, place } => {
-                let show =
-                    |each: Lines<'_>| reader(run)?.show(&Place::parse(place), each).map(|()| Findings::default());
-                streamed(context, |_, number, text| format!("{number:6}  {text}"), show, "The file is empty.\n")
+                let show = |each: Lines<'_>| {
+                    reader(run)?
+                        .show(&Place::parse(place), each)
+                        .map(|()| Findings::default())
+                };
+                streamed(
+                    context,
+                    |_, number, text| format!("{number:6}  {text}"),
+                    show,
+                    "The file is empty.\n",
+                )
             }
-            Action::Grep { run, regex, path, ignore_case } => {
-                let grep =
-                    |each: Lines<'_>| reader(run)?.grep(regex, path.as_deref().unwrap_or_default(), *ignore_case, each);
+            Action::Grep {
+                run,
+                regex,
+                path,
+                ignore_case,
+            } => {
+                let grep = |each: Lines<'_>| {
+                    reader(run)?.grep(
+                        regex,
+                        path.as_deref().unwrap_or_default(),
+                        *ignore_case,
+                        each,
+                    )
+                };
                 streamed(
                     context,
                     |path, number, text| format!("{}:{number}:{text}", inert(path)),
@@ -130,8 +161,12 @@ fn streamed(
         any = true;
         match context.format {
             Format::Json => lines.push(json!({"path": path, "line": number, "text": text})),
-            _ => context.terminal.out(&format!("{}\n", printable(&format(path, number, text)))),
+            _ => context
+                .terminal
+                .out(&format!("{}\n", printable(&format(path, number, text)))),
         }
     })?;
-    Ok(Report::done("", json!({"lines": lines})).with_aside(if any { "" } else { when_none }).remarking(warnings))
+    Ok(Report::done("", json!({"lines": lines}))
+        .with_aside(if any { "" } else { when_none })
+        .remarking(warnings))
 }

@@ -38,8 +38,17 @@ pub struct Start {
 impl Start {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let base = context.base()?;
-        let opening = Opening::new(&self.system, self.slug.as_deref(), self.date, self.review.path(context, &base)?)?;
-        let source = self.source.wanted().map(|wanted| wanted.resolve(&base, &context.cwd)).transpose()?;
+        let opening = Opening::new(
+            &self.system,
+            self.slug.as_deref(),
+            self.date,
+            self.review.path(context, &base)?,
+        )?;
+        let source = self
+            .source
+            .wanted()
+            .map(|wanted| wanted.resolve(&base, &context.cwd))
+            .transpose()?;
         let step = opening.start(&base, source.as_ref())?;
         let id = &step.run.id;
         let next = if source.is_some() {
@@ -47,7 +56,10 @@ impl Start {
         } else {
             format!("aas freeze {id} --git <path or URL>")
         };
-        let report = Report::done(format!("{id}\n"), fields(&step.run)).with_data(json!({"run_dir": id.folder()}));
-        Ok(report.with_aside(format!("{}Next: {next}\n", described(&step.run))).remarking(step.remarks))
+        let report = Report::done(format!("{id}\n"), fields(&step.run))
+            .with_data(json!({"run_dir": id.folder()}));
+        Ok(report
+            .with_aside(format!("{}Next: {next}\n", described(&step.run)))
+            .remarking(step.remarks))
     }
 }

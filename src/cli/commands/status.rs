@@ -49,16 +49,26 @@ fn standing(run: &RunStatus) -> String {
         _ if run.superseded => Some("superseded"),
         disposition => disposition.filter(|disposition| *disposition != "complete"),
     };
-    remark.map_or(run.status.to_owned(), |remark| format!("{} ({remark})", run.status))
+    remark.map_or(run.status.to_owned(), |remark| {
+        format!("{} ({remark})", run.status)
+    })
 }
 
 fn checklist(run: &RunStatus) -> String {
-    let failure = run.failure.as_ref().map_or(String::new(), |reason| format!(": {}", shown(reason)));
+    let failure = run
+        .failure
+        .as_ref()
+        .map_or(String::new(), |reason| format!(": {}", shown(reason)));
     let heading = inert(&format!("{} is {}{failure}", run.run_id, standing(run)));
-    let items = table(
-        run.checklist
-            .iter()
-            .map(|item| [format!("  [{}] {}", if item.done { 'x' } else { ' ' }, item.name), item.detail.clone()]),
-    );
-    format!("{heading}\nFolder: {}\n{items}Next: {}\n", run.run_dir, inert(&run.next))
+    let items = table(run.checklist.iter().map(|item| {
+        [
+            format!("  [{}] {}", if item.done { 'x' } else { ' ' }, item.name),
+            item.detail.clone(),
+        ]
+    }));
+    format!(
+        "{heading}\nFolder: {}\n{items}Next: {}\n",
+        run.run_dir,
+        inert(&run.next)
+    )
 }

@@ -59,7 +59,9 @@ pub struct Verify {
 }
 
 fn shard(text: &str) -> Result<Shard, &'static str> {
-    let numbers = text.split_once('/').and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
+    let numbers = text
+        .split_once('/')
+        .and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
     numbers
         .filter(|(index, count)| (1..=*count).contains(index))
         .map(|(index, count)| Shard { index, count })
@@ -68,14 +70,32 @@ fn shard(text: &str) -> Result<Shard, &'static str> {
 
 impl Verify {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
-        let (base, verification) = match self.targets.iter().find(|target| arguments::names_run(&context.cwd, target)) {
+        let (base, verification) = match self
+            .targets
+            .iter()
+            .find(|target| arguments::names_run(&context.cwd, target))
+        {
             Some(run) => self.run(context, run)?,
             None => self.base(context)?,
         };
         let findings = verification.findings();
-        let report = Report::done(summary(&verification.summary, &findings), json!({"summary": verification.summary}));
-        let report = report.judged(findings, if self.strict { Severity::Warning } else { Severity::Error });
-        Ok(Report { subjects: verification.subjects, root_in_repository: base.tracked_as(""), ..report })
+        let report = Report::done(
+            summary(&verification.summary, &findings),
+            json!({"summary": verification.summary}),
+        );
+        let report = report.judged(
+            findings,
+            if self.strict {
+                Severity::Warning
+            } else {
+                Severity::Error
+            },
+        );
+        Ok(Report {
+            subjects: verification.subjects,
+            root_in_repository: base.tracked_as(""),
+            ..report
+        })
     }
 
     fn run(&self, context: &Context, run: &str) -> Outcome<(Base, Verification)> {
@@ -86,7 +106,12 @@ impl Verify {
             || self.shard.is_some()
         {
             let help = "name the run alone; if its source has moved, use `aas source bind`";
-            return Err(Finding::new(Code::Usage, "a run is verified by itself, against its own source", help).into());
+            return Err(Finding::new(
+                Code::Usage,
+                "a run is verified by itself, against its own source",
+                help,
+            )
+            .into());
         }
         let (base, id) = context.run(run)?;
         Verification::of_run(&base, &id, self.complete).map(|verification| (base, verification))
@@ -94,7 +119,9 @@ impl Verify {
 
     fn base(&self, context: &Context) -> Outcome<(Base, Verification)> {
         if self.complete {
-            return Err(Finding::new(Code::Usage, "`--complete` is about one run", "name the run").into());
+            return Err(
+                Finding::new(Code::Usage, "`--complete` is about one run", "name the run").into(),
+            );
         }
         let base = context.base()?;
         let reviews = self
@@ -115,14 +142,17 @@ impl Verify {
 }
 
 fn summary(summary: &Summary, findings: &Findings) -> String {
-    let [errors, warnings] =
-        [Severity::Error, Severity::Warning].map(|severity| counted(findings.count(severity), severity.name()));
+    let [errors, warnings] = [Severity::Error, Severity::Warning]
+        .map(|severity| counted(findings.count(severity), severity.name()));
     let mut lines = vec![format!(
         "Checked {} and {}: {errors}, {warnings}.",
         counted(summary.reviews, "review"),
         counted(summary.runs, "run")
     )];
-    let quotes = format!("Quotes: {} checked, {} skipped", summary.quotes_checked, summary.quotes_skipped);
+    let quotes = format!(
+        "Quotes: {} checked, {} skipped",
+        summary.quotes_checked, summary.quotes_skipped
+    );
     lines.push(
         quotes
             + if summary.quotes_skipped > 0 {
@@ -131,12 +161,17 @@ fn summary(summary: &Summary, findings: &Findings) -> String {
                 "."
             },
     );
-    lines.extend(
-        (summary.runs_skipped > 0).then(|| format!("Also skipped: {}.", counted(summary.runs_skipped, "local run"))),
-    );
-    lines
-        .extend((summary.files_left_alone > 0).then(|| {
-            format!("Left alone: {} that `aas` did not generate.", counted(summary.files_left_alone, "file"))
-        }));
+    lines.extend((summary.runs_skipped > 0).then(|| {
+        format!(
+            "Also skipped: {}.",
+            counted(summary.runs_skipped, "local run")
+        )
+    }));
+    lines.extend((summary.files_left_alone > 0).then(|| {
+        format!(
+            "Left alone: {} that `aas` did not generate.",
+            counted(summary.files_left_alone, "file")
+        )
+    }));
     lines.join("\n") + "\n"
 }

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use miette::{
-    Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError, MietteSpanContents, SourceCode,
-    SourceSpan, SpanContents,
+    Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError,
+    MietteSpanContents, SourceCode, SourceSpan, SpanContents,
 };
 
 use super::inert;
@@ -15,7 +15,11 @@ use crate::model::wording::clipped;
 
 pub fn print(report: &Report, terminal: &Terminal) {
     for finding in report.findings.iter() {
-        terminal.err(&draw(finding, terminal.colours_diagnostics(), terminal.width()));
+        terminal.err(&draw(
+            finding,
+            terminal.colours_diagnostics(),
+            terminal.width(),
+        ));
     }
     terminal.out(&report.text);
     if !report.aside.is_empty() {
@@ -24,12 +28,21 @@ pub fn print(report: &Report, terminal: &Terminal) {
 }
 
 fn draw(finding: &Finding, colour: bool, width: Option<usize>) -> String {
-    let mut theme = if colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
+    let mut theme = if colour {
+        GraphicalTheme::unicode()
+    } else {
+        GraphicalTheme::unicode_nocolor()
+    };
     let heading = format!("{}[{}]:", finding.severity.name(), finding.code.name());
-    (theme.characters.error, theme.characters.warning, theme.characters.advice) =
-        (heading.clone(), heading.clone(), heading);
+    (
+        theme.characters.error,
+        theme.characters.warning,
+        theme.characters.advice,
+    ) = (heading.clone(), heading.clone(), heading);
     // Breaking inside a path, a digest or a command would spoil it for copying.
-    let handler = GraphicalReportHandler::new_themed(theme).with_context_lines(0).with_break_words(false);
+    let handler = GraphicalReportHandler::new_themed(theme)
+        .with_context_lines(0)
+        .with_break_words(false);
     let handler = handler
         .with_word_separator(textwrap::WordSeparator::AsciiSpace)
         .with_word_splitter(textwrap::WordSplitter::NoHyphenation);
@@ -61,17 +74,23 @@ struct Line {
 
 impl Drawn {
     fn of(finding: &Finding) -> Self {
-        let excerpt = finding.excerpt.as_ref().filter(|excerpt| !excerpt.text.trim().is_empty());
-        let line = excerpt.zip(finding.path.as_ref()).zip(finding.line).map(|((excerpt, path), number)| {
-            let text = inert(&excerpt.text);
-            let moved = |offset: usize| text.floor_char_boundary(inert(&excerpt.text[..offset]).len());
-            Line {
-                path: inert(path),
-                number,
-                marked: (moved(excerpt.marked.start)..moved(excerpt.marked.end)).into(),
-                text,
-            }
-        });
+        let excerpt = finding
+            .excerpt
+            .as_ref()
+            .filter(|excerpt| !excerpt.text.trim().is_empty());
+        let line = excerpt.zip(finding.path.as_ref()).zip(finding.line).map(
+            |((excerpt, path), number)| {
+                let text = inert(&excerpt.text);
+                let moved =
+                    |offset: usize| text.floor_char_boundary(inert(&excerpt.text[..offset]).len());
+                Line {
+                    path: inert(path),
+                    number,
+                    marked: (moved(excerpt.marked.start)..moved(excerpt.marked.end)).into(),
+                    text,
+                }
+            },
+        );
         let place = finding
             .place()
             .filter(|_| line.is_none())
@@ -112,7 +131,11 @@ impl Diagnostic for Drawn {
     }
 
     fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
-        Some(Box::new(self.line.iter().map(|line| LabeledSpan::underline(line.marked))))
+        Some(Box::new(
+            self.line
+                .iter()
+                .map(|line| LabeledSpan::underline(line.marked)),
+        ))
     }
 }
 
@@ -123,7 +146,10 @@ impl SourceCode for Line {
         _: usize,
         _: usize,
     ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
-        let column = self.text.get(..span.offset()).map_or(0, |before| before.chars().count());
+        let column = self
+            .text
+            .get(..span.offset())
+            .map_or(0, |before| before.chars().count());
         let whole = (0..self.text.len()).into();
         Ok(Box::new(MietteSpanContents::new_named(
             self.path.clone(),

@@ -20,7 +20,11 @@ pub fn render(report: &Report) -> String {
 pub fn inert(json: &Json) -> String {
     let mut text = String::new();
     for c in format!("{json:#}\n").chars() {
-        if c != '\n' && is_unprintable(c) { text += &format!("\\u{:04x}", u32::from(c)) } else { text.push(c) }
+        if c != '\n' && is_unprintable(c) {
+            text += &format!("\\u{:04x}", u32::from(c))
+        } else {
+            text.push(c)
+        }
     }
     text.replace(RUNNER_COMMAND, "##\\u005b")
 }

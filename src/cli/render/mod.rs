@@ -44,7 +44,11 @@ const RUNNER_COMMAND: &str = "##[";
 /// One line that neither a terminal nor a runner will obey.
 pub fn inert(line: &str) -> String {
     let line = printable(line).replace(RUNNER_COMMAND, "##\\[");
-    if line.trim_start().starts_with("::") { line.replacen("::", "\\::", 1) } else { line }
+    if line.trim_start().starts_with("::") {
+        line.replacen("::", "\\::", 1)
+    } else {
+        line
+    }
 }
 
 /// The message and then the repair, as inert lines.

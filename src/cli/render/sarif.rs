@@ -12,8 +12,13 @@ use crate::model::finding::{Exit, Finding};
 use crate::model::wording::NOT_IN_URI_PATH;
 
 pub fn render(report: &Report) -> String {
-    let codes: Vec<Code> =
-        report.findings.iter().map(|finding| finding.code).collect::<BTreeSet<_>>().into_iter().collect();
+    let codes: Vec<Code> = report
+        .findings
+        .iter()
+        .map(|finding| finding.code)
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .collect();
     let rule = |code: &Code| {
         json!({
             "id": code,
@@ -33,8 +38,11 @@ pub fn render(report: &Report) -> String {
         })
     };
     let rules: Json = codes.iter().map(rule).collect();
-    let summary: Json =
-        report.text.lines().map(|line| json!({"level": "note", "message": {"text": literal(line)}})).collect();
+    let summary: Json = report
+        .text
+        .lines()
+        .map(|line| json!({"level": "note", "message": {"text": literal(line)}}))
+        .collect();
     inert(&json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
         "version": "2.1.0",
@@ -53,13 +61,16 @@ pub fn render(report: &Report) -> String {
 
 /// Even in a plain message, SARIF reads `{0}` as a placeholder (§3.11.5) and `[a](b)` as a link (§3.11.6).
 fn literal(text: &str) -> String {
-    text.replace('{', "{{").replace('}', "}}").replace("](", "] (").replace('[', "\\[").replace(']', "\\]")
+    text.replace('{', "{{")
+        .replace('}', "}}")
+        .replace("](", "] (")
+        .replace('[', "\\[")
+        .replace(']', "\\]")
 }
 
 fn location(path: &str, line: Option<usize>) -> Json {
     let scheme = if path.starts_with('/') { "file://" } else { "" };
-    let mut place =
-        json!({"artifactLocation": {"uri": format!("{scheme}{}", utf8_percent_encode(path, NOT_IN_URI_PATH))}});
+    let mut place = json!({"artifactLocation": {"uri": format!("{scheme}{}", utf8_percent_encode(path, NOT_IN_URI_PATH))}});
     if let Some(line) = line {
         place["region"] = json!({"startLine": line});
     }

@@ -6,11 +6,17 @@ use crate::model::wording::clipped;
 const WIDEST_CELL: usize = 160;
 
 pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {
-    let rows: Vec<[String; N]> =
-        rows.into_iter().map(|row| row.map(|cell| inert(&clipped(&cell, WIDEST_CELL)))).collect();
+    let rows: Vec<[String; N]> = rows
+        .into_iter()
+        .map(|row| row.map(|cell| inert(&clipped(&cell, WIDEST_CELL))))
+        .collect();
     let width = |cell: &str| textwrap::core::display_width(cell);
-    let widths: [usize; N] =
-        std::array::from_fn(|column| rows.iter().map(|row| width(&row[column])).max().unwrap_or(0));
+    let widths: [usize; N] = std::array::from_fn(|column| {
+        rows.iter()
+            .map(|row| width(&row[column]))
+            .max()
+            .unwrap_or(0)
+    });
     let line = |row: &[String; N]| {
         let cells: String = row
             .iter()

@@ -22,8 +22,13 @@ const REMOTE_HEAD: &str = "refs/aas/head";
 /// Where the clone of `url` is, or would be.
 pub fn location(base: &Base, url: &str) -> Outcome<PathBuf> {
     let identity = Identity::new(&public_url(url));
-    let name = slug_of(&clipped(layout::file_name(identity.key()), 40)).unwrap_or_else(|| "source".to_owned());
-    Ok(base.home()?.root.join(SOURCES).join(format!("{name}-{}.git", Digest::of(identity.key()).short())))
+    let name = slug_of(&clipped(layout::file_name(identity.key()), 40))
+        .unwrap_or_else(|| "source".to_owned());
+    Ok(base
+        .home()?
+        .root
+        .join(SOURCES)
+        .join(format!("{name}-{}.git", Digest::of(identity.key()).short())))
 }
 
 /// Clones `url`, or brings its clone up to date. `wanted` is asked for by ID if no branch or tag brought it.
@@ -35,9 +40,17 @@ pub fn fetch(base: &Base, url: &str, wanted: Option<&str>) -> Outcome<Repository
         Store::lock(base)?.ignore(&home.root, SOURCES)?;
     }
     let public_url = public_url(url);
-    let lock =
-        Lock::acquire(&clone.with_extension("lock"), &format!("the clone of {public_url}"), base.progress.as_ref())?;
-    let remote = Remote { base, url, public_url: &public_url, lock };
+    let lock = Lock::acquire(
+        &clone.with_extension("lock"),
+        &format!("the clone of {public_url}"),
+        base.progress.as_ref(),
+    )?;
+    let remote = Remote {
+        base,
+        url,
+        public_url: &public_url,
+        lock,
+    };
     if clone.exists() {
         remote.update(&clone)?
     } else {
@@ -68,21 +81,37 @@ impl Remote<'_> {
             fs::remove_dir_all(&partial).map_err(failed)?;
         }
         let git = self.transfer(Git::within(&self.base.root), "clone")?;
-        let git = git.args(["--bare", "--origin=origin", "--template=", "--", self.public_url]).args([&partial]);
+        let git = git
+            .args([
+                "--bare",
+                "--origin=origin",
+                "--template=",
+                "--",
+                self.public_url,
+            ])
+            .args([&partial]);
         git.transfer(&self.lock, self.base.progress.as_ref())?;
         fs::rename(&partial, clone).map_err(failed)
     }
 
     fn update(&self, clone: &Path) -> Outcome<()> {
         // No Git is alive in here while the lock is held, so a killed one left these.
-        for stale in disk::walk(clone, "", |path| path != "objects")?.iter().filter(|path| path.ends_with(".lock")) {
-            fs::remove_file(clone.join(stale))
-                .map_err(|error| disk::failure("remove a stale lock", self.base.name(clone), &error))?;
+        for stale in disk::walk(clone, "", |path| path != "objects")?
+            .iter()
+            .filter(|path| path.ends_with(".lock"))
+        {
+            fs::remove_file(clone.join(stale)).map_err(|error| {
+                disk::failure("remove a stale lock", self.base.name(clone), &error)
+            })?;
         }
         // As a pattern, `HEAD` may match nothing, which it does if the remote's is unborn.
         self.fetch(
             clone,
-            &["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*", &format!("+HEAD*:{REMOTE_HEAD}*")],
+            &[
+                "+refs/heads/*:refs/heads/*",
+                "+refs/tags/*:refs/tags/*",
+                &format!("+HEAD*:{REMOTE_HEAD}*"),
+            ],
         )?;
         match Repository::open(clone)?.resolve(REMOTE_HEAD)? {
             Some(head) => Git::of(clone).args(["update-ref", "--no-deref", "HEAD", &head]),
@@ -93,9 +122,14 @@ impl Remote<'_> {
     }
 
     fn fetch(&self, clone: &Path, refspecs: &[&str]) -> Outcome<()> {
-        let git =
-            self.transfer(Git::of(clone), "fetch")?.args(["--prune", "--no-write-fetch-head", "--", self.public_url]);
-        git.args(refspecs).transfer(&self.lock, self.base.progress.as_ref())
+        let git = self.transfer(Git::of(clone), "fetch")?.args([
+            "--prune",
+            "--no-write-fetch-head",
+            "--",
+            self.public_url,
+        ]);
+        git.args(refspecs)
+            .transfer(&self.lock, self.base.progress.as_ref())
     }
 
     fn transfer(&self, mut git: Git, verb: &str) -> Outcome<Git> {
@@ -104,14 +138,35 @@ impl Remote<'_> {
         if self.url != self.public_url {
             // Git stores the URL that it is given, and not the one that it rewrites that to. It rewrites only once,
             // so the user's own rules are applied first.
-            let real = Git::within(&self.base.root).args(["ls-remote", "--get-url", "--", self.url]).run()?;
-            git = git.args(["-c", &format!("url.{}.insteadOf={}", real.replace('=', "%3D"), self.public_url)]);
+            let real = Git::within(&self.base.root)
+                .args(["ls-remote", "--get-url", "--", self.url])
+                .run()?;
+            git = git.args([
+                "-c",
+                &format!(
+                    "url.{}.insteadOf={}",
+                    real.replace('=', "%3D"),
+                    self.public_url
+                ),
+            ]);
         }
-        let has_own_ssh = ["GIT_SSH", "GIT_SSH_COMMAND"].iter().any(|variable| std::env::var_os(variable).is_some())
-            || Git::within(&self.base.root).args(["config", "core.sshCommand"]).answer()?.is_some();
+        let has_own_ssh = ["GIT_SSH", "GIT_SSH_COMMAND"]
+            .iter()
+            .any(|variable| std::env::var_os(variable).is_some())
+            || Git::within(&self.base.root)
+                .args(["config", "core.sshCommand"])
+                .answer()?
+                .is_some();
         if !has_own_ssh {
             git = git.env("GIT_SSH_COMMAND", "ssh -o BatchMode=yes");
         }
-        Ok(git.args([verb, if self.base.progress.is_watched() { "--progress" } else { "--quiet" }]))
+        Ok(git.args([
+            verb,
+            if self.base.progress.is_watched() {
+                "--progress"
+            } else {
+                "--quiet"
+            },
+        ]))
     }
 }

@@ -41,15 +41,28 @@ pub enum Kind {
 }
 
 impl Commit {
-    pub(super) fn open(repository: gix::Repository, id: ObjectId, location: &Path) -> Outcome<Option<Self>> {
-        let header = repository.try_find_header(id).map_err(|error| failure(location, "read a commit", &error))?;
+    pub(super) fn open(
+        repository: gix::Repository,
+        id: ObjectId,
+        location: &Path,
+    ) -> Outcome<Option<Self>> {
+        let header = repository
+            .try_find_header(id)
+            .map_err(|error| failure(location, "read a commit", &error))?;
         if header.is_none_or(|header| header.kind() != ObjectKind::Commit) {
             return Ok(None);
         }
-        let mut commit = Self { id, repository, location: location.to_owned(), tree: id, trees: RefCell::default() };
+        let mut commit = Self {
+            id,
+            repository,
+            location: location.to_owned(),
+            tree: id,
+            trees: RefCell::default(),
+        };
         let bytes = commit.object(id, "the commit")?;
-        commit.tree =
-            CommitRefIter::from_bytes(&bytes, id.kind()).tree_id().map_err(|_| commit.damaged("the commit"))?;
+        commit.tree = CommitRefIter::from_bytes(&bytes, id.kind())
+            .tree_id()
+            .map_err(|_| commit.damaged("the commit"))?;
         Ok(Some(commit))
     }
 
@@ -59,9 +72,16 @@ impl Commit {
 
     fn object(&self, id: ObjectId, what: &str) -> Outcome<Vec<u8>> {
         let failed = |error: gix::Error| failure(&self.location, "read an object", &error);
-        let header = self.repository.try_find_header(id).map_err(failed)?.ok_or_else(|| self.unavailable(what))?;
+        let header = self
+            .repository
+            .try_find_header(id)
+            .map_err(failed)?
+            .ok_or_else(|| self.unavailable(what))?;
         if header.size() > MAX_BLOB {
-            let message = format!("{what} is past the limit of {} MiB for a cited file", MAX_BLOB >> 20);
+            let message = format!(
+                "{what} is past the limit of {} MiB for a cited file",
+                MAX_BLOB >> 20
+            );
             return Err(Finding::new(
                 Code::LimitExceeded,
                 message,
@@ -71,12 +91,18 @@ impl Commit {
         }
         let object = self.repository.find_object(id).map_err(failed)?.detach();
         let hashed = gix::objs::compute_hash(id.kind(), object.kind, &object.data);
-        if hashed.is_ok_and(|hashed| hashed == id) { Ok(object.data) } else { Err(self.damaged(what)) }
+        if hashed.is_ok_and(|hashed| hashed == id) {
+            Ok(object.data)
+        } else {
+            Err(self.damaged(what))
+        }
     }
 
     fn unavailable(&self, what: &str) -> Findings {
-        let message =
-            format!("{what} is unavailable: the clone at {} lacks its object", shown(self.location.to_string_lossy()));
+        let message = format!(
+            "{what} is unavailable: the clone at {} lacks its object",
+            shown(self.location.to_string_lossy())
+        );
         let help = "fetch what that shallow or partial clone lacks; `aas` itself never does";
         Finding::new(Code::ObjectUnavailable, message, help).into()
     }
@@ -86,7 +112,12 @@ impl Commit {
             "{what} is unavailable: its object in {} does not match its ID",
             shown(self.location.to_string_lossy())
         );
-        Finding::new(Code::ObjectUnavailable, message, "the repository is damaged; clone it again").into()
+        Finding::new(
+            Code::ObjectUnavailable,
+            message,
+            "the repository is damaged; clone it again",
+        )
+        .into()
     }
 
     /// The entries of a folder, sorted by name.
@@ -111,12 +142,19 @@ impl Commit {
             });
         }
         entries.sort_by(|a, b| a.name.cmp(&b.name));
-        Ok(Rc::clone(self.trees.borrow_mut().entry(id).or_insert(entries.into())))
+        Ok(Rc::clone(
+            self.trees.borrow_mut().entry(id).or_insert(entries.into()),
+        ))
     }
 
     /// What stands at `path`. The empty path is the top folder.
     pub fn entry(&self, path: &str) -> Outcome<Option<Entry>> {
-        let mut found = Entry { name: String::new(), kind: Kind::Folder, is_executable: false, id: self.tree };
+        let mut found = Entry {
+            name: String::new(),
+            kind: Kind::Folder,
+            is_executable: false,
+            id: self.tree,
+        };
         for name in path.split('/').filter(|_| !path.is_empty()) {
             let entries = self.children(&found)?;
             match entries.binary_search_by(|entry| entry.name.as_str().cmp(name)) {
@@ -128,7 +166,11 @@ impl Commit {
     }
 
     pub fn children(&self, entry: &Entry) -> Outcome<Rc<[Entry]>> {
-        if entry.kind == Kind::Folder { self.tree(entry.id) } else { Ok(Rc::new([])) }
+        if entry.kind == Kind::Folder {
+            self.tree(entry.id)
+        } else {
+            Ok(Rc::new([]))
+        }
     }
 
     /// The names of all files, without their folders. A folder that stands in many places is read once.
@@ -147,23 +189,37 @@ impl Commit {
 
     /// Every file at or below `path`, named by its whole path, in order. Only folders that it `enters` are read.
     pub fn files(&self, path: &str, enters: impl Fn(&str) -> bool) -> Outcome<Vec<Entry>> {
-        let mut pending: Vec<Entry> =
-            self.entry(path)?.map(|top| Entry { name: path.to_owned(), ..top }).into_iter().collect();
+        let mut pending: Vec<Entry> = self
+            .entry(path)?
+            .map(|top| Entry {
+                name: path.to_owned(),
+                ..top
+            })
+            .into_iter()
+            .collect();
         let (mut files, mut visited) = (Vec::new(), 0);
         while let Some(entry) = pending.pop() {
             visited += 1;
             if visited > MAX_PATHS {
-                let message = format!("the commit is past the limit of {MAX_PATHS} paths for one listing");
-                return Err(Finding::new(Code::LimitExceeded, message, "name a smaller folder").into());
+                let message =
+                    format!("the commit is past the limit of {MAX_PATHS} paths for one listing");
+                return Err(
+                    Finding::new(Code::LimitExceeded, message, "name a smaller folder").into(),
+                );
             }
             if entry.kind != Kind::Folder {
                 files.push(entry);
             } else if enters(&entry.name) {
-                let folder = if entry.name.is_empty() { String::new() } else { format!("{}/", entry.name) };
+                let folder = if entry.name.is_empty() {
+                    String::new()
+                } else {
+                    format!("{}/", entry.name)
+                };
                 let children = self.children(&entry)?;
-                pending.extend(
-                    children.iter().rev().map(|child| Entry { name: format!("{folder}{}", child.name), ..*child }),
-                );
+                pending.extend(children.iter().rev().map(|child| Entry {
+                    name: format!("{folder}{}", child.name),
+                    ..*child
+                }));
             }
         }
         Ok(files)

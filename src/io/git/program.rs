@@ -37,8 +37,14 @@ impl Git {
         for variable in LOCATING_VARIABLES {
             command.env_remove(variable);
         }
-        command.envs([("GIT_TERMINAL_PROMPT", "0"), ("GCM_INTERACTIVE", "never"), ("GIT_NO_REPLACE_OBJECTS", "1")]);
-        command.args(["-c", "core.hooksPath=/dev/null"]).stdin(Stdio::null());
+        command.envs([
+            ("GIT_TERMINAL_PROMPT", "0"),
+            ("GCM_INTERACTIVE", "never"),
+            ("GIT_NO_REPLACE_OBJECTS", "1"),
+        ]);
+        command
+            .args(["-c", "core.hooksPath=/dev/null"])
+            .stdin(Stdio::null());
         Self(command)
     }
 
@@ -70,16 +76,27 @@ impl Git {
     /// Like [`Self::run`], for a question to which exit code 1 means "none".
     pub fn answer(mut self) -> Outcome<Option<String>> {
         let output = self.0.output().map_err(not_started)?;
-        if output.status.code() == Some(1) { Ok(None) } else { text_of(output).map(Some) }
+        if output.status.code() == Some(1) {
+            Ok(None)
+        } else {
+            text_of(output).map(Some)
+        }
     }
 
     /// Runs a clone or a fetch, which keeps `lock` for as long as it lives.
     pub fn transfer(mut self, lock: &Lock, progress: &dyn Progress) -> Outcome<()> {
-        self.0.stdin(lock.share().map_err(not_started)?).stdout(Stdio::null()).stderr(Stdio::piped());
+        self.0
+            .stdin(lock.share().map_err(not_started)?)
+            .stdout(Stdio::null())
+            .stderr(Stdio::piped());
         let mut child = self.0.spawn().map_err(not_started)?;
         let (mut said, mut line) = (Vec::new(), Vec::new());
-        for byte in
-            child.stderr.take().into_iter().flat_map(|stderr| BufReader::new(stderr).bytes()).map_while(Result::ok)
+        for byte in child
+            .stderr
+            .take()
+            .into_iter()
+            .flat_map(|stderr| BufReader::new(stderr).bytes())
+            .map_while(Result::ok)
         {
             if byte != b'\n' && byte != b'\r' {
                 line.push(byte);
@@ -99,20 +116,44 @@ impl Git {
             line.clear();
         }
         said.append(&mut line);
-        text_of(Output { status: child.wait().map_err(not_started)?, stdout: Vec::new(), stderr: said }).map(drop)
+        text_of(Output {
+            status: child.wait().map_err(not_started)?,
+            stdout: Vec::new(),
+            stderr: said,
+        })
+        .map(drop)
     }
 }
 
 fn text_of(output: Output) -> Outcome<String> {
     if output.status.success() {
-        return Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned());
+        return Ok(String::from_utf8_lossy(&output.stdout)
+            .trim_end_matches('\n')
+            .to_owned());
     }
     let said = String::from_utf8_lossy(&output.stderr);
-    let said = without_credentials(&said).split_whitespace().collect::<Vec<_>>().join(" ");
-    let message = format!("`git` failed ({}): {}", output.status, printable(&clipped(&said, 600)));
-    Err(Finding::new(Code::GitFailed, message, "remove the cause that Git names, then repeat the command").into())
+    let said = without_credentials(&said)
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ");
+    let message = format!(
+        "`git` failed ({}): {}",
+        output.status,
+        printable(&clipped(&said, 600))
+    );
+    Err(Finding::new(
+        Code::GitFailed,
+        message,
+        "remove the cause that Git names, then repeat the command",
+    )
+    .into())
 }
 
 fn not_started(error: io::Error) -> Findings {
-    Finding::new(Code::GitFailed, format!("cannot run `git`: {error}"), "install Git, and put it on the PATH").into()
+    Finding::new(
+        Code::GitFailed,
+        format!("cannot run `git`: {error}"),
+        "install Git, and put it on the PATH",
+    )
+    .into()
 }

@@ -36,7 +36,12 @@ pub struct Write<'a> {
 impl<'a> Write<'a> {
     pub fn new(root: &Path, change: &'a Change) -> Self {
         let target = root.join(&change.path);
-        Self { change, folder: target.parent().unwrap_or(root).to_owned(), target, landed: false }
+        Self {
+            change,
+            folder: target.parent().unwrap_or(root).to_owned(),
+            target,
+            landed: false,
+        }
     }
 
     pub fn perform(&mut self) -> Outcome<()> {
@@ -71,11 +76,17 @@ impl<'a> Write<'a> {
     fn replace(&mut self, file: &File) -> Outcome<()> {
         create_folder(&self.folder).map_err(self.failed("create its folder"))?;
         let mut builder = tempfile::Builder::new();
-        builder.prefix(TEMPORARY_PREFIX).suffix(TEMPORARY_SUFFIX).permissions(Permissions::from_mode(0o666));
+        builder
+            .prefix(TEMPORARY_PREFIX)
+            .suffix(TEMPORARY_SUFFIX)
+            .permissions(Permissions::from_mode(0o666));
         let created = call(|| Ok(builder.tempfile_in(&self.folder)?.keep()?));
-        let (handle, temporary) = created.map_err(self.failed("create a temporary file beside it"))?;
-        let moved =
-            self.fill(handle, file).map_err(self.failed("write the file")).and_then(|()| self.move_in(&temporary));
+        let (handle, temporary) =
+            created.map_err(self.failed("create a temporary file beside it"))?;
+        let moved = self
+            .fill(handle, file)
+            .map_err(self.failed("write the file"))
+            .and_then(|()| self.move_in(&temporary));
         if moved.is_err() && !self.landed {
             let _ = call(|| fs::remove_file(&temporary));
         }
@@ -105,11 +116,19 @@ impl<'a> Write<'a> {
         let rename = || call(|| Ok(renameat_with(CWD, temporary, CWD, &target, flags)?));
         let exchanged = match rename() {
             Ok(()) => flags == RenameFlags::EXCHANGE,
-            Err(error) if matches!(error.kind(), ErrorKind::AlreadyExists | ErrorKind::NotFound) => {
+            Err(error)
+                if matches!(error.kind(), ErrorKind::AlreadyExists | ErrorKind::NotFound) =>
+            {
                 return Err(self.changed_meanwhile());
             }
-            Err(error) if matches!(Errno::from_io_error(&error), Some(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP)) => {
-                call(|| fs::rename(temporary, &target)).map_err(self.failed("rename the file into place"))?;
+            Err(error)
+                if matches!(
+                    Errno::from_io_error(&error),
+                    Some(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP)
+                ) =>
+            {
+                call(|| fs::rename(temporary, &target))
+                    .map_err(self.failed("rename the file into place"))?;
                 false
             }
             Err(error) => return Err(self.failed("rename the file into place")(error)),
@@ -129,20 +148,36 @@ impl<'a> Write<'a> {
         let expected = self.change.before.as_ref().map(|file| file.bytes());
         let limit = expected.map_or(0, <[u8]>::len) as u64 + 1;
         let actual = disk::read_head(path, &self.change.path, limit)?;
-        if actual.as_deref() == expected { Ok(()) } else { Err(self.changed_meanwhile()) }
+        if actual.as_deref() == expected {
+            Ok(())
+        } else {
+            Err(self.changed_meanwhile())
+        }
     }
 
     fn changed_meanwhile(&self) -> Findings {
-        let message = "something else changed this file while the command ran, and that change was kept";
-        Finding::new(Code::FileChanged, message, "look at the file, then repeat the command")
-            .at(&self.change.path)
-            .into()
+        let message =
+            "something else changed this file while the command ran, and that change was kept";
+        Finding::new(
+            Code::FileChanged,
+            message,
+            "look at the file, then repeat the command",
+        )
+        .at(&self.change.path)
+        .into()
     }
 
     fn sync_folders(&self) -> Outcome<()> {
         // A killed attempt may have made a retained result's folder without syncing its entry.
-        let above = self.folder.parent().filter(|_| layout::is_within(&self.change.path, RETAINED));
-        [self.folder.as_path()].into_iter().chain(above).try_for_each(sync).map_err(self.failed("sync its folder"))
+        let above = self
+            .folder
+            .parent()
+            .filter(|_| layout::is_within(&self.change.path, RETAINED));
+        [self.folder.as_path()]
+            .into_iter()
+            .chain(above)
+            .try_for_each(sync)
+            .map_err(self.failed("sync its folder"))
     }
 }
 
@@ -151,7 +186,9 @@ fn sync(folder: &Path) -> io::Result<()> {
 }
 
 fn create_folder(folder: &Path) -> io::Result<()> {
-    let Some(parent) = folder.parent().filter(|_| !folder.is_dir()) else { return Ok(()) };
+    let Some(parent) = folder.parent().filter(|_| !folder.is_dir()) else {
+        return Ok(());
+    };
     create_folder(parent)?;
     call(|| fs::create_dir_all(folder))?;
     sync(parent)

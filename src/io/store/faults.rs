@@ -24,7 +24,11 @@ thread_local! {
 
 /// Runs `action` with `fault` at the store's call number `nth`, from 0. Also says whether that call was reached.
 pub fn with<T>(fault: Fault, nth: usize, action: impl FnOnce() -> T) -> (T, bool) {
-    ARMED.set(Some(Armed { calls_left: nth, fault, struck: false }));
+    ARMED.set(Some(Armed {
+        calls_left: nth,
+        fault,
+        struck: false,
+    }));
     let value = action();
     (value, ARMED.take().is_some_and(|armed| armed.struck))
 }
@@ -37,7 +41,9 @@ pub(super) fn strike() -> io::Result<()> {
             return Ok(());
         }
         match (&armed.fault, std::mem::replace(&mut armed.struck, true)) {
-            (Fault::Kill, _) | (Fault::Error, false) => return Err(io::ErrorKind::StorageFull.into()),
+            (Fault::Kill, _) | (Fault::Error, false) => {
+                return Err(io::ErrorKind::StorageFull.into());
+            }
             (Fault::Meanwhile(act), false) => act(),
             _ => {}
         }

@@ -35,14 +35,20 @@ impl From<Stopped> for Findings {
 
 impl Store {
     pub fn lock(base: &Base) -> Outcome<Self> {
-        let folder: PathBuf =
-            base.repository()?.map_or_else(|| base.root.clone(), |repository| repository.common_dir());
-        Ok(Self { _lock: Lock::acquire(&folder, "the knowledge base", base.progress.as_ref())? })
+        let folder: PathBuf = base
+            .repository()?
+            .map_or_else(|| base.root.clone(), |repository| repository.common_dir());
+        Ok(Self {
+            _lock: Lock::acquire(&folder, "the knowledge base", base.progress.as_ref())?,
+        })
     }
 
     /// Applies `plan` below `root`, and returns a warning for each file that could not be tidied away.
     pub fn apply(&self, root: &Path, plan: &Plan) -> Result<Findings, Stopped> {
-        let mut committed = plan.changes.iter().any(|change| change.phase == Phase::Commit && change.is_done());
+        let mut committed = plan
+            .changes
+            .iter()
+            .any(|change| change.phase == Phase::Commit && change.is_done());
         let (mut staged, mut warnings) = (Vec::<&Change>::new(), Findings::default());
         for change in &plan.changes {
             let mut write = Write::new(root, change);
@@ -55,14 +61,18 @@ impl Store {
                 Ok(()) => {}
                 Err(findings) if change.phase == Phase::Tidy => {
                     warnings.push(
-                        Finding::new(Code::Leftover, findings.gist(), "remove the file by hand").at(&change.path),
+                        Finding::new(Code::Leftover, findings.gist(), "remove the file by hand")
+                            .at(&change.path),
                     );
                 }
                 Err(mut findings) => {
                     for change in staged.iter().rev().filter(|_| !committed) {
                         findings.keep(Write::new(root, &change.undone()).perform());
                     }
-                    return Err(Stopped { findings, committed });
+                    return Err(Stopped {
+                        findings,
+                        committed,
+                    });
                 }
             }
         }
@@ -78,7 +88,12 @@ impl Store {
 
     pub fn remove(&self, root: &Path, path: &str) -> Outcome<()> {
         let mut plan = Plan::default();
-        plan.change(Phase::Commit, path, disk::read_within(&root.join(path), path, u64::MAX)?, None);
+        plan.change(
+            Phase::Commit,
+            path,
+            disk::read_within(&root.join(path), path, u64::MAX)?,
+            None,
+        );
         self.apply(root, &plan)?;
         Ok(())
     }
@@ -86,7 +101,11 @@ impl Store {
     /// Makes a folder that Git ignores, whatever the repository's own rules are.
     pub fn ignore(&self, root: &Path, folder: &str) -> Outcome<()> {
         let path = format!("{folder}/.gitignore");
-        if root.join(&path).exists() { Ok(()) } else { self.put(root, &path, "*\n") }
+        if root.join(&path).exists() {
+            Ok(())
+        } else {
+            self.put(root, &path, "*\n")
+        }
     }
 }
 
@@ -96,8 +115,16 @@ pub fn is_temporary(name: &str) -> bool {
 
 /// Plans to remove the temporary files in `folder`. Under the lock no writer is alive, so a kill left them.
 pub fn sweep(view: &View<'_>, folder: &str, plan: &mut Plan) -> Outcome<()> {
-    let names = if view.refuse_symlinks(folder).is_ok() { view.list(folder)? } else { Default::default() };
-    for path in names.iter().filter(|name| is_temporary(name)).map(|name| format!("{folder}/{name}")) {
+    let names = if view.refuse_symlinks(folder).is_ok() {
+        view.list(folder)?
+    } else {
+        Default::default()
+    };
+    for path in names
+        .iter()
+        .filter(|name| is_temporary(name))
+        .map(|name| format!("{folder}/{name}"))
+    {
         plan.change(Phase::Prepare, &path, view.read(&path).ok().flatten(), None);
     }
     Ok(())

@@ -18,7 +18,9 @@ pub enum Inline {
 /// Reads one line alone, so that nothing around it can change its meaning.
 pub fn inlines(line: &str, definitions: &HashMap<String, String>) -> Vec<Inline> {
     let (mut pieces, mut in_link) = (Vec::new(), false);
-    for event in Parser::new_with_broken_link_callback(line, Options::empty(), Some(defined_in(definitions))) {
+    for event in
+        Parser::new_with_broken_link_callback(line, Options::empty(), Some(defined_in(definitions)))
+    {
         match event {
             Event::Code(code) => pieces.push(Inline::Code(code.into_string())),
             Event::Start(Tag::Link { dest_url, .. }) => {
@@ -41,7 +43,10 @@ pub fn bare_urls(source: &str) -> impl Iterator<Item = Span> {
     let mut done = 0;
     memchr::memmem::find_iter(source.as_bytes(), "://").filter_map(move |colon| {
         let before = source.get(done..colon)?;
-        let start = done + before.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len();
+        let start = done
+            + before
+                .trim_end_matches(|c: char| c.is_ascii_alphabetic())
+                .len();
         if start == colon {
             return None;
         }
@@ -59,7 +64,13 @@ pub fn bare_urls(source: &str) -> impl Iterator<Item = Span> {
             }
         }
         done = start + end;
-        Some(start..start + rest[..end].trim_end_matches(['.', ',', ';', ':', '!', '?', '*', '_', '~', '\'']).len())
+        Some(
+            start
+                ..start
+                    + rest[..end]
+                        .trim_end_matches(['.', ',', ';', ':', '!', '?', '*', '_', '~', '\''])
+                        .len(),
+        )
     })
 }
 
@@ -69,8 +80,17 @@ mod tests {
 
     #[test]
     fn a_bare_url_ends_where_a_reader_would_end_it() {
-        let source = "(see https://h/a(b)/c#L1). Or **HTTP://h/d**, <https://h/e>; “ftp://h/f” and ://g";
+        let source =
+            "(see https://h/a(b)/c#L1). Or **HTTP://h/d**, <https://h/e>; “ftp://h/f” and ://g";
         let urls: Vec<&str> = bare_urls(source).map(|span| &source[span]).collect();
-        assert_eq!(urls, ["https://h/a(b)/c#L1", "HTTP://h/d", "https://h/e", "ftp://h/f"]);
+        assert_eq!(
+            urls,
+            [
+                "https://h/a(b)/c#L1",
+                "HTTP://h/d",
+                "https://h/e",
+                "ftp://h/f"
+            ]
+        );
     }
 }

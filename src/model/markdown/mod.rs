@@ -5,7 +5,9 @@ mod stretches;
 
 use std::collections::HashMap;
 
-use pulldown_cmark::{BrokenLink, CodeBlockKind, CowStr, Event, LinkType, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{
+    BrokenLink, CodeBlockKind, CowStr, Event, LinkType, Options, Parser, Tag, TagEnd,
+};
 
 use super::code::Code;
 use super::finding::{Finding, Outcome};
@@ -74,21 +76,30 @@ fn options() -> Options {
 fn defined_in<'a>(
     definitions: &HashMap<String, String>,
 ) -> impl FnMut(BrokenLink<'a>) -> Option<(CowStr<'a>, CowStr<'a>)> {
-    |link| definitions.get(&link.reference.to_lowercase()).map(|url| (url.clone().into(), "".into()))
+    |link| {
+        definitions
+            .get(&link.reference.to_lowercase())
+            .map(|url| (url.clone().into(), "".into()))
+    }
 }
 
 fn note_definitions(definitions: &mut HashMap<String, String>, of: &pulldown_cmark::RefDefs<'_>) {
     /// Each use copies the URL. One that is longer is still checked where its definition spells it out.
     const LONGEST_URL: usize = 2048;
     for (label, link) in of.iter().filter(|(_, link)| link.dest.len() <= LONGEST_URL) {
-        definitions.entry(label.to_lowercase()).or_insert_with(|| link.dest.to_string());
+        definitions
+            .entry(label.to_lowercase())
+            .or_insert_with(|| link.dest.to_string());
     }
 }
 
 pub fn outline(text: &Text, body: Span) -> Outcome<Outline> {
     let source = &text.content[body.clone()];
     let too_much = |at: usize, message: String| {
-        text.locate(body.start + at..body.start + at, Finding::new(Code::LimitExceeded, message, "shorten it"))
+        text.locate(
+            body.start + at..body.start + at,
+            Finding::new(Code::LimitExceeded, message, "shorten it"),
+        )
     };
     let too_heavy = |at: usize| {
         too_much(
@@ -100,32 +111,50 @@ pub fn outline(text: &Text, body: Span) -> Outcome<Outline> {
         )
     };
     let stretches = stretches::of(source).map_err(too_heavy)?;
-    let (mut outline, mut elsewhere, mut code_blocks) = (Outline::default(), HashMap::new(), Vec::new());
+    let (mut outline, mut elsewhere, mut code_blocks) =
+        (Outline::default(), HashMap::new(), Vec::new());
     for stretch in stretches.iter().filter(|_| stretches.len() > 1) {
-        note_definitions(&mut elsewhere, Parser::new_ext(&source[stretch.clone()], options()).reference_definitions());
+        note_definitions(
+            &mut elsewhere,
+            Parser::new_ext(&source[stretch.clone()], options()).reference_definitions(),
+        );
     }
     for stretch in stretches {
-        let parser =
-            Parser::new_with_broken_link_callback(&source[stretch.clone()], options(), Some(defined_in(&elsewhere)));
+        let parser = Parser::new_with_broken_link_callback(
+            &source[stretch.clone()],
+            options(),
+            Some(defined_in(&elsewhere)),
+        );
         note_definitions(&mut outline.definitions, parser.reference_definitions());
         let start = body.start + stretch.start;
         outline.read(
-            parser.into_offset_iter().map(|(event, span)| (event, start + span.start..start + span.end)),
+            parser
+                .into_offset_iter()
+                .map(|(event, span)| (event, start + span.start..start + span.end)),
             &mut code_blocks,
         );
         if outline.parts > MAX_PARTS {
-            let message =
-                format!("the document is past the limit of {MAX_PARTS} headings, links, code spans and quotations");
+            let message = format!(
+                "the document is past the limit of {MAX_PARTS} headings, links, code spans and quotations"
+            );
             return Err(too_much(stretch.start, message).into());
         }
     }
     outline.code_blocks = code_blocks.into_iter().collect();
-    outline.quoted = outline.quotations.iter().map(|quotation| quotation.span.clone()).collect();
+    outline.quoted = outline
+        .quotations
+        .iter()
+        .map(|quotation| quotation.span.clone())
+        .collect();
     Ok(outline)
 }
 
 impl Outline {
-    fn read<'a>(&mut self, events: impl Iterator<Item = (Event<'a>, Span)>, code_blocks: &mut Vec<Span>) {
+    fn read<'a>(
+        &mut self,
+        events: impl Iterator<Item = (Event<'a>, Span)>,
+        code_blocks: &mut Vec<Span>,
+    ) {
         let (mut depth, mut heading) = (0, None::<Heading>);
         for (event, span) in events {
             match event {
@@ -141,26 +170,46 @@ impl Outline {
                 Event::Start(Tag::CodeBlock(_)) => code_blocks.push(span),
                 Event::Start(Tag::Heading { level, .. }) if depth == 0 => {
                     self.parts += 1;
-                    heading = Some(Heading { level: level as usize, text: String::new(), span });
+                    heading = Some(Heading {
+                        level: level as usize,
+                        text: String::new(),
+                        span,
+                    });
                 }
                 Event::End(TagEnd::Heading(_)) => {
-                    self.headings.extend(
-                        heading.take().map(|heading| Heading { text: heading.text.trim_end().to_owned(), ..heading }),
-                    );
+                    self.headings.extend(heading.take().map(|heading| Heading {
+                        text: heading.text.trim_end().to_owned(),
+                        ..heading
+                    }));
                 }
-                Event::Start(Tag::Link { link_type: LinkType::Email, .. }) => {}
+                Event::Start(Tag::Link {
+                    link_type: LinkType::Email,
+                    ..
+                }) => {}
                 Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
                     // A short reference can bring in a long URL, which then counts as several.
                     self.parts += 1 + dest_url.len() / 256;
-                    self.links.push(Link { url: dest_url.into_string(), span });
+                    self.links.push(Link {
+                        url: dest_url.into_string(),
+                        span,
+                    });
                 }
                 Event::Code(code) => {
                     self.parts += 1;
-                    heading.iter_mut().for_each(|heading| heading.text.push_str(&code));
-                    self.code_spans.push(CodeSpan { text: code.into_string(), span });
+                    heading
+                        .iter_mut()
+                        .for_each(|heading| heading.text.push_str(&code));
+                    self.code_spans.push(CodeSpan {
+                        text: code.into_string(),
+                        span,
+                    });
                 }
-                Event::Text(words) => heading.iter_mut().for_each(|heading| heading.text.push_str(&words)),
-                Event::SoftBreak => heading.iter_mut().for_each(|heading| heading.text.push(' ')),
+                Event::Text(words) => heading
+                    .iter_mut()
+                    .for_each(|heading| heading.text.push_str(&words)),
+                Event::SoftBreak => heading
+                    .iter_mut()
+                    .for_each(|heading| heading.text.push(' ')),
                 _ => {}
             }
         }
@@ -169,11 +218,24 @@ impl Outline {
 
 /// The content of the first fenced block in `source`.
 pub fn first_fenced_block(source: &str) -> Option<String> {
-    let is_fenced = |event: &Event<'_>| matches!(event, Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))));
+    let is_fenced = |event: &Event<'_>| {
+        matches!(
+            event,
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_)))
+        )
+    };
     let mut events = Parser::new(source).skip_while(|event| !is_fenced(event));
     events.next()?;
     Some(
-        events.map_while(|event| if let Event::Text(text) = event { Some(text.into_string()) } else { None }).collect(),
+        events
+            .map_while(|event| {
+                if let Event::Text(text) = event {
+                    Some(text.into_string())
+                } else {
+                    None
+                }
+            })
+            .collect(),
     )
 }
 
@@ -188,17 +250,31 @@ mod tests {
     #[test]
     fn a_large_document_is_read_in_stretches_as_it_would_be_whole() {
         let filler = format!("{}\n\n", "&".repeat(10_000)).repeat(80);
-        let outline =
-            outline_of(format!("[a][late]\n\n{filler}```\n# Code\n{filler}# Code\n```\n# Real\n\n[late]: url"))
-                .unwrap();
-        assert_eq!(outline.headings.iter().map(Heading::written).collect::<Vec<_>>(), ["# Real"]);
+        let outline = outline_of(format!(
+            "[a][late]\n\n{filler}```\n# Code\n{filler}# Code\n```\n# Real\n\n[late]: url"
+        ))
+        .unwrap();
+        assert_eq!(
+            outline
+                .headings
+                .iter()
+                .map(Heading::written)
+                .collect::<Vec<_>>(),
+            ["# Real"]
+        );
         assert_eq!(outline.links[0].url, "url");
     }
 
     #[test]
     fn what_would_fill_the_memory_is_past_a_limit() {
-        let padded_table =
-            |width: usize| format!("{}|\n{}|\n{}\n", "|a".repeat(width), "|-".repeat(width), "a\n".repeat(1000));
+        let padded_table = |width: usize| {
+            format!(
+                "{}|\n{}|\n{}\n",
+                "|a".repeat(width),
+                "|-".repeat(width),
+                "a\n".repeat(1000)
+            )
+        };
         for source in [
             "[".repeat(stretches::MAX_MARKS + 1),
             padded_table(2000),

@@ -29,12 +29,20 @@ pub fn set(document: &Document, values: &[(&str, Json)]) -> Outcome<Document> {
         }
         expected[key] = value.clone();
     }
-    let edited = Document::parse(Rc::new(Text::new(document.path(), document.text.replaced(edits))));
-    edited.ok().filter(|edited| edited.front_matter.to_json_text() == expected).ok_or_else(|| {
-        let message = "the front matter cannot be rewritten without changing other values";
-        let help = "write its values out, without anchors and aliases";
-        Finding::new(Code::FrontMatter, message, help).at(document.path()).into()
-    })
+    let edited = Document::parse(Rc::new(Text::new(
+        document.path(),
+        document.text.replaced(edits),
+    )));
+    edited
+        .ok()
+        .filter(|edited| edited.front_matter.to_json_text() == expected)
+        .ok_or_else(|| {
+            let message = "the front matter cannot be rewritten without changing other values";
+            let help = "write its values out, without anchors and aliases";
+            Finding::new(Code::FrontMatter, message, help)
+                .at(document.path())
+                .into()
+        })
 }
 
 struct Style<'a> {
@@ -51,14 +59,19 @@ impl<'a> Style<'a> {
     fn of(document: &'a Document) -> Self {
         let text = &document.text;
         let entries = document.front_matter.entries().unwrap_or_default();
-        let column = |entry: &Entry| entry.key_span.start - text.line_around(entry.key_span.start).start;
+        let column =
+            |entry: &Entry| entry.key_span.start - text.line_around(entry.key_span.start).start;
         let margin = entries.first().map_or(0, column);
-        let mut nested = entries.iter().filter(|entry| !text.content[entry.value.span.start..].starts_with('{'));
+        let mut nested = entries
+            .iter()
+            .filter(|entry| !text.content[entry.value.span.start..].starts_with('{'));
         let nested = nested.find_map(|entry| entry.value.entries()?.first());
         Self {
             document,
             flow: text.content[document.front_matter.span.start..].starts_with('{'),
-            json: entries.first().is_some_and(|entry| text.content[entry.key_span.start..].starts_with('"')),
+            json: entries
+                .first()
+                .is_some_and(|entry| text.content[entry.key_span.start..].starts_with('"')),
             margin,
             indent: nested.map_or(2, |entry| column(entry).saturating_sub(margin).max(1)),
         }
@@ -71,11 +84,19 @@ impl<'a> Style<'a> {
         let (old, is_plain) = self.written(entry, after_colon);
         match value {
             Json::Object(_) if !self.flow => {
-                let gap = text.content[after_colon..old.start].trim_end_matches([' ', '\t']).len();
+                let gap = text.content[after_colon..old.start]
+                    .trim_end_matches([' ', '\t'])
+                    .len();
                 let line_end = text.line_around(old.end).end;
-                vec![(after_colon + gap..old.end, String::new()), (line_end..line_end, self.block(value))]
+                vec![
+                    (after_colon + gap..old.end, String::new()),
+                    (line_end..line_end, self.block(value)),
+                ]
             }
-            _ if is_plain => vec![(old.clone(), self.inline(value, text.content[old].chars().next()))],
+            _ if is_plain => vec![(
+                old.clone(),
+                self.inline(value, text.content[old].chars().next()),
+            )],
             _ => vec![(old, format!(" {}", self.inline(value, None)))],
         }
     }
@@ -88,31 +109,60 @@ impl<'a> Style<'a> {
             && !content[span.clone()].starts_with('*')
         {
             let rest = &content[after_colon..];
-            let properties = rest[..rest.find(['\n', '#', ',', '}']).unwrap_or(rest.len())].trim_end();
+            let properties =
+                rest[..rest.find(['\n', '#', ',', '}']).unwrap_or(rest.len())].trim_end();
             return (after_colon..after_colon + properties.len(), false);
         }
         let is_plain = content[after_colon..span.start.max(after_colon)]
             .lines()
             .all(|line| line.trim().is_empty() || line.trim().starts_with('#'));
         let end = content[..span.end].trim_end().len();
-        if is_plain { (span.start..end, true) } else { (after_colon..end, false) }
+        if is_plain {
+            (span.start..end, true)
+        } else {
+            (after_colon..end, false)
+        }
     }
 
     fn append(&self, key: &str, value: &Json) -> (Span, String) {
         let (text, front_matter) = (&self.document.text, &self.document.front_matter);
         if self.flow {
-            let comma = if front_matter.entries().is_some_and(<[Entry]>::is_empty) { "" } else { ", " };
+            let comma = if front_matter.entries().is_some_and(<[Entry]>::is_empty) {
+                ""
+            } else {
+                ", "
+            };
             let inside = front_matter.span.start + 1;
-            return (inside..inside, format!("{}: {}{comma}", self.key(key), self.inline(value, None)));
+            return (
+                inside..inside,
+                format!("{}: {}{comma}", self.key(key), self.inline(value, None)),
+            );
         }
         let fence = text.line_around(self.document.body.start - 1).start;
-        let value = if value.is_object() { self.block(value) } else { format!(" {}", self.inline(value, None)) };
-        (fence..fence, format!("{}{key}:{value}{}", " ".repeat(self.margin), text.line_ending()))
+        let value = if value.is_object() {
+            self.block(value)
+        } else {
+            format!(" {}", self.inline(value, None))
+        };
+        (
+            fence..fence,
+            format!(
+                "{}{key}:{value}{}",
+                " ".repeat(self.margin),
+                text.line_ending()
+            ),
+        )
     }
 
     fn block(&self, map: &Json) -> String {
-        let start = format!("{}{}", self.document.text.line_ending(), " ".repeat(self.margin + self.indent));
-        self.pairs(map).map(|pair| format!("{start}{pair}")).collect()
+        let start = format!(
+            "{}{}",
+            self.document.text.line_ending(),
+            " ".repeat(self.margin + self.indent)
+        );
+        self.pairs(map)
+            .map(|pair| format!("{start}{pair}"))
+            .collect()
     }
 
     fn pairs(&self, map: &Json) -> impl Iterator<Item = String> {
@@ -123,7 +173,11 @@ impl<'a> Style<'a> {
     }
 
     fn key(&self, key: &str) -> String {
-        if self.json { double_quoted(key) } else { key.to_owned() }
+        if self.json {
+            double_quoted(key)
+        } else {
+            key.to_owned()
+        }
     }
 
     fn inline(&self, value: &Json, old_quote: Option<char>) -> String {
@@ -132,7 +186,9 @@ impl<'a> Style<'a> {
             Json::String(text) if old_quote == Some('\'') && !text.contains(needs_escape) => {
                 format!("'{}'", text.replace('\'', "''"))
             }
-            Json::String(text) if self.json || old_quote == Some('"') || (self.flow && text.contains(':')) => {
+            Json::String(text)
+                if self.json || old_quote == Some('"') || (self.flow && text.contains(':')) =>
+            {
                 double_quoted(text)
             }
             Json::String(text) => scalar(text),
@@ -149,11 +205,19 @@ pub fn scalar(text: &str) -> String {
         && !KEYWORDS.contains(&text.to_ascii_lowercase().as_str())
         // Some digests would need quotes and others not; they look alike if all have them.
         && !text.chars().all(|c| c.is_ascii_hexdigit());
-    if plain { text.to_owned() } else { double_quoted(text) }
+    if plain {
+        text.to_owned()
+    } else {
+        double_quoted(text)
+    }
 }
 
 fn needs_escape(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+    c.is_control()
+        || matches!(
+            c,
+            '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
+        )
 }
 
 /// Valid both as YAML and as JSON.
@@ -190,9 +254,17 @@ mod tests {
             ("a: 'old'", json!("it's"), "a: 'it''s'"),
             ("a:\nb: 1", json!("no"), "a: \"no\"\nb: 1"),
             ("a: # why\nb: 1", json!("x"), "a: x # why\nb: 1"),
-            ("a: ~ # why\nb:\n    c: 1", map(), "a: # why\n    p: kb/x\n    q: null\nb:\n    c: 1"),
+            (
+                "a: ~ # why\nb:\n    c: 1",
+                map(),
+                "a: # why\n    p: kb/x\n    q: null\nb:\n    c: 1",
+            ),
             ("{a: null, b: 1}", map(), "{a: {p: kb/x, q: null}, b: 1}"),
-            ("{\"a\": null}", map(), "{\"a\": {\"p\": \"kb/x\", \"q\": null}}"),
+            (
+                "{\"a\": null}",
+                map(),
+                "{\"a\": {\"p\": \"kb/x\", \"q\": null}}",
+            ),
             ("a: >-\n  old\nb: 1", json!("new"), "a: new\nb: 1"),
             ("a: !!null null # why\nb: 1", json!("x"), "a: x # why\nb: 1"),
             ("a: !!null\nb: 1", map(), "a:\n  p: kb/x\n  q: null\nb: 1"),
@@ -206,13 +278,34 @@ mod tests {
 
     #[test]
     fn an_edit_that_would_reach_another_key_is_refused() {
-        assert!(edited("a: &same null\nb: *same", "a", json!("x")).unwrap_err().gist().contains("cannot be rewritten"));
+        assert!(
+            edited("a: &same null\nb: *same", "a", json!("x"))
+                .unwrap_err()
+                .gist()
+                .contains("cannot be rewritten")
+        );
     }
 
     #[test]
     fn what_yaml_1_1_would_misread_is_quoted() {
-        for text in ["no", "Off", "y", "1:20", "2026-03-14", "1e3", "0o7", "=", "<<", ".inf", "a\u{85}b", ""] {
-            assert!(scalar(text).starts_with('"') && scalar(text).is_ascii(), "{text}");
+        for text in [
+            "no",
+            "Off",
+            "y",
+            "1:20",
+            "2026-03-14",
+            "1e3",
+            "0o7",
+            "=",
+            "<<",
+            ".inf",
+            "a\u{85}b",
+            "",
+        ] {
+            assert!(
+                scalar(text).starts_with('"') && scalar(text).is_ascii(),
+                "{text}"
+            );
         }
     }
 }

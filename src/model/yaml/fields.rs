@@ -15,15 +15,27 @@ pub struct Fields<'a> {
 
 impl<'a> Fields<'a> {
     pub fn new(text: &'a Text, code: Code) -> Self {
-        Self { text, code, findings: Findings::default() }
+        Self {
+            text,
+            code,
+            findings: Findings::default(),
+        }
     }
 
     pub fn refuse(&mut self, span: &Span, message: impl AsRef<str>, help: impl AsRef<str>) {
-        self.findings.push(self.text.locate(span.clone(), Finding::new(self.code, message, help)));
+        self.findings.push(
+            self.text
+                .locate(span.clone(), Finding::new(self.code, message, help)),
+        );
     }
 
     /// The entries of a mapping, none of which may have a key outside `allowed`. An empty value has no entries.
-    pub fn mapping<'n>(&mut self, node: &'n Node, name: &str, allowed: &[&str]) -> Option<&'n [Entry]> {
+    pub fn mapping<'n>(
+        &mut self,
+        node: &'n Node,
+        name: &str,
+        allowed: &[&str],
+    ) -> Option<&'n [Entry]> {
         let Some(entries) = node.entries().or(node.is_null().then_some(&[])) else {
             self.refuse(
                 &node.span,
@@ -32,7 +44,10 @@ impl<'a> Fields<'a> {
             );
             return None;
         };
-        for entry in entries.iter().filter(|entry| !allowed.contains(&entry.key.as_str())) {
+        for entry in entries
+            .iter()
+            .filter(|entry| !allowed.contains(&entry.key.as_str()))
+        {
             self.refuse(
                 &entry.key_span,
                 format!("{name} has an unknown key {}", shown(&entry.key)),
@@ -45,14 +60,20 @@ impl<'a> Fields<'a> {
     pub fn required<'n>(&mut self, node: &'n Node, name: &str, key: &str) -> Option<&'n Node> {
         let value = node.get(key);
         if value.is_none() {
-            self.refuse(&node.span, format!("{name} lacks `{key}`"), format!("add `{key}`"));
+            self.refuse(
+                &node.span,
+                format!("{name} lacks `{key}`"),
+                format!("add `{key}`"),
+            );
         }
         value
     }
 
     /// The items of the list at `key`. A missing or empty value has none.
     pub fn list<'n>(&mut self, node: &'n Node, name: &str, key: &str) -> &'n [Node] {
-        let Some(entry) = node.entry(key).filter(|entry| !entry.value.is_null()) else { return &[] };
+        let Some(entry) = node.entry(key).filter(|entry| !entry.value.is_null()) else {
+            return &[];
+        };
         entry.value.items().unwrap_or_else(|| {
             self.refuse(
                 &entry.span(),
@@ -65,7 +86,10 @@ impl<'a> Fields<'a> {
 
     /// The text at `key`, which must be there and not blank.
     pub fn text<'n>(&mut self, node: &'n Node, name: &str, key: &str) -> Option<&'n str> {
-        let text = self.required(node, name, key)?.text().filter(|text| !text.trim().is_empty());
+        let text = self
+            .required(node, name, key)?
+            .text()
+            .filter(|text| !text.trim().is_empty());
         if text.is_none() {
             self.refuse(
                 &node.span_of([key])?,
@@ -77,7 +101,9 @@ impl<'a> Fields<'a> {
     }
 
     pub fn optional_text<'n>(&mut self, node: &'n Node, name: &str, key: &str) -> Option<&'n str> {
-        node.get(key).filter(|value| !value.is_null()).and_then(|_| self.text(node, name, key))
+        node.get(key)
+            .filter(|value| !value.is_null())
+            .and_then(|_| self.text(node, name, key))
     }
 
     /// The text of `node`, if it is one of `options`.
@@ -86,7 +112,11 @@ impl<'a> Fields<'a> {
         if chosen.is_none() {
             let actual = node.text().map_or_else(|| node.kind().to_owned(), shown);
             let message = format!("{name} cannot be {actual}");
-            self.refuse(&node.span, message, suggestion(node.text().unwrap_or(""), options));
+            self.refuse(
+                &node.span,
+                message,
+                suggestion(node.text().unwrap_or(""), options),
+            );
         }
         chosen
     }

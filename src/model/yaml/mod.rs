@@ -53,15 +53,27 @@ impl Node {
 
     /// Any scalar, exactly as written.
     pub fn text(&self) -> Option<&str> {
-        if let Value::Scalar { text, .. } = &self.value { Some(text) } else { None }
+        if let Value::Scalar { text, .. } = &self.value {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub fn items(&self) -> Option<&[Node]> {
-        if let Value::List(items) = &self.value { Some(items) } else { None }
+        if let Value::List(items) = &self.value {
+            Some(items)
+        } else {
+            None
+        }
     }
 
     pub fn entries(&self) -> Option<&[Entry]> {
-        if let Value::Map(entries) = &self.value { Some(entries) } else { None }
+        if let Value::Map(entries) = &self.value {
+            Some(entries)
+        } else {
+            None
+        }
     }
 
     pub fn entry(&self, key: &str) -> Option<&Entry> {
@@ -99,11 +111,15 @@ impl Node {
     pub fn to_json(&self) -> Json {
         match &self.value {
             Value::Null => Json::Null,
-            Value::Scalar { text, plain } => {
-                plain.then(|| typed(text)).flatten().unwrap_or_else(|| text.as_str().into())
-            }
+            Value::Scalar { text, plain } => plain
+                .then(|| typed(text))
+                .flatten()
+                .unwrap_or_else(|| text.as_str().into()),
             Value::List(items) => items.iter().map(Self::to_json).collect(),
-            Value::Map(entries) => entries.iter().map(|entry| (entry.key.clone(), entry.value.to_json())).collect(),
+            Value::Map(entries) => entries
+                .iter()
+                .map(|entry| (entry.key.clone(), entry.value.to_json()))
+                .collect(),
         }
     }
 
@@ -113,9 +129,10 @@ impl Node {
             Value::Null => Json::Null,
             Value::Scalar { text, .. } => text.as_str().into(),
             Value::List(items) => items.iter().map(Self::to_json_text).collect(),
-            Value::Map(entries) => {
-                entries.iter().map(|entry| (entry.key.clone(), entry.value.to_json_text())).collect()
-            }
+            Value::Map(entries) => entries
+                .iter()
+                .map(|entry| (entry.key.clone(), entry.value.to_json_text()))
+                .collect(),
         }
     }
 }
@@ -126,7 +143,9 @@ fn typed(text: &str) -> Option<Json> {
     match text {
         "true" | "True" | "TRUE" => Some(true.into()),
         "false" | "False" | "FALSE" => Some(false.into()),
-        _ if text.len() > LONGEST_NUMBER || !text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) => {
+        _ if text.len() > LONGEST_NUMBER
+            || !text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) =>
+        {
             None
         }
         _ => match text.parse::<i64>() {

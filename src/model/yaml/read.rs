@@ -49,7 +49,16 @@ struct Anchored {
 impl<'a> Reader<'a> {
     fn new(text: &'a Text, span: Span, subject: &'a str, budget: usize) -> Self {
         let events = Parser::new_from_str(&text.content[span.clone()]);
-        Self { text, span, subject, events, anchors: HashMap::new(), size: 0, budget, deepest: 0 }
+        Self {
+            text,
+            span,
+            subject,
+            events,
+            anchors: HashMap::new(),
+            size: 0,
+            budget,
+            deepest: 0,
+        }
     }
 
     fn document(mut self) -> Outcome<Node> {
@@ -59,8 +68,15 @@ impl<'a> Reader<'a> {
         let mut root = None;
         loop {
             match self.next()? {
-                (Event::StreamEnd { .. }, _) => return Ok(root.unwrap_or(Node { value: Value::Null, span: self.span })),
-                (event, span) if event.is_node() && root.is_none() => root = Some(self.node(event, span, 1)?),
+                (Event::StreamEnd { .. }, _) => {
+                    return Ok(root.unwrap_or(Node {
+                        value: Value::Null,
+                        span: self.span,
+                    }));
+                }
+                (event, span) if event.is_node() && root.is_none() => {
+                    root = Some(self.node(event, span, 1)?)
+                }
                 (Event::Scalar { .. }, span) if span.is_empty() => {}
                 (event, span) if event.is_node() => {
                     return Err(self.syntax(
@@ -78,32 +94,50 @@ impl<'a> Reader<'a> {
         match self.events.next_event() {
             Some(Ok((event, span))) => {
                 let bytes = span.byte_range().unwrap_or_default();
-                Ok((event, self.offset(bytes.start)..self.offset(bytes.end.max(bytes.start))))
+                Ok((
+                    event,
+                    self.offset(bytes.start)..self.offset(bytes.end.max(bytes.start)),
+                ))
             }
             Some(Err(error)) => Err(self.scan_error(&error)),
-            None => Err(self.syntax(self.span.end..self.span.end, "it ends too early", "complete its last value")),
+            None => Err(self.syntax(
+                self.span.end..self.span.end,
+                "it ends too early",
+                "complete its last value",
+            )),
         }
     }
 
     fn offset(&self, within: usize) -> usize {
-        self.text.content.floor_char_boundary((self.span.start + within).min(self.span.end))
+        self.text
+            .content
+            .floor_char_boundary((self.span.start + within).min(self.span.end))
     }
 
     fn node(&mut self, event: Event<'a>, mut span: Span, depth: usize) -> Outcome<Node> {
-        let (size_before, deepest_before) = (self.size, std::mem::replace(&mut self.deepest, depth));
+        let (size_before, deepest_before) =
+            (self.size, std::mem::replace(&mut self.deepest, depth));
         let anchor = event.anchor_id();
-        let nests = matches!(event, Event::SequenceStart { .. } | Event::MappingStart { .. });
+        let nests = matches!(
+            event,
+            Event::SequenceStart { .. } | Event::MappingStart { .. }
+        );
         if nests && depth > MAX_DEPTH {
             return Err(self.too_deep(span));
         }
         let value = match event {
-            Event::Scalar { value, style, tag, .. } => {
+            Event::Scalar {
+                value, style, tag, ..
+            } => {
                 let plain = matches!(style, ScalarStyle::Plain { .. })
                     && tag.is_none_or(|tag| !tag.is_yaml_core_schema_tag("str"));
                 self.spend(value.len(), &span)?;
                 match &*value {
                     "" | "~" | "null" | "Null" | "NULL" if plain => Value::Null,
-                    _ => Value::Scalar { text: value.into_owned(), plain },
+                    _ => Value::Scalar {
+                        text: value.into_owned(),
+                        plain,
+                    },
                 }
             }
             Event::SequenceStart { .. } => Value::List(self.items(&mut span, depth)?),
@@ -113,7 +147,11 @@ impl<'a> Reader<'a> {
         self.spend(1, &span)?;
         let node = Node { value, span };
         if let Some(anchor) = anchor {
-            let anchored = Anchored { node: node.clone(), size: self.size - size_before, height: self.deepest - depth };
+            let anchored = Anchored {
+                node: node.clone(),
+                size: self.size - size_before,
+                height: self.deepest - depth,
+            };
             self.anchors.insert(anchor, anchored);
         }
         self.deepest = self.deepest.max(deepest_before);
@@ -121,7 +159,8 @@ impl<'a> Reader<'a> {
     }
 
     fn alias(&mut self, anchor: Option<usize>, span: &Span, depth: usize) -> Outcome<Value> {
-        let Some((&anchor, &Anchored { size, height, .. })) = anchor.and_then(|id| self.anchors.get_key_value(&id))
+        let Some((&anchor, &Anchored { size, height, .. })) =
+            anchor.and_then(|id| self.anchors.get_key_value(&id))
         else {
             return Err(self.syntax(
                 span.clone(),
@@ -157,8 +196,14 @@ impl<'a> Reader<'a> {
 
     fn entries(&mut self, span: &mut Span, depth: usize) -> Outcome<Vec<Entry>> {
         let (mut entries, mut merged) = (Vec::<Entry>::new(), Vec::new());
-        while let Some(Node { value: key, span: key_span }) = self.member(span, depth)? {
-            let (Value::Scalar { text: key, plain }, Some(value)) = (key, self.member(span, depth)?) else {
+        while let Some(Node {
+            value: key,
+            span: key_span,
+        }) = self.member(span, depth)?
+        {
+            let (Value::Scalar { text: key, plain }, Some(value)) =
+                (key, self.member(span, depth)?)
+            else {
                 return Err(self.syntax(
                     key_span,
                     "this key is not text",
@@ -170,13 +215,22 @@ impl<'a> Reader<'a> {
                 Value::List(maps) if plain && key == "<<" => {
                     merged.extend(maps.iter().filter_map(Node::entries).flatten().cloned())
                 }
-                _ => entries.push(Entry { key, key_span, value }),
+                _ => entries.push(Entry {
+                    key,
+                    key_span,
+                    value,
+                }),
             }
         }
         self.refuse_duplicates(&entries)?;
         if !merged.is_empty() {
-            let mut taken: HashSet<String> = entries.iter().map(|entry| entry.key.clone()).collect();
-            entries.extend(merged.into_iter().filter(|entry| taken.insert(entry.key.clone())));
+            let mut taken: HashSet<String> =
+                entries.iter().map(|entry| entry.key.clone()).collect();
+            entries.extend(
+                merged
+                    .into_iter()
+                    .filter(|entry| taken.insert(entry.key.clone())),
+            );
         }
         Ok(entries)
     }
@@ -186,45 +240,76 @@ impl<'a> Reader<'a> {
         sorted.sort_by_key(|entry| &entry.key);
         let mut findings = Findings::default();
         for pair in sorted.windows(2).filter(|pair| pair[0].key == pair[1].key) {
-            let (key, first) = (shown(&pair[0].key), self.text.line_of(pair[0].key_span.start));
-            let message = format!("duplicate key {key}: {} already has it on line {first}", self.subject);
-            findings.push(
-                self.text
-                    .locate(pair[1].key_span.clone(), Finding::new(Code::DuplicateKey, message, "keep one of the two")),
+            let (key, first) = (
+                shown(&pair[0].key),
+                self.text.line_of(pair[0].key_span.start),
             );
+            let message = format!(
+                "duplicate key {key}: {} already has it on line {first}",
+                self.subject
+            );
+            findings.push(self.text.locate(
+                pair[1].key_span.clone(),
+                Finding::new(Code::DuplicateKey, message, "keep one of the two"),
+            ));
         }
         findings.into_result()
     }
 
     fn spend(&mut self, size: usize, span: &Span) -> Outcome<()> {
         self.size += size;
-        if self.size > self.budget { Err(self.too_large(span.clone())) } else { Ok(()) }
+        if self.size > self.budget {
+            Err(self.too_large(span.clone()))
+        } else {
+            Ok(())
+        }
     }
 
     fn too_large(&self, span: Span) -> Findings {
-        let message = format!("{} is past the limit of {} KiB, with aliases expanded", self.subject, self.budget >> 10);
+        let message = format!(
+            "{} is past the limit of {} KiB, with aliases expanded",
+            self.subject,
+            self.budget >> 10
+        );
         self.text
-            .locate(span, Finding::new(Code::LimitExceeded, message, "move long text into the body, and repeat less"))
+            .locate(
+                span,
+                Finding::new(
+                    Code::LimitExceeded,
+                    message,
+                    "move long text into the body, and repeat less",
+                ),
+            )
             .into()
     }
 
     fn too_deep(&self, span: Span) -> Findings {
-        let message = format!("{} is nested past the limit of {MAX_DEPTH} levels", self.subject);
-        self.text.locate(span, Finding::new(Code::LimitExceeded, message, "flatten it")).into()
+        let message = format!(
+            "{} is nested past the limit of {MAX_DEPTH} levels",
+            self.subject
+        );
+        self.text
+            .locate(
+                span,
+                Finding::new(Code::LimitExceeded, message, "flatten it"),
+            )
+            .into()
     }
 
     fn syntax(&self, span: Span, cause: &str, help: &str) -> Findings {
         let message = format!("{} is not valid YAML: {cause}", self.subject);
-        self.text.locate(span, Finding::new(Code::YamlSyntax, message, help)).into()
+        self.text
+            .locate(span, Finding::new(Code::YamlSyntax, message, help))
+            .into()
     }
 
     fn scan_error(&self, error: &ScanError) -> Findings {
         let at = self.offset(error.marker().byte_offset().unwrap_or(0));
         let help = match error.kind() {
             ErrorKind::RecursionLimitExceeded => return self.too_deep(at..at),
-            ErrorKind::TabNotAllowed | ErrorKind::TabInBlockIndentation | ErrorKind::TabInIndentation => {
-                "indent with spaces, not tabs"
-            }
+            ErrorKind::TabNotAllowed
+            | ErrorKind::TabInBlockIndentation
+            | ErrorKind::TabInIndentation => "indent with spaces, not tabs",
             // The parser stumbles on the line of such a space, or on the next.
             _ if self.text.content[self.span.start..self.text.line_around(at).end.max(at)]
                 .rsplit('\n')
@@ -254,8 +339,10 @@ mod tests {
     #[test]
     fn scalars_keep_their_spelling_and_gain_a_type() {
         let commit = "0123456789".repeat(4);
-        let node = read(&format!("a: 1.10\nb: {commit}\nc: '1'\nd: ~\ne:\nf: no\ng: 2026-03-14\nh: !!str 2\ni: true"))
-            .unwrap();
+        let node = read(&format!(
+            "a: 1.10\nb: {commit}\nc: '1'\nd: ~\ne:\nf: no\ng: 2026-03-14\nh: !!str 2\ni: true"
+        ))
+        .unwrap();
         assert_eq!(node.get("a").unwrap().text(), Some("1.10"));
         let expected = json!({"a": 1.1, "b": commit, "c": "1", "d": null, "e": null, "f": "no", "g": "2026-03-14", "h": "2", "i": true});
         assert_eq!(node.to_json(), expected);
@@ -269,9 +356,16 @@ mod tests {
 
     #[test]
     fn the_depth_limit_is_exact_and_counts_aliases() {
-        let nested = |depth: usize, inner: &str| format!("{}{inner}{}", "[".repeat(depth), "]".repeat(depth));
+        let nested = |depth: usize, inner: &str| {
+            format!("{}{inner}{}", "[".repeat(depth), "]".repeat(depth))
+        };
         assert!(read(&nested(64, "x")).is_ok());
-        assert!(read(&nested(65, "x")).unwrap_err().gist().contains("64 levels"));
+        assert!(
+            read(&nested(65, "x"))
+                .unwrap_err()
+                .gist()
+                .contains("64 levels")
+        );
         assert!(
             read(&format!("- &a {}\n- {}", nested(40, "x"), nested(40, "*a")))
                 .unwrap_err()
@@ -293,7 +387,10 @@ mod tests {
     fn a_duplicate_key_is_found_at_any_depth() {
         let findings = read("a:\n  b: 1\n  'b': 2").unwrap_err();
         assert_eq!(
-            findings.iter().map(|finding| (finding.code, finding.line)).collect::<Vec<_>>(),
+            findings
+                .iter()
+                .map(|finding| (finding.code, finding.line))
+                .collect::<Vec<_>>(),
             [(Code::DuplicateKey, Some(3))]
         );
     }

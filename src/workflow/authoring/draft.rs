@@ -6,7 +6,8 @@ use serde_json::{Value as Json, json};
 
 use super::template::Variables;
 use crate::check::identity::{
-    INPUT_PIN_KEY, NOT_APPLICABLE, REPORT_LABEL, REPORT_PIN_LABEL, RESULT_PIN_KEY, REVIEW_LABEL, STATE_LABEL,
+    INPUT_PIN_KEY, NOT_APPLICABLE, REPORT_LABEL, REPORT_PIN_LABEL, RESULT_PIN_KEY, REVIEW_LABEL,
+    STATE_LABEL,
 };
 use crate::check::placeholders::{self, OPENING};
 use crate::check::settings::Settings;
@@ -48,26 +49,54 @@ pub fn draft(base: &Base, id: &RunId, wanted: &Wanted<'_>) -> Outcome<Drafted> {
     let (store, view) = (Store::lock(base)?, base.view());
     let (run, settings) = (Run::read(&view, id)?, Settings::read(&view)?);
     standing::expect_open(&view, &run)?;
-    let part = if let Wanted::Template(part) = wanted { *part } else { Part::Result };
+    let part = if let Wanted::Template(part) = wanted {
+        *part
+    } else {
+        Part::Result
+    };
     let path = id.part(part);
     if base.root.join(&path).symlink_metadata().is_ok() {
-        let message = format!("{} already exists, and a draft never overwrites", part.file_name());
-        return Err(Finding::new(Code::AlreadyExists, message, "edit it, or move it away first").at(path).into());
+        let message = format!(
+            "{} already exists, and a draft never overwrites",
+            part.file_name()
+        );
+        return Err(Finding::new(
+            Code::AlreadyExists,
+            message,
+            "edit it, or move it away first",
+        )
+        .at(path)
+        .into());
     }
-    let mut drafter = Drafter { view: &view, run: &run, part, notes: Findings::default() };
+    let mut drafter = Drafter {
+        view: &view,
+        run: &run,
+        part,
+        notes: Findings::default(),
+    };
     let text = match (wanted, settings.types.of(part)) {
-        (Wanted::Ending(disposition, reason), Some(kind)) => drafter.ending(kind, *disposition, reason)?,
+        (Wanted::Ending(disposition, reason), Some(kind)) => {
+            drafter.ending(kind, *disposition, reason)?
+        }
         (_, Some(kind)) => drafter.template(kind)?,
-        (_, None) => Variables::new(id, &run.state.system, Some(run.required_source()?)).fill(INPUT),
+        (_, None) => {
+            Variables::new(id, &run.state.system, Some(run.required_source()?)).fill(INPUT)
+        }
     };
     let file = File::new(&path, text);
     store.apply(&base.root, &Plan::writing(None, Rc::clone(&file)))?;
-    Ok(Drafted { path, placeholders: placeholders::check(&file).iter().len(), notes: drafter.notes })
+    Ok(Drafted {
+        path,
+        placeholders: placeholders::check(&file).iter().len(),
+        notes: drafter.notes,
+    })
 }
 
 /// The method is the skill that this knowledge base has installed.
 pub fn variables(view: &View<'_>, run: &RunState) -> Outcome<Variables> {
-    let method = view.read(layout::SKILL)?.map_or_else(|| Digest::of(init::SKILL), |skill| skill.digest());
+    let method = view
+        .read(layout::SKILL)?
+        .map_or_else(|| Digest::of(init::SKILL), |skill| skill.digest());
     Ok(Variables::new(&run.id, &run.system, run.source.as_ref()).with("method-sha256", method))
 }
 
@@ -81,9 +110,15 @@ struct Drafter<'a> {
 impl Drafter<'_> {
     fn filled(&self, kind: &Type, variables: &Variables) -> Outcome<Rc<Document>> {
         let skeleton = || {
-            let sections: String =
-                kind.headings().iter().map(|heading| format!("\n{heading}\n\n<Write this section.>\n")).collect();
-            format!("---\ntype: {}\n---\n\n# {{{{system}}}}\n{sections}", kind.spelling())
+            let sections: String = kind
+                .headings()
+                .iter()
+                .map(|heading| format!("\n{heading}\n\n<Write this section.>\n"))
+                .collect();
+            format!(
+                "---\ntype: {}\n---\n\n# {{{{system}}}}\n{sections}",
+                kind.spelling()
+            )
         };
         let template = kind.template.clone().unwrap_or_else(skeleton);
         let front_matter = if template.starts_with("---") {
@@ -92,20 +127,35 @@ impl Drafter<'_> {
             format!("---\ntype: {}\n---\n\n", kind.spelling())
         };
         let text = variables.fill(&(front_matter + &template));
-        File::new(self.run.state.id.part(self.part), text).document().map_err(|findings| {
-            let message =
-                format!("the template of the type `{}` does not make a document: {}", kind.name, findings.gist());
-            Finding::new(Code::SettingsInvalid, message, "correct the code block under its `## Template`")
+        File::new(self.run.state.id.part(self.part), text)
+            .document()
+            .map_err(|findings| {
+                let message = format!(
+                    "the template of the type `{}` does not make a document: {}",
+                    kind.name,
+                    findings.gist()
+                );
+                Finding::new(
+                    Code::SettingsInvalid,
+                    message,
+                    "correct the code block under its `## Template`",
+                )
                 .at(layout::SETTINGS)
                 .into()
-        })
+            })
     }
 
     fn template(&mut self, kind: &Type) -> Outcome<String> {
         self.run.required_source()?;
-        let (id, earlier) = (&self.run.state.id, self.part.pinned().unwrap_or(Part::Input));
+        let (id, earlier) = (
+            &self.run.state.id,
+            self.part.pinned().unwrap_or(Part::Input),
+        );
         let pinned = self.view.require(&id.part(earlier), || {
-            format!("this document pins it, so write it first: aas draft {id} {}", earlier.name())
+            format!(
+                "this document pins it, so write it first: aas draft {id} {}",
+                earlier.name()
+            )
         })?;
         if !placeholders::check(&pinned).is_empty() {
             let help = match self.part {
@@ -115,9 +165,15 @@ impl Drafter<'_> {
                 }
                 part => format!("once it is finished: aas pin {id} {}", part.name()),
             };
-            let message = format!("{} is pinned as it is now, with placeholders still in it", earlier.file_name());
-            self.notes
-                .push(Finding::new(Code::Placeholder, message, help).with_severity(Severity::Note).at(&pinned.path));
+            let message = format!(
+                "{} is pinned as it is now, with placeholders still in it",
+                earlier.file_name()
+            );
+            self.notes.push(
+                Finding::new(Code::Placeholder, message, help)
+                    .with_severity(Severity::Note)
+                    .at(&pinned.path),
+            );
         }
         let mut variables = variables(self.view, &self.run.state)?;
         variables.comparison = pinned
@@ -127,9 +183,18 @@ impl Drafter<'_> {
             .and_then(|report| comparison_of(&report))
             .unwrap_or_else(|| COMPARISON.to_owned());
         let template = self.filled(kind, &variables)?;
-        let mut text = tie(&template, &self.run.state, kind, self.part, Some(pinned.digest()))?;
+        let mut text = tie(
+            &template,
+            &self.run.state,
+            kind,
+            self.part,
+            Some(pinned.digest()),
+        )?;
         if placeholders::check(&File::new("", text.as_str())).is_empty() {
-            text += &format!("\n{OPENING}: Write the {}, then remove this line.}}}}\n", self.part.name());
+            text += &format!(
+                "\n{OPENING}: Write the {}, then remove this line.}}}}\n",
+                self.part.name()
+            );
         }
         Ok(text)
     }
@@ -137,22 +202,40 @@ impl Drafter<'_> {
     /// The type's keys and headings, with nothing in them but the reason.
     fn ending(&self, kind: &Type, disposition: Disposition, reason: &str) -> Outcome<String> {
         if reason.trim().is_empty() {
-            return Err(
-                Finding::new(Code::Usage, "the reason is blank", "say in a few words why there is no review").into()
-            );
+            return Err(Finding::new(
+                Code::Usage,
+                "the reason is blank",
+                "say in a few words why there is no review",
+            )
+            .into());
         }
         let template = self.filled(kind, &variables(self.view, &self.run.state)?)?;
         let entries = template.front_matter.entries().unwrap_or_default().iter();
-        let unfilled = entries.filter(|entry| entry.value.text().is_some_and(|text| text.contains(OPENING)));
-        let mut keys: Vec<(&str, Json)> =
-            unfilled.filter(|entry| entry.key != "description").map(|entry| (entry.key.as_str(), Json::Null)).collect();
-        let description = format!("This analysis ended as {}, so it has no findings and no review", disposition.name());
-        keys.extend([("description", json!(description)), ("result-disposition", json!(disposition.name()))]);
+        let unfilled = entries.filter(|entry| {
+            entry
+                .value
+                .text()
+                .is_some_and(|text| text.contains(OPENING))
+        });
+        let mut keys: Vec<(&str, Json)> = unfilled
+            .filter(|entry| entry.key != "description")
+            .map(|entry| (entry.key.as_str(), Json::Null))
+            .collect();
+        let description = format!(
+            "This analysis ended as {}, so it has no findings and no review",
+            disposition.name()
+        );
+        keys.extend([
+            ("description", json!(description)),
+            ("result-disposition", json!(disposition.name())),
+        ]);
         let head = edit::set(&template, &keys)?;
         let mut text = head.text.content[..head.body.start].to_owned();
         let headings = &template.outline.headings;
-        let told_under =
-            headings.iter().position(|heading| heading.text == "Blockers").unwrap_or(headings.len().saturating_sub(1));
+        let told_under = headings
+            .iter()
+            .position(|heading| heading.text == "Blockers")
+            .unwrap_or(headings.len().saturating_sub(1));
         for (index, heading) in headings.iter().enumerate() {
             let is_title = heading.level == 1;
             text += &if is_title {
@@ -162,7 +245,9 @@ impl Drafter<'_> {
             };
             let is_leaf = !is_title
                 && heading.text != "Run identity"
-                && headings.get(index + 1).is_none_or(|next| next.level <= heading.level);
+                && headings
+                    .get(index + 1)
+                    .is_none_or(|next| next.level <= heading.level);
             if index == told_under {
                 text += &format!(
                     "\nThe analysis is {}:\n\n{}\n",
@@ -173,38 +258,65 @@ impl Drafter<'_> {
                 text += "\nNot reached.\n";
             }
         }
-        tie(&*File::new(template.path(), text).document()?, &self.run.state, kind, Part::Result, None)
+        tie(
+            &*File::new(template.path(), text).document()?,
+            &self.run.state,
+            kind,
+            Part::Result,
+            None,
+        )
     }
 }
 
 /// The report's comparison as the result's starting point, marked so that it cannot be published unread.
 fn comparison_of(report: &Document) -> Option<String> {
     let (text, entries) = (&report.text, report.front_matter.entries()?);
-    let index = entries.iter().position(|entry| entry.key == "memory-comparison")?;
+    let index = entries
+        .iter()
+        .position(|entry| entry.key == "memory-comparison")?;
     let start = entries[index].key_span.start;
-    let end = text.line_around(entries.get(index + 1).map_or(report.body.start - 1, |next| next.key_span.start)).start;
-    let block = text.content.get(start..end).filter(|_| text.line_around(start).start == start)?.replace("\r\n", "\n");
+    let end = text
+        .line_around(
+            entries
+                .get(index + 1)
+                .map_or(report.body.start - 1, |next| next.key_span.start),
+        )
+        .start;
+    let block = text
+        .content
+        .get(start..end)
+        .filter(|_| text.line_around(start).start == start)?
+        .replace("\r\n", "\n");
     let block = format!(
         "# {OPENING}: Copied from the memory report. Check it, give its records this result's IDs, and remove this line.}}}}\n{block}"
     );
     // It may lean on an anchor outside itself, and then it cannot be moved.
-    File::new("", format!("---\n{block}---\n")).document().is_ok().then_some(block)
+    File::new("", format!("---\n{block}---\n"))
+        .document()
+        .is_ok()
+        .then_some(block)
 }
 
 /// Sets all that ties a document to its run. A result that pins no report is one without a review.
-pub fn tie(document: &Document, run: &RunState, kind: &Type, part: Part, pin: Option<Digest>) -> Outcome<String> {
+pub fn tie(
+    document: &Document,
+    run: &RunState,
+    kind: &Type,
+    part: Part,
+    pin: Option<Digest>,
+) -> Outcome<String> {
     let (id, identity, revision) = (
         &run.id,
         run.source.as_ref().map(|source| &source.identity),
         run.source.as_ref().map(|source| &source.revision),
     );
     let mut keys = vec![("type", json!(kind.spelling()))];
-    keys.extend(
-        document
-            .value("description")
-            .is_none()
-            .then(|| ("description", json!(format!("{OPENING}: 50 to 250 characters}}}}")))),
-    );
+    keys.extend(document.value("description").is_none().then(|| {
+        (
+            "description",
+            json!(format!("{OPENING}: 50 to 250 characters}}}}")),
+        )
+    }));
     keys.extend(match part {
         Part::Input => Vec::new(),
         Part::Report => vec![
@@ -214,10 +326,14 @@ pub fn tie(document: &Document, run: &RunState, kind: &Type, part: Part, pin: Op
             ("report-status", json!("complete")),
             (INPUT_PIN_KEY, json!(pin)),
         ],
-        Part::Result => [("run-id", json!(id)), ("system", json!(run.system)), ("reviewed-boundary", json!(revision))]
-            .into_iter()
-            .chain(pin.map(|_| ("result-disposition", json!("complete"))))
-            .collect(),
+        Part::Result => [
+            ("run-id", json!(id)),
+            ("system", json!(run.system)),
+            ("reviewed-boundary", json!(revision)),
+        ]
+        .into_iter()
+        .chain(pin.map(|_| ("result-disposition", json!("complete"))))
+        .collect(),
         Part::Review => vec![
             ("generated-by", json!(GENERATOR)),
             ("analysis-run", json!(id)),
@@ -228,15 +344,28 @@ pub fn tie(document: &Document, run: &RunState, kind: &Type, part: Part, pin: Op
         ],
     });
     let text = edit::set(document, &keys)?.text.content.clone();
-    if part == Part::Result { with_run_identity(document, text, run, pin) } else { Ok(text) }
+    if part == Part::Result {
+        with_run_identity(document, text, run, pin)
+    } else {
+        Ok(text)
+    }
 }
 
-fn with_run_identity(template: &Document, mut text: String, run: &RunState, report: Option<Digest>) -> Outcome<String> {
+fn with_run_identity(
+    template: &Document,
+    mut text: String,
+    run: &RunState,
+    report: Option<Digest>,
+) -> Outcome<String> {
     if template.section("Run identity").is_none() {
         text += "\n## Run identity\n";
     }
     let id = &run.id;
-    let review = run.destination.clone().unwrap_or_else(|| id.default_review()).to_string();
+    let review = run
+        .destination
+        .clone()
+        .unwrap_or_else(|| id.default_review())
+        .to_string();
     let lines = [
         (STATE_LABEL, Some(id.file(layout::STATE))),
         (REVIEW_LABEL, report.map(|_| review)),
@@ -244,7 +373,9 @@ fn with_run_identity(template: &Document, mut text: String, run: &RunState, repo
         (REPORT_PIN_LABEL, report.map(|digest| digest.to_string())),
     ];
     let result = File::new(template.path(), text).document()?;
-    let written = |value: Option<String>| value.map_or(NOT_APPLICABLE.to_owned(), |value| format!("`{value}`"));
+    let written = |value: Option<String>| {
+        value.map_or(NOT_APPLICABLE.to_owned(), |value| format!("`{value}`"))
+    };
     Ok(result.text.replaced(
         lines
             .into_iter()

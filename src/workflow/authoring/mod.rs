@@ -19,13 +19,27 @@ use crate::model::run_id::RunId;
 pub fn check(base: &Base, id: &RunId, only: Option<Part>) -> Outcome<(Vec<Part>, Findings)> {
     let view = base.view();
     let (run, settings) = (Run::read(&view, id)?, Settings::read(&view)?);
-    let destination = run.state.destination.clone().or_else(|| standing::destination(&view, &run.state));
-    let own =
-        destination.as_ref().filter(|path| standing::own_review(&view, path, id).is_ok_and(|review| review.is_some()));
+    let destination = run
+        .state
+        .destination
+        .clone()
+        .or_else(|| standing::destination(&view, &run.state));
+    let own = destination
+        .as_ref()
+        .filter(|path| standing::own_review(&view, path, id).is_ok_and(|review| review.is_some()));
     let candidate = id.part(Part::Review);
-    let review = own.filter(|_| !view.exists(&candidate)).map_or(candidate.as_str(), |path| path.as_str());
+    let review = own
+        .filter(|_| !view.exists(&candidate))
+        .map_or(candidate.as_str(), |path| path.as_str());
     let chain = Chain::new(&view, &run.state, destination.as_ref(), review);
-    let written = || chain.needed().iter().copied().filter(|part| view.exists(&chain.path(*part))).collect();
+    let written = || {
+        chain
+            .needed()
+            .iter()
+            .copied()
+            .filter(|part| view.exists(&chain.path(*part)))
+            .collect()
+    };
     let parts: Vec<Part> = only.map_or_else(written, |part| vec![part]);
     let (findings, _) = check_documents(&view, &run, &chain, &parts, &settings.types);
     Ok((parts, findings))

@@ -28,29 +28,56 @@ pub struct Moved {
 
 pub fn pin(base: &Base, id: &RunId, part: Part) -> Outcome<Moved> {
     let Some(earlier) = part.pinned().filter(|_| part != Part::Report) else {
-        let help =
-            format!("a changed input needs a new report: move the old one away, then `aas draft {id} memory-report`");
-        return Err(Finding::new(Code::Usage, "only the pin of a `result` or a `review` can be moved", help).into());
+        let help = format!(
+            "a changed input needs a new report: move the old one away, then `aas draft {id} memory-report`"
+        );
+        return Err(Finding::new(
+            Code::Usage,
+            "only the pin of a `result` or a `review` can be moved",
+            help,
+        )
+        .into());
     };
     let (store, view) = (Store::lock(base)?, base.view());
     let run = Run::read(&view, id)?;
     standing::expect_open(&view, &run)?;
     let chain = Chain::new(&view, &run.state, None, &id.part(Part::Review));
     if !chain.needed().contains(&earlier) || !chain.needed().contains(&part) {
-        let message =
-            format!("the result ends the run without a review, so there is no pin of the {} to move", part.name());
-        return Err(Finding::new(Code::DocumentMissing, message, format!("aas publish {id}"))
-            .at(id.part(Part::Result))
-            .into());
+        let message = format!(
+            "the result ends the run without a review, so there is no pin of the {} to move",
+            part.name()
+        );
+        return Err(
+            Finding::new(Code::DocumentMissing, message, format!("aas publish {id}"))
+                .at(id.part(Part::Result))
+                .into(),
+        );
     }
     let (file, pinned) = (chain.require(part)?, chain.require(earlier)?);
     let (document, new) = (file.document()?, pinned.digest());
     let (old, text) = if part == Part::Result {
         let line = identity::line(&document, REPORT_PIN_LABEL)?;
-        (Some(line.value), document.text.replaced(vec![(line.span, new.to_string())]))
+        (
+            Some(line.value),
+            document.text.replaced(vec![(line.span, new.to_string())]),
+        )
     } else {
-        (document.value(RESULT_PIN_KEY), edit::set(&document, &[(RESULT_PIN_KEY, json!(new))])?.text.content.clone())
+        (
+            document.value(RESULT_PIN_KEY),
+            edit::set(&document, &[(RESULT_PIN_KEY, json!(new))])?
+                .text
+                .content
+                .clone(),
+        )
     };
-    store.apply(&base.root, &Plan::writing(Some(file.clone()), File::new(&file.path, text)))?;
-    Ok(Moved { path: file.path.clone(), pinned: pinned.path.clone(), old: old.map(str::to_owned), new })
+    store.apply(
+        &base.root,
+        &Plan::writing(Some(file.clone()), File::new(&file.path, text)),
+    )?;
+    Ok(Moved {
+        path: file.path.clone(),
+        pinned: pinned.path.clone(),
+        old: old.map(str::to_owned),
+        new,
+    })
 }

@@ -27,21 +27,32 @@ pub struct Reader {
 impl Reader {
     pub fn open(base: &Base, id: &RunId) -> Outcome<Self> {
         let run = Run::read(&base.view(), id)?;
-        Ok(Self { run: id.clone(), source: Frozen::open(base, run.required_source()?)? })
+        Ok(Self {
+            run: id.clone(),
+            source: Frozen::open(base, run.required_source()?)?,
+        })
     }
 
     /// The paths in a folder, where a last `/` marks a folder, or else every file below it.
     pub fn list(&self, folder: &str, recursive: bool) -> Outcome<Vec<String>> {
-        let folder = folder.strip_prefix("./").unwrap_or(folder).trim_end_matches('/');
+        let folder = folder
+            .strip_prefix("./")
+            .unwrap_or(folder)
+            .trim_end_matches('/');
         let folder = if folder == "." { "" } else { folder };
         let commit = match &self.source.content {
-            Content::Capture(capture) if folder.is_empty() => return Ok(vec![capture.name.clone()]),
-            Content::Commit(commit) => {
-                commit.entry(folder)?.filter(|entry| entry.kind == Kind::Folder).map(|entry| (commit, entry))
+            Content::Capture(capture) if folder.is_empty() => {
+                return Ok(vec![capture.name.clone()]);
             }
+            Content::Commit(commit) => commit
+                .entry(folder)?
+                .filter(|entry| entry.kind == Kind::Folder)
+                .map(|entry| (commit, entry)),
             Content::Capture(_) => None,
         };
-        let Some((commit, entry)) = commit else { return self.source.file(folder).map(|_| vec![folder.to_owned()]) };
+        let Some((commit, entry)) = commit else {
+            return self.source.file(folder).map(|_| vec![folder.to_owned()]);
+        };
         if recursive {
             return Ok(commit
                 .files(folder, |_| true)?
@@ -50,11 +61,21 @@ impl Reader {
                 .map(|file| file.name)
                 .collect());
         }
-        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let prefix = if folder.is_empty() {
+            String::new()
+        } else {
+            format!("{folder}/")
+        };
         Ok(commit
             .children(&entry)?
             .iter()
-            .map(|child| format!("{prefix}{}{}", child.name, if child.kind == Kind::File { "" } else { "/" }))
+            .map(|child| {
+                format!(
+                    "{prefix}{}{}",
+                    child.name,
+                    if child.kind == Kind::File { "" } else { "/" }
+                )
+            })
             .collect())
     }
 
@@ -69,33 +90,61 @@ impl Reader {
             .into());
         }
         let is_wanted = |number: u64| {
-            place.lines.is_empty() || place.lines.iter().any(|range| (range.first..=range.last).contains(&number))
+            place.lines.is_empty()
+                || place
+                    .lines
+                    .iter()
+                    .any(|range| (range.first..=range.last).contains(&number))
         };
         let count = each_line(&self.source.file(&place.path)?, &mut |number, line| {
             if is_wanted(number) {
                 each(&place.path, number, &String::from_utf8_lossy(line));
             }
         })?;
-        place
-            .lines
-            .iter()
-            .try_for_each(|range| expect_lines(place, LineRange { last: range.last.min(count), ..*range }, count))
+        place.lines.iter().try_for_each(|range| {
+            expect_lines(
+                place,
+                LineRange {
+                    last: range.last.min(count),
+                    ..*range
+                },
+                count,
+            )
+        })
     }
 
     /// Searches every text file below `folder`. A file that cannot be read gets a warning, and hides no other.
-    pub fn grep(&self, pattern: &str, folder: &str, ignore_case: bool, each: Lines<'_>) -> Outcome<Findings> {
-        let regex = RegexBuilder::new(pattern).case_insensitive(ignore_case).build().map_err(|error| {
-            let cause = error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_owned();
-            Finding::new(
-                Code::Usage,
-                format!("{} is not a regular expression: {cause}", shown(pattern)),
-                "put `\\` before punctuation that is meant literally",
-            )
-        })?;
+    pub fn grep(
+        &self,
+        pattern: &str,
+        folder: &str,
+        ignore_case: bool,
+        each: Lines<'_>,
+    ) -> Outcome<Findings> {
+        let regex = RegexBuilder::new(pattern)
+            .case_insensitive(ignore_case)
+            .build()
+            .map_err(|error| {
+                let cause = error
+                    .to_string()
+                    .lines()
+                    .last()
+                    .unwrap_or_default()
+                    .trim_start_matches("error: ")
+                    .to_owned();
+                Finding::new(
+                    Code::Usage,
+                    format!("{} is not a regular expression: {cause}", shown(pattern)),
+                    "put `\\` before punctuation that is meant literally",
+                )
+            })?;
         let mut unread = Findings::default();
         for path in self.list(folder, true)? {
-            let Some(file) = unread.keep(self.source.file(&path)) else { continue };
-            if matches!(&file, SourceFile::Blob(bytes) if bytes.iter().take(8000).any(|byte| *byte == 0)) {
+            let Some(file) = unread.keep(self.source.file(&path)) else {
+                continue;
+            };
+            if matches!(&file, SourceFile::Blob(bytes) if bytes.iter().take(8000).any(|byte| *byte == 0))
+            {
                 continue;
             }
             each_line(&file, &mut |number, line| {
@@ -135,18 +184,32 @@ impl Reader {
         let mut block = String::new();
         for (number, line) in lines {
             let line = line.map_err(|_| unquotable(format!("is not UTF-8 on line {number}")))?;
-            let line = line.trim_start_matches(|c| c == '\u{feff}' && number == 1).trim_end();
+            let line = line
+                .trim_start_matches(|c| c == '\u{feff}' && number == 1)
+                .trim_end();
             if line.contains(is_unprintable) {
-                return Err(unquotable(format!("has a control character on line {number}")));
+                return Err(unquotable(format!(
+                    "has a control character on line {number}"
+                )));
             } else if is_attribution(line, self.source.names()) {
-                return Err(unquotable(format!("has on line {number} what would read as an attribution")));
+                return Err(unquotable(format!(
+                    "has on line {number} what would read as an attribution"
+                )));
             }
-            block += &if line.is_empty() { ">\n".to_owned() } else { format!("> {line}\n") };
+            block += &if line.is_empty() {
+                ">\n".to_owned()
+            } else {
+                format!("> {line}\n")
+            };
         }
         if size > MAX_DOCUMENT || block.lines().all(|line| line == ">") {
             return Err(unquotable(format!(
                 "is {} on `{range}`",
-                if size > MAX_DOCUMENT { "past the limit for a document" } else { "blank" }
+                if size > MAX_DOCUMENT {
+                    "past the limit for a document"
+                } else {
+                    "blank"
+                }
             )));
         }
         block += &format!(
@@ -160,7 +223,10 @@ impl Reader {
         if findings.is_empty() {
             Ok(block)
         } else {
-            Err(unquotable(format!("would not pass as a quote: {}", findings.gist())))
+            Err(unquotable(format!(
+                "would not pass as a quote: {}",
+                findings.gist()
+            )))
         }
     }
 }
@@ -170,14 +236,23 @@ fn expect_lines(place: &Place, range: LineRange, count: u64) -> Outcome<()> {
     if range.fits(count) {
         Ok(())
     } else {
-        Err(Finding::new(Code::CitedLines, message, "ask for lines that it has, lowest first").into())
+        Err(Finding::new(
+            Code::CitedLines,
+            message,
+            "ask for lines that it has, lowest first",
+        )
+        .into())
     }
 }
 
 /// A short line whole, and of a long one the part round `offset`.
 fn around(line: &[u8], offset: usize) -> String {
     const WIDTH: usize = 400;
-    let from = if line.len() > WIDTH { offset.saturating_sub(WIDTH / 4) } else { 0 };
+    let from = if line.len() > WIDTH {
+        offset.saturating_sub(WIDTH / 4)
+    } else {
+        0
+    };
     let to = (from + WIDTH).min(line.len());
     format!(
         "{}{}{}",
@@ -196,7 +271,12 @@ fn each_line(file: &SourceFile<'_>, each: &mut dyn FnMut(u64, &[u8])) -> Outcome
             is_open = !piece.ends_with(b"\n");
             line.extend_from_slice(piece);
             if !is_open || line.len() as u64 > MAX_DOCUMENT {
-                each(count, line.strip_suffix(b"\r\n").or_else(|| line.strip_suffix(b"\n")).unwrap_or(&line));
+                each(
+                    count,
+                    line.strip_suffix(b"\r\n")
+                        .or_else(|| line.strip_suffix(b"\n"))
+                        .unwrap_or(&line),
+                );
                 line.clear();
             }
         }

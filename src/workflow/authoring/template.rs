@@ -14,8 +14,9 @@ pub struct Variables {
 
 impl Variables {
     pub fn new(id: &RunId, system: &str, source: Option<&Source>) -> Self {
-        let (identity, revision) =
-            source.map_or(("none", "none"), |source| (source.identity.as_str(), &source.revision));
+        let (identity, revision) = source.map_or(("none", "none"), |source| {
+            (source.identity.as_str(), &source.revision)
+        });
         let values = [
             ("run-id", id.as_str()),
             ("date", id.date()),
@@ -23,7 +24,10 @@ impl Variables {
             ("source", identity),
             ("revision", revision),
         ];
-        Self { values: values.map(|(name, value)| (name, value.to_owned())).into(), comparison: String::new() }
+        Self {
+            values: values.map(|(name, value)| (name, value.to_owned())).into(),
+            comparison: String::new(),
+        }
     }
 
     pub fn with(mut self, name: &'static str, value: impl ToString) -> Self {
@@ -33,7 +37,10 @@ impl Variables {
 
     /// A value stays text wherever it lands. A line or value in `<angle brackets>` becomes a placeholder.
     pub fn fill(&self, template: &str) -> String {
-        let (mut filled, mut fences) = (String::new(), if template.starts_with("---") { 0 } else { 2 });
+        let (mut filled, mut fences) = (
+            String::new(),
+            if template.starts_with("---") { 0 } else { 2 },
+        );
         for line in template.lines() {
             fences += usize::from(fences < 2 && line.trim_end() == "---");
             match line.trim() {
@@ -41,7 +48,10 @@ impl Variables {
                 _ if fences == 1 => filled.extend([&self.yaml_line(line), "\n"]),
                 bare => {
                     let line = guidance(bare).unwrap_or_else(|| line.to_owned());
-                    filled.extend([&self.substitute(&line, |value| printable(value).into_owned()), "\n"]);
+                    filled.extend([
+                        &self.substitute(&line, |value| printable(value).into_owned()),
+                        "\n",
+                    ]);
                 }
             }
         }
@@ -51,12 +61,19 @@ impl Variables {
     fn yaml_line(&self, line: &str) -> String {
         let whole_value = line.split_once(": ").and_then(|(key, value)| {
             let value = value.trim();
-            let name =
-                value.strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}")).filter(|name| !name.contains('}'));
+            let name = value
+                .strip_prefix("{{")
+                .and_then(|rest| rest.strip_suffix("}}"))
+                .filter(|name| !name.contains('}'));
             // Braces would be read as a mapping, so an unknown variable becomes a placeholder.
-            let unknown = |name: &str| format!("{OPENING}: {}}}}}", name.trim_start_matches("TODO:").trim());
-            let variable = name.map(|name| self.get(name).map_or_else(|| unknown(name), str::to_owned));
-            Some(format!("{key}: {}", scalar(&variable.or_else(|| guidance(value.trim_matches('"')))?)))
+            let unknown =
+                |name: &str| format!("{OPENING}: {}}}}}", name.trim_start_matches("TODO:").trim());
+            let variable =
+                name.map(|name| self.get(name).map_or_else(|| unknown(name), str::to_owned));
+            Some(format!(
+                "{key}: {}",
+                scalar(&variable.or_else(|| guidance(value.trim_matches('"')))?)
+            ))
         });
         whole_value.unwrap_or_else(|| {
             self.substitute(line, |value| {
@@ -67,7 +84,10 @@ impl Variables {
     }
 
     fn get(&self, name: &str) -> Option<&str> {
-        self.values.iter().find(|(known, _)| *known == name).map(|(_, value)| value.as_str())
+        self.values
+            .iter()
+            .find(|(known, _)| *known == name)
+            .map(|(_, value)| value.as_str())
     }
 
     /// One pass, so that a value which looks like a variable is left as it is.
@@ -75,7 +95,10 @@ impl Variables {
         let mut pieces = line.split("{{");
         let first = pieces.next().unwrap_or_default().to_owned();
         pieces.fold(first, |filled, piece| {
-            match piece.split_once("}}").and_then(|(name, rest)| Some((self.get(name)?, rest))) {
+            match piece
+                .split_once("}}")
+                .and_then(|(name, rest)| Some((self.get(name)?, rest)))
+            {
                 Some((value, rest)) => filled + &escape(value) + rest,
                 None => filled + "{{" + piece,
             }
@@ -97,7 +120,11 @@ mod tests {
 
     #[test]
     fn a_value_stays_text_wherever_it_lands() {
-        let variables = Variables::new(&RunId::parse("AAS-2026-03-14-x-01").unwrap(), "a \"{{date}}\"\nb", None);
+        let variables = Variables::new(
+            &RunId::parse("AAS-2026-03-14-x-01").unwrap(),
+            "a \"{{date}}\"\nb",
+            None,
+        );
         let filled = variables.fill("---\na: {{system}}\nb: \"of {{system}}\"\nc: <Your verdict>\nd: {{risk}}\n---\n# {{system}} {{other}}\n<Say why.>\n<details>\n");
         let expected = r#"---
 a: "a \"{{date}}\"\nb"

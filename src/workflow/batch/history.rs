@@ -17,7 +17,8 @@ use crate::model::finding::{Finding, Findings, Outcome};
 use crate::model::plan::{Phase, Plan};
 use crate::workflow::now;
 
-const REPAIR: &str = "put the file back from a backup, or create a new batch of the units that remain";
+const REPAIR: &str =
+    "put the file back from a backup, or create a new batch of the units that remain";
 
 #[derive(Clone)]
 pub struct Latest {
@@ -40,7 +41,11 @@ impl<'a> History<'a> {
 
     /// Generation 0 is the plan.
     fn path(&self, generation: u64) -> String {
-        self.0.path(&if generation == 0 { "plan.yaml".to_owned() } else { format!("state/{generation:06}.json") })
+        self.0.path(&if generation == 0 {
+            "plan.yaml".to_owned()
+        } else {
+            format!("state/{generation:06}.json")
+        })
     }
 
     fn generations(&self) -> Outcome<Vec<u64>> {
@@ -50,8 +55,14 @@ impl<'a> History<'a> {
                 .ok()
                 .filter(|number| *number > 0 && self.path(*number).ends_with(&format!("/{name}")))
         };
-        let mut generations: Vec<u64> =
-            self.0.home.view().list(&self.0.path("state"))?.iter().filter_map(number).collect();
+        let mut generations: Vec<u64> = self
+            .0
+            .home
+            .view()
+            .list(&self.0.path("state"))?
+            .iter()
+            .filter_map(number)
+            .collect();
         generations.sort_unstable();
         Ok(generations)
     }
@@ -61,7 +72,9 @@ impl<'a> History<'a> {
     }
 
     fn broken(&self, generation: u64, message: &str) -> Findings {
-        Finding::new(Code::BatchBroken, message, REPAIR).at(self.path(generation)).into()
+        Finding::new(Code::BatchBroken, message, REPAIR)
+            .at(self.path(generation))
+            .into()
     }
 
     fn file(&self, generation: u64) -> Outcome<Rc<File>> {
@@ -80,9 +93,18 @@ impl<'a> History<'a> {
         let file = self.file(generation)?;
         // Parsing every snapshot would take several times as long as hashing it, and the next one vouches for its
         // bytes.
-        let after_key = memchr::memmem::find(file.bytes(), KEY.as_bytes()).map(|at| &file.bytes()[at + KEY.len()..]);
-        let pins = after_key.and_then(|rest| serde_json::Deserializer::from_slice(rest).into_iter().next()?.ok());
-        Ok(Link { digest: file.digest(), pins })
+        let after_key = memchr::memmem::find(file.bytes(), KEY.as_bytes())
+            .map(|at| &file.bytes()[at + KEY.len()..]);
+        let pins = after_key.and_then(|rest| {
+            serde_json::Deserializer::from_slice(rest)
+                .into_iter()
+                .next()?
+                .ok()
+        });
+        Ok(Link {
+            digest: file.digest(),
+            pins,
+        })
     }
 
     /// Verifies the chain, from `seen` if it has been verified that far, and names the first file that breaks it.
@@ -98,9 +120,14 @@ impl<'a> History<'a> {
             .into());
         };
         let first = seen.map_or(0, |seen| seen.snapshot.generation);
-        let gap = (1..).zip(&generations).find(|(expected, actual)| expected != *actual).map(|(missing, _)| missing);
-        let links: Vec<Outcome<Link>> =
-            (first..=gap.unwrap_or(last).max(first)).into_par_iter().map(|generation| self.link(generation)).collect();
+        let gap = (1..)
+            .zip(&generations)
+            .find(|(expected, actual)| expected != *actual)
+            .map(|(missing, _)| missing);
+        let links: Vec<Outcome<Link>> = (first..=gap.unwrap_or(last).max(first))
+            .into_par_iter()
+            .map(|generation| self.link(generation))
+            .collect();
         let mut digest = seen.map(|seen| seen.digest);
         for (generation, link) in (first..).zip(links) {
             let link = link?;
@@ -111,14 +138,24 @@ impl<'a> History<'a> {
             }
             digest = Some(link.digest);
         }
-        seen.filter(|_| first == last).cloned().map_or_else(|| self.parse(last), Ok)
+        seen.filter(|_| first == last)
+            .cloned()
+            .map_or_else(|| self.parse(last), Ok)
     }
 
     fn lost_pin(&self, holder: u64, pinned: Option<&str>) -> Findings {
-        let Some(pinned) = pinned else { return self.broken(holder, "this snapshot pins no earlier one") };
-        match self.file(holder - 1).map(|file| identity::pin(&format!("{holder:06}.json"), Some(pinned), &file, REPAIR))
+        let Some(pinned) = pinned else {
+            return self.broken(holder, "this snapshot pins no earlier one");
+        };
+        match self
+            .file(holder - 1)
+            .map(|file| identity::pin(&format!("{holder:06}.json"), Some(pinned), &file, REPAIR))
         {
-            Ok(Some(stale)) => Finding { code: Code::BatchBroken, ..stale.at(self.path(holder - 1)) }.into(),
+            Ok(Some(stale)) => Finding {
+                code: Code::BatchBroken,
+                ..stale.at(self.path(holder - 1))
+            }
+            .into(),
             Ok(None) => self.broken(holder - 1, "this file changed while the command ran"),
             Err(unreadable) => unreadable,
         }
@@ -126,15 +163,23 @@ impl<'a> History<'a> {
 
     fn parse(&self, generation: u64) -> Outcome<Latest> {
         let file = self.file(generation)?;
-        let snapshot: Snapshot =
-            records::parse(file.bytes(), &file.path).map_err(|findings| self.broken(generation, findings.gist()))?;
-        if (snapshot.schema_version.as_str(), snapshot.generation, snapshot.previous_generation)
-            != (SCHEMA_VERSION, generation, generation - 1)
+        let snapshot: Snapshot = records::parse(file.bytes(), &file.path)
+            .map_err(|findings| self.broken(generation, findings.gist()))?;
+        if (
+            snapshot.schema_version.as_str(),
+            snapshot.generation,
+            snapshot.previous_generation,
+        ) != (SCHEMA_VERSION, generation, generation - 1)
         {
-            return Err(self
-                .broken(generation, &format!("this is not generation {generation} of a `{SCHEMA_VERSION}` history")));
+            return Err(self.broken(
+                generation,
+                &format!("this is not generation {generation} of a `{SCHEMA_VERSION}` history"),
+            ));
         }
-        Ok(Latest { snapshot, digest: file.digest() })
+        Ok(Latest {
+            snapshot,
+            digest: file.digest(),
+        })
     }
 
     /// Adds the generation after `previous`. The store refuses to replace a file that is already there.
@@ -146,8 +191,11 @@ impl<'a> History<'a> {
         previous_digest: Digest,
         method: &Method,
     ) -> Outcome<Latest> {
-        (snapshot.generation, snapshot.previous_generation, snapshot.previous_sha256) =
-            (previous + 1, previous, previous_digest.to_string());
+        (
+            snapshot.generation,
+            snapshot.previous_generation,
+            snapshot.previous_sha256,
+        ) = (previous + 1, previous, previous_digest.to_string());
         (snapshot.captured_at, snapshot.recovery.commit) = (now(), method.head.clone());
         let git_head = method.head.clone().filter(|head| head.len() == 40);
         snapshot.worktree_identity = WorktreeIdentity {
@@ -170,6 +218,9 @@ impl<'a> History<'a> {
         store::sweep(&self.0.home.view(), &self.0.path("state"), &mut plan)?;
         plan.change(Phase::Commit, &file.path, None, Some(Rc::clone(&file)));
         store.apply(&self.0.home.root, &plan)?;
-        Ok(Latest { snapshot, digest: file.digest() })
+        Ok(Latest {
+            snapshot,
+            digest: file.digest(),
+        })
     }
 }

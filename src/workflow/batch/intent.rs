@@ -40,27 +40,49 @@ impl Batch<'_> {
         if let Some(orphan) = self.orphan(store, planned, unit)? {
             return Ok(orphan);
         }
-        let step = planned.opening(self.base)?.plan(&self.base.view(), source)?;
-        let intent = Intent { run_id: step.run.id.clone(), worktree: self.base.root.clone() };
-        records::write(store, &self.home.root, &self.intent_path(&planned.id), &intent)?;
+        let step = planned
+            .opening(self.base)?
+            .plan(&self.base.view(), source)?;
+        let intent = Intent {
+            run_id: step.run.id.clone(),
+            worktree: self.base.root.clone(),
+        };
+        records::write(
+            store,
+            &self.home.root,
+            &self.intent_path(&planned.id),
+            &intent,
+        )?;
         Ok(step.apply(store, self.base)?.run)
     }
 
     /// The run that a killed claim started for this unit and told nobody of. One in another worktree is ended instead.
-    fn orphan(&self, store: &Store, planned: &PlannedUnit, unit: &mut Unit) -> Outcome<Option<RunState>> {
-        let intent: Option<Intent> = records::read(&self.home.root, &self.intent_path(&planned.id))?;
-        let Some(intent) = intent.filter(|intent| !unit.recovery.earlier_runs.contains(&intent.run_id)) else {
+    fn orphan(
+        &self,
+        store: &Store,
+        planned: &PlannedUnit,
+        unit: &mut Unit,
+    ) -> Outcome<Option<RunState>> {
+        let intent: Option<Intent> =
+            records::read(&self.home.root, &self.intent_path(&planned.id))?;
+        let Some(intent) =
+            intent.filter(|intent| !unit.recovery.earlier_runs.contains(&intent.run_id))
+        else {
             return Ok(None);
         };
         let there = Base::at(&intent.worktree, &self.base.progress);
-        let Ok(run) = Run::read(&there.view(), &intent.run_id) else { return Ok(None) };
+        let Ok(run) = Run::read(&there.view(), &intent.run_id) else {
+            return Ok(None);
+        };
         // If the kill came before the run was written, its ID may since have gone to somebody's own run.
         let is_untouched = there
             .view()
             .list(&intent.run_id.folder())?
             .iter()
             .all(|name| name == layout::STATE || name.starts_with('.'));
-        let is_orphan = is_untouched && run.state.status == Status::Running && run.state.system == planned.system;
+        let is_orphan = is_untouched
+            && run.state.status == Status::Running
+            && run.state.system == planned.system;
         if !is_orphan || self.is_another_units(&intent.run_id)? {
             return Ok(None);
         } else if there.root == self.base.root {
@@ -68,12 +90,19 @@ impl Batch<'_> {
         }
         let reason =
             "the claim that started this run was interrupted, and its unit went to another worktree".to_owned();
-        let _ = Request::Fail { reason }.rehearse(&there, &intent.run_id)?.apply(store, &there)?;
+        let _ = Request::Fail { reason }
+            .rehearse(&there, &intent.run_id)?
+            .apply(store, &there)?;
         unit.recovery.earlier_runs.push(intent.run_id);
         Ok(None)
     }
 
     fn is_another_units(&self, run: &RunId) -> Outcome<bool> {
-        Ok(self.latest()?.snapshot.units.iter().any(|unit| unit.authorization.run_id.as_ref() == Some(run)))
+        Ok(self
+            .latest()?
+            .snapshot
+            .units
+            .iter()
+            .any(|unit| unit.authorization.run_id.as_ref() == Some(run)))
     }
 }

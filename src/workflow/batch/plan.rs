@@ -15,7 +15,9 @@ use crate::workflow::freeze::Wanted;
 use crate::workflow::start::Opening;
 use crate::workflow::{NAME_RULE, arguments, is_name};
 
-const KEYS: [&str; 10] = ["id", "system", "slug", "review", "engine", "git", "rev", "capture", "label", "identity"];
+const KEYS: [&str; 10] = [
+    "id", "system", "slug", "review", "engine", "git", "rev", "capture", "label", "identity",
+];
 
 #[derive(Serialize)]
 pub struct PlanFile {
@@ -55,7 +57,10 @@ impl PlanFile {
         let (mut units, mut ids) = (Vec::new(), HashSet::new());
         for (index, node) in fields.list(&root, "the plan", "units").iter().enumerate() {
             let id = node.get("id").and_then(Node::text);
-            let name = id.map_or_else(|| format!("unit {}", index + 1), |id| format!("the unit {}", shown(id)));
+            let name = id.map_or_else(
+                || format!("unit {}", index + 1),
+                |id| format!("the unit {}", shown(id)),
+            );
             if id.is_some_and(|id| !ids.insert(id.to_lowercase())) {
                 fields.refuse(
                     &node.span_of(["id"]).unwrap_or_default(),
@@ -70,7 +75,12 @@ impl PlanFile {
 
     pub fn to_yaml(&self) -> Outcome<String> {
         serde_saphyr::to_string(self).map_err(|error| {
-            Finding::new(Code::PlanInvalid, format!("cannot write the plan: {error}"), "write it by hand").into()
+            Finding::new(
+                Code::PlanInvalid,
+                format!("cannot write the plan: {error}"),
+                "write it by hand",
+            )
+            .into()
         })
     }
 }
@@ -78,10 +88,32 @@ impl PlanFile {
 impl PlannedUnit {
     fn read(fields: &mut Fields<'_>, node: &Node, name: &str, base: &Base) -> Option<Self> {
         fields.mapping(node, name, &KEYS)?;
-        let [id, system] = ["id", "system"].map(|key| fields.text(node, name, key).map(str::to_owned));
-        let [_, _, slug, review, engine, git, rev, capture, label, identity] =
-            KEYS.map(|key| fields.optional_text(node, name, key).map(str::to_owned));
-        let unit = Self { id: id?, system: system?, slug, review, engine, git, rev, capture, label, identity };
+        let [id, system] =
+            ["id", "system"].map(|key| fields.text(node, name, key).map(str::to_owned));
+        let [
+            _,
+            _,
+            slug,
+            review,
+            engine,
+            git,
+            rev,
+            capture,
+            label,
+            identity,
+        ] = KEYS.map(|key| fields.optional_text(node, name, key).map(str::to_owned));
+        let unit = Self {
+            id: id?,
+            system: system?,
+            slug,
+            review,
+            engine,
+            git,
+            rev,
+            capture,
+            label,
+            identity,
+        };
         let has = |key: &str| node.get(key).is_some_and(|value| !value.is_null());
         let mut refuse = |key: &str, problem: &str, help: &str| {
             fields.refuse(
@@ -93,9 +125,18 @@ impl PlannedUnit {
         if !is_name(&unit.id) {
             refuse("id", "is not a usable name", NAME_RULE);
         }
-        for (key, needed) in [("rev", "git"), ("label", "capture"), ("capture", "label"), ("capture", "identity")] {
+        for (key, needed) in [
+            ("rev", "git"),
+            ("label", "capture"),
+            ("capture", "label"),
+            ("capture", "identity"),
+        ] {
             if has(key) && !has(needed) {
-                refuse(key, &format!("needs `{needed}` beside it"), &format!("add `{needed}`"));
+                refuse(
+                    key,
+                    &format!("needs `{needed}` beside it"),
+                    &format!("add `{needed}`"),
+                );
             }
         }
         if has("git") && has("capture") {
@@ -103,23 +144,45 @@ impl PlannedUnit {
         } else if has("identity") && !has("git") && !has("capture") {
             refuse("identity", "names no source", "add `git` or `capture`");
         }
-        let secret_git = unit.git.as_deref().is_some_and(|git| is_url(git) && public_url(git) != git);
-        let secret_identity =
-            unit.identity.as_deref().is_some_and(|identity| without_credentials(identity) != identity);
-        for (key, _) in
-            [("git", secret_git), ("identity", secret_identity)].into_iter().filter(|(_, is_secret)| *is_secret)
+        let secret_git = unit
+            .git
+            .as_deref()
+            .is_some_and(|git| is_url(git) && public_url(git) != git);
+        let secret_identity = unit
+            .identity
+            .as_deref()
+            .is_some_and(|identity| without_credentials(identity) != identity);
+        for (key, _) in [("git", secret_git), ("identity", secret_identity)]
+            .into_iter()
+            .filter(|(_, is_secret)| *is_secret)
         {
-            refuse(key, "holds credentials, and the plan is kept for good", "let a Git credential helper supply them");
+            refuse(
+                key,
+                "holds credentials, and the plan is kept for good",
+                "let a Git credential helper supply them",
+            );
         }
         for finding in unit.opening(base).err().into_iter().flatten() {
-            let key = if finding.code == Code::DestinationInvalid { "review" } else { "slug" };
-            refuse(key, &format!("is not usable: {}", finding.message), &finding.help.replace("--slug", "slug"));
+            let key = if finding.code == Code::DestinationInvalid {
+                "review"
+            } else {
+                "slug"
+            };
+            refuse(
+                key,
+                &format!("is not usable: {}", finding.message),
+                &finding.help.replace("--slug", "slug"),
+            );
         }
         Some(unit)
     }
 
     pub fn opening(&self, base: &Base) -> Outcome<Opening> {
-        let review = self.review.as_deref().map(|review| arguments::review(base, &base.root, review)).transpose()?;
+        let review = self
+            .review
+            .as_deref()
+            .map(|review| arguments::review(base, &base.root, review))
+            .transpose()?;
         Opening::new(&self.system, self.slug.as_deref(), None, review)
     }
 

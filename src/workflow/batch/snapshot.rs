@@ -166,12 +166,17 @@ impl Verification {
 
 impl Unit {
     pub fn set(&mut self, status: UnitStatus, reason_code: &str, cause: Option<&str>) {
-        (self.status, self.verification, self.recovery.cause) =
-            (status, Verification::of(status, reason_code), cause.map(str::to_owned));
+        (self.status, self.verification, self.recovery.cause) = (
+            status,
+            Verification::of(status, reason_code),
+            cause.map(str::to_owned),
+        );
     }
 
     pub fn reopen(&mut self) {
-        self.recovery.earlier_runs.extend(std::mem::take(&mut self.authorization).run_id);
+        self.recovery
+            .earlier_runs
+            .extend(std::mem::take(&mut self.authorization).run_id);
         (self.actual_engine, self.collision) = (None, Collision::default());
         self.set(UnitStatus::Pending, "retried", None);
     }
@@ -201,7 +206,11 @@ impl Snapshot {
             units: units.collect(),
             authorization: Claimants::default(),
             collision: Collisions::default(),
-            recovery: Baseline { method_sha256: method.digest.to_string(), plan_path, ..Baseline::default() },
+            recovery: Baseline {
+                method_sha256: method.digest.to_string(),
+                plan_path,
+                ..Baseline::default()
+            },
             limitations: LIMITATIONS.map(str::to_owned).into(),
         }
     }

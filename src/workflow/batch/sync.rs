@@ -22,11 +22,21 @@ impl Batch<'_> {
     pub fn sync(&self) -> Outcome<Latest> {
         let (seen, types) = (self.latest()?, Settings::read(&self.home.view())?.types);
         let closed = self.home.closed_siblings()?;
-        let derived: Vec<Unit> =
-            seen.snapshot.units.par_iter().map(|unit| self.derive(unit, &types, &closed)).collect();
+        let derived: Vec<Unit> = seen
+            .snapshot
+            .units
+            .par_iter()
+            .map(|unit| self.derive(unit, &types, &closed))
+            .collect();
         let (method, mut next) = (self.method(&seen)?, self.begin(&seen)?);
         // A unit that another command has moved on meanwhile is left for the next sync.
-        for ((unit, before), after) in next.snapshot.units.iter_mut().zip(&seen.snapshot.units).zip(derived) {
+        for ((unit, before), after) in next
+            .snapshot
+            .units
+            .iter_mut()
+            .zip(&seen.snapshot.units)
+            .zip(derived)
+        {
             if unit == before {
                 *unit = after;
             }
@@ -36,20 +46,33 @@ impl Batch<'_> {
 
     fn derive(&self, unit: &Unit, types: &Types, closed: &[Base]) -> Unit {
         let mut unit = unit.clone();
-        let (Some(id), Some(worktree)) = (unit.authorization.run_id.clone(), &unit.authorization.worktree) else {
+        let (Some(id), Some(worktree)) = (
+            unit.authorization.run_id.clone(),
+            &unit.authorization.worktree,
+        ) else {
             return unit;
         };
         let there = Base::at(worktree, &self.base.progress);
         // A worktree may have been closed, and the knowledge base itself may have moved.
         let has_run = |base: &&Base| base.view().exists(&id.file(layout::STATE));
-        let found = [&there].into_iter().chain(closed).chain([&self.home]).find(has_run);
-        if found.is_none() && unit.status == UnitStatus::Passed && is_published(&self.home.view(), &id, &unit) {
+        let found = [&there]
+            .into_iter()
+            .chain(closed)
+            .chain([&self.home])
+            .find(has_run);
+        if found.is_none()
+            && unit.status == UnitStatus::Passed
+            && is_published(&self.home.view(), &id, &unit)
+        {
             return unit;
         }
         if let Err(findings) = follow(&found.unwrap_or(&there).view(), types, &id, &mut unit) {
             unit.set(
                 UnitStatus::Unknown,
-                findings.iter().next().map_or("unreadable", |finding| finding.code.name()),
+                findings
+                    .iter()
+                    .next()
+                    .map_or("unreadable", |finding| finding.code.name()),
                 Some(findings.gist()),
             );
         }
@@ -59,9 +82,17 @@ impl Batch<'_> {
 
 /// Whether a unit whose run is gone still has its retained result, under an intact review of this run or a later one.
 fn is_published(view: &View<'_>, id: &RunId, unit: &Unit) -> bool {
-    let review = unit.verification.evidence_refs.first().and_then(|path| view.read(path).ok().flatten());
+    let review = unit
+        .verification
+        .evidence_refs
+        .first()
+        .and_then(|path| view.read(path).ok().flatten());
     view.exists(&id.retained())
-        && review.is_some_and(|file| Review::parse(&file).and_then(|review| review.result(view)).is_ok())
+        && review.is_some_and(|file| {
+            Review::parse(&file)
+                .and_then(|review| review.result(view))
+                .is_ok()
+        })
 }
 
 fn follow(view: &View<'_>, types: &Types, id: &RunId, unit: &mut Unit) -> Outcome<()> {
@@ -69,7 +100,11 @@ fn follow(view: &View<'_>, types: &Types, id: &RunId, unit: &mut Unit) -> Outcom
     let ending = match &run.state.status {
         Status::Running => {
             let interruption = Standing::of(view, &run.state)?.interruption(id);
-            unit.set(UnitStatus::Running, interruption.map_or("run-started", |finding| finding.code.name()), None);
+            unit.set(
+                UnitStatus::Running,
+                interruption.map_or("run-started", |finding| finding.code.name()),
+                None,
+            );
             return Ok(());
         }
         Status::Failed { reason } => {
@@ -79,11 +114,16 @@ fn follow(view: &View<'_>, types: &Types, id: &RunId, unit: &mut Unit) -> Outcom
         Status::Complete { ending, .. } => ending,
     };
     let findings = verify::run::check(view, types, &run).findings.into_iter();
-    findings.filter(|finding| finding.code != Code::RunSuperseded).collect::<Findings>().deny_errors()?;
+    findings
+        .filter(|finding| finding.code != Code::RunSuperseded)
+        .collect::<Findings>()
+        .deny_errors()?;
     match ending {
-        Ending::Unpublished(disposition) => {
-            unit.set(UnitStatus::Blocked, &format!("result-{}", disposition.name()), Some("the result has no review"))
-        }
+        Ending::Unpublished(disposition) => unit.set(
+            UnitStatus::Blocked,
+            &format!("result-{}", disposition.name()),
+            Some("the result has no review"),
+        ),
         Ending::Published { review, .. } => {
             unit.set(UnitStatus::Passed, "run-verified", None);
             unit.verification.evidence_refs = vec![review.to_string(), id.retained()];

@@ -45,7 +45,11 @@ impl Default for Shard {
 
 impl Shard {
     fn of<T>(self, sorted: Vec<T>) -> Vec<T> {
-        sorted.into_iter().skip(self.index - 1).step_by(self.count).collect()
+        sorted
+            .into_iter()
+            .skip(self.index - 1)
+            .step_by(self.count)
+            .collect()
     }
 }
 
@@ -58,7 +62,11 @@ pub struct Shared<'a> {
 
 impl<'a> Shared<'a> {
     pub fn new(base: &Base, sources: &'a Sources) -> Outcome<Self> {
-        Ok(Self { types: Settings::read(&base.view())?.types, sources, reviews: ReviewsByRun::default() })
+        Ok(Self {
+            types: Settings::read(&base.view())?.types,
+            sources,
+            reviews: ReviewsByRun::default(),
+        })
     }
 }
 
@@ -72,7 +80,10 @@ pub struct Verified {
 
 impl From<Findings> for Verified {
     fn from(findings: Findings) -> Self {
-        Self { findings, ..Self::default() }
+        Self {
+            findings,
+            ..Self::default()
+        }
     }
 }
 
@@ -100,25 +111,47 @@ impl Verification {
     fn add(&mut self, subject: impl ToString, verified: Verified) {
         self.summary.quotes_checked += verified.quotes_checked;
         self.summary.quotes_skipped += verified.quotes_skipped;
-        self.subjects.push((subject.to_string(), verified.findings.sorted()));
+        self.subjects
+            .push((subject.to_string(), verified.findings.sorted()));
     }
 
     pub fn findings(&self) -> Findings {
-        self.subjects.iter().flat_map(|(_, findings)| findings.iter().cloned()).collect::<Findings>().sorted()
+        self.subjects
+            .iter()
+            .flat_map(|(_, findings)| findings.iter().cloned())
+            .collect::<Findings>()
+            .sorted()
     }
 
     /// One run, in full.
     pub fn of_run(base: &Base, id: &RunId, must_be_complete: bool) -> Outcome<Self> {
         let view = base.view();
         let types = Settings::read(&view)?.types;
-        let check = if must_be_complete { run::check_complete } else { run::check };
+        let check = if must_be_complete {
+            run::check_complete
+        } else {
+            run::check
+        };
         let run = Run::read(&view, id);
         if let Some(missing) = run.as_ref().err().filter(|_| !view.exists(&id.file(STATE))) {
             return Err(missing.clone());
         }
-        let reviews = usize::from(run.as_ref().is_ok_and(|run| run.state.status.review().is_some()));
-        let mut verification = Self { summary: Summary { runs: 1, reviews, ..Summary::default() }, ..Self::default() };
-        verification.add(id, run.map_or_else(Verified::from, |run| check(&view, &types, &run)));
+        let reviews = usize::from(
+            run.as_ref()
+                .is_ok_and(|run| run.state.status.review().is_some()),
+        );
+        let mut verification = Self {
+            summary: Summary {
+                runs: 1,
+                reviews,
+                ..Summary::default()
+            },
+            ..Self::default()
+        };
+        verification.add(
+            id,
+            run.map_or_else(Verified::from, |run| check(&view, &types, &run)),
+        );
         Ok(verification)
     }
 
@@ -131,24 +164,44 @@ impl Verification {
             verification.add(format!("history since {since}"), rewritten.into());
         }
         let named = options.reviews.iter().cloned().collect();
-        let reviews = options.shard.of(if options.reviews.is_empty() { view.reviews()? } else { named });
+        let reviews = options.shard.of(if options.reviews.is_empty() {
+            view.reviews()?
+        } else {
+            named
+        });
         let local_runs = view.runs()?;
-        let (done, total) =
-            (AtomicUsize::new(0), reviews.len() + if options.published_only { 0 } else { local_runs.len() });
-        let tick = || base.progress.count(done.fetch_add(1, Ordering::Relaxed) + 1, total);
+        let (done, total) = (
+            AtomicUsize::new(0),
+            reviews.len()
+                + if options.published_only {
+                    0
+                } else {
+                    local_runs.len()
+                },
+        );
+        let tick = || {
+            base.progress
+                .count(done.fetch_add(1, Ordering::Relaxed) + 1, total)
+        };
         let check_review = |path: &ReviewPath| {
             let view = base.view();
             let checked = match publication::generated(&view, path) {
-                Ok(file) => {
-                    file.map(|file| (publication::run_of(&file), published::check(&view, &shared, path, &file)))
-                }
+                Ok(file) => file.map(|file| {
+                    (
+                        publication::run_of(&file),
+                        published::check(&view, &shared, path, &file),
+                    )
+                }),
                 Err(findings) => Some((None, findings.into())),
             };
             tick();
             checked
         };
         let mut reviewed = HashSet::new();
-        for (path, checked) in reviews.iter().zip(reviews.par_iter().map(check_review).collect::<Vec<_>>()) {
+        for (path, checked) in reviews
+            .iter()
+            .zip(reviews.par_iter().map(check_review).collect::<Vec<_>>())
+        {
             let Some((run, verified)) = checked else {
                 verification.summary.files_left_alone += 1;
                 continue;
@@ -158,15 +211,22 @@ impl Verification {
             verification.add(path, verified);
         }
         let (runs, skipped): (Vec<RunId>, Vec<RunId>) = match options.reviews.is_empty() {
-            true => options.shard.of(local_runs).into_iter().partition(|_| !options.published_only),
-            false => local_runs.into_iter().partition(|id| !options.published_only && reviewed.contains(id)),
+            true => options
+                .shard
+                .of(local_runs)
+                .into_iter()
+                .partition(|_| !options.published_only),
+            false => local_runs
+                .into_iter()
+                .partition(|id| !options.published_only && reviewed.contains(id)),
         };
         let checked: Vec<Findings> = runs
             .par_iter()
             .map(|id| run::check_beside_reviews(&base.view(), &shared, id))
             .inspect(|_| tick())
             .collect();
-        (verification.summary.runs, verification.summary.runs_skipped) = (runs.len(), skipped.len());
+        (verification.summary.runs, verification.summary.runs_skipped) =
+            (runs.len(), skipped.len());
         for (id, findings) in runs.iter().zip(checked) {
             verification.add(id, findings.into());
         }

@@ -15,14 +15,25 @@ use crate::model::layout::{Part, ReviewPath, STATE};
 use crate::model::wording::shown;
 
 pub fn not_generated(path: &ReviewPath) -> Finding {
-    Finding::new(Code::NotFound, "there is no generated review here", "name one that `aas publish` wrote").at(path)
+    Finding::new(
+        Code::NotFound,
+        "there is no generated review here",
+        "name one that `aas publish` wrote",
+    )
+    .at(path)
 }
 
 pub fn check(view: &View<'_>, shared: &Shared<'_>, path: &ReviewPath, file: &Rc<File>) -> Verified {
-    let Shared { types, sources, reviews } = shared;
+    let Shared {
+        types,
+        sources,
+        reviews,
+    } = shared;
     let mut findings = Findings::default();
     findings.keep(view.refuse_symlinks(path.as_str()));
-    let Some(review) = findings.keep(Review::parse(file)) else { return findings.into() };
+    let Some(review) = findings.keep(Review::parse(file)) else {
+        return findings.into();
+    };
     let result = findings.keep(review.result(view));
     if let Some(result) = &result {
         findings.keep(expect_at_home(view, reviews, path, &review, result));
@@ -38,26 +49,45 @@ pub fn check(view: &View<'_>, shared: &Shared<'_>, path: &ReviewPath, file: &Rc<
             document,
         })
     };
-    let documents: Vec<Placed<'_>> =
-        result.iter().filter_map(|result| placed(Part::Result, result)).chain(placed(Part::Review, file)).collect();
+    let documents: Vec<Placed<'_>> = result
+        .iter()
+        .filter_map(|result| placed(Part::Result, result))
+        .chain(placed(Part::Review, file))
+        .collect();
     let source = sources.open(view, &review, &mut findings);
-    let against = source
-        .as_ref()
-        .map_or(Against::Record { identity: &review.identity, revision: &review.revision }, Against::Source);
+    let against = source.as_ref().map_or(
+        Against::Record {
+            identity: &review.identity,
+            revision: &review.revision,
+        },
+        Against::Source,
+    );
     let checked = content::check(view, &review.run, &documents, against);
     let (quotes_checked, quotes_skipped) = checked.quotes();
     // Published bytes cannot be mended, so only what makes them untrue is an error.
     findings.add(checked.form.at_most(Severity::Warning));
     findings.add(checked.evidence);
-    Verified { findings, quotes_checked, quotes_skipped }
+    Verified {
+        findings,
+        quotes_checked,
+        quotes_skipped,
+    }
 }
 
 /// A result that lacks one of these lines has a flaw of form, but one that names another run's files is untrue.
 fn expect_own_paths(review: &Review, result: &File) -> Outcome<()> {
     let (result, mut findings) = (result.document()?, Findings::default());
-    for (label, path) in [(STATE_LABEL, review.run.file(STATE)), (REPORT_LABEL, review.run.part(Part::Report))] {
+    for (label, path) in [
+        (STATE_LABEL, review.run.file(STATE)),
+        (REPORT_LABEL, review.run.part(Part::Report)),
+    ] {
         match identity::line(&result, label) {
-            Ok(_) => drop(findings.keep(identity::expect_line(&result, label, &path, "that of its run"))),
+            Ok(_) => drop(findings.keep(identity::expect_line(
+                &result,
+                label,
+                &path,
+                "that of its run",
+            ))),
             Err(lacking) => findings.add(lacking.at_most(Severity::Warning)),
         }
     }
@@ -77,11 +107,18 @@ fn expect_at_home(
     if home.as_ref().is_ok_and(|home| home.value == path.as_str()) {
         return Ok(());
     }
-    let twin = reviews.of(view.base, &review.run)?.iter().find(|other| *other != path);
+    let twin = reviews
+        .of(view.base, &review.run)?
+        .iter()
+        .find(|other| *other != path);
     let finding = match (twin, home) {
         (Some(twin), _) => Finding::new(
             Code::ReviewDuplicate,
-            format!("{} is also a review of {}", shown(twin.as_str()), review.run),
+            format!(
+                "{} is also a review of {}",
+                shown(twin.as_str()),
+                review.run
+            ),
             "a run has one review; remove the copy",
         ),
         (None, Ok(home)) => Finding::new(

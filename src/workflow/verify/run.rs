@@ -20,7 +20,11 @@ pub fn check(view: &View<'_>, types: &Types, run: &Run) -> Verified {
     let (quotes_checked, quotes_skipped) = checked.quotes();
     findings.add(checked.form);
     findings.add(checked.evidence);
-    Verified { findings, quotes_checked, quotes_skipped }
+    Verified {
+        findings,
+        quotes_checked,
+        quotes_skipped,
+    }
 }
 
 /// Like [`check`], but a run that is not complete fails.
@@ -32,7 +36,9 @@ pub fn check_complete(view: &View<'_>, types: &Types, run: &Run) -> Verified {
             format!("{} is {}, not complete", state.id, state.status.name()),
             format!("`aas status {}` says what comes next", state.id),
         );
-        verified.findings.push(run.document.at_key("run-status", finding));
+        verified
+            .findings
+            .push(run.document.at_key("run-status", finding));
     }
     verified
 }
@@ -51,8 +57,13 @@ pub fn check_beside_reviews(view: &View<'_>, shared: &Shared<'_>, id: &RunId) ->
         }
         _ => {
             // What is in a published result and review has been checked with the reviews.
-            let unpublished: &[Part] = if review.is_some() { &[Part::Input, Part::Report] } else { &Part::ALL };
-            let (mut findings, checked) = check_with_content(view, &shared.types, &run, unpublished);
+            let unpublished: &[Part] = if review.is_some() {
+                &[Part::Input, Part::Report]
+            } else {
+                &Part::ALL
+            };
+            let (mut findings, checked) =
+                check_with_content(view, &shared.types, &run, unpublished);
             findings.add(checked.form.at_most(Severity::Warning));
             findings.add(checked.evidence);
             return findings;
@@ -66,7 +77,12 @@ pub fn check_beside_reviews(view: &View<'_>, shared: &Shared<'_>, id: &RunId) ->
     findings
 }
 
-fn absence(view: &View<'_>, shared: &Shared<'_>, id: &RunId, review: &ReviewPath) -> Outcome<Findings> {
+fn absence(
+    view: &View<'_>,
+    shared: &Shared<'_>,
+    id: &RunId,
+    review: &ReviewPath,
+) -> Outcome<Findings> {
     if !shared.reviews.of(view.base, id)?.is_empty() {
         return Ok(Findings::default());
     }
@@ -86,7 +102,12 @@ fn absence(view: &View<'_>, shared: &Shared<'_>, id: &RunId, review: &ReviewPath
 }
 
 /// Checks the run's source, pins and ties. What is in the documents it checks only for `wanted`, and keeps apart.
-fn check_with_content(view: &View<'_>, types: &Types, run: &Run, wanted: &[Part]) -> (Findings, Checked) {
+fn check_with_content(
+    view: &View<'_>,
+    types: &Types,
+    run: &Run,
+    wanted: &[Part],
+) -> (Findings, Checked) {
     let (state, mut findings) = (&run.state, Findings::default());
     let source = findings.keep(run.source(view.base)).flatten();
     let Status::Complete { result, .. } = state.status else {
@@ -101,7 +122,11 @@ fn check_with_content(view: &View<'_>, types: &Types, run: &Run, wanted: &[Part]
     findings.keep(expect_pinned(view, &state.id.part(Part::Result), result));
     if let Some((path, digest)) = review {
         findings.keep(expect_pinned(view, &state.id.retained(), result));
-        findings.keep(if is_current { expect_pinned(view, path.as_str(), digest) } else { Ok(()) });
+        findings.keep(if is_current {
+            expect_pinned(view, path.as_str(), digest)
+        } else {
+            Ok(())
+        });
     }
     let destination = review.map(|(path, _)| path);
     let chain = Chain::new(
@@ -110,10 +135,21 @@ fn check_with_content(view: &View<'_>, types: &Types, run: &Run, wanted: &[Part]
         destination,
         &destination.map_or_else(|| state.id.part(Part::Review), ToString::to_string),
     );
-    let parts: Vec<Part> = chain.needed().iter().copied().filter(|part| *part != Part::Review || is_current).collect();
+    let parts: Vec<Part> = chain
+        .needed()
+        .iter()
+        .copied()
+        .filter(|part| *part != Part::Review || is_current)
+        .collect();
     findings.add(chain.ties(&parts));
-    let contents: Vec<Part> = parts.into_iter().filter(|part| wanted.contains(part)).collect();
-    (findings, chain.content(view, &contents, types, source.as_ref()))
+    let contents: Vec<Part> = parts
+        .into_iter()
+        .filter(|part| wanted.contains(part))
+        .collect();
+    (
+        findings,
+        chain.content(view, &contents, types, source.as_ref()),
+    )
 }
 
 fn expect_pinned(view: &View<'_>, path: &str, digest: Digest) -> Outcome<()> {
@@ -126,9 +162,16 @@ fn expect_pinned(view: &View<'_>, path: &str, digest: Digest) -> Outcome<()> {
 fn interruption(view: &View<'_>, run: &Run) -> Outcome<Findings> {
     let id = &run.state.id;
     let early = || {
-        let message = format!("an attempt to publish {id} left this retained result, and no review names it");
-        let help = format!("publish again with `aas publish {id}`, or remove it with `aas fail {id} --reason TEXT`");
-        view.exists(&id.retained()).then(|| Finding::new(Code::Leftover, message, help).at(id.retained()))
+        let message =
+            format!("an attempt to publish {id} left this retained result, and no review names it");
+        let help = format!(
+            "publish again with `aas publish {id}`, or remove it with `aas fail {id} --reason TEXT`"
+        );
+        view.exists(&id.retained())
+            .then(|| Finding::new(Code::Leftover, message, help).at(id.retained()))
     };
-    Ok(Standing::of(view, &run.state)?.interruption(id).or_else(early).into())
+    Ok(Standing::of(view, &run.state)?
+        .interruption(id)
+        .or_else(early)
+        .into())
 }

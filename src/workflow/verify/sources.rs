@@ -32,23 +32,43 @@ pub struct Sources {
 impl Sources {
     /// `given` holds `IDENTITY=PATH` arguments, whose paths start at `cwd`.
     pub fn new(base: &Base, cwd: &Path, given: &[String]) -> Outcome<Self> {
-        let mut sources = Self { bound: Bindings::read(base)?, ..Self::default() };
+        let mut sources = Self {
+            bound: Bindings::read(base)?,
+            ..Self::default()
+        };
         for argument in given {
             // Either side may hold a `=`, so the split is where a real path begins.
-            let mut splits = argument.match_indices('=').map(|(at, _)| (&argument[..at], &argument[at + 1..]));
+            let mut splits = argument
+                .match_indices('=')
+                .map(|(at, _)| (&argument[..at], &argument[at + 1..]));
             let found = splits.find_map(|(identity, path)| {
-                Some((identity, cwd.join(path).canonicalize().ok().filter(|_| !path.is_empty())?))
+                Some((
+                    identity,
+                    cwd.join(path)
+                        .canonicalize()
+                        .ok()
+                        .filter(|_| !path.is_empty())?,
+                ))
             });
-            let message = format!("`--source` {} does not end in a path that exists", shown(argument));
-            let (identity, path) =
-                found.ok_or_else(|| Finding::new(Code::Usage, message, "write `--source IDENTITY=PATH`"))?;
+            let message = format!(
+                "`--source` {} does not end in a path that exists",
+                shown(argument)
+            );
+            let (identity, path) = found.ok_or_else(|| {
+                Finding::new(Code::Usage, message, "write `--source IDENTITY=PATH`")
+            })?;
             sources.given.insert(&Identity::new(identity), path);
         }
         Ok(sources)
     }
 
     /// The reviewed revision of the source. Why it could not be had goes into `findings`.
-    pub fn open(&self, view: &View<'_>, review: &Review, findings: &mut Findings) -> Option<Frozen> {
+    pub fn open(
+        &self,
+        view: &View<'_>,
+        review: &Review,
+        findings: &mut Findings,
+    ) -> Option<Frozen> {
         let at_identity = |finding: Finding| review.document.at_key("source-identity", finding);
         let recorded = self.recorded(view, review);
         if let Some(path) = self.given.get(&review.identity) {
@@ -58,16 +78,28 @@ impl Sources {
                     ..finding
                 })
             };
-            return findings.keep(open_at(path, review, recorded.as_ref()).map_err(|failure| failure.map(wrong)));
+            return findings.keep(
+                open_at(path, review, recorded.as_ref()).map_err(|failure| failure.map(wrong)),
+            );
         }
         let mut reason = match (self.fetch, self.required) {
             (true, _) => Some("only a commit of an `https://` identity is fetched".to_owned()),
             (false, required) => required.then(|| "it was not supplied".to_owned()),
         };
         // A run whose source is out of reach gets its own finding, so that is no reason to give here.
-        let of_run = recorded.iter().map(|source| Frozen::open(view.base, source)).filter(Result::is_ok);
-        let bound = self.bound.get(&review.identity).into_iter().map(|path| open_at(path, review, recorded.as_ref()));
-        let fetched = self.url(review).into_iter().map(|url| fetch_commit(view.base, url, review));
+        let of_run = recorded
+            .iter()
+            .map(|source| Frozen::open(view.base, source))
+            .filter(Result::is_ok);
+        let bound = self
+            .bound
+            .get(&review.identity)
+            .into_iter()
+            .map(|path| open_at(path, review, recorded.as_ref()));
+        let fetched = self
+            .url(review)
+            .into_iter()
+            .map(|url| fetch_commit(view.base, url, review));
         for attempt in of_run.chain(bound).chain(fetched) {
             match attempt {
                 Ok(source) => return Some(source),
@@ -75,41 +107,71 @@ impl Sources {
             }
         }
         let reason = reason?;
-        let message = format!("the quotes from {} were skipped: {reason}", shown(review.identity.as_str()));
+        let message = format!(
+            "the quotes from {} were skipped: {reason}",
+            shown(review.identity.as_str())
+        );
         let skipped = Finding::new(
             Code::SourceSkipped,
             message,
-            format!("supply it with `--source {}=PATH`", shell_word(review.identity.as_str())),
+            format!(
+                "supply it with `--source {}=PATH`",
+                shell_word(review.identity.as_str())
+            ),
         );
-        findings.push(at_identity(skipped.with_severity(if self.required { Severity::Error } else { Severity::Note })));
+        findings.push(at_identity(skipped.with_severity(if self.required {
+            Severity::Error
+        } else {
+            Severity::Note
+        })));
         None
     }
 
     /// The repository whose `HEAD` is the latest that is known of the source.
     pub fn latest(&self, view: &View<'_>, review: &Review) -> Outcome<Option<Repository>> {
-        if let Some(path) = self.given.get(&review.identity).filter(|path| path.is_dir()) {
+        if let Some(path) = self
+            .given
+            .get(&review.identity)
+            .filter(|path| path.is_dir())
+        {
             return open_repository(&review.identity, path).map(Some);
         }
         let recorded = self.recorded(view, review);
-        let is_capture = recorded.as_ref().is_some_and(|source| source.kind != SourceKind::Git);
+        let is_capture = recorded
+            .as_ref()
+            .is_some_and(|source| source.kind != SourceKind::Git);
         if let Some(url) = self.url(review).filter(|_| !is_capture) {
             return cache::fetch(view.base, url, Some(&review.revision)).map(Some);
         }
         let bound = self.bound.get(&review.identity).map(Path::to_owned);
-        let known: [Option<PathBuf>; 3] =
-            [recorded.map(|source| source.path), bound, cache::location(view.base, review.identity.as_str()).ok()];
-        Ok(known.into_iter().flatten().filter(|path| path.is_dir()).find_map(|path| Repository::open(&path).ok()))
+        let known: [Option<PathBuf>; 3] = [
+            recorded.map(|source| source.path),
+            bound,
+            cache::location(view.base, review.identity.as_str()).ok(),
+        ];
+        Ok(known
+            .into_iter()
+            .flatten()
+            .filter(|path| path.is_dir())
+            .find_map(|path| Repository::open(&path).ok()))
     }
 
     fn recorded(&self, view: &View<'_>, review: &Review) -> Option<Source> {
-        let source = if self.ignore_runs { None } else { Run::read(view, &review.run).ok()?.state.source };
-        source.filter(|source| source.identity == review.identity && source.revision == review.revision)
+        let source = if self.ignore_runs {
+            None
+        } else {
+            Run::read(view, &review.run).ok()?.state.source
+        };
+        source.filter(|source| {
+            source.identity == review.identity && source.revision == review.revision
+        })
     }
 
     /// An identity is somebody else's text, so it reaches Git only as a plain HTTPS address.
     fn url<'a>(&self, review: &'a Review) -> Option<&'a str> {
         let url = review.identity.as_str();
-        let is_plain = url.starts_with("https://") && !url.contains(|c: char| c.is_whitespace() || c.is_control());
+        let is_plain = url.starts_with("https://")
+            && !url.contains(|c: char| c.is_whitespace() || c.is_control());
         (self.fetch && is_plain && is_commit_id(&review.revision)).then_some(url)
     }
 }
@@ -117,19 +179,37 @@ impl Sources {
 /// A folder means Git, and a file a capture, whose digest is checked if the run or the label gives one.
 fn open_at(path: &Path, review: &Review, recorded: Option<&Source>) -> Outcome<Frozen> {
     if path.is_dir() {
-        return Frozen::commit(&open_repository(&review.identity, path)?, &review.identity, &review.revision);
+        return Frozen::commit(
+            &open_repository(&review.identity, path)?,
+            &review.identity,
+            &review.revision,
+        );
     }
     let digest = match recorded.map(|source| source.kind) {
         Some(SourceKind::Capture(digest)) => Some(digest),
-        _ => review.revision.strip_prefix("sha256:").and_then(Digest::parse),
+        _ => review
+            .revision
+            .strip_prefix("sha256:")
+            .and_then(Digest::parse),
     };
-    let name = recorded.map_or(path, |source| &source.path).file_name().unwrap_or_default().to_string_lossy();
-    Ok(Frozen::capture(Capture::open(path, &name, digest)?, &review.identity, &review.revision))
+    let name = recorded
+        .map_or(path, |source| &source.path)
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy();
+    Ok(Frozen::capture(
+        Capture::open(path, &name, digest)?,
+        &review.identity,
+        &review.revision,
+    ))
 }
 
 /// A commit never changes, so a clone that already has it needs no network.
 fn fetch_commit(base: &Base, url: &str, review: &Review) -> Outcome<Frozen> {
-    let commit = |repository: Repository| Frozen::commit(&repository, &review.identity, &review.revision);
-    let cached = cache::location(base, url).and_then(|clone| Repository::open(&clone)).and_then(commit);
+    let commit =
+        |repository: Repository| Frozen::commit(&repository, &review.identity, &review.revision);
+    let cached = cache::location(base, url)
+        .and_then(|clone| Repository::open(&clone))
+        .and_then(commit);
     cached.or_else(|_| cache::fetch(base, url, Some(&review.revision)).and_then(commit))
 }

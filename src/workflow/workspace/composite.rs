@@ -87,18 +87,35 @@ fn locations_path(id: &str) -> String {
 
 impl Registry<'_> {
     /// `members` are repositories with the name of a workspace in each, in merge order.
-    pub fn create_composite(&self, name: &str, task: &str, members: &[(PathBuf, &str)]) -> Outcome<Composite> {
-        let usage = |message: String, help: &str| Findings::from(Finding::new(Code::Usage, message, help));
+    pub fn create_composite(
+        &self,
+        name: &str,
+        task: &str,
+        members: &[(PathBuf, &str)],
+    ) -> Outcome<Composite> {
+        let usage =
+            |message: String, help: &str| Findings::from(Finding::new(Code::Usage, message, help));
         redact::expect_label("--task", task)?;
         if !is_name(name) {
-            return Err(usage(format!("{} cannot name a composite", shown(name)), NAME_RULE));
+            return Err(usage(
+                format!("{} cannot name a composite", shown(name)),
+                NAME_RULE,
+            ));
         }
-        let (mut locations, mut derived, mut owners) = (Locations::default(), Vec::new(), Vec::new());
+        let (mut locations, mut derived, mut owners) =
+            (Locations::default(), Vec::new(), Vec::new());
         for (path, workspace) in members {
             let (member, workspace) = self.member(path, workspace)?;
-            if locations.repositories.insert(member.repository_id.clone(), workspace.root).is_some() {
+            if locations
+                .repositories
+                .insert(member.repository_id.clone(), workspace.root)
+                .is_some()
+            {
                 return Err(usage(
-                    format!("two members have the repository ID {}", shown(&member.repository_id)),
+                    format!(
+                        "two members have the repository ID {}",
+                        shown(&member.repository_id)
+                    ),
                     "name each repository once; their folder names must differ",
                 ));
             }
@@ -106,13 +123,20 @@ impl Registry<'_> {
             owners.push(workspace.owner);
         }
         let [owner, _, ..] = &owners[..] else {
-            return Err(usage("a composite ties two or more repositories".to_owned(), "give `--member` for each"));
+            return Err(usage(
+                "a composite ties two or more repositories".to_owned(),
+                "give `--member` for each",
+            ));
         };
         let (store, id) = (Store::lock(self.base)?, Composite::id_of(name));
         if self.find::<Composite>(name)?.is_some() {
-            return Err(Finding::new(Code::AlreadyExists, format!("{id} already exists"), "choose another name")
-                .at(Composite::path(&id))
-                .into());
+            return Err(Finding::new(
+                Code::AlreadyExists,
+                format!("{id} already exists"),
+                "choose another name",
+            )
+            .at(Composite::path(&id))
+            .into());
         }
         let mut composite = Composite {
             composite_workspace_id: id.clone(),
@@ -120,7 +144,10 @@ impl Registry<'_> {
             branch_family: "aas/".to_owned(),
             status: String::new(),
             owner: owner.clone(),
-            merge_order: derived.iter().map(|member| member.repository_id.clone()).collect(),
+            merge_order: derived
+                .iter()
+                .map(|member| member.repository_id.clone())
+                .collect(),
             members: derived,
             atomic_merge: false,
             recovery: Recovery::default(),
@@ -137,7 +164,8 @@ impl Registry<'_> {
     pub fn sync_composite(&self, name: &str) -> Outcome<(Composite, Findings)> {
         let store = Store::lock(self.base)?;
         let before: Composite = self.get(name)?;
-        let locations: Locations = records::read(&self.top, &locations_path(before.id()))?.unwrap_or_default();
+        let locations: Locations =
+            records::read(&self.top, &locations_path(before.id()))?.unwrap_or_default();
         let (mut composite, mut findings) = (before.clone(), Findings::default());
         for member in &mut composite.members {
             let path = locations
@@ -162,25 +190,51 @@ impl Registry<'_> {
         let missing = |_| {
             Finding::new(
                 Code::NotFound,
-                format!("there is no repository at {}", shown(path.to_string_lossy())),
+                format!(
+                    "there is no repository at {}",
+                    shown(path.to_string_lossy())
+                ),
                 "put it back, or correct the path",
             )
         };
         let base = Base::at(&path.canonicalize().map_err(missing)?, &self.base.progress);
-        let (repository, registry) = (base.required_repository("a composite's member")?, Registry::of(&base)?);
-        let workspace = Workspace { root: registry.top.clone(), ..registry.get(workspace)? };
-        let base_branch =
-            workspace.base_branch.as_ref().map_or("HEAD".to_owned(), |branch| format!("refs/heads/{branch}"));
+        let (repository, registry) = (
+            base.required_repository("a composite's member")?,
+            Registry::of(&base)?,
+        );
+        let workspace = Workspace {
+            root: registry.top.clone(),
+            ..registry.get(workspace)?
+        };
+        let base_branch = workspace
+            .base_branch
+            .as_ref()
+            .map_or("HEAD".to_owned(), |branch| format!("refs/heads/{branch}"));
         let status = match (&workspace.head_commit, workspace.status) {
-            (Some(checkpoint), _) if repository.has_in_history(&base_branch, checkpoint)? => MemberStatus::Merged,
+            (Some(checkpoint), _) if repository.has_in_history(&base_branch, checkpoint)? => {
+                MemberStatus::Merged
+            }
             (_, WorkspaceStatus::Failed) => MemberStatus::Failed,
             (Some(_), _) => MemberStatus::MergeReady,
             (None, WorkspaceStatus::Closed) => MemberStatus::Closed,
             (None, _) => MemberStatus::Running,
         };
-        let Workspace { workspace_id, branch, base_commit, head_commit, .. } = workspace.clone();
+        let Workspace {
+            workspace_id,
+            branch,
+            base_commit,
+            head_commit,
+            ..
+        } = workspace.clone();
         Ok((
-            Member { repository_id: registry.repository_id(), workspace_id, branch, base_commit, head_commit, status },
+            Member {
+                repository_id: registry.repository_id(),
+                workspace_id,
+                branch,
+                base_commit,
+                head_commit,
+                status,
+            },
             workspace,
         ))
     }
@@ -188,10 +242,26 @@ impl Registry<'_> {
 
 impl Composite {
     fn summarise(&mut self) {
-        let first = |statuses: &[MemberStatus]| self.members.iter().find(|member| statuses.contains(&member.status));
-        let failed = first(&[MemberStatus::Failed, MemberStatus::Blocked, MemberStatus::Closed]);
-        let next = self.members.iter().find(|member| member.status != MemberStatus::Merged);
-        let status = match (next, failed, first(&[MemberStatus::Merged]), first(&[MemberStatus::Running])) {
+        let first = |statuses: &[MemberStatus]| {
+            self.members
+                .iter()
+                .find(|member| statuses.contains(&member.status))
+        };
+        let failed = first(&[
+            MemberStatus::Failed,
+            MemberStatus::Blocked,
+            MemberStatus::Closed,
+        ]);
+        let next = self
+            .members
+            .iter()
+            .find(|member| member.status != MemberStatus::Merged);
+        let status = match (
+            next,
+            failed,
+            first(&[MemberStatus::Merged]),
+            first(&[MemberStatus::Running]),
+        ) {
             (None, ..) => "completed",
             (_, Some(_), Some(_), _) => "recovering",
             (_, Some(_), None, _) => "blocked",
@@ -199,11 +269,21 @@ impl Composite {
             (.., Some(_)) => "running",
             _ => "merge_ready",
         };
-        let next_action = next.map(|Member { repository_id, workspace_id, branch, status, .. }| match status {
-            MemberStatus::MergeReady => format!("in {repository_id}: git merge {branch}"),
-            MemberStatus::Running => format!("in {repository_id}: aas workspace checkpoint {workspace_id}"),
-            _ => format!("in {repository_id}: aas workspace reconcile"),
-        });
+        let next_action = next.map(
+            |Member {
+                 repository_id,
+                 workspace_id,
+                 branch,
+                 status,
+                 ..
+             }| match status {
+                MemberStatus::MergeReady => format!("in {repository_id}: git merge {branch}"),
+                MemberStatus::Running => {
+                    format!("in {repository_id}: aas workspace checkpoint {workspace_id}")
+                }
+                _ => format!("in {repository_id}: aas workspace reconcile"),
+            },
+        );
         self.recovery = Recovery {
             strategy: "ordered_checkpoints_with_compensation".to_owned(),
             failed_repository_id: failed.map(|member| member.repository_id.clone()),
@@ -211,7 +291,13 @@ impl Composite {
             checkpoint_refs: self
                 .members
                 .iter()
-                .filter_map(|member| Some(format!("{}@{}", member.repository_id, member.head_commit.as_ref()?)))
+                .filter_map(|member| {
+                    Some(format!(
+                        "{}@{}",
+                        member.repository_id,
+                        member.head_commit.as_ref()?
+                    ))
+                })
                 .collect(),
             next_action,
         };

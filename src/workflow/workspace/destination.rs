@@ -12,7 +12,12 @@ use crate::model::layout::ReviewPath;
 use crate::model::run_id::RunId;
 
 fn wanted<'a>(key: &'a str, run: Option<&'a RunId>) -> Wanted<'a> {
-    Wanted { resource_type: "custom", key, run, ..Wanted::default() }
+    Wanted {
+        resource_type: "custom",
+        key,
+        run,
+        ..Wanted::default()
+    }
 }
 
 fn is_for(lease: &Lease, run: &RunId) -> bool {
@@ -25,24 +30,40 @@ fn active(base: &Base) -> Outcome<Option<Registry<'_>>> {
 
 /// Refuses a destination that is leased to anybody but the run that is `asking`.
 pub fn expect_free(base: &Base, review: &ReviewPath, asking: Option<&RunId>) -> Outcome<()> {
-    let Some(registry) = active(base)? else { return Ok(()) };
+    let Some(registry) = active(base)? else {
+        return Ok(());
+    };
     let claims = registry.claims_on(&wanted(&base.tracked_as(review.as_str()), None))?;
-    let others = claims
-        .iter()
-        .filter(|lease| lease.status == LeaseStatus::Held && !asking.is_some_and(|run| is_for(lease, run)));
-    others.map(|lease| lease.refusal().at(review)).collect::<Findings>().into_result()
+    let others = claims.iter().filter(|lease| {
+        lease.status == LeaseStatus::Held && !asking.is_some_and(|run| is_for(lease, run))
+    });
+    others
+        .map(|lease| lease.refusal().at(review))
+        .collect::<Findings>()
+        .into_result()
 }
 
 /// Makes the run hold a lease on `review` and on nothing else. A run outside any workspace takes none.
 pub fn follow(store: &Store, base: &Base, run: &RunId, review: Option<&ReviewPath>) -> Outcome<()> {
-    let Some(registry) = active(base)? else { return Ok(()) };
-    let is_here = |workspace: &Workspace| workspace.is_usable() && workspace.worktree_path == base.top();
-    let Some(workspace) = registry.all()?.into_iter().find(is_here) else { return Ok(()) };
+    let Some(registry) = active(base)? else {
+        return Ok(());
+    };
+    let is_here =
+        |workspace: &Workspace| workspace.is_usable() && workspace.worktree_path == base.top();
+    let Some(workspace) = registry.all()?.into_iter().find(is_here) else {
+        return Ok(());
+    };
     let key = review.map(|review| base.tracked_as(review.as_str()));
     let wanted = key.as_deref().map(|key| wanted(key, Some(run)));
-    let reason = if wanted.is_some() { "its run moved to another destination" } else { "its run has ended" };
+    let reason = if wanted.is_some() {
+        "its run moved to another destination"
+    } else {
+        "its run has ended"
+    };
     registry.release_where(store, reason, |lease| {
         is_for(lease, run) && !wanted.as_ref().is_some_and(|wanted| lease.is_on(wanted))
     })?;
-    wanted.map_or(Ok(()), |wanted| registry.take(store, &workspace, &wanted).map(drop))
+    wanted.map_or(Ok(()), |wanted| {
+        registry.take(store, &workspace, &wanted).map(drop)
+    })
 }

@@ -83,7 +83,12 @@ impl HookStatus {
         match self {
             Self::Pending => &[Self::Authorized, Self::Canceled],
             Self::Authorized => &[Self::Running, Self::Canceled],
-            Self::Running => &[Self::Succeeded, Self::Failed, Self::TimedOut, Self::Canceled],
+            Self::Running => &[
+                Self::Succeeded,
+                Self::Failed,
+                Self::TimedOut,
+                Self::Canceled,
+            ],
             Self::Failed | Self::TimedOut => &[Self::Running, Self::Compensating],
             Self::Compensating => &[Self::Compensated],
             Self::Succeeded | Self::Canceled | Self::Compensated => &[],
@@ -113,7 +118,9 @@ pub struct Requested<'a> {
 impl Hook {
     fn advance(&mut self, next: HookStatus, exit_code: Option<i32>) -> Outcome<()> {
         let refuse = |message: String, help: String| {
-            Err(Finding::new(Code::IllegalTransition, message, help).at(Self::path(&self.hook_run_id)).into())
+            Err(Finding::new(Code::IllegalTransition, message, help)
+                .at(Self::path(&self.hook_run_id))
+                .into())
         };
         let (id, legal) = (&self.hook_run_id, self.status.successors());
         let is_retry = next == HookStatus::Running && self.status != HookStatus::Authorized;
@@ -123,7 +130,14 @@ impl Hook {
             } else {
                 format!("it can become {}", listed(legal.iter().map(name_of), "or"))
             };
-            return refuse(format!("{id} is `{}`, and cannot become `{}`", name_of(self.status), name_of(next)), help);
+            return refuse(
+                format!(
+                    "{id} is `{}`, and cannot become `{}`",
+                    name_of(self.status),
+                    name_of(next)
+                ),
+                help,
+            );
         } else if is_retry && self.attempt >= self.policy.max_attempts {
             return refuse(
                 format!("{id} has used all {} of its attempts", self.attempt),
@@ -135,19 +149,27 @@ impl Hook {
             HookStatus::Compensating => self.finished_at = None,
             HookStatus::Running => {
                 self.attempt += u8::from(is_retry);
-                (self.started_at, self.finished_at, self.exit_code, self.failure_reason) =
-                    (Some(now()), None, None, None);
+                (
+                    self.started_at,
+                    self.finished_at,
+                    self.exit_code,
+                    self.failure_reason,
+                ) = (Some(now()), None, None, None);
             }
             _ => self.finished_at = Some(now()),
         }
         self.exit_code = exit_code.or(self.exit_code);
         match next {
             HookStatus::Failed => {
-                self.failure_reason =
-                    Some(exit_code.map_or("it failed".to_owned(), |code| format!("it exited with {code}")))
+                self.failure_reason = Some(exit_code.map_or("it failed".to_owned(), |code| {
+                    format!("it exited with {code}")
+                }))
             }
             HookStatus::TimedOut => {
-                self.failure_reason = Some(format!("it ran for more than {} seconds", self.policy.timeout_seconds))
+                self.failure_reason = Some(format!(
+                    "it ran for more than {} seconds",
+                    self.policy.timeout_seconds
+                ))
             }
             _ => {}
         }
@@ -167,10 +189,18 @@ impl Registry<'_> {
             workspace_id: workspace.workspace_id,
             phase: requested.phase.to_owned(),
             status: HookStatus::Pending,
-            owner: HookOwner { workflow: "aas".to_owned(), agent_id: workspace.owner.agent_id },
+            owner: HookOwner {
+                workflow: "aas".to_owned(),
+                agent_id: workspace.owner.agent_id,
+            },
             command_ref: requested.command_ref.to_owned(),
             policy: Policy {
-                authorization: if requested.decision.is_some() { "user_decision" } else { "workflow_gate" }.to_owned(),
+                authorization: if requested.decision.is_some() {
+                    "user_decision"
+                } else {
+                    "workflow_gate"
+                }
+                .to_owned(),
                 decision_id: requested.decision.map(str::to_owned),
                 timeout_seconds: requested.timeout_seconds,
                 max_attempts: requested.max_attempts,
@@ -203,11 +233,25 @@ impl Registry<'_> {
         if let Some(output) = output {
             let name = self.base.name(output);
             let file = disk::read(output, &name)?.ok_or_else(|| {
-                Finding::new(Code::NotFound, "there is no such output file", "correct `--output`").at(&name)
+                Finding::new(
+                    Code::NotFound,
+                    "there is no such output file",
+                    "correct `--output`",
+                )
+                .at(&name)
             })?;
-            let path = format!("{WORKSPACES}/evidence/{}-{}-{}.log", hook.hook_run_id, hook.attempt, name_of(status));
+            let path = format!(
+                "{WORKSPACES}/evidence/{}-{}-{}.log",
+                hook.hook_run_id,
+                hook.attempt,
+                name_of(status)
+            );
             // Dropping NULs makes the secrets in UTF-16 output legible to the redaction.
-            store.put(&self.top, &path, redact::redacted(&String::from_utf8_lossy(file.bytes()).replace('\0', "")))?;
+            store.put(
+                &self.top,
+                &path,
+                redact::redacted(&String::from_utf8_lossy(file.bytes()).replace('\0', "")),
+            )?;
             hook.evidence_refs.push(path);
         }
         self.save(&store, &hook).map(|()| hook)

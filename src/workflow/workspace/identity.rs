@@ -75,17 +75,23 @@ impl Record for Workspace {
 
 impl Workspace {
     pub fn name(&self) -> &str {
-        self.workspace_id.strip_prefix(Self::PREFIX).unwrap_or(&self.workspace_id)
+        self.workspace_id
+            .strip_prefix(Self::PREFIX)
+            .unwrap_or(&self.workspace_id)
     }
 
     pub fn finding(&self, code: Code, problem: &str, help: impl AsRef<str>) -> Finding {
-        Finding::new(code, format!("{} {problem}", self.workspace_id), help).at(Self::path(&self.workspace_id))
+        Finding::new(code, format!("{} {problem}", self.workspace_id), help)
+            .at(Self::path(&self.workspace_id))
     }
 
     /// Moves to `status`. While `phase` is under way, the record already says how to go on if it never ends.
     pub fn enter(&mut self, status: WorkspaceStatus, phase: Option<&str>) {
-        let agent =
-            if phase == Some("add") { format!(" --agent {}", shell_word(&self.owner.agent_id)) } else { String::new() };
+        let agent = if phase == Some("add") {
+            format!(" --agent {}", shell_word(&self.owner.agent_id))
+        } else {
+            String::new()
+        };
         self.failure = phase.map(|phase| Failure {
             phase: phase.to_owned(),
             reason: format!("`workspace {phase}` has not finished"),
@@ -98,23 +104,31 @@ impl Workspace {
 
     /// A `close` that failed may leave a worktree in which work can go on.
     pub fn is_usable(&self) -> bool {
-        self.status == WorkspaceStatus::Ready || (self.status == WorkspaceStatus::Failed && self.is_unfinished("close"))
+        self.status == WorkspaceStatus::Ready
+            || (self.status == WorkspaceStatus::Failed && self.is_unfinished("close"))
     }
 
     pub fn is_unfinished(&self, phase: &str) -> bool {
-        self.failure.as_ref().is_some_and(|failure| failure.phase == phase)
+        self.failure
+            .as_ref()
+            .is_some_and(|failure| failure.phase == phase)
     }
 }
 
 impl Registry<'_> {
     /// Every workspace. This waits for writers, so one that is still in mid-change was interrupted.
     pub fn workspaces(&self) -> Outcome<Vec<Workspace>> {
-        let _writers_done = self.is_active().then(|| Store::lock(self.base)).transpose()?;
+        let _writers_done = self
+            .is_active()
+            .then(|| Store::lock(self.base))
+            .transpose()?;
         let mut workspaces = self.all::<Workspace>()?;
-        for workspace in workspaces
-            .iter_mut()
-            .filter(|workspace| matches!(workspace.status, WorkspaceStatus::Preparing | WorkspaceStatus::TearingDown))
-        {
+        for workspace in workspaces.iter_mut().filter(|workspace| {
+            matches!(
+                workspace.status,
+                WorkspaceStatus::Preparing | WorkspaceStatus::TearingDown
+            )
+        }) {
             workspace.status = WorkspaceStatus::Stale;
         }
         Ok(workspaces)
@@ -132,7 +146,11 @@ impl Registry<'_> {
             .and_then(|failure| failure.next_action.as_deref())
             .unwrap_or("make another with `aas workspace add`");
         Err(workspace
-            .finding(Code::IllegalTransition, &format!("is {}, not ready", super::name_of(workspace.status)), help)
+            .finding(
+                Code::IllegalTransition,
+                &format!("is {}, not ready", super::name_of(workspace.status)),
+                help,
+            )
             .into())
     }
 }
@@ -174,7 +192,9 @@ impl RuntimeLayout {
             workspace_instance_id: format!("{}.{machine_id}", workspace.workspace_id),
             machine_id,
             runtime_dir: "runtime".to_owned(),
-            portable_namespaces: ["coordination", "cross-project", "continuity", "evidence"].map(str::to_owned).into(),
+            portable_namespaces: ["coordination", "cross-project", "continuity", "evidence"]
+                .map(str::to_owned)
+                .into(),
             host_binding_ref: "runtime/hosts/<machine_id>/bindings.local.json".to_owned(),
             worktree_instance_ref: "runtime/worktrees/<workspace_instance_id>".to_owned(),
             created_at: workspace.created_at,

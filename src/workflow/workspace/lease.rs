@@ -16,8 +16,15 @@ use crate::model::run_state::Status;
 use crate::model::wording::shown;
 use crate::workflow::now;
 
-pub const RESOURCE_TYPES: [&str; 7] =
-    ["port", "database_namespace", "cache_prefix", "temporary_path", "process", "socket", "custom"];
+pub const RESOURCE_TYPES: [&str; 7] = [
+    "port",
+    "database_namespace",
+    "cache_prefix",
+    "temporary_path",
+    "process",
+    "socket",
+    "custom",
+];
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Lease {
@@ -75,7 +82,9 @@ pub struct Wanted<'a> {
 
 impl Wanted<'_> {
     fn expiry(&self) -> Option<Timestamp> {
-        Timestamp::now().checked_add(SignedDuration::from_secs(self.ttl_seconds?.into())).ok()
+        Timestamp::now()
+            .checked_add(SignedDuration::from_secs(self.ttl_seconds?.into()))
+            .ok()
     }
 }
 
@@ -86,7 +95,10 @@ impl Lease {
 
     /// It is recorded as held, but its time has run out.
     pub fn has_expired(&self) -> bool {
-        self.status == LeaseStatus::Held && self.expires_at.is_some_and(|expiry| expiry <= Timestamp::now())
+        self.status == LeaseStatus::Held
+            && self
+                .expires_at
+                .is_some_and(|expiry| expiry <= Timestamp::now())
     }
 
     /// Two reviews may not differ by letter case alone, so neither may two leases on reviews.
@@ -98,12 +110,25 @@ impl Lease {
     }
 
     fn release(&mut self, reason: &str) {
-        (self.status, self.released_at, self.release_reason, self.updated_at) =
-            (LeaseStatus::Released, Some(now()), Some(reason.to_owned()), now());
+        (
+            self.status,
+            self.released_at,
+            self.release_reason,
+            self.updated_at,
+        ) = (
+            LeaseStatus::Released,
+            Some(now()),
+            Some(reason.to_owned()),
+            now(),
+        );
     }
 
     pub fn refusal(&self) -> Finding {
-        let run = self.owner.run_id.as_ref().map_or(String::new(), |run| format!(", for the run {run}"));
+        let run = self
+            .owner
+            .run_id
+            .as_ref()
+            .map_or(String::new(), |run| format!(", for the run {run}"));
         let message = format!(
             "{} is leased to {} in {}{run}",
             shown(&self.resource_key),
@@ -113,7 +138,10 @@ impl Lease {
         Finding::new(
             Code::LeaseHeld,
             message,
-            format!("take other work; if the holder is gone for good: aas workspace lease release {}", self.lease_id),
+            format!(
+                "take other work; if the holder is gone for good: aas workspace lease release {}",
+                self.lease_id
+            ),
         )
     }
 }
@@ -121,18 +149,30 @@ impl Lease {
 impl Registry<'_> {
     /// Every lease as it stands now, which may be ahead of its record.
     pub fn leases(&self) -> Outcome<Vec<Lease>> {
-        self.all()?.into_iter().map(|lease| self.settled(lease)).collect()
+        self.all()?
+            .into_iter()
+            .map(|lease| self.settled(lease))
+            .collect()
     }
 
     fn settled(&self, mut lease: Lease) -> Outcome<Lease> {
         if lease.has_expired() {
             lease.status = LeaseStatus::Stale;
-        } else if let Some(run) =
-            lease.owner.run_id.as_deref().and_then(RunId::parse).filter(|_| lease.status == LeaseStatus::Held)
+        } else if let Some(run) = lease
+            .owner
+            .run_id
+            .as_deref()
+            .and_then(RunId::parse)
+            .filter(|_| lease.status == LeaseStatus::Held)
         {
-            let there = self.base.in_worktree(&self.get::<Workspace>(&lease.workspace_id)?.worktree_path);
+            let there = self
+                .base
+                .in_worktree(&self.get::<Workspace>(&lease.workspace_id)?.worktree_path);
             let is_removed = there.root.exists() && !there.view().exists(&run.file(layout::STATE));
-            if is_removed || Run::read(&there.view(), &run).is_ok_and(|run| run.state.status != Status::Running) {
+            if is_removed
+                || Run::read(&there.view(), &run)
+                    .is_ok_and(|run| run.state.status != Status::Running)
+            {
                 lease.release("its run has ended");
             }
         }
@@ -141,8 +181,10 @@ impl Registry<'_> {
 
     /// The leases that are recorded as held on this resource, each as it stands now.
     pub(super) fn claims_on(&self, wanted: &Wanted<'_>) -> Outcome<Vec<Lease>> {
-        let recorded =
-            self.all::<Lease>()?.into_iter().filter(|lease| lease.status == LeaseStatus::Held && lease.is_on(wanted));
+        let recorded = self
+            .all::<Lease>()?
+            .into_iter()
+            .filter(|lease| lease.status == LeaseStatus::Held && lease.is_on(wanted));
         recorded.map(|lease| self.settled(lease)).collect()
     }
 
@@ -154,16 +196,28 @@ impl Registry<'_> {
     }
 
     /// The holder may ask again, which renews its lease. Anybody else is refused, and gets no record.
-    pub(super) fn take(&self, store: &Store, workspace: &Workspace, wanted: &Wanted<'_>) -> Outcome<Lease> {
-        let owner = Owner { agent_id: workspace.owner.agent_id.clone(), run_id: wanted.run.map(RunId::to_string) };
-        let (held, lapsed): (Vec<Lease>, Vec<Lease>) =
-            self.claims_on(wanted)?.into_iter().partition(|lease| lease.status == LeaseStatus::Held);
+    pub(super) fn take(
+        &self,
+        store: &Store,
+        workspace: &Workspace,
+        wanted: &Wanted<'_>,
+    ) -> Outcome<Lease> {
+        let owner = Owner {
+            agent_id: workspace.owner.agent_id.clone(),
+            run_id: wanted.run.map(RunId::to_string),
+        };
+        let (held, lapsed): (Vec<Lease>, Vec<Lease>) = self
+            .claims_on(wanted)?
+            .into_iter()
+            .partition(|lease| lease.status == LeaseStatus::Held);
         if let Some(mut held) = held.into_iter().next() {
             if held.workspace_id != workspace.workspace_id
                 || held.owner != owner
                 || held.external_side_effect != wanted.external
             {
-                return Err(Findings::from(held.refusal().at(Lease::path(&held.lease_id))));
+                return Err(Findings::from(
+                    held.refusal().at(Lease::path(&held.lease_id)),
+                ));
             } else if wanted.ttl_seconds.is_some() {
                 (held.expires_at, held.updated_at) = (wanted.expiry(), now());
                 self.save(store, &held)?;
@@ -171,9 +225,19 @@ impl Registry<'_> {
             return Ok(held);
         }
         for lease in lapsed {
-            self.save(store, &Lease { updated_at: now(), ..lease })?;
+            self.save(
+                store,
+                &Lease {
+                    updated_at: now(),
+                    ..lease
+                },
+            )?;
         }
-        let strategy = if wanted.run.is_some() { "deterministic_candidate" } else { "manual" };
+        let strategy = if wanted.run.is_some() {
+            "deterministic_candidate"
+        } else {
+            "manual"
+        };
         let lease = Lease {
             lease_id: self.next_id::<Lease>()?,
             workspace_id: workspace.workspace_id.clone(),
@@ -181,7 +245,10 @@ impl Registry<'_> {
             resource_key: wanted.key.to_owned(),
             status: LeaseStatus::Held,
             owner,
-            allocation: Allocation { strategy: strategy.to_owned(), value: wanted.key.to_owned() },
+            allocation: Allocation {
+                strategy: strategy.to_owned(),
+                value: wanted.key.to_owned(),
+            },
             external_side_effect: wanted.external,
             decision_id: wanted.decision.map(str::to_owned),
             acquired_at: Some(now()),
@@ -205,9 +272,16 @@ impl Registry<'_> {
         Ok(lease)
     }
 
-    pub(super) fn release_where(&self, store: &Store, reason: &str, is_over: impl Fn(&Lease) -> bool) -> Outcome<()> {
-        for mut lease in
-            self.all::<Lease>()?.into_iter().filter(|lease| lease.status == LeaseStatus::Held && is_over(lease))
+    pub(super) fn release_where(
+        &self,
+        store: &Store,
+        reason: &str,
+        is_over: impl Fn(&Lease) -> bool,
+    ) -> Outcome<()> {
+        for mut lease in self
+            .all::<Lease>()?
+            .into_iter()
+            .filter(|lease| lease.status == LeaseStatus::Held && is_over(lease))
         {
             lease.release(reason);
             self.save(store, &lease)?;

@@ -47,7 +47,9 @@ impl Registry<'_> {
         let repository = self.base.required_repository("a workspace")?;
         let store = Store::lock(self.base)?;
         let mut workspace = match self.find::<Workspace>(name)? {
-            Some(earlier) if !earlier.is_unfinished("add") || earlier.owner.agent_id != addition.agent => {
+            Some(earlier)
+                if !earlier.is_unfinished("add") || earlier.owner.agent_id != addition.agent =>
+            {
                 return Err(earlier
                     .finding(
                         Code::AlreadyExists,
@@ -63,15 +65,26 @@ impl Registry<'_> {
                     .iter()
                     .filter(|path| **path != earlier.worktree_path)
                     .try_for_each(|path| expect_vacant(path))?;
-                Workspace { worktree_path: addition.path.clone().unwrap_or(earlier.worktree_path.clone()), ..earlier }
+                Workspace {
+                    worktree_path: addition
+                        .path
+                        .clone()
+                        .unwrap_or(earlier.worktree_path.clone()),
+                    ..earlier
+                }
             }
             None => self.new_workspace(repository, addition)?,
         };
         workspace.enter(WorkspaceStatus::Preparing, Some("add"));
-        self.attempt(&store, &mut workspace, WorkspaceStatus::Ready, |workspace| {
-            self.add_worktree(repository, workspace)?;
-            self.save(&store, &RuntimeLayout::of(workspace))
-        })?;
+        self.attempt(
+            &store,
+            &mut workspace,
+            WorkspaceStatus::Ready,
+            |workspace| {
+                self.add_worktree(repository, workspace)?;
+                self.save(&store, &RuntimeLayout::of(workspace))
+            },
+        )?;
         Ok(workspace)
     }
 
@@ -87,7 +100,8 @@ impl Registry<'_> {
         let outcome = work(workspace);
         match (&outcome, &mut workspace.failure) {
             (Err(findings), Some(failure)) => {
-                (failure.reason, workspace.status) = (redact::redacted(findings.gist()), WorkspaceStatus::Failed)
+                (failure.reason, workspace.status) =
+                    (redact::redacted(findings.gist()), WorkspaceStatus::Failed)
             }
             _ => {
                 workspace.enter(goal, None);
@@ -98,14 +112,25 @@ impl Registry<'_> {
         outcome.and(saved)
     }
 
-    fn new_workspace(&self, repository: &Repository, addition: &Addition<'_>) -> Outcome<Workspace> {
-        let (branch, start) = (format!("aas/{}", addition.name), addition.base.unwrap_or("HEAD"));
+    fn new_workspace(
+        &self,
+        repository: &Repository,
+        addition: &Addition<'_>,
+    ) -> Outcome<Workspace> {
+        let (branch, start) = (
+            format!("aas/{}", addition.name),
+            addition.base.unwrap_or("HEAD"),
+        );
         let start_branch = start.strip_prefix("refs/heads/").unwrap_or(start);
-        let path = addition
-            .path
-            .clone()
-            .unwrap_or_else(|| self.top.with_file_name(format!("{}-{}", self.repository_id(), addition.name)));
-        let is_branch = |name: &str| repository.resolve(&format!("refs/heads/{name}")).map(|commit| commit.is_some());
+        let path = addition.path.clone().unwrap_or_else(|| {
+            self.top
+                .with_file_name(format!("{}-{}", self.repository_id(), addition.name))
+        });
+        let is_branch = |name: &str| {
+            repository
+                .resolve(&format!("refs/heads/{name}"))
+                .map(|commit| commit.is_some())
+        };
         if is_branch(&branch)? {
             return Err(Finding::new(
                 Code::AlreadyExists,
@@ -129,10 +154,17 @@ impl Registry<'_> {
             root: self.top.clone(),
             worktree_path: path,
             branch,
-            base_branch: if is_branch(start_branch)? { Some(start_branch.to_owned()) } else { repository.branch()? },
+            base_branch: if is_branch(start_branch)? {
+                Some(start_branch.to_owned())
+            } else {
+                repository.branch()?
+            },
             base_commit,
             head_commit: None,
-            owner: Owner { agent_id: addition.agent.to_owned(), run_id: None },
+            owner: Owner {
+                agent_id: addition.agent.to_owned(),
+                run_id: None,
+            },
             status: WorkspaceStatus::Preparing,
             hook_run_refs: Vec::new(),
             resource_lease_refs: Vec::new(),
@@ -147,14 +179,22 @@ impl Registry<'_> {
     fn add_worktree(&self, repository: &Repository, workspace: &Workspace) -> Outcome<()> {
         let path = &workspace.worktree_path;
         if repository.worktrees()?.contains(path)
-            && Repository::open(path).and_then(|added| added.branch())?.as_ref() == Some(&workspace.branch)
+            && Repository::open(path)
+                .and_then(|added| added.branch())?
+                .as_ref()
+                == Some(&workspace.branch)
         {
             return Ok(());
         }
-        let git = Git::within(&self.top).env("LC_ALL", "C").args(["worktree", "add", "--quiet"]);
+        let git = Git::within(&self.top)
+            .env("LC_ALL", "C")
+            .args(["worktree", "add", "--quiet"]);
         match repository.resolve(&format!("refs/heads/{}", workspace.branch))? {
             Some(_) => git.args([path]).args([&workspace.branch]),
-            None => git.args(["-b", &workspace.branch]).args([path]).args([&workspace.base_commit]),
+            None => git
+                .args(["-b", &workspace.branch])
+                .args([path])
+                .args([&workspace.base_commit]),
         }
         .run()
         .map(drop)
@@ -163,32 +203,52 @@ impl Registry<'_> {
     /// Records a clean `HEAD` that verifies, with what the workspace holds and has published.
     pub fn checkpoint(&self, name: &str) -> Outcome<Workspace> {
         let workspace = self.ready(name)?;
-        let (worktree, there) = (self.open_worktree(&workspace)?, self.base.in_worktree(&workspace.worktree_path));
+        let (worktree, there) = (
+            self.open_worktree(&workspace)?,
+            self.base.in_worktree(&workspace.worktree_path),
+        );
         let clean_head = || {
-            expect_committed(&workspace, &worktree.uncommitted(Filters::Run)?).and_then(|()| worktree.resolve("HEAD"))
+            expect_committed(&workspace, &worktree.uncommitted(Filters::Run)?)
+                .and_then(|()| worktree.resolve("HEAD"))
         };
         let head = clean_head()?;
         let sources = Sources::new(&there, &there.root, &[])?;
-        Verification::of_base(&there, &verify::Options::default(), &sources)?.findings().deny_errors()?;
+        Verification::of_base(&there, &verify::Options::default(), &sources)?
+            .findings()
+            .deny_errors()?;
         // Verifying is slow, so it happens before the lock is taken, and must still be about the same files.
         let store = Store::lock(self.base)?;
         if clean_head()? != head {
             return Err(workspace
-                .finding(Code::WorkspaceBusy, "changed while it was being verified", "repeat the command")
+                .finding(
+                    Code::WorkspaceBusy,
+                    "changed while it was being verified",
+                    "repeat the command",
+                )
                 .into());
         }
         let mut workspace = self.ready(name)?;
         let published = |revision: &str| -> Outcome<Vec<(String, String)>> {
-            let Some(commit) = worktree.commit_at(revision)? else { return Ok(Vec::new()) };
+            let Some(commit) = worktree.commit_at(revision)? else {
+                return Ok(Vec::new());
+            };
             let folders = [REVIEWS, RETAINED]
                 .map(|folder| commit.files(&there.tracked_as(folder), |_| true))
                 .into_iter()
                 .collect::<Outcome<Vec<_>>>()?;
-            Ok(folders.concat().into_iter().map(|file| (file.name, file.id.to_string())).collect())
+            Ok(folders
+                .concat()
+                .into_iter()
+                .map(|file| (file.name, file.id.to_string()))
+                .collect())
         };
-        let before: HashSet<(String, String)> = published(&workspace.base_commit)?.into_iter().collect();
-        workspace.relations.artifact_refs =
-            published("HEAD")?.into_iter().filter(|file| !before.contains(file)).map(|(path, _)| path).collect();
+        let before: HashSet<(String, String)> =
+            published(&workspace.base_commit)?.into_iter().collect();
+        workspace.relations.artifact_refs = published("HEAD")?
+            .into_iter()
+            .filter(|file| !before.contains(file))
+            .map(|(path, _)| path)
+            .collect();
         workspace.head_commit = head;
         self.note_relations(&mut workspace)?;
         workspace.enter(WorkspaceStatus::Ready, None);
@@ -196,11 +256,17 @@ impl Registry<'_> {
     }
 
     pub(super) fn note_relations(&self, workspace: &mut Workspace) -> Outcome<()> {
-        let leases: Vec<_> =
-            self.leases()?.into_iter().filter(|lease| lease.workspace_id == workspace.workspace_id).collect();
+        let leases: Vec<_> = self
+            .leases()?
+            .into_iter()
+            .filter(|lease| lease.workspace_id == workspace.workspace_id)
+            .collect();
         workspace.resource_lease_refs = leases.iter().map(|lease| lease.lease_id.clone()).collect();
-        workspace.relations.lock_scopes =
-            leases.iter().filter(|lease| lease.status == LeaseStatus::Held).map(|lease| lease.scope()).collect();
+        workspace.relations.lock_scopes = leases
+            .iter()
+            .filter(|lease| lease.status == LeaseStatus::Held)
+            .map(|lease| lease.scope())
+            .collect();
         workspace.hook_run_refs = self
             .all::<Hook>()?
             .into_iter()
@@ -220,12 +286,22 @@ pub(super) fn expect_committed(workspace: &Workspace, changed: &BTreeSet<String>
     if changed.is_empty() {
         Ok(())
     } else {
-        Err(workspace.finding(Code::WorkspaceBusy, &problem, "commit them there, or discard them yourself").into())
+        Err(workspace
+            .finding(
+                Code::WorkspaceBusy,
+                &problem,
+                "commit them there, or discard them yourself",
+            )
+            .into())
     }
 }
 
 fn expect_vacant(path: &Path) -> Outcome<()> {
-    if path.exists() && !path.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
+    if path.exists()
+        && !path
+            .read_dir()
+            .is_ok_and(|mut entries| entries.next().is_none())
+    {
         let message = format!("{} already exists", shown(path.to_string_lossy()));
         return Err(Finding::new(Code::AlreadyExists, message, "choose another `--path`").into());
     }

@@ -38,7 +38,11 @@ pub trait Record: Serialize + DeserializeOwned {
 
     /// The ID for a name, which may already be one.
     fn id_of(name: &str) -> String {
-        format!("{}{}", Self::PREFIX, name.strip_prefix(Self::PREFIX).unwrap_or(name))
+        format!(
+            "{}{}",
+            Self::PREFIX,
+            name.strip_prefix(Self::PREFIX).unwrap_or(name)
+        )
     }
 
     fn path(id: &str) -> String {
@@ -62,7 +66,10 @@ pub struct Registry<'a> {
 
 impl<'a> Registry<'a> {
     pub fn of(base: &'a Base) -> Outcome<Self> {
-        Ok(Self { base, top: base.main_top()? })
+        Ok(Self {
+            base,
+            top: base.main_top()?,
+        })
     }
 
     fn is_active(&self) -> bool {
@@ -71,7 +78,10 @@ impl<'a> Registry<'a> {
 
     /// The main worktree's folder name.
     fn repository_id(&self) -> String {
-        self.top.file_name().map_or("repository".into(), |name| name.to_string_lossy()).into_owned()
+        self.top
+            .file_name()
+            .map_or("repository".into(), |name| name.to_string_lossy())
+            .into_owned()
     }
 
     fn ids<R: Record>(&self) -> Outcome<Vec<String>> {
@@ -86,24 +96,47 @@ impl<'a> Registry<'a> {
     }
 
     fn all<R: Record>(&self) -> Outcome<Vec<R>> {
-        self.ids::<R>()?.iter().filter_map(|id| records::read(&self.top, &R::path(id)).transpose()).collect()
+        self.ids::<R>()?
+            .iter()
+            .filter_map(|id| records::read(&self.top, &R::path(id)).transpose())
+            .collect()
     }
 
     fn find<R: Record>(&self, name: &str) -> Outcome<Option<R>> {
-        if name.contains('/') { Ok(None) } else { records::read(&self.top, &R::path(&R::id_of(name))) }
+        if name.contains('/') {
+            Ok(None)
+        } else {
+            records::read(&self.top, &R::path(&R::id_of(name)))
+        }
     }
 
     fn get<R: Record>(&self, name: &str) -> Outcome<R> {
-        let help = format!("the records are in `{WORKSPACES}/{}` of the main worktree", R::FOLDER);
+        let help = format!(
+            "the records are in `{WORKSPACES}/{}` of the main worktree",
+            R::FOLDER
+        );
         self.find(name)?.ok_or_else(|| {
-            Finding::new(Code::NotFound, format!("there is no {} {}", R::NOUN, shown(name)), help).into()
+            Finding::new(
+                Code::NotFound,
+                format!("there is no {} {}", R::NOUN, shown(name)),
+                help,
+            )
+            .into()
         })
     }
 
     /// Records are never deleted, so a number is never used twice.
     fn next_id<R: Record>(&self) -> Outcome<String> {
-        let highest = self.ids::<R>()?.iter().filter_map(|id| id[R::PREFIX.len()..].parse::<u32>().ok()).max();
-        Ok(format!("{}{:06}", R::PREFIX, u64::from(highest.unwrap_or(0)) + 1))
+        let highest = self
+            .ids::<R>()?
+            .iter()
+            .filter_map(|id| id[R::PREFIX.len()..].parse::<u32>().ok())
+            .max();
+        Ok(format!(
+            "{}{:06}",
+            R::PREFIX,
+            u64::from(highest.unwrap_or(0)) + 1
+        ))
     }
 
     fn save<R: Record>(&self, store: &Store, record: &R) -> Outcome<()> {
@@ -114,7 +147,10 @@ impl<'a> Registry<'a> {
 
 /// The name that a status has in its record.
 pub fn name_of(status: impl Serialize) -> String {
-    serde_json::to_value(status).ok().and_then(|name| name.as_str().map(str::to_owned)).unwrap_or_default()
+    serde_json::to_value(status)
+        .ok()
+        .and_then(|name| name.as_str().map(str::to_owned))
+        .unwrap_or_default()
 }
 
 /// An outside effect needs somebody's decision, which the record then cites.
@@ -127,5 +163,7 @@ fn expect_decision(external: bool, decision: Option<&str>) -> Outcome<()> {
         )
         .into());
     }
-    decision.iter().try_for_each(|decision| redact::expect_label("--decision", decision))
+    decision
+        .iter()
+        .try_for_each(|decision| redact::expect_label("--decision", decision))
 }

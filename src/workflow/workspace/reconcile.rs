@@ -17,10 +17,21 @@ impl Registry<'_> {
         for workspace in &workspaces {
             findings.keep(self.expect_as_recorded(workspace));
         }
-        for lease in self.all::<Lease>()?.iter().filter(|lease| lease.has_expired()) {
-            let message = format!("the lease of {} on {} has expired", lease.workspace_id, shown(lease.scope()));
+        for lease in self
+            .all::<Lease>()?
+            .iter()
+            .filter(|lease| lease.has_expired())
+        {
+            let message = format!(
+                "the lease of {} on {} has expired",
+                lease.workspace_id,
+                shown(lease.scope())
+            );
             let help = format!("aas workspace lease release {}", lease.lease_id);
-            findings.push(Finding::new(Code::WorkspaceDrifted, message, help).at(Lease::path(&lease.lease_id)));
+            findings.push(
+                Finding::new(Code::WorkspaceDrifted, message, help)
+                    .at(Lease::path(&lease.lease_id)),
+            );
         }
         Ok((workspaces, findings))
     }
@@ -57,11 +68,17 @@ impl Registry<'_> {
     /// The workspace's worktree, if it is there and on its own branch.
     pub(super) fn open_worktree(&self, workspace: &Workspace) -> Outcome<Repository> {
         let gone = |_| {
-            let problem = format!("has lost its worktree at {}", shown(workspace.worktree_path.to_string_lossy()));
+            let problem = format!(
+                "has lost its worktree at {}",
+                shown(workspace.worktree_path.to_string_lossy())
+            );
             workspace.finding(
                 Code::WorkspaceDrifted,
                 &problem,
-                format!("put it back, or run `aas workspace close {}`", workspace.name()),
+                format!(
+                    "put it back, or run `aas workspace close {}`",
+                    workspace.name()
+                ),
             )
         };
         let worktree = Repository::open(&workspace.worktree_path).map_err(gone)?;
@@ -69,10 +86,17 @@ impl Registry<'_> {
         if branch.as_ref() == Some(&workspace.branch) {
             return Ok(worktree);
         }
-        let problem =
-            format!("is on {}, not on its branch `{}`", branch.map_or("no branch".to_owned(), shown), workspace.branch);
+        let problem = format!(
+            "is on {}, not on its branch `{}`",
+            branch.map_or("no branch".to_owned(), shown),
+            workspace.branch
+        );
         Err(workspace
-            .finding(Code::WorkspaceDrifted, &problem, format!("run `git switch {}` there", workspace.branch))
+            .finding(
+                Code::WorkspaceDrifted,
+                &problem,
+                format!("run `git switch {}` there", workspace.branch),
+            )
             .into())
     }
 }

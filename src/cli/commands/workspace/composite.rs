@@ -34,16 +34,27 @@ pub(super) enum Action {
 }
 
 fn member(text: &str) -> Result<(String, String), &'static str> {
-    text.rsplit_once('=').map(|(path, workspace)| (path.to_owned(), workspace.to_owned())).ok_or("write PATH=WORKSPACE")
+    text.rsplit_once('=')
+        .map(|(path, workspace)| (path.to_owned(), workspace.to_owned()))
+        .ok_or("write PATH=WORKSPACE")
 }
 
 impl Action {
     pub fn execute(&self, context: &Context, registry: &Registry<'_>) -> Outcome<Report> {
         let (composite, warnings) = match self {
-            Self::Create { name, task, members } => {
-                let members: Vec<_> =
-                    members.iter().map(|(path, workspace)| (context.cwd.join(path), workspace.as_str())).collect();
-                (registry.create_composite(name, task, &members)?, Findings::default())
+            Self::Create {
+                name,
+                task,
+                members,
+            } => {
+                let members: Vec<_> = members
+                    .iter()
+                    .map(|(path, workspace)| (context.cwd.join(path), workspace.as_str()))
+                    .collect();
+                (
+                    registry.create_composite(name, task, &members)?,
+                    Findings::default(),
+                )
             }
             Self::Sync { name } => registry.sync_composite(name)?,
         };

@@ -35,7 +35,9 @@ pub(super) enum Action {
         decision: Decision,
     },
     /// Move a hook to its next status
-    #[command(after_help = "Example:\n  aas workspace hook set WH-000001 failed --exit-code 1 --output seed.log")]
+    #[command(
+        after_help = "Example:\n  aas workspace hook set WH-000001 failed --exit-code 1 --output seed.log"
+    )]
     Set {
         /// The hook's ID
         hook_id: String,
@@ -72,15 +74,28 @@ impl Action {
                 };
                 registry.request_hook(name, &requested)?
             }
-            Self::Set { hook_id, status, exit_code, output } => registry.set_hook(
+            Self::Set {
+                hook_id,
+                status,
+                exit_code,
+                output,
+            } => registry.set_hook(
                 hook_id,
                 *status,
                 *exit_code,
-                output.as_ref().map(|output| context.cwd.join(output)).as_deref(),
+                output
+                    .as_ref()
+                    .map(|output| context.cwd.join(output))
+                    .as_deref(),
             )?,
         };
         Ok(Report::done(
-            format!("{} is {}, on attempt {}.\n", hook.hook_run_id, name_of(hook.status), hook.attempt),
+            format!(
+                "{} is {}, on attempt {}.\n",
+                hook.hook_run_id,
+                name_of(hook.status),
+                hook.attempt
+            ),
             json!({"record": hook}),
         ))
     }

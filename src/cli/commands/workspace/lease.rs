@@ -14,7 +14,9 @@ pub(super) enum Action {
     #[command(after_help = "Example:\n  aas workspace lease list")]
     List,
     /// Take a lease, or renew one that the workspace holds
-    #[command(after_help = "Example:\n  aas workspace lease acquire one --type port --key 8080 --ttl 3600")]
+    #[command(
+        after_help = "Example:\n  aas workspace lease acquire one --type port --key 8080 --ttl 3600"
+    )]
     Acquire {
         /// The workspace's name
         name: String,
@@ -40,10 +42,23 @@ pub(super) enum Action {
 
 impl Action {
     pub fn execute(&self, registry: &Registry<'_>) -> Outcome<Report> {
-        let one = |lease: Lease| Report::done(listing(std::slice::from_ref(&lease)), json!({"record": lease}));
+        let one = |lease: Lease| {
+            Report::done(
+                listing(std::slice::from_ref(&lease)),
+                json!({"record": lease}),
+            )
+        };
         match self {
-            Self::List => registry.leases().map(|leases| Report::done(listing(&leases), json!({"records": leases}))),
-            Self::Acquire { name, key, resource_type, ttl, decision: Decision { external, decision } } => registry
+            Self::List => registry
+                .leases()
+                .map(|leases| Report::done(listing(&leases), json!({"records": leases}))),
+            Self::Acquire {
+                name,
+                key,
+                resource_type,
+                ttl,
+                decision: Decision { external, decision },
+            } => registry
                 .acquire(
                     name,
                     &Wanted {

@@ -65,7 +65,10 @@ enum Action {
     )]
     Hook(hook::Action),
     /// Tie workspaces of several repositories to one task
-    #[command(subcommand, after_help = "Example:\n  aas workspace composite sync pair")]
+    #[command(
+        subcommand,
+        after_help = "Example:\n  aas workspace composite sync pair"
+    )]
     Composite(composite::Action),
 }
 
@@ -85,19 +88,37 @@ impl Workspace {
         let base = context.base()?;
         let registry = Registry::of(&base)?;
         let one = |workspace: identity::Workspace| {
-            Report::done(listing(std::slice::from_ref(&workspace)), json!({"record": workspace}))
+            Report::done(
+                listing(std::slice::from_ref(&workspace)),
+                json!({"record": workspace}),
+            )
         };
-        let many =
-            |workspaces: Vec<identity::Workspace>| Report::done(listing(&workspaces), json!({"records": workspaces}));
+        let many = |workspaces: Vec<identity::Workspace>| {
+            Report::done(listing(&workspaces), json!({"records": workspaces}))
+        };
         match &self.action {
-            Action::Add { name, agent, path, base } => {
-                let path = path.as_ref().map(|path| arguments::absolute(&context.cwd, path));
-                registry.add(&Addition { name, agent, path, base: base.as_deref() }).map(one)
+            Action::Add {
+                name,
+                agent,
+                path,
+                base,
+            } => {
+                let path = path
+                    .as_ref()
+                    .map(|path| arguments::absolute(&context.cwd, path));
+                registry
+                    .add(&Addition {
+                        name,
+                        agent,
+                        path,
+                        base: base.as_deref(),
+                    })
+                    .map(one)
             }
             Action::List => registry.workspaces().map(many),
-            Action::Reconcile => {
-                registry.reconcile().map(|(workspaces, drift)| many(workspaces).judged(drift, Severity::Error))
-            }
+            Action::Reconcile => registry
+                .reconcile()
+                .map(|(workspaces, drift)| many(workspaces).judged(drift, Severity::Error)),
             Action::Checkpoint { name } => registry.checkpoint(name).map(one),
             Action::Close { name } => registry.close(name).map(one),
             Action::Lease(action) => action.execute(&registry),
@@ -109,7 +130,12 @@ impl Workspace {
 
 fn listing(workspaces: &[identity::Workspace]) -> String {
     let row = |workspace: &identity::Workspace| {
-        let checkpoint = or_dash(workspace.head_commit.as_ref().and_then(|commit| commit.get(..7)));
+        let checkpoint = or_dash(
+            workspace
+                .head_commit
+                .as_ref()
+                .and_then(|commit| commit.get(..7)),
+        );
         let path = workspace.worktree_path.display().to_string();
         [
             workspace.workspace_id.clone(),
@@ -121,7 +147,14 @@ fn listing(workspaces: &[identity::Workspace]) -> String {
         ]
     };
     headed(
-        ["workspace", "status", "agent", "branch", "checkpoint", "path"],
+        [
+            "workspace",
+            "status",
+            "agent",
+            "branch",
+            "checkpoint",
+            "path",
+        ],
         workspaces.iter().map(row),
         "There are no workspaces.",
     )
