@@ -14,15 +14,15 @@ use super::identity::{
 };
 use super::placeholders;
 use super::types::Types;
-use crate::io::source::Frozen;
+use crate::io::source::FrozenSource;
 use crate::io::view::View;
 use crate::model::code::Code;
 use crate::model::document::Document;
 use crate::model::file::File;
 use crate::model::finding::{Finding, Findings, Outcome};
-use crate::model::layout::{self, GENERATOR, Part, ReviewPath};
+use crate::model::layout::{self, DocumentKind, GENERATOR, ReviewPath};
 use crate::model::run_state::{Disposition, RunState, Status};
-use crate::model::wording::shown;
+use crate::model::wording::quote_for_message;
 
 pub struct Chain<'a> {
     view: &'a View<'a>,
@@ -51,60 +51,69 @@ impl<'a> Chain<'a> {
         self.destination
     }
 
-    pub fn path(&self, part: Part) -> String {
-        if part == Part::Review {
+    pub fn path(&self, kind: DocumentKind) -> String {
+        if kind == DocumentKind::Review {
             self.review.clone()
         } else {
-            self.run.id.part(part)
+            self.run.id.document_path(kind)
         }
     }
 
-    pub fn require(&self, part: Part) -> Outcome<Rc<File>> {
+    pub fn require(&self, kind: DocumentKind) -> Outcome<Rc<File>> {
         self.view
-            .require(&self.path(part), || match self.run.status {
-                Status::Running => format!("write it: aas draft {} {}", self.run.id, part.name()),
+            .require(&self.path(kind), || match self.run.status {
+                Status::Running => format!("write it: aas draft {} {}", self.run.id, kind.name()),
                 _ => "put it back from Git or a backup".to_owned(),
             })
     }
 
-    pub fn document(&self, part: Part) -> Option<Rc<Document>> {
-        self.require(part).and_then(|file| file.document()).ok()
+    pub fn document(&self, kind: DocumentKind) -> Option<Rc<Document>> {
+        self.require(kind).and_then(|file| file.document()).ok()
     }
 
     /// Why the result says that there is to be no review, if it does.
     pub fn unpublished(&self) -> Option<Disposition> {
-        Disposition::parse(self.document(Part::Result)?.value("result-disposition")?)
+        Disposition::parse(
+            self.document(DocumentKind::Result)?
+                .value("result-disposition")?,
+        )
     }
 
     /// The documents that completion needs, which the result decides.
-    pub fn needed(&self) -> &'static [Part] {
+    pub fn needed(&self) -> &'static [DocumentKind] {
         let names_report = |result: Rc<Document>| {
             identity::line(&result, REPORT_LABEL)
                 .is_ok_and(|line| !identity::is_not_applicable(&line))
         };
         match self.unpublished() {
-            None => &Part::ALL,
-            Some(_) if self.document(Part::Result).is_some_and(names_report) => &Part::ALL[..3],
-            Some(_) => &[Part::Result],
+            None => &DocumentKind::ALL,
+            Some(_)
+                if self
+                    .document(DocumentKind::Result)
+                    .is_some_and(names_report) =>
+            {
+                &DocumentKind::ALL[..3]
+            }
+            Some(_) => &[DocumentKind::Result],
         }
     }
 
-    /// Checks that each of `parts` is there, names this run and its source, and pins the one before it.
-    pub fn ties(&self, parts: &[Part]) -> Findings {
+    /// Checks that each of `kinds` is there, names this run and its source, and pins the one before it.
+    pub fn ties(&self, kinds: &[DocumentKind]) -> Findings {
         let mut findings = Findings::default();
-        for part in parts.iter().copied() {
-            let Some(file) = findings.keep(self.require(part)) else {
+        for kind in kinds.iter().copied() {
+            let Some(file) = findings.ok_or_record(self.require(kind)) else {
                 continue;
             };
-            let document = if part == Part::Input {
+            let document = if kind == DocumentKind::Input {
                 None
             } else {
-                findings.keep(file.document())
+                findings.ok_or_record(file.document())
             };
-            match (part, document) {
-                (Part::Report, Some(report)) => self.report(&report, &mut findings),
-                (Part::Result, Some(result)) => self.result(&result, &mut findings),
-                (Part::Review, Some(review)) => self.review(&review, &mut findings),
+            match (kind, document) {
+                (DocumentKind::Report, Some(report)) => self.report(&report, &mut findings),
+                (DocumentKind::Result, Some(result)) => self.result(&result, &mut findings),
+                (DocumentKind::Review, Some(review)) => self.review(&review, &mut findings),
                 _ => {}
             }
         }
@@ -138,11 +147,16 @@ impl<'a> Chain<'a> {
     }
 
     /// Compares the pin that `holder` has with the document before it. The caller gives the finding its place.
-    fn pin(&self, holder: Part, pinned: Option<&str>, findings: &mut Findings) -> Option<Finding> {
-        let file = findings.keep(self.require(holder.pinned()?))?;
+    fn pin(
+        &self,
+        holder: DocumentKind,
+        pinned: Option<&str>,
+        findings: &mut Findings,
+    ) -> Option<Finding> {
+        let file = findings.ok_or_record(self.require(holder.pinned()?))?;
         let id = &self.run.id;
         let help = match (&self.run.status, holder) {
-            (Status::Running, Part::Report) => format!(
+            (Status::Running, DocumentKind::Report) => format!(
                 "a report answers one exact input: undo the change to the input, or move the report away and write a new one with `aas draft {id} memory-report`"
             ),
             (Status::Running, _) => {
@@ -169,13 +183,13 @@ impl<'a> Chain<'a> {
             "reviewed-boundary",
             findings,
         );
-        let stale = self.pin(Part::Report, report.value(INPUT_PIN_KEY), findings);
+        let stale = self.pin(DocumentKind::Report, report.value(INPUT_PIN_KEY), findings);
         findings.add(stale.map(|finding| report.at_key(INPUT_PIN_KEY, finding)));
         let status = report.value("report-status").unwrap_or("missing");
         if status != "complete" && (status != "blocked" || self.unpublished().is_none()) {
             let message = format!(
                 "`report-status` is {}, but a review needs a `complete` report",
-                shown(status)
+                quote_for_message(status)
             );
             let help = format!(
                 "finish the report, or end the run without a review: aas draft {} result --disposition blocked --reason TEXT",
@@ -201,13 +215,13 @@ impl<'a> Chain<'a> {
         if is_published || result.value("reviewed-boundary").is_some() {
             self.source_keys(result, None, "reviewed-boundary", findings);
         }
-        findings.keep(identity::expect_line(
+        findings.ok_or_record(identity::expect_line(
             result,
             STATE_LABEL,
             &id.file(layout::STATE),
             "this run's state",
         ));
-        findings.keep(match self.destination {
+        findings.ok_or_record(match self.destination {
             _ if !is_published => identity::expect_line(
                 result,
                 REVIEW_LABEL,
@@ -222,9 +236,9 @@ impl<'a> Chain<'a> {
             ),
             None => identity::line(result, REVIEW_LABEL).map(drop),
         });
-        if !self.needed().contains(&Part::Report) {
-            findings.keep(identity::line(result, REPORT_LABEL));
-            findings.keep(identity::expect_line(
+        if !self.needed().contains(&DocumentKind::Report) {
+            findings.ok_or_record(identity::line(result, REPORT_LABEL));
+            findings.ok_or_record(identity::expect_line(
                 result,
                 REPORT_PIN_LABEL,
                 NOT_APPLICABLE,
@@ -232,14 +246,14 @@ impl<'a> Chain<'a> {
             ));
             return;
         }
-        findings.keep(identity::expect_line(
+        findings.ok_or_record(identity::expect_line(
             result,
             REPORT_LABEL,
-            &id.part(Part::Report),
+            &id.document_path(DocumentKind::Report),
             "this run's report",
         ));
-        if let Some(line) = findings.keep(identity::line(result, REPORT_PIN_LABEL)) {
-            let stale = self.pin(Part::Result, Some(line.value), findings);
+        if let Some(line) = findings.ok_or_record(identity::line(result, REPORT_PIN_LABEL)) {
+            let stale = self.pin(DocumentKind::Result, Some(line.value), findings);
             findings.add(stale.map(|finding| result.text.locate(line.span, finding)));
         }
     }
@@ -252,7 +266,9 @@ impl<'a> Chain<'a> {
             None => {
                 let message = format!(
                     "`{KEY}` is {}, but must be `complete`, `blocked` or `out-of-scope`",
-                    result.value(KEY).map_or("missing".to_owned(), shown)
+                    result
+                        .value(KEY)
+                        .map_or("missing".to_owned(), quote_for_message)
                 );
                 Some(result.at_key(
                     KEY,
@@ -288,17 +304,17 @@ impl<'a> Chain<'a> {
             "reviewed-revision",
             findings,
         );
-        let stale = self.pin(Part::Review, review.value(RESULT_PIN_KEY), findings);
+        let stale = self.pin(DocumentKind::Review, review.value(RESULT_PIN_KEY), findings);
         findings.add(stale.map(|finding| review.at_key(RESULT_PIN_KEY, finding)));
     }
 
-    /// Checks the types, links and evidence of those of `parts` that can be read, each where it will stand in `future`.
+    /// Checks the types, links and evidence of those of `kinds` that can be read, each where it will stand in `future`.
     pub fn content(
         &self,
         future: &View<'_>,
-        parts: &[Part],
+        kinds: &[DocumentKind],
         types: &Types,
-        source: Option<&Frozen>,
+        source: Option<&FrozenSource>,
     ) -> Checked {
         let against = match (source, &self.run.source) {
             (Some(source), _) => Against::Source(source),
@@ -308,38 +324,38 @@ impl<'a> Chain<'a> {
             },
             (None, None) => Against::Nothing,
         };
-        let placed = |part: Part| {
-            let (file, document) = (self.require(part).ok()?, self.document(part)?);
-            let stands_at = match (part, self.destination) {
-                (Part::Result, _) if self.unpublished().is_none() => self.run.id.retained(),
-                (Part::Review, Some(destination)) => destination.to_string(),
-                (Part::Review, None) => self.run.id.default_review().to_string(),
-                _ => self.path(part),
+        let placed = |kind: DocumentKind| {
+            let (file, document) = (self.require(kind).ok()?, self.document(kind)?);
+            let stands_at = match (kind, self.destination) {
+                (DocumentKind::Result, _) if self.unpublished().is_none() => self.run.id.retained(),
+                (DocumentKind::Review, Some(destination)) => destination.to_string(),
+                (DocumentKind::Review, None) => self.run.id.default_review().to_string(),
+                _ => self.path(kind),
             };
-            let kind = if self.run.status == Status::Running {
-                types.of(part)
+            let document_type = if self.run.status == Status::Running {
+                types.of(kind)
             } else {
-                types.of_published(part, &document)
+                types.of_published(kind, &document)
             };
             Some(Placed {
-                part,
+                kind,
                 file,
                 document,
                 stands_at,
-                kind,
+                document_type,
             })
         };
-        let documents: Vec<Placed<'_>> = parts
+        let documents: Vec<Placed<'_>> = kinds
             .iter()
             .copied()
-            .filter(|part| *part != Part::Input)
+            .filter(|kind| *kind != DocumentKind::Input)
             .filter_map(placed)
             .collect();
         let mut checked = content::check(future, &self.run.id, &documents, against);
         if let Some(input) = self
-            .require(Part::Input)
+            .require(DocumentKind::Input)
             .ok()
-            .filter(|_| parts.contains(&Part::Input))
+            .filter(|_| kinds.contains(&DocumentKind::Input))
         {
             checked.form.add(placeholders::check(&input));
         }

@@ -11,18 +11,18 @@ use crate::model::digest::is_commit_id;
 use crate::model::document::Document;
 use crate::model::file::File;
 use crate::model::finding::{Finding, Findings};
-use crate::model::layout::{self, MAX_REVIEW_STEM, Part};
+use crate::model::layout::{self, DocumentKind, MAX_REVIEW_STEM};
 use crate::model::run_id::RunId;
 
 const MAX_REVIEW_TITLE: usize = 100;
 
 /// A document, with the path at which it is to be read.
 pub struct Placed<'a> {
-    pub part: Part,
+    pub kind: DocumentKind,
     pub file: Rc<File>,
     pub document: Rc<Document>,
     pub stands_at: String,
-    pub kind: Option<&'a Type>,
+    pub document_type: Option<&'a Type>,
 }
 
 /// The two kinds of findings stay apart, because only one of them condemns bytes that are already published.
@@ -31,7 +31,7 @@ pub struct Checked {
     pub form: Findings,
     pub evidence: Findings,
     /// For each document, in the order given.
-    pub tallies: Vec<(Part, Tally)>,
+    pub tallies: Vec<(DocumentKind, Tally)>,
 }
 
 impl Checked {
@@ -65,13 +65,13 @@ pub fn check(
         form.add(placeholders::check(&placed.file));
         form.add(
             placed
-                .kind
-                .map(|kind| kind.check(document, Some(placed.part)))
+                .document_type
+                .map(|document_type| document_type.check(document, Some(placed.kind)))
                 .unwrap_or_default(),
         );
         form.add(links::check(view, document, &placed.stands_at));
-        match placed.part {
-            Part::Review => form.add(review_names(document, &placed.stands_at)),
+        match placed.kind {
+            DocumentKind::Review => form.add(review_names(document, &placed.stands_at)),
             // Without the capture's name, not every attribution to it can be recognised.
             _ if matches!(against, Against::Record { revision, .. } if !is_commit_id(revision)) => {
             }
@@ -83,21 +83,21 @@ pub fn check(
         evidence,
         tallies: documents
             .iter()
-            .map(|placed| placed.part)
+            .map(|placed| placed.kind)
             .zip(tallies)
             .collect(),
     }
 }
 
 fn required_quote(placed: &Placed<'_>, tally: &Tally, run: &RunId) -> Option<Finding> {
-    let status = if placed.part == Part::Report {
+    let status = if placed.kind == DocumentKind::Report {
         "report-status"
     } else {
         "result-disposition"
     };
     let message = format!(
         "a complete {} needs at least one quote from the source",
-        placed.part.name()
+        placed.kind.name()
     );
     let finding = || {
         Finding::new(

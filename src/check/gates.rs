@@ -10,7 +10,7 @@ use crate::model::finding::{Finding, Findings};
 use crate::model::gate::{Condition, Gate, Gates, Operand, Operands, Requirement};
 use crate::model::layout::SETTINGS;
 use crate::model::run_id::parse_date;
-use crate::model::wording::{printable, shown};
+use crate::model::wording::{printable, quote_for_message};
 
 /// In this order, `all` is the least of its branches and `any` the greatest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Serialize)]
@@ -166,7 +166,7 @@ impl Evaluation {
         }
         let message = format!(
             "{} is {}, and must be a number {operator} {required}",
-            shown(variable),
+            quote_for_message(variable),
             written(value)
         );
         self.conclude(
@@ -204,7 +204,9 @@ impl Evaluation {
 }
 
 fn written(value: Option<&Json>) -> String {
-    value.map_or("missing".to_owned(), |value| shown(value.to_string()))
+    value.map_or("missing".to_owned(), |value| {
+        quote_for_message(value.to_string())
+    })
 }
 
 struct Judge<'a> {

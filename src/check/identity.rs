@@ -7,7 +7,7 @@ use crate::model::file::File;
 use crate::model::finding::{Finding, Outcome};
 use crate::model::identity::Identity;
 use crate::model::layout;
-use crate::model::wording::{shown, without_credentials};
+use crate::model::wording::{quote_for_message, without_credentials};
 
 pub const STATE_LABEL: &str = "Run state";
 pub const REVIEW_LABEL: &str = "Generated review";
@@ -27,12 +27,12 @@ pub fn is_same_revision(a: &str, b: &str) -> bool {
 fn mismatch(name: &str, actual: Option<&str>, expected: &str, whose: &str) -> Finding {
     let message = format!(
         "`{name}` is {}, but {whose} is {}",
-        actual.map_or("missing".to_owned(), shown),
-        shown(expected)
+        actual.map_or("missing".to_owned(), quote_for_message),
+        quote_for_message(expected)
     );
     let help = format!(
         "set it to {}, if the document is really about that",
-        shown(expected)
+        quote_for_message(expected)
     );
     Finding::new(Code::IdentityMismatch, message, help)
         .comparing(expected, actual.unwrap_or("missing"))
@@ -44,7 +44,7 @@ pub fn key(document: &Document, key: &str, expected: &str, whose: &str) -> Optio
         let finding = Finding::new(
             Code::Credential,
             format!("`{key}` holds credentials"),
-            format!("set it to {}", shown(expected)),
+            format!("set it to {}", quote_for_message(expected)),
         );
         return Some(document.at_key(key, finding));
     }
@@ -120,7 +120,7 @@ pub fn pin(holder: &str, pinned: Option<&str>, file: &File, help: &str) -> Optio
     let (name, pinned) = (layout::file_name(&file.path), pinned.unwrap_or("nothing"));
     let message = format!(
         "{holder} pins {name} as {}, but its digest is `{actual}`{cause}",
-        shown(pinned)
+        quote_for_message(pinned)
     );
     Some(Finding::new(Code::PinMismatch, message, help).comparing(pinned, actual))
 }

@@ -15,7 +15,7 @@ use crate::model::finding::{Finding, Findings, Outcome};
 use crate::model::identity::Identity;
 use crate::model::layout::{REVIEWS, ReviewPath};
 use crate::model::run_state::Status;
-use crate::model::wording::{shell_word, shown};
+use crate::model::wording::{quote_for_message, shell_word};
 
 const ELSEWHERE: &str = "publish under another name, with `--review`";
 
@@ -28,7 +28,7 @@ pub struct Incumbent {
 pub fn check_path(view: &View<'_>, destination: &ReviewPath) -> Outcome<()> {
     let mut findings =
         Findings::from(stem_length(destination.as_str()).map(|finding| finding.at(destination)));
-    findings.keep(view.refuse_symlinks(destination.as_str()));
+    findings.ok_or_record(view.refuse_symlinks(destination.as_str()));
     let (name, lower) = (
         destination.file_name(),
         destination
@@ -42,7 +42,7 @@ pub fn check_path(view: &View<'_>, destination: &ReviewPath) -> Outcome<()> {
     }) {
         let message = format!(
             "this name differs from {} by letter case alone, so some checkouts would hold only one",
-            shown(twin)
+            quote_for_message(twin)
         );
         findings.push(
             Finding::new(
@@ -104,12 +104,12 @@ pub fn inspect(
     if review.identity != *source {
         let other = Some(review.identity.as_str())
             .filter(|other| !other.contains(' '))
-            .map_or("another source".to_owned(), shown);
+            .map_or("another source".to_owned(), quote_for_message);
         return refuse(
             Code::IncumbentForeign,
             &format!(
                 "this is a review of {other}, not of {}",
-                shown(source.as_str())
+                quote_for_message(source.as_str())
             ),
             ELSEWHERE,
         );

@@ -7,7 +7,7 @@ use crate::model::code::Code;
 use crate::model::document::Document;
 use crate::model::finding::{Finding, Findings};
 use crate::model::layout;
-use crate::model::wording::shown;
+use crate::model::wording::quote_for_message;
 
 pub fn check(view: &View<'_>, document: &Document, stands_at: &str) -> Findings {
     let mut findings = Findings::default();
@@ -27,12 +27,12 @@ pub fn check(view: &View<'_>, document: &Document, stands_at: &str) -> Findings 
         if !view.exists(&target) {
             let message = format!(
                 "the link {} leads to {}, which does not exist",
-                shown(&link.url),
-                shown(&target)
+                quote_for_message(&link.url),
+                quote_for_message(&target)
             );
             let help = format!(
                 "make it relative to {}, where this document is read",
-                shown(stands_at)
+                quote_for_message(stands_at)
             );
             findings.push(document.text.locate(
                 link.span.clone(),

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::OnceLock;
 
 use super::identity::{self, RESULT_PIN_KEY};
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::io::disk;
 use crate::io::view::View;
 use crate::model::code::Code;
@@ -15,7 +15,7 @@ use crate::model::finding::{Finding, Findings, Outcome};
 use crate::model::identity::Identity;
 use crate::model::layout::{GENERATOR, ReviewPath};
 use crate::model::run_id::RunId;
-use crate::model::wording::shown;
+use crate::model::wording::quote_for_message;
 use crate::model::yaml;
 
 const FROM_GIT: &str =
@@ -59,7 +59,7 @@ pub fn generated(view: &View<'_>, path: &ReviewPath) -> Outcome<Option<Rc<File>>
 pub struct ReviewsByRun(OnceLock<Outcome<HashMap<RunId, Vec<ReviewPath>>>>);
 
 impl ReviewsByRun {
-    pub fn of(&self, base: &Base, run: &RunId) -> Outcome<&[ReviewPath]> {
+    pub fn of(&self, base: &KnowledgeBase, run: &RunId) -> Outcome<&[ReviewPath]> {
         let build = || {
             let mut by_run: HashMap<RunId, Vec<ReviewPath>> = HashMap::new();
             for path in base.view().reviews()? {
@@ -127,7 +127,9 @@ impl Review {
             if value.is_none() {
                 let message = format!(
                     "`{key}` is {}, not {form}",
-                    document.value(key).map_or("missing".to_owned(), shown)
+                    document
+                        .value(key)
+                        .map_or("missing".to_owned(), quote_for_message)
                 );
                 findings.push(
                     document.at_key(key, Finding::new(Code::IdentityMismatch, message, FROM_GIT)),
@@ -150,7 +152,7 @@ impl Review {
                 revision: revision?,
             })
         };
-        findings.yielding(review())
+        findings.finish_with(review())
     }
 
     /// The retained result, if it is the pinned one and agrees with the review.
@@ -163,11 +165,15 @@ impl Review {
             &path,
             "its own run's retained result",
         ));
-        let file = findings.keep(view.refuse_symlinks(&path).and_then(|()| view.read(&path)));
+        let file =
+            findings.ok_or_record(view.refuse_symlinks(&path).and_then(|()| view.read(&path)));
         if let Some(None) = file {
             let missing = Finding::new(
                 Code::DocumentMissing,
-                format!("the retained result {} is missing", shown(&path)),
+                format!(
+                    "the retained result {} is missing",
+                    quote_for_message(&path)
+                ),
                 FROM_GIT,
             );
             findings.push(review.at_key("analysis-result", missing));
@@ -179,7 +185,7 @@ impl Review {
         }
         if let Some(result) = file
             .as_ref()
-            .and_then(|file| findings.keep(file.document()))
+            .and_then(|file| findings.ok_or_record(file.document()))
         {
             let revision = result.value("reviewed-boundary").unwrap_or("nothing");
             findings.add(identity::key(
@@ -211,6 +217,6 @@ impl Review {
                 finding
             }
         };
-        findings.map(unmendable).yielding(file)
+        findings.map(unmendable).finish_with(file)
     }
 }

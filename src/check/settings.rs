@@ -5,8 +5,8 @@ use crate::io::view::View;
 use crate::model::code::Code;
 use crate::model::finding::{Finding, Findings, Outcome};
 use crate::model::gate::Gates;
-use crate::model::layout::{self, Part, SETTINGS};
-use crate::model::wording::shown;
+use crate::model::layout::{self, DocumentKind, SETTINGS};
+use crate::model::wording::quote_for_message;
 use crate::model::yaml::{self, fields::Fields};
 
 #[derive(Default)]
@@ -50,22 +50,28 @@ fn read(view: &View<'_>) -> Outcome<Settings> {
         settings.gates = Gates::read(&mut fields, gates, |node| text.line_of(node.span.start));
     }
     if let Some(types) = root.get("types") {
-        let parts = [Part::Result, Part::Report, Part::Review];
-        fields.mapping(types, "`types`", &parts.map(Part::name));
-        for part in parts {
+        let kinds = [
+            DocumentKind::Result,
+            DocumentKind::Report,
+            DocumentKind::Review,
+        ];
+        fields.mapping(types, "`types`", &kinds.map(DocumentKind::name));
+        for kind in kinds {
             let Some(path) = fields
-                .optional_text(types, "`types`", part.name())
+                .optional_text(types, "`types`", kind.name())
                 .map(|path| layout::join("", path))
             else {
                 continue;
             };
             match view.read(&path)? {
-                Some(file) => drop(findings.keep(settings.types.replace(part, view, &file))),
+                Some(file) => {
+                    drop(findings.ok_or_record(settings.types.replace(kind, view, &file)))
+                }
                 None => {
-                    let span = types.span_of([part.name()]).unwrap_or_default();
+                    let span = types.span_of([kind.name()]).unwrap_or_default();
                     fields.refuse(
                         &span,
-                        format!("there is no type file {}", shown(&path)),
+                        format!("there is no type file {}", quote_for_message(&path)),
                         "give its path from the root",
                     );
                 }
@@ -73,5 +79,5 @@ fn read(view: &View<'_>) -> Outcome<Settings> {
         }
     }
     findings.add(fields.findings);
-    findings.yielding(Some(settings))
+    findings.finish_with(Some(settings))
 }

@@ -11,12 +11,12 @@ use crate::io::view::View;
 use crate::model::code::Code;
 use crate::model::file::File;
 use crate::model::finding::{Finding, Findings, Outcome};
-use crate::model::layout::{INCUMBENT_REVIEW, Part, RESTORED_REVIEW, ReviewPath};
+use crate::model::layout::{DocumentKind, INCUMBENT_REVIEW, RESTORED_REVIEW, ReviewPath};
 use crate::model::run_id::RunId;
 use crate::model::run_state::RunState;
 
 /// How far the publication of a running run has got.
-pub enum Standing {
+pub enum PublicationProgress {
     /// No review names the run. Its retained result may already be there.
     Unpublished,
     /// The review is in place, and only the run state is behind.
@@ -31,7 +31,7 @@ pub enum Standing {
 pub fn destination(view: &View<'_>, run: &RunState) -> Option<ReviewPath> {
     let in_result = || {
         let result = view
-            .read(&run.id.part(Part::Result))
+            .read(&run.id.document_path(DocumentKind::Result))
             .ok()??
             .document()
             .ok()?;
@@ -51,9 +51,9 @@ pub fn own_review(view: &View<'_>, path: &ReviewPath, run: &RunId) -> Outcome<Op
         .filter(|file| publication::run_of(file).as_ref() == Some(run)))
 }
 
-impl Standing {
+impl PublicationProgress {
     pub fn of(view: &View<'_>, run: &RunState) -> Outcome<Self> {
-        Self::with_candidate(view, run, &run.id.part(Part::Review))
+        Self::with_candidate(view, run, &run.id.document_path(DocumentKind::Review))
     }
 
     pub fn with_candidate(view: &View<'_>, run: &RunState, candidate: &str) -> Outcome<Self> {
@@ -74,7 +74,7 @@ impl Standing {
         let digest = |path: &str| view.read(path).ok().flatten().map(|file| file.digest());
         let doubt = match digest(candidate) {
             _ if digest(&id.retained()).is_none() => "its retained result is missing",
-            _ if digest(&id.retained()) != digest(&id.part(Part::Result)) => {
+            _ if digest(&id.retained()) != digest(&id.document_path(DocumentKind::Result)) => {
                 "its retained result differs from the run's result.md"
             }
             Some(candidate) if candidate != review.digest() => "it differs from the candidate",
@@ -115,17 +115,20 @@ fn passes_chain(view: &View<'_>, run: &RunState, review: &ReviewPath) -> bool {
     // Broken settings must not keep a run from being failed, so the built-in types then stand in.
     let content = chain.content(
         view,
-        &Part::ALL,
+        &DocumentKind::ALL,
         &Settings::read(view).unwrap_or_default().types,
         None,
     );
-    chain.ties(&Part::ALL).is_empty() && content.form.is_empty() && content.evidence.is_empty()
+    chain.ties(&DocumentKind::ALL).is_empty()
+        && content.form.is_empty()
+        && content.evidence.is_empty()
 }
 
 /// Refuses a run that may no longer be changed: it has ended, or its publication is past the commit point.
 pub fn expect_open(view: &View<'_>, run: &Run) -> Outcome<()> {
     run.expect_running()?;
-    Findings::from(Standing::of(view, &run.state)?.interruption(&run.state.id)).into_result()
+    Findings::from(PublicationProgress::of(view, &run.state)?.interruption(&run.state.id))
+        .into_result()
 }
 
 pub fn interrupted(run: &RunId) -> Finding {

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use super::identity;
 use super::types::RUN_STATE;
-use crate::io::base::Base;
-use crate::io::source::Frozen;
+use crate::io::base::KnowledgeBase;
+use crate::io::source::FrozenSource;
 use crate::io::view::View;
 use crate::model::code::Code;
 use crate::model::digest::{Digest, is_commit_id};
@@ -14,13 +14,13 @@ use crate::model::document::Document;
 use crate::model::file::File;
 use crate::model::finding::{Finding, Findings, Outcome};
 use crate::model::identity::Identity;
-use crate::model::layout::{self, Part, REVIEWS, ReviewPath};
+use crate::model::layout::{self, DocumentKind, REVIEWS, ReviewPath};
 use crate::model::run_id::RunId;
 use crate::model::run_state::{
-    DESTINATION_LABEL, Disposition, EXPECTED_LABEL, Ending, Expected, RunState, Source, SourceKind,
-    Status,
+    DESTINATION_LABEL, Disposition, EXPECTED_LABEL, Ending, Expected, RunState, SourceKind,
+    SourceRecord, Status,
 };
-use crate::model::wording::shown;
+use crate::model::wording::quote_for_message;
 use crate::model::yaml::Node;
 
 /// A run state with the file that it came from.
@@ -45,7 +45,7 @@ impl Run {
 
     pub fn parse(id: &RunId, file: Rc<File>) -> Outcome<Self> {
         let document = file.document()?;
-        let mut reader = Reader {
+        let mut reader = StateReader {
             id,
             document: &document,
             findings: RUN_STATE.check(&document, None),
@@ -55,7 +55,7 @@ impl Run {
         } else {
             reader.state()
         };
-        let state = reader.findings.yielding(state)?;
+        let state = reader.findings.finish_with(state)?;
         Ok(Self {
             state,
             file,
@@ -80,17 +80,17 @@ impl Run {
     }
 
     /// Opens the frozen source, if the run has one.
-    pub fn source(&self, base: &Base) -> Outcome<Option<Frozen>> {
+    pub fn source(&self, base: &KnowledgeBase) -> Outcome<Option<FrozenSource>> {
         let opened = self
             .state
             .source
             .as_ref()
-            .map(|source| Frozen::open(base, source))
+            .map(|source| FrozenSource::open(base, source))
             .transpose();
         opened.map_err(|findings| findings.map(|finding| self.document.at_key("source", finding)))
     }
 
-    pub fn required_source(&self) -> Outcome<&Source> {
+    pub fn required_source(&self) -> Outcome<&SourceRecord> {
         let help = format!("aas freeze {} --git <path or URL>", self.state.id);
         let missing = || {
             self.document
@@ -123,13 +123,13 @@ impl Run {
     }
 }
 
-struct Reader<'a> {
+struct StateReader<'a> {
     id: &'a RunId,
     document: &'a Document,
     findings: Findings,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> StateReader<'a> {
     fn node(&self, path: &[&str]) -> Option<&'a Node> {
         path.iter()
             .try_fold(&self.document.front_matter, |node, key| node.get(key))
@@ -180,7 +180,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn source(&mut self) -> Option<Source> {
+    fn source(&mut self) -> Option<SourceRecord> {
         let (revision, path) = (
             self.text(&["source", "revision"])?,
             PathBuf::from(self.text(&["source", "path"])?),
@@ -203,7 +203,7 @@ impl<'a> Reader<'a> {
             ),
             ("git", None) if !is_commit_id(revision) => self.refuse(
                 &["source", "revision"],
-                &format!("is {}, not a full commit ID", shown(revision)),
+                &format!("is {}, not a full commit ID", quote_for_message(revision)),
                 "give all 40 or 64 hex digits",
             ),
             ("git", None) => Some(SourceKind::Git),
@@ -214,7 +214,7 @@ impl<'a> Reader<'a> {
                 "give the captured file's digest",
             ),
         };
-        Some(Source {
+        Some(SourceRecord {
             identity: Identity::new(self.text(&["source", "identity"])?),
             revision: revision.to_owned(),
             path,
@@ -269,7 +269,7 @@ impl<'a> Reader<'a> {
     }
 
     fn completion(&mut self, disposition: &str) -> Option<Status> {
-        let result_path = self.id.part(Part::Result);
+        let result_path = self.id.document_path(DocumentKind::Result);
         if self.text(&["result", "path"])? != result_path {
             self.refuse::<()>(
                 &["result", "path"],
@@ -311,7 +311,7 @@ impl<'a> Reader<'a> {
                 "keep the one that `aas` wrote".to_owned(),
             ),
             None => (
-                format!("`{label}` is {}, not {form}", shown(last.value)),
+                format!("`{label}` is {}, not {form}", quote_for_message(last.value)),
                 format!("remove the line, and run `aas inspect {}`", self.id),
             ),
         };

@@ -15,7 +15,7 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 use self::commands::Command;
 use self::render::Format;
 use self::terminal::Terminal;
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::io::disk;
 use crate::io::progress::Progress;
 use crate::model::code::Code;
@@ -63,11 +63,11 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn base(&self) -> Outcome<Base> {
-        Base::find(&self.cwd, &self.progress)
+    pub fn base(&self) -> Outcome<KnowledgeBase> {
+        KnowledgeBase::find(&self.cwd, &self.progress)
     }
 
-    pub fn run(&self, argument: &str) -> Outcome<(Base, RunId)> {
+    pub fn run(&self, argument: &str) -> Outcome<(KnowledgeBase, RunId)> {
         arguments::run(&self.cwd, argument, &self.progress)
     }
 }

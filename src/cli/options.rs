@@ -6,13 +6,13 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args};
 
 use super::Context;
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::model::finding::Outcome;
-use crate::model::layout::{Part, ReviewPath};
+use crate::model::layout::{DocumentKind, ReviewPath};
 use crate::model::run_id::RunId;
 use crate::model::run_state::Expected;
-use crate::workflow::freeze::Wanted;
-use crate::workflow::verify::sources::Sources;
+use crate::workflow::freeze::SourceRequest;
+use crate::workflow::verify::sources::SourceSupply;
 use crate::workflow::{arguments, publish};
 
 /// A parser for one of `values`, by the names that `name` gives them.
@@ -31,14 +31,14 @@ where
     })
 }
 
-pub fn document() -> impl TypedValueParser<Value = Part> {
+pub fn document() -> impl TypedValueParser<Value = DocumentKind> {
     let names = PossibleValuesParser::new(
-        Part::ALL.map(|part| PossibleValue::new(part.name()).alias(part.file_name())),
+        DocumentKind::ALL.map(|kind| PossibleValue::new(kind.name()).alias(kind.file_name())),
     );
     names.try_map(|chosen| {
-        Part::ALL
+        DocumentKind::ALL
             .into_iter()
-            .find(|part| [part.name(), part.file_name()].contains(&chosen.as_str()))
+            .find(|kind| [kind.name(), kind.file_name()].contains(&chosen.as_str()))
             .ok_or("unknown")
     })
 }
@@ -50,7 +50,7 @@ pub struct RunArgument {
 }
 
 impl RunArgument {
-    pub fn open(&self, context: &Context) -> Outcome<(Base, RunId)> {
+    pub fn open(&self, context: &Context) -> Outcome<(KnowledgeBase, RunId)> {
         context.run(&self.run)
     }
 }
@@ -63,7 +63,7 @@ pub struct ReviewOption {
 }
 
 impl ReviewOption {
-    pub fn path(&self, context: &Context, base: &Base) -> Outcome<Option<ReviewPath>> {
+    pub fn path(&self, context: &Context, base: &KnowledgeBase) -> Outcome<Option<ReviewPath>> {
         self.review
             .as_deref()
             .map(|review| arguments::review(base, &context.cwd, review))
@@ -96,8 +96,8 @@ pub struct SourceOptions {
 }
 
 impl SourceOptions {
-    pub fn wanted(&self) -> Option<Wanted> {
-        Wanted::of(
+    pub fn wanted(&self) -> Option<SourceRequest> {
+        SourceRequest::of(
             self.git.clone(),
             self.rev.clone(),
             self.capture.clone(),
@@ -127,7 +127,7 @@ impl PublishOptions {
     pub fn resolve(
         &self,
         context: &Context,
-        base: &Base,
+        base: &KnowledgeBase,
         run: &RunId,
     ) -> Outcome<publish::Options> {
         Ok(publish::Options {
@@ -162,8 +162,8 @@ impl SupplyOptions {
         self.fetch || !self.sources.is_empty()
     }
 
-    pub fn sources(&self, context: &Context, base: &Base) -> Outcome<Sources> {
-        let mut sources = Sources::new(base, &context.cwd, &self.sources)?;
+    pub fn sources(&self, context: &Context, base: &KnowledgeBase) -> Outcome<SourceSupply> {
+        let mut sources = SourceSupply::new(base, &context.cwd, &self.sources)?;
         sources.fetch = self.fetch;
         Ok(sources)
     }

@@ -10,9 +10,9 @@ use super::view::View;
 use crate::model::code::Code;
 use crate::model::finding::{Finding, Outcome};
 use crate::model::layout;
-use crate::model::wording::shown;
+use crate::model::wording::quote_for_message;
 
-pub struct Base {
+pub struct KnowledgeBase {
     /// Absolute, and free of symlinks.
     pub root: PathBuf,
     pub progress: Arc<dyn Progress>,
@@ -25,7 +25,7 @@ fn is_worktree_top(folder: &Path) -> bool {
     git.is_file() || git.join("HEAD").exists()
 }
 
-impl Base {
+impl KnowledgeBase {
     /// The nearest folder at or above `start` that holds `kb/`, within one worktree.
     pub fn find(start: &Path, progress: &Arc<dyn Progress>) -> Outcome<Self> {
         let holds_kb = |folder: &&Path| folder.join("kb").is_dir();
@@ -38,7 +38,7 @@ impl Base {
             None => {
                 let message = format!(
                     "no folder at or above {} holds `kb/`",
-                    shown(start.to_string_lossy())
+                    quote_for_message(start.to_string_lossy())
                 );
                 Err(Finding::new(
                     Code::NoKnowledgeBase,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::base::Base;
+use super::base::KnowledgeBase;
 use super::records;
 use super::store::Store;
 use crate::model::finding::Outcome;
@@ -19,7 +19,7 @@ fn file() -> String {
 }
 
 impl Bindings {
-    pub fn read(base: &Base) -> Outcome<Self> {
+    pub fn read(base: &KnowledgeBase) -> Outcome<Self> {
         Ok(records::read(&base.home()?.root, &file())?.unwrap_or_default())
     }
 
@@ -32,7 +32,7 @@ impl Bindings {
     }
 
     /// Keeps one more binding for every worktree.
-    pub fn add(base: &Base, identity: &Identity, path: PathBuf) -> Outcome<()> {
+    pub fn add(base: &KnowledgeBase, identity: &Identity, path: PathBuf) -> Outcome<()> {
         let (store, home) = (Store::lock(base)?, base.home()?);
         let mut bindings = Self::read(base)?;
         bindings.insert(identity, path);

@@ -7,7 +7,7 @@ use super::disk;
 use crate::model::code::Code;
 use crate::model::digest::{Digest, Hasher};
 use crate::model::finding::{Finding, Outcome};
-use crate::model::wording::shown;
+use crate::model::wording::quote_for_message;
 
 /// How much of a source file is looked at in one go.
 pub const CHUNK: usize = 1 << 20;
@@ -47,7 +47,7 @@ fn stream(
     let Some((mut file, size)) = disk::open(path, &name)? else {
         return Err(Finding::new(
             Code::SourceInvalid,
-            format!("there is no file {}", shown(&name)),
+            format!("there is no file {}", quote_for_message(&name)),
             "name the captured file",
         )
         .into());
@@ -78,7 +78,7 @@ fn stream(
     let cause = drift.map_or_else(String::new, |drift| format!("; {drift}"));
     let message = format!(
         "the capture {} was frozen as {frozen}, but is now {digest}{cause}",
-        shown(&name)
+        quote_for_message(&name)
     );
     let help = "put the frozen bytes back, or name a true copy with `aas source bind`; other bytes need a new run";
     Err(Finding::new(Code::CaptureChanged, message, help)

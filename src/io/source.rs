@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::base::Base;
+use super::base::KnowledgeBase;
 use super::bindings::Bindings;
 use super::capture::{CHUNK, Capture};
 use super::git::{Commit, Kind, Repository};
@@ -11,10 +11,10 @@ use crate::model::code::Code;
 use crate::model::finding::{Finding, Findings, Outcome};
 use crate::model::identity::Identity;
 use crate::model::layout;
-use crate::model::run_state::{Source, SourceKind};
-use crate::model::wording::{shell_word, shown};
+use crate::model::run_state::{SourceKind, SourceRecord};
+use crate::model::wording::{quote_for_message, shell_word};
 
-pub struct Frozen {
+pub struct FrozenSource {
     pub identity: Identity,
     pub revision: String,
     pub content: Content,
@@ -48,9 +48,9 @@ impl SourceFile<'_> {
     }
 }
 
-impl Frozen {
+impl FrozenSource {
     /// Opens a run's source where the run recorded it, or else where it has been bound.
-    pub fn open(base: &Base, source: &Source) -> Outcome<Self> {
+    pub fn open(base: &KnowledgeBase, source: &SourceRecord) -> Outcome<Self> {
         Self::open_at(source, &source.path).or_else(|recorded| {
             match Bindings::read(base)?.get(&source.identity) {
                 Some(bound) if bound != source.path => {
@@ -68,7 +68,7 @@ impl Frozen {
         })
     }
 
-    fn open_at(source: &Source, path: &Path) -> Outcome<Self> {
+    fn open_at(source: &SourceRecord, path: &Path) -> Outcome<Self> {
         let (identity, revision) = (&source.identity, source.revision.as_str());
         match source.kind {
             _ if !path.exists() => Err(unreachable(identity, path, "does not exist")),
@@ -89,7 +89,7 @@ impl Frozen {
             unreachable(
                 identity,
                 &repository.path,
-                &format!("lacks the commit {}", shown(revision)),
+                &format!("lacks the commit {}", quote_for_message(revision)),
             )
         };
         let content = Content::Commit(Box::new(repository.commit(revision)?.ok_or_else(lacking)?));
@@ -124,7 +124,7 @@ impl Frozen {
     pub fn short_revision(&self) -> String {
         match self.content {
             Content::Commit(_) => self.revision.chars().take(7).collect(),
-            Content::Capture(_) => shown(&self.revision),
+            Content::Capture(_) => quote_for_message(&self.revision),
         }
     }
 
@@ -133,7 +133,11 @@ impl Frozen {
         let refusal = |what: &str, help: &str| {
             Finding::new(
                 Code::CitedFile,
-                format!("{} {what} at {}", shown(path), self.short_revision()),
+                format!(
+                    "{} {what} at {}",
+                    quote_for_message(path),
+                    self.short_revision()
+                ),
                 help,
             )
             .into()
@@ -144,7 +148,7 @@ impl Frozen {
             }
             Content::Capture(capture) => Err(refusal(
                 "is not the capture",
-                &format!("its only file is {}", shown(&capture.name)),
+                &format!("its only file is {}", quote_for_message(&capture.name)),
             )),
             Content::Commit(commit) => match commit.entry(path)? {
                 Some(entry) if entry.kind == Kind::File => {
@@ -173,7 +177,7 @@ pub fn open_repository(identity: &Identity, path: &Path) -> Outcome<Repository> 
 fn unreachable(identity: &Identity, path: &Path, why: &str) -> Findings {
     let message = format!(
         "the source is out of reach: {} {why}",
-        shown(path.to_string_lossy())
+        quote_for_message(path.to_string_lossy())
     );
     let help = format!(
         "say where it is now: aas source bind {} <path>",

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::base::Base;
+use super::base::KnowledgeBase;
 use super::disk;
 use crate::model::code::Code;
 use crate::model::file::File;
@@ -21,14 +21,14 @@ type Listing = Outcome<Rc<[String]>>;
 /// Reads each file once, so that what is checked is what gets written.
 #[derive(Clone)]
 pub struct View<'a> {
-    pub base: &'a Base,
+    pub base: &'a KnowledgeBase,
     disk: Rc<RefCell<Files<Reading>>>,
     listings: Rc<RefCell<Files<Listing>>>,
     overlay: Files<Option<Rc<File>>>,
 }
 
 impl<'a> View<'a> {
-    pub fn new(base: &'a Base) -> Self {
+    pub fn new(base: &'a KnowledgeBase) -> Self {
         Self {
             base,
             disk: Rc::default(),

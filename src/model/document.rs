@@ -270,7 +270,7 @@ mod tests {
         File::new("f.md", bytes)
             .document()
             .unwrap_err()
-            .gist()
+            .worst_message()
             .to_owned()
     }
 

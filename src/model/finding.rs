@@ -6,7 +6,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::code::Code;
-use super::wording::{shown, without_credentials};
+use super::wording::{quote_for_message, without_credentials};
 
 /// A value, or the findings that stand in its way.
 pub type Outcome<T> = Result<T, Findings>;
@@ -92,7 +92,7 @@ impl Finding {
     /// Records the two values that the message compares.
     pub fn comparing(self, expected: impl Display, actual: impl Display) -> Self {
         let bare = |value: String| {
-            let value = shown(value);
+            let value = quote_for_message(value);
             Some(value[1..value.len() - 1].to_owned())
         };
         Self {
@@ -151,7 +151,7 @@ impl Findings {
     }
 
     /// Keeps the findings of a failed outcome, so that the caller can go on and find more.
-    pub fn keep<T>(&mut self, outcome: Outcome<T>) -> Option<T> {
+    pub fn ok_or_record<T>(&mut self, outcome: Outcome<T>) -> Option<T> {
         outcome.map_err(|findings| self.add(findings)).ok()
     }
 
@@ -200,7 +200,7 @@ impl Findings {
     }
 
     /// `value`, unless there is an error or a warning. Whatever kept it from being made must be among these findings.
-    pub fn yielding<T>(self, value: Option<T>) -> Outcome<T> {
+    pub fn finish_with<T>(self, value: Option<T>) -> Outcome<T> {
         let notes = self.deny_warnings()?;
         value.ok_or(notes)
     }
@@ -235,7 +235,7 @@ impl Findings {
     }
 
     /// The gravest finding's message, for a record or another finding to cite.
-    pub fn gist(&self) -> &str {
+    pub fn worst_message(&self) -> &str {
         self.iter()
             .rev()
             .max_by_key(|finding| finding.severity)

@@ -5,7 +5,7 @@ use std::cmp::Ordering::{self, Equal, Greater, Less};
 use serde::Serialize;
 use serde_json::{Number, Value as Json};
 
-use super::wording::{shown, suggestion};
+use super::wording::{quote_for_message, suggestion};
 use super::yaml::Node;
 use super::yaml::fields::Fields;
 
@@ -194,7 +194,10 @@ fn state_name(fields: &mut Fields<'_>, node: &Node, name: &str) -> Option<String
     let known: Vec<&str> = known.iter().map(String::as_str).chain(FACTS).collect();
     fields.refuse(
         &node.span,
-        format!("{name} names {}, which is no state", shown(text)),
+        format!(
+            "{name} names {}, which is no state",
+            quote_for_message(text)
+        ),
         suggestion(text, &known),
     );
     None

@@ -30,14 +30,14 @@ pub const MAX_REVIEW_STEM: usize = 70;
 
 /// A document that the analyst writes. Each pins the one before it.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Part {
+pub enum DocumentKind {
     Input,
     Report,
     Result,
     Review,
 }
 
-impl Part {
+impl DocumentKind {
     pub const ALL: [Self; 4] = [Self::Input, Self::Report, Self::Result, Self::Review];
 
     /// Its name on the command line and in the settings.
@@ -78,8 +78,8 @@ impl RunId {
         format!("{RUNS}/{self}/{name}")
     }
 
-    pub fn part(&self, part: Part) -> String {
-        self.file(part.file_name())
+    pub fn document_path(&self, kind: DocumentKind) -> String {
+        self.file(kind.file_name())
     }
 
     /// Where the run publishes unless it is told otherwise.
@@ -95,7 +95,12 @@ impl RunId {
 /// Whether a run keeps the file of this name, so that it can never be the disposable candidate.
 pub fn is_kept(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
-    let written = [Part::Input, Part::Report, Part::Result].map(Part::file_name);
+    let written = [
+        DocumentKind::Input,
+        DocumentKind::Report,
+        DocumentKind::Result,
+    ]
+    .map(DocumentKind::file_name);
     [STATE, INCUMBENT_REVIEW, INCUMBENT_RESULT].contains(&name.as_str())
         || written.contains(&name.as_str())
         || name.starts_with("restored-review")

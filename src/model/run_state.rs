@@ -12,7 +12,7 @@ use super::document::Document;
 use super::file::File;
 use super::finding::Outcome;
 use super::identity::Identity;
-use super::layout::{Part, ReviewPath};
+use super::layout::{DocumentKind, ReviewPath};
 use super::run_id::RunId;
 use super::text::{Span, Text};
 use super::wording::{clipped, code_span};
@@ -26,7 +26,7 @@ const SOURCE_LABEL: &str = "Frozen source";
 pub struct RunState {
     pub id: RunId,
     pub system: String,
-    pub source: Option<Source>,
+    pub source: Option<SourceRecord>,
     pub status: Status,
     pub destination: Option<ReviewPath>,
     pub expected: Option<Expected>,
@@ -105,7 +105,7 @@ impl Status {
 }
 
 #[derive(Clone, PartialEq, Debug)]
-pub struct Source {
+pub struct SourceRecord {
     pub identity: Identity,
     /// A commit ID, or a capture's label.
     pub revision: String,
@@ -119,7 +119,7 @@ pub enum SourceKind {
     Capture(Digest),
 }
 
-impl Source {
+impl SourceRecord {
     /// The same frozen bytes, wherever they lie.
     pub fn is_same(&self, other: &Self) -> bool {
         (&self.identity, &self.revision, self.kind)
@@ -211,7 +211,9 @@ impl RunState {
         let (result, failure) = match &self.status {
             Status::Running => (None, None),
             Status::Complete { result, .. } => (
-                Some(json!({"path": self.id.part(Part::Result), "sha256": result})),
+                Some(
+                    json!({"path": self.id.document_path(DocumentKind::Result), "sha256": result}),
+                ),
                 None,
             ),
             Status::Failed { reason } => (None, Some(reason)),

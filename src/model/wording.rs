@@ -14,14 +14,14 @@ const LONGEST_VALUE: usize = 200;
 const LONGEST_CREDENTIALS: usize = 4096;
 
 /// A value from a file or the command line, as a message names it: on one line, clipped, in backticks.
-pub fn shown(value: impl AsRef<str>) -> String {
+pub fn quote_for_message(value: impl AsRef<str>) -> String {
     let value = without_credentials(value.as_ref());
     format!("`{}`", printable(&clipped(&value, LONGEST_VALUE)))
 }
 
 /// `a`, `b` or `c`.
 pub fn listed<T: AsRef<str>>(values: impl IntoIterator<Item = T>, conjunction: &str) -> String {
-    let values: Vec<String> = values.into_iter().map(shown).collect();
+    let values: Vec<String> = values.into_iter().map(quote_for_message).collect();
     match values.split_last() {
         Some((last, rest)) if !rest.is_empty() => {
             format!("{} {conjunction} {last}", rest.join(", "))
@@ -153,8 +153,11 @@ mod tests {
 
     #[test]
     fn a_shown_value_is_one_short_harmless_line() {
-        assert_eq!(shown("a\n\x1b[2J\u{9b}\tb"), "`a\\n\\u{1b}[2J\\u{9b}\tb`");
-        assert!(shown("é".repeat(9000)).chars().count() < 210);
+        assert_eq!(
+            quote_for_message("a\n\x1b[2J\u{9b}\tb"),
+            "`a\\n\\u{1b}[2J\\u{9b}\tb`"
+        );
+        assert!(quote_for_message("é".repeat(9000)).chars().count() < 210);
     }
 
     #[test]

@@ -10,7 +10,7 @@ use super::support::put;
 use crate::check::evidence::{self, Against, Cited};
 use crate::check::state::Run;
 use crate::io::capture::Capture;
-use crate::io::source::Frozen;
+use crate::io::source::FrozenSource;
 use crate::model::citation::is_attribution;
 use crate::model::code::Code;
 use crate::model::digest::Digest;
@@ -18,14 +18,14 @@ use crate::model::file::File;
 use crate::model::identity::Identity;
 use crate::model::layout::ReviewPath;
 use crate::model::run_id::RunId;
-use crate::model::run_state::{Ending, Expected, RunState, Source, SourceKind, Status};
+use crate::model::run_state::{Ending, Expected, RunState, SourceKind, SourceRecord, Status};
 
 fn id() -> RunId {
     RunId::parse("AAS-2026-03-14-x-01").unwrap()
 }
 
 /// What quoting `text` from the source comes to. Nothing if no quote can hold it.
-fn verdict(source: &Frozen, text: &str) -> Option<Vec<Code>> {
+fn verdict(source: &FrozenSource, text: &str) -> Option<Vec<Code>> {
     let lines = || text.split(['\n', '\r']);
     if text.trim().is_empty() || lines().any(|line| is_attribution(line, source.names())) {
         return None;
@@ -73,7 +73,7 @@ proptest! {
         let folder = tempfile::tempdir().unwrap();
         put(folder.path().join("paper.md"), &text);
         let capture = Capture::open(&folder.path().join("paper.md"), "paper.md", None).unwrap();
-        let source = Frozen::capture(capture, &Identity::new("paper"), "v1");
+        let source = FrozenSource::capture(capture, &Identity::new("paper"), "v1");
         let rest: Vec<char> = text.chars().skip(start.index(text.chars().count())).collect();
         let mut span = rest[..=length.index(rest.len())].to_vec();
         let Some(codes) = verdict(&source, &span.iter().collect::<String>()) else { return Ok(()) };
@@ -90,7 +90,7 @@ proptest! {
     fn a_rewrite_reads_back_with_only_its_own_keys_changed(text in saved_state(), words in "(?s)x.{0,20}|no|1:20|~|- a|'\"#", fails: bool) {
         let run = Run::parse(&id(), File::new("run-state.md", text.clone())).unwrap();
         let (review, digest) = (ReviewPath::named("x y.md").unwrap(), Digest::of(&words));
-        let source = Source { identity: Identity::new("a: b"), revision: words.clone(), path: Path::new("/a #b").into(), kind: SourceKind::Capture(digest) };
+        let source = SourceRecord { identity: Identity::new("a: b"), revision: words.clone(), path: Path::new("/a #b").into(), kind: SourceKind::Capture(digest) };
         let complete = Status::Complete { result: digest, ending: Ending::Published { review: review.clone(), digest } };
         let status = if fails { Status::Failed { reason: words } } else { complete };
         let next = RunState { source: Some(source), status, destination: Some(review), expected: Some(Expected(None)), ..run.state.clone() };

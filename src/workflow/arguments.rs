@@ -3,14 +3,14 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::io::progress::Progress;
 use crate::io::store;
 use crate::model::code::Code;
 use crate::model::finding::{Finding, Outcome};
 use crate::model::layout::{self, REVIEWS, RUNS, ReviewPath};
 use crate::model::run_id::RunId;
-use crate::model::wording::shown;
+use crate::model::wording::quote_for_message;
 
 /// `path` from `cwd`, free of `..` and of symlinks in its folders, as far as those exist.
 pub fn absolute(cwd: &Path, path: impl AsRef<Path>) -> PathBuf {
@@ -50,30 +50,37 @@ pub fn names_run(cwd: &Path, argument: &str) -> bool {
 }
 
 /// A run ID is looked up from `cwd`. A run's folder or record says itself which knowledge base it is in.
-pub fn run(cwd: &Path, argument: &str, progress: &Arc<dyn Progress>) -> Outcome<(Base, RunId)> {
+pub fn run(
+    cwd: &Path,
+    argument: &str,
+    progress: &Arc<dyn Progress>,
+) -> Outcome<(KnowledgeBase, RunId)> {
     let from_root = argument
         .strip_prefix(RUNS)
         .and_then(|rest| rest.split('/').nth(1));
     if let Some(id) = RunId::parse(from_root.unwrap_or(argument)) {
-        return Ok((Base::find(cwd, progress)?, id));
+        return Ok((KnowledgeBase::find(cwd, progress)?, id));
     }
     let message = format!(
         "{} is not a run ID, a run's folder or its run-state.md",
-        shown(argument)
+        quote_for_message(argument)
     );
     let (root, id) = run_at(cwd, argument)
         .ok_or_else(|| Finding::new(Code::NotFound, message, "`aas status` lists the runs"))?;
-    Ok((Base::at(&root, progress), id))
+    Ok((KnowledgeBase::at(&root, progress), id))
 }
 
 /// A path from the root, a path from `cwd`, or just the file's name.
-pub fn review(base: &Base, cwd: &Path, argument: &str) -> Outcome<ReviewPath> {
+pub fn review(base: &KnowledgeBase, cwd: &Path, argument: &str) -> Outcome<ReviewPath> {
     let review = match argument {
         _ if argument.starts_with("kb/") => ReviewPath::parse(argument),
         _ if argument.contains('/') => ReviewPath::parse(&base.name(&absolute(cwd, argument))),
         _ => ReviewPath::named(argument),
     };
-    let message = format!("{} is not the path of a review", shown(argument));
+    let message = format!(
+        "{} is not the path of a review",
+        quote_for_message(argument)
+    );
     review.ok_or_else(|| {
         Finding::new(
             Code::DestinationInvalid,
@@ -85,7 +92,7 @@ pub fn review(base: &Base, cwd: &Path, argument: &str) -> Outcome<ReviewPath> {
 }
 
 /// Like [`review`], for a command that reads one, and so cannot run without it.
-pub fn existing_review(base: &Base, cwd: &Path, argument: &str) -> Outcome<ReviewPath> {
+pub fn existing_review(base: &KnowledgeBase, cwd: &Path, argument: &str) -> Outcome<ReviewPath> {
     let review = review(base, cwd, argument).map_err(|findings| {
         findings.map(|finding| Finding {
             code: Code::Usage,
@@ -103,7 +110,7 @@ pub fn existing_review(base: &Base, cwd: &Path, argument: &str) -> Outcome<Revie
 }
 
 /// The candidate's path from the root. It is removed after publication, so it may be nothing that the run keeps.
-pub fn candidate(base: &Base, cwd: &Path, run: &RunId, argument: &str) -> Outcome<String> {
+pub fn candidate(base: &KnowledgeBase, cwd: &Path, run: &RunId, argument: &str) -> Outcome<String> {
     let path = absolute(
         if argument.starts_with("kb/") {
             &base.root
@@ -123,12 +130,15 @@ pub fn candidate(base: &Base, cwd: &Path, run: &RunId, argument: &str) -> Outcom
     }
     let message = format!(
         "{} is not a disposable file in the run's folder",
-        shown(argument)
+        quote_for_message(argument)
     );
     Err(Finding::new(
         Code::CandidateInvalid,
         message,
-        format!("write the review to `{}`", run.part(layout::Part::Review)),
+        format!(
+            "write the review to `{}`",
+            run.document_path(layout::DocumentKind::Review)
+        ),
     )
     .into())
 }

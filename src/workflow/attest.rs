@@ -2,18 +2,22 @@
 
 use serde_json::{Value as Json, json};
 
-use super::verify::sources::Sources;
+use super::verify::sources::SourceSupply;
 use super::verify::{Shared, published, run};
 use crate::check::identity::RESULT_PIN_KEY;
 use crate::check::publication::{self, Review};
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::model::finding::{Findings, Outcome, Severity};
 use crate::model::layout::{ReviewPath, STATE};
 
 const PREDICATE_TYPE: &str = "urn:aas:attestation:publication:v1";
 
 /// The digests in the statement are those of the very bytes that were verified.
-pub fn attest(base: &Base, path: &ReviewPath, sources: &Sources) -> Outcome<(Json, Findings)> {
+pub fn attest(
+    base: &KnowledgeBase,
+    path: &ReviewPath,
+    sources: &SourceSupply,
+) -> Outcome<(Json, Findings)> {
     let view = base.view();
     let file =
         publication::generated(&view, path)?.ok_or_else(|| published::not_generated(path))?;

@@ -2,22 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::io::bindings::Bindings;
 use crate::io::source;
 use crate::model::code::Code;
 use crate::model::finding::{Finding, Outcome};
 use crate::model::identity::Identity;
-use crate::model::wording::shown;
+use crate::model::wording::quote_for_message;
 
 /// `path` is a Git repository or a captured file. Returns it as it was stored.
-pub fn bind(base: &Base, identity: &Identity, path: &Path) -> Outcome<PathBuf> {
+pub fn bind(base: &KnowledgeBase, identity: &Identity, path: &Path) -> Outcome<PathBuf> {
     let missing = || {
         Finding::new(
             Code::SourceInvalid,
             format!(
                 "there is no folder or file {}",
-                shown(path.to_string_lossy())
+                quote_for_message(path.to_string_lossy())
             ),
             "correct the path",
         )
@@ -29,8 +29,9 @@ pub fn bind(base: &Base, identity: &Identity, path: &Path) -> Outcome<PathBuf> {
         .ok_or_else(missing)?;
     if path.is_dir() {
         let help = "name the folder that holds `.git`, or a bare repository";
-        source::open_repository(identity, &path)
-            .map_err(|findings| Finding::new(Code::SourceInvalid, findings.gist(), help))?;
+        source::open_repository(identity, &path).map_err(|findings| {
+            Finding::new(Code::SourceInvalid, findings.worst_message(), help)
+        })?;
     }
     Bindings::add(base, identity, path.clone())?;
     Ok(path)

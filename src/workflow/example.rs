@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use super::authoring::draft;
 use crate::check::state::Run;
 use crate::check::types;
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::io::disk;
 use crate::io::git::program::Git;
 use crate::model::code::Code;
 use crate::model::file::File;
 use crate::model::finding::{Finding, Outcome};
-use crate::model::layout::Part;
+use crate::model::layout::DocumentKind;
 use crate::model::run_id::RunId;
 
 pub const SYSTEM: &str = "Almanac";
@@ -34,12 +34,12 @@ const SOURCE: [(&str, &str); 3] = [
 ];
 const COMPARISON: &str = include_str!("../../kb-fixtures/analysis/memory-comparison.yaml");
 
-fn analysis(part: Part) -> &'static str {
-    match part {
-        Part::Input => include_str!("../../kb-fixtures/analysis/memory-input.md"),
-        Part::Report => include_str!("../../kb-fixtures/analysis/memory-report.md"),
-        Part::Result => include_str!("../../kb-fixtures/analysis/result.md"),
-        Part::Review => include_str!("../../kb-fixtures/analysis/review-candidate.md"),
+fn analysis(kind: DocumentKind) -> &'static str {
+    match kind {
+        DocumentKind::Input => include_str!("../../kb-fixtures/analysis/memory-input.md"),
+        DocumentKind::Report => include_str!("../../kb-fixtures/analysis/memory-report.md"),
+        DocumentKind::Result => include_str!("../../kb-fixtures/analysis/result.md"),
+        DocumentKind::Review => include_str!("../../kb-fixtures/analysis/review-candidate.md"),
     }
 }
 
@@ -132,28 +132,28 @@ fn write(path: &Path, content: &str) -> Outcome<()> {
 
 /// Writes the four documents of a run, as finished drafts. `edit` sees each before the next pins it.
 pub fn write_analysis(
-    base: &Base,
+    base: &KnowledgeBase,
     id: &RunId,
-    edit: impl Fn(Part, String) -> String,
+    edit: impl Fn(DocumentKind, String) -> String,
 ) -> Outcome<()> {
     let view = base.view();
     let run = Run::read(&view, id)?.state;
     let mut variables = draft::variables(&view, &run)?;
     COMPARISON.clone_into(&mut variables.comparison);
     let mut pin = None;
-    for part in Part::ALL {
-        let mut text = variables.fill(analysis(part));
-        if let Some(kind) = types::built_in(part) {
+    for kind in DocumentKind::ALL {
+        let mut text = variables.fill(analysis(kind));
+        if let Some(document_type) = types::built_in(kind) {
             text = draft::tie(
-                &*File::new(id.part(part), text).document()?,
+                &*File::new(id.document_path(kind), text).document()?,
                 &run,
+                document_type,
                 kind,
-                part,
                 pin,
             )?;
         }
-        let text = edit(part, text);
-        write(&base.root.join(id.part(part)), &text)?;
+        let text = edit(kind, text);
+        write(&base.root.join(id.document_path(kind)), &text)?;
         pin = Some(File::new("", text).digest());
     }
     Ok(())

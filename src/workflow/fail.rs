@@ -1,7 +1,7 @@
 //! Abandons a run. Neither a lost source nor broken settings can stand in its way.
 
 use super::step::{self, Step};
-use crate::check::standing::Standing;
+use crate::check::standing::PublicationProgress;
 use crate::check::state::Run;
 use crate::check::{incumbent, publication};
 use crate::io::view::View;
@@ -23,9 +23,11 @@ pub fn plan(view: &View<'_>, run: &Run, reason: &str) -> Outcome<Step> {
     }
     run.expect_running()?;
     let id = &run.state.id;
-    let plan = match Standing::of(view, &run.state)? {
-        Standing::Unpublished => withdrawing(view, id)?,
-        Standing::Uncertain(..) | Standing::Moved(_) => step::sweeping(view, id)?,
+    let plan = match PublicationProgress::of(view, &run.state)? {
+        PublicationProgress::Unpublished => plan_rollback(view, id)?,
+        PublicationProgress::Uncertain(..) | PublicationProgress::Moved(_) => {
+            step::plan_temp_cleanup(view, id)?
+        }
         committed => return Err(committed.interruption(id).into()),
     };
     let status = Status::Failed {
@@ -42,8 +44,8 @@ pub fn plan(view: &View<'_>, run: &Run, reason: &str) -> Outcome<Step> {
 }
 
 /// Removes what an attempt left before its commit point, unless Git tracks it or a review pins it.
-pub fn withdrawing(view: &View<'_>, id: &RunId) -> Outcome<Plan> {
-    let (mut plan, path) = (step::sweeping(view, id)?, id.retained());
+pub fn plan_rollback(view: &View<'_>, id: &RunId) -> Outcome<Plan> {
+    let (mut plan, path) = (step::plan_temp_cleanup(view, id)?, id.retained());
     if let Ok(Some(retained)) = view.refuse_symlinks(&path).and_then(|()| view.read(&path))
         && !incumbent::tracked(view, &path)?.anywhere()
         && !publication::is_pinned(view, &path)?

@@ -6,7 +6,7 @@ use super::inspect;
 use super::step::Step;
 use crate::check::standing;
 use crate::check::state::Run;
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::io::capture::Capture;
 use crate::io::git::{Filters, Repository, cache};
 use crate::io::view::View;
@@ -15,12 +15,12 @@ use crate::model::finding::{Finding, Findings, Outcome};
 use crate::model::identity::{Identity, is_url};
 use crate::model::layout::ReviewPath;
 use crate::model::plan::Plan;
-use crate::model::run_state::{RunState, Source, SourceKind};
-use crate::model::wording::{counted, shown};
+use crate::model::run_state::{RunState, SourceKind, SourceRecord};
+use crate::model::wording::{counted, quote_for_message};
 
 /// A source as a user names it.
 #[derive(Clone)]
-pub enum Wanted {
+pub enum SourceRequest {
     Git {
         location: String,
         revision: Option<String>,
@@ -34,8 +34,8 @@ pub enum Wanted {
 }
 
 /// A source fixed to exact bytes.
-pub struct Resolved {
-    pub source: Source,
+pub struct ResolvedSource {
+    pub source: SourceRecord,
     pub notes: Findings,
 }
 
@@ -45,7 +45,7 @@ fn invalid(message: String, help: &str) -> Findings {
 
 /// The path as a run state will hold it.
 fn recordable(path: &Path) -> Outcome<PathBuf> {
-    let name = shown(path.to_string_lossy());
+    let name = quote_for_message(path.to_string_lossy());
     let real = path
         .canonicalize()
         .map_err(|error| invalid(format!("cannot find {name}: {error}"), "correct the path"))?;
@@ -64,14 +64,14 @@ fn citable<'a>(text: &'a str, flag: &str) -> Outcome<&'a str> {
     let text = text.trim();
     if text.is_empty() || text.contains(|c: char| c.is_control() || c == '`') {
         return Err(invalid(
-            format!("`{flag}` cannot be {}", shown(text)),
+            format!("`{flag}` cannot be {}", quote_for_message(text)),
             "give one line of text, without backticks",
         ));
     }
     Ok(text)
 }
 
-impl Wanted {
+impl SourceRequest {
     /// From the five flags of a source, or the five keys of a planned unit.
     pub fn of(
         git: Option<String>,
@@ -104,7 +104,7 @@ impl Wanted {
     }
 
     /// Relative paths start at `from`. This may clone, so it runs before the lock is taken.
-    pub fn resolve(&self, base: &Base, from: &Path) -> Outcome<Resolved> {
+    pub fn resolve(&self, base: &KnowledgeBase, from: &Path) -> Outcome<ResolvedSource> {
         match self {
             Self::Capture {
                 file,
@@ -117,8 +117,8 @@ impl Wanted {
                 );
                 let path = recordable(&from.join(file))?;
                 let kind = SourceKind::Capture(Capture::open(&path, "", None)?.digest);
-                Ok(Resolved {
-                    source: Source {
+                Ok(ResolvedSource {
+                    source: SourceRecord {
                         identity,
                         revision,
                         path,
@@ -140,7 +140,7 @@ impl Wanted {
                 let identify = |remote: Option<&str>| {
                     let message = format!(
                         "{} has no `origin` on a host, so it has no stable name",
-                        shown(location)
+                        quote_for_message(location)
                     );
                     given
                         .or_else(|| Identity::of_remote(remote?))
@@ -161,7 +161,10 @@ impl Wanted {
                     None => {
                         let not_git = |_| {
                             invalid(
-                                format!("{} is not the top of a Git repository", shown(location)),
+                                format!(
+                                    "{} is not the top of a Git repository",
+                                    quote_for_message(location)
+                                ),
                                 "name the folder that holds `.git`, a bare repository or a URL",
                             )
                         };
@@ -179,11 +182,11 @@ impl Wanted {
     }
 }
 
-fn commit(identity: Identity, repository: &Repository, revision: &str) -> Outcome<Resolved> {
-    let name = shown(repository.path.to_string_lossy());
+fn commit(identity: Identity, repository: &Repository, revision: &str) -> Outcome<ResolvedSource> {
+    let name = quote_for_message(repository.path.to_string_lossy());
     let unknown = || {
         invalid(
-            format!("{} names no commit in {name}", shown(revision)),
+            format!("{} names no commit in {name}", quote_for_message(revision)),
             "give `--rev` a branch, a tag or a commit that is there",
         )
     };
@@ -207,8 +210,8 @@ fn commit(identity: Identity, repository: &Repository, revision: &str) -> Outcom
             "read the source with `aas source`, never from that folder",
         )
     });
-    Ok(Resolved {
-        source: Source {
+    Ok(ResolvedSource {
+        source: SourceRecord {
             identity,
             revision,
             path: recordable(&repository.path)?,
@@ -221,7 +224,7 @@ fn commit(identity: Identity, repository: &Repository, revision: &str) -> Outcom
 pub fn plan(
     view: &View<'_>,
     run: &Run,
-    resolved: &Resolved,
+    resolved: &ResolvedSource,
     review: Option<&ReviewPath>,
 ) -> Outcome<Step> {
     standing::expect_open(view, run)?;
@@ -263,7 +266,7 @@ pub fn plan(
     })
 }
 
-fn describe(source: &Source) -> String {
+fn describe(source: &SourceRecord) -> String {
     let digest = if let SourceKind::Capture(digest) = source.kind {
         format!(" ({digest})")
     } else {
@@ -271,7 +274,7 @@ fn describe(source: &Source) -> String {
     };
     format!(
         "{} at {}{digest}",
-        shown(source.identity.as_str()),
-        shown(&source.revision)
+        quote_for_message(source.identity.as_str()),
+        quote_for_message(&source.revision)
     )
 }

@@ -3,15 +3,15 @@
 use super::verify;
 use crate::check::settings::Settings;
 use crate::check::state::Run;
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::model::finding::{Findings, Outcome};
-use crate::model::layout::{INCUMBENT_REVIEW, Part};
+use crate::model::layout::{DocumentKind, INCUMBENT_REVIEW};
 use crate::model::run_id::RunId;
 use crate::model::run_state::{SourceKind, Status};
 use crate::model::wording::{code_span, counted};
 
 /// Verifies the run, and describes it in Markdown. The findings are warnings at worst.
-pub fn handoff(base: &Base, id: &RunId) -> Outcome<(String, Findings)> {
+pub fn handoff(base: &KnowledgeBase, id: &RunId) -> Outcome<(String, Findings)> {
     let view = base.view();
     let run = Run::read(&view, id)?;
     let verified = verify::run::check_complete(&view, &Settings::read(&view)?.types, &run);
@@ -22,7 +22,7 @@ pub fn handoff(base: &Base, id: &RunId) -> Outcome<(String, Findings)> {
     let mut lines = vec![
         format!(
             "**Result:** `{}` (SHA-256 `{result}`)",
-            id.part(Part::Result)
+            id.document_path(DocumentKind::Result)
         ),
         format!(
             "**System and disposition:** {}, {}",

@@ -1,6 +1,6 @@
 //! Sets a knowledge base up. It only adds, so it is safe to repeat.
 
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::io::store::Store;
 use crate::model::finding::Outcome;
 use crate::model::layout::{self, GENERATOR, LOCAL_STATE, RETAINED, REVIEWS, RUNS};
@@ -8,7 +8,7 @@ use crate::model::layout::{self, GENERATOR, LOCAL_STATE, RETAINED, REVIEWS, RUNS
 pub const SKILL: &str = include_str!("../../skills/analyse-agentic-system/SKILL.md");
 
 /// Returns the files that it made or added to, and that Git is to track.
-pub fn init(base: &Base) -> Outcome<Vec<String>> {
+pub fn init(base: &KnowledgeBase) -> Outcome<Vec<String>> {
     let (store, view, mut written) = (Store::lock(base)?, base.view(), Vec::new());
     let rules = [
         (

@@ -20,9 +20,9 @@ pub fn answer(
     asking: Option<&RunId>,
 ) -> Outcome<Expected> {
     let mut findings = Findings::default();
-    let incumbent = findings.keep(incumbent::inspect(view, review, source));
-    findings.keep(destination::expect_free(view.base, review, asking));
-    findings.yielding(
+    let incumbent = findings.ok_or_record(incumbent::inspect(view, review, source));
+    findings.ok_or_record(destination::expect_free(view.base, review, asking));
+    findings.finish_with(
         incumbent.map(|incumbent| Expected(incumbent.map(|incumbent| incumbent.review.digest()))),
     )
 }

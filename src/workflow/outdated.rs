@@ -6,14 +6,14 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::batch::plan::{PlanFile, PlannedUnit};
-use super::verify::sources::Sources;
+use super::verify::sources::SourceSupply;
 use crate::check::evidence::claims::{self, Claim};
 use crate::check::evidence::search::{self, Found, Sought};
 use crate::check::evidence::{Against, Cited};
 use crate::check::publication::{self, Review};
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::io::git::{Commit, Kind, Repository};
-use crate::io::source::{Content, Frozen, SourceFile};
+use crate::io::source::{Content, FrozenSource, SourceFile};
 use crate::model::digest::is_commit_id;
 use crate::model::document::Document;
 use crate::model::finding::{Findings, Outcome, Severity};
@@ -51,11 +51,11 @@ impl Lag {
 }
 
 /// A review that cannot be read gets a warning, and hides no other.
-pub fn survey(base: &Base, sources: &Sources) -> Outcome<(Vec<Lag>, Findings)> {
+pub fn survey(base: &KnowledgeBase, sources: &SourceSupply) -> Outcome<(Vec<Lag>, Findings)> {
     let measure = |path: &ReviewPath| {
         let mut findings = Findings::default();
         let lag = lag(base, path, sources, &mut findings);
-        (findings.keep(lag).flatten(), findings)
+        (findings.ok_or_record(lag).flatten(), findings)
     };
     let (lags, findings): (Vec<Option<Lag>>, Vec<Findings>) =
         base.view().reviews()?.par_iter().map(measure).unzip();
@@ -70,9 +70,9 @@ pub fn survey(base: &Base, sources: &Sources) -> Outcome<(Vec<Lag>, Findings)> {
 }
 
 fn lag(
-    base: &Base,
+    base: &KnowledgeBase,
     path: &ReviewPath,
-    sources: &Sources,
+    sources: &SourceSupply,
     findings: &mut Findings,
 ) -> Outcome<Option<Lag>> {
     let view = base.view();
@@ -80,7 +80,7 @@ fn lag(
         return Ok(None);
     };
     let review = Review::parse(&file)?;
-    let result = findings.keep(review.result(&view).and_then(|result| result.document()));
+    let result = findings.ok_or_record(review.result(&view).and_then(|result| result.document()));
     let mut lag = Lag {
         review: path.clone(),
         run_id: review.run.clone(),
@@ -101,17 +101,20 @@ fn lag(
         .then(|| sources.latest(&view, &review))
         .transpose();
     let Some(repository) = findings
-        .keep(repository.map_err(|found| found.map(|finding| finding.at(path))))
+        .ok_or_record(repository.map_err(|found| found.map(|finding| finding.at(path))))
         .flatten()
         .flatten()
     else {
         return Ok(Some(lag));
     };
-    let Some(head) = findings.keep(repository.commit_at("HEAD")).flatten() else {
+    let Some(head) = findings
+        .ok_or_record(repository.commit_at("HEAD"))
+        .flatten()
+    else {
         return Ok(Some(lag));
     };
     (lag.head, lag.location) = (Some(head.id.to_string()), location(&repository));
-    if let Ok(reviewed) = Frozen::commit(&repository, &review.identity, &review.revision)
+    if let Ok(reviewed) = FrozenSource::commit(&repository, &review.identity, &review.revision)
         && let Content::Commit(commit) = &reviewed.content
     {
         lag.commits_behind = repository.commits_between(commit, &head);
@@ -141,7 +144,7 @@ fn location(repository: &Repository) -> Option<String> {
 /// How many cited files differ at `head`, and how many quotes are no longer in their file.
 fn damage(
     documents: &[&Document],
-    source: &Frozen,
+    source: &FrozenSource,
     reviewed: &Commit,
     head: &Commit,
 ) -> Outcome<(usize, usize)> {

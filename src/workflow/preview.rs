@@ -4,16 +4,16 @@ use std::path::Path;
 
 use serde_json::{Value as Json, json};
 
-use super::freeze::{Resolved, Wanted};
+use super::freeze::{ResolvedSource, SourceRequest};
 use super::step::{Request, Step};
 use crate::check::gates::{Evaluation, Truth};
 use crate::check::state::Run;
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::model::code::Code;
 use crate::model::finding::{Exit, Finding, Findings, Outcome, Severity};
 use crate::model::run_id::RunId;
 use crate::model::run_state::SourceKind;
-use crate::model::wording::{shown, without_credentials};
+use crate::model::wording::{quote_for_message, without_credentials};
 
 pub struct Preview {
     /// Whatever would stop the step, the preview itself has worked, unless it found nothing to preview.
@@ -24,13 +24,17 @@ pub struct Preview {
 }
 
 /// Resolves a source without cloning, which would be a side effect.
-pub fn resolve(base: &Base, from: &Path, wanted: &Wanted) -> Outcome<Resolved> {
+pub fn resolve(
+    base: &KnowledgeBase,
+    from: &Path,
+    wanted: &SourceRequest,
+) -> Outcome<ResolvedSource> {
     let Some(url) = wanted.url(from) else {
         return wanted.resolve(base, from);
     };
     let message = format!(
         "freezing {} means cloning it, and a preview touches nothing",
-        shown(url)
+        quote_for_message(url)
     );
     Err(Finding::new(
         Code::PreviewNeedsClone,
@@ -42,7 +46,12 @@ pub fn resolve(base: &Base, from: &Path, wanted: &Wanted) -> Outcome<Resolved> {
 
 impl Preview {
     /// `elsewhere` makes the continuation name the knowledge base, for a caller whose working directory is not in it.
-    pub fn of(base: &Base, id: &RunId, request: Outcome<Request>, elsewhere: bool) -> Self {
+    pub fn of(
+        base: &KnowledgeBase,
+        id: &RunId,
+        request: Outcome<Request>,
+        elsewhere: bool,
+    ) -> Self {
         let view = base.view();
         let run = match Run::read(&view, id) {
             Ok(run) => run,
@@ -160,7 +169,7 @@ fn arguments(request: &Request, step: &Step) -> Vec<String> {
             )
         }
         Request::Freeze {
-            source: Resolved { source, .. },
+            source: ResolvedSource { source, .. },
             ..
         } => {
             let (place, version) = if source.kind == SourceKind::Git {

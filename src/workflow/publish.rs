@@ -12,7 +12,7 @@ use crate::check::evidence::Tally;
 use crate::check::gates::{Evaluation, Facts, Truth};
 use crate::check::incumbent::{self, Incumbent};
 use crate::check::settings::Settings;
-use crate::check::standing::Standing;
+use crate::check::standing::PublicationProgress;
 use crate::check::state::Run;
 use crate::check::types::Types;
 use crate::check::{placeholders, publication};
@@ -20,7 +20,7 @@ use crate::io::view::View;
 use crate::model::code::Code;
 use crate::model::file::File;
 use crate::model::finding::{Finding, Findings, Outcome};
-use crate::model::layout::{self, INCUMBENT_RESULT, INCUMBENT_REVIEW, Part, ReviewPath};
+use crate::model::layout::{self, DocumentKind, INCUMBENT_RESULT, INCUMBENT_REVIEW, ReviewPath};
 use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
 use crate::model::run_state::{Disposition, Ending, Expected, RunState, Status};
@@ -56,18 +56,18 @@ pub fn plan(
         &mut findings,
     );
     if let Status::Complete { .. } = run.state.status {
-        findings.keep(
+        findings.ok_or_record(
             verify::run::check(view, &settings.types, run)
                 .findings
                 .deny_errors(),
         );
-        return findings.yielding(Some(Step::keeping(run, step::sweeping(view, id)?)));
+        return findings.finish_with(Some(Step::keeping(run, step::plan_temp_cleanup(view, id)?)));
     }
     run.expect_running()?;
     let candidate = options
         .candidate
         .clone()
-        .unwrap_or_else(|| id.part(Part::Review));
+        .unwrap_or_else(|| id.document_path(DocumentKind::Review));
     let state = RunState {
         destination,
         expected,
@@ -80,20 +80,24 @@ pub fn plan(
         candidate: &candidate,
         findings,
     };
-    let standing = Standing::with_candidate(view, &state, &candidate)?;
+    let standing = PublicationProgress::with_candidate(view, &state, &candidate)?;
     match (
         &standing,
         Chain::new(view, &state, None, &candidate).unpublished(),
     ) {
-        (Standing::Unpublished, Some(disposition)) => publisher.without_review(disposition),
-        (Standing::Unpublished, None) => publisher.with_review(state, gates),
-        (Standing::Committed(review), _) => {
+        (PublicationProgress::Unpublished, Some(disposition)) => {
+            publisher.without_review(disposition)
+        }
+        (PublicationProgress::Unpublished, None) => publisher.with_review(state, gates),
+        (PublicationProgress::Committed(review), _) => {
             publisher.finishing(state, review).map_err(|mut findings| {
                 findings.add(standing.interruption(id));
                 findings
             })
         }
-        (Standing::Uncertain(..) | Standing::Moved(_), _) => Err(standing.interruption(id).into()),
+        (PublicationProgress::Uncertain(..) | PublicationProgress::Moved(_), _) => {
+            Err(standing.interruption(id).into())
+        }
     }
 }
 
@@ -133,11 +137,11 @@ fn public_changes(
 ) -> Plan {
     let existing = |path: &str| view.read(path).ok().flatten();
     // A document that is still to be written stands in as an empty file, so that links to it resolve.
-    let written = |part: Part| {
+    let written = |kind: DocumentKind| {
         Some(
             chain
-                .require(part)
-                .unwrap_or_else(|_| File::new(chain.path(part), "")),
+                .require(kind)
+                .unwrap_or_else(|_| File::new(chain.path(kind), "")),
         )
     };
     let mut plan = Plan::default();
@@ -145,45 +149,45 @@ fn public_changes(
         Phase::Stage,
         id.retained(),
         existing(&id.retained()),
-        written(Part::Result),
+        written(DocumentKind::Result),
     );
     if let Some(review) = review {
         plan.change(
             Phase::Commit,
             review.as_str(),
             existing(review.as_str()),
-            written(Part::Review),
+            written(DocumentKind::Review),
         );
     }
-    let candidate = chain.path(Part::Review);
+    let candidate = chain.path(DocumentKind::Review);
     if review.is_none_or(|review| review.as_str() != candidate) {
         plan.change(Phase::Tidy, &candidate, existing(&candidate), None);
     }
     plan
 }
 
-/// Checks `parts` as they will stand once they are published. Also gives what the result cites.
+/// Checks `kinds` as they will stand once they are published. Also gives what the result cites.
 pub fn check_documents(
     view: &View<'_>,
     run: &Run,
     chain: &Chain<'_>,
-    parts: &[Part],
+    kinds: &[DocumentKind],
     types: &Types,
 ) -> (Findings, Option<Tally>) {
-    let mut findings = chain.ties(parts);
-    let source = findings.keep(run.source(view.base)).flatten();
+    let mut findings = chain.ties(kinds);
+    let source = findings.ok_or_record(run.source(view.base)).flatten();
     let plan = if chain.unpublished().is_some() {
         Plan::default()
     } else {
         public_changes(view, chain, &run.state.id, chain.destination())
     };
-    let checked = chain.content(&view.after(&plan), parts, types, source.as_ref());
+    let checked = chain.content(&view.after(&plan), kinds, types, source.as_ref());
     findings.add(checked.form);
     findings.add(checked.evidence);
     let tally = checked
         .tallies
         .iter()
-        .find(|(part, _)| *part == Part::Result)
+        .find(|(kind, _)| *kind == DocumentKind::Result)
         .map(|(_, tally)| *tally);
     (placeholders::without_echoes(findings), tally)
 }
@@ -215,7 +219,7 @@ impl Publisher<'_> {
         self.check(&chain);
         self.findings.deny_warnings()?;
         let status = Status::Complete {
-            result: chain.require(Part::Result)?.digest(),
+            result: chain.require(DocumentKind::Result)?.digest(),
             ending: Ending::Unpublished(disposition),
         };
         Step::advancing(
@@ -224,7 +228,7 @@ impl Publisher<'_> {
                 status,
                 ..state.clone()
             },
-            fail::withdrawing(view, &state.id)?,
+            fail::plan_rollback(view, &state.id)?,
         )
     }
 
@@ -233,14 +237,15 @@ impl Publisher<'_> {
         let chain = Chain::new(view, &state, state.destination.as_ref(), self.candidate);
         let tally = self.check(&chain);
         let incumbent = self.incumbent(&state);
-        let incumbent = self.findings.keep(incumbent).flatten();
-        if let Ok(result) = chain.require(Part::Result) {
-            self.findings.keep(expect_retainable(view, id, &result));
+        let incumbent = self.findings.ok_or_record(incumbent).flatten();
+        if let Ok(result) = chain.require(DocumentKind::Result) {
+            self.findings
+                .ok_or_record(expect_retainable(view, id, &result));
         }
         *gates = self.gates(&state, &chain, tally);
         let findings = std::mem::take(&mut self.findings);
-        let review = findings.yielding(state.destination.clone())?;
-        let mut plan = step::sweeping(view, id)?;
+        let review = findings.finish_with(state.destination.clone())?;
+        let mut plan = step::plan_temp_cleanup(view, id)?;
         let (old_review, old_result) = incumbent
             .map(|incumbent| (incumbent.review, incumbent.result))
             .unzip();
@@ -286,12 +291,17 @@ impl Publisher<'_> {
             },
         );
         self.check(&chain);
-        self.findings.keep(
+        self.findings.ok_or_record(
             view.refuse_symlinks(review.as_str())
                 .and_then(|()| view.refuse_symlinks(&state.id.retained())),
         );
         std::mem::take(&mut self.findings).deny_warnings()?;
-        self.completing(&state, &chain, review, step::sweeping(view, &state.id)?)
+        self.completing(
+            &state,
+            &chain,
+            review,
+            step::plan_temp_cleanup(view, &state.id)?,
+        )
     }
 
     fn completing(
@@ -305,10 +315,10 @@ impl Publisher<'_> {
             .extend(public_changes(self.view, chain, &state.id, Some(review)).changes);
         let ending = Ending::Published {
             review: review.clone(),
-            digest: chain.require(Part::Review)?.digest(),
+            digest: chain.require(DocumentKind::Review)?.digest(),
         };
         let status = Status::Complete {
-            result: chain.require(Part::Result)?.digest(),
+            result: chain.require(DocumentKind::Result)?.digest(),
             ending,
         };
         Step::advancing(
@@ -334,7 +344,8 @@ impl Publisher<'_> {
                 .into());
         };
         let mut findings = Findings::default();
-        let incumbent = findings.keep(incumbent::inspect(self.view, review, &source.identity));
+        let incumbent =
+            findings.ok_or_record(incumbent::inspect(self.view, review, &source.identity));
         let actual = self
             .view
             .read(review.as_str())
@@ -351,7 +362,7 @@ impl Publisher<'_> {
                     .at(review),
             );
         }
-        findings.yielding(incumbent)
+        findings.finish_with(incumbent)
     }
 
     fn gates(&mut self, state: &RunState, chain: &Chain<'_>, tally: Option<Tally>) -> Evaluation {
@@ -359,8 +370,12 @@ impl Publisher<'_> {
             return Evaluation::none(Truth::Met);
         }
         // A document that cannot be read has its own finding, which a gate could only repeat.
-        let documents = [Part::Result, Part::Report, Part::Review]
-            .map(|part| chain.document(part).map(|document| document.values()));
+        let documents = [
+            DocumentKind::Result,
+            DocumentKind::Report,
+            DocumentKind::Review,
+        ]
+        .map(|kind| chain.document(kind).map(|document| document.values()));
         let ([Some(result), Some(report), Some(review)], Some(tally)) = (documents, tally) else {
             return Evaluation::none(Truth::NotEvaluated);
         };

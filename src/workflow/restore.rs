@@ -37,7 +37,7 @@ pub fn plan(view: &View<'_>, run: &Run) -> Outcome<Step> {
     };
     let path = standing::destination(view, &run.state).ok_or_else(nothing)?;
     view.refuse_symlinks(path.as_str())?;
-    let mut plan = step::sweeping(view, id)?;
+    let mut plan = step::plan_temp_cleanup(view, id)?;
     let Some(review) = standing::own_review(view, &path, id)? else {
         let is_restored = view.exists(&id.file(RESTORED_REVIEW));
         // A kill just after the review was put back leaves only a temporary file to remove.

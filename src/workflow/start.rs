@@ -3,13 +3,13 @@
 use jiff::civil::Date;
 
 use super::authoring::template::Variables;
-use super::freeze::Resolved;
+use super::freeze::ResolvedSource;
 use super::inspect;
 use super::step::Step;
 use crate::check::incumbent;
 use crate::check::state::Run;
 use crate::check::types::RUN_STATE;
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::io::store::Store;
 use crate::io::view::View;
 use crate::model::code::Code;
@@ -19,7 +19,7 @@ use crate::model::layout::{self, RETAINED, RUNS, ReviewPath};
 use crate::model::plan::Plan;
 use crate::model::run_id::{RunId, is_slug, slug_of};
 use crate::model::run_state::RunState;
-use crate::model::wording::shown;
+use crate::model::wording::quote_for_message;
 
 /// The name and the destination of a run that is about to be opened.
 #[derive(Clone)]
@@ -48,13 +48,13 @@ impl Opening {
         let slug = slug.map(str::to_owned).or_else(|| slug_of(system));
         let slug = slug.ok_or_else(|| {
             usage(
-                format!("no slug can be made from {}", shown(system)),
+                format!("no slug can be made from {}", quote_for_message(system)),
                 "give one with `--slug`",
             )
         })?;
         if !is_slug(&slug) {
             return Err(usage(
-                format!("{} is not a slug", shown(&slug)),
+                format!("{} is not a slug", quote_for_message(&slug)),
                 "use lower-case letters and digits, joined by single hyphens",
             )
             .into());
@@ -67,13 +67,13 @@ impl Opening {
         })
     }
 
-    pub fn start(&self, base: &Base, source: Option<&Resolved>) -> Outcome<Step> {
+    pub fn start(&self, base: &KnowledgeBase, source: Option<&ResolvedSource>) -> Outcome<Step> {
         let store = Store::lock(base)?;
         self.plan(&base.view(), source)?.apply(&store, base)
     }
 
     /// With a source, the one write also freezes and inspects, so a refusal leaves nothing behind.
-    pub fn plan(&self, view: &View<'_>, source: Option<&Resolved>) -> Outcome<Step> {
+    pub fn plan(&self, view: &View<'_>, source: Option<&ResolvedSource>) -> Outcome<Step> {
         let id = self.next_id(view.base)?;
         let review = self.review.clone().unwrap_or_else(|| id.default_review());
         let expected = match source {
@@ -106,7 +106,7 @@ impl Opening {
     }
 
     /// One past the highest number that any worktree has used for this slug on this day.
-    fn next_id(&self, base: &Base) -> Outcome<RunId> {
+    fn next_id(&self, base: &KnowledgeBase) -> Outcome<RunId> {
         let (date, mut highest) = (self.date.to_string(), 0);
         for sibling in base
             .siblings()?

@@ -4,13 +4,13 @@ use serde::Serialize;
 
 use crate::check::chain::Chain;
 use crate::check::placeholders;
-use crate::check::standing::{self, Standing};
+use crate::check::standing::{self, PublicationProgress};
 use crate::check::state::Run;
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::io::view::View;
 use crate::model::code::Code;
 use crate::model::finding::{Findings, Outcome, Severity};
-use crate::model::layout::{Part, ReviewPath};
+use crate::model::layout::{DocumentKind, ReviewPath};
 use crate::model::run_id::RunId;
 use crate::model::run_state::{Expected, Status};
 use crate::model::wording::{counted, shell_word};
@@ -40,18 +40,18 @@ pub struct Item {
 }
 
 /// Every run here. One whose state cannot be read is listed too, and the findings say why.
-pub fn all(base: &Base) -> Outcome<(Vec<RunStatus>, Findings)> {
+pub fn all(base: &KnowledgeBase) -> Outcome<(Vec<RunStatus>, Findings)> {
     let mut findings = Findings::default();
     let status = |id: RunId| {
         findings
-            .keep(one(base, &id))
+            .ok_or_record(one(base, &id))
             .unwrap_or_else(|| RunStatus::unreadable(&id))
     };
     let runs = base.view().runs()?.into_iter().map(status).collect();
     Ok((runs, findings.at_most(Severity::Warning)))
 }
 
-pub fn one(base: &Base, id: &RunId) -> Outcome<RunStatus> {
+pub fn one(base: &KnowledgeBase, id: &RunId) -> Outcome<RunStatus> {
     let view = base.view();
     let run = Run::read(&view, id)?;
     let state = &run.state;
@@ -116,19 +116,19 @@ impl RunStatus {
     /// Fills in the checklist of a running run, and returns the first command that it needs.
     fn follow(&mut self, view: &View<'_>, run: &Run) -> Outcome<String> {
         let (state, id) = (&run.state, &run.state.id);
-        let recovery = match Standing::of(view, state)? {
-            Standing::Unpublished => None,
-            Standing::Committed(_) => self.item(
+        let recovery = match PublicationProgress::of(view, state)? {
+            PublicationProgress::Unpublished => None,
+            PublicationProgress::Committed(_) => self.item(
                 "publication",
                 "interrupted after the review was put in place",
                 Some(format!("aas publish {id}")),
             ),
-            Standing::Moved(review) => self.item(
+            PublicationProgress::Moved(review) => self.item(
                 "publication",
                 format!("its review has been moved to {review}"),
                 Some(format!("aas verify {id}")),
             ),
-            Standing::Uncertain(_, doubt) => self.item(
+            PublicationProgress::Uncertain(_, doubt) => self.item(
                 "publication",
                 format!("a review names this run, but {doubt}"),
                 Some(format!("aas restore {id}")),
@@ -142,7 +142,7 @@ impl RunStatus {
             view,
             state,
             state.destination.as_ref(),
-            &id.part(Part::Review),
+            &id.document_path(DocumentKind::Review),
         );
         let mut needs = Vec::new();
         if chain.unpublished().is_none() {
@@ -164,7 +164,7 @@ impl RunStatus {
             chain
                 .needed()
                 .iter()
-                .map(|part| self.document(&chain, id, *part)),
+                .map(|kind| self.document(&chain, id, *kind)),
         );
         if view.exists(&id.retained()) {
             needs.push(self.item(
@@ -206,19 +206,19 @@ impl RunStatus {
         }
     }
 
-    fn document(&mut self, chain: &Chain<'_>, id: &RunId, part: Part) -> Option<String> {
-        let (name, command) = (part.file_name(), |verb: &str| {
-            Some(format!("aas {verb} {id} {}", part.name()))
+    fn document(&mut self, chain: &Chain<'_>, id: &RunId, kind: DocumentKind) -> Option<String> {
+        let (name, command) = (kind.file_name(), |verb: &str| {
+            Some(format!("aas {verb} {id} {}", kind.name()))
         });
-        let file = match chain.require(part) {
+        let file = match chain.require(kind) {
             Ok(file) => file,
             Err(findings) if findings.has(Code::DocumentMissing) => {
                 self.missing.push(name);
                 return self.item(name, "not written", command("draft"));
             }
-            Err(findings) => return self.item(name, findings.gist(), command("check")),
+            Err(findings) => return self.item(name, findings.worst_message(), command("check")),
         };
-        let (unfilled, ties) = (placeholders::check(&file).iter().len(), chain.ties(&[part]));
+        let (unfilled, ties) = (placeholders::check(&file).iter().len(), chain.ties(&[kind]));
         match ties
             .iter()
             .find(|finding| finding.code != Code::DocumentMissing)
@@ -228,11 +228,12 @@ impl RunStatus {
                 format!("{} to fill in", counted(unfilled, "placeholder")),
                 command("check"),
             ),
-            Some(stale) if stale.code == Code::PinMismatch && part != Part::Report => self.item(
-                name,
-                "pins an earlier version of the document before it",
-                command("pin"),
-            ),
+            Some(stale) if stale.code == Code::PinMismatch && kind != DocumentKind::Report => self
+                .item(
+                    name,
+                    "pins an earlier version of the document before it",
+                    command("pin"),
+                ),
             Some(finding) => self.item(name, &finding.message, command("check")),
             None => self.item(name, "written", None),
         }

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use super::freeze::Resolved;
+use super::freeze::ResolvedSource;
 use super::workspace::destination;
 use super::{fail, freeze, inspect, publish, restore};
 use crate::check::gates::{Evaluation, Truth};
 use crate::check::standing;
 use crate::check::state::Run;
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::io::store::{self, Store};
 use crate::io::view::View;
 use crate::model::code::Code;
@@ -20,7 +20,7 @@ use crate::model::run_state::{RunState, Status};
 
 pub enum Request {
     Freeze {
-        source: Resolved,
+        source: ResolvedSource,
         review: Option<ReviewPath>,
     },
     Inspect {
@@ -56,7 +56,7 @@ impl Request {
     }
 
     /// Every check of the step, and no write.
-    pub fn rehearse(&self, base: &Base, id: &RunId) -> Outcome<Step> {
+    pub fn rehearse(&self, base: &KnowledgeBase, id: &RunId) -> Outcome<Step> {
         let view = base.view();
         self.plan(
             &view,
@@ -65,7 +65,7 @@ impl Request {
         )
     }
 
-    pub fn perform(&self, base: &Base, id: &RunId) -> Outcome<Step> {
+    pub fn perform(&self, base: &KnowledgeBase, id: &RunId) -> Outcome<Step> {
         let store = Store::lock(base)?;
         self.rehearse(base, id)?.apply(&store, base)
     }
@@ -114,7 +114,7 @@ impl Step {
             .any(|change| change.phase == Phase::Commit)
     }
 
-    pub fn apply(mut self, store: &Store, base: &Base) -> Outcome<Self> {
+    pub fn apply(mut self, store: &Store, base: &KnowledgeBase) -> Outcome<Self> {
         let review = self.plan.changes.iter().find(|change| {
             change.phase == Phase::Commit && layout::is_within(&change.path, REVIEWS)
         });
@@ -164,7 +164,7 @@ impl Step {
 }
 
 /// A plan that removes the temporary files which a kill left wherever this run writes.
-pub fn sweeping(view: &View<'_>, run: &RunId) -> Outcome<Plan> {
+pub fn plan_temp_cleanup(view: &View<'_>, run: &RunId) -> Outcome<Plan> {
     let mut plan = Plan::default();
     for folder in [&run.folder(), layout::parent(&run.retained()), REVIEWS] {
         store::sweep(view, folder, &mut plan)?;

@@ -8,7 +8,7 @@ use super::search::Sought;
 use super::{Against, Cited};
 use crate::check::identity::is_same_revision;
 use crate::io::git::{Commit, Kind};
-use crate::io::source::{Content, Frozen};
+use crate::io::source::{Content, FrozenSource};
 use crate::model::citation::{Quote, Reference};
 use crate::model::code::Code;
 use crate::model::digest::is_commit_id;
@@ -18,7 +18,7 @@ use crate::model::identity::Identity;
 use crate::model::layout::file_name;
 use crate::model::lines::{LineRange, Place};
 use crate::model::text::Span;
-use crate::model::wording::shown;
+use crate::model::wording::quote_for_message;
 
 /// That a file of the source exists, has these lines, and perhaps holds this quote.
 pub struct Claim<'a> {
@@ -123,8 +123,8 @@ fn expect_revision(cited: &str, frozen: &str) -> Result<(), Findings> {
     }
     let message = format!(
         "this cites {}, but the reviewed revision is {}",
-        shown(cited),
-        shown(frozen)
+        quote_for_message(cited),
+        quote_for_message(frozen)
     );
     Err(Finding::new(
         Code::CitedRevision,
@@ -138,7 +138,7 @@ fn expect_revision(cited: &str, frozen: &str) -> Result<(), Findings> {
 fn in_commit<'a>(
     reference: &'a Reference,
     is_quote: bool,
-    source: &Frozen,
+    source: &FrozenSource,
     is_anchor: impl Fn(&str) -> bool,
 ) -> Target<'a> {
     match reference {
@@ -147,8 +147,8 @@ fn in_commit<'a>(
         Reference::Permalink(link) if link.repository != source.identity => {
             let message = format!(
                 "this permalink is into {}, but the source is {}",
-                shown(link.repository.as_str()),
-                shown(source.identity.as_str())
+                quote_for_message(link.repository.as_str()),
+                quote_for_message(source.identity.as_str())
             );
             let help = "a permalink is evidence, so it must be into the source; link to the other project's front page instead";
             Err(Finding::new(Code::CitedRepository, message, help)
@@ -175,7 +175,7 @@ fn in_commit<'a>(
             };
             let help = format!(
                 "write it as --- {} @ `{}`, or as a permalink",
-                shown(path),
+                quote_for_message(path),
                 source.revision
             );
             Err(Finding::new(
@@ -230,7 +230,7 @@ fn extension_of(path: &str) -> Option<&str> {
 fn in_capture<'a>(
     reference: &'a Reference,
     is_quote: bool,
-    source: &Frozen,
+    source: &FrozenSource,
     name: &'a str,
 ) -> Target<'a> {
     match reference {

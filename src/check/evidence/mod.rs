@@ -10,19 +10,19 @@ use std::collections::BTreeMap;
 use self::claims::Claim;
 use self::search::{Found, Sought};
 use crate::io::git::Kind;
-use crate::io::source::{Content, Frozen, SourceFile};
+use crate::io::source::{Content, FrozenSource, SourceFile};
 use crate::model::citation::{Citations, Flaw, Names};
 use crate::model::code::Code;
 use crate::model::document::Document;
 use crate::model::finding::{Finding, Findings, Outcome};
 use crate::model::identity::Identity;
 use crate::model::run_id::RunId;
-use crate::model::wording::{counted, printable, shell_word, shown};
+use crate::model::wording::{counted, printable, quote_for_message, shell_word};
 
 /// What evidence is compared with.
 #[derive(Clone, Copy)]
 pub enum Against<'a> {
-    Source(&'a Frozen),
+    Source(&'a FrozenSource),
     /// The source is not at hand, so only the revisions that citations name can be compared.
     Record {
         identity: &'a Identity,
@@ -131,7 +131,7 @@ fn malformed(flaw: Flaw) -> Finding {
 }
 
 struct Prover<'a> {
-    source: &'a Frozen,
+    source: &'a FrozenSource,
     run: &'a RunId,
     findings: Findings,
     suggestions: nearest::Budget,
@@ -167,7 +167,7 @@ impl Prover<'_> {
                 let length = counted(usize::try_from(line_count).unwrap_or(usize::MAX), "line");
                 let message = format!(
                     "{} has {length} at {}, so it has no `{range}`",
-                    shown(path),
+                    quote_for_message(path),
                     self.source.short_revision()
                 );
                 let help = format!(
@@ -187,12 +187,12 @@ impl Prover<'_> {
                     let truth = format!("{path}:{lines}");
                     let message = format!(
                         "the quote is at {}, outside the lines that it cites",
-                        shown(&truth)
+                        quote_for_message(&truth)
                     );
                     self.findings.push(claim.locate(Finding::new(
                         Code::QuoteMisplaced,
                         message,
-                        format!("cite {}", shown(&truth)),
+                        format!("cite {}", quote_for_message(&truth)),
                     )));
                 }
                 _ => {}
@@ -226,7 +226,7 @@ impl Prover<'_> {
             };
             let message = format!(
                 "this text is not in {} at {}",
-                shown(path),
+                quote_for_message(path),
                 self.source.short_revision()
             );
             self.findings.push(claim.document.text.locate(

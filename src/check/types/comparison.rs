@@ -4,7 +4,7 @@ use super::records::Declared;
 use crate::model::code::Code;
 use crate::model::document::Document;
 use crate::model::finding::{Finding, Findings};
-use crate::model::wording::shown;
+use crate::model::wording::quote_for_message;
 use crate::model::yaml::{Node, fields::Fields};
 
 const FORMS: &[&str] = &["natural-language", "parametric", "symbolic"];
@@ -392,7 +392,7 @@ impl Checker<'_> {
         {
             let message = format!(
                 "{label} cites {}, which this document does not declare",
-                shown(item.text().unwrap_or(item.kind()))
+                quote_for_message(item.text().unwrap_or(item.kind()))
             );
             self.fields.refuse(
                 &item.span,

@@ -16,9 +16,9 @@ use crate::model::code::Code;
 use crate::model::document::Document;
 use crate::model::file::File;
 use crate::model::finding::{Finding, Findings, Outcome};
-use crate::model::layout::{self, Part};
+use crate::model::layout::{self, DocumentKind};
 use crate::model::markdown;
-use crate::model::wording::shown;
+use crate::model::wording::quote_for_message;
 use crate::model::yaml::fields::Fields;
 
 macro_rules! built_in {
@@ -45,46 +45,49 @@ static REVIEW: LazyLock<Type> = built_in!("note");
 
 /// The types of one knowledge base: its own, where it has any, and otherwise the built-in ones.
 #[derive(Default)]
-pub struct Types(Vec<(Part, Type)>);
+pub struct Types(Vec<(DocumentKind, Type)>);
 
 impl Types {
-    pub fn replace(&mut self, part: Part, view: &View<'_>, file: &File) -> Outcome<()> {
+    pub fn replace(&mut self, kind: DocumentKind, view: &View<'_>, file: &File) -> Outcome<()> {
         let own = Type::read(file, |relative| {
             let path = layout::join(layout::parent(&file.path), relative);
             let schema = view.require(&path, || {
-                format!("`schema` in {} is relative to that file", shown(&file.path))
+                format!(
+                    "`schema` in {} is relative to that file",
+                    quote_for_message(&file.path)
+                )
             })?;
             Schema::compile(&schema, &view.base.root)
         })?;
-        self.0.push((part, own));
+        self.0.push((kind, own));
         Ok(())
     }
 
     /// The type that new documents must have. The memory input is free text, and has none.
-    pub fn of(&self, part: Part) -> Option<&Type> {
+    pub fn of(&self, kind: DocumentKind) -> Option<&Type> {
         self.0
             .iter()
-            .find(|(replaced, _)| *replaced == part)
+            .find(|(replaced, _)| *replaced == kind)
             .map(|(_, own)| own)
-            .or_else(|| built_in(part))
+            .or_else(|| built_in(kind))
     }
 
     /// The type that a published document was written to, which may be a built-in one that has since been replaced.
-    pub fn of_published(&self, part: Part, document: &Document) -> Option<&Type> {
+    pub fn of_published(&self, kind: DocumentKind, document: &Document) -> Option<&Type> {
         let named = |candidate: &&Type| candidate.is_named_by(document);
-        self.of(part)
+        self.of(kind)
             .filter(named)
-            .or_else(|| built_in(part).filter(named))
-            .or_else(|| self.of(part))
+            .or_else(|| built_in(kind).filter(named))
+            .or_else(|| self.of(kind))
     }
 }
 
-pub fn built_in(part: Part) -> Option<&'static Type> {
-    match part {
-        Part::Input => None,
-        Part::Report => Some(&REPORT),
-        Part::Result => Some(&RESULT),
-        Part::Review => Some(&REVIEW),
+pub fn built_in(kind: DocumentKind) -> Option<&'static Type> {
+    match kind {
+        DocumentKind::Input => None,
+        DocumentKind::Report => Some(&REPORT),
+        DocumentKind::Result => Some(&RESULT),
+        DocumentKind::Review => Some(&REVIEW),
     }
 }
 
@@ -112,7 +115,10 @@ impl Type {
             }) {
                 fields.refuse(
                     &entry.key_span,
-                    format!("the type has an unknown key {}", shown(&entry.key)),
+                    format!(
+                        "the type has an unknown key {}",
+                        quote_for_message(&entry.key)
+                    ),
                     format!("did you mean `{meant}`?"),
                 );
             }
@@ -127,13 +133,13 @@ impl Type {
             .get("sections")
             .map(|sections| Sections::read(&mut fields, sections))
             .unwrap_or_default();
-        let schema = schema.and_then(|schema| fields.findings.keep(schema));
+        let schema = schema.and_then(|schema| fields.findings.ok_or_record(schema));
         let template = document
             .section("Template")
             .and_then(|section| markdown::first_fenced_block(&document.text.content[section]));
         fields
             .findings
-            .yielding(name.zip(schema).map(|(name, schema)| Self {
+            .finish_with(name.zip(schema).map(|(name, schema)| Self {
                 name: name.to_owned(),
                 file_stem: layout::stem(&file.path).to_owned(),
                 template,
@@ -161,14 +167,14 @@ impl Type {
         &self.sections.headings
     }
 
-    /// `part` is nothing for a run state.
-    pub fn check(&self, document: &Document, part: Option<Part>) -> Findings {
+    /// `kind` is `None` for a run state.
+    pub fn check(&self, document: &Document, kind: Option<DocumentKind>) -> Findings {
         let mut findings = Findings::default();
         if !self.is_named_by(document) {
             let (expected, actual) = (self.spelling(), document.value("type").unwrap_or("nothing"));
             let message = format!(
                 "`type` is {}, but this document must be a `{}`",
-                shown(actual),
+                quote_for_message(actual),
                 self.name
             );
             let finding = Finding::new(
@@ -178,18 +184,18 @@ impl Type {
             );
             findings.push(document.at_key("type", finding.comparing(expected, actual)));
         }
-        findings.add(description(document, part.is_some()));
+        findings.add(description(document, kind.is_some()));
         findings.add(self.schema.check(document));
         findings.add(self.sections.check(document));
-        if let Some(part) = part.filter(|_| self.has_records || self.has_comparison) {
-            let (declared, misused) = records::check(document, part);
+        if let Some(kind) = kind.filter(|_| self.has_records || self.has_comparison) {
+            let (declared, misused) = records::check(document, kind);
             findings.add(if self.has_records {
                 misused
             } else {
                 Findings::default()
             });
             if self.has_comparison {
-                let required = part != Part::Result
+                let required = kind != DocumentKind::Result
                     || document.value("result-disposition") == Some("complete");
                 findings.add(comparison::check(document, &declared, required));
             }

@@ -5,10 +5,10 @@ use std::collections::{HashMap, HashSet};
 use crate::model::code::Code;
 use crate::model::document::Document;
 use crate::model::finding::{Finding, Findings};
-use crate::model::layout::Part;
+use crate::model::layout::DocumentKind;
 use crate::model::markdown::inline::bare_urls;
 use crate::model::text::{Span, Spans};
-use crate::model::wording::shown;
+use crate::model::wording::quote_for_message;
 
 const KINDS: [&str; 7] = ["SRC", "CMP", "OBJ", "RTE", "CLM", "ABS", "BAP"];
 const LENSES: [&str; 2] = ["MEM", "EPI"];
@@ -20,7 +20,7 @@ pub type Declared<'a> = HashMap<&'a str, usize>;
 
 struct Mention<'a> {
     id: &'a str,
-    kind: &'a str,
+    record_kind: &'a str,
     span: Span,
 }
 
@@ -31,7 +31,7 @@ impl Mention<'_> {
 }
 
 /// A report may propose records, and mention those of the result that it cannot declare.
-pub fn check(document: &Document, part: Part) -> (Declared<'_>, Findings) {
+pub fn check(document: &Document, kind: DocumentKind) -> (Declared<'_>, Findings) {
     let content = document.text.content.as_str();
     let mentions = mentions(document);
     let [register, records, reconciliation] =
@@ -52,11 +52,14 @@ pub fn check(document: &Document, part: Part) -> (Declared<'_>, Findings) {
             refuse(
                 span.clone(),
                 Code::RecordShorthand,
-                format!("{} abbreviates record IDs", shown(&content[span])),
+                format!(
+                    "{} abbreviates record IDs",
+                    quote_for_message(&content[span])
+                ),
                 "write each ID out: `OBJ-1, OBJ-2, OBJ-3`",
             );
         }
-        if mention.is_proposal() && part != Part::Report {
+        if mention.is_proposal() && kind != DocumentKind::Report {
             if !reconciliation.contains(&start) {
                 let help =
                     "use the ID of the record that it became, and say so under Reconciliation";
@@ -67,10 +70,10 @@ pub fn check(document: &Document, part: Part) -> (Declared<'_>, Findings) {
                     help,
                 );
             }
-        } else if mention.kind == "SRC" && register.contains(&start) {
+        } else if mention.record_kind == "SRC" && register.contains(&start) {
             declared.entry(id).or_insert(start);
         } else if records.contains(&start)
-            && (mention.kind != "SRC" || part == Part::Report)
+            && (mention.record_kind != "SRC" || kind == DocumentKind::Report)
             && opens_line(&content[..start])
         {
             let first = *declared.entry(id).or_insert(start);
@@ -86,10 +89,10 @@ pub fn check(document: &Document, part: Part) -> (Declared<'_>, Findings) {
     }
     let mut reported = HashSet::new();
     let undeclared = mentions.iter().filter(|mention| {
-        part != Part::Report && !mention.is_proposal() && !declared.contains_key(mention.id)
+        kind != DocumentKind::Report && !mention.is_proposal() && !declared.contains_key(mention.id)
     });
     for mention in undeclared.filter(|mention| reported.insert(mention.id)) {
-        let help = if mention.kind == "SRC" {
+        let help = if mention.record_kind == "SRC" {
             "list it under Source register"
         } else {
             "declare it by starting a line of Shared records with it"
@@ -113,7 +116,7 @@ fn mentions(document: &Document) -> Vec<Mention<'_>> {
     let mention = |hyphen: usize| {
         let start = hyphen.checked_sub(3).filter(|start| *start >= done)?;
         let (prefix, rest) = (content.get(start..hyphen)?, &content[hyphen + 1..]);
-        let (kind, length) = match prefix {
+        let (record_kind, length) = match prefix {
             _ if KINDS.contains(&prefix) => (prefix, number_length(rest)?),
             _ if LENSES.contains(&prefix) => {
                 leading_id(rest).or_else(|| Some((prefix, proposal_length(rest)?)))?
@@ -126,7 +129,7 @@ fn mentions(document: &Document) -> Vec<Mention<'_>> {
             && !urls.contains(start);
         stands_alone.then(|| Mention {
             id: &content[start..done],
-            kind,
+            record_kind,
             span: start..done,
         })
     };
@@ -155,9 +158,11 @@ fn leading_id(text: &str) -> Option<(&str, usize)> {
         .iter()
         .find_map(|lens| text.strip_prefix(lens)?.strip_prefix('-'))
         .unwrap_or(text);
-    let kind = bare.get(..3).filter(|kind| KINDS.contains(kind))?;
+    let record_kind = bare
+        .get(..3)
+        .filter(|record_kind| KINDS.contains(record_kind))?;
     Some((
-        kind,
+        record_kind,
         text.len() - bare.len() + 4 + number_length(bare[3..].strip_prefix('-')?)?,
     ))
 }
@@ -174,7 +179,7 @@ fn shorthand(mention: &Mention<'_>, after: &str) -> Option<usize> {
     let abbreviation = || {
         Some(
             1 + number_length(
-                next.strip_prefix(&mention.kind[..1])
+                next.strip_prefix(&mention.record_kind[..1])
                     .or_else(|| next.strip_prefix('-'))?,
             )?,
         )
@@ -185,7 +190,7 @@ fn shorthand(mention: &Mention<'_>, after: &str) -> Option<usize> {
         // OBJ-1, O2
         (",", None) => abbreviation(),
         // OBJ-1 – OBJ-3
-        (_, Some((kind, length))) if kind == mention.kind => Some(length),
+        (_, Some((record_kind, length))) if record_kind == mention.record_kind => Some(length),
         // OBJ-1–RTE-3, but not the prose in RTE-1 — CMP-1 writes it.
         ("-" | "–" | "—", Some((_, length))) if !is_spaced => Some(length),
         // OBJ-1–3 and OBJ-1/2, but not OBJ-1 — 3 files.
@@ -231,7 +236,7 @@ mod tests {
             "---\na: 1\n---\n## Source register\nSRC-1\n## Shared records\n- OBJ-1\n- OBJ-2\n- RTE-1\n\n{records}\n## Other\n{prose}\n## Reconciliation\nMEM-OBJ-1"
         );
         let document = File::new("f.md", text).document().unwrap();
-        check(&document, Part::Result)
+        check(&document, DocumentKind::Result)
             .1
             .iter()
             .map(|finding| finding.code)

@@ -150,7 +150,7 @@ impl Retrieve for LocalFiles {
         let path = self
             .folder
             .join(percent_decode_str(path).decode_utf8_lossy().as_ref());
-        let cause = |findings: Findings| findings.gist().to_owned();
+        let cause = |findings: Findings| findings.worst_message().to_owned();
         let file = disk::read(&path, "")
             .map_err(cause)?
             .ok_or("there is no such file")?;

@@ -6,7 +6,7 @@ use crate::model::code::Code;
 use crate::model::document::Document;
 use crate::model::finding::{Finding, Findings};
 use crate::model::markdown::Heading;
-use crate::model::wording::shown;
+use crate::model::wording::quote_for_message;
 use crate::model::yaml::{Node, fields::Fields};
 
 #[derive(Default)]
@@ -37,7 +37,7 @@ impl Sections {
         }
         let mut flag = |key: &str| {
             node.get(key)
-                .and_then(|value| fields.choice(value, &shown(key), &["true", "false"]))
+                .and_then(|value| fields.choice(value, &quote_for_message(key), &["true", "false"]))
                 == Some("true")
         };
         Self {
@@ -88,7 +88,7 @@ impl Sections {
                 section,
                 (heading.level == 3).then_some(heading.text.as_str()),
             );
-            let name = || shown(heading.written());
+            let name = || quote_for_message(heading.written());
             match positions
                 .get(&key)
                 .copied()
@@ -112,7 +112,7 @@ impl Sections {
                             format!(
                                 "{} must come before {}",
                                 name(),
-                                shown(&self.headings[later])
+                                quote_for_message(&self.headings[later])
                             ),
                             "move the section".into(),
                         );
@@ -153,11 +153,14 @@ impl Sections {
         {
             let before = found[..position].iter().rev().find_map(|heading| *heading);
             let help = before.map_or("add it".to_owned(), |before| {
-                format!("add it after the section {}", shown(before.written()))
+                format!(
+                    "add it after the section {}",
+                    quote_for_message(before.written())
+                )
             });
             refuse(
                 before.or(headings.first()),
-                format!("the section {} is missing", shown(missing)),
+                format!("the section {} is missing", quote_for_message(missing)),
                 help,
             );
         }

@@ -9,7 +9,7 @@ use crate::model::code::Code;
 use crate::model::document::Document;
 use crate::model::finding::Finding;
 use crate::model::text::Span;
-use crate::model::wording::{listed, printable, shown, suggestion};
+use crate::model::wording::{listed, printable, quote_for_message, suggestion};
 
 /// `holder` is the schema object with the keyword that failed.
 pub fn explain(document: &Document, error: &ValidationError<'_>, holder: &Json) -> Vec<Finding> {
@@ -45,7 +45,7 @@ pub fn explain(document: &Document, error: &ValidationError<'_>, holder: &Json) 
                 span.unwrap_or_default(),
                 format!(
                     "{subject} has a key {} that its type does not allow",
-                    shown(key)
+                    quote_for_message(key)
                 ),
                 help,
             )
@@ -70,7 +70,7 @@ fn subject(document: &Document, steps: &[String]) -> (String, Span) {
         ["frontmatter", ref keys @ ..] => document
             .front_matter
             .span_of(keys.iter().copied())
-            .map(|span| (shown(keys.join(".")), span)),
+            .map(|span| (quote_for_message(keys.join(".")), span)),
         ["headings", index] => document
             .outline
             .headings
@@ -97,7 +97,7 @@ fn subject(document: &Document, steps: &[String]) -> (String, Span) {
 
 fn value(json: &Json) -> String {
     match json {
-        Json::String(text) => shown(text),
+        Json::String(text) => quote_for_message(text),
         Json::Null => "empty".to_owned(),
         Json::Array(_) => "a list".to_owned(),
         Json::Object(_) => "a mapping".to_owned(),
@@ -134,7 +134,7 @@ fn wanted(schema: &Json) -> String {
     ) {
         (Some(constant), ..) => value(constant),
         (_, Some(options), ..) => listed(options.iter().map(plain), "or"),
-        (_, _, Some(pattern), ..) => format!("that matches {}", shown(pattern)),
+        (_, _, Some(pattern), ..) => format!("that matches {}", quote_for_message(pattern)),
         (.., Some(branches)) => branches
             .iter()
             .map(wanted)
@@ -187,11 +187,14 @@ fn predicate(error: &ValidationError<'_>, holder: &Json, item: &str) -> (String,
             "a SHA-256 digest is 64 lower-case hex digits",
         ),
         Kind::Format { format } => (
-            format!("is {actual}, which is not a valid {}", shown(format)),
+            format!(
+                "is {actual}, which is not a valid {}",
+                quote_for_message(format)
+            ),
             "correct the value",
         ),
         Kind::Pattern { pattern } => (
-            format!("does not match {}", shown(pattern)),
+            format!("does not match {}", quote_for_message(pattern)),
             "make it match that regular expression",
         ),
         Kind::BacktrackLimitExceeded { .. } => (

@@ -5,7 +5,7 @@ use crate::cli::Context;
 use crate::cli::options::{self, RunArgument};
 use crate::cli::report::Report;
 use crate::model::finding::Outcome;
-use crate::model::layout::Part;
+use crate::model::layout::DocumentKind;
 use crate::model::wording::listed;
 use crate::workflow::{authoring, status};
 
@@ -20,14 +20,14 @@ pub struct Check {
 
     /// Check only this one
     #[arg(value_parser = options::document())]
-    document: Option<Part>,
+    document: Option<DocumentKind>,
 }
 
 impl Check {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
-        let (parts, findings) = authoring::check(&base, &id, self.document)?;
-        let names: Vec<&str> = parts.iter().map(|part| part.file_name()).collect();
+        let (kinds, findings) = authoring::check(&base, &id, self.document)?;
+        let names: Vec<&str> = kinds.iter().map(|kind| kind.file_name()).collect();
         let report = findings
             .deny_warnings()
             .map_or_else(Report::refusal, |notes| {

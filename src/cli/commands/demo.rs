@@ -9,10 +9,10 @@ use crate::cli::render::Format;
 use crate::cli::report::Report;
 use crate::cli::terminal::Terminal;
 use crate::cli::{self, Context};
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::model::code::Code;
 use crate::model::finding::{Exit, Finding, Outcome};
-use crate::model::layout::Part;
+use crate::model::layout::DocumentKind;
 use crate::model::run_id::RunId;
 use crate::model::wording::shell_word;
 use crate::workflow::example::{self, Example, MISQUOTE, SYSTEM};
@@ -39,7 +39,7 @@ impl Demo {
             Arc::clone(&context.terminal)
         };
         let tour = Tour {
-            base: Base::at(&example.root, &context.progress),
+            base: KnowledgeBase::at(&example.root, &context.progress),
             terminal,
         };
         tour.first_review()?;
@@ -58,7 +58,7 @@ impl Demo {
 }
 
 struct Tour {
-    base: Base,
+    base: KnowledgeBase,
     terminal: Arc<Terminal>,
 }
 
@@ -84,8 +84,8 @@ impl Tour {
         self.aas(&["outdated"], Exit::Done)?;
         let run = self.start()?;
         self.say("This time one word of a quote is wrong. The run is refused, and the public review stays as it is.");
-        example::write_analysis(&self.base, &run, |part, text| {
-            if part == Part::Review {
+        example::write_analysis(&self.base, &run, |kind, text| {
+            if kind == DocumentKind::Review {
                 text.replace(MISQUOTE.0, MISQUOTE.1)
             } else {
                 text

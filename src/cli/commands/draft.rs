@@ -6,10 +6,10 @@ use crate::cli::options::{self, RunArgument};
 use crate::cli::report::Report;
 use crate::model::code::Code;
 use crate::model::finding::{Finding, Outcome};
-use crate::model::layout::Part;
+use crate::model::layout::DocumentKind;
 use crate::model::run_state::Disposition;
 use crate::model::wording::counted;
-use crate::workflow::authoring::draft::{Wanted, draft};
+use crate::workflow::authoring::draft::{DraftRequest, draft};
 
 /// Write a document's template, with every identity and pin filled in, and print its path
 ///
@@ -25,7 +25,7 @@ pub struct Draft {
 
     /// Which document to write
     #[arg(value_parser = options::document())]
-    document: Part,
+    document: DocumentKind,
 
     /// Write a whole result that ends the run without a review
     #[arg(long, requires = "reason")]
@@ -46,9 +46,9 @@ impl Draft {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
         let wanted = match self.disposition.zip(self.reason.as_deref()) {
-            None => Wanted::Template(self.document),
-            Some((disposition, reason)) if self.document == Part::Result => {
-                Wanted::Ending(disposition, reason)
+            None => DraftRequest::Template(self.document),
+            Some((disposition, reason)) if self.document == DocumentKind::Result => {
+                DraftRequest::Ending(disposition, reason)
             }
             Some(_) => {
                 return Err(Finding::new(

@@ -5,7 +5,7 @@ use crate::cli::render::table::table;
 use crate::cli::report::Report;
 use crate::model::code::Code;
 use crate::model::finding::{Finding, Outcome};
-use crate::model::wording::{near_miss, shown};
+use crate::model::wording::{near_miss, quote_for_message};
 
 /// Give the reason for a finding, and its repair
 #[derive(Args)]
@@ -34,7 +34,7 @@ impl Explain {
         let unknown = || {
             Finding::new(
                 Code::Usage,
-                format!("no finding has the code {}", shown(name)),
+                format!("no finding has the code {}", quote_for_message(name)),
                 help,
             )
         };

@@ -4,10 +4,10 @@ use super::inspect::{described, fields};
 use crate::cli::Context;
 use crate::cli::options::{ReviewOption, RunArgument, SourceOptions};
 use crate::cli::report::Report;
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::model::code::Code;
 use crate::model::finding::{Finding, Outcome};
-use crate::workflow::freeze::{Resolved, Wanted};
+use crate::workflow::freeze::{ResolvedSource, SourceRequest};
 use crate::workflow::step::Request;
 
 /// Freeze the source of a run that was started without one
@@ -36,8 +36,8 @@ impl FreezeOptions {
     pub fn request(
         &self,
         context: &Context,
-        base: &Base,
-        resolve: impl FnOnce(&Wanted) -> Outcome<Resolved>,
+        base: &KnowledgeBase,
+        resolve: impl FnOnce(&SourceRequest) -> Outcome<ResolvedSource>,
     ) -> Outcome<Request> {
         let wanted = self.source.wanted().ok_or_else(|| {
             Finding::new(

@@ -3,7 +3,7 @@ use serde_json::json;
 
 use crate::cli::Context;
 use crate::cli::report::Report;
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::model::finding::Outcome;
 use crate::workflow::init;
 
@@ -19,7 +19,7 @@ impl Init {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let base = context
             .base()
-            .unwrap_or_else(|_| Base::at(&context.cwd, &context.progress));
+            .unwrap_or_else(|_| KnowledgeBase::at(&context.cwd, &context.progress));
         let written = init::init(&base)?;
         let text = match &written[..] {
             [] => "The knowledge base is already set up.\n".to_owned(),

@@ -6,7 +6,7 @@ use crate::cli::options::{self, RunArgument};
 use crate::cli::render::table::{or_dash, table};
 use crate::cli::report::Report;
 use crate::model::finding::Outcome;
-use crate::model::layout::{self, Part};
+use crate::model::layout::{self, DocumentKind};
 use crate::workflow::authoring::pin::pin;
 
 /// Move a document's pin to the one before it, as that is now
@@ -21,7 +21,7 @@ pub struct Pin {
 
     /// result or review
     #[arg(value_parser = options::document(), hide_possible_values = true)]
-    document: Part,
+    document: DocumentKind,
 }
 
 impl Pin {

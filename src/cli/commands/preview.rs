@@ -5,7 +5,7 @@ use super::freeze::FreezeOptions;
 use crate::cli::Context;
 use crate::cli::options::{PublishOptions, RunArgument};
 use crate::cli::report::Report;
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::model::finding::{Findings, Outcome};
 use crate::workflow::preview;
 use crate::workflow::step::Request;
@@ -56,7 +56,7 @@ impl Preview {
             Step::Restore => Ok(Request::Restore),
         };
         let is_here = std::env::current_dir().is_ok_and(|cwd| {
-            Base::find(&cwd, &context.progress).is_ok_and(|here| here.root == base.root)
+            KnowledgeBase::find(&cwd, &context.progress).is_ok_and(|here| here.root == base.root)
         });
         Ok(report(preview::Preview::of(&base, &id, request, !is_here)))
     }

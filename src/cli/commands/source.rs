@@ -9,7 +9,7 @@ use crate::model::finding::{Findings, Outcome};
 use crate::model::identity::Identity;
 use crate::model::lines::Place;
 use crate::model::wording::printable;
-use crate::workflow::authoring::reading::{Lines, Reader};
+use crate::workflow::authoring::reading::{Lines, SourceBrowser};
 use crate::workflow::bind::bind;
 
 /// Read a run's frozen source, or say where a source is
@@ -82,7 +82,7 @@ impl Source {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let reader = |run: &RunArgument| {
             run.open(context)
-                .and_then(|(base, id)| Reader::open(&base, &id))
+                .and_then(|(base, id)| SourceBrowser::open(&base, &id))
         };
         match &self.action {
             Action::Ls {

@@ -6,7 +6,7 @@ use crate::cli::render::inert;
 use crate::cli::render::table::{headed, or_dash, table};
 use crate::cli::report::Report;
 use crate::model::finding::Outcome;
-use crate::model::wording::shown;
+use crate::model::wording::quote_for_message;
 use crate::workflow::status::{self, RunStatus};
 
 /// List the runs, or say what one still lacks and what to do next
@@ -55,10 +55,9 @@ fn standing(run: &RunStatus) -> String {
 }
 
 fn checklist(run: &RunStatus) -> String {
-    let failure = run
-        .failure
-        .as_ref()
-        .map_or(String::new(), |reason| format!(": {}", shown(reason)));
+    let failure = run.failure.as_ref().map_or(String::new(), |reason| {
+        format!(": {}", quote_for_message(reason))
+    });
     let heading = inert(&format!("{} is {}{failure}", run.run_id, standing(run)));
     let items = table(run.checklist.iter().map(|item| {
         [

@@ -5,7 +5,7 @@ use crate::cli::Context;
 use crate::cli::options::SupplyOptions;
 use crate::cli::render::Format;
 use crate::cli::report::Report;
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::model::code::Code;
 use crate::model::finding::{Finding, Findings, Outcome, Severity};
 use crate::model::wording::counted;
@@ -98,7 +98,7 @@ impl Verify {
         })
     }
 
-    fn run(&self, context: &Context, run: &str) -> Outcome<(Base, Verification)> {
+    fn run(&self, context: &Context, run: &str) -> Outcome<(KnowledgeBase, Verification)> {
         if self.targets.len() > 1
             || self.published
             || self.supply.is_used()
@@ -117,7 +117,7 @@ impl Verify {
         Verification::of_run(&base, &id, self.complete).map(|verification| (base, verification))
     }
 
-    fn base(&self, context: &Context) -> Outcome<(Base, Verification)> {
+    fn base(&self, context: &Context) -> Outcome<(KnowledgeBase, Verification)> {
         if self.complete {
             return Err(
                 Finding::new(Code::Usage, "`--complete` is about one run", "name the run").into(),

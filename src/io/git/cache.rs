@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Repository;
 use super::program::Git;
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::io::disk;
 use crate::io::lock::Lock;
 use crate::io::store::Store;
@@ -20,7 +20,7 @@ use crate::model::wording::clipped;
 const REMOTE_HEAD: &str = "refs/aas/head";
 
 /// Where the clone of `url` is, or would be.
-pub fn location(base: &Base, url: &str) -> Outcome<PathBuf> {
+pub fn location(base: &KnowledgeBase, url: &str) -> Outcome<PathBuf> {
     let identity = Identity::new(&public_url(url));
     let name = slug_of(&clipped(layout::file_name(identity.key()), 40))
         .unwrap_or_else(|| "source".to_owned());
@@ -34,7 +34,7 @@ pub fn location(base: &Base, url: &str) -> Outcome<PathBuf> {
 /// Clones `url`, or brings its clone up to date. `wanted` is asked for by ID if no branch or tag brought it.
 ///
 /// This holds a lock on the one clone only, so that a slow remote keeps no other command waiting.
-pub fn fetch(base: &Base, url: &str, wanted: Option<&str>) -> Outcome<Repository> {
+pub fn fetch(base: &KnowledgeBase, url: &str, wanted: Option<&str>) -> Outcome<Repository> {
     let (home, clone) = (base.home()?, location(base, url)?);
     if !home.root.join(SOURCES).join(".gitignore").exists() {
         Store::lock(base)?.ignore(&home.root, SOURCES)?;
@@ -66,7 +66,7 @@ pub fn fetch(base: &Base, url: &str, wanted: Option<&str>) -> Outcome<Repository
 }
 
 struct Remote<'a> {
-    base: &'a Base,
+    base: &'a KnowledgeBase,
     url: &'a str,
     public_url: &'a str,
     lock: Lock,

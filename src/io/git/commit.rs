@@ -11,7 +11,7 @@ use gix::objs::{CommitRefIter, Kind as ObjectKind, TreeRefIter};
 use super::failure;
 use crate::model::code::Code;
 use crate::model::finding::{Finding, Findings, Outcome};
-use crate::model::wording::shown;
+use crate::model::wording::quote_for_message;
 
 const MAX_BLOB: u64 = 256 << 20;
 /// A few trees that name each other many times over can stand for billions of paths.
@@ -101,7 +101,7 @@ impl Commit {
     fn unavailable(&self, what: &str) -> Findings {
         let message = format!(
             "{what} is unavailable: the clone at {} lacks its object",
-            shown(self.location.to_string_lossy())
+            quote_for_message(self.location.to_string_lossy())
         );
         let help = "fetch what that shallow or partial clone lacks; `aas` itself never does";
         Finding::new(Code::ObjectUnavailable, message, help).into()
@@ -110,7 +110,7 @@ impl Commit {
     fn damaged(&self, what: &str) -> Findings {
         let message = format!(
             "{what} is unavailable: its object in {} does not match its ID",
-            shown(self.location.to_string_lossy())
+            quote_for_message(self.location.to_string_lossy())
         );
         Finding::new(
             Code::ObjectUnavailable,
@@ -227,6 +227,6 @@ impl Commit {
 
     /// The bytes of a file, which messages call `path`.
     pub fn read(&self, file: &Entry, path: &str) -> Outcome<Vec<u8>> {
-        self.object(file.id, &shown(path))
+        self.object(file.id, &quote_for_message(path))
     }
 }

@@ -18,7 +18,7 @@ use self::program::Git;
 pub use self::status::Filters;
 use crate::model::code::Code;
 use crate::model::finding::{Finding, Findings, Outcome};
-use crate::model::wording::shown;
+use crate::model::wording::quote_for_message;
 
 #[derive(Clone)]
 pub struct Repository {
@@ -61,7 +61,7 @@ fn failure(path: &Path, doing: &str, error: &dyn Error) -> Findings {
         .unwrap_or(error);
     let message = format!(
         "cannot {doing} at {}: {cause}",
-        shown(path.to_string_lossy())
+        quote_for_message(path.to_string_lossy())
     );
     Finding::new(
         Code::GitFailed,

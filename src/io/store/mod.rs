@@ -7,7 +7,7 @@ pub mod faults;
 use std::path::{Path, PathBuf};
 
 use self::durable::{TEMPORARY_PREFIX, TEMPORARY_SUFFIX, Write};
-use super::base::Base;
+use super::base::KnowledgeBase;
 use super::disk;
 use super::lock::Lock;
 use super::view::View;
@@ -34,7 +34,7 @@ impl From<Stopped> for Findings {
 }
 
 impl Store {
-    pub fn lock(base: &Base) -> Outcome<Self> {
+    pub fn lock(base: &KnowledgeBase) -> Outcome<Self> {
         let folder: PathBuf = base
             .repository()?
             .map_or_else(|| base.root.clone(), |repository| repository.common_dir());
@@ -61,13 +61,17 @@ impl Store {
                 Ok(()) => {}
                 Err(findings) if change.phase == Phase::Tidy => {
                     warnings.push(
-                        Finding::new(Code::Leftover, findings.gist(), "remove the file by hand")
-                            .at(&change.path),
+                        Finding::new(
+                            Code::Leftover,
+                            findings.worst_message(),
+                            "remove the file by hand",
+                        )
+                        .at(&change.path),
                     );
                 }
                 Err(mut findings) => {
                     for change in staged.iter().rev().filter(|_| !committed) {
-                        findings.keep(Write::new(root, &change.undone()).perform());
+                        findings.ok_or_record(Write::new(root, &change.undone()).perform());
                     }
                     return Err(Stopped {
                         findings,

@@ -281,7 +281,12 @@ mod tests {
             padded_table(200).repeat(100),
             "`a`\n\n".repeat(MAX_PARTS + 1),
         ] {
-            assert!(outline_of(source).unwrap_err().gist().contains("limit"));
+            assert!(
+                outline_of(source)
+                    .unwrap_err()
+                    .worst_message()
+                    .contains("limit")
+            );
         }
     }
 }

@@ -281,7 +281,7 @@ mod tests {
         assert!(
             edited("a: &same null\nb: *same", "a", json!("x"))
                 .unwrap_err()
-                .gist()
+                .worst_message()
                 .contains("cannot be rewritten")
         );
     }

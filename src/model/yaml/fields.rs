@@ -4,7 +4,7 @@ use super::{Entry, Node};
 use crate::model::code::Code;
 use crate::model::finding::{Finding, Findings};
 use crate::model::text::{Span, Text};
-use crate::model::wording::{listed, shown, suggestion};
+use crate::model::wording::{listed, quote_for_message, suggestion};
 
 /// Collects every complaint about one file under one code. Each `name` says what a message calls the node.
 pub struct Fields<'a> {
@@ -50,7 +50,10 @@ impl<'a> Fields<'a> {
         {
             self.refuse(
                 &entry.key_span,
-                format!("{name} has an unknown key {}", shown(&entry.key)),
+                format!(
+                    "{name} has an unknown key {}",
+                    quote_for_message(&entry.key)
+                ),
                 suggestion(&entry.key, allowed),
             );
         }
@@ -110,7 +113,9 @@ impl<'a> Fields<'a> {
     pub fn choice<'n>(&mut self, node: &'n Node, name: &str, options: &[&str]) -> Option<&'n str> {
         let chosen = node.text().filter(|text| options.contains(text));
         if chosen.is_none() {
-            let actual = node.text().map_or_else(|| node.kind().to_owned(), shown);
+            let actual = node
+                .text()
+                .map_or_else(|| node.kind().to_owned(), quote_for_message);
             let message = format!("{name} cannot be {actual}");
             self.refuse(
                 &node.span,

@@ -9,14 +9,14 @@ use crate::model::code::Code;
 use crate::model::document::conflict_marker;
 use crate::model::finding::{Finding, Findings, Outcome};
 use crate::model::text::{Span, Text};
-use crate::model::wording::shown;
+use crate::model::wording::quote_for_message;
 
 pub const MAX_BYTES: usize = 256 << 10;
 const MAX_DEPTH: usize = 64;
 
 /// Reads `span` of a document. Messages call it `subject`.
 pub fn parse(text: &Text, span: Span, subject: &str) -> Outcome<Node> {
-    Reader::new(text, span, subject, MAX_BYTES).document()
+    TreeBuilder::new(text, span, subject, MAX_BYTES).document()
 }
 
 /// Reads a whole YAML or JSON file, which may be as large as any document.
@@ -25,10 +25,10 @@ pub fn parse_file(text: &Text) -> Outcome<Node> {
         return Err(marker.into());
     }
     let span = text.start()..text.content.len();
-    Reader::new(text, span.clone(), "the file", span.len() + MAX_BYTES).document()
+    TreeBuilder::new(text, span.clone(), "the file", span.len() + MAX_BYTES).document()
 }
 
-struct Reader<'a> {
+struct TreeBuilder<'a> {
     text: &'a Text,
     span: Span,
     subject: &'a str,
@@ -46,7 +46,7 @@ struct Anchored {
     height: usize,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> TreeBuilder<'a> {
     fn new(text: &'a Text, span: Span, subject: &'a str, budget: usize) -> Self {
         let events = Parser::new_from_str(&text.content[span.clone()]);
         Self {
@@ -241,7 +241,7 @@ impl<'a> Reader<'a> {
         let mut findings = Findings::default();
         for pair in sorted.windows(2).filter(|pair| pair[0].key == pair[1].key) {
             let (key, first) = (
-                shown(&pair[0].key),
+                quote_for_message(&pair[0].key),
                 self.text.line_of(pair[0].key_span.start),
             );
             let message = format!(
@@ -363,13 +363,13 @@ mod tests {
         assert!(
             read(&nested(65, "x"))
                 .unwrap_err()
-                .gist()
+                .worst_message()
                 .contains("64 levels")
         );
         assert!(
             read(&format!("- &a {}\n- {}", nested(40, "x"), nested(40, "*a")))
                 .unwrap_err()
-                .gist()
+                .worst_message()
                 .contains("64 levels")
         );
     }
@@ -379,7 +379,7 @@ mod tests {
         let bomb = (1..12).fold("a0: &a0 [x, x, x]\n".to_owned(), |yaml, n| {
             yaml + &format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9))
         });
-        assert!(read(&bomb).unwrap_err().gist().contains("256 KiB"));
+        assert!(read(&bomb).unwrap_err().worst_message().contains("256 KiB"));
         assert!(read("a: &a [*a]").is_err());
     }
 

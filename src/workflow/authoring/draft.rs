@@ -14,7 +14,7 @@ use crate::check::settings::Settings;
 use crate::check::standing;
 use crate::check::state::Run;
 use crate::check::types::Type;
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::io::store::Store;
 use crate::io::view::View;
 use crate::model::code::Code;
@@ -22,7 +22,7 @@ use crate::model::digest::Digest;
 use crate::model::document::Document;
 use crate::model::file::File;
 use crate::model::finding::{Finding, Findings, Outcome, Severity};
-use crate::model::layout::{self, GENERATOR, Part};
+use crate::model::layout::{self, DocumentKind, GENERATOR};
 use crate::model::plan::Plan;
 use crate::model::run_id::RunId;
 use crate::model::run_state::{Disposition, RunState, set_line};
@@ -33,8 +33,8 @@ use crate::workflow::init;
 const INPUT: &str = include_str!("../../../types/memory-input.md");
 const COMPARISON: &str = include_str!("../../../types/memory-comparison.yaml");
 
-pub enum Wanted<'a> {
-    Template(Part),
+pub enum DraftRequest<'a> {
+    Template(DocumentKind),
     /// A whole result that ends the run without a review.
     Ending(Disposition, &'a str),
 }
@@ -45,20 +45,20 @@ pub struct Drafted {
     pub notes: Findings,
 }
 
-pub fn draft(base: &Base, id: &RunId, wanted: &Wanted<'_>) -> Outcome<Drafted> {
+pub fn draft(base: &KnowledgeBase, id: &RunId, wanted: &DraftRequest<'_>) -> Outcome<Drafted> {
     let (store, view) = (Store::lock(base)?, base.view());
     let (run, settings) = (Run::read(&view, id)?, Settings::read(&view)?);
     standing::expect_open(&view, &run)?;
-    let part = if let Wanted::Template(part) = wanted {
-        *part
+    let kind = if let DraftRequest::Template(kind) = wanted {
+        *kind
     } else {
-        Part::Result
+        DocumentKind::Result
     };
-    let path = id.part(part);
+    let path = id.document_path(kind);
     if base.root.join(&path).symlink_metadata().is_ok() {
         let message = format!(
             "{} already exists, and a draft never overwrites",
-            part.file_name()
+            kind.file_name()
         );
         return Err(Finding::new(
             Code::AlreadyExists,
@@ -71,14 +71,14 @@ pub fn draft(base: &Base, id: &RunId, wanted: &Wanted<'_>) -> Outcome<Drafted> {
     let mut drafter = Drafter {
         view: &view,
         run: &run,
-        part,
+        kind,
         notes: Findings::default(),
     };
-    let text = match (wanted, settings.types.of(part)) {
-        (Wanted::Ending(disposition, reason), Some(kind)) => {
-            drafter.ending(kind, *disposition, reason)?
+    let text = match (wanted, settings.types.of(kind)) {
+        (DraftRequest::Ending(disposition, reason), Some(document_type)) => {
+            drafter.ending(document_type, *disposition, reason)?
         }
-        (_, Some(kind)) => drafter.template(kind)?,
+        (_, Some(document_type)) => drafter.template(document_type)?,
         (_, None) => {
             Variables::new(id, &run.state.system, Some(run.required_source()?)).fill(INPUT)
         }
@@ -103,37 +103,37 @@ pub fn variables(view: &View<'_>, run: &RunState) -> Outcome<Variables> {
 struct Drafter<'a> {
     view: &'a View<'a>,
     run: &'a Run,
-    part: Part,
+    kind: DocumentKind,
     notes: Findings,
 }
 
 impl Drafter<'_> {
-    fn filled(&self, kind: &Type, variables: &Variables) -> Outcome<Rc<Document>> {
+    fn filled(&self, document_type: &Type, variables: &Variables) -> Outcome<Rc<Document>> {
         let skeleton = || {
-            let sections: String = kind
+            let sections: String = document_type
                 .headings()
                 .iter()
                 .map(|heading| format!("\n{heading}\n\n<Write this section.>\n"))
                 .collect();
             format!(
                 "---\ntype: {}\n---\n\n# {{{{system}}}}\n{sections}",
-                kind.spelling()
+                document_type.spelling()
             )
         };
-        let template = kind.template.clone().unwrap_or_else(skeleton);
+        let template = document_type.template.clone().unwrap_or_else(skeleton);
         let front_matter = if template.starts_with("---") {
             String::new()
         } else {
-            format!("---\ntype: {}\n---\n\n", kind.spelling())
+            format!("---\ntype: {}\n---\n\n", document_type.spelling())
         };
         let text = variables.fill(&(front_matter + &template));
-        File::new(self.run.state.id.part(self.part), text)
+        File::new(self.run.state.id.document_path(self.kind), text)
             .document()
             .map_err(|findings| {
                 let message = format!(
                     "the template of the type `{}` does not make a document: {}",
-                    kind.name,
-                    findings.gist()
+                    document_type.name,
+                    findings.worst_message()
                 );
                 Finding::new(
                     Code::SettingsInvalid,
@@ -145,25 +145,25 @@ impl Drafter<'_> {
             })
     }
 
-    fn template(&mut self, kind: &Type) -> Outcome<String> {
+    fn template(&mut self, document_type: &Type) -> Outcome<String> {
         self.run.required_source()?;
         let (id, earlier) = (
             &self.run.state.id,
-            self.part.pinned().unwrap_or(Part::Input),
+            self.kind.pinned().unwrap_or(DocumentKind::Input),
         );
-        let pinned = self.view.require(&id.part(earlier), || {
+        let pinned = self.view.require(&id.document_path(earlier), || {
             format!(
                 "this document pins it, so write it first: aas draft {id} {}",
                 earlier.name()
             )
         })?;
         if !placeholders::check(&pinned).is_empty() {
-            let help = match self.part {
-                Part::Report => {
+            let help = match self.kind {
+                DocumentKind::Report => {
                     "a report answers one exact input: fill the input in, remove this draft, and draft it again"
                         .to_owned()
                 }
-                part => format!("once it is finished: aas pin {id} {}", part.name()),
+                kind => format!("once it is finished: aas pin {id} {}", kind.name()),
             };
             let message = format!(
                 "{} is pinned as it is now, with placeholders still in it",
@@ -179,28 +179,33 @@ impl Drafter<'_> {
         variables.comparison = pinned
             .document()
             .ok()
-            .filter(|_| self.part == Part::Result)
+            .filter(|_| self.kind == DocumentKind::Result)
             .and_then(|report| comparison_of(&report))
             .unwrap_or_else(|| COMPARISON.to_owned());
-        let template = self.filled(kind, &variables)?;
+        let template = self.filled(document_type, &variables)?;
         let mut text = tie(
             &template,
             &self.run.state,
-            kind,
-            self.part,
+            document_type,
+            self.kind,
             Some(pinned.digest()),
         )?;
         if placeholders::check(&File::new("", text.as_str())).is_empty() {
             text += &format!(
                 "\n{OPENING}: Write the {}, then remove this line.}}}}\n",
-                self.part.name()
+                self.kind.name()
             );
         }
         Ok(text)
     }
 
     /// The type's keys and headings, with nothing in them but the reason.
-    fn ending(&self, kind: &Type, disposition: Disposition, reason: &str) -> Outcome<String> {
+    fn ending(
+        &self,
+        document_type: &Type,
+        disposition: Disposition,
+        reason: &str,
+    ) -> Outcome<String> {
         if reason.trim().is_empty() {
             return Err(Finding::new(
                 Code::Usage,
@@ -209,7 +214,7 @@ impl Drafter<'_> {
             )
             .into());
         }
-        let template = self.filled(kind, &variables(self.view, &self.run.state)?)?;
+        let template = self.filled(document_type, &variables(self.view, &self.run.state)?)?;
         let entries = template.front_matter.entries().unwrap_or_default().iter();
         let unfilled = entries.filter(|entry| {
             entry
@@ -261,8 +266,8 @@ impl Drafter<'_> {
         tie(
             &*File::new(template.path(), text).document()?,
             &self.run.state,
-            kind,
-            Part::Result,
+            document_type,
+            DocumentKind::Result,
             None,
         )
     }
@@ -301,8 +306,8 @@ fn comparison_of(report: &Document) -> Option<String> {
 pub fn tie(
     document: &Document,
     run: &RunState,
-    kind: &Type,
-    part: Part,
+    document_type: &Type,
+    kind: DocumentKind,
     pin: Option<Digest>,
 ) -> Outcome<String> {
     let (id, identity, revision) = (
@@ -310,23 +315,23 @@ pub fn tie(
         run.source.as_ref().map(|source| &source.identity),
         run.source.as_ref().map(|source| &source.revision),
     );
-    let mut keys = vec![("type", json!(kind.spelling()))];
+    let mut keys = vec![("type", json!(document_type.spelling()))];
     keys.extend(document.value("description").is_none().then(|| {
         (
             "description",
             json!(format!("{OPENING}: 50 to 250 characters}}}}")),
         )
     }));
-    keys.extend(match part {
-        Part::Input => Vec::new(),
-        Part::Report => vec![
+    keys.extend(match kind {
+        DocumentKind::Input => Vec::new(),
+        DocumentKind::Report => vec![
             ("analysis-run", json!(id)),
             ("source-identity", json!(identity)),
             ("reviewed-boundary", json!(revision)),
             ("report-status", json!("complete")),
             (INPUT_PIN_KEY, json!(pin)),
         ],
-        Part::Result => [
+        DocumentKind::Result => [
             ("run-id", json!(id)),
             ("system", json!(run.system)),
             ("reviewed-boundary", json!(revision)),
@@ -334,7 +339,7 @@ pub fn tie(
         .into_iter()
         .chain(pin.map(|_| ("result-disposition", json!("complete"))))
         .collect(),
-        Part::Review => vec![
+        DocumentKind::Review => vec![
             ("generated-by", json!(GENERATOR)),
             ("analysis-run", json!(id)),
             ("source-identity", json!(identity)),
@@ -344,7 +349,7 @@ pub fn tie(
         ],
     });
     let text = edit::set(document, &keys)?.text.content.clone();
-    if part == Part::Result {
+    if kind == DocumentKind::Result {
         with_run_identity(document, text, run, pin)
     } else {
         Ok(text)
@@ -369,7 +374,10 @@ fn with_run_identity(
     let lines = [
         (STATE_LABEL, Some(id.file(layout::STATE))),
         (REVIEW_LABEL, report.map(|_| review)),
-        (REPORT_LABEL, report.map(|_| id.part(Part::Report))),
+        (
+            REPORT_LABEL,
+            report.map(|_| id.document_path(DocumentKind::Report)),
+        ),
         (REPORT_PIN_LABEL, report.map(|digest| digest.to_string())),
     ];
     let result = File::new(template.path(), text).document()?;

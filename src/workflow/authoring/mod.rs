@@ -10,13 +10,17 @@ use crate::check::chain::Chain;
 use crate::check::settings::Settings;
 use crate::check::standing;
 use crate::check::state::Run;
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::model::finding::{Findings, Outcome};
-use crate::model::layout::Part;
+use crate::model::layout::DocumentKind;
 use crate::model::run_id::RunId;
 
 /// Checks one document, or all that are written so far, exactly as `publish` will. Returns which those were.
-pub fn check(base: &Base, id: &RunId, only: Option<Part>) -> Outcome<(Vec<Part>, Findings)> {
+pub fn check(
+    base: &KnowledgeBase,
+    id: &RunId,
+    only: Option<DocumentKind>,
+) -> Outcome<(Vec<DocumentKind>, Findings)> {
     let view = base.view();
     let (run, settings) = (Run::read(&view, id)?, Settings::read(&view)?);
     let destination = run
@@ -27,7 +31,7 @@ pub fn check(base: &Base, id: &RunId, only: Option<Part>) -> Outcome<(Vec<Part>,
     let own = destination
         .as_ref()
         .filter(|path| standing::own_review(&view, path, id).is_ok_and(|review| review.is_some()));
-    let candidate = id.part(Part::Review);
+    let candidate = id.document_path(DocumentKind::Review);
     let review = own
         .filter(|_| !view.exists(&candidate))
         .map_or(candidate.as_str(), |path| path.as_str());
@@ -37,10 +41,10 @@ pub fn check(base: &Base, id: &RunId, only: Option<Part>) -> Outcome<(Vec<Part>,
             .needed()
             .iter()
             .copied()
-            .filter(|part| view.exists(&chain.path(*part)))
+            .filter(|kind| view.exists(&chain.path(*kind)))
             .collect()
     };
-    let parts: Vec<Part> = only.map_or_else(written, |part| vec![part]);
-    let (findings, _) = check_documents(&view, &run, &chain, &parts, &settings.types);
-    Ok((parts, findings))
+    let kinds: Vec<DocumentKind> = only.map_or_else(written, |kind| vec![kind]);
+    let (findings, _) = check_documents(&view, &run, &chain, &kinds, &settings.types);
+    Ok((kinds, findings))
 }

@@ -7,13 +7,13 @@ use crate::check::chain::Chain;
 use crate::check::identity::{self, REPORT_PIN_LABEL, RESULT_PIN_KEY};
 use crate::check::standing;
 use crate::check::state::Run;
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::io::store::Store;
 use crate::model::code::Code;
 use crate::model::digest::Digest;
 use crate::model::file::File;
 use crate::model::finding::{Finding, Outcome};
-use crate::model::layout::Part;
+use crate::model::layout::DocumentKind;
 use crate::model::plan::Plan;
 use crate::model::run_id::RunId;
 use crate::model::yaml::edit;
@@ -26,8 +26,8 @@ pub struct Moved {
     pub new: Digest,
 }
 
-pub fn pin(base: &Base, id: &RunId, part: Part) -> Outcome<Moved> {
-    let Some(earlier) = part.pinned().filter(|_| part != Part::Report) else {
+pub fn pin(base: &KnowledgeBase, id: &RunId, kind: DocumentKind) -> Outcome<Moved> {
+    let Some(earlier) = kind.pinned().filter(|_| kind != DocumentKind::Report) else {
         let help = format!(
             "a changed input needs a new report: move the old one away, then `aas draft {id} memory-report`"
         );
@@ -41,21 +41,26 @@ pub fn pin(base: &Base, id: &RunId, part: Part) -> Outcome<Moved> {
     let (store, view) = (Store::lock(base)?, base.view());
     let run = Run::read(&view, id)?;
     standing::expect_open(&view, &run)?;
-    let chain = Chain::new(&view, &run.state, None, &id.part(Part::Review));
-    if !chain.needed().contains(&earlier) || !chain.needed().contains(&part) {
+    let chain = Chain::new(
+        &view,
+        &run.state,
+        None,
+        &id.document_path(DocumentKind::Review),
+    );
+    if !chain.needed().contains(&earlier) || !chain.needed().contains(&kind) {
         let message = format!(
             "the result ends the run without a review, so there is no pin of the {} to move",
-            part.name()
+            kind.name()
         );
         return Err(
             Finding::new(Code::DocumentMissing, message, format!("aas publish {id}"))
-                .at(id.part(Part::Result))
+                .at(id.document_path(DocumentKind::Result))
                 .into(),
         );
     }
-    let (file, pinned) = (chain.require(part)?, chain.require(earlier)?);
+    let (file, pinned) = (chain.require(kind)?, chain.require(earlier)?);
     let (document, new) = (file.document()?, pinned.digest());
-    let (old, text) = if part == Part::Result {
+    let (old, text) = if kind == DocumentKind::Result {
         let line = identity::line(&document, REPORT_PIN_LABEL)?;
         (
             Some(line.value),

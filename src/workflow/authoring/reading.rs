@@ -4,32 +4,32 @@ use regex::bytes::RegexBuilder;
 
 use crate::check::evidence::{self, Against, Cited};
 use crate::check::state::Run;
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::io::disk::MAX_DOCUMENT;
 use crate::io::git::Kind;
-use crate::io::source::{Content, Frozen, SourceFile};
+use crate::io::source::{Content, FrozenSource, SourceFile};
 use crate::model::citation::is_attribution;
 use crate::model::code::Code;
 use crate::model::file::File;
 use crate::model::finding::{Finding, Findings, Outcome, Severity};
 use crate::model::lines::{LineRange, Place};
 use crate::model::run_id::RunId;
-use crate::model::wording::{code_span, is_unprintable, shown};
+use crate::model::wording::{code_span, is_unprintable, quote_for_message};
 
 /// Receives a path, a line number and that line's text.
 pub type Lines<'a> = &'a mut dyn FnMut(&str, u64, &str);
 
-pub struct Reader {
+pub struct SourceBrowser {
     run: RunId,
-    source: Frozen,
+    source: FrozenSource,
 }
 
-impl Reader {
-    pub fn open(base: &Base, id: &RunId) -> Outcome<Self> {
+impl SourceBrowser {
+    pub fn open(base: &KnowledgeBase, id: &RunId) -> Outcome<Self> {
         let run = Run::read(&base.view(), id)?;
         Ok(Self {
             run: id.clone(),
-            source: Frozen::open(base, run.required_source()?)?,
+            source: FrozenSource::open(base, run.required_source()?)?,
         })
     }
 
@@ -134,13 +134,16 @@ impl Reader {
                     .to_owned();
                 Finding::new(
                     Code::Usage,
-                    format!("{} is not a regular expression: {cause}", shown(pattern)),
+                    format!(
+                        "{} is not a regular expression: {cause}",
+                        quote_for_message(pattern)
+                    ),
                     "put `\\` before punctuation that is meant literally",
                 )
             })?;
         let mut unread = Findings::default();
         for path in self.list(folder, true)? {
-            let Some(file) = unread.keep(self.source.file(&path)) else {
+            let Some(file) = unread.ok_or_record(self.source.file(&path)) else {
                 continue;
             };
             if matches!(&file, SourceFile::Blob(bytes) if bytes.iter().take(8000).any(|byte| *byte == 0))
@@ -177,7 +180,7 @@ impl Reader {
         let unquotable = |why: String| {
             Findings::from(Finding::new(
                 Code::Unquotable,
-                format!("{} {why}", shown(&place.path)),
+                format!("{} {why}", quote_for_message(&place.path)),
                 "choose other lines, or point to these with an anchor",
             ))
         };
@@ -225,14 +228,17 @@ impl Reader {
         } else {
             Err(unquotable(format!(
                 "would not pass as a quote: {}",
-                findings.gist()
+                findings.worst_message()
             )))
         }
     }
 }
 
 fn expect_lines(place: &Place, range: LineRange, count: u64) -> Outcome<()> {
-    let message = format!("{} has lines 1 to {count} only", shown(&place.path));
+    let message = format!(
+        "{} has lines 1 to {count} only",
+        quote_for_message(&place.path)
+    );
     if range.fits(count) {
         Ok(())
     } else {

@@ -2,7 +2,7 @@
 
 use crate::check::placeholders::OPENING;
 use crate::model::run_id::RunId;
-use crate::model::run_state::Source;
+use crate::model::run_state::SourceRecord;
 use crate::model::wording::printable;
 use crate::model::yaml::edit::{double_quoted, scalar};
 
@@ -13,7 +13,7 @@ pub struct Variables {
 }
 
 impl Variables {
-    pub fn new(id: &RunId, system: &str, source: Option<&Source>) -> Self {
+    pub fn new(id: &RunId, system: &str, source: Option<&SourceRecord>) -> Self {
         let (identity, revision) = source.map_or(("none", "none"), |source| {
             (source.identity.as_str(), &source.revision)
         });

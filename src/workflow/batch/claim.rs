@@ -230,7 +230,7 @@ fn block(snapshot: &mut Snapshot, passed_over: &[PassedOver]) {
             why.iter()
                 .next()
                 .map_or("cannot-start", |finding| finding.code.name()),
-            Some(why.gist()),
+            Some(why.worst_message()),
         );
         if let Some(conflict) = why.iter().find(|finding| {
             finding
@@ -263,7 +263,7 @@ fn claimed(
             Code::UnitPassedOver,
             format!(
                 "the unit `{id}` cannot start, and is now blocked: {}",
-                why.gist()
+                why.worst_message()
             ),
             help,
         ));

@@ -164,7 +164,7 @@ impl<'a> History<'a> {
     fn parse(&self, generation: u64) -> Outcome<Latest> {
         let file = self.file(generation)?;
         let snapshot: Snapshot = records::parse(file.bytes(), &file.path)
-            .map_err(|findings| self.broken(generation, findings.gist()))?;
+            .map_err(|findings| self.broken(generation, findings.worst_message()))?;
         if (
             snapshot.schema_version.as_str(),
             snapshot.generation,

@@ -8,14 +8,14 @@ use super::Batch;
 use super::plan::PlannedUnit;
 use super::snapshot::Unit;
 use crate::check::state::Run;
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::io::records;
 use crate::io::store::Store;
 use crate::model::finding::Outcome;
 use crate::model::layout;
 use crate::model::run_id::RunId;
 use crate::model::run_state::{RunState, Status};
-use crate::workflow::freeze::Resolved;
+use crate::workflow::freeze::ResolvedSource;
 use crate::workflow::step::Request;
 
 /// Written before a run is started and removed once a snapshot records it, so that a kill between the two is seen.
@@ -34,7 +34,7 @@ impl Batch<'_> {
         &self,
         store: &Store,
         planned: &PlannedUnit,
-        source: Option<&Resolved>,
+        source: Option<&ResolvedSource>,
         unit: &mut Unit,
     ) -> Outcome<RunState> {
         if let Some(orphan) = self.orphan(store, planned, unit)? {
@@ -70,7 +70,7 @@ impl Batch<'_> {
         else {
             return Ok(None);
         };
-        let there = Base::at(&intent.worktree, &self.base.progress);
+        let there = KnowledgeBase::at(&intent.worktree, &self.base.progress);
         let Ok(run) = Run::read(&there.view(), &intent.run_id) else {
             return Ok(None);
         };

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::io::capture::Capture;
 use crate::io::disk;
 use crate::io::git::{Filters, Repository};
@@ -26,7 +26,7 @@ pub struct Method {
 type Contents = BTreeMap<String, Option<String>>;
 
 impl Method {
-    pub fn of(base: &Base, plan_path: Option<&str>) -> Outcome<Self> {
+    pub fn of(base: &KnowledgeBase, plan_path: Option<&str>) -> Outcome<Self> {
         let written = [REVIEWS, RETAINED, LOCAL_STATE].map(|folder| base.tracked_as(folder));
         let nested = base.siblings()?.into_iter().filter_map(|sibling| {
             Some(

@@ -16,30 +16,34 @@ use self::method::Method;
 use self::plan::PlanFile;
 use self::snapshot::{Snapshot, Unit, UnitStatus};
 use super::{NAME_RULE, is_name};
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::io::disk;
 use crate::io::store::Store;
 use crate::model::code::Code;
 use crate::model::finding::{Finding, Outcome};
 use crate::model::layout::BATCHES;
-use crate::model::wording::{shown, suggestion};
+use crate::model::wording::{quote_for_message, suggestion};
 
 pub struct Batch<'a> {
     /// The caller's worktree, where claimed runs start.
-    base: &'a Base,
+    base: &'a KnowledgeBase,
     /// The main worktree, which holds the history.
-    home: Base,
+    home: KnowledgeBase,
     name: &'a str,
     /// Writers refuse unless this is the latest generation.
     expected_generation: Option<u64>,
 }
 
 impl<'a> Batch<'a> {
-    pub fn new(base: &'a Base, name: &'a str, expected_generation: Option<u64>) -> Outcome<Self> {
+    pub fn new(
+        base: &'a KnowledgeBase,
+        name: &'a str,
+        expected_generation: Option<u64>,
+    ) -> Outcome<Self> {
         if !is_name(name) {
             return Err(Finding::new(
                 Code::Usage,
-                format!("{} cannot name a batch", shown(name)),
+                format!("{} cannot name a batch", quote_for_message(name)),
                 NAME_RULE,
             )
             .into());
@@ -118,7 +122,7 @@ impl<'a> Batch<'a> {
         let unknown = || {
             Finding::new(
                 Code::NotFound,
-                format!("the batch has no unit {}", shown(unit_id)),
+                format!("the batch has no unit {}", quote_for_message(unit_id)),
                 suggestion(unit_id, &ids),
             )
         };

@@ -4,14 +4,14 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::model::code::Code;
 use crate::model::file::File;
 use crate::model::finding::{Finding, Outcome};
 use crate::model::identity::{is_url, public_url};
-use crate::model::wording::{shown, without_credentials};
+use crate::model::wording::{quote_for_message, without_credentials};
 use crate::model::yaml::{self, Node, fields::Fields};
-use crate::workflow::freeze::Wanted;
+use crate::workflow::freeze::SourceRequest;
 use crate::workflow::start::Opening;
 use crate::workflow::{NAME_RULE, arguments, is_name};
 
@@ -48,7 +48,7 @@ pub struct PlannedUnit {
 }
 
 impl PlanFile {
-    pub fn read(file: &File, base: &Base) -> Outcome<Self> {
+    pub fn read(file: &File, base: &KnowledgeBase) -> Outcome<Self> {
         let text = file.text()?;
         let root = yaml::parse_file(&text)?;
         let mut fields = Fields::new(&text, Code::PlanInvalid);
@@ -59,7 +59,7 @@ impl PlanFile {
             let id = node.get("id").and_then(Node::text);
             let name = id.map_or_else(
                 || format!("unit {}", index + 1),
-                |id| format!("the unit {}", shown(id)),
+                |id| format!("the unit {}", quote_for_message(id)),
             );
             if id.is_some_and(|id| !ids.insert(id.to_lowercase())) {
                 fields.refuse(
@@ -70,7 +70,7 @@ impl PlanFile {
             }
             units.extend(PlannedUnit::read(&mut fields, node, &name, base));
         }
-        fields.findings.yielding(Some(Self { units }))
+        fields.findings.finish_with(Some(Self { units }))
     }
 
     pub fn to_yaml(&self) -> Outcome<String> {
@@ -86,7 +86,12 @@ impl PlanFile {
 }
 
 impl PlannedUnit {
-    fn read(fields: &mut Fields<'_>, node: &Node, name: &str, base: &Base) -> Option<Self> {
+    fn read(
+        fields: &mut Fields<'_>,
+        node: &Node,
+        name: &str,
+        base: &KnowledgeBase,
+    ) -> Option<Self> {
         fields.mapping(node, name, &KEYS)?;
         let [id, system] =
             ["id", "system"].map(|key| fields.text(node, name, key).map(str::to_owned));
@@ -177,7 +182,7 @@ impl PlannedUnit {
         Some(unit)
     }
 
-    pub fn opening(&self, base: &Base) -> Outcome<Opening> {
+    pub fn opening(&self, base: &KnowledgeBase) -> Outcome<Opening> {
         let review = self
             .review
             .as_deref()
@@ -186,8 +191,8 @@ impl PlannedUnit {
         Opening::new(&self.system, self.slug.as_deref(), None, review)
     }
 
-    pub fn source(&self) -> Option<Wanted> {
-        Wanted::of(
+    pub fn source(&self) -> Option<SourceRequest> {
+        SourceRequest::of(
             self.git.clone(),
             self.rev.clone(),
             self.capture.as_ref().map(Into::into),

@@ -6,10 +6,10 @@ use super::snapshot::{Unit, UnitStatus};
 use super::{Batch, Latest};
 use crate::check::publication::Review;
 use crate::check::settings::Settings;
-use crate::check::standing::Standing;
+use crate::check::standing::PublicationProgress;
 use crate::check::state::Run;
 use crate::check::types::Types;
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::io::view::View;
 use crate::model::code::Code;
 use crate::model::finding::{Findings, Outcome};
@@ -44,7 +44,7 @@ impl Batch<'_> {
         self.commit(&next, &method)
     }
 
-    fn derive(&self, unit: &Unit, types: &Types, closed: &[Base]) -> Unit {
+    fn derive(&self, unit: &Unit, types: &Types, closed: &[KnowledgeBase]) -> Unit {
         let mut unit = unit.clone();
         let (Some(id), Some(worktree)) = (
             unit.authorization.run_id.clone(),
@@ -52,9 +52,9 @@ impl Batch<'_> {
         ) else {
             return unit;
         };
-        let there = Base::at(worktree, &self.base.progress);
+        let there = KnowledgeBase::at(worktree, &self.base.progress);
         // A worktree may have been closed, and the knowledge base itself may have moved.
-        let has_run = |base: &&Base| base.view().exists(&id.file(layout::STATE));
+        let has_run = |base: &&KnowledgeBase| base.view().exists(&id.file(layout::STATE));
         let found = [&there]
             .into_iter()
             .chain(closed)
@@ -73,7 +73,7 @@ impl Batch<'_> {
                     .iter()
                     .next()
                     .map_or("unreadable", |finding| finding.code.name()),
-                Some(findings.gist()),
+                Some(findings.worst_message()),
             );
         }
         unit
@@ -99,7 +99,7 @@ fn follow(view: &View<'_>, types: &Types, id: &RunId, unit: &mut Unit) -> Outcom
     let run = Run::read(view, id)?;
     let ending = match &run.state.status {
         Status::Running => {
-            let interruption = Standing::of(view, &run.state)?.interruption(id);
+            let interruption = PublicationProgress::of(view, &run.state)?.interruption(id);
             unit.set(
                 UnitStatus::Running,
                 interruption.map_or("run-started", |finding| finding.code.name()),

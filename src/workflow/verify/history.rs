@@ -11,14 +11,14 @@ use crate::model::file::File;
 use crate::model::finding::{Finding, Findings, Outcome, Severity};
 use crate::model::layout::{self, RETAINED, REVIEWS, ReviewPath};
 use crate::model::run_id::RunId;
-use crate::model::wording::{shell_word, shown};
+use crate::model::wording::{quote_for_message, shell_word};
 
 pub fn check(view: &View<'_>, since: &str, shard: Shard) -> Outcome<Findings> {
     let repository = view.base.required_repository("`--since`")?;
     let unknown = || {
         Finding::new(
             Code::Usage,
-            format!("`--since` {} names no commit", shown(since)),
+            format!("`--since` {} names no commit", quote_for_message(since)),
             "name one that this clone has; a shallow clone may need more history",
         )
     };
@@ -72,7 +72,7 @@ impl Past<'_> {
         );
         Finding::new(
             Code::HistoryRewritten,
-            format!("{what} since {}", shown(self.since)),
+            format!("{what} since {}", quote_for_message(self.since)),
             help,
         )
         .at(path)

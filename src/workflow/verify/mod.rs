@@ -11,12 +11,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use self::sources::Sources;
+use self::sources::SourceSupply;
 use crate::check::publication::{self, ReviewsByRun};
 use crate::check::settings::Settings;
 use crate::check::state::Run;
 use crate::check::types::Types;
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::model::finding::{Findings, Outcome};
 use crate::model::layout::{ReviewPath, STATE};
 use crate::model::run_id::RunId;
@@ -56,12 +56,12 @@ impl Shard {
 /// What the checks of many reviews and runs have in common.
 pub struct Shared<'a> {
     types: Types,
-    sources: &'a Sources,
+    sources: &'a SourceSupply,
     reviews: ReviewsByRun,
 }
 
 impl<'a> Shared<'a> {
-    pub fn new(base: &Base, sources: &'a Sources) -> Outcome<Self> {
+    pub fn new(base: &KnowledgeBase, sources: &'a SourceSupply) -> Outcome<Self> {
         Ok(Self {
             types: Settings::read(&base.view())?.types,
             sources,
@@ -124,7 +124,7 @@ impl Verification {
     }
 
     /// One run, in full.
-    pub fn of_run(base: &Base, id: &RunId, must_be_complete: bool) -> Outcome<Self> {
+    pub fn of_run(base: &KnowledgeBase, id: &RunId, must_be_complete: bool) -> Outcome<Self> {
         let view = base.view();
         let types = Settings::read(&view)?.types;
         let check = if must_be_complete {
@@ -156,7 +156,11 @@ impl Verification {
     }
 
     /// Each review is read, checked and dropped on its own, so memory does not grow with the knowledge base.
-    pub fn of_base(base: &Base, options: &Options, sources: &Sources) -> Outcome<Self> {
+    pub fn of_base(
+        base: &KnowledgeBase,
+        options: &Options,
+        sources: &SourceSupply,
+    ) -> Outcome<Self> {
         let (view, shared) = (base.view(), Shared::new(base, sources)?);
         let mut verification = Self::default();
         if let Some(since) = &options.since {

@@ -11,8 +11,8 @@ use crate::io::view::View;
 use crate::model::code::Code;
 use crate::model::file::File;
 use crate::model::finding::{Finding, Findings, Outcome, Severity};
-use crate::model::layout::{Part, ReviewPath, STATE};
-use crate::model::wording::shown;
+use crate::model::layout::{DocumentKind, ReviewPath, STATE};
+use crate::model::wording::quote_for_message;
 
 pub fn not_generated(path: &ReviewPath) -> Finding {
     Finding::new(
@@ -30,20 +30,20 @@ pub fn check(view: &View<'_>, shared: &Shared<'_>, path: &ReviewPath, file: &Rc<
         reviews,
     } = shared;
     let mut findings = Findings::default();
-    findings.keep(view.refuse_symlinks(path.as_str()));
-    let Some(review) = findings.keep(Review::parse(file)) else {
+    findings.ok_or_record(view.refuse_symlinks(path.as_str()));
+    let Some(review) = findings.ok_or_record(Review::parse(file)) else {
         return findings.into();
     };
-    let result = findings.keep(review.result(view));
+    let result = findings.ok_or_record(review.result(view));
     if let Some(result) = &result {
-        findings.keep(expect_at_home(view, reviews, path, &review, result));
-        findings.keep(expect_own_paths(&review, result));
+        findings.ok_or_record(expect_at_home(view, reviews, path, &review, result));
+        findings.ok_or_record(expect_own_paths(&review, result));
     }
-    let placed = |part: Part, file: &Rc<File>| {
+    let placed = |kind: DocumentKind, file: &Rc<File>| {
         let document = file.document().ok()?;
         Some(Placed {
-            part,
-            kind: types.of_published(part, &document),
+            kind,
+            document_type: types.of_published(kind, &document),
             stands_at: file.path.clone(),
             file: Rc::clone(file),
             document,
@@ -51,8 +51,8 @@ pub fn check(view: &View<'_>, shared: &Shared<'_>, path: &ReviewPath, file: &Rc<
     };
     let documents: Vec<Placed<'_>> = result
         .iter()
-        .filter_map(|result| placed(Part::Result, result))
-        .chain(placed(Part::Review, file))
+        .filter_map(|result| placed(DocumentKind::Result, result))
+        .chain(placed(DocumentKind::Review, file))
         .collect();
     let source = sources.open(view, &review, &mut findings);
     let against = source.as_ref().map_or(
@@ -79,10 +79,10 @@ fn expect_own_paths(review: &Review, result: &File) -> Outcome<()> {
     let (result, mut findings) = (result.document()?, Findings::default());
     for (label, path) in [
         (STATE_LABEL, review.run.file(STATE)),
-        (REPORT_LABEL, review.run.part(Part::Report)),
+        (REPORT_LABEL, review.run.document_path(DocumentKind::Report)),
     ] {
         match identity::line(&result, label) {
-            Ok(_) => drop(findings.keep(identity::expect_line(
+            Ok(_) => drop(findings.ok_or_record(identity::expect_line(
                 &result,
                 label,
                 &path,
@@ -116,14 +116,17 @@ fn expect_at_home(
             Code::ReviewDuplicate,
             format!(
                 "{} is also a review of {}",
-                shown(twin.as_str()),
+                quote_for_message(twin.as_str()),
                 review.run
             ),
             "a run has one review; remove the copy",
         ),
         (None, Ok(home)) => Finding::new(
             Code::ReviewRenamed,
-            format!("its result says that this review is {}", shown(home.value)),
+            format!(
+                "its result says that this review is {}",
+                quote_for_message(home.value)
+            ),
             "rename it back, or publish the next run under this name",
         ),
         (None, Err(findings)) => return Err(findings.at_most(Severity::Warning)),

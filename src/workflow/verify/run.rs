@@ -3,7 +3,7 @@
 use super::{Shared, Verified};
 use crate::check::chain::Chain;
 use crate::check::content::Checked;
-use crate::check::standing::{self, Standing};
+use crate::check::standing::{self, PublicationProgress};
 use crate::check::state::Run;
 use crate::check::types::Types;
 use crate::check::{identity, incumbent};
@@ -11,12 +11,12 @@ use crate::io::view::View;
 use crate::model::code::Code;
 use crate::model::digest::Digest;
 use crate::model::finding::{Finding, Findings, Outcome, Severity};
-use crate::model::layout::{Part, ReviewPath};
+use crate::model::layout::{DocumentKind, ReviewPath};
 use crate::model::run_id::RunId;
 use crate::model::run_state::Status;
 
 pub fn check(view: &View<'_>, types: &Types, run: &Run) -> Verified {
-    let (mut findings, checked) = check_with_content(view, types, run, &Part::ALL);
+    let (mut findings, checked) = check_with_content(view, types, run, &DocumentKind::ALL);
     let (quotes_checked, quotes_skipped) = checked.quotes();
     findings.add(checked.form);
     findings.add(checked.evidence);
@@ -57,10 +57,10 @@ pub fn check_beside_reviews(view: &View<'_>, shared: &Shared<'_>, id: &RunId) ->
         }
         _ => {
             // What is in a published result and review has been checked with the reviews.
-            let unpublished: &[Part] = if review.is_some() {
-                &[Part::Input, Part::Report]
+            let unpublished: &[DocumentKind] = if review.is_some() {
+                &[DocumentKind::Input, DocumentKind::Report]
             } else {
-                &Part::ALL
+                &DocumentKind::ALL
             };
             let (mut findings, checked) =
                 check_with_content(view, &shared.types, &run, unpublished);
@@ -72,7 +72,7 @@ pub fn check_beside_reviews(view: &View<'_>, shared: &Shared<'_>, id: &RunId) ->
     if let Status::Complete { result, .. } = run.state.status
         && view.exists(&id.retained())
     {
-        findings.keep(expect_pinned(view, &id.retained(), result));
+        findings.ok_or_record(expect_pinned(view, &id.retained(), result));
     }
     findings
 }
@@ -106,10 +106,10 @@ fn check_with_content(
     view: &View<'_>,
     types: &Types,
     run: &Run,
-    wanted: &[Part],
+    wanted: &[DocumentKind],
 ) -> (Findings, Checked) {
     let (state, mut findings) = (&run.state, Findings::default());
-    let source = findings.keep(run.source(view.base)).flatten();
+    let source = findings.ok_or_record(run.source(view.base)).flatten();
     let Status::Complete { result, .. } = state.status else {
         if state.status == Status::Running {
             findings.add(interruption(view, run).unwrap_or_else(|unreadable| unreadable));
@@ -119,10 +119,14 @@ fn check_with_content(
     let (review, superseded) = (state.status.review(), standing::superseded(view, state));
     let is_current = superseded.is_none();
     findings.add(superseded);
-    findings.keep(expect_pinned(view, &state.id.part(Part::Result), result));
+    findings.ok_or_record(expect_pinned(
+        view,
+        &state.id.document_path(DocumentKind::Result),
+        result,
+    ));
     if let Some((path, digest)) = review {
-        findings.keep(expect_pinned(view, &state.id.retained(), result));
-        findings.keep(if is_current {
+        findings.ok_or_record(expect_pinned(view, &state.id.retained(), result));
+        findings.ok_or_record(if is_current {
             expect_pinned(view, path.as_str(), digest)
         } else {
             Ok(())
@@ -133,18 +137,21 @@ fn check_with_content(
         view,
         state,
         destination,
-        &destination.map_or_else(|| state.id.part(Part::Review), ToString::to_string),
+        &destination.map_or_else(
+            || state.id.document_path(DocumentKind::Review),
+            ToString::to_string,
+        ),
     );
-    let parts: Vec<Part> = chain
+    let kinds: Vec<DocumentKind> = chain
         .needed()
         .iter()
         .copied()
-        .filter(|part| *part != Part::Review || is_current)
+        .filter(|kind| *kind != DocumentKind::Review || is_current)
         .collect();
-    findings.add(chain.ties(&parts));
-    let contents: Vec<Part> = parts
+    findings.add(chain.ties(&kinds));
+    let contents: Vec<DocumentKind> = kinds
         .into_iter()
-        .filter(|part| wanted.contains(part))
+        .filter(|kind| wanted.contains(kind))
         .collect();
     (
         findings,
@@ -170,7 +177,7 @@ fn interruption(view: &View<'_>, run: &Run) -> Outcome<Findings> {
         view.exists(&id.retained())
             .then(|| Finding::new(Code::Leftover, message, help).at(id.retained()))
     };
-    Ok(Standing::of(view, &run.state)?
+    Ok(PublicationProgress::of(view, &run.state)?
         .interruption(id)
         .or_else(early)
         .into())

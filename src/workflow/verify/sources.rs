@@ -4,23 +4,23 @@ use std::path::{Path, PathBuf};
 
 use crate::check::publication::Review;
 use crate::check::state::Run;
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::io::bindings::Bindings;
 use crate::io::capture::Capture;
 use crate::io::git::{Repository, cache};
-use crate::io::source::{Frozen, open_repository};
+use crate::io::source::{FrozenSource, open_repository};
 use crate::io::view::View;
 use crate::model::code::Code;
 use crate::model::digest::{Digest, is_commit_id};
 use crate::model::finding::{Finding, Findings, Outcome, Severity};
 use crate::model::identity::Identity;
-use crate::model::run_state::{Source, SourceKind};
-use crate::model::wording::{shell_word, shown};
+use crate::model::run_state::{SourceKind, SourceRecord};
+use crate::model::wording::{quote_for_message, shell_word};
 
 /// What the user gave always comes first. After that, any copy of a commit will do, but the latest `HEAD` needs a
 /// fetch.
 #[derive(Default)]
-pub struct Sources {
+pub struct SourceSupply {
     given: Bindings,
     bound: Bindings,
     pub fetch: bool,
@@ -29,9 +29,9 @@ pub struct Sources {
     pub required: bool,
 }
 
-impl Sources {
+impl SourceSupply {
     /// `given` holds `IDENTITY=PATH` arguments, whose paths start at `cwd`.
-    pub fn new(base: &Base, cwd: &Path, given: &[String]) -> Outcome<Self> {
+    pub fn new(base: &KnowledgeBase, cwd: &Path, given: &[String]) -> Outcome<Self> {
         let mut sources = Self {
             bound: Bindings::read(base)?,
             ..Self::default()
@@ -52,7 +52,7 @@ impl Sources {
             });
             let message = format!(
                 "`--source` {} does not end in a path that exists",
-                shown(argument)
+                quote_for_message(argument)
             );
             let (identity, path) = found.ok_or_else(|| {
                 Finding::new(Code::Usage, message, "write `--source IDENTITY=PATH`")
@@ -68,7 +68,7 @@ impl Sources {
         view: &View<'_>,
         review: &Review,
         findings: &mut Findings,
-    ) -> Option<Frozen> {
+    ) -> Option<FrozenSource> {
         let at_identity = |finding: Finding| review.document.at_key("source-identity", finding);
         let recorded = self.recorded(view, review);
         if let Some(path) = self.given.get(&review.identity) {
@@ -78,7 +78,7 @@ impl Sources {
                     ..finding
                 })
             };
-            return findings.keep(
+            return findings.ok_or_record(
                 open_at(path, review, recorded.as_ref()).map_err(|failure| failure.map(wrong)),
             );
         }
@@ -89,7 +89,7 @@ impl Sources {
         // A run whose source is out of reach gets its own finding, so that is no reason to give here.
         let of_run = recorded
             .iter()
-            .map(|source| Frozen::open(view.base, source))
+            .map(|source| FrozenSource::open(view.base, source))
             .filter(Result::is_ok);
         let bound = self
             .bound
@@ -103,13 +103,13 @@ impl Sources {
         for attempt in of_run.chain(bound).chain(fetched) {
             match attempt {
                 Ok(source) => return Some(source),
-                Err(failure) => reason = Some(failure.gist().to_owned()),
+                Err(failure) => reason = Some(failure.worst_message().to_owned()),
             }
         }
         let reason = reason?;
         let message = format!(
             "the quotes from {} were skipped: {reason}",
-            shown(review.identity.as_str())
+            quote_for_message(review.identity.as_str())
         );
         let skipped = Finding::new(
             Code::SourceSkipped,
@@ -156,7 +156,7 @@ impl Sources {
             .find_map(|path| Repository::open(&path).ok()))
     }
 
-    fn recorded(&self, view: &View<'_>, review: &Review) -> Option<Source> {
+    fn recorded(&self, view: &View<'_>, review: &Review) -> Option<SourceRecord> {
         let source = if self.ignore_runs {
             None
         } else {
@@ -177,9 +177,9 @@ impl Sources {
 }
 
 /// A folder means Git, and a file a capture, whose digest is checked if the run or the label gives one.
-fn open_at(path: &Path, review: &Review, recorded: Option<&Source>) -> Outcome<Frozen> {
+fn open_at(path: &Path, review: &Review, recorded: Option<&SourceRecord>) -> Outcome<FrozenSource> {
     if path.is_dir() {
-        return Frozen::commit(
+        return FrozenSource::commit(
             &open_repository(&review.identity, path)?,
             &review.identity,
             &review.revision,
@@ -197,7 +197,7 @@ fn open_at(path: &Path, review: &Review, recorded: Option<&Source>) -> Outcome<F
         .file_name()
         .unwrap_or_default()
         .to_string_lossy();
-    Ok(Frozen::capture(
+    Ok(FrozenSource::capture(
         Capture::open(path, &name, digest)?,
         &review.identity,
         &review.revision,
@@ -205,9 +205,10 @@ fn open_at(path: &Path, review: &Review, recorded: Option<&Source>) -> Outcome<F
 }
 
 /// A commit never changes, so a clone that already has it needs no network.
-fn fetch_commit(base: &Base, url: &str, review: &Review) -> Outcome<Frozen> {
-    let commit =
-        |repository: Repository| Frozen::commit(&repository, &review.identity, &review.revision);
+fn fetch_commit(base: &KnowledgeBase, url: &str, review: &Review) -> Outcome<FrozenSource> {
+    let commit = |repository: Repository| {
+        FrozenSource::commit(&repository, &review.identity, &review.revision)
+    };
     let cached = cache::location(base, url)
         .and_then(|clone| Repository::open(&clone))
         .and_then(commit);

@@ -8,7 +8,7 @@ use super::identity::{Workspace, WorkspaceStatus};
 use super::lifecycle::expect_committed;
 use crate::check::publication;
 use crate::check::state::Run;
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::io::disk;
 use crate::io::git::program::Git;
 use crate::io::git::{Filters, Repository};
@@ -117,7 +117,7 @@ impl Registry<'_> {
                 help,
             ));
         }
-        findings.keep(expect_committed(
+        findings.ok_or_record(expect_committed(
             workspace,
             &worktree.uncommitted(Filters::Run)?,
         ));
@@ -175,7 +175,7 @@ impl Registry<'_> {
 }
 
 /// The files outside their folders that runs rest on, from the top of the worktree.
-fn files_of_runs(base: &Base) -> Outcome<Vec<String>> {
+fn files_of_runs(base: &KnowledgeBase) -> Outcome<Vec<String>> {
     let (view, mut paths) = (base.view(), Vec::new());
     for run in view
         .runs()?

@@ -8,14 +8,14 @@ use serde::{Deserialize, Serialize};
 
 use super::identity::{Workspace, WorkspaceStatus};
 use super::{Owner, Record, Registry};
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::io::records;
 use crate::io::store::Store;
 use crate::model::code::Code;
 use crate::model::finding::{Finding, Findings, Outcome, Severity};
 use crate::model::layout::WORKSPACES;
 use crate::model::redact;
-use crate::model::wording::shown;
+use crate::model::wording::quote_for_message;
 use crate::workflow::{NAME_RULE, is_name, now};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -98,7 +98,7 @@ impl Registry<'_> {
         redact::expect_label("--task", task)?;
         if !is_name(name) {
             return Err(usage(
-                format!("{} cannot name a composite", shown(name)),
+                format!("{} cannot name a composite", quote_for_message(name)),
                 NAME_RULE,
             ));
         }
@@ -114,7 +114,7 @@ impl Registry<'_> {
                 return Err(usage(
                     format!(
                         "two members have the repository ID {}",
-                        shown(&member.repository_id)
+                        quote_for_message(&member.repository_id)
                     ),
                     "name each repository once; their folder names must differ",
                 ));
@@ -173,7 +173,7 @@ impl Registry<'_> {
                 .get(&member.repository_id)
                 .cloned()
                 .unwrap_or_else(|| self.top.with_file_name(&member.repository_id));
-            match findings.keep(self.member(&path, &member.workspace_id)) {
+            match findings.ok_or_record(self.member(&path, &member.workspace_id)) {
                 Some((derived, _)) => *member = derived,
                 None => member.status = MemberStatus::Blocked,
             }
@@ -192,12 +192,12 @@ impl Registry<'_> {
                 Code::NotFound,
                 format!(
                     "there is no repository at {}",
-                    shown(path.to_string_lossy())
+                    quote_for_message(path.to_string_lossy())
                 ),
                 "put it back, or correct the path",
             )
         };
-        let base = Base::at(&path.canonicalize().map_err(missing)?, &self.base.progress);
+        let base = KnowledgeBase::at(&path.canonicalize().map_err(missing)?, &self.base.progress);
         let (repository, registry) = (
             base.required_repository("a composite's member")?,
             Registry::of(&base)?,

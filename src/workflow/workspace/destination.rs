@@ -4,19 +4,19 @@
 
 use super::Registry;
 use super::identity::Workspace;
-use super::lease::{Lease, LeaseStatus, Wanted};
-use crate::io::base::Base;
+use super::lease::{Lease, LeaseRequest, LeaseStatus};
+use crate::io::base::KnowledgeBase;
 use crate::io::store::Store;
 use crate::model::finding::{Findings, Outcome};
 use crate::model::layout::ReviewPath;
 use crate::model::run_id::RunId;
 
-fn wanted<'a>(key: &'a str, run: Option<&'a RunId>) -> Wanted<'a> {
-    Wanted {
+fn wanted<'a>(key: &'a str, run: Option<&'a RunId>) -> LeaseRequest<'a> {
+    LeaseRequest {
         resource_type: "custom",
         key,
         run,
-        ..Wanted::default()
+        ..LeaseRequest::default()
     }
 }
 
@@ -24,12 +24,16 @@ fn is_for(lease: &Lease, run: &RunId) -> bool {
     lease.owner.run_id.as_deref() == Some(run.as_str())
 }
 
-fn active(base: &Base) -> Outcome<Option<Registry<'_>>> {
+fn active(base: &KnowledgeBase) -> Outcome<Option<Registry<'_>>> {
     Ok(Some(Registry::of(base)?).filter(Registry::is_active))
 }
 
 /// Refuses a destination that is leased to anybody but the run that is `asking`.
-pub fn expect_free(base: &Base, review: &ReviewPath, asking: Option<&RunId>) -> Outcome<()> {
+pub fn expect_free(
+    base: &KnowledgeBase,
+    review: &ReviewPath,
+    asking: Option<&RunId>,
+) -> Outcome<()> {
     let Some(registry) = active(base)? else {
         return Ok(());
     };
@@ -44,7 +48,12 @@ pub fn expect_free(base: &Base, review: &ReviewPath, asking: Option<&RunId>) -> 
 }
 
 /// Makes the run hold a lease on `review` and on nothing else. A run outside any workspace takes none.
-pub fn follow(store: &Store, base: &Base, run: &RunId, review: Option<&ReviewPath>) -> Outcome<()> {
+pub fn follow(
+    store: &Store,
+    base: &KnowledgeBase,
+    run: &RunId,
+    review: Option<&ReviewPath>,
+) -> Outcome<()> {
     let Some(registry) = active(base)? else {
         return Ok(());
     };

@@ -13,7 +13,7 @@ use crate::model::layout;
 use crate::model::redact;
 use crate::model::run_id::RunId;
 use crate::model::run_state::Status;
-use crate::model::wording::shown;
+use crate::model::wording::quote_for_message;
 use crate::workflow::now;
 
 pub const RESOURCE_TYPES: [&str; 7] = [
@@ -70,7 +70,7 @@ impl Record for Lease {
 }
 
 #[derive(Default)]
-pub struct Wanted<'a> {
+pub struct LeaseRequest<'a> {
     pub resource_type: &'a str,
     pub key: &'a str,
     pub ttl_seconds: Option<u32>,
@@ -80,7 +80,7 @@ pub struct Wanted<'a> {
     pub run: Option<&'a RunId>,
 }
 
-impl Wanted<'_> {
+impl LeaseRequest<'_> {
     fn expiry(&self) -> Option<Timestamp> {
         Timestamp::now()
             .checked_add(SignedDuration::from_secs(self.ttl_seconds?.into()))
@@ -102,7 +102,7 @@ impl Lease {
     }
 
     /// Two reviews may not differ by letter case alone, so neither may two leases on reviews.
-    pub fn is_on(&self, wanted: &Wanted<'_>) -> bool {
+    pub fn is_on(&self, wanted: &LeaseRequest<'_>) -> bool {
         let is_review = wanted.key.contains(layout::REVIEWS);
         self.resource_type == wanted.resource_type
             && (self.resource_key == wanted.key
@@ -131,8 +131,8 @@ impl Lease {
             .map_or(String::new(), |run| format!(", for the run {run}"));
         let message = format!(
             "{} is leased to {} in {}{run}",
-            shown(&self.resource_key),
-            shown(&self.owner.agent_id),
+            quote_for_message(&self.resource_key),
+            quote_for_message(&self.owner.agent_id),
             self.workspace_id
         );
         Finding::new(
@@ -180,7 +180,7 @@ impl Registry<'_> {
     }
 
     /// The leases that are recorded as held on this resource, each as it stands now.
-    pub(super) fn claims_on(&self, wanted: &Wanted<'_>) -> Outcome<Vec<Lease>> {
+    pub(super) fn claims_on(&self, wanted: &LeaseRequest<'_>) -> Outcome<Vec<Lease>> {
         let recorded = self
             .all::<Lease>()?
             .into_iter()
@@ -188,7 +188,7 @@ impl Registry<'_> {
         recorded.map(|lease| self.settled(lease)).collect()
     }
 
-    pub fn acquire(&self, workspace: &str, wanted: &Wanted<'_>) -> Outcome<Lease> {
+    pub fn acquire(&self, workspace: &str, wanted: &LeaseRequest<'_>) -> Outcome<Lease> {
         redact::expect_label("--key", wanted.key)?;
         expect_decision(wanted.external, wanted.decision)?;
         let store = Store::lock(self.base)?;
@@ -200,7 +200,7 @@ impl Registry<'_> {
         &self,
         store: &Store,
         workspace: &Workspace,
-        wanted: &Wanted<'_>,
+        wanted: &LeaseRequest<'_>,
     ) -> Outcome<Lease> {
         let owner = Owner {
             agent_id: workspace.owner.agent_id.clone(),

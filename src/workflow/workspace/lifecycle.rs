@@ -14,8 +14,8 @@ use crate::model::code::Code;
 use crate::model::finding::{Finding, Outcome};
 use crate::model::layout::{RETAINED, REVIEWS};
 use crate::model::redact;
-use crate::model::wording::{counted, listed, shown};
-use crate::workflow::verify::sources::Sources;
+use crate::model::wording::{counted, listed, quote_for_message};
+use crate::workflow::verify::sources::SourceSupply;
 use crate::workflow::verify::{self, Verification};
 use crate::workflow::{NAME_RULE, is_name, now};
 
@@ -38,7 +38,10 @@ impl Registry<'_> {
         {
             return Err(Finding::new(
                 Code::Usage,
-                format!("{} cannot name a workspace and its branch", shown(name)),
+                format!(
+                    "{} cannot name a workspace and its branch",
+                    quote_for_message(name)
+                ),
                 NAME_RULE,
             )
             .into());
@@ -53,7 +56,10 @@ impl Registry<'_> {
                 return Err(earlier
                     .finding(
                         Code::AlreadyExists,
-                        &format!("already exists, for {}", shown(&earlier.owner.agent_id)),
+                        &format!(
+                            "already exists, for {}",
+                            quote_for_message(&earlier.owner.agent_id)
+                        ),
                         "choose another name",
                     )
                     .into());
@@ -100,8 +106,10 @@ impl Registry<'_> {
         let outcome = work(workspace);
         match (&outcome, &mut workspace.failure) {
             (Err(findings), Some(failure)) => {
-                (failure.reason, workspace.status) =
-                    (redact::redacted(findings.gist()), WorkspaceStatus::Failed)
+                (failure.reason, workspace.status) = (
+                    redact::redacted(findings.worst_message()),
+                    WorkspaceStatus::Failed,
+                )
             }
             _ => {
                 workspace.enter(goal, None);
@@ -143,7 +151,7 @@ impl Registry<'_> {
         let unknown = || {
             Finding::new(
                 Code::Usage,
-                format!("{} names no commit", shown(start)),
+                format!("{} names no commit", quote_for_message(start)),
                 "commit the knowledge base, or give `--base` a commit",
             )
         };
@@ -212,7 +220,7 @@ impl Registry<'_> {
                 .and_then(|()| worktree.resolve("HEAD"))
         };
         let head = clean_head()?;
-        let sources = Sources::new(&there, &there.root, &[])?;
+        let sources = SourceSupply::new(&there, &there.root, &[])?;
         Verification::of_base(&there, &verify::Options::default(), &sources)?
             .findings()
             .deny_errors()?;
@@ -302,7 +310,10 @@ fn expect_vacant(path: &Path) -> Outcome<()> {
             .read_dir()
             .is_ok_and(|mut entries| entries.next().is_none())
     {
-        let message = format!("{} already exists", shown(path.to_string_lossy()));
+        let message = format!(
+            "{} already exists",
+            quote_for_message(path.to_string_lossy())
+        );
         return Err(Finding::new(Code::AlreadyExists, message, "choose another `--path`").into());
     }
     Ok(())

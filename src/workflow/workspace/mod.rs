@@ -18,14 +18,14 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use self::lifecycle::Addition;
-use crate::io::base::Base;
+use crate::io::base::KnowledgeBase;
 use crate::io::store::Store;
 use crate::io::{disk, records};
 use crate::model::code::Code;
 use crate::model::finding::{Finding, Outcome};
 use crate::model::layout::WORKSPACES;
 use crate::model::redact;
-use crate::model::wording::shown;
+use crate::model::wording::quote_for_message;
 
 /// One kind of record, kept as `<FOLDER>/<ID>.json`.
 pub trait Record: Serialize + DeserializeOwned {
@@ -60,12 +60,12 @@ pub struct Owner {
 
 /// The records of one repository, which lie in its main worktree.
 pub struct Registry<'a> {
-    base: &'a Base,
+    base: &'a KnowledgeBase,
     top: PathBuf,
 }
 
 impl<'a> Registry<'a> {
-    pub fn of(base: &'a Base) -> Outcome<Self> {
+    pub fn of(base: &'a KnowledgeBase) -> Outcome<Self> {
         Ok(Self {
             base,
             top: base.main_top()?,
@@ -118,7 +118,7 @@ impl<'a> Registry<'a> {
         self.find(name)?.ok_or_else(|| {
             Finding::new(
                 Code::NotFound,
-                format!("there is no {} {}", R::NOUN, shown(name)),
+                format!("there is no {} {}", R::NOUN, quote_for_message(name)),
                 help,
             )
             .into()

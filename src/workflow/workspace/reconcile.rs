@@ -6,7 +6,7 @@ use super::{Record, Registry};
 use crate::io::git::Repository;
 use crate::model::code::Code;
 use crate::model::finding::{Finding, Findings, Outcome};
-use crate::model::wording::shown;
+use crate::model::wording::quote_for_message;
 
 impl Registry<'_> {
     /// The workspaces that are not closed, and each way in which one has drifted.
@@ -15,7 +15,7 @@ impl Registry<'_> {
         workspaces.retain(|workspace| workspace.status != WorkspaceStatus::Closed);
         let mut findings = Findings::default();
         for workspace in &workspaces {
-            findings.keep(self.expect_as_recorded(workspace));
+            findings.ok_or_record(self.expect_as_recorded(workspace));
         }
         for lease in self
             .all::<Lease>()?
@@ -25,7 +25,7 @@ impl Registry<'_> {
             let message = format!(
                 "the lease of {} on {} has expired",
                 lease.workspace_id,
-                shown(lease.scope())
+                quote_for_message(lease.scope())
             );
             let help = format!("aas workspace lease release {}", lease.lease_id);
             findings.push(
@@ -70,7 +70,7 @@ impl Registry<'_> {
         let gone = |_| {
             let problem = format!(
                 "has lost its worktree at {}",
-                shown(workspace.worktree_path.to_string_lossy())
+                quote_for_message(workspace.worktree_path.to_string_lossy())
             );
             workspace.finding(
                 Code::WorkspaceDrifted,
@@ -88,7 +88,7 @@ impl Registry<'_> {
         }
         let problem = format!(
             "is on {}, not on its branch `{}`",
-            branch.map_or("no branch".to_owned(), shown),
+            branch.map_or("no branch".to_owned(), quote_for_message),
             workspace.branch
         );
         Err(workspace

@@ -5,7 +5,7 @@ use super::Decision;
 use crate::cli::render::table::{headed, or_dash};
 use crate::cli::report::Report;
 use crate::model::finding::Outcome;
-use crate::workflow::workspace::lease::{Lease, RESOURCE_TYPES, Wanted};
+use crate::workflow::workspace::lease::{Lease, LeaseRequest, RESOURCE_TYPES};
 use crate::workflow::workspace::{Registry, name_of};
 
 #[derive(Subcommand)]
@@ -61,7 +61,7 @@ impl Action {
             } => registry
                 .acquire(
                     name,
-                    &Wanted {
+                    &LeaseRequest {
                         resource_type,
                         key,
                         ttl_seconds: *ttl,
