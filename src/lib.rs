@@ -1,15 +1,21 @@
 //! `aas` publishes analyses of agentic systems, and proves that their quotes are in the source.
 //!
 //! The command line is the interface, so the library offers only [`run`]. `docs/architecture.md` describes what
-//! lies behind it: `cli` → `workflow` → `check` → `io` → `model`, with imports pointing down only.
+//! lies behind it.
 
+mod batch;
 mod check;
 mod cli;
+mod diagnostic;
 mod io;
+mod kb;
 mod model;
+mod run;
+mod source;
+mod syntax;
 #[cfg(test)]
 mod testing;
-mod workflow;
+mod workspace;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

@@ -8,21 +8,21 @@ use std::rc::Rc;
 
 use super::content::{self, Checked, Placed};
 use super::evidence::Against;
-use super::identity::{
+use super::placeholders;
+use super::ties::{
     self, INPUT_PIN_KEY, NOT_APPLICABLE, REPORT_LABEL, REPORT_PIN_LABEL, RESULT_PIN_KEY,
     REVIEW_LABEL, STATE_LABEL,
 };
-use super::placeholders;
 use super::types::Types;
-use crate::io::source::FrozenSource;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::wording::quote_for_message;
 use crate::io::view::View;
-use crate::model::code::Code;
-use crate::model::document::Document;
 use crate::model::file::File;
-use crate::model::finding::{Finding, Findings, Outcome};
 use crate::model::layout::{self, DocumentKind, GENERATOR, ReviewPath};
 use crate::model::run_state::{Disposition, RunState, Status};
-use crate::model::wording::quote_for_message;
+use crate::source::frozen::FrozenSource;
+use crate::syntax::document::Document;
 
 pub struct Chain<'a> {
     view: &'a View<'a>,
@@ -82,8 +82,7 @@ impl<'a> Chain<'a> {
     /// The documents that completion needs, which the result decides.
     pub fn needed(&self) -> &'static [DocumentKind] {
         let names_report = |result: Rc<Document>| {
-            identity::line(&result, REPORT_LABEL)
-                .is_ok_and(|line| !identity::is_not_applicable(&line))
+            ties::line(&result, REPORT_LABEL).is_ok_and(|line| !ties::is_not_applicable(&line))
         };
         match self.unpublished() {
             None => &DocumentKind::ALL,
@@ -136,9 +135,9 @@ impl<'a> Chain<'a> {
             return findings.push(document.at_key(revision_key, finding));
         };
         findings.add(identity_key.and_then(|key| {
-            identity::key(document, key, source.identity.as_str(), "the frozen source")
+            ties::key(document, key, source.identity.as_str(), "the frozen source")
         }));
-        findings.add(identity::key(
+        findings.add(ties::key(
             document,
             revision_key,
             &source.revision,
@@ -167,11 +166,11 @@ impl<'a> Chain<'a> {
             }
             _ => "the run has ended, so put the pinned bytes back".to_owned(),
         };
-        identity::pin(&format!("the {}", holder.name()), pinned, &file, &help)
+        ties::pin(&format!("the {}", holder.name()), pinned, &file, &help)
     }
 
     fn report(&self, report: &Document, findings: &mut Findings) {
-        findings.add(identity::key(
+        findings.add(ties::key(
             report,
             "analysis-run",
             self.run.id.as_str(),
@@ -204,8 +203,8 @@ impl<'a> Chain<'a> {
 
     fn result(&self, result: &Document, findings: &mut Findings) {
         let (id, is_published) = (&self.run.id, self.unpublished().is_none());
-        findings.add(identity::key(result, "run-id", id.as_str(), "this run"));
-        findings.add(identity::key(
+        findings.add(ties::key(result, "run-id", id.as_str(), "this run"));
+        findings.add(ties::key(
             result,
             "system",
             &self.run.system,
@@ -215,30 +214,30 @@ impl<'a> Chain<'a> {
         if is_published || result.value("reviewed-boundary").is_some() {
             self.source_keys(result, None, "reviewed-boundary", findings);
         }
-        findings.ok_or_record(identity::expect_line(
+        findings.ok_or_record(ties::expect_line(
             result,
             STATE_LABEL,
             &id.file(layout::STATE),
             "this run's state",
         ));
         findings.ok_or_record(match self.destination {
-            _ if !is_published => identity::expect_line(
+            _ if !is_published => ties::expect_line(
                 result,
                 REVIEW_LABEL,
                 NOT_APPLICABLE,
                 "for a result without a review it",
             ),
-            Some(destination) => identity::expect_line(
+            Some(destination) => ties::expect_line(
                 result,
                 REVIEW_LABEL,
                 destination.as_str(),
                 "this run's destination",
             ),
-            None => identity::line(result, REVIEW_LABEL).map(drop),
+            None => ties::line(result, REVIEW_LABEL).map(drop),
         });
         if !self.needed().contains(&DocumentKind::Report) {
-            findings.ok_or_record(identity::line(result, REPORT_LABEL));
-            findings.ok_or_record(identity::expect_line(
+            findings.ok_or_record(ties::line(result, REPORT_LABEL));
+            findings.ok_or_record(ties::expect_line(
                 result,
                 REPORT_PIN_LABEL,
                 NOT_APPLICABLE,
@@ -246,13 +245,13 @@ impl<'a> Chain<'a> {
             ));
             return;
         }
-        findings.ok_or_record(identity::expect_line(
+        findings.ok_or_record(ties::expect_line(
             result,
             REPORT_LABEL,
             &id.document_path(DocumentKind::Report),
             "this run's report",
         ));
-        if let Some(line) = findings.ok_or_record(identity::line(result, REPORT_PIN_LABEL)) {
+        if let Some(line) = findings.ok_or_record(ties::line(result, REPORT_PIN_LABEL)) {
             let stale = self.pin(DocumentKind::Result, Some(line.value), findings);
             findings.add(stale.map(|finding| result.text.locate(line.span, finding)));
         }
@@ -261,7 +260,7 @@ impl<'a> Chain<'a> {
     fn disposition(&self, result: &Document) -> Option<Finding> {
         const KEY: &str = "result-disposition";
         match self.run.status.disposition() {
-            Some(recorded) => identity::key(result, KEY, recorded, "the run's"),
+            Some(recorded) => ties::key(result, KEY, recorded, "the run's"),
             None if self.unpublished().is_some() || result.value(KEY) == Some("complete") => None,
             None => {
                 let message = format!(
@@ -280,19 +279,14 @@ impl<'a> Chain<'a> {
 
     fn review(&self, review: &Document, findings: &mut Findings) {
         let id = &self.run.id;
-        findings.add(identity::key(
+        findings.add(ties::key(
             review,
             "generated-by",
             GENERATOR,
             "the mark of a generated review",
         ));
-        findings.add(identity::key(
-            review,
-            "analysis-run",
-            id.as_str(),
-            "this run",
-        ));
-        findings.add(identity::key(
+        findings.add(ties::key(review, "analysis-run", id.as_str(), "this run"));
+        findings.add(ties::key(
             review,
             "analysis-result",
             &id.retained(),

@@ -5,14 +5,15 @@ use std::rc::Rc;
 use super::evidence::{self, Against, Cited, Tally};
 use super::types::Type;
 use super::{links, placeholders};
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings};
 use crate::io::view::View;
-use crate::model::code::Code;
-use crate::model::digest::is_commit_id;
-use crate::model::document::Document;
 use crate::model::file::File;
-use crate::model::finding::{Finding, Findings};
-use crate::model::layout::{self, DocumentKind, MAX_REVIEW_STEM};
+use crate::model::layout::{DocumentKind, MAX_REVIEW_STEM};
 use crate::model::run_id::RunId;
+use crate::syntax::document::Document;
+use crate::syntax::paths;
+use crate::syntax::revision::is_commit_id;
 
 const MAX_REVIEW_TITLE: usize = 100;
 
@@ -135,7 +136,7 @@ fn review_names(review: &Document, stands_at: &str) -> Findings {
 }
 
 pub fn stem_length(review: &str) -> Option<Finding> {
-    let length = layout::stem(review).chars().count();
+    let length = paths::stem(review).chars().count();
     let message = || {
         format!(
             "the review's file name has {length} characters before `.md`, but may have at most {MAX_REVIEW_STEM}"

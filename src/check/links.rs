@@ -2,12 +2,12 @@
 
 use percent_encoding::percent_decode_str;
 
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings};
+use crate::diagnostic::wording::quote_for_message;
 use crate::io::view::View;
-use crate::model::code::Code;
-use crate::model::document::Document;
-use crate::model::finding::{Finding, Findings};
-use crate::model::layout;
-use crate::model::wording::quote_for_message;
+use crate::syntax::document::Document;
+use crate::syntax::paths;
 
 pub fn check(view: &View<'_>, document: &Document, stands_at: &str) -> Findings {
     let mut findings = Findings::default();
@@ -20,8 +20,8 @@ pub fn check(view: &View<'_>, document: &Document, stands_at: &str) -> Findings 
         if path.is_empty() || path.starts_with('/') || has_scheme {
             continue;
         }
-        let target = layout::join(
-            layout::parent(stands_at),
+        let target = paths::join(
+            paths::parent(stands_at),
             &percent_decode_str(path).decode_utf8_lossy(),
         );
         if !view.exists(&target) {

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use crate::model::code::Code;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings};
+use crate::diagnostic::text::{Spans, Text};
 use crate::model::file::File;
-use crate::model::finding::{Finding, Findings};
-use crate::model::text::{Spans, Text};
 
 pub const OPENING: &str = "{{TODO";
 

@@ -4,19 +4,19 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::OnceLock;
 
-use super::identity::{self, RESULT_PIN_KEY};
-use crate::io::base::KnowledgeBase;
+use super::ties::{self, RESULT_PIN_KEY};
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::wording::quote_for_message;
 use crate::io::disk;
+use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::view::View;
-use crate::model::code::Code;
-use crate::model::document::{Document, salvaged_value};
 use crate::model::file::File;
-use crate::model::finding::{Finding, Findings, Outcome};
-use crate::model::identity::Identity;
 use crate::model::layout::{GENERATOR, ReviewPath};
 use crate::model::run_id::RunId;
-use crate::model::wording::quote_for_message;
-use crate::model::yaml;
+use crate::syntax::document::{Document, salvaged_value};
+use crate::syntax::identity::Identity;
+use crate::syntax::yaml;
 
 const FROM_GIT: &str =
     "published files are never edited: take the original from Git, or publish a new run";
@@ -159,7 +159,7 @@ impl Review {
     pub fn result(&self, view: &View<'_>) -> Outcome<Rc<File>> {
         let (review, path, mut findings) =
             (&self.document, self.run.retained(), Findings::default());
-        findings.add(identity::key(
+        findings.add(ties::key(
             review,
             "analysis-result",
             &path,
@@ -180,7 +180,7 @@ impl Review {
         }
         let file = file.flatten();
         if let Some(file) = &file {
-            let stale = identity::pin("the review", review.value(RESULT_PIN_KEY), file, FROM_GIT);
+            let stale = ties::pin("the review", review.value(RESULT_PIN_KEY), file, FROM_GIT);
             findings.add(stale.map(|finding| review.at_key(RESULT_PIN_KEY, finding)));
         }
         if let Some(result) = file
@@ -188,19 +188,19 @@ impl Review {
             .and_then(|file| findings.ok_or_record(file.document()))
         {
             let revision = result.value("reviewed-boundary").unwrap_or("nothing");
-            findings.add(identity::key(
+            findings.add(ties::key(
                 review,
                 "reviewed-revision",
                 revision,
                 "the result's `reviewed-boundary`",
             ));
-            findings.add(identity::key(
+            findings.add(ties::key(
                 &result,
                 "run-id",
                 self.run.as_str(),
                 "its review's run",
             ));
-            findings.add(identity::key(
+            findings.add(ties::key(
                 &result,
                 "result-disposition",
                 "complete",

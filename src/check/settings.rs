@@ -1,13 +1,14 @@
 //! `aas.yaml`: a knowledge base's own types and gates.
 
+use super::gates::language::Gates;
 use super::types::Types;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::wording::quote_for_message;
 use crate::io::view::View;
-use crate::model::code::Code;
-use crate::model::finding::{Finding, Findings, Outcome};
-use crate::model::gate::Gates;
-use crate::model::layout::{self, DocumentKind, SETTINGS};
-use crate::model::wording::quote_for_message;
-use crate::model::yaml::{self, fields::Fields};
+use crate::model::layout::{DocumentKind, SETTINGS};
+use crate::syntax::yaml::fields::Fields;
+use crate::syntax::{paths, yaml};
 
 #[derive(Default)]
 pub struct Settings {
@@ -59,13 +60,13 @@ fn read(view: &View<'_>) -> Outcome<Settings> {
         for kind in kinds {
             let Some(path) = fields
                 .optional_text(types, "`types`", kind.name())
-                .map(|path| layout::join("", path))
+                .map(|path| paths::join("", path))
             else {
                 continue;
             };
             match view.read(&path)? {
                 Some(file) => {
-                    drop(findings.ok_or_record(settings.types.replace(kind, view, &file)))
+                    findings.ok_or_record(settings.types.replace(kind, view, &file));
                 }
                 None => {
                     let span = types.span_of([kind.name()]).unwrap_or_default();

@@ -15,14 +15,15 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 use self::commands::Command;
 use self::render::Format;
 use self::terminal::Terminal;
-use crate::io::base::KnowledgeBase;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::severity::Exit;
+use crate::diagnostic::wording::{printable, without_credentials};
 use crate::io::disk;
+use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::progress::Progress;
-use crate::model::code::Code;
-use crate::model::finding::{Exit, Finding, Findings, Outcome};
 use crate::model::run_id::RunId;
-use crate::model::wording::{printable, without_credentials};
-use crate::workflow::arguments;
+use crate::run::arguments;
 
 const AFTER_HELP: &str = "\
 A whole run:

@@ -6,14 +6,14 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args};
 
 use super::Context;
-use crate::io::base::KnowledgeBase;
-use crate::model::finding::Outcome;
+use crate::diagnostic::finding::Outcome;
+use crate::io::knowledge_base::KnowledgeBase;
+use crate::kb::supply::SourceSupply;
 use crate::model::layout::{DocumentKind, ReviewPath};
 use crate::model::run_id::RunId;
 use crate::model::run_state::Expected;
-use crate::workflow::freeze::SourceRequest;
-use crate::workflow::verify::sources::SourceSupply;
-use crate::workflow::{arguments, publish};
+use crate::run::{arguments, publish};
+use crate::source::request::SourceRequest;
 
 /// A parser for one of `values`, by the names that `name` gives them.
 pub fn one_of<T, N>(values: &'static [T], name: fn(T) -> N) -> impl TypedValueParser<Value = T>

@@ -2,8 +2,9 @@
 
 use serde_json::{Map, Value as Json};
 
-use crate::model::finding::{Exit, Findings, Severity};
-use crate::model::layout;
+use crate::diagnostic::finding::Findings;
+use crate::diagnostic::severity::{Exit, Severity};
+use crate::syntax::paths;
 
 #[derive(Default)]
 pub struct Report {
@@ -69,7 +70,7 @@ impl Report {
         if path.starts_with('/') {
             path.to_owned()
         } else {
-            layout::join(&self.root_in_repository, path)
+            paths::join(&self.root_in_repository, path)
         }
     }
 

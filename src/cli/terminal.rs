@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::diagnostic::wording::printable;
 use crate::io::progress::Progress;
-use crate::model::wording::printable;
 
 /// Work that is over sooner than this gets no progress bar.
 const PATIENCE: Duration = Duration::from_millis(500);

@@ -5,9 +5,9 @@ use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 use std::rc::Rc;
 
-use crate::model::code::Code;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::model::file::File;
-use crate::model::finding::{Finding, Findings, Outcome};
 
 pub const MAX_DOCUMENT: u64 = 16 << 20;
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::disk;
 use super::progress::Progress;
-use crate::model::finding::Outcome;
+use crate::diagnostic::finding::Outcome;
 
 /// Held until dropped.
 pub struct Lock(File);

@@ -1,13 +1,10 @@
-//! The disk and Git. The view reads a knowledge base, and only the store writes to it.
+//! The disk and Git. The view reads a knowledge base, and the store writes to it.
 
-pub mod base;
-pub mod bindings;
-pub mod capture;
 pub mod disk;
 pub mod git;
+pub mod json_file;
+pub mod knowledge_base;
 pub mod lock;
 pub mod progress;
-pub mod records;
-pub mod source;
 pub mod store;
 pub mod view;

@@ -4,14 +4,15 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::base::KnowledgeBase;
 use super::disk;
-use crate::model::code::Code;
+use super::knowledge_base::KnowledgeBase;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Outcome};
 use crate::model::file::File;
-use crate::model::finding::{Finding, Outcome};
 use crate::model::layout::{self, REVIEWS, RUNS, ReviewPath};
 use crate::model::plan::Plan;
 use crate::model::run_id::RunId;
+use crate::syntax::paths;
 
 type Files<T> = HashMap<String, T>;
 /// A file, or nothing if none is there.
@@ -65,7 +66,7 @@ impl<'a> View<'a> {
         let missing = || {
             Finding::new(
                 Code::DocumentMissing,
-                format!("{} is missing", layout::file_name(path)),
+                format!("{} is missing", paths::file_name(path)),
                 help(),
             )
         };
@@ -78,7 +79,7 @@ impl<'a> View<'a> {
             Some(planned) => planned.is_some(),
             None => {
                 let will_hold = |(planned, file): (&String, &Option<Rc<File>>)| {
-                    file.is_some() && layout::is_within(planned, path)
+                    file.is_some() && paths::is_within(planned, path)
                 };
                 self.overlay.iter().any(will_hold) || self.base.root.join(path).exists()
             }

@@ -57,11 +57,6 @@ impl Hasher {
     }
 }
 
-/// Whether `text` is a whole SHA-1 or SHA-256 commit ID.
-pub fn is_commit_id(text: &str) -> bool {
-    matches!(text.len(), 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
-}
-
 fn is_lower_hex(text: &str) -> bool {
     text.bytes()
         .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))

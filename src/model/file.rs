@@ -3,11 +3,11 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::code::Code;
 use super::digest::Digest;
-use super::document::Document;
-use super::finding::{Finding, Outcome};
-use super::text::Text;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Outcome};
+use crate::diagnostic::text::Text;
+use crate::syntax::document::Document;
 
 #[derive(Debug)]
 pub struct File {

@@ -62,7 +62,19 @@ fn execute(cwd: &Path, arguments: &[&str]) -> support::Output {
 
 #[test]
 fn imports_point_down_only() {
-    const LAYERS: [&str; 5] = ["model", "io", "check", "workflow", "cli"];
+    const LAYERS: [&str; 11] = [
+        "diagnostic",
+        "syntax",
+        "model",
+        "io",
+        "source",
+        "check",
+        "run",
+        "kb",
+        "workspace",
+        "batch",
+        "cli",
+    ];
     for (height, layer) in LAYERS.iter().enumerate() {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR"))
             .join("src")

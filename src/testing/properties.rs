@@ -8,17 +8,17 @@ use proptest::sample::Index;
 use super::seeded;
 use super::support::put;
 use crate::check::evidence::{self, Against, Cited};
-use crate::check::state::Run;
-use crate::io::capture::Capture;
-use crate::io::source::FrozenSource;
-use crate::model::citation::is_attribution;
-use crate::model::code::Code;
+use crate::diagnostic::code::Code;
 use crate::model::digest::Digest;
 use crate::model::file::File;
-use crate::model::identity::Identity;
 use crate::model::layout::ReviewPath;
 use crate::model::run_id::RunId;
 use crate::model::run_state::{Ending, Expected, RunState, SourceKind, SourceRecord, Status};
+use crate::run::state::Run;
+use crate::source::capture::Capture;
+use crate::source::frozen::FrozenSource;
+use crate::syntax::citation::is_attribution;
+use crate::syntax::identity::Identity;
 
 fn id() -> RunId {
     RunId::parse("AAS-2026-03-14-x-01").unwrap()

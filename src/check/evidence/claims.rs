@@ -6,19 +6,18 @@ use std::net::Ipv4Addr;
 
 use super::search::Sought;
 use super::{Against, Cited};
-use crate::check::identity::is_same_revision;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings};
+use crate::diagnostic::text::Span;
+use crate::diagnostic::wording::quote_for_message;
 use crate::io::git::{Commit, Kind};
-use crate::io::source::{Content, FrozenSource};
-use crate::model::citation::{Quote, Reference};
-use crate::model::code::Code;
-use crate::model::digest::is_commit_id;
-use crate::model::document::Document;
-use crate::model::finding::{Finding, Findings};
-use crate::model::identity::Identity;
-use crate::model::layout::file_name;
-use crate::model::lines::{LineRange, Place};
-use crate::model::text::Span;
-use crate::model::wording::quote_for_message;
+use crate::source::frozen::{Content, FrozenSource};
+use crate::syntax::citation::{Quote, Reference};
+use crate::syntax::document::Document;
+use crate::syntax::identity::Identity;
+use crate::syntax::paths::file_name;
+use crate::syntax::place::{LineRange, Place};
+use crate::syntax::revision::{is_commit_id, is_same_revision};
 
 /// That a file of the source exists, has these lines, and perhaps holds this quote.
 pub struct Claim<'a> {

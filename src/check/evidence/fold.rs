@@ -2,9 +2,9 @@
 //!
 //! This works on bytes, because a source need not be UTF-8.
 
-use crate::io::source::SourceFile;
-use crate::model::finding::Outcome;
-use crate::model::lines::LineRange;
+use crate::diagnostic::finding::Outcome;
+use crate::source::frozen::SourceFile;
+use crate::syntax::place::LineRange;
 
 pub fn folded(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")

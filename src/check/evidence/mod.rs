@@ -9,15 +9,15 @@ use std::collections::BTreeMap;
 
 use self::claims::Claim;
 use self::search::{Found, Sought};
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::wording::{counted, printable, quote_for_message, shell_word};
 use crate::io::git::Kind;
-use crate::io::source::{Content, FrozenSource, SourceFile};
-use crate::model::citation::{Citations, Flaw, Names};
-use crate::model::code::Code;
-use crate::model::document::Document;
-use crate::model::finding::{Finding, Findings, Outcome};
-use crate::model::identity::Identity;
 use crate::model::run_id::RunId;
-use crate::model::wording::{counted, printable, quote_for_message, shell_word};
+use crate::source::frozen::{Content, FrozenSource, SourceFile};
+use crate::syntax::citation::{Citations, Flaw, Names};
+use crate::syntax::document::Document;
+use crate::syntax::identity::Identity;
 
 /// What evidence is compared with.
 #[derive(Clone, Copy)]

@@ -7,9 +7,9 @@ use std::ops::Range;
 use memchr::memmem;
 
 use super::fold::{Window, folded, slide};
-use crate::io::source::SourceFile;
-use crate::model::finding::Outcome;
-use crate::model::lines::LineRange;
+use crate::diagnostic::finding::Outcome;
+use crate::source::frozen::SourceFile;
+use crate::syntax::place::LineRange;
 
 const FRAGMENTS: usize = 10;
 const PLACES_PER_FRAGMENT: usize = 6;

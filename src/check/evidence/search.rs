@@ -6,9 +6,9 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use memchr::memmem;
 
 use super::fold::{Window, folded, slide};
-use crate::io::source::SourceFile;
-use crate::model::finding::Outcome;
-use crate::model::lines::{LineRange, merged};
+use crate::diagnostic::finding::Outcome;
+use crate::source::frozen::SourceFile;
+use crate::syntax::place::{LineRange, merged};
 
 /// Up to here, a vectorised search for each quote beats one automaton for all.
 const FEW: usize = 32;
@@ -159,7 +159,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::io::capture::CHUNK;
+    use crate::source::capture::CHUNK;
     use crate::testing::seeded;
 
     fn range(first: u64, last: u64) -> LineRange {

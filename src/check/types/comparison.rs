@@ -1,11 +1,12 @@
 //! `memory-comparison`: the fourteen axes on which reviews can be set side by side.
 
 use super::records::Declared;
-use crate::model::code::Code;
-use crate::model::document::Document;
-use crate::model::finding::{Finding, Findings};
-use crate::model::wording::quote_for_message;
-use crate::model::yaml::{Node, fields::Fields};
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings};
+use crate::diagnostic::wording::quote_for_message;
+use crate::syntax::document::Document;
+use crate::syntax::yaml::Node;
+use crate::syntax::yaml::fields::Fields;
 
 const FORMS: &[&str] = &["natural-language", "parametric", "symbolic"];
 const ANSWERS: &[&str] = &["yes", "no"];

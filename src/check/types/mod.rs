@@ -11,15 +11,15 @@ use std::sync::LazyLock;
 
 use self::schema::Schema;
 use self::sections::Sections;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::wording::quote_for_message;
 use crate::io::view::View;
-use crate::model::code::Code;
-use crate::model::document::Document;
 use crate::model::file::File;
-use crate::model::finding::{Finding, Findings, Outcome};
-use crate::model::layout::{self, DocumentKind};
-use crate::model::markdown;
-use crate::model::wording::quote_for_message;
-use crate::model::yaml::fields::Fields;
+use crate::model::layout::DocumentKind;
+use crate::syntax::document::Document;
+use crate::syntax::yaml::fields::Fields;
+use crate::syntax::{markdown, paths};
 
 macro_rules! built_in {
     ($name:literal) => {
@@ -50,7 +50,7 @@ pub struct Types(Vec<(DocumentKind, Type)>);
 impl Types {
     pub fn replace(&mut self, kind: DocumentKind, view: &View<'_>, file: &File) -> Outcome<()> {
         let own = Type::read(file, |relative| {
-            let path = layout::join(layout::parent(&file.path), relative);
+            let path = paths::join(paths::parent(&file.path), relative);
             let schema = view.require(&path, || {
                 format!(
                     "`schema` in {} is relative to that file",
@@ -141,7 +141,7 @@ impl Type {
             .findings
             .finish_with(name.zip(schema).map(|(name, schema)| Self {
                 name: name.to_owned(),
-                file_stem: layout::stem(&file.path).to_owned(),
+                file_stem: paths::stem(&file.path).to_owned(),
                 template,
                 schema,
                 sections,
@@ -158,7 +158,7 @@ impl Type {
     pub fn is_named_by(&self, document: &Document) -> bool {
         document
             .value("type")
-            .map(layout::stem)
+            .map(paths::stem)
             .is_some_and(|name| name == self.name || name == self.file_stem)
     }
 

@@ -2,13 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::model::code::Code;
-use crate::model::document::Document;
-use crate::model::finding::{Finding, Findings};
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings};
+use crate::diagnostic::text::{Span, Spans};
+use crate::diagnostic::wording::quote_for_message;
 use crate::model::layout::DocumentKind;
-use crate::model::markdown::inline::bare_urls;
-use crate::model::text::{Span, Spans};
-use crate::model::wording::quote_for_message;
+use crate::syntax::document::Document;
+use crate::syntax::markdown::inline::bare_urls;
 
 const KINDS: [&str; 7] = ["SRC", "CMP", "OBJ", "RTE", "CLM", "ABS", "BAP"];
 const LENSES: [&str; 2] = ["MEM", "EPI"];

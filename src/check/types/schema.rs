@@ -10,14 +10,14 @@ use percent_encoding::{percent_decode_str, utf8_percent_encode};
 use serde_json::{Value as Json, json};
 
 use super::sentences;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::wording::{NOT_IN_URI_PATH, clipped, printable};
 use crate::io::disk;
-use crate::model::code::Code;
 use crate::model::digest::Digest;
-use crate::model::document::Document;
 use crate::model::file::File;
-use crate::model::finding::{Finding, Findings, Outcome};
-use crate::model::wording::{NOT_IN_URI_PATH, clipped, printable};
-use crate::model::yaml;
+use crate::syntax::document::Document;
+use crate::syntax::yaml;
 
 pub struct Schema {
     validator: Validator,

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use crate::model::code::Code;
-use crate::model::document::Document;
-use crate::model::finding::{Finding, Findings};
-use crate::model::markdown::Heading;
-use crate::model::wording::quote_for_message;
-use crate::model::yaml::{Node, fields::Fields};
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings};
+use crate::diagnostic::wording::quote_for_message;
+use crate::syntax::document::Document;
+use crate::syntax::markdown::Heading;
+use crate::syntax::yaml::Node;
+use crate::syntax::yaml::fields::Fields;
 
 #[derive(Default)]
 pub struct Sections {

@@ -5,11 +5,11 @@ use jsonschema::error::ValidationErrorKind as Kind;
 use serde_json::Value as Json;
 
 use super::schema::steps;
-use crate::model::code::Code;
-use crate::model::document::Document;
-use crate::model::finding::Finding;
-use crate::model::text::Span;
-use crate::model::wording::{listed, printable, quote_for_message, suggestion};
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::Finding;
+use crate::diagnostic::text::Span;
+use crate::diagnostic::wording::{listed, printable, quote_for_message, suggestion};
+use crate::syntax::document::Document;
 
 /// `holder` is the schema object with the keyword that failed.
 pub fn explain(document: &Document, error: &ValidationError<'_>, holder: &Json) -> Vec<Finding> {

@@ -5,9 +5,9 @@ use crate::cli::Context;
 use crate::cli::options::SupplyOptions;
 use crate::cli::render::json::inert;
 use crate::cli::report::Report;
-use crate::model::finding::Outcome;
-use crate::workflow::arguments;
-use crate::workflow::attest::attest;
+use crate::diagnostic::finding::Outcome;
+use crate::kb::attest::attest;
+use crate::run::arguments;
 
 /// Verify a review, then print an in-toto Statement about it and its retained result
 ///

@@ -2,15 +2,15 @@ use clap::Args;
 use serde_json::json;
 
 use super::inspect::{described, fields};
+use crate::batch::claim::{Claimant, Claimed};
+use crate::batch::snapshot::Unit;
+use crate::batch::{self, Latest};
 use crate::cli::Context;
 use crate::cli::render::table::{headed, or_dash};
 use crate::cli::report::Report;
-use crate::model::finding::Outcome;
-use crate::model::wording::counted;
-use crate::workflow::arguments;
-use crate::workflow::batch::claim::{Claimant, Claimed};
-use crate::workflow::batch::snapshot::Unit;
-use crate::workflow::batch::{self, Latest};
+use crate::diagnostic::finding::Outcome;
+use crate::diagnostic::wording::counted;
+use crate::run::arguments;
 
 /// Share many analyses among agents, with an append-only history
 #[derive(Args)]

@@ -4,10 +4,10 @@ use serde_json::json;
 use crate::cli::Context;
 use crate::cli::options::{self, RunArgument};
 use crate::cli::report::Report;
-use crate::model::finding::Outcome;
+use crate::diagnostic::finding::Outcome;
+use crate::diagnostic::wording::listed;
 use crate::model::layout::DocumentKind;
-use crate::model::wording::listed;
-use crate::workflow::{authoring, status};
+use crate::run::{authoring, status};
 
 /// Check the documents written so far, evidence included
 ///
@@ -26,7 +26,7 @@ pub struct Check {
 impl Check {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
-        let (kinds, findings) = authoring::check(&base, &id, self.document)?;
+        let (kinds, findings) = authoring::check::check(&base, &id, self.document)?;
         let names: Vec<&str> = kinds.iter().map(|kind| kind.file_name()).collect();
         let report = findings
             .deny_warnings()

@@ -9,13 +9,14 @@ use crate::cli::render::Format;
 use crate::cli::report::Report;
 use crate::cli::terminal::Terminal;
 use crate::cli::{self, Context};
-use crate::io::base::KnowledgeBase;
-use crate::model::code::Code;
-use crate::model::finding::{Exit, Finding, Outcome};
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Outcome};
+use crate::diagnostic::severity::Exit;
+use crate::diagnostic::wording::shell_word;
+use crate::io::knowledge_base::KnowledgeBase;
+use crate::kb::example::{self, Example, MISQUOTE, SYSTEM};
 use crate::model::layout::DocumentKind;
 use crate::model::run_id::RunId;
-use crate::model::wording::shell_word;
-use crate::workflow::example::{self, Example, MISQUOTE, SYSTEM};
 
 /// Build a small example, and watch a review be published, refused and replaced
 #[derive(Args)]

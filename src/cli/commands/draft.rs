@@ -4,12 +4,12 @@ use serde_json::json;
 use crate::cli::Context;
 use crate::cli::options::{self, RunArgument};
 use crate::cli::report::Report;
-use crate::model::code::Code;
-use crate::model::finding::{Finding, Outcome};
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Outcome};
+use crate::diagnostic::wording::counted;
 use crate::model::layout::DocumentKind;
 use crate::model::run_state::Disposition;
-use crate::model::wording::counted;
-use crate::workflow::authoring::draft::{DraftRequest, draft};
+use crate::run::authoring::draft::{DraftRequest, draft};
 
 /// Write a document's template, with every identity and pin filled in, and print its path
 ///

@@ -3,9 +3,9 @@ use serde_json::json;
 
 use crate::cli::render::table::table;
 use crate::cli::report::Report;
-use crate::model::code::Code;
-use crate::model::finding::{Finding, Outcome};
-use crate::model::wording::{near_miss, quote_for_message};
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Outcome};
+use crate::diagnostic::wording::{near_miss, quote_for_message};
 
 /// Give the reason for a finding, and its repair
 #[derive(Args)]

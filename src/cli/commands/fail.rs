@@ -4,8 +4,9 @@ use serde_json::json;
 use crate::cli::Context;
 use crate::cli::options::RunArgument;
 use crate::cli::report::Report;
-use crate::model::finding::Outcome;
-use crate::workflow::step::Request;
+use crate::diagnostic::finding::Outcome;
+use crate::run::request::Request;
+use crate::workspace::destination::WorkspaceLeases;
 
 /// Abandon a running run, for good
 ///
@@ -38,7 +39,10 @@ impl FailOptions {
 impl Fail {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
-        let step = self.options.request().perform(&base, &id)?;
+        let step = self
+            .options
+            .request()
+            .perform(&base, &WorkspaceLeases, &id)?;
         Ok(Report::done(
             format!("{id} is failed. Its folder is kept.\n"),
             json!({"failed": true, "run_id": id}),

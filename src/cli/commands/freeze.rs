@@ -4,11 +4,12 @@ use super::inspect::{described, fields};
 use crate::cli::Context;
 use crate::cli::options::{ReviewOption, RunArgument, SourceOptions};
 use crate::cli::report::Report;
-use crate::io::base::KnowledgeBase;
-use crate::model::code::Code;
-use crate::model::finding::{Finding, Outcome};
-use crate::workflow::freeze::{ResolvedSource, SourceRequest};
-use crate::workflow::step::Request;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Outcome};
+use crate::io::knowledge_base::KnowledgeBase;
+use crate::run::request::Request;
+use crate::source::request::{ResolvedSource, SourceRequest};
+use crate::workspace::destination::WorkspaceLeases;
 
 /// Freeze the source of a run that was started without one
 ///
@@ -59,7 +60,7 @@ impl Freeze {
         let step = self
             .options
             .request(context, &base, |wanted| wanted.resolve(&base, &context.cwd))?
-            .perform(&base, &id)?;
+            .perform(&base, &WorkspaceLeases, &id)?;
         Ok(Report::done(described(&step.run), fields(&step.run)).remarking(step.remarks))
     }
 }

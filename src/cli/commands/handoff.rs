@@ -5,8 +5,8 @@ use crate::cli::Context;
 use crate::cli::options::RunArgument;
 use crate::cli::render::inert;
 use crate::cli::report::Report;
-use crate::model::finding::Outcome;
-use crate::workflow::handoff::handoff;
+use crate::diagnostic::finding::Outcome;
+use crate::run::handoff::handoff;
 
 /// Verify a complete run, and describe it in Markdown for the operator
 #[derive(Args)]

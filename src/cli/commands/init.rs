@@ -3,9 +3,9 @@ use serde_json::json;
 
 use crate::cli::Context;
 use crate::cli::report::Report;
-use crate::io::base::KnowledgeBase;
-use crate::model::finding::Outcome;
-use crate::workflow::init;
+use crate::diagnostic::finding::Outcome;
+use crate::io::knowledge_base::KnowledgeBase;
+use crate::kb::init;
 
 /// Set up a knowledge base here, and install the skill
 ///

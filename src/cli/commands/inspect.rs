@@ -5,11 +5,12 @@ use crate::cli::Context;
 use crate::cli::options::{ReviewOption, RunArgument};
 use crate::cli::render::table::table;
 use crate::cli::report::Report;
-use crate::model::finding::Outcome;
-use crate::model::identity::Identity;
+use crate::diagnostic::finding::Outcome;
 use crate::model::run_state::{Expected, RunState};
-use crate::workflow::step::Request;
-use crate::workflow::{arguments, inspect};
+use crate::run::request::Request;
+use crate::run::{arguments, inspect};
+use crate::syntax::identity::Identity;
+use crate::workspace::destination::WorkspaceLeases;
 
 /// Inspect a run's destination again, or another one, and record the answer
 ///
@@ -33,7 +34,7 @@ impl Inspect {
         let step = Request::Inspect {
             review: self.review.path(context, &base)?,
         }
-        .perform(&base, &id)?;
+        .perform(&base, &WorkspaceLeases, &id)?;
         Ok(Report::done(described(&step.run), fields(&step.run)).remarking(step.remarks))
     }
 }
@@ -60,7 +61,13 @@ impl InspectDestination {
             base.view(),
             arguments::review(&base, &context.cwd, &self.generated_destination)?,
         );
-        let answer = inspect::answer(&view, &review, &Identity::new(&self.source_identity), None);
+        let answer = inspect::answer(
+            &view,
+            &WorkspaceLeases,
+            &review,
+            &Identity::new(&self.source_identity),
+            None,
+        );
         let data = json!({
             "replaceable": answer.is_ok(),
             "exists": view.exists(review.as_str()),

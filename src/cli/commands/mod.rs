@@ -29,7 +29,7 @@ use serde_json::json;
 use super::Context;
 use super::render::Format;
 use super::report::Report;
-use crate::model::finding::{Findings, Outcome};
+use crate::diagnostic::finding::{Findings, Outcome};
 
 #[derive(Subcommand)]
 pub enum Command {

@@ -1,13 +1,14 @@
 use clap::Args;
 use serde_json::json;
 
+use crate::batch::refresh;
 use crate::cli::Context;
 use crate::cli::options::SupplyOptions;
 use crate::cli::render::table::{headed, or_dash};
 use crate::cli::report::Report;
-use crate::model::finding::Outcome;
-use crate::model::wording::counted;
-use crate::workflow::outdated::{self, Lag};
+use crate::diagnostic::finding::Outcome;
+use crate::diagnostic::wording::counted;
+use crate::kb::outdated::{self, Lag};
 
 /// Say how far each review's source has moved, and whether what it cites has changed
 #[derive(Args)]
@@ -36,7 +37,7 @@ impl Outdated {
             ]
         };
         let report = if self.plan {
-            let plan = outdated::plan(&lags);
+            let plan = refresh::plan(&lags);
             Report::done(plan.to_yaml()?, json!({"plan": plan}))
         } else {
             let headings = [

@@ -5,9 +5,10 @@ use crate::cli::Context;
 use crate::cli::options::{self, RunArgument};
 use crate::cli::render::table::{or_dash, table};
 use crate::cli::report::Report;
-use crate::model::finding::Outcome;
-use crate::model::layout::{self, DocumentKind};
-use crate::workflow::authoring::pin::pin;
+use crate::diagnostic::finding::Outcome;
+use crate::model::layout::DocumentKind;
+use crate::run::authoring::pin::pin;
+use crate::syntax::paths;
 
 /// Move a document's pin to the one before it, as that is now
 ///
@@ -35,8 +36,8 @@ impl Pin {
         Ok(Report::done(
             format!(
                 "{} pins {}:\n{digests}",
-                layout::file_name(&moved.path),
-                layout::file_name(&moved.pinned)
+                paths::file_name(&moved.path),
+                paths::file_name(&moved.pinned)
             ),
             json!(moved),
         ))

@@ -5,10 +5,11 @@ use super::freeze::FreezeOptions;
 use crate::cli::Context;
 use crate::cli::options::{PublishOptions, RunArgument};
 use crate::cli::report::Report;
-use crate::io::base::KnowledgeBase;
-use crate::model::finding::{Findings, Outcome};
-use crate::workflow::preview;
-use crate::workflow::step::Request;
+use crate::diagnostic::finding::{Findings, Outcome};
+use crate::io::knowledge_base::KnowledgeBase;
+use crate::run::preview;
+use crate::run::request::Request;
+use crate::workspace::destination::WorkspaceLeases;
 
 /// Print in JSON exactly what a step would do, and touch nothing
 ///
@@ -58,7 +59,13 @@ impl Preview {
         let is_here = std::env::current_dir().is_ok_and(|cwd| {
             KnowledgeBase::find(&cwd, &context.progress).is_ok_and(|here| here.root == base.root)
         });
-        Ok(report(preview::Preview::of(&base, &id, request, !is_here)))
+        Ok(report(preview::Preview::of(
+            &base,
+            &WorkspaceLeases,
+            &id,
+            request,
+            !is_here,
+        )))
     }
 }
 

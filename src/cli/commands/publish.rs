@@ -5,9 +5,10 @@ use crate::cli::Context;
 use crate::cli::options::{PublishOptions, RunArgument};
 use crate::cli::render::inert;
 use crate::cli::report::Report;
-use crate::model::finding::Outcome;
+use crate::diagnostic::finding::Outcome;
 use crate::model::layout::INCUMBENT_REVIEW;
-use crate::workflow::step::Request;
+use crate::run::request::Request;
+use crate::workspace::destination::WorkspaceLeases;
 
 /// Make every check of `publish`, and write nothing
 #[derive(Args)]
@@ -23,8 +24,11 @@ pub struct Prepare {
 impl Prepare {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
-        let step =
-            Request::Publish(self.options.resolve(context, &base, &id)?).rehearse(&base, &id)?;
+        let step = Request::Publish(self.options.resolve(context, &base, &id)?).rehearse(
+            &base,
+            &WorkspaceLeases,
+            &id,
+        )?;
         let text = if step.takes_effect() {
             format!("{id} is ready to publish.\n")
         } else {
@@ -51,8 +55,11 @@ pub struct Publish {
 impl Publish {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
-        let step =
-            Request::Publish(self.options.resolve(context, &base, &id)?).perform(&base, &id)?;
+        let step = Request::Publish(self.options.resolve(context, &base, &id)?).perform(
+            &base,
+            &WorkspaceLeases,
+            &id,
+        )?;
         let (review, disposition) = (
             step.run.status.review().map(|(review, _)| review),
             step.run.status.disposition(),

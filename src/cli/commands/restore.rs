@@ -4,9 +4,10 @@ use serde_json::json;
 use crate::cli::Context;
 use crate::cli::options::RunArgument;
 use crate::cli::report::Report;
-use crate::model::finding::Outcome;
+use crate::diagnostic::finding::Outcome;
 use crate::model::layout::RESTORED_REVIEW;
-use crate::workflow::step::Request;
+use crate::run::request::Request;
+use crate::workspace::destination::WorkspaceLeases;
 
 /// Undo a run's replacement of the review
 ///
@@ -22,7 +23,7 @@ impl Restore {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
         let (step, kept) = (
-            Request::Restore.perform(&base, &id)?,
+            Request::Restore.perform(&base, &WorkspaceLeases, &id)?,
             id.file(RESTORED_REVIEW),
         );
         let text = format!(

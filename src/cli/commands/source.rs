@@ -5,12 +5,12 @@ use crate::cli::Context;
 use crate::cli::options::RunArgument;
 use crate::cli::render::{Format, inert};
 use crate::cli::report::Report;
-use crate::model::finding::{Findings, Outcome};
-use crate::model::identity::Identity;
-use crate::model::lines::Place;
-use crate::model::wording::printable;
-use crate::workflow::authoring::reading::{Lines, SourceBrowser};
-use crate::workflow::bind::bind;
+use crate::diagnostic::finding::{Findings, Outcome};
+use crate::diagnostic::wording::printable;
+use crate::kb::browse::{Lines, SourceBrowser};
+use crate::source::bind::bind;
+use crate::syntax::identity::Identity;
+use crate::syntax::place::Place;
 
 /// Read a run's frozen source, or say where a source is
 #[derive(Args)]

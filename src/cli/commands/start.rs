@@ -5,9 +5,10 @@ use super::inspect::{described, fields};
 use crate::cli::Context;
 use crate::cli::options::{ReviewOption, SourceOptions};
 use crate::cli::report::Report;
-use crate::model::finding::Outcome;
+use crate::diagnostic::finding::Outcome;
 use crate::model::run_id::parse_date;
-use crate::workflow::start::Opening;
+use crate::run::start::Opening;
+use crate::workspace::destination::WorkspaceLeases;
 
 /// Open a run, and print its ID
 ///
@@ -49,7 +50,7 @@ impl Start {
             .wanted()
             .map(|wanted| wanted.resolve(&base, &context.cwd))
             .transpose()?;
-        let step = opening.start(&base, source.as_ref())?;
+        let step = opening.start(&base, &WorkspaceLeases, source.as_ref())?;
         let id = &step.run.id;
         let next = if source.is_some() {
             format!("aas draft {id} memory-input")

@@ -5,9 +5,9 @@ use crate::cli::Context;
 use crate::cli::render::inert;
 use crate::cli::render::table::{headed, or_dash, table};
 use crate::cli::report::Report;
-use crate::model::finding::Outcome;
-use crate::model::wording::quote_for_message;
-use crate::workflow::status::{self, RunStatus};
+use crate::diagnostic::finding::Outcome;
+use crate::diagnostic::wording::quote_for_message;
+use crate::run::status::{self, RunStatus};
 
 /// List the runs, or say what one still lacks and what to do next
 #[derive(Args)]

@@ -5,12 +5,13 @@ use crate::cli::Context;
 use crate::cli::options::SupplyOptions;
 use crate::cli::render::Format;
 use crate::cli::report::Report;
-use crate::io::base::KnowledgeBase;
-use crate::model::code::Code;
-use crate::model::finding::{Finding, Findings, Outcome, Severity};
-use crate::model::wording::counted;
-use crate::workflow::arguments;
-use crate::workflow::verify::{Options, Shard, Summary, Verification};
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::severity::Severity;
+use crate::diagnostic::wording::counted;
+use crate::io::knowledge_base::KnowledgeBase;
+use crate::kb::verify::{Options, Shard, Summary, Verification};
+use crate::run::arguments;
 
 /// Check the published reviews and the local runs, or one run in full
 ///

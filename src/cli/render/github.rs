@@ -2,7 +2,7 @@
 
 use super::{inert, with_help};
 use crate::cli::report::Report;
-use crate::model::finding::Severity;
+use crate::diagnostic::severity::Severity;
 
 fn data(text: &str) -> String {
     text.replace('%', "%25")

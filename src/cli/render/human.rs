@@ -10,8 +10,9 @@ use miette::{
 use super::inert;
 use crate::cli::report::Report;
 use crate::cli::terminal::Terminal;
-use crate::model::finding::{Finding, Severity};
-use crate::model::wording::clipped;
+use crate::diagnostic::finding::Finding;
+use crate::diagnostic::severity::Severity;
+use crate::diagnostic::wording::clipped;
 
 pub fn print(report: &Report, terminal: &Terminal) {
     for finding in report.findings.iter() {

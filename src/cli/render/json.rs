@@ -4,8 +4,8 @@ use serde_json::{Value as Json, json};
 
 use super::RUNNER_COMMAND;
 use crate::cli::report::Report;
-use crate::model::finding::Exit;
-use crate::model::wording::is_unprintable;
+use crate::diagnostic::severity::Exit;
+use crate::diagnostic::wording::is_unprintable;
 
 pub fn render(report: &Report) -> String {
     let mut object = json!({"ok": report.exit == Exit::Done});

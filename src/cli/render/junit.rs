@@ -2,7 +2,8 @@
 
 use super::{inert, with_help};
 use crate::cli::report::Report;
-use crate::model::finding::{Exit, Finding, Findings};
+use crate::diagnostic::finding::{Finding, Findings};
+use crate::diagnostic::severity::Exit;
 
 /// `text` has no control characters but newlines. XML 1.0 cannot hold the last two at all.
 fn escaped(text: &str) -> String {

@@ -2,8 +2,8 @@
 
 use super::{inert, with_help};
 use crate::cli::report::Report;
-use crate::model::finding::Exit;
-use crate::model::wording::{code_block, code_span};
+use crate::diagnostic::severity::Exit;
+use crate::diagnostic::wording::{code_block, code_span};
 
 pub fn render(report: &Report) -> String {
     let mut text = format!(

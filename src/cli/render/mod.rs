@@ -10,8 +10,8 @@ pub mod table;
 
 use super::report::Report;
 use super::terminal::Terminal;
-use crate::model::finding::Finding;
-use crate::model::wording::printable;
+use crate::diagnostic::finding::Finding;
+use crate::diagnostic::wording::printable;
 
 #[derive(Clone, Copy, PartialEq, Default, clap::ValueEnum)]
 pub enum Format {

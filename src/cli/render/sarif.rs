@@ -7,9 +7,10 @@ use serde_json::{Value as Json, json};
 
 use super::json::inert;
 use crate::cli::report::Report;
-use crate::model::code::Code;
-use crate::model::finding::{Exit, Finding};
-use crate::model::wording::NOT_IN_URI_PATH;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::Finding;
+use crate::diagnostic::severity::Exit;
+use crate::diagnostic::wording::NOT_IN_URI_PATH;
 
 pub fn render(report: &Report) -> String {
     let codes: Vec<Code> = report

@@ -1,7 +1,7 @@
 //! Rows of text in aligned columns.
 
 use super::inert;
-use crate::model::wording::clipped;
+use crate::diagnostic::wording::clipped;
 
 const WIDEST_CELL: usize = 160;
 

@@ -9,9 +9,9 @@ use gix::ObjectId;
 use gix::objs::{CommitRefIter, Kind as ObjectKind, TreeRefIter};
 
 use super::failure;
-use crate::model::code::Code;
-use crate::model::finding::{Finding, Findings, Outcome};
-use crate::model::wording::quote_for_message;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::wording::quote_for_message;
 
 const MAX_BLOB: u64 = 256 << 20;
 /// A few trees that name each other many times over can stand for billions of paths.

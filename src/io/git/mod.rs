@@ -1,6 +1,5 @@
 //! Git repositories, read through gix. `program` holds the few jobs that need the user's own `git`.
 
-pub mod cache;
 mod commit;
 pub mod program;
 mod status;
@@ -16,9 +15,9 @@ use gix::sec::{Permission, Trust};
 pub use self::commit::{Commit, Entry, Kind};
 use self::program::Git;
 pub use self::status::Filters;
-use crate::model::code::Code;
-use crate::model::finding::{Finding, Findings, Outcome};
-use crate::model::wording::quote_for_message;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::wording::quote_for_message;
 
 #[derive(Clone)]
 pub struct Repository {

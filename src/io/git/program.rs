@@ -5,11 +5,11 @@ use std::io::{self, BufReader, Read};
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::wording::{clipped, printable, without_credentials};
 use crate::io::lock::Lock;
 use crate::io::progress::Progress;
-use crate::model::code::Code;
-use crate::model::finding::{Finding, Findings, Outcome};
-use crate::model::wording::{clipped, printable, without_credentials};
 
 /// What Git exports to a hook, and what else would point it at another repository.
 const LOCATING_VARIABLES: [&str; 14] = [

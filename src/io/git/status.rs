@@ -7,7 +7,7 @@ use gix::submodule::config::Ignore;
 
 use super::program::Git;
 use super::{Configuration, Repository, open};
-use crate::model::finding::Outcome;
+use crate::diagnostic::finding::Outcome;
 
 /// Whether a repository's clean filters, which are programs of its choosing, may run.
 #[derive(Clone, Copy, PartialEq)]

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::{Configuration, Repository, open, real_path};
+use crate::diagnostic::finding::Outcome;
 use crate::io::disk;
-use crate::model::finding::Outcome;
 
 impl Repository {
     /// The top of the main worktree. A bare repository has none, and its own folder stands in.

@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 use rustix::io::Errno;
 
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::io::disk;
-use crate::model::code::Code;
 use crate::model::file::File;
-use crate::model::finding::{Finding, Findings, Outcome};
-use crate::model::layout::{self, RETAINED, REVIEWS, RUNS};
+use crate::model::layout::{RETAINED, REVIEWS, RUNS};
 use crate::model::plan::Change;
+use crate::syntax::paths;
 
 pub const TEMPORARY_PREFIX: &str = ".aas-";
 pub const TEMPORARY_SUFFIX: &str = ".tmp";
@@ -59,7 +60,7 @@ impl<'a> Write<'a> {
     }
 
     fn is_in_run_folder(&self) -> bool {
-        [RUNS, RETAINED].contains(&layout::parent(layout::parent(&self.change.path)))
+        [RUNS, RETAINED].contains(&paths::parent(paths::parent(&self.change.path)))
     }
 
     fn failed(&self, doing: &'static str) -> impl Fn(io::Error) -> Findings {
@@ -109,7 +110,7 @@ impl<'a> Write<'a> {
         self.expect_before(&self.target)?;
         let flags = match self.change.before {
             None => RenameFlags::NOREPLACE,
-            Some(_) if layout::is_within(&self.change.path, REVIEWS) => RenameFlags::EXCHANGE,
+            Some(_) if paths::is_within(&self.change.path, REVIEWS) => RenameFlags::EXCHANGE,
             Some(_) => RenameFlags::empty(),
         };
         let target = self.target.clone();
@@ -172,7 +173,7 @@ impl<'a> Write<'a> {
         let above = self
             .folder
             .parent()
-            .filter(|_| layout::is_within(&self.change.path, RETAINED));
+            .filter(|_| paths::is_within(&self.change.path, RETAINED));
         [self.folder.as_path()]
             .into_iter()
             .chain(above)

@@ -7,13 +7,13 @@ pub mod faults;
 use std::path::{Path, PathBuf};
 
 use self::durable::{TEMPORARY_PREFIX, TEMPORARY_SUFFIX, Write};
-use super::base::KnowledgeBase;
 use super::disk;
+use super::knowledge_base::KnowledgeBase;
 use super::lock::Lock;
 use super::view::View;
-use crate::model::code::Code;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::model::file::File;
-use crate::model::finding::{Finding, Findings, Outcome};
 use crate::model::plan::{Change, Phase, Plan};
 
 /// Proof that this process is the only writer in any worktree of the repository.

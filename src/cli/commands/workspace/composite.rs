@@ -5,9 +5,9 @@ use crate::cli::Context;
 use crate::cli::render::inert;
 use crate::cli::render::table::table;
 use crate::cli::report::Report;
-use crate::model::finding::{Findings, Outcome};
-use crate::workflow::workspace::composite::Member;
-use crate::workflow::workspace::{Registry, name_of};
+use crate::diagnostic::finding::{Findings, Outcome};
+use crate::workspace::composite::Member;
+use crate::workspace::{Registry, name_of};
 
 #[derive(Subcommand)]
 pub(super) enum Action {

@@ -6,9 +6,9 @@ use serde_json::json;
 use super::Decision;
 use crate::cli::report::Report;
 use crate::cli::{Context, options};
-use crate::model::finding::Outcome;
-use crate::workflow::workspace::hook::{HookStatus, PHASES, Requested};
-use crate::workflow::workspace::{Registry, name_of};
+use crate::diagnostic::finding::Outcome;
+use crate::workspace::hook::{HookStatus, PHASES, Requested};
+use crate::workspace::{Registry, name_of};
 
 #[derive(Subcommand)]
 pub(super) enum Action {

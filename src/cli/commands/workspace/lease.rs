@@ -4,9 +4,9 @@ use serde_json::json;
 use super::Decision;
 use crate::cli::render::table::{headed, or_dash};
 use crate::cli::report::Report;
-use crate::model::finding::Outcome;
-use crate::workflow::workspace::lease::{Lease, LeaseRequest, RESOURCE_TYPES};
-use crate::workflow::workspace::{Registry, name_of};
+use crate::diagnostic::finding::Outcome;
+use crate::workspace::lease::{Lease, LeaseRequest, RESOURCE_TYPES};
+use crate::workspace::{Registry, name_of};
 
 #[derive(Subcommand)]
 pub(super) enum Action {

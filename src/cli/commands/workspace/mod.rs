@@ -4,9 +4,10 @@ use serde_json::json;
 use crate::cli::Context;
 use crate::cli::render::table::{headed, or_dash};
 use crate::cli::report::Report;
-use crate::model::finding::{Outcome, Severity};
-use crate::workflow::arguments;
-use crate::workflow::workspace::{Addition, Registry, identity, name_of};
+use crate::diagnostic::finding::Outcome;
+use crate::diagnostic::severity::Severity;
+use crate::run::arguments;
+use crate::workspace::{Addition, Registry, description, name_of};
 
 mod composite;
 mod hook;
@@ -87,13 +88,13 @@ impl Workspace {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let base = context.base()?;
         let registry = Registry::of(&base)?;
-        let one = |workspace: identity::Workspace| {
+        let one = |workspace: description::Workspace| {
             Report::done(
                 listing(std::slice::from_ref(&workspace)),
                 json!({"record": workspace}),
             )
         };
-        let many = |workspaces: Vec<identity::Workspace>| {
+        let many = |workspaces: Vec<description::Workspace>| {
             Report::done(listing(&workspaces), json!({"records": workspaces}))
         };
         match &self.action {
@@ -128,8 +129,8 @@ impl Workspace {
     }
 }
 
-fn listing(workspaces: &[identity::Workspace]) -> String {
-    let row = |workspace: &identity::Workspace| {
+fn listing(workspaces: &[description::Workspace]) -> String {
+    let row = |workspace: &description::Workspace| {
         let checkpoint = or_dash(
             workspace
                 .head_commit

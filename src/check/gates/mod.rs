@@ -1,0 +1,4 @@
+//! A knowledge base's own conditions for publishing.
+
+pub mod evaluation;
+pub mod language;

@@ -1,0 +1,9 @@
+//! What concerns a whole knowledge base, or what is published in it.
+
+pub mod attest;
+pub mod browse;
+pub mod example;
+pub mod init;
+pub mod outdated;
+pub mod supply;
+pub mod verify;

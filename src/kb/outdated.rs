@@ -1,0 +1,183 @@
+//! Which reviews have fallen behind their source, and whether that touches what they rest on.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::supply::SourceSupply;
+use crate::check::evidence::claims::{self, Claim};
+use crate::check::evidence::search::{self, Found, Sought};
+use crate::check::evidence::{Against, Cited};
+use crate::check::publication::{self, Review};
+use crate::diagnostic::finding::{Findings, Outcome};
+use crate::diagnostic::severity::Severity;
+use crate::io::git::{Commit, Kind, Repository};
+use crate::io::knowledge_base::KnowledgeBase;
+use crate::model::layout::{self, ReviewPath};
+use crate::model::run_id::RunId;
+use crate::source::frozen::{Content, FrozenSource, SourceFile};
+use crate::syntax::document::Document;
+use crate::syntax::identity::Identity;
+use crate::syntax::revision::is_commit_id;
+
+/// A count is nothing where the source, or enough of its history, is out of reach.
+#[derive(Serialize)]
+pub struct Lag {
+    pub review: ReviewPath,
+    pub run_id: RunId,
+    pub system: String,
+    pub source_identity: Identity,
+    pub reviewed_revision: String,
+    pub head: Option<String>,
+    pub commits_behind: Option<usize>,
+    pub cited_files_changed: Option<usize>,
+    pub quotes_lost: Option<usize>,
+    /// What `--git` would be given to analyse the source again.
+    #[serde(skip)]
+    pub location: Option<String>,
+}
+
+impl Lag {
+    /// A history too shallow to count still shows that `HEAD` has moved.
+    pub fn is_behind(&self) -> bool {
+        self.commits_behind.map_or(
+            self.head
+                .as_ref()
+                .is_some_and(|head| *head != self.reviewed_revision),
+            |count| count > 0,
+        )
+    }
+}
+
+/// A review that cannot be read gets a warning, and hides no other.
+pub fn survey(base: &KnowledgeBase, sources: &SourceSupply) -> Outcome<(Vec<Lag>, Findings)> {
+    let measure = |path: &ReviewPath| {
+        let mut findings = Findings::default();
+        let lag = lag(base, path, sources, &mut findings);
+        (findings.ok_or_record(lag).flatten(), findings)
+    };
+    let (lags, findings): (Vec<Option<Lag>>, Vec<Findings>) =
+        base.view().reviews()?.par_iter().map(measure).unzip();
+    Ok((
+        lags.into_iter().flatten().collect(),
+        findings
+            .into_iter()
+            .flatten()
+            .collect::<Findings>()
+            .at_most(Severity::Warning),
+    ))
+}
+
+fn lag(
+    base: &KnowledgeBase,
+    path: &ReviewPath,
+    sources: &SourceSupply,
+    findings: &mut Findings,
+) -> Outcome<Option<Lag>> {
+    let view = base.view();
+    let Some(file) = publication::generated(&view, path)? else {
+        return Ok(None);
+    };
+    let review = Review::parse(&file)?;
+    let result = findings.ok_or_record(review.result(&view).and_then(|result| result.document()));
+    let mut lag = Lag {
+        review: path.clone(),
+        run_id: review.run.clone(),
+        system: result
+            .as_ref()
+            .and_then(|result| result.value("system"))
+            .unwrap_or(path.stem())
+            .to_owned(),
+        source_identity: review.identity.clone(),
+        reviewed_revision: review.revision.clone(),
+        head: None,
+        commits_behind: None,
+        cited_files_changed: None,
+        quotes_lost: None,
+        location: None,
+    };
+    let repository = is_commit_id(&review.revision)
+        .then(|| sources.latest(&view, &review))
+        .transpose();
+    let Some(repository) = findings
+        .ok_or_record(repository.map_err(|found| found.map(|finding| finding.at(path))))
+        .flatten()
+        .flatten()
+    else {
+        return Ok(Some(lag));
+    };
+    let Some(head) = findings
+        .ok_or_record(repository.commit_at("HEAD"))
+        .flatten()
+    else {
+        return Ok(Some(lag));
+    };
+    (lag.head, lag.location) = (Some(head.id.to_string()), location(&repository));
+    if let Ok(reviewed) = FrozenSource::commit(&repository, &review.identity, &review.revision)
+        && let Content::Commit(commit) = &reviewed.content
+    {
+        lag.commits_behind = repository.commits_between(commit, &head);
+        if let Some(result) = &result {
+            (lag.cited_files_changed, lag.quotes_lost) =
+                damage(&[result, &review.document], &reviewed, commit, &head)
+                    .ok()
+                    .unzip();
+        }
+    }
+    Ok(Some(lag))
+}
+
+/// A clone in the cache is named by its URL, so that the next run fetches it again.
+fn location(repository: &Repository) -> Option<String> {
+    let is_cached = repository
+        .path
+        .parent()
+        .is_some_and(|folder| folder.ends_with(layout::SOURCES));
+    if is_cached {
+        repository.origin()
+    } else {
+        repository.path.to_str().map(str::to_owned)
+    }
+}
+
+/// How many cited files differ at `head`, and how many quotes are no longer in their file.
+fn damage(
+    documents: &[&Document],
+    source: &FrozenSource,
+    reviewed: &Commit,
+    head: &Commit,
+) -> Outcome<(usize, usize)> {
+    let cited: Vec<Cited<'_>> = documents
+        .iter()
+        .map(|document| Cited::new(document, Against::Source(source)))
+        .collect();
+    let mut by_file: BTreeMap<&str, Vec<Claim<'_>>> = BTreeMap::new();
+    for claim in cited
+        .iter()
+        .flat_map(|cited| claims::of(cited, Against::Source(source), &mut Findings::default()))
+    {
+        by_file.entry(claim.path).or_default().push(claim);
+    }
+    let (mut changed, mut lost) = (0, 0);
+    for (path, claims) in by_file {
+        let now = head.entry(path)?;
+        if reviewed.entry(path)?.map(|entry| entry.id) == now.as_ref().map(|entry| entry.id) {
+            continue;
+        }
+        let bytes = now
+            .filter(|entry| entry.kind == Kind::File)
+            .map(|entry| head.read(&entry, path))
+            .transpose()?;
+        let quotes: Vec<Sought<'_>> = claims.iter().filter_map(Claim::sought).collect();
+        let (_, found) = search::find(&SourceFile::Blob(bytes.unwrap_or_default()), &quotes)?;
+        (changed, lost) = (
+            changed + 1,
+            lost + found
+                .iter()
+                .filter(|found| **found == Found::Nowhere)
+                .count(),
+        );
+    }
+    Ok((changed, lost))
+}

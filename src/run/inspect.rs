@@ -1,0 +1,66 @@
+//! Looks at a destination, and records what a publication may replace there.
+
+use super::leases::Leases;
+use super::state::Run;
+use super::step::Step;
+use super::{incumbent, publication_progress};
+use crate::diagnostic::finding::{Findings, Outcome};
+use crate::io::view::View;
+use crate::model::layout::ReviewPath;
+use crate::model::plan::Plan;
+use crate::model::run_id::RunId;
+use crate::model::run_state::{Expected, RunState};
+use crate::syntax::identity::Identity;
+
+/// `absent` or the incumbent's digest, unless the destination is unsafe or leased to another run than `asking`.
+pub fn answer(
+    view: &View<'_>,
+    leases: &dyn Leases,
+    review: &ReviewPath,
+    source: &Identity,
+    asking: Option<&RunId>,
+) -> Outcome<Expected> {
+    let mut findings = Findings::default();
+    let incumbent = findings.ok_or_record(incumbent::inspect(view, review, source));
+    findings.ok_or_record(leases.expect_free(view.base, review, asking));
+    findings.finish_with(
+        incumbent.map(|incumbent| Expected(incumbent.map(|incumbent| incumbent.review.digest()))),
+    )
+}
+
+pub fn plan(
+    view: &View<'_>,
+    leases: &dyn Leases,
+    run: &Run,
+    review: Option<&ReviewPath>,
+) -> Outcome<Step> {
+    publication_progress::expect_open(view, run)?;
+    recording(view, leases, run, run.state.clone(), review)
+}
+
+/// The step to `next`, with its destination inspected.
+pub fn recording(
+    view: &View<'_>,
+    leases: &dyn Leases,
+    run: &Run,
+    mut next: RunState,
+    review: Option<&ReviewPath>,
+) -> Outcome<Step> {
+    let review = review
+        .cloned()
+        .or_else(|| publication_progress::destination(view, &next))
+        .unwrap_or_else(|| next.id.default_review());
+    let source = next
+        .source
+        .as_ref()
+        .map_or_else(|| run.required_source(), Ok)?;
+    next.expected = Some(answer(
+        view,
+        leases,
+        &review,
+        &source.identity,
+        Some(&next.id),
+    )?);
+    next.destination = Some(review);
+    Step::advancing(run, next, Plan::default())
+}

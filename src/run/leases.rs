@@ -1,0 +1,27 @@
+//! The one point at which a run meets workspaces: the lease on its review's destination.
+
+use crate::diagnostic::finding::Outcome;
+use crate::io::knowledge_base::KnowledgeBase;
+use crate::io::store::Store;
+use crate::model::layout::ReviewPath;
+use crate::model::run_id::RunId;
+
+/// Keeps two agents from working towards one destination. `workspace/destination.rs` implements it.
+pub trait Leases {
+    /// Refuses a destination that is leased to anybody but the run that is `asking`.
+    fn expect_free(
+        &self,
+        base: &KnowledgeBase,
+        review: &ReviewPath,
+        asking: Option<&RunId>,
+    ) -> Outcome<()>;
+
+    /// Makes the run hold a lease on `review` and on nothing else.
+    fn follow(
+        &self,
+        store: &Store,
+        base: &KnowledgeBase,
+        run: &RunId,
+        review: Option<&ReviewPath>,
+    ) -> Outcome<()>;
+}

@@ -1,0 +1,20 @@
+//! One run: its state, and the steps that move it on.
+
+pub mod arguments;
+pub mod authoring;
+pub mod fail;
+pub mod freeze;
+pub mod handoff;
+pub mod incumbent;
+pub mod inspect;
+pub mod leases;
+pub mod preview;
+pub mod publication_progress;
+pub mod publish;
+pub mod request;
+pub mod restore;
+pub mod start;
+pub mod state;
+pub mod status;
+pub mod step;
+pub mod verify;

@@ -1,0 +1,8 @@
+//! Frozen sources: how one is fixed, where this machine keeps it, and how it is read.
+
+pub mod bind;
+pub mod bindings;
+pub mod cache;
+pub mod capture;
+pub mod frozen;
+pub mod request;

@@ -1,0 +1,11 @@
+//! A revision as documents write it: a commit ID, or a capture's label.
+
+/// Whether `text` is a whole SHA-1 or SHA-256 commit ID.
+pub fn is_commit_id(text: &str) -> bool {
+    matches!(text.len(), 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// A commit ID is the same in either letter case, and a label is not.
+pub fn is_same_revision(a: &str, b: &str) -> bool {
+    a == b || (is_commit_id(a) && a.eq_ignore_ascii_case(b))
+}
