@@ -7,7 +7,6 @@
 use std::rc::Rc;
 
 use super::content::{self, Checked, Placed};
-use super::evidence::Against;
 use super::placeholders;
 use super::ties::{
     self, INPUT_PIN_KEY, NOT_APPLICABLE, REPORT_LABEL, REPORT_PIN_LABEL, RESULT_PIN_KEY,
@@ -21,7 +20,7 @@ use crate::io::view::View;
 use crate::model::file::File;
 use crate::model::layout::{self, DocumentKind, GENERATOR, ReviewPath};
 use crate::model::run_state::{Disposition, RunState, Status};
-use crate::source::frozen::FrozenSource;
+use crate::source::tree::SourceTree;
 use crate::syntax::document::Document;
 
 pub struct Chain<'a> {
@@ -308,16 +307,8 @@ impl<'a> Chain<'a> {
         future: &View<'_>,
         kinds: &[DocumentKind],
         types: &Types,
-        source: Option<&FrozenSource>,
+        tree: &SourceTree,
     ) -> Checked {
-        let against = match (source, &self.run.source) {
-            (Some(source), _) => Against::Source(source),
-            (None, Some(source)) => Against::Record {
-                identity: &source.identity,
-                revision: &source.revision,
-            },
-            (None, None) => Against::Nothing,
-        };
         let placed = |kind: DocumentKind| {
             let (file, document) = (self.require(kind).ok()?, self.document(kind)?);
             let stands_at = match (kind, self.destination) {
@@ -345,7 +336,7 @@ impl<'a> Chain<'a> {
             .filter(|kind| *kind != DocumentKind::Input)
             .filter_map(placed)
             .collect();
-        let mut checked = content::check(future, &self.run.id, &documents, against);
+        let mut checked = content::check(future, &self.run.id, &documents, tree);
         if let Some(input) = self
             .require(DocumentKind::Input)
             .ok()

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::evidence::{self, Against, Cited, Tally};
+use super::evidence;
+use super::evidence::proof::{self, Proof, Tally};
 use super::types::Type;
 use super::{links, placeholders};
 use crate::diagnostic::code::Code;
@@ -11,9 +12,10 @@ use crate::io::view::View;
 use crate::model::file::File;
 use crate::model::layout::{DocumentKind, MAX_REVIEW_STEM};
 use crate::model::run_id::RunId;
+use crate::source::frozen::FrozenSource;
+use crate::source::tree::SourceTree;
 use crate::syntax::document::Document;
 use crate::syntax::paths;
-use crate::syntax::revision::is_commit_id;
 
 const MAX_REVIEW_TITLE: usize = 100;
 
@@ -31,63 +33,54 @@ pub struct Placed<'a> {
 pub struct Checked {
     pub form: Findings,
     pub evidence: Findings,
-    /// For each document, in the order given.
-    pub tallies: Vec<(DocumentKind, Tally)>,
+    /// The citations of each document, in the order given.
+    pub proofs: Vec<(DocumentKind, Vec<Proof>)>,
 }
 
 impl Checked {
-    /// How many quotes were checked, and how many skipped.
-    pub fn quotes(&self) -> (usize, usize) {
-        self.tallies
-            .iter()
-            .fold((0, 0), |(checked, skipped), (_, tally)| {
-                (
-                    checked + tally.quotes - tally.skipped,
-                    skipped + tally.skipped,
-                )
-            })
+    /// What all the documents cite.
+    pub fn tally(&self) -> Tally {
+        Tally::of(self.proofs.iter().flat_map(|(_, proofs)| proofs))
+    }
+
+    /// The citations of one document, if it was checked.
+    pub fn proofs_of(&self, kind: DocumentKind) -> Option<&[Proof]> {
+        let (_, proofs) = self.proofs.iter().find(|(checked, _)| *checked == kind)?;
+        Some(proofs)
     }
 }
 
-pub fn check(
-    view: &View<'_>,
-    run: &RunId,
-    documents: &[Placed<'_>],
-    against: Against<'_>,
-) -> Checked {
-    let cited: Vec<Cited<'_>> = documents
-        .iter()
-        .map(|placed| Cited::new(&placed.document, against))
-        .collect();
-    let (evidence, tallies) = evidence::check(&cited, against, run);
-    let mut form = Findings::default();
-    for (placed, tally) in documents.iter().zip(&tallies) {
+/// Checks each document's type, links and evidence.
+pub fn check(view: &View<'_>, run: &RunId, documents: &[Placed<'_>], tree: &SourceTree) -> Checked {
+    let parsed: Vec<&Document> = documents.iter().map(|placed| &*placed.document).collect();
+    let proofs = evidence::prove(&parsed, tree, run);
+    let knows_attributions = !tree.first().is_some_and(FrozenSource::is_unnamed_file);
+
+    let mut checked = Checked::default();
+    for (placed, proofs) in documents.iter().zip(proofs) {
         let document = &placed.document;
-        form.add(placeholders::check(&placed.file));
-        form.add(
-            placed
-                .document_type
-                .map(|document_type| document_type.check(document, Some(placed.kind)))
-                .unwrap_or_default(),
-        );
-        form.add(links::check(view, document, &placed.stands_at));
-        match placed.kind {
-            DocumentKind::Review => form.add(review_names(document, &placed.stands_at)),
-            // Without the capture's name, not every attribution to it can be recognised.
-            _ if matches!(against, Against::Record { revision, .. } if !is_commit_id(revision)) => {
-            }
-            _ => form.add(required_quote(placed, tally, run)),
+        checked.form.add(placeholders::check(&placed.file));
+        if let Some(document_type) = placed.document_type {
+            checked
+                .form
+                .add(document_type.check(document, Some(placed.kind)));
         }
+        checked
+            .form
+            .add(links::check(view, document, &placed.stands_at));
+
+        if placed.kind == DocumentKind::Review {
+            checked.form.add(review_names(document, &placed.stands_at));
+        } else if knows_attributions {
+            checked
+                .form
+                .add(required_quote(placed, &Tally::of(&proofs), run));
+        }
+
+        checked.evidence.add(proof::findings(document, &proofs));
+        checked.proofs.push((placed.kind, proofs));
     }
-    Checked {
-        form,
-        evidence,
-        tallies: documents
-            .iter()
-            .map(|placed| placed.kind)
-            .zip(tallies)
-            .collect(),
-    }
+    checked
 }
 
 fn required_quote(placed: &Placed<'_>, tally: &Tally, run: &RunId) -> Option<Finding> {

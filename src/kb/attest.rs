@@ -39,7 +39,7 @@ pub fn attest(
             "verifier": {"name": "aas", "version": env!("CARGO_PKG_VERSION")},
             "run": review.run,
             "source": {"identity": review.identity, "revision": review.revision},
-            "quotes": {"checked": verified.quotes_checked, "skipped": verified.quotes_skipped},
+            "quotes": {"checked": verified.tally.quotes_checked(), "skipped": verified.tally.quotes_skipped},
             "warnings": warnings.count(Severity::Warning),
         },
     });

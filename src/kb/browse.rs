@@ -2,7 +2,7 @@
 
 use regex::bytes::RegexBuilder;
 
-use crate::check::evidence::{self, Against, Cited};
+use crate::check::evidence::{self, proof};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
@@ -13,7 +13,8 @@ use crate::io::knowledge_base::KnowledgeBase;
 use crate::model::file::File;
 use crate::model::run_id::RunId;
 use crate::run::state::Run;
-use crate::source::frozen::{Content, FrozenSource, SourceFile};
+use crate::source::file::SourceFile;
+use crate::source::tree::SourceTree;
 use crate::syntax::citation::is_attribution;
 use crate::syntax::place::{LineRange, Place};
 
@@ -22,16 +23,20 @@ pub type Lines<'a> = &'a mut dyn FnMut(&str, u64, &str);
 
 pub struct SourceBrowser {
     run: RunId,
-    source: FrozenSource,
+    source: SourceTree,
 }
 
 impl SourceBrowser {
     pub fn open(base: &KnowledgeBase, id: &RunId) -> Outcome<Self> {
         let run = Run::read(&base.view(), id)?;
-        Ok(Self {
+        run.required_source()?;
+
+        let mut findings = Findings::default();
+        let source = run.source_tree(base, &mut findings);
+        findings.finish_with(Some(Self {
             run: id.clone(),
-            source: FrozenSource::open(base, run.required_source()?)?,
-        })
+            source,
+        }))
     }
 
     /// The paths in a folder, where a last `/` marks a folder, or else every file below it.
@@ -41,43 +46,24 @@ impl SourceBrowser {
             .unwrap_or(folder)
             .trim_end_matches('/');
         let folder = if folder == "." { "" } else { folder };
-        let commit = match &self.source.content {
-            Content::Capture(capture) if folder.is_empty() => {
-                return Ok(vec![capture.name.clone()]);
-            }
-            Content::Commit(commit) => commit
-                .entry(folder)?
-                .filter(|entry| entry.kind == Kind::Folder)
-                .map(|entry| (commit, entry)),
-            Content::Capture(_) => None,
-        };
-        let Some((commit, entry)) = commit else {
-            return self.source.file(folder).map(|_| vec![folder.to_owned()]);
-        };
+        if self.source.kind_at(folder)? != Some(Kind::Folder) {
+            self.source.file(folder)?;
+            return Ok(vec![folder.to_owned()]);
+        }
+
         if recursive {
-            return Ok(commit
-                .files(folder, |_| true)?
-                .into_iter()
+            let files = self.source.files(folder)?.into_iter();
+            return Ok(files
                 .filter(|file| file.kind == Kind::File)
-                .map(|file| file.name)
+                .map(|file| file.path)
                 .collect());
         }
-        let prefix = if folder.is_empty() {
-            String::new()
-        } else {
-            format!("{folder}/")
-        };
-        Ok(commit
-            .children(&entry)?
-            .iter()
-            .map(|child| {
-                format!(
-                    "{prefix}{}{}",
-                    child.name,
-                    if child.kind == Kind::File { "" } else { "/" }
-                )
-            })
-            .collect())
+        let children = self.source.children(folder)?.into_iter();
+        let marked = children.map(|child| match child.kind {
+            Kind::File => child.path,
+            _ => child.path + "/",
+        });
+        Ok(marked.collect())
     }
 
     /// A range that runs past the end of the file is shown as far as it goes.
@@ -147,7 +133,7 @@ impl SourceBrowser {
             let Some(file) = unread.ok_or_record(self.source.file(&path)) else {
                 continue;
             };
-            if matches!(&file, SourceFile::Blob(bytes) if bytes.iter().take(8000).any(|byte| *byte == 0))
+            if matches!(&file, SourceFile::InMemory(bytes) if bytes.iter().take(8000).any(|byte| *byte == 0))
             {
                 continue;
             }
@@ -195,7 +181,7 @@ impl SourceBrowser {
                 return Err(unquotable(format!(
                     "has a control character on line {number}"
                 )));
-            } else if is_attribution(line, self.source.names()) {
+            } else if is_attribution(line, evidence::citation_context(&self.source)) {
                 return Err(unquotable(format!(
                     "has on line {number} what would read as an attribution"
                 )));
@@ -216,14 +202,18 @@ impl SourceBrowser {
                 }
             )));
         }
+        let revision = self
+            .source
+            .locate(&place.path)
+            .map_or("", |located| &located.source.revision);
         block += &format!(
             "> --- {} @ {}\n",
             code_span(&format!("{}:{range}", place.path)),
-            code_span(&self.source.revision)
+            code_span(revision)
         );
         let document = File::new("", format!("---\nquote:\n---\n{block}")).document()?;
-        let against = Against::Source(&self.source);
-        let (findings, _) = evidence::check(&[Cited::new(&document, against)], against, &self.run);
+        let proofs = evidence::prove(&[&document], &self.source, &self.run).concat();
+        let findings = proof::findings(&document, &proofs);
         if findings.is_empty() {
             Ok(block)
         } else {

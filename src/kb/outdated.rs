@@ -6,9 +6,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::supply::SourceSupply;
-use crate::check::evidence::claims::{self, Claim};
+use crate::check::evidence;
+use crate::check::evidence::proof::Proof;
 use crate::check::evidence::search::{self, Found, Sought};
-use crate::check::evidence::{Against, Cited};
 use crate::check::publication::{self, Review};
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
@@ -16,8 +16,8 @@ use crate::io::git::{Commit, Kind, Repository};
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::model::layout::{self, ReviewPath};
 use crate::model::run_id::RunId;
-use crate::source::frozen::{Content, FrozenSource, SourceFile};
-use crate::syntax::document::Document;
+use crate::source::file::SourceFile;
+use crate::source::open;
 use crate::syntax::identity::Identity;
 use crate::syntax::revision::is_commit_id;
 
@@ -114,16 +114,15 @@ fn lag(
         return Ok(Some(lag));
     };
     (lag.head, lag.location) = (Some(head.id.to_string()), location(&repository));
-    if let Ok(reviewed) = FrozenSource::commit(&repository, &review.identity, &review.revision)
-        && let Content::Commit(commit) = &reviewed.content
-    {
-        lag.commits_behind = repository.commits_between(commit, &head);
-        if let Some(result) = &result {
-            (lag.cited_files_changed, lag.quotes_lost) =
-                damage(&[result, &review.document], &reviewed, commit, &head)
-                    .ok()
-                    .unzip();
-        }
+    let Ok(Some(reviewed)) = repository.commit(&review.revision) else {
+        return Ok(Some(lag));
+    };
+    lag.commits_behind = repository.commits_between(&reviewed, &head);
+
+    if let Some(result) = &result {
+        let tree = open::commit(&repository, &review.identity, &review.revision)?.into();
+        let proofs = evidence::prove(&[result, &review.document], &tree, &review.run).concat();
+        (lag.cited_files_changed, lag.quotes_lost) = damage(&proofs, &reviewed, &head).ok().unzip();
     }
     Ok(Some(lag))
 }
@@ -142,25 +141,18 @@ fn location(repository: &Repository) -> Option<String> {
 }
 
 /// How many cited files differ at `head`, and how many quotes are no longer in their file.
-fn damage(
-    documents: &[&Document],
-    source: &FrozenSource,
-    reviewed: &Commit,
-    head: &Commit,
-) -> Outcome<(usize, usize)> {
-    let cited: Vec<Cited<'_>> = documents
-        .iter()
-        .map(|document| Cited::new(document, Against::Source(source)))
-        .collect();
-    let mut by_file: BTreeMap<&str, Vec<Claim<'_>>> = BTreeMap::new();
-    for claim in cited
-        .iter()
-        .flat_map(|cited| claims::of(cited, Against::Source(source), &mut Findings::default()))
-    {
-        by_file.entry(claim.path).or_default().push(claim);
+fn damage(proofs: &[Proof], reviewed: &Commit, head: &Commit) -> Outcome<(usize, usize)> {
+    let mut quotes_by_file: BTreeMap<&str, Vec<Sought<'_>>> = BTreeMap::new();
+    for proof in proofs {
+        let Some(cited) = &proof.cited else { continue };
+        let quotes = quotes_by_file.entry(&cited.place.path).or_default();
+        if let Some(text) = &proof.citation.quoted {
+            quotes.push(Sought { text, lines: &[] });
+        }
     }
+
     let (mut changed, mut lost) = (0, 0);
-    for (path, claims) in by_file {
+    for (path, quotes) in quotes_by_file {
         let now = head.entry(path)?;
         if reviewed.entry(path)?.map(|entry| entry.id) == now.as_ref().map(|entry| entry.id) {
             continue;
@@ -169,8 +161,7 @@ fn damage(
             .filter(|entry| entry.kind == Kind::File)
             .map(|entry| head.read(&entry, path))
             .transpose()?;
-        let quotes: Vec<Sought<'_>> = claims.iter().filter_map(Claim::sought).collect();
-        let (_, found) = search::find(&SourceFile::Blob(bytes.unwrap_or_default()), &quotes)?;
+        let (_, found) = search::find(&SourceFile::InMemory(bytes.unwrap_or_default()), &quotes)?;
         (changed, lost) = (
             changed + 1,
             lost + found

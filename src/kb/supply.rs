@@ -14,9 +14,9 @@ use crate::model::digest::Digest;
 use crate::model::run_state::{SourceKind, SourceRecord};
 use crate::run::state::Run;
 use crate::source::bindings::Bindings;
-use crate::source::cache;
 use crate::source::capture::Capture;
-use crate::source::frozen::{FrozenSource, open_repository};
+use crate::source::frozen::FrozenSource;
+use crate::source::{cache, open};
 use crate::syntax::identity::Identity;
 use crate::syntax::revision::is_commit_id;
 
@@ -92,7 +92,7 @@ impl SourceSupply {
         // A run whose source is out of reach gets its own finding, so that is no reason to give here.
         let of_run = recorded
             .iter()
-            .map(|source| FrozenSource::open(view.base, source))
+            .map(|source| open::recorded(view.base, source))
             .filter(Result::is_ok);
         let bound = self
             .bound
@@ -137,7 +137,7 @@ impl SourceSupply {
             .get(&review.identity)
             .filter(|path| path.is_dir())
         {
-            return open_repository(&review.identity, path).map(Some);
+            return open::repository(&review.identity, path).map(Some);
         }
         let recorded = self.recorded(view, review);
         let is_capture = recorded
@@ -182,8 +182,8 @@ impl SourceSupply {
 /// A folder means Git, and a file a capture, whose digest is checked if the run or the label gives one.
 fn open_at(path: &Path, review: &Review, recorded: Option<&SourceRecord>) -> Outcome<FrozenSource> {
     if path.is_dir() {
-        return FrozenSource::commit(
-            &open_repository(&review.identity, path)?,
+        return open::commit(
+            &open::repository(&review.identity, path)?,
             &review.identity,
             &review.revision,
         );
@@ -200,7 +200,7 @@ fn open_at(path: &Path, review: &Review, recorded: Option<&SourceRecord>) -> Out
         .file_name()
         .unwrap_or_default()
         .to_string_lossy();
-    Ok(FrozenSource::capture(
+    Ok(FrozenSource::of_capture(
         Capture::open(path, &name, digest)?,
         &review.identity,
         &review.revision,
@@ -209,9 +209,8 @@ fn open_at(path: &Path, review: &Review, recorded: Option<&SourceRecord>) -> Out
 
 /// A commit never changes, so a clone that already has it needs no network.
 fn fetch_commit(base: &KnowledgeBase, url: &str, review: &Review) -> Outcome<FrozenSource> {
-    let commit = |repository: Repository| {
-        FrozenSource::commit(&repository, &review.identity, &review.revision)
-    };
+    let commit =
+        |repository: Repository| open::commit(&repository, &review.identity, &review.revision);
     let cached = cache::location(base, url)
         .and_then(|clone| Repository::open(&clone))
         .and_then(commit);

@@ -69,7 +69,7 @@ pub fn handoff(base: &KnowledgeBase, id: &RunId) -> Outcome<(String, Findings)> 
     }
     let checked = format!(
         "The identities, the digests and {} verify. That does not certify the analysis's judgments.",
-        counted(verified.quotes_checked, "quote")
+        counted(verified.tally.quotes_checked(), "quote")
     );
     Ok((
         format!(

@@ -14,6 +14,8 @@ use crate::model::file::File;
 use crate::model::layout::{DocumentKind, INCUMBENT_REVIEW, RESTORED_REVIEW, ReviewPath};
 use crate::model::run_id::RunId;
 use crate::model::run_state::RunState;
+use crate::source::open;
+use crate::source::tree::SourceTree;
 
 /// How far the publication of a running run has got.
 pub enum PublicationProgress {
@@ -113,12 +115,15 @@ impl PublicationProgress {
 fn passes_chain(view: &View<'_>, run: &RunState, review: &ReviewPath) -> bool {
     let chain = Chain::new(view, run, Some(review), review.as_str());
     // Broken settings must not keep a run from being failed, so the built-in types then stand in.
-    let content = chain.content(
-        view,
-        &DocumentKind::ALL,
-        &Settings::read(view).unwrap_or_default().types,
-        None,
-    );
+    let types = Settings::read(view).unwrap_or_default().types;
+    let tree = run
+        .source
+        .as_ref()
+        .map(open::unopened)
+        .map(SourceTree::from)
+        .unwrap_or_default();
+
+    let content = chain.content(view, &DocumentKind::ALL, &types, &tree);
     chain.ties(&DocumentKind::ALL).is_empty()
         && content.form.is_empty()
         && content.evidence.is_empty()

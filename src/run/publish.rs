@@ -11,7 +11,7 @@ use super::state::Run;
 use super::step::{self, Step};
 use super::{fail, verify};
 use crate::check::chain::Chain;
-use crate::check::evidence::Tally;
+use crate::check::evidence::proof::Tally;
 use crate::check::gates::evaluation::{Evaluation, Facts, Truth};
 use crate::check::settings::Settings;
 use crate::check::types::Types;
@@ -176,20 +176,16 @@ pub fn check_documents(
     types: &Types,
 ) -> (Findings, Option<Tally>) {
     let mut findings = chain.ties(kinds);
-    let source = findings.ok_or_record(run.source(view.base)).flatten();
+    let tree = run.source_tree(view.base, &mut findings);
     let plan = if chain.unpublished().is_some() {
         Plan::default()
     } else {
         public_changes(view, chain, &run.state.id, chain.destination())
     };
-    let checked = chain.content(&view.after(&plan), kinds, types, source.as_ref());
+    let checked = chain.content(&view.after(&plan), kinds, types, &tree);
+    let tally = checked.proofs_of(DocumentKind::Result).map(Tally::of);
     findings.add(checked.form);
     findings.add(checked.evidence);
-    let tally = checked
-        .tallies
-        .iter()
-        .find(|(kind, _)| *kind == DocumentKind::Result)
-        .map(|(_, tally)| *tally);
     (placeholders::without_echoes(findings), tally)
 }
 

@@ -4,6 +4,7 @@ use super::publication_progress::{self, PublicationProgress};
 use super::state::Run;
 use crate::check::chain::Chain;
 use crate::check::content::Checked;
+use crate::check::evidence::proof::Tally;
 use crate::check::ties;
 use crate::check::types::Types;
 use crate::diagnostic::code::Code;
@@ -17,8 +18,7 @@ use crate::model::run_state::Status;
 #[derive(Default)]
 pub struct Verified {
     pub findings: Findings,
-    pub quotes_checked: usize,
-    pub quotes_skipped: usize,
+    pub tally: Tally,
 }
 
 impl From<Findings> for Verified {
@@ -32,14 +32,10 @@ impl From<Findings> for Verified {
 
 pub fn check(view: &View<'_>, types: &Types, run: &Run) -> Verified {
     let (mut findings, checked) = check_with_content(view, types, run, &DocumentKind::ALL);
-    let (quotes_checked, quotes_skipped) = checked.quotes();
+    let tally = checked.tally();
     findings.add(checked.form);
     findings.add(checked.evidence);
-    Verified {
-        findings,
-        quotes_checked,
-        quotes_skipped,
-    }
+    Verified { findings, tally }
 }
 
 /// Like [`check`], but a run that is not complete fails.
@@ -66,7 +62,7 @@ pub fn check_with_content(
     wanted: &[DocumentKind],
 ) -> (Findings, Checked) {
     let (state, mut findings) = (&run.state, Findings::default());
-    let source = findings.ok_or_record(run.source(view.base)).flatten();
+    let tree = run.source_tree(view.base, &mut findings);
     let Status::Complete { result, .. } = state.status else {
         if state.status == Status::Running {
             findings.add(interruption(view, run).unwrap_or_else(|unreadable| unreadable));
@@ -113,10 +109,7 @@ pub fn check_with_content(
         .into_iter()
         .filter(|kind| wanted.contains(kind))
         .collect();
-    (
-        findings,
-        chain.content(view, &contents, types, source.as_ref()),
-    )
+    (findings, chain.content(view, &contents, types, &tree))
 }
 
 pub fn expect_pinned(view: &View<'_>, path: &str, digest: Digest) -> Outcome<()> {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::bindings::Bindings;
-use super::frozen;
+use super::open;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::wording::quote_for_message;
@@ -29,7 +29,7 @@ pub fn bind(base: &KnowledgeBase, identity: &Identity, path: &Path) -> Outcome<P
         .ok_or_else(missing)?;
     if path.is_dir() {
         let help = "name the folder that holds `.git`, or a bare repository";
-        frozen::open_repository(identity, &path).map_err(|findings| {
+        open::repository(identity, &path).map_err(|findings| {
             Finding::new(Code::SourceInvalid, findings.worst_message(), help)
         })?;
     }

@@ -8,6 +8,7 @@ use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::wording::quote_for_message;
 use crate::io::disk;
 use crate::model::digest::{Digest, Hasher};
+use crate::syntax::paths;
 
 /// How much of a source file is looked at in one go.
 pub const CHUNK: usize = 1 << 20;
@@ -30,6 +31,11 @@ impl Capture {
             digest,
             size,
         })
+    }
+
+    /// Whether `path` means this file. A capture answers to its name, in any folder.
+    pub fn answers_to(&self, path: &str) -> bool {
+        paths::file_name(path) == self.name
     }
 
     /// Passes on the whole file, and fails afterwards if those were not the frozen bytes.

@@ -4,5 +4,8 @@ pub mod bind;
 pub mod bindings;
 pub mod cache;
 pub mod capture;
+pub mod file;
 pub mod frozen;
+pub mod open;
 pub mod request;
+pub mod tree;

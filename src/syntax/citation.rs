@@ -33,10 +33,11 @@ pub enum Reference {
     Url(String),
     /// What follows an `@` after a link, on an attribution line.
     Revision(String),
+    Flawed(Flaw),
 }
 
 #[derive(Debug)]
-pub struct Quote {
+struct Quote {
     pub text: String,
     /// The first line of the text.
     pub span: Span,
@@ -45,7 +46,7 @@ pub struct Quote {
 }
 
 #[derive(Debug)]
-pub struct Anchor {
+struct Anchor {
     pub reference: Reference,
     pub span: Span,
 }
@@ -59,11 +60,77 @@ pub enum Flaw {
 }
 
 #[derive(Default, Debug)]
-pub struct Citations {
+struct Citations {
     pub quotes: Vec<Quote>,
     /// Includes code spans such as `node:18`, which only the source can tell from anchors.
     pub anchors: Vec<Anchor>,
     pub flaws: Vec<(Span, Flaw)>,
+}
+
+/// Something that a reader would take for evidence.
+#[derive(Clone, Debug)]
+pub struct Citation {
+    pub kind: CitationKind,
+    /// All of it: a quote's text and attribution, a code span with its backticks, or a link.
+    pub span: Span,
+    /// The part that names the source: a quote's attribution, and otherwise the same as `span`.
+    pub reference_span: Span,
+    pub reference: Reference,
+    /// A quote's text, as it is to occur in the source.
+    pub quoted: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CitationKind {
+    Quote,
+    Anchor,
+    Link,
+}
+
+impl Citation {
+    fn without_text(kind: CitationKind, span: Span, reference: Reference) -> Self {
+        Self {
+            kind,
+            reference_span: span.clone(),
+            span,
+            reference,
+            quoted: None,
+        }
+    }
+}
+
+/// The citations of a document, in the order in which they stand.
+pub fn find(document: &Document, names: Names<'_>) -> Vec<Citation> {
+    let found = Citations::of(document, names);
+
+    let mut citations = Vec::new();
+    for quote in found.quotes {
+        citations.push(Citation {
+            kind: CitationKind::Quote,
+            span: quote.span.start..quote.attribution.end,
+            reference_span: quote.attribution,
+            reference: quote.reference,
+            quoted: Some(quote.text),
+        });
+    }
+    for Anchor { reference, span } in found.anchors {
+        let kind = match reference {
+            Reference::Permalink(_) => CitationKind::Link,
+            _ => CitationKind::Anchor,
+        };
+        citations.push(Citation::without_text(kind, span, reference));
+    }
+    for (span, flaw) in found.flaws {
+        citations.push(Citation::without_text(
+            CitationKind::Quote,
+            span,
+            Reference::Flawed(flaw),
+        ));
+    }
+
+    citations.sort_by_key(|citation| citation.span.start);
+    citations
 }
 
 impl Citations {
@@ -271,7 +338,7 @@ fn attribution(
             Some(2)
         }
         Reference::Written { .. } | Reference::Url(_) => line.starts_with("---").then_some(3),
-        Reference::Revision(_) => None,
+        Reference::Revision(_) | Reference::Flawed(_) => None,
     };
     let ranked = references
         .iter()
@@ -284,7 +351,7 @@ fn attribution(
     references.retain(|other| match other {
         Reference::Written { place, revision } => !place.lines.is_empty() || revision.is_some(),
         Reference::Permalink(_) | Reference::Revision(_) => true,
-        Reference::Url(_) => false,
+        Reference::Url(_) | Reference::Flawed(_) => false,
     });
     references.insert(0, primary);
     references

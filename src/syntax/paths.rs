@@ -11,6 +11,22 @@ pub fn stem(path: &str) -> &str {
     name.strip_suffix(".md").unwrap_or(name)
 }
 
+/// What follows the last dot of the last segment.
+pub fn extension(path: &str) -> Option<&str> {
+    let (_, extension) = file_name(path).rsplit_once('.')?;
+    (!extension.is_empty()).then_some(extension)
+}
+
+/// The path of `name` in `folder`, which is empty for the top.
+pub fn below(folder: &str, name: &str) -> String {
+    if folder.is_empty() {
+        name.to_owned()
+    } else {
+        format!("{folder}/{name}")
+    }
+}
+
+/// All but the last segment.
 pub fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }

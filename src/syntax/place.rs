@@ -49,6 +49,13 @@ pub struct Place {
 }
 
 impl Place {
+    pub fn whole(path: &str) -> Self {
+        Self {
+            path: path.to_owned(),
+            lines: Vec::new(),
+        }
+    }
+
     /// Reads `path` or `path:ranges`.
     pub fn parse(text: &str) -> Self {
         let text = text.trim();

@@ -7,7 +7,7 @@ use proptest::sample::Index;
 
 use super::seeded;
 use super::support::put;
-use crate::check::evidence::{self, Against, Cited};
+use crate::check::evidence::{self, proof};
 use crate::diagnostic::code::Code;
 use crate::model::digest::Digest;
 use crate::model::file::File;
@@ -17,6 +17,7 @@ use crate::model::run_state::{Ending, Expected, RunState, SourceKind, SourceReco
 use crate::run::state::Run;
 use crate::source::capture::Capture;
 use crate::source::frozen::FrozenSource;
+use crate::source::tree::SourceTree;
 use crate::syntax::citation::is_attribution;
 use crate::syntax::identity::Identity;
 
@@ -25,21 +26,20 @@ fn id() -> RunId {
 }
 
 /// What quoting `text` from the source comes to. Nothing if no quote can hold it.
-fn verdict(source: &FrozenSource, text: &str) -> Option<Vec<Code>> {
+fn verdict(source: &SourceTree, text: &str) -> Option<Vec<Code>> {
     let lines = || text.split(['\n', '\r']);
-    if text.trim().is_empty() || lines().any(|line| is_attribution(line, source.names())) {
+    if text.trim().is_empty()
+        || lines().any(|line| is_attribution(line, evidence::citation_context(source)))
+    {
         return None;
     }
     let block: String = lines().map(|line| format!("> {line}\n")).collect();
     let document = File::new("f.md", format!("---\na: 1\n---\n{block}> --- `paper.md`\n"))
         .document()
         .unwrap();
-    let (findings, tallies) = evidence::check(
-        &[Cited::new(&document, Against::Source(source))],
-        Against::Source(source),
-        &id(),
-    );
-    assert_eq!(tallies[0].quotes, 1);
+    let proofs = evidence::prove(&[&document], source, &id()).concat();
+    assert_eq!(proof::Tally::of(&proofs).quotes, 1);
+    let findings = proof::findings(&document, &proofs);
     Some(findings.iter().map(|finding| finding.code).collect())
 }
 
@@ -73,7 +73,7 @@ proptest! {
         let folder = tempfile::tempdir().unwrap();
         put(folder.path().join("paper.md"), &text);
         let capture = Capture::open(&folder.path().join("paper.md"), "paper.md", None).unwrap();
-        let source = FrozenSource::capture(capture, &Identity::new("paper"), "v1");
+        let source = FrozenSource::of_capture(capture, &Identity::new("paper"), "v1").into();
         let rest: Vec<char> = text.chars().skip(start.index(text.chars().count())).collect();
         let mut span = rest[..=length.index(rest.len())].to_vec();
         let Some(codes) = verdict(&source, &span.iter().collect::<String>()) else { return Ok(()) };

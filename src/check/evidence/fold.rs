@@ -3,7 +3,7 @@
 //! This works on bytes, because a source need not be UTF-8.
 
 use crate::diagnostic::finding::Outcome;
-use crate::source::frozen::SourceFile;
+use crate::source::file::SourceFile;
 use crate::syntax::place::LineRange;
 
 pub fn folded(text: &str) -> String {
@@ -150,7 +150,7 @@ mod tests {
             ("a\rb\x0cc\u{2028}d\n", 1),
         ] {
             assert_eq!(
-                slide(&SourceFile::Blob(text.into()), 0, |_| {}).unwrap(),
+                slide(&SourceFile::InMemory(text.into()), 0, |_| {}).unwrap(),
                 lines,
                 "{text:?}"
             );

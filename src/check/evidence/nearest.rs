@@ -8,7 +8,7 @@ use memchr::memmem;
 
 use super::fold::{Window, folded, slide};
 use crate::diagnostic::finding::Outcome;
-use crate::source::frozen::SourceFile;
+use crate::source::file::SourceFile;
 use crate::syntax::place::LineRange;
 
 const FRAGMENTS: usize = 10;
@@ -143,7 +143,7 @@ mod tests {
 
     fn nearest(source: &str, quote: &str) -> Option<(String, String)> {
         let found = find(
-            &SourceFile::Blob(source.into()),
+            &SourceFile::InMemory(source.into()),
             [quote].into_iter(),
             &mut Budget::default(),
         )
@@ -180,7 +180,7 @@ mod tests {
     #[test]
     fn the_budget_bounds_how_many_quotes_get_a_suggestion() {
         let found = find(
-            &SourceFile::Blob("abcdef".into()),
+            &SourceFile::InMemory("abcdef".into()),
             std::iter::repeat_n("abcdeg", 1000),
             &mut Budget::default(),
         )

@@ -7,7 +7,7 @@ use memchr::memmem;
 
 use super::fold::{Window, folded, slide};
 use crate::diagnostic::finding::Outcome;
-use crate::source::frozen::SourceFile;
+use crate::source::file::SourceFile;
 use crate::syntax::place::{LineRange, merged};
 
 /// Up to here, a vectorised search for each quote beats one automaton for all.
@@ -27,7 +27,7 @@ pub enum Found {
     Nowhere,
     /// Only outside the cited lines, and first at these.
     Elsewhere(LineRange),
-    AsCited,
+    AsCited(LineRange),
 }
 
 /// One folded text, with every quote of it.
@@ -51,12 +51,12 @@ impl Needle {
             found[quote] = if cites_lines {
                 Found::Elsewhere(at)
             } else {
-                Found::AsCited
+                Found::AsCited(at)
             };
         }
         while let Some((range, quote)) = self.ahead.pop_if(|(range, _)| range.first <= at.first) {
             if at.last <= range.last {
-                found[quote] = Found::AsCited;
+                found[quote] = Found::AsCited(at);
             }
         }
     }
@@ -169,7 +169,7 @@ mod tests {
     #[test]
     fn a_quote_is_found_across_windows_with_its_true_lines() {
         let filler = "filler\n".repeat(CHUNK / 7 - 1);
-        let file = SourceFile::Blob(
+        let file = SourceFile::InMemory(
             format!("{filler}the needle\n\n  lies across\n{filler}{filler}").into(),
         );
         let first = CHUNK as u64 / 7;
@@ -198,10 +198,10 @@ mod tests {
         ) {
             let cited: Vec<[LineRange; 1]> = quotes.iter().map(|(_, first, more)| [range(*first as u64 + 1, (first + more) as u64 + 1)]).collect();
             let sought: Vec<Sought<'_>> = quotes.iter().zip(&cited).map(|((text, ..), lines)| Sought { text, lines }).collect();
-            let (_, found) = find(&SourceFile::Blob(lines.join("\n").into()), &sought).unwrap();
+            let (_, found) = find(&SourceFile::InMemory(lines.join("\n").into()), &sought).unwrap();
             for ((text, first, more), found) in quotes.iter().zip(found) {
                 let part: Vec<&str> = lines.iter().skip(*first).take(more + 1).map(String::as_str).collect();
-                prop_assert_eq!(found == Found::AsCited, folded(&part.join("\n")).contains(text));
+                prop_assert_eq!(matches!(found, Found::AsCited(_)), folded(&part.join("\n")).contains(text));
                 prop_assert_eq!(found != Found::Nowhere, folded(&lines.join("\n")).contains(text));
             }
         }
@@ -218,13 +218,13 @@ mod tests {
             .map(|text| Sought { text, lines: &[] })
             .collect();
         let (_, found) = find(
-            &SourceFile::Blob(("a".repeat(10_000) + "b").into()),
+            &SourceFile::InMemory(("a".repeat(10_000) + "b").into()),
             &sought,
         )
         .unwrap();
         assert_eq!(
             found,
-            [vec![Found::AsCited; 61], vec![Found::Nowhere]].concat()
+            [vec![Found::AsCited(range(1, 1)); 61], vec![Found::Nowhere]].concat()
         );
     }
 }

@@ -92,8 +92,8 @@ pub struct Verification {
 
 impl Verification {
     fn add(&mut self, subject: impl ToString, verified: Verified) {
-        self.summary.quotes_checked += verified.quotes_checked;
-        self.summary.quotes_skipped += verified.quotes_skipped;
+        self.summary.quotes_checked += verified.tally.quotes_checked();
+        self.summary.quotes_skipped += verified.tally.quotes_skipped;
         self.subjects
             .push((subject.to_string(), verified.findings.sorted()));
     }

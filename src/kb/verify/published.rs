@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use super::Shared;
 use crate::check::content::{self, Placed};
-use crate::check::evidence::Against;
 use crate::check::publication::{Review, ReviewsByRun};
 use crate::check::ties::{self, REPORT_LABEL, REVIEW_LABEL, STATE_LABEL};
 use crate::diagnostic::code::Code;
@@ -15,6 +14,7 @@ use crate::io::view::View;
 use crate::model::file::File;
 use crate::model::layout::{DocumentKind, ReviewPath, STATE};
 use crate::run::verify::Verified;
+use crate::source::frozen::FrozenSource;
 
 pub fn not_generated(path: &ReviewPath) -> Finding {
     Finding::new(
@@ -57,23 +57,14 @@ pub fn check(view: &View<'_>, shared: &Shared<'_>, path: &ReviewPath, file: &Rc<
         .chain(placed(DocumentKind::Review, file))
         .collect();
     let source = sources.open(view, &review, &mut findings);
-    let against = source.as_ref().map_or(
-        Against::Record {
-            identity: &review.identity,
-            revision: &review.revision,
-        },
-        Against::Source,
-    );
-    let checked = content::check(view, &review.run, &documents, against);
-    let (quotes_checked, quotes_skipped) = checked.quotes();
+    let source = source
+        .unwrap_or_else(|| FrozenSource::out_of_reach(&review.identity, &review.revision, None));
+    let checked = content::check(view, &review.run, &documents, &source.into());
+    let tally = checked.tally();
     // Published bytes cannot be mended, so only what makes them untrue is an error.
     findings.add(checked.form.at_most(Severity::Warning));
     findings.add(checked.evidence);
-    Verified {
-        findings,
-        quotes_checked,
-        quotes_skipped,
-    }
+    Verified { findings, tally }
 }
 
 /// A result that lacks one of these lines has a flaw of form, but one that names another run's files is untrue.

@@ -18,7 +18,8 @@ use crate::model::run_id::RunId;
 use crate::model::run_state::{
     Disposition, Ending, Expected, RunState, SourceKind, SourceRecord, Status,
 };
-use crate::source::frozen::FrozenSource;
+use crate::source::open;
+use crate::source::tree::SourceTree;
 use crate::syntax::document::Document;
 use crate::syntax::identity::Identity;
 use crate::syntax::revision::is_commit_id;
@@ -80,15 +81,18 @@ impl Run {
         .into())
     }
 
-    /// Opens the frozen source, if the run has one.
-    pub fn source(&self, base: &KnowledgeBase) -> Outcome<Option<FrozenSource>> {
-        let opened = self
-            .state
-            .source
-            .as_ref()
-            .map(|source| FrozenSource::open(base, source))
-            .transpose();
-        opened.map_err(|findings| findings.map(|finding| self.document.at_key("source", finding)))
+    /// Opens the run's sources. One that cannot be opened is in the tree as out of reach, and the
+    /// reason goes into `findings`.
+    pub fn source_tree(&self, base: &KnowledgeBase, findings: &mut Findings) -> SourceTree {
+        let Some(record) = &self.state.source else {
+            return SourceTree::default();
+        };
+
+        let source = open::recorded(base, record).unwrap_or_else(|reasons| {
+            findings.add(reasons.map(|reason| self.document.at_key("source", reason)));
+            open::unopened(record)
+        });
+        source.into()
     }
 
     pub fn required_source(&self) -> Outcome<&SourceRecord> {

@@ -1,0 +1,28 @@
+//! One file of a source, which can be read more than once.
+
+use super::capture::{CHUNK, Capture};
+use crate::diagnostic::finding::Outcome;
+
+/// The bytes of a file. A capture may be larger than memory, so callers read in chunks.
+pub enum SourceFile<'a> {
+    InMemory(Vec<u8>),
+    Streamed(&'a Capture),
+}
+
+impl SourceFile<'_> {
+    /// Passes on the whole file, chunk by chunk.
+    pub fn read(&self, each: &mut dyn FnMut(&[u8])) -> Outcome<()> {
+        match self {
+            Self::InMemory(bytes) => bytes.chunks(CHUNK).for_each(each),
+            Self::Streamed(capture) => capture.read(each)?,
+        }
+        Ok(())
+    }
+
+    pub fn size(&self) -> u64 {
+        match self {
+            Self::InMemory(bytes) => bytes.len() as u64,
+            Self::Streamed(capture) => capture.size,
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! All the sources of a run or a publication, read as one tree.
+//!
+//! The first source is the top of the tree. A further repository is the folder of its name, and a
+//! further capture the file of its name.
+
+use super::file::SourceFile;
+use super::frozen::{FrozenSource, SourceEntry};
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Outcome};
+use crate::io::git::Kind;
+use crate::syntax::paths;
+
+/// What the checker and `aas source` read. It is empty for a run that has frozen nothing.
+#[derive(Default)]
+pub struct SourceTree {
+    sources: Vec<FrozenSource>,
+}
+
+/// A path of the tree, as the source that holds it knows it.
+#[derive(Clone, Copy)]
+pub struct Located<'a> {
+    /// The source's position in [`SourceTree::sources`].
+    pub index: usize,
+    pub source: &'a FrozenSource,
+    pub path: &'a str,
+}
+
+impl From<FrozenSource> for SourceTree {
+    fn from(first: FrozenSource) -> Self {
+        Self {
+            sources: vec![first],
+        }
+    }
+}
+
+impl SourceTree {
+    /// Puts a further source at `name`.
+    pub fn add(&mut self, name: &str, mut source: FrozenSource) {
+        source.name = Some(name.to_owned());
+        self.sources.push(source);
+    }
+
+    /// The first source, then the further ones.
+    pub fn sources(&self) -> &[FrozenSource] {
+        &self.sources
+    }
+
+    pub fn first(&self) -> Option<&FrozenSource> {
+        self.sources.first()
+    }
+
+    /// The source that `path` leads into, whether or not it has such a file.
+    pub fn locate<'a>(&'a self, path: &'a str) -> Option<Located<'a>> {
+        let mut located = Located {
+            index: 0,
+            source: self.first()?,
+            path,
+        };
+
+        // A submodule may have one of its own, so the longest name wins.
+        let mut longest = 0;
+        for (index, source) in self.sources.iter().enumerate() {
+            let Some(name) = &source.name else { continue };
+            if name.len() < longest || !paths::is_within(path, name) {
+                continue;
+            }
+
+            let below = path[name.len()..].trim_start_matches('/');
+            let path = match source.only_file() {
+                Some(file) if below.is_empty() => file,
+                Some(_) => continue,
+                None => below,
+            };
+            longest = name.len();
+            located = Located {
+                index,
+                source,
+                path,
+            };
+        }
+        Some(located)
+    }
+
+    fn require<'a>(&'a self, path: &'a str) -> Outcome<Located<'a>> {
+        self.locate(path).ok_or_else(|| {
+            let help = "freeze one with `aas freeze`";
+            Finding::new(Code::SourceNotFrozen, "the run has no source yet", help).into()
+        })
+    }
+
+    /// What stands at `path`. The empty path is the top folder.
+    pub fn kind_at(&self, path: &str) -> Outcome<Option<Kind>> {
+        let located = self.require(path)?;
+        located.source.kind_at(located.path)
+    }
+
+    /// The file at `path`, or a finding that says what stands there instead.
+    pub fn file(&self, path: &str) -> Outcome<SourceFile<'_>> {
+        let located = self.require(path)?;
+        self.sources[located.index].file(located.path)
+    }
+
+    /// What stands directly in `folder`, sorted by name.
+    pub fn children(&self, folder: &str) -> Outcome<Vec<SourceEntry>> {
+        let located = self.require(folder)?;
+        let mut entries = self.in_tree(located.source, located.source.children(located.path)?);
+
+        for source in &self.sources {
+            let Some(name) = &source.name else { continue };
+            if paths::parent(name) == folder {
+                let kind = match source.only_file() {
+                    Some(_) => Kind::File,
+                    None => Kind::Folder,
+                };
+                let path = name.clone();
+                entries.push(SourceEntry { path, kind });
+            }
+        }
+
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(entries)
+    }
+
+    /// Everything at or below `path` that is not a folder, source by source. A further source
+    /// that is not at hand is left out, unless `path` leads into it.
+    pub fn files(&self, path: &str) -> Outcome<Vec<SourceEntry>> {
+        let located = self.require(path)?;
+        let mut entries = self.in_tree(located.source, located.source.files(located.path)?);
+
+        for (index, source) in self.sources.iter().enumerate() {
+            let Some(name) = &source.name else { continue };
+            let is_below = path.is_empty() || paths::is_within(name, path);
+            if is_below && index != located.index && source.is_at_hand() {
+                entries.extend(self.in_tree(source, source.files("")?));
+            }
+        }
+        Ok(entries)
+    }
+
+    /// Gives a source's entries their paths in the tree, less each submodule that has been added.
+    fn in_tree(&self, source: &FrozenSource, mut entries: Vec<SourceEntry>) -> Vec<SourceEntry> {
+        if source.name.is_some() {
+            for entry in &mut entries {
+                entry.path = source.path_in_tree(&entry.path);
+            }
+        }
+
+        let is_added = |path: &String| {
+            self.sources
+                .iter()
+                .any(|other| other.name.as_ref() == Some(path))
+        };
+        entries.retain(|entry| entry.kind != Kind::Submodule || !is_added(&entry.path));
+        entries
+    }
+}
