@@ -1,6 +1,7 @@
 //! The command line: arguments in, a report out. This is the only layer that touches the terminal.
 
 mod commands;
+mod context;
 mod options;
 mod render;
 mod report;
@@ -13,17 +14,15 @@ use std::sync::Arc;
 use clap::{CommandFactory, FromArgMatches, Parser};
 
 use self::commands::Command;
-use self::render::Format;
+use self::context::Context;
+use self::render::format::Format;
 use self::terminal::Terminal;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Exit;
 use crate::diagnostic::wording::{printable, without_credentials};
 use crate::io::disk;
-use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::progress::Progress;
-use crate::model::run_id::RunId;
-use crate::run::arguments;
 
 const AFTER_HELP: &str = "\
 A whole run:
@@ -53,24 +52,6 @@ struct Cli {
 
     #[command(subcommand)]
     command: Command,
-}
-
-/// What every command is given.
-pub struct Context {
-    pub cwd: PathBuf,
-    pub format: Format,
-    pub terminal: Arc<Terminal>,
-    progress: Arc<dyn Progress>,
-}
-
-impl Context {
-    pub fn base(&self) -> Outcome<KnowledgeBase> {
-        KnowledgeBase::find(&self.cwd, &self.progress)
-    }
-
-    pub fn run(&self, argument: &str) -> Outcome<(KnowledgeBase, RunId)> {
-        arguments::run(&self.cwd, argument, &self.progress)
-    }
 }
 
 pub fn main(arguments: &[OsString]) -> Exit {
@@ -105,6 +86,8 @@ pub fn execute(arguments: &[OsString], terminal: &Arc<Terminal>) -> Exit {
             format,
             terminal: Arc::clone(terminal),
             progress: Arc::clone(terminal) as Arc<dyn Progress>,
+            command_line: Cli::command,
+            execute,
         })
     });
     let report = report.unwrap_or_else(|findings| Command::refusal(name, findings));

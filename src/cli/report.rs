@@ -1,11 +1,24 @@
 //! What a command has to say, before any format is chosen.
 
+use serde::Serialize;
 use serde_json::{Map, Value as Json};
 
 use crate::diagnostic::finding::Findings;
 use crate::diagnostic::severity::{Exit, Severity};
 use crate::syntax::paths;
 
+/// What a command returns. Its fields are the keys of its JSON, beside `ok` and `findings`.
+pub trait Answer: Serialize {
+    /// The same for a person, on standard output.
+    fn text(&self) -> String;
+
+    /// What to tell a person on standard error, where it does not disturb `$(aas …)`.
+    fn aside(&self) -> String {
+        String::new()
+    }
+}
+
+/// A command's answer and findings, ready to be printed in any format.
 #[derive(Default)]
 pub struct Report {
     pub exit: Exit,
@@ -25,6 +38,21 @@ pub struct Report {
 }
 
 impl Report {
+    /// The report of a command that has done its work.
+    pub fn of(answer: &impl Answer) -> Self {
+        let data = match serde_json::to_value(answer) {
+            Ok(Json::Object(data)) => data,
+            _ => Map::new(),
+        };
+
+        Self {
+            data,
+            text: answer.text(),
+            aside: answer.aside(),
+            ..Self::default()
+        }
+    }
+
     /// `data` is a JSON object.
     pub fn done(text: impl Into<String>, data: Json) -> Self {
         Self {

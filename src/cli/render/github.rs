@@ -1,6 +1,6 @@
 //! GitHub Actions workflow commands, one line for each finding.
 
-use super::{inert, with_help};
+use super::inert::{inert, with_help};
 use crate::cli::report::Report;
 use crate::diagnostic::severity::Severity;
 

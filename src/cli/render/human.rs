@@ -7,7 +7,7 @@ use miette::{
     MietteSpanContents, SourceCode, SourceSpan, SpanContents,
 };
 
-use super::inert;
+use super::inert::inert;
 use crate::cli::report::Report;
 use crate::cli::terminal::Terminal;
 use crate::diagnostic::finding::Finding;

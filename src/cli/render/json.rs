@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::RUNNER_COMMAND;
+use super::inert::RUNNER_COMMAND;
 use crate::cli::report::Report;
 use crate::diagnostic::severity::Exit;
 use crate::diagnostic::wording::is_unprintable;

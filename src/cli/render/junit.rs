@@ -1,6 +1,6 @@
 //! JUnit XML, as Jenkins and GitLab read it: one test case for each review and run.
 
-use super::{inert, with_help};
+use super::inert::{inert, with_help};
 use crate::cli::report::Report;
 use crate::diagnostic::finding::{Finding, Findings};
 use crate::diagnostic::severity::Exit;

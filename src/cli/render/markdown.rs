@@ -1,6 +1,6 @@
 //! Markdown for a job summary or a pull request. Text from a file stands only inside code, where nothing renders.
 
-use super::{inert, with_help};
+use super::inert::{inert, with_help};
 use crate::cli::report::Report;
 use crate::diagnostic::severity::Exit;
 use crate::diagnostic::wording::{code_block, code_span};

@@ -1,6 +1,6 @@
 //! Rows of text in aligned columns.
 
-use super::inert;
+use super::inert::inert;
 use crate::diagnostic::wording::clipped;
 
 const WIDEST_CELL: usize = 160;

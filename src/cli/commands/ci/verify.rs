@@ -1,9 +1,9 @@
 use clap::Args;
 use serde_json::json;
 
-use crate::cli::Context;
+use crate::cli::context::Context;
 use crate::cli::options::SupplyOptions;
-use crate::cli::render::Format;
+use crate::cli::render::format::Format;
 use crate::cli::report::Report;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};

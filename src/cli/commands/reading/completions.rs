@@ -1,8 +1,8 @@
-use clap::{Args, CommandFactory};
+use clap::Args;
 use clap_complete::Shell;
 use serde_json::json;
 
-use crate::cli::Cli;
+use crate::cli::context::Context;
 use crate::cli::report::Report;
 
 /// Print a shell's completion script
@@ -16,9 +16,14 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn execute(&self) -> Report {
+    pub fn execute(&self, context: &Context) -> Report {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "aas", &mut script);
+        clap_complete::generate(
+            self.shell,
+            &mut (context.command_line)(),
+            "aas",
+            &mut script,
+        );
         let script = String::from_utf8_lossy(&script);
         Report::done(script.as_ref(), json!({"script": script}))
     }

@@ -2,7 +2,7 @@ use clap::Args;
 use serde_json::json;
 
 use crate::batch::refresh;
-use crate::cli::Context;
+use crate::cli::context::Context;
 use crate::cli::options::SupplyOptions;
 use crate::cli::render::table::{headed, or_dash};
 use crate::cli::report::Report;

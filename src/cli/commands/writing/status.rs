@@ -1,8 +1,8 @@
 use clap::Args;
 use serde_json::json;
 
-use crate::cli::Context;
-use crate::cli::render::inert;
+use crate::cli::context::Context;
+use crate::cli::render::inert::inert;
 use crate::cli::render::table::{headed, or_dash, table};
 use crate::cli::report::Report;
 use crate::diagnostic::finding::Outcome;

@@ -1,8 +1,8 @@
 use clap::Subcommand;
 use serde_json::json;
 
-use crate::cli::Context;
-use crate::cli::render::inert;
+use crate::cli::context::Context;
+use crate::cli::render::inert::inert;
 use crate::cli::render::table::table;
 use crate::cli::report::Report;
 use crate::diagnostic::finding::{Findings, Outcome};

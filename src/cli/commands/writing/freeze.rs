@@ -1,7 +1,7 @@
 use clap::Args;
 
-use super::inspect::{described, fields};
-use crate::cli::Context;
+use crate::cli::commands::publishing::inspect::{described, fields};
+use crate::cli::context::Context;
 use crate::cli::options::{ReviewOption, RunArgument, SourceOptions};
 use crate::cli::report::Report;
 use crate::diagnostic::code::Code;

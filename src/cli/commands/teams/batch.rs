@@ -1,11 +1,11 @@
 use clap::Args;
 use serde_json::json;
 
-use super::inspect::{described, fields};
 use crate::batch::claim::{Claimant, Claimed};
 use crate::batch::snapshot::Unit;
 use crate::batch::{self, Latest};
-use crate::cli::Context;
+use crate::cli::commands::publishing::inspect::{described, fields};
+use crate::cli::context::Context;
 use crate::cli::render::table::{headed, or_dash};
 use crate::cli::report::Report;
 use crate::diagnostic::finding::Outcome;

@@ -1,8 +1,8 @@
 use clap::Args;
 use serde_json::json;
 
-use super::inspect::{described, fields};
-use crate::cli::Context;
+use crate::cli::commands::publishing::inspect::{described, fields};
+use crate::cli::context::Context;
 use crate::cli::options::{ReviewOption, SourceOptions};
 use crate::cli::report::Report;
 use crate::diagnostic::finding::Outcome;

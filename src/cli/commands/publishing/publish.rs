@@ -1,9 +1,9 @@
 use clap::Args;
 use serde_json::json;
 
-use crate::cli::Context;
+use crate::cli::context::Context;
 use crate::cli::options::{PublishOptions, RunArgument};
-use crate::cli::render::inert;
+use crate::cli::render::inert::inert;
 use crate::cli::report::Report;
 use crate::diagnostic::finding::Outcome;
 use crate::model::layout::INCUMBENT_REVIEW;

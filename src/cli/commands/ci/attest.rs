@@ -1,7 +1,7 @@
 use clap::Args;
 use serde_json::json;
 
-use crate::cli::Context;
+use crate::cli::context::Context;
 use crate::cli::options::SupplyOptions;
 use crate::cli::render::json::inert;
 use crate::cli::report::Report;

@@ -1,8 +1,8 @@
 use clap::Args;
 
 use super::fail::FailOptions;
-use super::freeze::FreezeOptions;
-use crate::cli::Context;
+use crate::cli::commands::writing::freeze::FreezeOptions;
+use crate::cli::context::Context;
 use crate::cli::options::{PublishOptions, RunArgument};
 use crate::cli::report::Report;
 use crate::diagnostic::finding::{Findings, Outcome};

@@ -4,8 +4,9 @@ use clap::{Subcommand, value_parser};
 use serde_json::json;
 
 use super::Decision;
+use crate::cli::context::Context;
+use crate::cli::options;
 use crate::cli::report::Report;
-use crate::cli::{Context, options};
 use crate::diagnostic::finding::Outcome;
 use crate::workspace::hook::{HookStatus, PHASES, Requested};
 use crate::workspace::{Registry, name_of};

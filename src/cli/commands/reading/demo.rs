@@ -5,10 +5,10 @@ use std::sync::Arc;
 use clap::Args;
 use serde_json::json;
 
-use crate::cli::render::Format;
+use crate::cli::context::Context;
+use crate::cli::render::format::Format;
 use crate::cli::report::Report;
 use crate::cli::terminal::Terminal;
-use crate::cli::{self, Context};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::severity::Exit;
@@ -42,6 +42,7 @@ impl Demo {
         let tour = Tour {
             base: KnowledgeBase::at(&example.root, &context.progress),
             terminal,
+            execute: context.execute,
         };
         tour.first_review()?;
         example.move_source_on()?;
@@ -61,6 +62,7 @@ impl Demo {
 struct Tour {
     base: KnowledgeBase,
     terminal: Arc<Terminal>,
+    execute: fn(&[OsString], &Arc<Terminal>) -> Exit,
 }
 
 impl Tour {
@@ -130,7 +132,7 @@ impl Tour {
             .into_iter()
             .chain(arguments.iter().map(Into::into))
             .collect();
-        if cli::execute(&line, &self.terminal) == expected {
+        if (self.execute)(&line, &self.terminal) == expected {
             Ok(())
         } else {
             Err(went_wrong(arguments[0]).into())

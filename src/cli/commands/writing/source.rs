@@ -1,9 +1,10 @@
 use clap::Args;
 use serde_json::json;
 
-use crate::cli::Context;
+use crate::cli::context::Context;
 use crate::cli::options::RunArgument;
-use crate::cli::render::{Format, inert};
+use crate::cli::render::format::Format;
+use crate::cli::render::inert::inert;
 use crate::cli::report::Report;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::wording::printable;

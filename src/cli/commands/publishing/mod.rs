@@ -1,0 +1,44 @@
+//! What sets a knowledge base up, and changes what is published in it.
+
+pub mod fail;
+pub mod handoff;
+pub mod init;
+pub mod inspect;
+pub mod preview;
+pub mod publish;
+pub mod restore;
+
+use clap::Subcommand;
+
+use crate::cli::context::Context;
+use crate::cli::report::Report;
+use crate::diagnostic::finding::Outcome;
+
+#[derive(Subcommand)]
+pub enum PublishingCommand {
+    Init(init::Init),
+    Inspect(inspect::Inspect),
+    InspectDestination(inspect::InspectDestination),
+    Preview(preview::Preview),
+    Prepare(publish::Prepare),
+    Publish(publish::Publish),
+    Fail(fail::Fail),
+    Restore(restore::Restore),
+    Handoff(handoff::Handoff),
+}
+
+impl PublishingCommand {
+    pub fn execute(&self, context: &Context) -> Outcome<Report> {
+        match self {
+            Self::Init(command) => command.execute(context),
+            Self::Inspect(command) => command.execute(context),
+            Self::InspectDestination(command) => command.execute(context),
+            Self::Preview(command) => command.execute(context),
+            Self::Prepare(command) => command.execute(context),
+            Self::Publish(command) => command.execute(context),
+            Self::Fail(command) => command.execute(context),
+            Self::Restore(command) => command.execute(context),
+            Self::Handoff(command) => command.execute(context),
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! What an analyst uses to write an analysis.
+
+pub mod check;
+pub mod draft;
+pub mod freeze;
+pub mod pin;
+pub mod source;
+pub mod start;
+pub mod status;
+
+use clap::Subcommand;
+
+use crate::cli::context::Context;
+use crate::cli::report::Report;
+use crate::diagnostic::finding::Outcome;
+
+#[derive(Subcommand)]
+pub enum WritingCommand {
+    Start(start::Start),
+    Freeze(freeze::Freeze),
+    Status(status::Status),
+    Source(source::Source),
+    Draft(draft::Draft),
+    Check(check::Check),
+    Pin(pin::Pin),
+}
+
+impl WritingCommand {
+    pub fn execute(&self, context: &Context) -> Outcome<Report> {
+        match self {
+            Self::Start(command) => command.execute(context),
+            Self::Freeze(command) => command.execute(context),
+            Self::Status(command) => command.execute(context),
+            Self::Source(command) => command.execute(context),
+            Self::Draft(command) => command.execute(context),
+            Self::Check(command) => command.execute(context),
+            Self::Pin(command) => command.execute(context),
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! What every command is given.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::render::format::Format;
+use super::terminal::Terminal;
+use crate::diagnostic::finding::Outcome;
+use crate::diagnostic::severity::Exit;
+use crate::io::knowledge_base::KnowledgeBase;
+use crate::io::progress::Progress;
+use crate::model::run_id::RunId;
+use crate::run::arguments;
+
+/// Where a command runs, and where it reports to.
+pub struct Context {
+    pub cwd: PathBuf,
+    pub format: Format,
+    pub terminal: Arc<Terminal>,
+    pub progress: Arc<dyn Progress>,
+    /// Describes the whole command line, for a command that is about the others.
+    pub command_line: fn() -> clap::Command,
+    /// Runs another command line, as the demo does.
+    pub execute: fn(&[OsString], &Arc<Terminal>) -> Exit,
+}
+
+impl Context {
+    pub fn base(&self) -> Outcome<KnowledgeBase> {
+        KnowledgeBase::find(&self.cwd, &self.progress)
+    }
+
+    pub fn run(&self, argument: &str) -> Outcome<(KnowledgeBase, RunId)> {
+        arguments::run(&self.cwd, argument, &self.progress)
+    }
+}
