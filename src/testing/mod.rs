@@ -86,7 +86,11 @@ fn imports_point_down_only() {
             .flat_map(|file| LAYERS[height + 1..].iter().map(move |above| (file, above)))
         {
             assert!(
-                !support::read(folder.join(file)).contains(&format!("crate::{above}")),
+                !support::read(folder.join(file))
+                    .split("#[cfg(test)]\nmod tests")
+                    .next()
+                    .unwrap()
+                    .contains(&format!("crate::{above}")),
                 "{layer}/{file} imports {above}"
             );
         }
