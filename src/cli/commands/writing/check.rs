@@ -1,10 +1,11 @@
 use clap::Args;
-use serde_json::json;
+use serde::Serialize;
 
 use crate::cli::context::Context;
 use crate::cli::options::{self, RunArgument};
-use crate::cli::report::Report;
+use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::Outcome;
+use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::listed;
 use crate::model::layout::DocumentKind;
 use crate::run::{authoring, status};
@@ -27,20 +28,45 @@ impl Check {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
         let (kinds, findings) = authoring::check::check(&base, &id, self.document)?;
-        let names: Vec<&str> = kinds.iter().map(|kind| kind.file_name()).collect();
-        let report = findings
-            .deny_warnings()
-            .map_or_else(Report::refusal, |notes| {
-                let text = if names.is_empty() {
-                    "No document is written yet.\n".to_owned()
-                } else {
-                    format!("Nothing is wrong in {}.\n", listed(&names, "and"))
-                };
-                let next = status::one(&base, &id).map(|status| format!("Next: {}\n", status.next));
-                Report::done(text, json!({}))
-                    .with_aside(next.unwrap_or_default())
-                    .remarking(notes)
-            });
-        Ok(report.with_data(json!({"checked": names})))
+
+        let mut answer = Checked {
+            checked: kinds.iter().map(|kind| kind.file_name()).collect(),
+            passed: !findings.reach(Severity::Warning),
+            next: None,
+        };
+        if answer.passed {
+            answer.next = status::one(&base, &id).ok().map(|status| status.next);
+        }
+        Ok(Report::of(&answer).judged(findings, Severity::Warning))
+    }
+}
+
+#[derive(Serialize)]
+struct Checked {
+    /// The file names of the documents that were checked.
+    checked: Vec<&'static str>,
+    #[serde(skip)]
+    passed: bool,
+    /// What to do next, once nothing is wrong.
+    #[serde(skip)]
+    next: Option<String>,
+}
+
+impl Answer for Checked {
+    fn text(&self) -> String {
+        if !self.passed {
+            String::new()
+        } else if self.checked.is_empty() {
+            "No document is written yet.\n".to_owned()
+        } else {
+            format!("Nothing is wrong in {}.\n", listed(&self.checked, "and"))
+        }
+    }
+
+    fn aside(&self) -> String {
+        match &self.next {
+            Some(next) => format!("Next: {next}\n"),
+            None => String::new(),
+        }
     }
 }
