@@ -1,4 +1,4 @@
-//! `aas.yaml`: a knowledge base's own types and gates.
+//! `aas.yaml`: what a knowledge base chooses for itself.
 
 use super::gates::language::Gates;
 use super::types::Types;
@@ -7,78 +7,116 @@ use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::quote_for_message;
 use crate::io::view::View;
 use crate::model::layout::{DocumentKind, SETTINGS};
+use crate::syntax::yaml::Node;
 use crate::syntax::yaml::fields::Fields;
 use crate::syntax::{paths, yaml};
 
+/// The top-level keys. Each has a field in [`Settings`], and a step in `parse`.
+const KEYS: &[&str] = &["types", "gates", "seal"];
+
+/// The documents whose type a knowledge base may replace.
+const TYPED_DOCUMENTS: [DocumentKind; 3] = [
+    DocumentKind::Result,
+    DocumentKind::Report,
+    DocumentKind::Review,
+];
+
+/// The settings of one knowledge base. The default is what it has without the file.
 #[derive(Default)]
 pub struct Settings {
     pub types: Types,
     pub gates: Gates,
+    pub seal: Sealing,
+}
+
+/// What a publication keeps of the sources that it cites.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+pub enum Sealing {
+    /// Nothing.
+    #[default]
+    Off,
+    /// A pack for each Git source.
+    Git,
+    /// The text of captures too.
+    All,
 }
 
 impl Settings {
-    /// Whatever is wrong with the settings or a type that they name stops the command.
+    /// Whatever is wrong with the settings, or with a type that they name, stops the command.
     pub fn read(view: &View<'_>) -> Outcome<Self> {
-        read(view).map_err(|findings| {
-            findings.map(|finding| Finding {
-                code: Code::SettingsInvalid,
-                ..finding
-            })
-        })
+        let as_invalid = |finding| Finding {
+            code: Code::SettingsInvalid,
+            ..finding
+        };
+        parse(view).map_err(|findings| findings.map(as_invalid))
     }
 }
 
-fn read(view: &View<'_>) -> Outcome<Settings> {
+fn parse(view: &View<'_>) -> Outcome<Settings> {
     let Some(file) = view.read(SETTINGS)? else {
-        // Gates that are silently ignored would be worse than none.
-        let misnamed = Finding::new(
-            Code::SettingsInvalid,
-            "settings are read from `aas.yaml` only",
-            "rename this file",
-        );
-        return if view.exists("aas.yml") {
-            Err(misnamed.at("aas.yml").into())
-        } else {
-            Ok(Settings::default())
-        };
+        refuse_misnamed_file(view)?;
+        return Ok(Settings::default());
     };
     let text = file.text()?;
     let root = yaml::parse_file(&text)?;
+
+    let mut settings = Settings::default();
     let mut fields = Fields::new(&text, Code::SettingsInvalid);
-    let (mut settings, mut findings) = (Settings::default(), Findings::default());
-    fields.mapping(&root, "the settings file", &["types", "gates"]);
+    fields.mapping(&root, "the settings file", KEYS);
+
     if let Some(gates) = root.get("gates") {
         settings.gates = Gates::read(&mut fields, gates, |node| text.line_of(node.span.start));
     }
     if let Some(types) = root.get("types") {
-        let kinds = [
-            DocumentKind::Result,
-            DocumentKind::Report,
-            DocumentKind::Review,
-        ];
-        fields.mapping(types, "`types`", &kinds.map(DocumentKind::name));
-        for kind in kinds {
-            let Some(path) = fields
-                .optional_text(types, "`types`", kind.name())
-                .map(|path| paths::join("", path))
-            else {
-                continue;
-            };
-            match view.read(&path)? {
-                Some(file) => {
-                    findings.ok_or_record(settings.types.replace(kind, view, &file));
-                }
-                None => {
-                    let span = types.span_of([kind.name()]).unwrap_or_default();
-                    fields.refuse(
-                        &span,
-                        format!("there is no type file {}", quote_for_message(&path)),
-                        "give its path from the root",
-                    );
-                }
-            }
+        settings.types = read_types(view, &mut fields, types)?;
+    }
+    if let Some(seal) = root.get("seal") {
+        settings.seal = read_sealing(&mut fields, seal);
+    }
+
+    fields.findings.finish_with(Some(settings))
+}
+
+/// Gates that are silently ignored would be worse than none.
+fn refuse_misnamed_file(view: &View<'_>) -> Result<(), Findings> {
+    const MISNAMED: &str = "aas.yml";
+    if !view.exists(MISNAMED) {
+        return Ok(());
+    }
+
+    let message = "settings are read from `aas.yaml` only";
+    let finding = Finding::new(Code::SettingsInvalid, message, "rename this file");
+    Err(finding.at(MISNAMED).into())
+}
+
+/// The built-in types, with those that `node` names in their place.
+fn read_types(view: &View<'_>, fields: &mut Fields<'_>, node: &Node) -> Outcome<Types> {
+    fields.mapping(node, "`types`", &TYPED_DOCUMENTS.map(DocumentKind::name));
+
+    let mut types = Types::default();
+    for kind in TYPED_DOCUMENTS {
+        let Some(written_path) = fields.optional_text(node, "`types`", kind.name()) else {
+            continue;
+        };
+        let path = paths::join("", written_path);
+
+        if let Some(file) = view.read(&path)? {
+            fields
+                .findings
+                .ok_or_record(types.replace(kind, view, &file));
+        } else {
+            let span = node.span_of([kind.name()]).unwrap_or_default();
+            let message = format!("there is no type file {}", quote_for_message(&path));
+            fields.refuse(&span, message, "give its path from the root");
         }
     }
-    findings.add(fields.findings);
-    findings.finish_with(Some(settings))
+    Ok(types)
+}
+
+fn read_sealing(fields: &mut Fields<'_>, node: &Node) -> Sealing {
+    match fields.choice(node, "`seal`", &["off", "git", "all"]) {
+        Some("git") => Sealing::Git,
+        Some("all") => Sealing::All,
+        _ => Sealing::Off,
+    }
 }
