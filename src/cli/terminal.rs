@@ -12,6 +12,7 @@ use crate::io::progress::Progress;
 /// Work that is over sooner than this gets no progress bar.
 const PATIENCE: Duration = Duration::from_millis(500);
 
+/// The two streams that a command writes to, and its progress bar.
 pub struct Terminal {
     out: Mutex<Stream>,
     err: Mutex<Stream>,
@@ -34,6 +35,7 @@ impl Stream {
         })
     }
 
+    /// Does nothing once a write has failed, so that the first failure is the one that is kept.
     fn attempt(&mut self, action: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
         if self.failure.is_none() {
             self.failure = action(&mut self.writer).err();
@@ -42,9 +44,9 @@ impl Stream {
 
     fn has_colour(&self) -> bool {
         let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
-        self.is_terminal
-            && !is_dumb
-            && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+        let is_declined = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+
+        self.is_terminal && !is_dumb && !is_declined
     }
 }
 
@@ -53,13 +55,11 @@ fn locked(stream: &Mutex<Stream>) -> MutexGuard<'_, Stream> {
 }
 
 impl Terminal {
+    /// This process's standard streams.
     pub fn standard() -> Self {
-        let (out, err) = (io::stdout(), io::stderr());
-        let (out_is_terminal, err_is_terminal) = (out.is_terminal(), err.is_terminal());
-        Self::of(
-            Stream::new(BufWriter::new(out), out_is_terminal),
-            Stream::new(err, err_is_terminal),
-        )
+        let out = Stream::new(BufWriter::new(io::stdout()), io::stdout().is_terminal());
+        let err = Stream::new(io::stderr(), io::stderr().is_terminal());
+        Self::of(out, err)
     }
 
     /// Streams that are no terminal.
@@ -77,17 +77,18 @@ impl Terminal {
     }
 
     fn clear_bar(&self) {
-        self.bar
-            .get()
-            .into_iter()
-            .for_each(ProgressBar::finish_and_clear);
+        if let Some(bar) = self.bar.get() {
+            bar.finish_and_clear();
+        }
     }
 
+    /// Writes to standard output.
     pub fn out(&self, text: &str) {
         self.clear_bar();
         locked(&self.out).attempt(|writer| writer.write_all(text.as_bytes()));
     }
 
+    /// Writes to standard error.
     pub fn err(&self, text: &str) {
         self.clear_bar();
         self.aside(text);
@@ -99,38 +100,38 @@ impl Terminal {
         locked(&self.err).attempt(|writer| writer.write_all(text.as_bytes()));
     }
 
+    /// Whether standard output may have colour.
     pub fn colours_output(&self) -> bool {
         locked(&self.out).has_colour()
     }
 
+    /// Whether standard error may have colour.
     pub fn colours_diagnostics(&self) -> bool {
         locked(&self.err).has_colour()
     }
 
     /// The width at which to wrap diagnostics. Only a terminal has one.
     pub fn width(&self) -> Option<usize> {
-        let size = self
-            .is_watched()
-            .then(|| terminal_size::terminal_size_of(io::stderr()))
-            .flatten();
-        size.map(|(terminal_size::Width(width), _)| usize::from(width))
+        if !self.is_watched() {
+            return None;
+        }
+
+        let (terminal_size::Width(width), _) = terminal_size::terminal_size_of(io::stderr())?;
+        Some(usize::from(width))
     }
 
     /// Flushes, and says whether the output was delivered or was no longer wanted.
     pub fn finish(&self) -> bool {
         locked(&self.out).attempt(|writer| writer.flush());
-        let failure = locked(&self.out)
-            .failure
-            .as_ref()
-            .filter(|error| error.kind() != ErrorKind::BrokenPipe)
-            .map(ToString::to_string);
-        failure
-            .inspect(|error| {
-                self.err(&format!(
-                    "error[io-error]: cannot write to standard output: {error}\n"
-                ))
-            })
-            .is_none()
+
+        let cause = match &locked(&self.out).failure {
+            Some(error) if error.kind() != ErrorKind::BrokenPipe => error.to_string(),
+            _ => return true,
+        };
+        self.err(&format!(
+            "error[io-error]: cannot write to standard output: {cause}\n"
+        ));
+        false
     }
 }
 
@@ -150,15 +151,23 @@ impl Progress for Terminal {
         }
     }
 
-    fn count(&self, done: usize, total: usize) {
-        if self.began.elapsed() > PATIENCE && self.is_watched() {
-            let style = || {
-                ProgressStyle::with_template("verifying {wide_bar} {pos}/{len}")
-                    .unwrap_or_else(|_| ProgressStyle::default_bar())
-            };
-            self.bar
-                .get_or_init(|| ProgressBar::new(total as u64).with_style(style()))
-                .set_position(done as u64);
+    fn count(&self, label: &str, done: usize, total: usize) {
+        if self.began.elapsed() <= PATIENCE || !self.is_watched() {
+            return;
         }
+
+        let bar = self.bar.get_or_init(new_bar);
+        if bar.prefix() != label || bar.is_finished() {
+            bar.reset();
+            bar.set_prefix(label.to_owned());
+        }
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
     }
+}
+
+fn new_bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("{prefix} {wide_bar} {pos}/{len}")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::no_length().with_style(style)
 }
