@@ -21,24 +21,25 @@ where
     T: Copy + Send + Sync + 'static,
     N: Into<String> + 'static,
 {
-    let names = values.iter().map(move |value| name(*value).into());
-    PossibleValuesParser::new(names.collect::<Vec<String>>()).try_map(move |chosen| {
+    let names: Vec<String> = values.iter().map(|value| name(*value).into()).collect();
+
+    PossibleValuesParser::new(names).try_map(move |chosen| {
+        let mut values = values.iter().copied();
         values
-            .iter()
-            .copied()
             .find(|value| name(*value).into() == chosen)
             .ok_or("unknown")
     })
 }
 
+/// A parser for a kind of document, by its name or its file's name.
 pub fn document() -> impl TypedValueParser<Value = DocumentKind> {
-    let names = PossibleValuesParser::new(
-        DocumentKind::ALL.map(|kind| PossibleValue::new(kind.name()).alias(kind.file_name())),
-    );
-    names.try_map(|chosen| {
+    let names =
+        DocumentKind::ALL.map(|kind| PossibleValue::new(kind.name()).alias(kind.file_name()));
+
+    PossibleValuesParser::new(names).try_map(|chosen| {
         DocumentKind::ALL
             .into_iter()
-            .find(|kind| [kind.name(), kind.file_name()].contains(&chosen.as_str()))
+            .find(|kind| chosen == kind.name() || chosen == kind.file_name())
             .ok_or("unknown")
     })
 }
@@ -50,6 +51,7 @@ pub struct RunArgument {
 }
 
 impl RunArgument {
+    /// The run, and the knowledge base that holds it.
     pub fn open(&self, context: &Context) -> Outcome<(KnowledgeBase, RunId)> {
         context.run(&self.run)
     }
@@ -63,11 +65,20 @@ pub struct ReviewOption {
 }
 
 impl ReviewOption {
+    /// The destination, if one was given.
     pub fn path(&self, context: &Context, base: &KnowledgeBase) -> Outcome<Option<ReviewPath>> {
-        self.review
-            .as_deref()
-            .map(|review| arguments::review(base, &context.cwd, review))
-            .transpose()
+        destination(context, base, self.review.as_deref())
+    }
+}
+
+fn destination(
+    context: &Context,
+    base: &KnowledgeBase,
+    argument: Option<&str>,
+) -> Outcome<Option<ReviewPath>> {
+    match argument {
+        Some(review) => arguments::review(base, &context.cwd, review).map(Some),
+        None => Ok(None),
     }
 }
 
@@ -96,6 +107,7 @@ pub struct SourceOptions {
 }
 
 impl SourceOptions {
+    /// The source to freeze, if one was named.
     pub fn wanted(&self) -> Option<SourceRequest> {
         SourceRequest::of(
             self.git.clone(),
@@ -119,28 +131,30 @@ pub struct PublishOptions {
 
     /// The incumbent's digest or `absent`, if the run has recorded neither
     #[arg(long, alias = "expected-incumbent-sha256", value_name = "SHA256")]
-    #[arg(value_parser = |text: &str| Expected::parse(text).ok_or("give 64 lower-case hex digits, or `absent`"))]
+    #[arg(value_parser = parse_expected)]
     expect: Option<Expected>,
 }
 
+fn parse_expected(text: &str) -> Result<Expected, &'static str> {
+    Expected::parse(text).ok_or("give 64 lower-case hex digits, or `absent`")
+}
+
 impl PublishOptions {
+    /// The options, with their paths taken from the root of the knowledge base.
     pub fn resolve(
         &self,
         context: &Context,
         base: &KnowledgeBase,
         run: &RunId,
     ) -> Outcome<publish::Options> {
+        let candidate = match &self.candidate {
+            Some(candidate) => Some(arguments::candidate(base, &context.cwd, run, candidate)?),
+            None => None,
+        };
+
         Ok(publish::Options {
-            candidate: self
-                .candidate
-                .as_deref()
-                .map(|candidate| arguments::candidate(base, &context.cwd, run, candidate))
-                .transpose()?,
-            review: self
-                .review
-                .as_deref()
-                .map(|review| arguments::review(base, &context.cwd, review))
-                .transpose()?,
+            candidate,
+            review: destination(context, base, self.review.as_deref())?,
             expect: self.expect,
         })
     }
@@ -158,10 +172,12 @@ pub struct SupplyOptions {
 }
 
 impl SupplyOptions {
+    /// Whether any of these options was given.
     pub fn is_used(&self) -> bool {
         self.fetch || !self.sources.is_empty()
     }
 
+    /// Where the sources of published reviews are to be looked for.
     pub fn sources(&self, context: &Context, base: &KnowledgeBase) -> Outcome<SourceSupply> {
         let mut sources = SourceSupply::new(base, &context.cwd, &self.sources)?;
         sources.fetch = self.fetch;

@@ -14,33 +14,35 @@ use crate::diagnostic::wording::{clipped, printable};
 /// A snapshot of the largest batch that a plan can describe stays below this.
 pub const MAX_RECORD: u64 = 256 << 20;
 
+/// The record at `path` below `root`, or `None` if there is no such file.
 pub fn read<T: DeserializeOwned>(root: &Path, path: &str) -> Outcome<Option<T>> {
-    disk::read_within(&root.join(path), path, MAX_RECORD)?
-        .map(|file| parse(file.bytes(), path))
-        .transpose()
+    match disk::read_within(&root.join(path), path, MAX_RECORD)? {
+        Some(file) => parse(file.bytes(), path).map(Some),
+        None => Ok(None),
+    }
 }
 
+/// The record in `bytes`, which findings will call `path`.
 pub fn parse<T: DeserializeOwned>(bytes: &[u8], path: &str) -> Outcome<T> {
-    serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)).map_err(
-        |error| {
-            let message = format!(
-                "this record cannot be read: {}",
-                printable(&clipped(&error.to_string(), 300))
-            );
-            let finding = Finding::new(
-                Code::RecordUnreadable,
-                message,
-                "undo the edit, or put the file back from a backup",
-            );
-            Finding {
-                line: Some(error.line().max(1)),
-                ..finding.at(path)
-            }
-            .into()
-        },
-    )
+    let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    serde_json::from_slice(json).map_err(|error| unreadable(path, &error).into())
 }
 
+fn unreadable(path: &str, error: &serde_json::Error) -> Finding {
+    let cause = printable(&clipped(&error.to_string(), 300)).into_owned();
+    let finding = Finding::new(
+        Code::RecordUnreadable,
+        format!("this record cannot be read: {cause}"),
+        "undo the edit, or put the file back from a backup",
+    );
+
+    Finding {
+        line: Some(error.line().max(1)),
+        ..finding.at(path)
+    }
+}
+
+/// Writes the record at `path` below `root`, in place of what is there.
 pub fn write(store: &Store, root: &Path, path: &str, record: &impl Serialize) -> Outcome<()> {
     let json = serde_json::to_string_pretty(record)
         .map_err(|error| disk::failure("write the record", path, &error.into()))?;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::Shard;
+use super::shard::Shard;
 use crate::check::publication;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
@@ -32,7 +32,7 @@ pub fn check(view: &View<'_>, since: &str, shard: Shard) -> Outcome<Findings> {
     };
     let mut findings = Findings::default();
     for (path, entry) in shard
-        .of(past.files(RETAINED)?)
+        .share_of(past.files(RETAINED)?)
         .into_iter()
         .filter(|(path, _)| paths::file_name(path) == "result.md")
     {
@@ -110,7 +110,7 @@ impl Past<'_> {
         let by_run: HashMap<&RunId, &Displaced> =
             displaced.iter().map(|old| (&old.run, old)).collect();
         for path in shard
-            .of(self.view.reviews()?)
+            .share_of(self.view.reviews()?)
             .iter()
             .filter(|_| !displaced.is_empty())
         {

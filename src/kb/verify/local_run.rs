@@ -1,6 +1,6 @@
 //! A local run, as one part of its knowledge base.
 
-use super::Shared;
+use super::shared::Shared;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
@@ -12,60 +12,85 @@ use crate::run::state::Run;
 use crate::run::verify::{check_with_content, expect_pinned};
 use crate::run::{incumbent, publication_progress};
 
-/// A run as one part of its knowledge base, where being superseded, or on another branch, is no fault.
+/// Checks a run where being superseded, or published on another branch, is no fault.
 pub fn check(view: &View<'_>, shared: &Shared<'_>, id: &RunId) -> Findings {
     let run = match Run::read(view, id) {
         Ok(run) => run,
         Err(findings) => return findings,
     };
-    let review = run.state.status.review().map(|(review, _)| review);
-    let mut findings = match (publication_progress::superseded(view, &run.state), review) {
-        (Some(superseded), _) => superseded.with_severity(Severity::Note).into(),
-        (None, Some(review)) if !view.exists(review.as_str()) => {
-            absence(view, shared, id, review).unwrap_or_else(|unreadable| unreadable)
-        }
-        _ => {
-            // What is in a published result and review has been checked with the reviews.
-            let unpublished: &[DocumentKind] = if review.is_some() {
-                &[DocumentKind::Input, DocumentKind::Report]
-            } else {
-                &DocumentKind::ALL
-            };
-            let (mut findings, checked) =
-                check_with_content(view, &shared.types, &run, unpublished);
-            findings.add(checked.form.at_most(Severity::Warning));
-            findings.add(checked.evidence);
-            return findings;
-        }
-    };
-    if let Status::Complete { result, .. } = run.state.status
-        && view.exists(&id.retained())
+
+    if let Some(superseded) = publication_progress::superseded(view, &run.state) {
+        let mut findings = check_retained(view, &run);
+        findings.push(superseded.with_severity(Severity::Note));
+        return findings;
+    }
+
+    if let Some((review, _)) = run.state.status.review()
+        && !view.exists(review.as_str())
     {
-        findings.ok_or_record(expect_pinned(view, &id.retained(), result));
+        let mut findings = check_retained(view, &run);
+        match explain_absence(view, shared, id, review) {
+            Ok(absence) => findings.add(absence),
+            Err(unreadable) => findings.add(unreadable),
+        }
+        return findings;
+    }
+
+    check_current(view, shared, &run)
+}
+
+/// Checks a run that has no review, or whose review is in place.
+fn check_current(view: &View<'_>, shared: &Shared<'_>, run: &Run) -> Findings {
+    // What is in a published result and review has been checked with the reviews.
+    let unpublished: &[DocumentKind] = if run.state.status.review().is_some() {
+        &[DocumentKind::Input, DocumentKind::Report]
+    } else {
+        &DocumentKind::ALL
+    };
+
+    let (mut findings, checked) = check_with_content(view, &shared.types, run, unpublished);
+    findings.add(checked.form.at_most(Severity::Warning));
+    findings.add(checked.evidence);
+    findings
+}
+
+/// A retained result outlives its review, and still has to be the run's own.
+fn check_retained(view: &View<'_>, run: &Run) -> Findings {
+    let retained = run.state.id.retained();
+    let mut findings = Findings::default();
+
+    if let Status::Complete { result, .. } = run.state.status
+        && view.exists(&retained)
+    {
+        findings.ok_or_record(expect_pinned(view, &retained, result));
     }
     findings
 }
 
-fn absence(
+/// Says why a run's review is not where it was published. `None` if it was only renamed.
+fn explain_absence(
     view: &View<'_>,
     shared: &Shared<'_>,
     id: &RunId,
     review: &ReviewPath,
-) -> Outcome<Findings> {
+) -> Outcome<Option<Finding>> {
     if !shared.reviews.of(view.base, id)?.is_empty() {
-        return Ok(Findings::default());
+        return Ok(None);
     }
-    let finding = match incumbent::tracked(view, review.as_str())?.committed {
-        Some(_) => Finding::new(
+
+    let tracked = incumbent::tracked(view, review.as_str())?;
+    let finding = if tracked.committed.is_some() {
+        Finding::new(
             Code::DocumentMissing,
             format!("the review of {id} is in `HEAD`, but missing here"),
             "check it out from Git, or commit its deletion",
-        ),
-        None => Finding::new(
+        )
+    } else {
+        Finding::new(
             Code::ReviewGone,
             format!("the review of {id} is neither here nor in `HEAD`"),
             "it may be on another branch; if it is gone for good, remove the run's folder",
-        ),
+        )
     };
-    Ok(finding.at(review).into())
+    Ok(Some(finding.at(review)))
 }

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use super::Shared;
+use super::shared::Shared;
 use crate::check::content::{self, Placed};
 use crate::check::publication::{Review, ReviewsByRun};
 use crate::check::ties::{self, REPORT_LABEL, REVIEW_LABEL, STATE_LABEL};
+use crate::check::types::Types;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
@@ -16,6 +17,7 @@ use crate::model::layout::{DocumentKind, ReviewPath, STATE};
 use crate::run::verify::Verified;
 use crate::source::frozen::FrozenSource;
 
+/// The finding for a path that was named as a review, and holds none.
 pub fn not_generated(path: &ReviewPath) -> Finding {
     Finding::new(
         Code::NotFound,
@@ -25,69 +27,77 @@ pub fn not_generated(path: &ReviewPath) -> Finding {
     .at(path)
 }
 
+/// Checks the generated review that was read from `path`, and the result that it pins.
 pub fn check(view: &View<'_>, shared: &Shared<'_>, path: &ReviewPath, file: &Rc<File>) -> Verified {
-    let Shared {
-        types,
-        sources,
-        reviews,
-    } = shared;
     let mut findings = Findings::default();
     findings.ok_or_record(view.refuse_symlinks(path.as_str()));
+
     let Some(review) = findings.ok_or_record(Review::parse(file)) else {
         return findings.into();
     };
-    let result = findings.ok_or_record(review.result(view));
-    if let Some(result) = &result {
-        findings.ok_or_record(expect_at_home(view, reviews, path, &review, result));
-        findings.ok_or_record(expect_own_paths(&review, result));
+
+    let mut documents = Vec::new();
+    if let Some(result) = findings.ok_or_record(review.result(view)) {
+        findings.ok_or_record(expect_at_home(
+            view,
+            &shared.reviews,
+            path,
+            &review,
+            &result,
+        ));
+        findings.ok_or_record(expect_own_paths(&review, &result));
+        documents.extend(placed(&shared.types, DocumentKind::Result, &result));
     }
-    let placed = |kind: DocumentKind, file: &Rc<File>| {
-        let document = file.document().ok()?;
-        Some(Placed {
-            kind,
-            document_type: types.of_published(kind, &document),
-            stands_at: file.path.clone(),
-            file: Rc::clone(file),
-            document,
-        })
+    documents.extend(placed(&shared.types, DocumentKind::Review, file));
+
+    let source = match shared.sources.open(view, &review, &mut findings) {
+        Some(source) => source,
+        None => FrozenSource::out_of_reach(&review.identity, &review.revision, None),
     };
-    let documents: Vec<Placed<'_>> = result
-        .iter()
-        .filter_map(|result| placed(DocumentKind::Result, result))
-        .chain(placed(DocumentKind::Review, file))
-        .collect();
-    let source = sources.open(view, &review, &mut findings);
-    let source = source
-        .unwrap_or_else(|| FrozenSource::out_of_reach(&review.identity, &review.revision, None));
     let checked = content::check(view, &review.run, &documents, &source.into());
     let tally = checked.tally();
+
     // Published bytes cannot be mended, so only what makes them untrue is an error.
     findings.add(checked.form.at_most(Severity::Warning));
     findings.add(checked.evidence);
     Verified { findings, tally }
 }
 
-/// A result that lacks one of these lines has a flaw of form, but one that names another run's files is untrue.
+/// A published file, where it stands. `None` if it does not parse, which has been reported.
+fn placed<'a>(types: &'a Types, kind: DocumentKind, file: &Rc<File>) -> Option<Placed<'a>> {
+    let document = file.document().ok()?;
+
+    Some(Placed {
+        kind,
+        document_type: types.of_published(kind, &document),
+        stands_at: file.path.clone(),
+        file: Rc::clone(file),
+        document,
+    })
+}
+
+/// A result that lacks one of these lines has a flaw of form, but one that names another run's
+/// files is untrue.
 fn expect_own_paths(review: &Review, result: &File) -> Outcome<()> {
-    let (result, mut findings) = (result.document()?, Findings::default());
-    for (label, path) in [
+    let result = result.document()?;
+    let own_paths = [
         (STATE_LABEL, review.run.file(STATE)),
         (REPORT_LABEL, review.run.document_path(DocumentKind::Report)),
-    ] {
-        match ties::line(&result, label) {
-            Ok(_) => drop(findings.ok_or_record(ties::expect_line(
-                &result,
-                label,
-                &path,
-                "that of its run",
-            ))),
-            Err(lacking) => findings.add(lacking.at_most(Severity::Warning)),
+    ];
+
+    let mut findings = Findings::default();
+    for (label, path) in own_paths {
+        if let Err(lacking) = ties::line(&result, label) {
+            findings.add(lacking.at_most(Severity::Warning));
+        } else {
+            findings.ok_or_record(ties::expect_line(&result, label, &path, "that of its run"));
         }
     }
     findings.into_result()
 }
 
-/// A review that is not where its result says is a copy if its run has another, and otherwise was only renamed.
+/// A review that is not where its result says is a copy if its run has another, and otherwise was
+/// only renamed.
 fn expect_at_home(
     view: &View<'_>,
     reviews: &ReviewsByRun,
@@ -100,29 +110,23 @@ fn expect_at_home(
     if home.as_ref().is_ok_and(|home| home.value == path.as_str()) {
         return Ok(());
     }
-    let twin = reviews
-        .of(view.base, &review.run)?
-        .iter()
-        .find(|other| *other != path);
-    let finding = match (twin, home) {
-        (Some(twin), _) => Finding::new(
+
+    let of_same_run = reviews.of(view.base, &review.run)?;
+    let finding = if let Some(twin) = of_same_run.iter().find(|other| *other != path) {
+        let twin = quote_for_message(twin.as_str());
+        Finding::new(
             Code::ReviewDuplicate,
-            format!(
-                "{} is also a review of {}",
-                quote_for_message(twin.as_str()),
-                review.run
-            ),
+            format!("{twin} is also a review of {}", review.run),
             "a run has one review; remove the copy",
-        ),
-        (None, Ok(home)) => Finding::new(
+        )
+    } else {
+        let home = home.map_err(|lacking| lacking.at_most(Severity::Warning))?;
+        let home = quote_for_message(home.value);
+        Finding::new(
             Code::ReviewRenamed,
-            format!(
-                "its result says that this review is {}",
-                quote_for_message(home.value)
-            ),
+            format!("its result says that this review is {home}"),
             "rename it back, or publish the next run under this name",
-        ),
-        (None, Err(findings)) => return Err(findings.at_most(Severity::Warning)),
+        )
     };
     Err(review.document.at_key("analysis-run", finding).into())
 }

@@ -1,12 +1,12 @@
 use clap::Args;
-use serde_json::json;
+use serde::Serialize;
 
 use crate::cli::context::Context;
 use crate::cli::options::SupplyOptions;
 use crate::cli::render::format::Format;
-use crate::cli::report::Report;
+use crate::cli::report::{Answer, Report};
 use crate::diagnostic::code::Code;
-use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::counted;
 use crate::io::knowledge_base::KnowledgeBase;
@@ -51,7 +51,7 @@ pub struct Verify {
     since: Option<String>,
 
     /// Check only share I of N, counting from 1
-    #[arg(long, value_name = "I/N", value_parser = shard)]
+    #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
 
     /// How to print the findings
@@ -59,71 +59,43 @@ pub struct Verify {
     pub format: Format,
 }
 
-fn shard(text: &str) -> Result<Shard, &'static str> {
-    let numbers = text
-        .split_once('/')
-        .and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
-    numbers
-        .filter(|(index, count)| (1..=*count).contains(index))
-        .map(|(index, count)| Shard { index, count })
-        .ok_or("write I/N, with I from 1 to N")
-}
-
 impl Verify {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
-        let (base, verification) = match self
-            .targets
-            .iter()
-            .find(|target| arguments::names_run(&context.cwd, target))
-        {
-            Some(run) => self.run(context, run)?,
-            None => self.base(context)?,
-        };
-        let findings = verification.findings();
-        let report = Report::done(
-            summary(&verification.summary, &findings),
-            json!({"summary": verification.summary}),
-        );
-        let report = report.judged(
-            findings,
-            if self.strict {
-                Severity::Warning
-            } else {
-                Severity::Error
-            },
-        );
-        Ok(Report {
-            subjects: verification.subjects,
-            root_in_repository: base.tracked_as(""),
-            ..report
-        })
+        let names_run = |target: &&String| arguments::names_run(&context.cwd, target);
+
+        match self.targets.iter().find(names_run) {
+            Some(run) => self.verify_run(context, run),
+            None => self.verify_base(context),
+        }
     }
 
-    fn run(&self, context: &Context, run: &str) -> Outcome<(KnowledgeBase, Verification)> {
-        if self.targets.len() > 1
+    fn verify_run(&self, context: &Context, run: &str) -> Outcome<Report> {
+        let is_about_base = self.targets.len() > 1
             || self.published
             || self.supply.is_used()
             || self.since.is_some()
-            || self.shard.is_some()
-        {
-            let help = "name the run alone; if its source has moved, use `aas source bind`";
-            return Err(Finding::new(
+            || self.shard.is_some();
+        if is_about_base {
+            let finding = Finding::new(
                 Code::Usage,
                 "a run is verified by itself, against its own source",
-                help,
-            )
-            .into());
+                "name the run alone; if its source has moved, use `aas source bind`",
+            );
+            return Err(finding.into());
         }
+
         let (base, id) = context.run(run)?;
-        Verification::of_run(&base, &id, self.complete).map(|verification| (base, verification))
+        let verification = Verification::of_run(&base, &id, self.complete)?;
+        Ok(self.report(&base, verification))
     }
 
-    fn base(&self, context: &Context) -> Outcome<(KnowledgeBase, Verification)> {
+    fn verify_base(&self, context: &Context) -> Outcome<Report> {
         if self.complete {
-            return Err(
-                Finding::new(Code::Usage, "`--complete` is about one run", "name the run").into(),
-            );
+            let finding =
+                Finding::new(Code::Usage, "`--complete` is about one run", "name the run");
+            return Err(finding.into());
         }
+
         let base = context.base()?;
         let reviews = self
             .targets
@@ -136,43 +108,73 @@ impl Verify {
             since: self.since.clone(),
             shard: self.shard.unwrap_or_default(),
         };
+
         let mut sources = self.supply.sources(context, &base)?;
-        (sources.required, sources.ignore_runs) = (self.require_sources, self.published);
-        Verification::of_base(&base, &options, &sources).map(|verification| (base, verification))
+        sources.required = self.require_sources;
+        sources.ignore_runs = self.published;
+
+        let verification = Verification::of_base(&base, &options, &sources)?;
+        Ok(self.report(&base, verification))
+    }
+
+    fn report(&self, base: &KnowledgeBase, verification: Verification) -> Report {
+        let findings = verification.findings();
+        let answer = Totals {
+            summary: verification.summary,
+            errors: findings.count(Severity::Error),
+            warnings: findings.count(Severity::Warning),
+        };
+        let fails_from = if self.strict {
+            Severity::Warning
+        } else {
+            Severity::Error
+        };
+
+        Report {
+            subjects: verification.subjects,
+            root_in_repository: base.tracked_as(""),
+            ..Report::of(&answer).judged(findings, fails_from)
+        }
     }
 }
 
-fn summary(summary: &Summary, findings: &Findings) -> String {
-    let [errors, warnings] = [Severity::Error, Severity::Warning]
-        .map(|severity| counted(findings.count(severity), severity.name()));
-    let mut lines = vec![format!(
-        "Checked {} and {}: {errors}, {warnings}.",
-        counted(summary.reviews, "review"),
-        counted(summary.runs, "run")
-    )];
-    let quotes = format!(
-        "Quotes: {} checked, {} skipped",
-        summary.quotes_checked, summary.quotes_skipped
-    );
-    lines.push(
-        quotes
-            + if summary.quotes_skipped > 0 {
-                " for want of their source; `--source` or `--fetch` supplies it."
-            } else {
-                "."
-            },
-    );
-    lines.extend((summary.runs_skipped > 0).then(|| {
-        format!(
-            "Also skipped: {}.",
-            counted(summary.runs_skipped, "local run")
-        )
-    }));
-    lines.extend((summary.files_left_alone > 0).then(|| {
-        format!(
-            "Left alone: {} that `aas` did not generate.",
-            counted(summary.files_left_alone, "file")
-        )
-    }));
-    lines.join("\n") + "\n"
+#[derive(Serialize)]
+struct Totals {
+    summary: Summary,
+    #[serde(skip)]
+    errors: usize,
+    #[serde(skip)]
+    warnings: usize,
+}
+
+impl Answer for Totals {
+    fn text(&self) -> String {
+        let summary = &self.summary;
+        let mut text = format!(
+            "Checked {} and {}: {}, {}.\n",
+            counted(summary.reviews, "review"),
+            counted(summary.runs, "run"),
+            counted(self.errors, "error"),
+            counted(self.warnings, "warning"),
+        );
+
+        text += &format!(
+            "Quotes: {} checked, {} skipped",
+            summary.quotes_checked, summary.quotes_skipped
+        );
+        if summary.quotes_skipped > 0 {
+            text += " for want of their source; `--source` or `--fetch` supplies it";
+        }
+        text += ".\n";
+
+        if summary.runs_skipped > 0 {
+            let runs = counted(summary.runs_skipped, "local run");
+            text += &format!("Also skipped: {runs}.\n");
+        }
+        if summary.files_left_alone > 0 {
+            let files = counted(summary.files_left_alone, "file");
+            text += &format!("Left alone: {files} that `aas` did not generate.\n");
+        }
+        text
+    }
 }

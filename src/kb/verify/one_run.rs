@@ -1,0 +1,41 @@
+//! One run, verified by itself and in full.
+
+use super::verification::Verification;
+use crate::check::settings::Settings;
+use crate::diagnostic::finding::Outcome;
+use crate::io::knowledge_base::KnowledgeBase;
+use crate::model::layout::STATE;
+use crate::model::run_id::RunId;
+use crate::run::state::Run;
+use crate::run::verify;
+
+impl Verification {
+    /// Verifies one run against its own source. Fails only if there is no such run.
+    pub fn of_run(base: &KnowledgeBase, id: &RunId, must_be_complete: bool) -> Outcome<Self> {
+        let view = base.view();
+        let types = Settings::read(&view)?.types;
+
+        let mut verification = Self::default();
+        verification.summary.runs = 1;
+
+        let run = match Run::read(&view, id) {
+            Ok(run) => run,
+            Err(missing) if !view.exists(&id.file(STATE)) => return Err(missing),
+            Err(invalid) => {
+                verification.add(id, invalid.into());
+                return Ok(verification);
+            }
+        };
+        if run.state.status.review().is_some() {
+            verification.summary.reviews = 1;
+        }
+
+        let verified = if must_be_complete {
+            verify::check_complete(&view, &types, &run)
+        } else {
+            verify::check(&view, &types, &run)
+        };
+        verification.add(id, verified);
+        Ok(verification)
+    }
+}

@@ -1,0 +1,26 @@
+//! What the checks of many reviews and runs have in common.
+
+use crate::check::publication::ReviewsByRun;
+use crate::check::settings::Settings;
+use crate::check::types::Types;
+use crate::diagnostic::finding::Outcome;
+use crate::io::knowledge_base::KnowledgeBase;
+use crate::kb::supply::SourceSupply;
+
+/// What is read once, and then serves every thread.
+pub struct Shared<'a> {
+    pub(super) types: Types,
+    pub(super) sources: &'a SourceSupply,
+    pub(super) reviews: ReviewsByRun,
+}
+
+impl<'a> Shared<'a> {
+    /// Reads the settings, and fails if they are invalid.
+    pub fn new(base: &KnowledgeBase, sources: &'a SourceSupply) -> Outcome<Self> {
+        Ok(Self {
+            types: Settings::read(&base.view())?.types,
+            sources,
+            reviews: ReviewsByRun::default(),
+        })
+    }
+}

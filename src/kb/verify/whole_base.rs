@@ -1,0 +1,140 @@
+//! All of a knowledge base, or some of its reviews, verified on every core.
+
+use std::collections::{BTreeSet, HashSet};
+
+use rayon::prelude::*;
+
+use super::shard::Shard;
+use super::shared::Shared;
+use super::verification::Verification;
+use super::{history, local_run, published};
+use crate::check::publication;
+use crate::diagnostic::finding::{Findings, Outcome};
+use crate::io::knowledge_base::KnowledgeBase;
+use crate::io::progress::Counter;
+use crate::kb::supply::SourceSupply;
+use crate::model::layout::ReviewPath;
+use crate::model::run_id::RunId;
+use crate::run::verify::Verified;
+
+/// What to verify. The default is everything.
+#[derive(Default)]
+pub struct Options {
+    /// All of them, if none is named.
+    pub reviews: BTreeSet<ReviewPath>,
+    /// Leaves the local runs out.
+    pub published_only: bool,
+    /// The revision since which no published byte may have been rewritten.
+    pub since: Option<String>,
+    pub shard: Shard,
+}
+
+/// A generated review that has been checked.
+struct CheckedReview {
+    /// `None` if the review is too damaged to name its run.
+    run: Option<RunId>,
+    verified: Verified,
+}
+
+impl Verification {
+    /// Each review is read, checked and dropped on its own, so memory does not grow with the
+    /// knowledge base.
+    pub fn of_base(
+        base: &KnowledgeBase,
+        options: &Options,
+        sources: &SourceSupply,
+    ) -> Outcome<Self> {
+        let view = base.view();
+        let shared = Shared::new(base, sources)?;
+        let mut verification = Self::default();
+
+        if let Some(since) = &options.since {
+            let rewritten = history::check(&view, since, options.shard)?;
+            verification.add(format!("history since {since}"), rewritten.into());
+        }
+
+        let mut runs = view.runs()?;
+        let reviews = if options.reviews.is_empty() {
+            runs = options.shard.share_of(runs);
+            view.reviews()?
+        } else {
+            options.reviews.iter().cloned().collect()
+        };
+        let reviews = options.shard.share_of(reviews);
+        let reviewed_runs = verification.add_reviews(base, &shared, &reviews);
+
+        let local_runs = runs.len();
+        if options.published_only {
+            runs.clear();
+        } else if !options.reviews.is_empty() {
+            runs.retain(|id| reviewed_runs.contains(id));
+        }
+        verification.summary.runs_skipped = local_runs - runs.len();
+        verification.add_runs(base, &shared, &runs);
+
+        Ok(verification)
+    }
+
+    /// Checks the reviews, and returns the runs that they name.
+    fn add_reviews(
+        &mut self,
+        base: &KnowledgeBase,
+        shared: &Shared<'_>,
+        reviews: &[ReviewPath],
+    ) -> HashSet<RunId> {
+        let counter = Counter::new(&*base.progress, "verifying reviews", reviews.len());
+        let checked: Vec<Option<CheckedReview>> = reviews
+            .par_iter()
+            .map(|path| check_review(base, shared, path))
+            .inspect(|_| counter.tick())
+            .collect();
+
+        let mut reviewed_runs = HashSet::new();
+        for (path, checked) in reviews.iter().zip(checked) {
+            let Some(checked) = checked else {
+                self.summary.files_left_alone += 1;
+                continue;
+            };
+
+            reviewed_runs.extend(checked.run);
+            self.summary.reviews += 1;
+            self.add(path, checked.verified);
+        }
+        reviewed_runs
+    }
+
+    fn add_runs(&mut self, base: &KnowledgeBase, shared: &Shared<'_>, runs: &[RunId]) {
+        let counter = Counter::new(&*base.progress, "verifying runs", runs.len());
+        let checked: Vec<Findings> = runs
+            .par_iter()
+            .map(|id| local_run::check(&base.view(), shared, id))
+            .inspect(|_| counter.tick())
+            .collect();
+
+        for (id, findings) in runs.iter().zip(checked) {
+            self.summary.runs += 1;
+            self.add(id, findings.into());
+        }
+    }
+}
+
+/// `None` for a file that is a person's own.
+fn check_review(
+    base: &KnowledgeBase,
+    shared: &Shared<'_>,
+    path: &ReviewPath,
+) -> Option<CheckedReview> {
+    let view = base.view();
+
+    match publication::generated(&view, path) {
+        Ok(None) => None,
+        Ok(Some(file)) => Some(CheckedReview {
+            run: publication::run_of(&file),
+            verified: published::check(&view, shared, path, &file),
+        }),
+        Err(unreadable) => Some(CheckedReview {
+            run: None,
+            verified: unreadable.into(),
+        }),
+    }
+}
