@@ -6,6 +6,7 @@ mod batch;
 mod chain;
 mod diagnostics;
 mod evidence;
+mod format_1;
 mod gates;
 mod incumbent;
 mod lifecycle;

@@ -1,0 +1,1 @@
+gates: {requirements: [{variable: count.quotes, operator: ">=", required: 1}]}

@@ -1,0 +1,4 @@
+units:
+  - {id: a, system: a, git: ../source}
+  - {id: b, system: b, git: ../source}
+  - {id: c, system: c, git: ../source}
