@@ -1,6 +1,8 @@
-//! Tests that need to reach inside: faults in the store, and seeded properties of whole commands.
+//! Tests that need to reach inside: the source's shape, faults in the store, and seeded properties of whole commands.
 
+mod architecture;
 mod faults;
+mod imports;
 mod model;
 mod properties;
 #[allow(dead_code, reason = "the end-to-end tests use the rest")]
@@ -57,42 +59,5 @@ fn execute(cwd: &Path, arguments: &[&str]) -> support::Output {
         code,
         stdout: text(out),
         stderr: text(err),
-    }
-}
-
-#[test]
-fn imports_point_down_only() {
-    const LAYERS: [&str; 11] = [
-        "diagnostic",
-        "syntax",
-        "model",
-        "io",
-        "source",
-        "check",
-        "run",
-        "kb",
-        "workspace",
-        "batch",
-        "cli",
-    ];
-    for (height, layer) in LAYERS.iter().enumerate() {
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR"))
-            .join("src")
-            .join(layer);
-        let files = support::tree(&folder);
-        assert!(!files.is_empty());
-        for (file, above) in files
-            .keys()
-            .flat_map(|file| LAYERS[height + 1..].iter().map(move |above| (file, above)))
-        {
-            assert!(
-                !support::read(folder.join(file))
-                    .split("#[cfg(test)]\nmod tests")
-                    .next()
-                    .unwrap()
-                    .contains(&format!("crate::{above}")),
-                "{layer}/{file} imports {above}"
-            );
-        }
     }
 }
