@@ -3,80 +3,129 @@
 use crate::diagnostic::finding::Outcome;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::store::Store;
+use crate::io::view::View;
 use crate::model::layout::{self, GENERATOR, LOCAL_STATE, RETAINED, REVIEWS, RUNS};
 use crate::model::skill::SKILL;
 use crate::syntax::paths;
 
 /// Returns the files that it made or added to, and that Git is to track.
 pub fn init(base: &KnowledgeBase) -> Outcome<Vec<String>> {
-    let (store, view, mut written) = (Store::lock(base)?, base.view(), Vec::new());
-    let rules = [
-        (
+    let store = Store::lock(base)?;
+    let mut installer = Installer {
+        store: &store,
+        view: base.view(),
+        written: Vec::new(),
+    };
+
+    installer.add_git_rules()?;
+    installer.make_folders()?;
+    installer.install_skill()?;
+    Ok(installer.written)
+}
+
+struct Installer<'a> {
+    store: &'a Store,
+    view: View<'a>,
+    written: Vec<String>,
+}
+
+impl Installer<'_> {
+    fn add_git_rules(&mut self) -> Outcome<()> {
+        self.add_lines(
             ".gitignore",
             "# Run state is local to a checkout.",
-            vec![format!("/{LOCAL_STATE}/")],
-        ),
-        (
+            &[format!("/{LOCAL_STATE}/")],
+        )?;
+        self.add_lines(
             ".gitattributes",
             "# Digests pin these files, so Git must not convert their line endings.",
-            [REVIEWS, RETAINED]
-                .map(|folder| format!("/{folder}/** -text"))
-                .into(),
-        ),
-    ];
-    for (path, comment, lines) in rules {
-        let existing = view
-            .read(path)?
-            .map(|file| file.bytes().to_vec())
-            .unwrap_or_default();
-        if let Some(extended) = with_lines(existing, comment, &lines) {
-            store.put(&base.root, path, extended)?;
-            written.push(path.to_owned());
+            &[REVIEWS, RETAINED].map(|folder| format!("/{folder}/** -text")),
+        )
+    }
+
+    fn make_folders(&mut self) -> Outcome<()> {
+        for folder in [REVIEWS, RETAINED, RUNS] {
+            if self.view.list(folder)?.is_empty() {
+                self.create(&format!("{folder}/.gitkeep"), "")?;
+            }
+        }
+        Ok(())
+    }
+
+    fn install_skill(&mut self) -> Outcome<()> {
+        self.create(layout::SKILL, SKILL)?;
+
+        for agent in [".claude", ".agents"] {
+            let path = format!("{agent}/skills/{GENERATOR}/SKILL.md");
+            self.create(&path, &skill_entry())?;
+        }
+        Ok(())
+    }
+
+    /// Appends those of `lines` that the file lacks, under `comment`.
+    fn add_lines(&mut self, path: &str, comment: &str, lines: &[String]) -> Outcome<()> {
+        let existing = self.view.read(path)?;
+        let bytes = existing.as_ref().map_or(&[][..], |file| file.bytes());
+
+        match with_lines(bytes, comment, lines) {
+            Some(extended) => self.write(path, extended),
+            None => Ok(()),
         }
     }
-    let keepers =
-        [REVIEWS, RETAINED, RUNS].map(|folder| (format!("{folder}/.gitkeep"), String::new()));
-    let entries = [".claude", ".agents"]
-        .map(|agent| (format!("{agent}/skills/{GENERATOR}/SKILL.md"), entry()));
-    for (path, content) in keepers
-        .into_iter()
-        .chain([(layout::SKILL.to_owned(), SKILL.to_owned())])
-        .chain(entries)
-    {
-        let is_needless = content.is_empty() && !view.list(paths::parent(&path))?.is_empty();
-        if !is_needless && base.root.join(&path).symlink_metadata().is_err() {
-            store.put(&base.root, &path, content)?;
-            written.extend((!paths::is_within(&path, LOCAL_STATE)).then_some(path));
+
+    /// Writes a file unless something is there, be it only a dangling symlink.
+    fn create(&mut self, path: &str, content: &str) -> Outcome<()> {
+        if self.view.base.root.join(path).symlink_metadata().is_ok() {
+            return Ok(());
         }
+        self.write(path, content)
     }
-    Ok(written)
+
+    fn write(&mut self, path: &str, bytes: impl Into<Vec<u8>>) -> Outcome<()> {
+        self.store.put(&self.view.base.root, path, bytes)?;
+
+        if !paths::is_within(path, LOCAL_STATE) {
+            self.written.push(path.to_owned());
+        }
+        Ok(())
+    }
 }
 
-/// What an agent finds where it looks for skills: the skill's own front matter, and the way to the rest.
-fn entry() -> String {
+/// What an agent finds where it looks for skills: the skill's own front matter, and the way to the
+/// rest.
+fn skill_entry() -> String {
     let front_matter = SKILL.split_inclusive("\n---\n").next().unwrap_or_default();
-    format!(
-        "{front_matter}\nRead [`{0}`](../../../{0}), and follow it.\n",
-        layout::SKILL
-    )
+    let path = layout::SKILL;
+    format!("{front_matter}\nRead [`{path}`](../../../{path}), and follow it.\n")
 }
 
-/// The file with those of `lines` that it lacks appended, in its own line endings.
-fn with_lines(mut bytes: Vec<u8>, comment: &str, lines: &[String]) -> Option<Vec<u8>> {
-    let text = String::from_utf8_lossy(&bytes);
-    let bare = |line: &str| {
-        line.trim_matches(|c: char| c.is_whitespace() || c == '/' || c == '\u{feff}')
-            .to_owned()
-    };
-    let missing: Vec<&str> = lines
-        .iter()
-        .map(String::as_str)
-        .filter(|line| !text.lines().any(|has| bare(has) == bare(line)))
-        .collect();
+/// The file with those of `lines` that it lacks appended, in its own line endings. `None` if it
+/// lacks none.
+fn with_lines(bytes: &[u8], comment: &str, lines: &[String]) -> Option<Vec<u8>> {
+    let text = String::from_utf8_lossy(bytes);
+    let is_present = |line: &str| text.lines().any(|has| bare_rule(has) == bare_rule(line));
+    let missing: Vec<&String> = lines.iter().filter(|line| !is_present(line)).collect();
+    if missing.is_empty() {
+        return None;
+    }
+
     let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    let gap = ending.repeat(
-        usize::from(!text.is_empty()) + usize::from(!text.is_empty() && !text.ends_with('\n')),
-    );
-    bytes.extend(format!("{gap}{comment}{ending}{}{ending}", missing.join(ending)).bytes());
-    (!missing.is_empty()).then_some(bytes)
+    let mut addition = String::new();
+    if !text.is_empty() {
+        if !text.ends_with('\n') {
+            addition += ending;
+        }
+        addition += ending;
+    }
+
+    addition += &format!("{comment}{ending}");
+    for line in missing {
+        addition += &format!("{line}{ending}");
+    }
+    Some([bytes, addition.as_bytes()].concat())
+}
+
+/// A rule without the slashes and spaces that people write or leave out as they like.
+fn bare_rule(line: &str) -> &str {
+    line.trim_matches(|c: char| c.is_whitespace() || c == '/' || c == '\u{feff}')
 }

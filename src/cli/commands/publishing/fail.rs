@@ -1,10 +1,11 @@
 use clap::Args;
-use serde_json::json;
+use serde::Serialize;
 
 use crate::cli::context::Context;
 use crate::cli::options::RunArgument;
-use crate::cli::report::Report;
+use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::Outcome;
+use crate::model::run_id::RunId;
 use crate::run::request::Request;
 use crate::workspace::destination::WorkspaceLeases;
 
@@ -21,6 +22,7 @@ pub struct Fail {
     options: FailOptions,
 }
 
+// What `fail` and `preview … fail` both take.
 #[derive(Args)]
 pub struct FailOptions {
     /// Why the run is abandoned
@@ -39,14 +41,25 @@ impl FailOptions {
 impl Fail {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
-        let step = self
-            .options
-            .request()
-            .perform(&base, &WorkspaceLeases, &id)?;
-        Ok(Report::done(
-            format!("{id} is failed. Its folder is kept.\n"),
-            json!({"failed": true, "run_id": id}),
-        )
-        .remarking(step.remarks))
+        let request = self.options.request();
+        let step = request.perform(&base, &WorkspaceLeases, &id)?;
+
+        let answer = Failed {
+            failed: true,
+            run_id: id,
+        };
+        Ok(Report::of(&answer).remarking(step.remarks))
+    }
+}
+
+#[derive(Serialize)]
+struct Failed {
+    failed: bool,
+    run_id: RunId,
+}
+
+impl Answer for Failed {
+    fn text(&self) -> String {
+        format!("{} is failed. Its folder is kept.\n", self.run_id)
     }
 }

@@ -1,36 +1,50 @@
 use clap::Args;
-use serde_json::json;
+use serde::Serialize;
 
 use crate::cli::context::Context;
-use crate::cli::report::Report;
+use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::Outcome;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::kb::init;
 
 /// Set up a knowledge base here, and install the skill
 ///
-/// It creates the folders, makes Git ignore run state and leave the bytes of published files alone, and installs the
-/// skill that agents follow. It only adds, so it is safe to repeat.
+/// It creates the folders, makes Git ignore run state and leave the bytes of published files alone,
+/// and installs the skill that agents follow. It only adds, so it is safe to repeat.
 #[derive(Args)]
 #[command(after_help = "Example:\n  git init my-kb && cd my-kb && aas init")]
 pub struct Init {}
 
 impl Init {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
-        let base = context
-            .base()
-            .unwrap_or_else(|_| KnowledgeBase::at(&context.cwd, &context.progress));
-        let written = init::init(&base)?;
-        let text = match &written[..] {
-            [] => "The knowledge base is already set up.\n".to_owned(),
-            paths => format!(
-                "Set up a knowledge base. Commit these files:\n  {}\n",
-                paths.join("\n  ")
-            ),
+        let base = match context.base() {
+            Ok(base) => base,
+            Err(_) => KnowledgeBase::at(&context.cwd, &context.progress),
         };
-        Ok(Report::done(
-            text,
-            json!({"root": base.root.to_string_lossy(), "written": written}),
-        ))
+        let written = init::init(&base)?;
+
+        let answer = Initialized {
+            root: base.root.to_string_lossy().into_owned(),
+            written,
+        };
+        Ok(Report::of(&answer))
+    }
+}
+
+#[derive(Serialize)]
+struct Initialized {
+    root: String,
+    /// The files that were made or added to, and that Git is to track.
+    written: Vec<String>,
+}
+
+impl Answer for Initialized {
+    fn text(&self) -> String {
+        if self.written.is_empty() {
+            return "The knowledge base is already set up.\n".to_owned();
+        }
+
+        let files = self.written.join("\n  ");
+        format!("Set up a knowledge base. Commit these files:\n  {files}\n")
     }
 }
