@@ -11,47 +11,54 @@ use crate::diagnostic::wording::without_credentials;
 use crate::io::view::View;
 use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
-use crate::model::run_state::{RunState, Status};
+use crate::model::run_state::Status;
 
+/// Plans to end `run` as failed.
 pub fn plan(view: &View<'_>, run: &Run, reason: &str) -> Outcome<Step> {
-    if reason.trim().is_empty() {
-        return Err(Finding::new(
-            Code::Usage,
-            "the reason is blank",
-            "say in a few words why the run is abandoned",
-        )
-        .into());
-    }
+    check_reason(reason)?;
     run.expect_running()?;
+
     let id = &run.state.id;
-    let plan = match PublicationProgress::of(view, &run.state)? {
+    let progress = PublicationProgress::of(view, &run.state)?;
+    let plan = match progress {
         PublicationProgress::Unpublished => plan_rollback(view, id)?,
+        PublicationProgress::Committed(_) => return Err(progress.interruption(id).into()),
+        // Nobody can tell whose the public files are, so they all stay.
         PublicationProgress::Uncertain(..) | PublicationProgress::Moved(_) => {
             step::plan_temp_cleanup(view, id)?
         }
-        committed => return Err(committed.interruption(id).into()),
     };
-    let status = Status::Failed {
+
+    let mut failed = run.state.clone();
+    failed.status = Status::Failed {
         reason: without_credentials(reason).into_owned(),
     };
-    Step::advancing(
-        run,
-        RunState {
-            status,
-            ..run.state.clone()
-        },
-        plan,
-    )
+    Step::advancing(run, failed, plan)
+}
+
+fn check_reason(reason: &str) -> Outcome<()> {
+    if reason.trim().is_empty() {
+        let help = "say in a few words why the run is abandoned";
+        return Err(Finding::new(Code::Usage, "the reason is blank", help).into());
+    }
+    Ok(())
 }
 
 /// Removes what an attempt left before its commit point, unless Git tracks it or a review pins it.
 pub fn plan_rollback(view: &View<'_>, id: &RunId) -> Outcome<Plan> {
-    let (mut plan, path) = (step::plan_temp_cleanup(view, id)?, id.retained());
-    if let Ok(Some(retained)) = view.refuse_symlinks(&path).and_then(|()| view.read(&path))
-        && !incumbent::tracked(view, &path)?.anywhere()
-        && !publication::is_pinned(view, &path)?
-    {
-        plan.change(Phase::Stage, path, Some(retained), None);
+    let mut plan = step::plan_temp_cleanup(view, id)?;
+
+    let path = id.retained();
+    if view.refuse_symlinks(&path).is_err() {
+        return Ok(plan);
     }
+    let Ok(Some(retained)) = view.read(&path) else {
+        return Ok(plan);
+    };
+    if incumbent::tracked(view, &path)?.anywhere() || publication::is_pinned(view, &path)? {
+        return Ok(plan);
+    }
+
+    plan.change(Phase::Stage, path, Some(retained), None);
     Ok(plan)
 }

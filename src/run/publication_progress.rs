@@ -9,6 +9,7 @@ use crate::check::settings::Settings;
 use crate::check::ties::{self, REVIEW_LABEL};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::severity::Severity;
 use crate::io::view::View;
 use crate::model::file::File;
 use crate::model::layout::{DocumentKind, INCUMBENT_REVIEW, RESTORED_REVIEW, ReviewPath};
@@ -124,9 +125,10 @@ fn passes_chain(view: &View<'_>, run: &RunState, review: &ReviewPath) -> bool {
         .unwrap_or_default();
 
     let content = chain.content(view, &DocumentKind::ALL, &types, &tree);
-    chain.ties(&DocumentKind::ALL).is_empty()
-        && content.form.is_empty()
-        && content.evidence.is_empty()
+    let mut findings = chain.ties(&DocumentKind::ALL);
+    findings.add(content.form);
+    findings.add(content.evidence);
+    !findings.reach(Severity::Warning)
 }
 
 /// Refuses a run that may no longer be changed: it has ended, or its publication is past the commit point.

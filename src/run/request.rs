@@ -1,4 +1,4 @@
-//! What can be asked of an open run. A request is planned, and the plan is applied, dropped or printed.
+//! What can be asked of a run. A request is planned, and the plan is applied, dropped or printed.
 
 use super::leases::Leases;
 use super::state::Run;
@@ -13,6 +13,7 @@ use crate::model::layout::ReviewPath;
 use crate::model::run_id::RunId;
 use crate::source::request::ResolvedSource;
 
+/// A step that a command asks for, with its arguments.
 pub enum Request {
     Freeze {
         source: ResolvedSource,
@@ -29,7 +30,8 @@ pub enum Request {
 }
 
 impl Request {
-    /// Reads the files, and writes nothing. `gates` receives their evaluation, even if the step is refused.
+    /// Reads the files, and writes nothing. `gates` receives their evaluation, even if the step is
+    /// refused.
     pub fn plan(
         &self,
         view: &View<'_>,
@@ -48,19 +50,19 @@ impl Request {
         }
     }
 
-    /// Every check of the step, and no write.
+    /// Makes every check of the step, and no write.
     pub fn rehearse(&self, base: &KnowledgeBase, leases: &dyn Leases, id: &RunId) -> Outcome<Step> {
         let view = base.view();
-        self.plan(
-            &view,
-            leases,
-            &Run::read(&view, id)?,
-            &mut Evaluation::none(Truth::Met),
-        )
+        let run = Run::read(&view, id)?;
+
+        self.plan(&view, leases, &run, &mut Evaluation::none(Truth::Met))
     }
 
+    /// Plans the step and applies it, both under the lock.
     pub fn perform(&self, base: &KnowledgeBase, leases: &dyn Leases, id: &RunId) -> Outcome<Step> {
         let store = Store::lock(base)?;
-        self.rehearse(base, leases, id)?.apply(&store, base, leases)
+
+        let step = self.rehearse(base, leases, id)?;
+        step.apply(&store, base, leases)
     }
 }

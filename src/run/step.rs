@@ -1,4 +1,5 @@
-//! A transition of a run is planned, and then applied, dropped or printed. So the three cannot disagree.
+//! A transition of a run is planned, and then applied, dropped or printed. So the three cannot
+//! disagree.
 
 use std::rc::Rc;
 
@@ -9,7 +10,7 @@ use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::io::knowledge_base::KnowledgeBase;
-use crate::io::store::{self, Store};
+use crate::io::store::{self, Stopped, Store};
 use crate::io::view::View;
 use crate::model::layout::REVIEWS;
 use crate::model::plan::{Phase, Plan};
@@ -23,105 +24,127 @@ pub struct Step {
     pub plan: Plan,
     /// The run as it will be.
     pub run: RunState,
-    /// Notes, and after the step has been applied, warnings about tidying up.
+    /// All that there is to say about the step. None of it makes the step fail.
     pub remarks: Findings,
 }
 
 impl Step {
-    /// A step that leaves the run state as it is.
-    pub fn keeping(run: &Run, plan: Plan) -> Self {
+    /// A step after which the run is as `run` says.
+    pub fn new(run: RunState, plan: Plan) -> Self {
         Self {
             plan,
-            run: run.state.clone(),
+            run,
             remarks: Findings::default(),
         }
     }
 
-    /// `plan`, followed by a rewrite of the run state.
+    /// A step that leaves the run state as it is.
+    pub fn keeping(run: &Run, plan: Plan) -> Self {
+        Self::new(run.state.clone(), plan)
+    }
+
+    /// `plan` in the order of its phases, with a rewrite of the run state. That rewrite is the
+    /// commit point, unless the plan has one already.
     pub fn advancing(run: &Run, next: RunState, mut plan: Plan) -> Outcome<Self> {
-        let phase = if plan
-            .changes
-            .iter()
-            .any(|change| change.phase == Phase::Commit)
-        {
+        let phase = if has_phase(&plan, Phase::Commit) {
             Phase::Finish
         } else {
             Phase::Commit
         };
-        plan.change(
-            phase,
-            &run.file.path,
-            Some(Rc::clone(&run.file)),
-            Some(run.rewritten(&next)?),
-        );
+
+        let before = Rc::clone(&run.file);
+        let after = run.rewritten(&next)?;
+        plan.change(phase, &run.file.path, Some(before), Some(after));
         plan.changes.sort_by_key(|change| change.phase);
-        Ok(Self {
-            plan,
-            run: next,
-            remarks: Findings::default(),
-        })
+
+        Ok(Self::new(next, plan))
+    }
+
+    /// The same step, with more to say.
+    pub fn remarking(mut self, remarks: impl Into<Findings>) -> Self {
+        self.remarks.add(remarks);
+        self
     }
 
     /// False for a step that had nothing left to do but tidy up.
     pub fn takes_effect(&self) -> bool {
-        self.plan
-            .changes
-            .iter()
-            .any(|change| change.phase == Phase::Commit)
+        has_phase(&self.plan, Phase::Commit)
     }
 
+    /// Those of the remarks that name a file which could not be tidied away.
+    pub fn cleanup_warnings(&self) -> impl Iterator<Item = &Finding> {
+        let remarks = self.remarks.iter();
+        remarks.filter(|remark| remark.code == Code::Leftover)
+    }
+
+    /// Writes the plan, and brings the destination's lease into line with the run.
     pub fn apply(
         mut self,
         store: &Store,
         base: &KnowledgeBase,
         leases: &dyn Leases,
     ) -> Outcome<Self> {
-        let review = self.plan.changes.iter().find(|change| {
-            change.phase == Phase::Commit && paths::is_within(&change.path, REVIEWS)
-        });
-        let warnings = store.apply(&base.root, &self.plan).map_err(|mut stopped| {
-            stopped.findings.add(
-                review
-                    .filter(|_| stopped.committed)
-                    .map(|review| self.half_done().at(&review.path)),
-            );
-            stopped.findings
-        })?;
-        self.remarks.add(warnings);
+        match store.apply(&base.root, &self.plan) {
+            Ok(warnings) => self.remarks.add(warnings),
+            Err(stopped) => return Err(self.explain(stopped)),
+        }
+
         // A lease is advice, so failing to record one must not turn a finished step into a failure.
-        let lease = match (
-            &self.run.status,
-            self.run.expected.and(self.run.destination.as_ref()),
-        ) {
-            (Status::Running, None) => Ok(()),
-            (Status::Running, review) => leases.follow(store, base, &self.run.id, review),
-            _ => leases.follow(store, base, &self.run.id, None),
-        };
-        self.remarks
-            .add(lease.err().unwrap_or_default().at_most(Severity::Warning));
+        if let Err(findings) = self.update_lease(store, base, leases) {
+            self.remarks.add(findings.at_most(Severity::Warning));
+        }
         Ok(self)
     }
 
-    /// What an error means once the review has changed.
-    fn half_done(&self) -> Finding {
-        if self
-            .plan
-            .changes
-            .iter()
-            .any(|change| change.phase == Phase::Finish)
-        {
-            return publication_progress::interrupted(&self.run.id);
+    /// A running run holds the lease on a destination that it has inspected. An ended one holds none.
+    fn update_lease(
+        &self,
+        store: &Store,
+        base: &KnowledgeBase,
+        leases: &dyn Leases,
+    ) -> Outcome<()> {
+        let run = &self.run;
+        if run.status != Status::Running {
+            return leases.follow(store, base, &run.id, None);
         }
-        let help = format!(
-            "run `aas restore {}` again to tidy up, then `aas verify`",
-            self.run.id
-        );
+
+        match (&run.destination, run.expected) {
+            (Some(review), Some(_)) => leases.follow(store, base, &run.id, Some(review)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Adds to an error what it means, if the review had changed by then.
+    fn explain(&self, stopped: Stopped) -> Findings {
+        let mut findings = stopped.findings;
+        let review = self.plan.changes.iter().find(|change| {
+            change.phase == Phase::Commit && paths::is_within(&change.path, REVIEWS)
+        });
+
+        if stopped.committed
+            && let Some(review) = review
+        {
+            findings.push(self.half_done().at(&review.path));
+        }
+        findings
+    }
+
+    fn half_done(&self) -> Finding {
+        let id = &self.run.id;
+        if has_phase(&self.plan, Phase::Finish) {
+            return publication_progress::interrupted(id);
+        }
+
         Finding::new(
             Code::PublicationUncertain,
             "the review was restored, but that may not have reached the disk",
-            help,
+            format!("run `aas restore {id}` again to tidy up, then `aas verify`"),
         )
     }
+}
+
+fn has_phase(plan: &Plan, phase: Phase) -> bool {
+    plan.changes.iter().any(|change| change.phase == phase)
 }
 
 /// A plan that removes the temporary files which a kill left wherever this run writes.

@@ -1,13 +1,16 @@
 use clap::Args;
-use serde_json::json;
+use serde::Serialize;
 
 use crate::cli::context::Context;
 use crate::cli::options::{PublishOptions, RunArgument};
 use crate::cli::render::inert::inert;
-use crate::cli::report::Report;
-use crate::diagnostic::finding::Outcome;
-use crate::model::layout::INCUMBENT_REVIEW;
+use crate::cli::report::{Answer, Report};
+use crate::diagnostic::finding::{Finding, Outcome};
+use crate::model::layout::{INCUMBENT_REVIEW, ReviewPath};
+use crate::model::run_id::RunId;
+use crate::model::run_state::Expected;
 use crate::run::request::Request;
+use crate::run::step::Step;
 use crate::workspace::destination::WorkspaceLeases;
 
 /// Make every check of `publish`, and write nothing
@@ -24,24 +27,40 @@ pub struct Prepare {
 impl Prepare {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
-        let step = Request::Publish(self.options.resolve(context, &base, &id)?).rehearse(
-            &base,
-            &WorkspaceLeases,
-            &id,
-        )?;
-        let text = if step.takes_effect() {
-            format!("{id} is ready to publish.\n")
-        } else {
-            format!("{id} is already complete, and verifies.\n")
+        let request = Request::Publish(self.options.resolve(context, &base, &id)?);
+        let step = request.rehearse(&base, &WorkspaceLeases, &id)?;
+
+        let answer = Prepared {
+            prepared: true,
+            run_id: id,
+            was_complete: !step.takes_effect(),
         };
-        Ok(Report::done(text, json!({"prepared": true, "run_id": id})).remarking(step.remarks))
+        Ok(Report::of(&answer).remarking(step.remarks))
+    }
+}
+
+#[derive(Serialize)]
+struct Prepared {
+    prepared: bool,
+    run_id: RunId,
+    #[serde(skip)]
+    was_complete: bool,
+}
+
+impl Answer for Prepared {
+    fn text(&self) -> String {
+        if self.was_complete {
+            already_complete(&self.run_id)
+        } else {
+            format!("{} is ready to publish.\n", self.run_id)
+        }
     }
 }
 
 /// Complete a run: check everything, then publish its review and retain its result
 ///
-/// A blocked or out-of-scope result completes the run with nothing public. After an interruption, the same command
-/// finishes the job. Nothing is staged or committed.
+/// A blocked or out-of-scope result completes the run with nothing public. After an interruption,
+/// the same command finishes the job. Nothing is staged or committed.
 #[derive(Args)]
 #[command(after_help = "Example:\n  aas publish $RUN")]
 pub struct Publish {
@@ -55,51 +74,72 @@ pub struct Publish {
 impl Publish {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
-        let step = Request::Publish(self.options.resolve(context, &base, &id)?).perform(
-            &base,
-            &WorkspaceLeases,
-            &id,
-        )?;
-        let (review, disposition) = (
-            step.run.status.review().map(|(review, _)| review),
-            step.run.status.disposition(),
-        );
-        let mut text = match review {
-            _ if !step.takes_effect() => format!("{id} is already complete, and verifies.\n"),
-            Some(review) => format!(
-                "Published {}\nRetained {}\n",
-                inert(review.as_str()),
-                id.retained()
-            ),
-            None => format!(
-                "{id} is complete. Its result is {}, so nothing was published.\n",
-                disposition.unwrap_or_default()
-            ),
+        let request = Request::Publish(self.options.resolve(context, &base, &id)?);
+        let step = request.perform(&base, &WorkspaceLeases, &id)?;
+
+        Ok(Report::of(&Published::of(&step)).remarking(step.remarks))
+    }
+}
+
+#[derive(Serialize)]
+struct Published {
+    /// False for a run that completed without a review.
+    published: bool,
+    run_id: RunId,
+    disposition: Option<&'static str>,
+    generated_path: Option<ReviewPath>,
+    retained_path: Option<String>,
+    cleanup_warnings: Vec<String>,
+    #[serde(skip)]
+    was_complete: bool,
+    #[serde(skip)]
+    replaced_a_review: bool,
+}
+
+impl Published {
+    fn of(step: &Step) -> Self {
+        let run = &step.run;
+        let review = run.status.review().map(|(review, _)| review);
+        let one_line = |warning: &Finding| {
+            let place = warning.place().unwrap_or_default();
+            format!("{place}: {}", warning.message)
         };
-        if step.takes_effect()
-            && review.is_some()
-            && step
-                .run
-                .expected
-                .is_some_and(|expected| expected.0.is_some())
-        {
+
+        Self {
+            published: review.is_some(),
+            run_id: run.id.clone(),
+            disposition: run.status.disposition(),
+            generated_path: review.cloned(),
+            retained_path: review.map(|_| run.id.retained()),
+            cleanup_warnings: step.cleanup_warnings().map(one_line).collect(),
+            was_complete: !step.takes_effect(),
+            replaced_a_review: matches!(run.expected, Some(Expected(Some(_)))),
+        }
+    }
+}
+
+impl Answer for Published {
+    fn text(&self) -> String {
+        let id = &self.run_id;
+        if self.was_complete {
+            return already_complete(id);
+        }
+        let Some(review) = &self.generated_path else {
+            let disposition = self.disposition.unwrap_or_default();
+            return format!(
+                "{id} is complete. Its result is {disposition}, so nothing was published.\n"
+            );
+        };
+
+        let mut text = format!("Published {}\n", inert(review.as_str()));
+        text += &format!("Retained {}\n", id.retained());
+        if self.replaced_a_review {
             text += &format!("Kept the earlier review as {}\n", id.file(INCUMBENT_REVIEW));
         }
-        let warnings: Vec<String> = step
-            .remarks
-            .iter()
-            .map(|warning| {
-                format!(
-                    "{}: {}",
-                    warning.place().unwrap_or_default(),
-                    warning.message
-                )
-            })
-            .collect();
-        let data = json!({
-            "published": review.is_some(), "run_id": id, "disposition": disposition,
-            "generated_path": review, "retained_path": review.map(|_| id.retained()), "cleanup_warnings": warnings,
-        });
-        Ok(Report::done(text, data).remarking(step.remarks))
+        text
     }
+}
+
+fn already_complete(id: &RunId) -> String {
+    format!("{id} is already complete, and verifies.\n")
 }

@@ -1,0 +1,80 @@
+//! Whether a publication may write where it is about to.
+
+use crate::check::publication;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::io::view::View;
+use crate::model::file::File;
+use crate::model::run_id::RunId;
+use crate::model::run_state::{Expected, RunState};
+use crate::run::incumbent::{self, Incumbent};
+use crate::run::state::Run;
+
+/// Inspects the destination again, and compares it with what inspection recorded. It never takes a
+/// fresh answer.
+pub fn expected_incumbent(
+    view: &View<'_>,
+    run: &Run,
+    state: &RunState,
+) -> Outcome<Option<Incumbent>> {
+    let id = &state.id;
+    let source = run.required_source()?;
+    let (Some(review), Some(expected)) = (&state.destination, state.expected) else {
+        let message =
+            "the run has not recorded its destination, or what it expects to replace there";
+        let help = format!("run `aas inspect {id}`, or give both `--review` and `--expect`");
+        let unknown = Finding::new(Code::DestinationUnknown, message, help);
+        return Err(unknown.at(&run.file.path).into());
+    };
+
+    let mut findings = Findings::default();
+    let incumbent = findings.ok_or_record(incumbent::inspect(view, review, &source.identity));
+
+    if let Ok(file) = view.read(review.as_str()) {
+        let actual = Expected::of(file.as_ref());
+        if actual != expected {
+            findings.push(incumbent_changed(id, expected, actual).at(review));
+        }
+    }
+    findings.finish_with(incumbent)
+}
+
+fn incumbent_changed(id: &RunId, expected: Expected, actual: Expected) -> Finding {
+    let message = format!("inspection found `{expected}` here, but it is now `{actual}`");
+    let help = format!(
+        "if this run should still replace what is there now, say so with `aas inspect {id}`; \
+         otherwise `aas fail` it"
+    );
+    Finding::new(Code::IncumbentChanged, message, help).comparing(expected, actual)
+}
+
+/// Refuses to overwrite a retained result that Git tracks or a review pins.
+pub fn expect_retainable(view: &View<'_>, id: &RunId, result: &File) -> Outcome<()> {
+    let path = id.retained();
+    view.refuse_symlinks(&path)?;
+    let tracked = incumbent::tracked(view, &path)?;
+
+    let is_same = match (view.read(&path)?, view.base.repository()?) {
+        (Some(existing), _) => existing.digest() == result.digest(),
+        (None, Some(repository)) => {
+            let blob = repository.blob_id(result.bytes())?;
+            let mut versions = [tracked.committed, tracked.staged].into_iter().flatten();
+            versions.all(|version| version == blob)
+        }
+        (None, None) => true,
+    };
+    if is_same {
+        return Ok(());
+    }
+
+    if tracked.anywhere() || publication::is_pinned(view, &path)? {
+        let message = "another result has this run's ID, and Git tracks it or a review pins it";
+        let help = format!(
+            "end this run with `aas fail {id} --reason TEXT`, and publish the analysis in a new one"
+        );
+        return Err(Finding::new(Code::RetainedConflict, message, help)
+            .at(path)
+            .into());
+    }
+    Ok(())
+}

@@ -1,0 +1,77 @@
+//! Where publication puts a run's documents, and their check as they will stand there.
+
+use crate::check::chain::Chain;
+use crate::check::content::Checked;
+use crate::check::placeholders;
+use crate::check::types::Types;
+use crate::diagnostic::finding::Findings;
+use crate::io::view::View;
+use crate::model::file::File;
+use crate::model::layout::{DocumentKind, ReviewPath};
+use crate::model::plan::{Phase, Plan};
+use crate::model::run_id::RunId;
+use crate::run::state::Run;
+use crate::source::tree::SourceTree;
+
+/// What the documents cite, and the sources in which that was looked up.
+pub struct Evidence {
+    /// Holds the proofs. Its findings have been taken out.
+    pub checked: Checked,
+    pub tree: SourceTree,
+}
+
+/// Checks `kinds` as they will stand once they are published.
+pub fn check_documents(
+    view: &View<'_>,
+    run: &Run,
+    chain: &Chain<'_>,
+    kinds: &[DocumentKind],
+    types: &Types,
+) -> (Findings, Evidence) {
+    let mut findings = chain.ties(kinds);
+    let tree = run.source_tree(view.base, &mut findings);
+
+    let plan = match chain.unpublished() {
+        Some(_) => Plan::default(),
+        None => public_changes(view, chain, &run.state.id, chain.destination()),
+    };
+    let mut checked = chain.content(&view.after(&plan), kinds, types, &tree);
+    findings.add(std::mem::take(&mut checked.form));
+    findings.add(std::mem::take(&mut checked.evidence));
+
+    let findings = placeholders::without_echoes(findings);
+    (findings, Evidence { checked, tree })
+}
+
+/// The public writes: the retained result, then the review, whose rename is the commit point.
+pub fn public_changes(
+    view: &View<'_>,
+    chain: &Chain<'_>,
+    id: &RunId,
+    review: Option<&ReviewPath>,
+) -> Plan {
+    let existing = |path: &str| view.read(path).unwrap_or_default();
+    // A document that is still to be written stands in as an empty file, so that links to it
+    // resolve.
+    let written = |kind: DocumentKind| match chain.require(kind) {
+        Ok(file) => file,
+        Err(_) => File::new(chain.path(kind), ""),
+    };
+    let mut plan = Plan::default();
+
+    let retained = id.retained();
+    let result = written(DocumentKind::Result);
+    plan.change(Phase::Stage, &retained, existing(&retained), Some(result));
+
+    let destination = review.map(ReviewPath::as_str);
+    if let Some(path) = destination {
+        let review = written(DocumentKind::Review);
+        plan.change(Phase::Commit, path, existing(path), Some(review));
+    }
+
+    let candidate = chain.path(DocumentKind::Review);
+    if destination != Some(&candidate) {
+        plan.change(Phase::Tidy, &candidate, existing(&candidate), None);
+    }
+    plan
+}

@@ -1,0 +1,103 @@
+//! Completes a run. `docs/publication.md` gives the order of the writes, and why it is safe.
+
+mod destination;
+mod documents;
+mod flags;
+mod gates;
+mod publisher;
+
+pub use self::documents::check_documents;
+use self::flags::recorded_or_given;
+use self::publisher::Publisher;
+use super::publication_progress::PublicationProgress;
+use super::state::Run;
+use super::step::{self, Step};
+use super::verify;
+use crate::check::chain::Chain;
+use crate::check::gates::evaluation::Evaluation;
+use crate::check::settings::Settings;
+use crate::diagnostic::finding::{Findings, Outcome};
+use crate::io::view::View;
+use crate::model::layout::{DocumentKind, ReviewPath};
+use crate::model::run_state::{Expected, Status};
+
+/// What the command line adds to the run state.
+#[derive(Clone, Default)]
+pub struct Options {
+    /// The path of the review to publish, from the root.
+    pub candidate: Option<String>,
+    pub review: Option<ReviewPath>,
+    pub expect: Option<Expected>,
+}
+
+/// Plans the publication of `run`. `gates` receives their evaluation, even if it is refused.
+pub fn plan(
+    view: &View<'_>,
+    run: &Run,
+    options: &Options,
+    gates: &mut Evaluation,
+) -> Outcome<Step> {
+    let id = &run.state.id;
+    let settings = Settings::read(view)?;
+    let mut findings = Findings::default();
+
+    let mut state = run.state.clone();
+    let review = options.review.clone();
+    state.destination =
+        recorded_or_given(run, "--review", state.destination, review, &mut findings);
+    state.expected = recorded_or_given(
+        run,
+        "--expect",
+        state.expected,
+        options.expect,
+        &mut findings,
+    );
+
+    if let Status::Complete { .. } = state.status {
+        return already_complete(view, run, &settings, findings);
+    }
+    run.expect_running()?;
+
+    let candidate = match &options.candidate {
+        Some(candidate) => candidate.clone(),
+        None => id.document_path(DocumentKind::Review),
+    };
+    let publisher = Publisher {
+        view,
+        run,
+        settings: &settings,
+        candidate: &candidate,
+        findings,
+    };
+
+    let progress = PublicationProgress::with_candidate(view, &state, &candidate)?;
+    match &progress {
+        PublicationProgress::Unpublished => {
+            match Chain::new(view, &state, None, &candidate).unpublished() {
+                Some(disposition) => publisher.without_review(disposition),
+                None => publisher.with_review(state, gates),
+            }
+        }
+        PublicationProgress::Committed(review) => {
+            publisher.finishing(state, review).map_err(|mut findings| {
+                findings.add(progress.interruption(id));
+                findings
+            })
+        }
+        _ => Err(progress.interruption(id).into()),
+    }
+}
+
+/// Publishing a complete run verifies it, and tidies up after a kill.
+fn already_complete(
+    view: &View<'_>,
+    run: &Run,
+    settings: &Settings,
+    mut findings: Findings,
+) -> Outcome<Step> {
+    findings.add(verify::check(view, &settings.types, run).findings);
+    let remarks = findings.deny_errors()?;
+
+    let plan = step::plan_temp_cleanup(view, &run.state.id)?;
+    Ok(Step::keeping(run, plan).remarking(remarks))
+}

@@ -1,0 +1,182 @@
+//! The three ways in which a running run completes.
+
+use super::destination::{expect_retainable, expected_incumbent};
+use super::documents::{Evidence, check_documents, public_changes};
+use super::flags::recorded_or_given;
+use super::gates;
+use crate::check::chain::Chain;
+use crate::check::gates::evaluation::{Evaluation, Truth};
+use crate::check::settings::Settings;
+use crate::diagnostic::finding::{Findings, Outcome};
+use crate::io::view::View;
+use crate::model::layout::{DocumentKind, INCUMBENT_RESULT, INCUMBENT_REVIEW, ReviewPath};
+use crate::model::plan::{Phase, Plan};
+use crate::model::run_id::RunId;
+use crate::model::run_state::{Disposition, Ending, Expected, RunState, Status};
+use crate::run::fail;
+use crate::run::incumbent::Incumbent;
+use crate::run::state::Run;
+use crate::run::step::{self, Step};
+
+/// Gathers every finding on a publication, and plans it if they are notes at worst.
+pub struct Publisher<'a> {
+    pub view: &'a View<'a>,
+    pub run: &'a Run,
+    pub settings: &'a Settings,
+    /// The path of the review to publish.
+    pub candidate: &'a str,
+    pub findings: Findings,
+}
+
+impl Publisher<'_> {
+    /// Completes a run whose result is blocked or out of scope. Nothing becomes public.
+    pub fn without_review(mut self, disposition: Disposition) -> Outcome<Step> {
+        let mut state = self.run.state.clone();
+        let chain = Chain::new(self.view, &self.run.state, None, self.candidate);
+
+        self.check(&chain);
+        let notes = self.findings.deny_warnings()?;
+
+        state.status = Status::Complete {
+            result: chain.require(DocumentKind::Result)?.digest(),
+            ending: Ending::Unpublished(disposition),
+        };
+        let plan = fail::plan_rollback(self.view, &state.id)?;
+        Ok(Step::advancing(self.run, state, plan)?.remarking(notes))
+    }
+
+    /// Publishes the candidate, and keeps copies of what it replaces.
+    pub fn with_review(mut self, state: RunState, gates: &mut Evaluation) -> Outcome<Step> {
+        let view = self.view;
+        let chain = Chain::new(view, &state, state.destination.as_ref(), self.candidate);
+
+        let evidence = self.check(&chain);
+        let incumbent = expected_incumbent(view, self.run, &state).unwrap_or_else(|findings| {
+            self.findings.add(findings);
+            None
+        });
+        if let Ok(result) = chain.require(DocumentKind::Result) {
+            let retainable = expect_retainable(view, &state.id, &result);
+            self.findings.ok_or_record(retainable);
+        }
+        *gates = self.evaluate_gates(&state, &chain, &evidence);
+
+        // A run without a destination has a finding that says so.
+        let Some(review) = &state.destination else {
+            return Err(self.findings);
+        };
+        self.findings = self.findings.deny_warnings()?;
+
+        let plan = plan_recovery_copies(view, &state.id, incumbent)?;
+        self.completing(&state, &chain, review, &evidence, plan)
+    }
+
+    /// Finishes after an interruption. The review is already public, so the incumbent and the gates
+    /// have had their say.
+    pub fn finishing(mut self, mut state: RunState, review: &ReviewPath) -> Outcome<Step> {
+        let view = self.view;
+
+        // A run written by hand has recorded nothing yet, and then the recovery copy is the record.
+        let copy = view.read(&state.id.file(INCUMBENT_REVIEW))?;
+        let replaced = self
+            .run
+            .state
+            .expected
+            .unwrap_or(Expected::of(copy.as_ref()));
+        state.expected = recorded_or_given(
+            self.run,
+            "--expect",
+            Some(replaced),
+            state.expected,
+            &mut self.findings,
+        );
+
+        let review_bytes_at = if view.exists(self.candidate) {
+            self.candidate
+        } else {
+            review.as_str()
+        };
+        let chain = Chain::new(view, &state, Some(review), review_bytes_at);
+
+        let evidence = self.check(&chain);
+        for path in [review.as_str(), &state.id.retained()] {
+            self.findings.ok_or_record(view.refuse_symlinks(path));
+        }
+        self.findings = self.findings.deny_warnings()?;
+
+        self.completing(&state, &chain, review, &evidence, Plan::default())
+    }
+
+    fn check(&mut self, chain: &Chain<'_>) -> Evidence {
+        let types = &self.settings.types;
+        let (findings, evidence) =
+            check_documents(self.view, self.run, chain, chain.needed(), types);
+
+        self.findings.add(findings);
+        evidence
+    }
+
+    fn evaluate_gates(
+        &mut self,
+        state: &RunState,
+        chain: &Chain<'_>,
+        evidence: &Evidence,
+    ) -> Evaluation {
+        if self.settings.gates.is_empty() {
+            return Evaluation::none(Truth::Met);
+        }
+        let Some(facts) = gates::facts(self.view, self.run, state, chain, &evidence.checked) else {
+            return Evaluation::none(Truth::NotEvaluated);
+        };
+
+        let (evaluation, findings) = Evaluation::of(&self.settings.gates, &facts);
+        self.findings.add(findings);
+        evaluation
+    }
+
+    /// The step of a publication that has passed every check: `copies`, the public writes, and then
+    /// the run state. [`Step::advancing`] puts them in the order of their phases.
+    fn completing(
+        self,
+        state: &RunState,
+        chain: &Chain<'_>,
+        review: &ReviewPath,
+        _evidence: &Evidence,
+        copies: Plan,
+    ) -> Outcome<Step> {
+        let mut plan = step::plan_temp_cleanup(self.view, &state.id)?;
+        plan.changes.extend(copies.changes);
+        let public = public_changes(self.view, chain, &state.id, Some(review));
+        plan.changes.extend(public.changes);
+
+        let mut complete = state.clone();
+        complete.destination = Some(review.clone());
+        complete.status = Status::Complete {
+            result: chain.require(DocumentKind::Result)?.digest(),
+            ending: Ending::Published {
+                review: review.clone(),
+                digest: chain.require(DocumentKind::Review)?.digest(),
+            },
+        };
+        Ok(Step::advancing(self.run, complete, plan)?.remarking(self.findings))
+    }
+}
+
+/// Copies the incumbent into the run's folder. Without one, it removes an earlier attempt's copies.
+fn plan_recovery_copies(
+    view: &View<'_>,
+    id: &RunId,
+    incumbent: Option<Incumbent>,
+) -> Outcome<Plan> {
+    let (review, result) = match incumbent {
+        Some(Incumbent { review, result }) => (Some(review), Some(result)),
+        None => (None, None),
+    };
+
+    let mut plan = Plan::default();
+    for (name, copy) in [(INCUMBENT_REVIEW, review), (INCUMBENT_RESULT, result)] {
+        let path = id.file(name);
+        plan.change(Phase::Prepare, &path, view.read(&path)?, copy);
+    }
+    Ok(plan)
+}
