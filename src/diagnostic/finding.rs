@@ -6,12 +6,14 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::code::Code;
+use super::credentials::masked;
 use super::severity::{Exit, Severity};
-use super::wording::{quote_for_message, without_credentials};
+use super::wording::quote_for_message;
 
 /// A value, or the findings that stand in its way.
 pub type Outcome<T> = Result<T, Findings>;
 
+/// One thing that is wrong or worth knowing, with its place and its repair.
 #[derive(Clone, PartialEq, Eq, Debug, Serialize)]
 pub struct Finding {
     pub code: Code,
@@ -26,6 +28,9 @@ pub struct Finding {
     pub actual: Option<String>,
     #[serde(skip)]
     pub excerpt: Option<Excerpt>,
+    /// Its rule is younger than some publications. See [`Findings::waived`].
+    #[serde(skip)]
+    pub is_waivable: bool,
 }
 
 /// A clipped line of a file, with the bytes that a finding is about.
@@ -36,20 +41,23 @@ pub struct Excerpt {
 }
 
 impl Finding {
+    /// A finding without a place. Secrets in its words are masked.
     pub fn new(code: Code, message: impl AsRef<str>, help: impl AsRef<str>) -> Self {
         Self {
             code,
             severity: code.severity(),
             path: None,
             line: None,
-            message: without_credentials(message.as_ref()).into_owned(),
-            help: without_credentials(help.as_ref()).into_owned(),
+            message: masked(message.as_ref()).into_owned(),
+            help: masked(help.as_ref()).into_owned(),
             expected: None,
             actual: None,
             excerpt: None,
+            is_waivable: false,
         }
     }
 
+    /// Puts it on a file, by its path from the root.
     pub fn at(self, path: impl Display) -> Self {
         Self {
             path: Some(path.to_string()),
@@ -61,12 +69,21 @@ impl Finding {
         Self { severity, ..self }
     }
 
+    /// Marks it as breaking a rule that honest publications may be older than.
+    pub fn waivable(self) -> Self {
+        Self {
+            is_waivable: true,
+            ..self
+        }
+    }
+
     /// Records the two values that the message compares.
     pub fn comparing(self, expected: impl Display, actual: impl Display) -> Self {
         let bare = |value: String| {
-            let value = quote_for_message(value);
-            Some(value[1..value.len() - 1].to_owned())
+            let quoted = quote_for_message(value);
+            Some(quoted[1..quoted.len() - 1].to_owned())
         };
+
         Self {
             expected: bare(expected.to_string()),
             actual: bare(actual.to_string()),
@@ -77,13 +94,14 @@ impl Finding {
     /// `path:line`, as far as they are known.
     pub fn place(&self) -> Option<String> {
         let path = self.path.as_ref()?;
-        Some(
-            self.line
-                .map_or_else(|| path.clone(), |line| format!("{path}:{line}")),
-        )
+        Some(match self.line {
+            Some(line) => format!("{path}:{line}"),
+            None => path.clone(),
+        })
     }
 }
 
+/// Everything that some checks found. This is also the only error type.
 #[derive(Clone, Default, Debug, Serialize)]
 pub struct Findings(Vec<Finding>);
 
@@ -91,10 +109,13 @@ impl Findings {
     /// One check of one hostile document could otherwise fill the memory with findings.
     const MOST_FROM_ONE_CHECK: usize = 10_000;
 
+    /// Adds one finding, or past the limit only counts its severity.
     pub fn push(&mut self, finding: Finding) {
         if self.0.len() < Self::MOST_FROM_ONE_CHECK {
-            return self.0.push(finding);
+            self.0.push(finding);
+            return;
         }
+
         match self.0.last_mut() {
             Some(last) if last.code == Code::TooManyFindings => {
                 last.severity = last.severity.max(finding.severity)
@@ -118,13 +139,20 @@ impl Findings {
         }
     }
 
+    /// Adds what another check found.
     pub fn add(&mut self, more: impl Into<Self>) {
         self.0.append(&mut more.into().0);
     }
 
     /// Keeps the findings of a failed outcome, so that the caller can go on and find more.
     pub fn ok_or_record<T>(&mut self, outcome: Outcome<T>) -> Option<T> {
-        outcome.map_err(|findings| self.add(findings)).ok()
+        match outcome {
+            Ok(value) => Some(value),
+            Err(findings) => {
+                self.add(findings);
+                None
+            }
+        }
     }
 
     pub fn iter(&self) -> std::slice::Iter<'_, Finding> {
@@ -135,6 +163,7 @@ impl Findings {
         self.0.is_empty()
     }
 
+    /// Whether any is of this severity or worse.
     pub fn reach(&self, severity: Severity) -> bool {
         self.iter().any(|finding| finding.severity >= severity)
     }
@@ -167,6 +196,7 @@ impl Findings {
         }
     }
 
+    /// Fails on any error or warning, and drops the notes.
     pub fn into_result(self) -> Outcome<()> {
         self.deny_warnings().map(drop)
     }
@@ -190,6 +220,19 @@ impl Findings {
         self.into_iter().map(change).collect()
     }
 
+    /// As they count against bytes that are published, and so cannot be mended: a waivable error
+    /// is a warning there.
+    pub fn waived(self) -> Self {
+        self.map(|finding| {
+            if finding.is_waivable && finding.severity == Severity::Error {
+                finding.with_severity(Severity::Warning)
+            } else {
+                finding
+            }
+        })
+    }
+
+    /// Lowers whatever is graver to `severity`.
     pub fn at_most(self, severity: Severity) -> Self {
         self.map(|finding| Finding {
             severity: finding.severity.min(severity),

@@ -1,12 +1,13 @@
-//! Keeps credentials out of records.
+//! Keeps credentials out of what a hook printed, and out of the labels that workspaces and batches
+//! store. Here a telling name such as `password=` is enough to make a secret.
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use super::code::Code;
+use super::credentials::{MARK, masked};
 use super::finding::{Finding, Outcome};
-use super::wording::without_credentials;
 
 const SECRET_NAME: &str = r"(?:token|secret|passw(?:or)?d|passphrase|credentials?|authorization|cookie|signature|(?:api|access|private)key|(?:\b|_)(?:pass|pwd|key|auth|sig))";
 
@@ -42,11 +43,24 @@ static LIKELY: LazyLock<Vec<Regex>> = LazyLock::new(|| {
 });
 
 fn without(patterns: &[Regex], text: &str) -> String {
-    patterns
-        .iter()
-        .fold(without_credentials(text).into_owned(), |text, secret| {
-            secret.replace_all(&text, "${keep}[redacted]").into_owned()
-        })
+    let mut text = masked(text).into_owned();
+    for pattern in patterns {
+        text = pattern.replace_all(&text, replacement).into_owned();
+    }
+    text
+}
+
+/// A count or a switch is no secret, whatever its name: `token_count=12`, `auth=false`.
+fn replacement(found: &Captures<'_>) -> String {
+    let kept = found.name("keep").map_or("", |kept| kept.as_str());
+    let value = found[0][kept.len()..].trim();
+
+    let is_count = value.len() <= 3 && value.bytes().all(|byte| byte.is_ascii_digit());
+    if is_count || ["true", "false", "none", "null"].contains(&value.to_lowercase().as_str()) {
+        found[0].to_owned()
+    } else {
+        format!("{kept}{MARK}")
+    }
 }
 
 /// Removes what has the usual shape of a secret. One of no known shape, under no telling name, would stay.
@@ -109,6 +123,12 @@ mod tests {
                 "{output}"
             );
         }
+    }
+
+    #[test]
+    fn a_count_or_a_switch_stays() {
+        let output = "token_count=12\nauth: false";
+        assert_eq!(redacted(output), output);
     }
 
     #[test]

@@ -1,14 +1,16 @@
 //! A file's text, and places in it.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::ops::Range;
 
+use super::credentials::masked;
 use super::finding::{Excerpt, Finding};
-use super::wording::without_credentials;
 
 /// Bytes of a [`Text`].
 pub type Span = Range<usize>;
 
+/// The characters of a file, which can put a finding at any of them.
 #[derive(Debug)]
 pub struct Text {
     /// The file that findings name.
@@ -55,16 +57,16 @@ impl Text {
 
     /// The line that holds `offset`, without its ending.
     pub fn line_around(&self, offset: usize) -> Span {
-        let (newlines, index) = (self.newlines(), self.line_of(offset) - 1);
-        let start = index
-            .checked_sub(1)
-            .map_or(self.start(), |previous| newlines[previous] + 1);
-        let end = newlines
-            .get(index)
-            .copied()
-            .unwrap_or(self.content.len())
-            .max(start);
-        start..start + self.content[start..end].trim_end_matches('\r').len()
+        let newlines = self.newlines();
+        let index = self.line_of(offset) - 1;
+
+        let start = match index.checked_sub(1) {
+            Some(previous) => newlines[previous] + 1,
+            None => self.start(),
+        };
+        let end = newlines.get(index).copied().unwrap_or(self.content.len());
+        let line = self.content[start..end.max(start)].trim_end_matches('\r');
+        start..start + line.len()
     }
 
     /// Each line of `span` with its offset, without its ending.
@@ -90,6 +92,7 @@ impl Text {
     fn excerpt(&self, span: Span) -> Excerpt {
         const BEFORE: usize = 60;
         const WIDTH: usize = 140;
+
         let line = self.line_around(span.start);
         let boundary = |offset: usize| {
             self.content
@@ -101,31 +104,31 @@ impl Text {
             boundary(span.start.saturating_sub(BEFORE))
         };
         let to = boundary(from + WIDTH);
-        let (head, tail) = (
-            if from > line.start { "…" } else { "" },
-            if to < line.end { "…" } else { "" },
-        );
-        let text = format!("{head}{}{tail}", &self.content[from..to]);
-        // Clipping could cut a URL so that its password is no longer recognised, so the line's surroundings are judged.
+
+        // Clipping could cut a secret so that it is no longer recognised, so more than is shown is judged.
         let around = &self.content[boundary(from.saturating_sub(WIDTH))..boundary(to + WIDTH)];
-        if without_credentials(around).len() != around.len() {
-            let text = without_credentials(around).into_owned();
+        if let Cow::Owned(text) = masked(around) {
             return Excerpt {
                 marked: 0..text.len(),
                 text,
             };
         }
+
+        let head = if from > line.start { "…" } else { "" };
+        let tail = if to < line.end { "…" } else { "" };
         let inside = |offset: usize| head.len() + boundary(offset).clamp(from, to) - from;
         Excerpt {
+            text: format!("{head}{}{tail}", &self.content[from..to]),
             marked: inside(span.start)..inside(span.end.max(span.start)),
-            text,
         }
     }
 
     /// The content with each span replaced. The spans must not overlap.
     pub fn replaced(&self, mut edits: Vec<(Span, String)>) -> String {
         edits.sort_by_key(|(span, _)| span.start);
-        let (mut edited, mut done) = (String::with_capacity(self.content.len()), 0);
+
+        let mut edited = String::with_capacity(self.content.len());
+        let mut done = 0;
         for (span, replacement) in edits {
             edited.extend([&self.content[done..span.start.max(done)], &replacement]);
             done = span.end.max(done);
@@ -187,7 +190,7 @@ mod tests {
             "f",
             format!("url: https://me:hunter2{}@host/x", "2".repeat(130)),
         );
-        assert_eq!(text.excerpt(0..3).text, "url: https://host/x");
+        assert_eq!(text.excerpt(0..3).text, "url: https://[redacted]@host/x");
     }
 
     #[test]

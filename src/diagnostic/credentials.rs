@@ -1,0 +1,145 @@
+//! Takes credentials out of URLs, and masks them and other secrets in text.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::secrets;
+
+/// What stands where a secret stood.
+pub const MARK: &str = "[redacted]";
+
+/// Looking no further for an `@` keeps the search linear.
+const LONGEST_CREDENTIALS: usize = 4096;
+/// A user without a password is a token if it is as long as this.
+const SHORTEST_TOKEN: usize = 20;
+
+/// A URL as it may be stored: without its user and password. An SSH user alone is no secret, and
+/// stays.
+pub fn without_credentials(text: &str) -> Cow<'_, str> {
+    let with_at = user_parts(text).map(|user| user.start..user.end + 1);
+    replaced(text, with_at.collect(), "")
+}
+
+/// Text as it may be shown or kept, with a mark in place of each secret, and no other change.
+pub fn masked(text: &str) -> Cow<'_, str> {
+    let mut spans: Vec<Range<usize>> = secret_spans(text);
+    spans.sort_by_key(|span| span.start);
+    replaced(text, spans, MARK)
+}
+
+fn secret_spans(text: &str) -> Vec<Range<usize>> {
+    let is_secret = |user: &Range<usize>| match text[user.clone()].split_once(':') {
+        Some((_, password)) => !password.is_empty() && !is_variable(password),
+        None => user.len() >= SHORTEST_TOKEN && !is_variable(&text[user.clone()]),
+    };
+
+    let tokens = secrets::find(text.as_bytes());
+    let tokens = tokens.map(|secret| secret.span.start..text.floor_char_boundary(secret.span.end));
+    user_parts(text).filter(is_secret).chain(tokens).collect()
+}
+
+/// `${TOKEN}`, `{token}` and `<token>` stand for a value, and are none.
+fn is_variable(text: &str) -> bool {
+    let is_name = |name: &str| name.chars().all(|c| c.is_ascii_uppercase() || c == '_');
+    let is_enclosed = |open: &str, close: char| text.starts_with(open) && text.contains(close);
+
+    is_enclosed("${", '}')
+        || is_enclosed("{", '}')
+        || is_enclosed("<", '>')
+        || text.strip_prefix('$').is_some_and(is_name)
+}
+
+/// What stands between the `://` and the `@` of each URL.
+fn user_parts(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let has_at = text.contains('@');
+    let schemes = text.match_indices("://").take_while(move |_| has_at);
+
+    schemes.filter_map(|(colon, _)| {
+        let start = colon + "://".len();
+        let user = user_part(&text[start..])?;
+        let is_ssh_user = text[..colon].ends_with("ssh") && !user.contains(':');
+        (!is_ssh_user).then(|| start..start + user.len())
+    })
+}
+
+fn user_part(after_scheme: &str) -> Option<&str> {
+    let near = &after_scheme[..after_scheme.floor_char_boundary(LONGEST_CREDENTIALS)];
+    let url = near.split(|c: char| c == '`' || c.is_whitespace()).next()?;
+    let authority = url.split(['/', '?', '#']).next()?;
+    if let Some((user, _)) = authority.rsplit_once('@') {
+        return Some(user);
+    }
+
+    // What follows a colon is a port, or else a password, and that may hold a slash.
+    let (_, after_colon) = authority.split_once(':')?;
+    let is_port = after_colon.bytes().all(|byte| byte.is_ascii_digit())
+        || after_colon.eq_ignore_ascii_case("port")
+        || is_variable(after_colon)
+        || authority.contains(']');
+    let (user, _) = url.split_once('@')?;
+    (!is_port && !user.ends_with('/')).then_some(user)
+}
+
+/// `text` with `replacement` for each span. The spans are in order, and may overlap.
+fn replaced<'a>(text: &'a str, spans: Vec<Range<usize>>, replacement: &str) -> Cow<'a, str> {
+    if spans.is_empty() {
+        return text.into();
+    }
+
+    let mut edited = String::with_capacity(text.len());
+    let mut done = 0;
+    for span in spans {
+        if span.start >= done {
+            edited.extend([&text[done..span.start], replacement]);
+        }
+        done = done.max(span.end);
+    }
+    (edited + &text[done..]).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn credentials_leave_urls_and_nothing_else_does() {
+        for (url, bare) in [
+            ("https://me:p@ss@host/a@b", "https://host/a@b"),
+            ("https://token@host", "https://host"),
+            ("ssh://git@host/x", "ssh://git@host/x"),
+            ("ssh://u:p@host me@host", "ssh://host me@host"),
+            ("https://u:a/b@host/x", "https://host/x"),
+        ] {
+            assert_eq!(without_credentials(url), bare);
+        }
+    }
+
+    #[test]
+    fn a_masked_secret_leaves_a_mark() {
+        let token = format!("ghp_{}", "Zq8".repeat(12));
+
+        assert_eq!(
+            masked("at https://me:pw@host/x"),
+            "at https://[redacted]@host/x"
+        );
+        assert_eq!(
+            masked(&format!("https://{token}@host")),
+            "https://[redacted]@host"
+        );
+        assert_eq!(masked(&format!("is {token}.")), "is [redacted].");
+    }
+
+    #[test]
+    fn what_is_no_secret_is_not_masked() {
+        for text in [
+            "http://localhost:${PORT}/@vite/client",
+            "http://localhost:PORT/users/me@example.org",
+            "https://host:8443/@scope/x",
+            "https://example.org?by=a@b.c",
+            "https://me@example.org",
+            "https://x-access-token:${TOKEN}@github.com/o/r",
+        ] {
+            assert_eq!(masked(text), text);
+        }
+    }
+}
