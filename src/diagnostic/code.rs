@@ -122,6 +122,11 @@ codes! {
         WorkspaceBusy = "workspace-busy",
         WorkspaceDrifted = "workspace-drifted",
         Credential = "credential",
+        FrozenSources = "frozen-sources",
+        SealDamaged = "seal-damaged",
+        SealMismatch = "seal-mismatch",
+        SealIncomplete = "seal-incomplete",
+        SealSecret = "seal-secret",
     }
     Warning, Refused {
         DescriptionLength = "description-length",
@@ -130,10 +135,17 @@ codes! {
         ReviewRenamed = "review-renamed",
         ReviewGone = "review-gone",
         Leftover = "leftover",
+        CommitNotUpstream = "commit-not-upstream",
+        CommitOffBranch = "commit-off-branch",
+        ExtractorDiffers = "extractor-differs",
     }
     Note, Refused {
         SourceUncommitted = "source-uncommitted",
         SourceSkipped = "source-skipped",
+        CommitUnconfirmed = "commit-unconfirmed",
+        CaptureOnTrust = "capture-on-trust",
+        CaptureNotSealed = "capture-not-sealed",
+        SealLarge = "seal-large",
         UnitPassedOver = "unit-passed-over",
     }
 }

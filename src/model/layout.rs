@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::run_id::RunId;
-use crate::syntax::paths::{file_name, stem};
+use crate::syntax::paths::{file_name, parent, stem};
 
 pub const LOCAL_STATE: &str = "kb/reports/state";
 pub const RUNS: &str = "kb/reports/state/agentic-system-analysis";
@@ -24,6 +24,12 @@ pub const STATE: &str = "run-state.md";
 pub const INCUMBENT_REVIEW: &str = "incumbent-review.md";
 pub const INCUMBENT_RESULT: &str = "incumbent-result.md";
 pub const RESTORED_REVIEW: &str = "restored-review.md";
+
+/// The folder beside a retained result.
+pub const SEAL: &str = "seal";
+pub const SEAL_MANIFEST: &str = "manifest.json";
+/// The most that a file of a seal may take. Forges refuse a larger one.
+pub const MAX_SEAL_FILE: u64 = 100 << 20;
 
 /// The value of `generated-by` that marks a review as replaceable.
 pub const GENERATOR: &str = "analyse-agentic-system";
@@ -91,6 +97,22 @@ impl RunId {
     pub fn retained(&self) -> String {
         format!("{RETAINED}/{self}/result.md")
     }
+
+    /// The folder that holds what the publication cites of its sources.
+    pub fn seal_folder(&self) -> String {
+        format!("{RETAINED}/{self}/{SEAL}")
+    }
+
+    /// The file that makes that folder a seal.
+    pub fn seal_manifest(&self) -> String {
+        format!("{RETAINED}/{self}/{SEAL}/{SEAL_MANIFEST}")
+    }
+}
+
+/// Whether `path` is a file of some publication's seal.
+pub fn is_in_seal(path: &str) -> bool {
+    let folder = parent(path);
+    file_name(folder) == SEAL && parent(parent(folder)) == RETAINED
 }
 
 /// Whether a run keeps the file of this name, so that it can never be the disposable candidate.
