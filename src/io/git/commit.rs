@@ -10,7 +10,7 @@ use gix::ObjectId;
 use gix::objs::tree::EntryRef;
 use gix::objs::{CommitRefIter, Kind as ObjectKind, TreeRefIter};
 
-use super::failure;
+use super::failure::failure;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::quote_for_message;

@@ -6,7 +6,7 @@ use gix::status::{Submodule, UntrackedFiles, tree_index::TrackRenames};
 use gix::submodule::config::Ignore;
 
 use super::program::Git;
-use super::{Configuration, Repository, open};
+use super::repository::{Configuration, Repository, open};
 use crate::diagnostic::finding::Outcome;
 
 /// Whether a repository's clean filters, which are programs of its choosing, may run.
@@ -24,103 +24,105 @@ impl Repository {
         if repository.workdir().is_none() {
             return Ok(BTreeSet::new());
         }
-        let mut skipped = Vec::new();
-        if filters == Filters::Skip {
-            let mut config = repository.config_snapshot_mut();
-            let drivers = config
-                .sections_and_ids_by_name("filter")
-                .into_iter()
-                .flatten();
-            let drivers: Vec<_> = drivers
-                .map(|(section, id)| {
-                    (
-                        section.header().subsection_name().map(ToString::to_string),
-                        id,
-                    )
-                })
-                .collect();
-            for (name, id) in drivers {
-                skipped.extend(name);
-                config.remove_section_by_id(id);
-            }
-            config
-                .commit()
-                .map_err(self.failed("read the configuration"))?;
-        }
-        if self.uses_reftable()
-            || repository
-                .index_or_empty()
-                .is_ok_and(|index| index.is_sparse())
-        {
-            return self.uncommitted_by_git(filters, &skipped);
-        }
-        let head = self
-            .commit_at("HEAD")?
-            .map_or_else(|| repository.empty_tree().id, |head| head.tree_id());
-        let status = repository
-            .status(gix::progress::Discard)
-            .map_err(self.failed("read the status"))?;
-        let status = status
-            .head_tree(head)
-            .untracked_files(UntrackedFiles::Files)
-            .tree_index_track_renames(TrackRenames::Disabled);
-        // Looking inside a submodule would run that repository's filters.
-        let ignore = if filters == Filters::Run {
-            Ignore::None
-        } else {
-            Ignore::Dirty
+
+        let skipped_filters = match filters {
+            Filters::Run => Vec::new(),
+            Filters::Skip => self.forget_filters(&mut repository)?,
         };
-        let status = status.index_worktree_submodules(Submodule::Given {
-            ignore,
+
+        let is_sparse = repository
+            .index_or_empty()
+            .is_ok_and(|index| index.is_sparse());
+        if is_sparse || self.uses_reftable() {
+            self.uncommitted_by_git(filters, &skipped_filters)
+        } else {
+            self.uncommitted_by_gix(&repository, filters)
+        }
+    }
+
+    /// Takes the filters out of the configuration in memory, and returns their names.
+    fn forget_filters(&self, repository: &mut gix::Repository) -> Outcome<Vec<String>> {
+        let mut config = repository.config_snapshot_mut();
+
+        let mut names = Vec::new();
+        let mut ids = Vec::new();
+        if let Some(sections) = config.sections_and_ids_by_name("filter") {
+            for (section, id) in sections {
+                names.extend(section.header().subsection_name().map(ToString::to_string));
+                ids.push(id);
+            }
+        }
+
+        for id in ids {
+            config.remove_section_by_id(id);
+        }
+        config
+            .commit()
+            .map_err(self.failed("read the configuration"))?;
+        Ok(names)
+    }
+
+    fn uncommitted_by_gix(
+        &self,
+        repository: &gix::Repository,
+        filters: Filters,
+    ) -> Outcome<BTreeSet<String>> {
+        let head_tree = match self.commit_at("HEAD")? {
+            Some(head) => head.tree_id(),
+            None => repository.empty_tree().id,
+        };
+
+        // Looking inside a submodule would run that repository's filters.
+        let submodules = Submodule::Given {
+            ignore: match filters {
+                Filters::Run => Ignore::None,
+                Filters::Skip => Ignore::Dirty,
+            },
             check_dirty: true,
-        });
-        let changes = status
+        };
+
+        let changes = repository
+            .status(gix::progress::Discard)
+            .map_err(self.failed("read the status"))?
+            .head_tree(head_tree)
+            .untracked_files(UntrackedFiles::Files)
+            .tree_index_track_renames(TrackRenames::Disabled)
+            .index_worktree_submodules(submodules)
             .into_iter([":/".into()])
             .map_err(self.failed("read the status"))?;
-        changes
-            .map(|change| {
-                Ok(change
-                    .map_err(self.failed("read the status"))?
-                    .location()
-                    .to_string())
-            })
-            .collect()
+
+        let mut paths = BTreeSet::new();
+        for change in changes {
+            let change = change.map_err(self.failed("read the status"))?;
+            paths.insert(change.location().to_string());
+        }
+        Ok(paths)
     }
 
     /// gix cannot give the status of a sparse index, or of a repository with reftable.
     fn uncommitted_by_git(
         &self,
         filters: Filters,
-        skipped: &[String],
+        skipped_filters: &[String],
     ) -> Outcome<BTreeSet<String>> {
-        let disabled = skipped.iter().flat_map(|name| {
-            ["clean=", "process=", "required=false"].map(|key| format!("filter.{name}.{key}"))
-        });
-        let settings = disabled
-            .chain(["core.fsmonitor=false".to_owned()])
-            .flat_map(|setting| ["-c".to_owned(), setting]);
-        let submodules = if filters == Filters::Run {
-            "--ignore-submodules=none"
-        } else {
-            "--ignore-submodules=dirty"
+        let mut git = Git::within(&self.path).args(["-c", "core.fsmonitor=false"]);
+        for name in skipped_filters {
+            for setting in ["clean=", "process=", "required=false"] {
+                git = git.args(["-c", &format!("filter.{name}.{setting}")]);
+            }
+        }
+
+        let submodules = match filters {
+            Filters::Run => "--ignore-submodules=none",
+            Filters::Skip => "--ignore-submodules=dirty",
         };
-        let arguments = [
-            "--no-optional-locks",
-            "status",
-            "--porcelain",
-            "-z",
-            "--no-renames",
-            "--untracked-files=all",
-            submodules,
-        ];
-        let listing = Git::within(&self.path)
-            .args(settings)
-            .args(arguments)
+        let listing = git
+            .args(["--no-optional-locks", "status", "--porcelain", "-z"])
+            .args(["--no-renames", "--untracked-files=all", submodules])
             .run()?;
-        Ok(listing
-            .split('\0')
-            .filter_map(|line| line.get(3..))
-            .map(str::to_owned)
-            .collect())
+
+        // Each entry is two letters of status, a space and the path.
+        let paths = listing.split('\0').filter_map(|entry| entry.get(3..));
+        Ok(paths.map(str::to_owned).collect())
     }
 }

@@ -1,0 +1,54 @@
+//! What Git tracks at a path.
+
+use gix::ObjectId;
+
+use super::repository::Repository;
+use crate::diagnostic::finding::Outcome;
+
+/// The objects that Git has for one path.
+#[derive(Clone, Copy, Default)]
+pub struct Tracked {
+    /// In `HEAD`.
+    pub committed: Option<ObjectId>,
+    /// In the index.
+    pub staged: Option<ObjectId>,
+}
+
+impl Tracked {
+    /// Whether `HEAD` or the index has the path.
+    pub fn anywhere(self) -> bool {
+        self.committed.is_some() || self.staged.is_some()
+    }
+}
+
+impl Repository {
+    /// What `HEAD` and the index hold at `path`.
+    pub fn tracked(&self, path: &str) -> Outcome<Tracked> {
+        let committed = match self.commit_at("HEAD")? {
+            Some(head) => head.entry(path)?.map(|entry| entry.id),
+            None => None,
+        };
+
+        let index = self.index()?;
+        let staged = match index.entry_by_path(path.into()) {
+            Some(entry) => Some(entry.id),
+            None if is_collapsed(&index, path) => committed,
+            None => None,
+        };
+
+        Ok(Tracked { committed, staged })
+    }
+
+    /// The worktree's own index, which is empty until something is added.
+    pub(super) fn index(&self) -> Outcome<gix::worktree::Index> {
+        self.local()
+            .index_or_empty()
+            .map_err(self.failed("read the index"))
+    }
+}
+
+/// A sparse index holds one entry for a whole folder, which is then as in `HEAD`.
+fn is_collapsed(index: &gix::index::State, path: &str) -> bool {
+    let mut folders = path.match_indices('/').map(|(slash, _)| &path[..=slash]);
+    index.is_sparse() && folders.any(|folder| index.entry_by_path(folder.into()).is_some())
+}
