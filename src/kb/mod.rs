@@ -5,5 +5,6 @@ pub mod browse;
 pub mod example;
 pub mod init;
 pub mod outdated;
+pub mod reading;
 pub mod supply;
 pub mod verify;

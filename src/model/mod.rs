@@ -9,3 +9,4 @@ pub mod plan;
 pub mod run_id;
 pub mod run_state;
 pub mod skill;
+pub mod withdrawal;
