@@ -1,339 +1,249 @@
-//! `memory-comparison`: the fourteen axes on which reviews can be set side by side.
+//! Checks `memory-comparison`: the fourteen axes on which reviews can be set side by side.
 
-use super::records::Declared;
+use super::profile::{Assessment, COMPARISON_KEY};
+use super::record_ids::is_proposal;
+use super::records::{DECLARE_IT, RENAME_IT, Records};
+use super::vocabulary::{Axis, VOCABULARY, names};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings};
 use crate::diagnostic::wording::quote_for_message;
+use crate::model::layout::DocumentKind;
 use crate::syntax::document::Document;
 use crate::syntax::yaml::Node;
 use crate::syntax::yaml::fields::Fields;
 
-const FORMS: &[&str] = &["natural-language", "parametric", "symbolic"];
-const ANSWERS: &[&str] = &["yes", "no"];
-
-const AXES: [(&str, &[&str]); 14] = [
-    (
-        "storage_substrate",
-        &[
-            "files",
-            "graph",
-            "in-memory",
-            "kv",
-            "model-weights",
-            "prompt-registry",
-            "rdbms",
-            "repo",
-            "service-object",
-            "sqlite",
-            "vector",
-        ],
-    ),
-    ("representational_form", FORMS),
-    (
-        "lineage",
-        &["authored", "imported", "other-compiled", "trace-extracted"],
-    ),
-    (
-        "behavioral_authority",
-        &[
-            "enforcement",
-            "instruction",
-            "knowledge",
-            "learning",
-            "ranking",
-            "routing",
-            "validation",
-        ],
-    ),
-    ("write_agency", &["automatic", "manual"]),
-    (
-        "curation_operations",
-        &[
-            "consolidate",
-            "decay",
-            "dedup",
-            "evolve",
-            "invalidate",
-            "promote",
-            "synthesize",
-        ],
-    ),
-    ("read_back_direction", &["pull", "push"]),
-    (
-        "read_back_signal",
-        &[
-            "coarse",
-            "identifier",
-            "inferred-embedding",
-            "inferred-judgment",
-            "inferred-lexical",
-        ],
-    ),
-    ("trace_learning", ANSWERS),
-    (
-        "trace_source",
-        &[
-            "event-streams",
-            "session-logs",
-            "tool-traces",
-            "trajectories",
-        ],
-    ),
-    ("learning_scope", &["cross-task", "per-project", "per-task"]),
-    ("learning_timing", &["offline", "online", "staged"]),
-    ("distilled_form", FORMS),
-    ("faithfulness_tested", ANSWERS),
-];
-const ASSESSMENTS: [&str; 5] = [
-    "known",
-    "absent",
-    "inapplicable",
-    "uninspected",
-    "not-determinable",
-];
-const BASES: [&str; 5] = [
-    "claimed",
-    "afforded",
-    "wired",
-    "observed",
-    "causally supported",
+/// The axes that describe learning from traces, and so need there to be some.
+const LEARNING_AXES: [&str; 4] = [
+    "trace_source",
+    "learning_scope",
+    "learning_timing",
+    "distilled_form",
 ];
 const BASES_OF_A_TEST: [&str; 2] = ["observed", "causally supported"];
+const CITE_RECORDS: &str = "cite the records that show it";
 
-pub fn check(document: &Document, declared: &Declared<'_>, required: bool) -> Findings {
-    let Some(comparison) = document
-        .front_matter
-        .get("memory-comparison")
-        .filter(|node| !node.is_null())
-    else {
-        let missing = Finding::new(
-            Code::Comparison,
-            "the front matter lacks `memory-comparison`",
-            "add it; `aas draft` writes its form",
-        );
-        return required
-            .then(|| document.at_key("memory-comparison", missing))
-            .into();
+/// Checks the comparison of `document`. Only a result that is not complete may have none.
+pub fn check(document: &Document, kind: DocumentKind, records: &Records<'_>) -> Findings {
+    let comparison = document.front_matter.get(COMPARISON_KEY);
+    let Some(comparison) = comparison.filter(|node| !node.is_null()) else {
+        return missing(document, kind).into();
     };
+
     let mut checker = Checker {
         fields: Fields::new(&document.text, Code::Comparison),
-        declared,
+        kind,
+        records,
     };
     checker.comparison(comparison);
     checker.fields.findings
 }
 
-struct Checker<'a> {
-    fields: Fields<'a>,
-    declared: &'a Declared<'a>,
+fn missing(document: &Document, kind: DocumentKind) -> Option<Finding> {
+    let is_complete = document.value("result-disposition") == Some("complete");
+    if kind == DocumentKind::Result && !is_complete {
+        return None;
+    }
+
+    let finding = Finding::new(
+        Code::Comparison,
+        "the front matter lacks `memory-comparison`",
+        "add it; `aas draft` writes its form",
+    );
+    Some(document.at_key(COMPARISON_KEY, finding))
 }
 
-struct Axis<'a> {
-    name: &'a str,
+struct Checker<'a> {
+    fields: Fields<'a>,
+    kind: DocumentKind,
+    records: &'a Records<'a>,
+}
+
+/// What a document writes on one axis.
+struct Written<'a> {
+    axis: &'static Axis,
     node: &'a Node,
-    assessment: &'a str,
-    /// Those that are allowed. `written` also counts the others.
+    assessment: Assessment,
+    /// The values that the axis allows.
     values: Vec<&'a str>,
-    written: usize,
+    /// How many values there are, allowed or not.
+    value_count: usize,
     records: Vec<&'a str>,
 }
 
 impl Checker<'_> {
     fn comparison(&mut self, comparison: &Node) -> Option<()> {
+        let label = "`memory-comparison`";
+        self.fields.mapping(comparison, label, &["scope", "axes"])?;
+        self.fields.text(comparison, label, "scope");
+        let nodes = self.fields.required(comparison, label, "axes")?;
         self.fields
-            .mapping(comparison, "`memory-comparison`", &["scope", "axes"])?;
-        self.fields.text(comparison, "`memory-comparison`", "scope");
-        let nodes = self
-            .fields
-            .required(comparison, "`memory-comparison`", "axes")?;
-        self.fields
-            .mapping(nodes, "`axes`", &AXES.map(|(name, _)| name))?;
+            .mapping(nodes, "`axes`", &VOCABULARY.axis_names())?;
+
         let mut axes = Vec::new();
-        for (name, allowed) in AXES {
-            axes.extend(
-                self.fields
-                    .required(nodes, "`axes`", name)
-                    .and_then(|node| self.axis(name, node, allowed)),
-            );
+        for axis in &VOCABULARY.axes {
+            if let Some(node) = self.fields.required(nodes, "`axes`", &axis.name) {
+                axes.extend(self.axis(axis, node));
+            }
         }
-        let known = |name: &str| {
-            axes.iter().find(|axis| {
-                axis.name == name && axis.assessment == "known" && !axis.values.is_empty()
-            })
-        };
-        if known("trace_learning").is_some_and(|axis| axis.values == ["no"]) {
-            self.expect_inapplicable(
-                &axes,
-                &[
-                    "trace_source",
-                    "learning_scope",
-                    "learning_timing",
-                    "distilled_form",
-                ],
-                "`trace_learning` is \"no\"",
-            );
-        }
-        if known("read_back_direction").is_some_and(|axis| !axis.values.contains(&"push")) {
-            self.expect_inapplicable(
-                &axes,
-                &["read_back_signal"],
-                "`read_back_direction` has no `push`",
-            );
-        }
+
+        self.dependencies(&axes);
         Some(())
     }
 
-    fn expect_inapplicable(&mut self, axes: &[Axis<'_>], names: &[&str], reason: &str) {
-        for axis in axes
-            .iter()
-            .filter(|axis| names.contains(&axis.name) && axis.assessment != "inapplicable")
-        {
-            let message = format!("`{}` is `{}`, but {reason}", axis.name, axis.assessment);
-            self.refuse(axis.node, "assessment", &message, "make it `inapplicable`");
+    /// Some answers leave other axes with nothing to describe.
+    fn dependencies(&mut self, axes: &[Written<'_>]) {
+        let known_values = |name: &str| {
+            let written = axes.iter().find(|written| written.axis.name == name)?;
+            let is_known = written.assessment == Assessment::Known && !written.values.is_empty();
+            is_known.then_some(&written.values)
+        };
+
+        if known_values("trace_learning").is_some_and(|values| values == &["no"]) {
+            self.expect_inapplicable(axes, &LEARNING_AXES, "`trace_learning` is \"no\"");
+        }
+        if known_values("read_back_direction").is_some_and(|values| !values.contains(&"push")) {
+            let reason = "`read_back_direction` has no `push`";
+            self.expect_inapplicable(axes, &["read_back_signal"], reason);
         }
     }
 
-    fn refuse(&mut self, node: &Node, key: &str, message: &str, help: &str) {
-        self.fields.refuse(
-            &node.span_of([key]).unwrap_or(node.span.clone()),
-            message,
-            help,
-        );
+    fn expect_inapplicable(&mut self, axes: &[Written<'_>], names: &[&str], reason: &str) {
+        for written in axes {
+            let name = written.axis.name.as_str();
+            if names.contains(&name) && written.assessment != Assessment::Inapplicable {
+                let assessment = written.assessment.name();
+                let message = format!("`{name}` is `{assessment}`, but {reason}");
+                let help = "make it `inapplicable`";
+                self.refuse_key(written.node, "assessment", &message, help);
+            }
+        }
     }
 
-    /// An axis has either one `basis`, or in the later shape `evidence` for each value, and may then be `partial`.
-    fn axis<'n>(&mut self, name: &'n str, node: &'n Node, allowed: &[&str]) -> Option<Axis<'n>> {
-        let (label, evidence) = (&format!("`{name}`"), node.get("evidence"));
-        let support = if evidence.is_some() {
-            "evidence"
+    fn refuse_key(&mut self, node: &Node, key: &str, message: &str, help: &str) {
+        let span = node.span_of([key]).unwrap_or(node.span.clone());
+        self.fields.refuse(&span, message, help);
+    }
+
+    /// Refuses a `key` that does not go with the axis's assessment.
+    fn refuse_mismatch(&mut self, written: &Written<'_>, key: &str, problem: &str, help: &str) {
+        let name = &written.axis.name;
+        let assessment = written.assessment.name();
+        let message = format!("`{name}` is `{assessment}`, and so {problem}");
+        self.refuse_key(written.node, key, &message, help);
+    }
+
+    /// An axis has one `basis`, or in the later shape `evidence` for each value.
+    fn axis<'n>(&mut self, axis: &'static Axis, node: &'n Node) -> Option<Written<'n>> {
+        let label = format!("`{}`", axis.name);
+        let written = self.read_axis(axis, node, &label)?;
+
+        let states_values = written.assessment == Assessment::Known
+            || (written.assessment == Assessment::Partial && written.value_count > 0);
+        if states_values {
+            self.with_values(&written);
         } else {
-            "basis"
+            self.without_values(&written);
+        }
+
+        let bases = if axis.name == "faithfulness_tested" && written.values == ["yes"] {
+            BASES_OF_A_TEST.to_vec()
+        } else {
+            names(&VOCABULARY.bases)
         };
-        self.fields.mapping(
-            node,
-            label,
-            &["assessment", support, "values", "records", "note"],
-        )?;
+        match node.get("evidence") {
+            Some(evidence) if written.values.len() == written.value_count => {
+                self.evidence(evidence, &label, &written.values, &bases);
+            }
+            None if states_values => self.basis(node, &label, &bases),
+            _ => {}
+        }
+        Some(written)
+    }
+
+    /// Checks each key of an axis by itself.
+    fn read_axis<'n>(
+        &mut self,
+        axis: &'static Axis,
+        node: &'n Node,
+        label: &str,
+    ) -> Option<Written<'n>> {
+        let is_later_shape = node.get("evidence").is_some();
+        let support = if is_later_shape { "evidence" } else { "basis" };
+        let keys = ["assessment", support, "values", "records", "note"];
+        self.fields.mapping(node, label, &keys)?;
         self.fields.text(node, label, "note");
         for key in [support, "values", "records"] {
             self.fields.required(node, label, key);
         }
-        let written = self.fields.list(node, label, "values");
-        let values = written
+
+        let allowed = names(&axis.values);
+        let items = self.fields.list(node, label, "values");
+        let values = items
             .iter()
-            .filter_map(|value| self.fields.choice(value, label, allowed))
+            .filter_map(|item| self.fields.choice(item, label, &allowed))
             .collect();
-        let records = self.records(node, label);
-        let assessments: Vec<&str> = ASSESSMENTS
-            .into_iter()
-            .chain(evidence.map(|_| "partial"))
-            .collect();
-        let assessment = self.fields.required(node, label, "assessment")?;
-        let assessment = self
-            .fields
-            .choice(assessment, "an assessment", &assessments)?;
-        let axis = Axis {
-            name,
+        let records = self.cited_records(node, label);
+
+        let mut assessments = names(&VOCABULARY.assessments);
+        if !is_later_shape {
+            assessments.retain(|name| *name != Assessment::Partial.name());
+        }
+        let chosen = self.fields.required(node, label, "assessment")?;
+        let chosen = self.fields.choice(chosen, "an assessment", &assessments)?;
+
+        Some(Written {
+            axis,
             node,
-            assessment,
+            assessment: Assessment::parse(chosen)?,
             values,
-            written: written.len(),
+            value_count: items.len(),
             records,
-        };
-
-        let states_values = assessment == "known" || (assessment == "partial" && axis.written > 0);
-        if states_values {
-            self.with_values(&axis, allowed)
-        } else {
-            self.without_values(&axis)
-        }
-        let bases: &[&str] = if name == "faithfulness_tested" && axis.values == ["yes"] {
-            &BASES_OF_A_TEST
-        } else {
-            &BASES
-        };
-        match evidence {
-            Some(evidence) if axis.values.len() == axis.written => {
-                self.evidence(evidence, label, &axis.values, bases)
-            }
-            None if states_values => self.basis(node, label, bases),
-            _ => {}
-        }
-        Some(axis)
+        })
     }
 
-    fn object(&mut self, axis: &Axis<'_>, key: &str, problem: &str, help: &str) {
-        self.refuse(
-            axis.node,
-            key,
-            &format!("`{}` is `{}`, and so {problem}", axis.name, axis.assessment),
-            help,
-        );
-    }
+    fn with_values(&mut self, written: &Written<'_>) {
+        if written.value_count == 0 {
+            let help = "list them, or choose another assessment";
+            self.refuse_mismatch(written, "values", "needs values", help);
+        }
+        if written.records.is_empty() {
+            self.refuse_mismatch(written, "records", "needs records", CITE_RECORDS);
+        }
 
-    fn with_values(&mut self, axis: &Axis<'_>, allowed: &[&str]) {
-        if axis.written == 0 {
-            self.object(
-                axis,
-                "values",
-                "needs values",
-                "list them, or choose another assessment",
-            );
-        }
-        if axis.records.is_empty() {
-            self.object(
-                axis,
-                "records",
-                "needs records",
-                "cite the records that show it",
-            );
-        }
-        let distinct = allowed
-            .iter()
-            .filter(|value| axis.values.contains(value))
-            .count();
-        if distinct < axis.values.len() || (allowed == ANSWERS && distinct > 1) {
-            self.object(
-                axis,
-                "values",
-                "has a value too many",
-                "give each value once, and only one of \"yes\" and \"no\"",
-            );
+        let mut distinct = written.values.clone();
+        distinct.sort_unstable();
+        distinct.dedup();
+        let repeats = distinct.len() < written.values.len();
+        let contradicts = written.axis.is_yes_or_no() && distinct.len() > 1;
+        if repeats || contradicts {
+            let help = "give each value once, and only one of \"yes\" and \"no\"";
+            self.refuse_mismatch(written, "values", "has a value too many", help);
         }
     }
 
-    fn without_values(&mut self, axis: &Axis<'_>) {
-        if axis.written > 0 {
-            self.object(
-                axis,
-                "values",
-                "can have no values",
-                "write `values: []`, or make it `known`",
-            );
+    fn without_values(&mut self, written: &Written<'_>) {
+        if written.value_count > 0 {
+            let help = "write `values: []`, or make it `known`";
+            self.refuse_mismatch(written, "values", "can have no values", help);
         }
-        if axis.node.get("basis").is_some_and(|basis| !basis.is_null()) {
-            self.object(
-                axis,
-                "basis",
-                "can have no basis",
-                "write `basis: null`, or make it `known`",
-            );
+
+        let basis = written.node.get("basis");
+        if basis.is_some_and(|basis| !basis.is_null()) {
+            let help = "write `basis: null`, or make it `known`";
+            self.refuse_mismatch(written, "basis", "can have no basis", help);
         }
-        if axis.assessment == "absent" && !axis.records.iter().any(|record| record.contains("ABS-"))
-        {
-            self.object(
-                axis,
-                "records",
-                "needs an ABS record",
-                "cite the record of what you looked for",
-            );
+
+        let cites_absence = written.records.iter().any(|id| id.contains("ABS-"));
+        if written.assessment == Assessment::Absent && !cites_absence {
+            let help = "cite the record of what you looked for";
+            self.refuse_mismatch(written, "records", "needs an ABS record", help);
         }
     }
 
     fn evidence(&mut self, evidence: &Node, axis: &str, values: &[&str], bases: &[&str]) {
-        let label = &format!("the evidence of {axis}");
         if values.is_empty() {
-            if !evidence.is_null() && evidence.entries().is_none_or(|entries| !entries.is_empty()) {
+            let is_empty = evidence.is_null() || evidence.entries().is_some_and(<[_]>::is_empty);
+            if !is_empty {
                 self.fields.refuse(
                     &evidence.span,
                     format!("{axis} has evidence, but no values"),
@@ -342,28 +252,28 @@ impl Checker<'_> {
             }
             return;
         }
-        self.fields.mapping(evidence, label, values);
+
+        let label = format!("the evidence of {axis}");
+        self.fields.mapping(evidence, &label, values);
         for value in values {
-            let Some(node) = self.fields.required(evidence, label, value) else {
-                continue;
-            };
-            if self
-                .fields
-                .mapping(node, label, &["basis", "records", "note"])
-                .is_some()
-            {
-                self.fields.required(node, label, "basis");
-                self.fields.text(node, label, "note");
-                self.basis(node, label, bases);
-                if self.records(node, label).is_empty() {
-                    self.refuse(
-                        node,
-                        "records",
-                        &format!("{label} cites no record for `{value}`"),
-                        "cite the records that show it",
-                    );
-                }
+            if let Some(node) = self.fields.required(evidence, &label, value) {
+                self.evidence_of_value(node, &label, value, bases);
             }
+        }
+    }
+
+    fn evidence_of_value(&mut self, node: &Node, label: &str, value: &str, bases: &[&str]) {
+        let keys = ["basis", "records", "note"];
+        if self.fields.mapping(node, label, &keys).is_none() {
+            return;
+        }
+
+        self.fields.required(node, label, "basis");
+        self.fields.text(node, label, "note");
+        self.basis(node, label, bases);
+        if self.cited_records(node, label).is_empty() {
+            let message = format!("{label} cites no record for `{value}`");
+            self.refuse_key(node, "records", &message, CITE_RECORDS);
         }
     }
 
@@ -371,58 +281,36 @@ impl Checker<'_> {
         let Some(basis) = node.entry("basis") else {
             return;
         };
-        if !basis
-            .value
-            .text()
-            .is_some_and(|basis| bases.contains(&basis))
-        {
-            let located = Node {
-                span: basis.span(),
-                ..basis.value.clone()
-            };
-            self.fields
-                .choice(&located, &format!("the basis of {label}"), bases);
+        if basis.value.text().is_some_and(|text| bases.contains(&text)) {
+            return;
         }
+
+        // An empty value has no place of its own, so the finding marks the key too.
+        let located = Node {
+            span: basis.span(),
+            ..basis.value.clone()
+        };
+        self.fields
+            .choice(&located, &format!("the basis of {label}"), bases);
     }
 
-    fn records<'n>(&mut self, node: &'n Node, label: &str) -> Vec<&'n str> {
+    /// The IDs under `records`, each of which the document has to declare.
+    fn cited_records<'n>(&mut self, node: &'n Node, label: &str) -> Vec<&'n str> {
         let items = self.fields.list(node, label, "records");
-        for item in items
-            .iter()
-            .filter(|item| !item.text().is_some_and(|id| self.declared.contains_key(id)))
-        {
-            let message = format!(
-                "{label} cites {}, which this document does not declare",
-                quote_for_message(item.text().unwrap_or(item.kind()))
-            );
-            self.fields.refuse(
-                &item.span,
-                message,
-                "declare it by starting a line of Shared records with it",
-            );
+        for item in items {
+            let id = item.text().unwrap_or(item.kind());
+            if self.records.declared_at(id).is_some() {
+                continue;
+            }
+
+            let (problem, help) = if is_proposal(id) && self.kind != DocumentKind::Report {
+                ("is a proposal of the report", RENAME_IT)
+            } else {
+                ("this document does not declare", DECLARE_IT)
+            };
+            let message = format!("{label} cites {}, which {problem}", quote_for_message(id));
+            self.fields.refuse(&item.span, message, help);
         }
         items.iter().filter_map(Node::text).collect()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_drafted_form_lists_every_axis_with_its_values() {
-        for (axis, values) in AXES {
-            let (_, form) = include_str!("../../../types/memory-comparison.yaml")
-                .split_once(&format!("    {axis}:\n"))
-                .unwrap();
-            assert!(
-                values.iter().all(|value| form
-                    .split("assessment:")
-                    .next()
-                    .unwrap()
-                    .contains(value)),
-                "{axis}"
-            );
-        }
     }
 }

@@ -1,14 +1,18 @@
 //! What a type asks of a document: its keys, its sections, and optionally the two built-in rules.
 
 mod comparison;
-mod records;
+pub mod profile;
+pub mod record_ids;
+pub mod records;
 mod schema;
 mod sections;
 mod sentences;
+pub mod vocabulary;
 
 use std::path::Path;
 use std::sync::LazyLock;
 
+use self::records::Records;
 use self::schema::Schema;
 use self::sections::Sections;
 use crate::diagnostic::code::Code;
@@ -187,18 +191,25 @@ impl Type {
         findings.add(description(document, kind.is_some()));
         findings.add(self.schema.check(document));
         findings.add(self.sections.check(document));
-        if let Some(kind) = kind.filter(|_| self.has_records || self.has_comparison) {
-            let (declared, misused) = records::check(document, kind);
-            findings.add(if self.has_records {
-                misused
-            } else {
-                Findings::default()
-            });
-            if self.has_comparison {
-                let required = kind != DocumentKind::Result
-                    || document.value("result-disposition") == Some("complete");
-                findings.add(comparison::check(document, &declared, required));
-            }
+        if let Some(kind) = kind {
+            findings.add(self.check_rules(document, kind));
+        }
+        findings
+    }
+
+    /// The built-in rules that the type has switched on.
+    fn check_rules(&self, document: &Document, kind: DocumentKind) -> Findings {
+        let mut findings = Findings::default();
+        if !self.has_records && !self.has_comparison {
+            return findings;
+        }
+
+        let records = Records::of(document, kind);
+        if self.has_records {
+            findings.add(records.check());
+        }
+        if self.has_comparison {
+            findings.add(comparison::check(document, kind, &records));
         }
         findings
     }

@@ -1,227 +1,202 @@
-//! Record IDs such as `OBJ-1`: each is declared once, and always written out.
+//! The records of a document: each is declared once, and its ID is always written out.
 
 use std::collections::{HashMap, HashSet};
 
+use super::record_ids::{self, Mention, is_proposal, opens_line};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings};
-use crate::diagnostic::text::{Span, Spans};
+use crate::diagnostic::text::Span;
 use crate::diagnostic::wording::quote_for_message;
 use crate::model::layout::DocumentKind;
 use crate::syntax::document::Document;
-use crate::syntax::markdown::inline::bare_urls;
 
-const KINDS: [&str; 7] = ["SRC", "CMP", "OBJ", "RTE", "CLM", "ABS", "BAP"];
-const LENSES: [&str; 2] = ["MEM", "EPI"];
-/// Emphasis, code and link marks, which may stand round an ID.
-const DECORATION: [char; 5] = ['`', '*', '_', '[', ']'];
+/// The repair for a record that is cited but not declared.
+pub const DECLARE_IT: &str = "declare it by starting a line of Shared records with it";
+/// The repair for a proposal that a result cites as if it were a record.
+pub const RENAME_IT: &str =
+    "rename it to the ID of the record that it became, and say so under Reconciliation";
 
-/// The declared IDs, each with the place of its declaration.
-pub type Declared<'a> = HashMap<&'a str, usize>;
-
-struct Mention<'a> {
-    id: &'a str,
-    record_kind: &'a str,
-    span: Span,
+/// The record IDs in one document.
+pub struct Records<'a> {
+    document: &'a Document,
+    kind: DocumentKind,
+    /// Every occurrence of an ID, declarations included, in order.
+    pub mentions: Vec<Mention<'a>>,
+    /// Where the ID of each record's first declaration stands.
+    declared: HashMap<&'a str, Span>,
+    /// The mentions that would declare a record a second time.
+    repeated: Vec<Mention<'a>>,
 }
 
-impl Mention<'_> {
-    fn is_proposal(&self) -> bool {
-        LENSES.contains(&&self.id[..3])
+/// Where a record is declared.
+#[derive(Clone, Debug)]
+pub struct Declaration<'a> {
+    pub id: &'a str,
+    /// The ID itself.
+    pub span: Span,
+    /// What is said of the record: its table row, or else all up to the next record or heading.
+    pub passage: Span,
+}
+
+impl<'a> Records<'a> {
+    /// A report may propose records, and mention those of the result that it cannot declare.
+    pub fn of(document: &'a Document, kind: DocumentKind) -> Self {
+        let register = document.section("Source register").unwrap_or_default();
+        let shared = document.section("Shared records").unwrap_or_default();
+        let is_report = kind == DocumentKind::Report;
+        let mentions = record_ids::mentions(document);
+
+        let mut declared = HashMap::new();
+        let mut repeated = Vec::new();
+        for mention in &mentions {
+            if is_proposal(mention.id) && !is_report {
+                continue;
+            }
+
+            let start = mention.span.start;
+            let is_source = mention.record_kind == "SRC";
+            let is_registered = is_source && register.contains(&start);
+            let opens_record = shared.contains(&start)
+                && (is_report || !is_source)
+                && opens_line(&document.text.content[..start]);
+            if opens_record && declared.contains_key(mention.id) {
+                repeated.push(mention.clone());
+            } else if opens_record || is_registered {
+                declared.entry(mention.id).or_insert(mention.span.clone());
+            }
+        }
+
+        Self {
+            document,
+            kind,
+            mentions,
+            declared,
+            repeated,
+        }
     }
-}
 
-/// A report may propose records, and mention those of the result that it cannot declare.
-pub fn check(document: &Document, kind: DocumentKind) -> (Declared<'_>, Findings) {
-    let content = document.text.content.as_str();
-    let mentions = mentions(document);
-    let [register, records, reconciliation] =
-        ["Source register", "Shared records", "Reconciliation"]
-            .map(|title| document.section(title).unwrap_or_default());
-    let (mut declared, mut findings) = (Declared::new(), Findings::default());
-    let mut refuse = |span: Span, code: Code, message: String, help: &str| {
-        findings.push(
-            document
-                .text
-                .locate(span, Finding::new(code, message, help)),
-        )
-    };
-    for mention in &mentions {
-        let (id, start) = (mention.id, mention.span.start);
-        if let Some(length) = shorthand(mention, &content[mention.span.end..]) {
-            let span = start..mention.span.end + length;
-            refuse(
-                span.clone(),
+    /// Where the ID stands in its declaration, if the document declares it.
+    pub fn declared_at(&self, id: &str) -> Option<&Span> {
+        self.declared.get(id)
+    }
+
+    /// Every declared record, in the document's order.
+    pub fn declarations(&self) -> Vec<Declaration<'a>> {
+        let mut declared: Vec<(&&'a str, &Span)> = self.declared.iter().collect();
+        declared.sort_by_key(|(_, span)| span.start);
+
+        let mut declarations = Vec::new();
+        for (index, (id, span)) in declared.iter().enumerate() {
+            let next = declared.get(index + 1).map(|(_, next)| next.start);
+            declarations.push(Declaration {
+                id,
+                span: (*span).clone(),
+                passage: self.passage(span.start, next),
+            });
+        }
+        declarations
+    }
+
+    /// The passage of the record declared at `start`, when the next one is declared at `next`.
+    fn passage(&self, start: usize, next: Option<usize>) -> Span {
+        let text = &self.document.text;
+        let line = text.line_around(start);
+        if text.content[line.clone()].trim_start().starts_with('|') {
+            return line;
+        }
+
+        // A record that is a heading keeps the headings below it.
+        let headings = &self.document.outline.headings;
+        let (earlier, later) =
+            headings.split_at(headings.partition_point(|heading| heading.span.start <= start));
+        let own_level = earlier
+            .last()
+            .filter(|heading| heading.span.contains(&start))
+            .map_or(usize::MAX, |heading| heading.level);
+        let end = later
+            .iter()
+            .take_while(|heading| next.is_none_or(|next| heading.span.start < next))
+            .find(|heading| heading.level <= own_level)
+            .map(|heading| heading.span.start)
+            .or(next);
+
+        match end {
+            Some(end) => line.start..text.line_around(end).start.max(line.end),
+            None => line.start..self.document.body.end,
+        }
+    }
+
+    /// What is wrong with the document's use of IDs.
+    pub fn check(&self) -> Findings {
+        let mut findings = Findings::default();
+        self.refuse_shorthand(&mut findings);
+        self.refuse_repetitions(&mut findings);
+        if self.kind != DocumentKind::Report {
+            self.refuse_stray_proposals(&mut findings);
+            self.refuse_undeclared(&mut findings);
+        }
+        findings
+    }
+
+    fn refuse_shorthand(&self, findings: &mut Findings) {
+        let text = &self.document.text;
+        for mention in &self.mentions {
+            let after = &text.content[mention.span.end..];
+            let Some(length) = record_ids::shorthand_length(mention, after) else {
+                continue;
+            };
+
+            let span = mention.span.start..mention.span.end + length;
+            let written = quote_for_message(&text.content[span.clone()]);
+            let finding = Finding::new(
                 Code::RecordShorthand,
-                format!(
-                    "{} abbreviates record IDs",
-                    quote_for_message(&content[span])
-                ),
+                format!("{written} abbreviates record IDs"),
                 "write each ID out: `OBJ-1, OBJ-2, OBJ-3`",
             );
+            findings.push(text.locate(span, finding));
         }
-        if mention.is_proposal() && kind != DocumentKind::Report {
-            if !reconciliation.contains(&start) {
-                let help =
-                    "use the ID of the record that it became, and say so under Reconciliation";
-                refuse(
-                    mention.span.clone(),
-                    Code::RecordProposal,
-                    format!("`{id}` is a proposal, and stands outside Reconciliation"),
-                    help,
-                );
-            }
-        } else if mention.record_kind == "SRC" && register.contains(&start) {
-            declared.entry(id).or_insert(start);
-        } else if records.contains(&start)
-            && (mention.record_kind != "SRC" || kind == DocumentKind::Report)
-            && opens_line(&content[..start])
-        {
-            let first = *declared.entry(id).or_insert(start);
-            if first != start {
-                let message = format!(
-                    "`{id}` is already declared on line {}",
-                    document.text.line_of(first)
-                );
-                let help = "a line of Shared records that starts with an ID declares it; reword or renumber one of the two";
-                refuse(mention.span.clone(), Code::RecordDuplicate, message, help);
+    }
+
+    fn refuse_repetitions(&self, findings: &mut Findings) {
+        let text = &self.document.text;
+        for mention in &self.repeated {
+            let first_line = text.line_of(self.declared[mention.id].start);
+            let finding = Finding::new(
+                Code::RecordDuplicate,
+                format!("`{}` is already declared on line {first_line}", mention.id),
+                "a line of Shared records that starts with an ID declares it; reword or renumber one of the two",
+            );
+            findings.push(text.locate(mention.span.clone(), finding));
+        }
+    }
+
+    fn refuse_stray_proposals(&self, findings: &mut Findings) {
+        let reconciliation = self.document.section("Reconciliation").unwrap_or_default();
+        for Mention { id, span, .. } in &self.mentions {
+            if is_proposal(id) && !reconciliation.contains(&span.start) {
+                let message = format!("`{id}` is a proposal, and stands outside Reconciliation");
+                let finding = Finding::new(Code::RecordProposal, message, RENAME_IT);
+                findings.push(self.document.text.locate(span.clone(), finding));
             }
         }
     }
-    let mut reported = HashSet::new();
-    let undeclared = mentions.iter().filter(|mention| {
-        kind != DocumentKind::Report && !mention.is_proposal() && !declared.contains_key(mention.id)
-    });
-    for mention in undeclared.filter(|mention| reported.insert(mention.id)) {
-        let help = if mention.record_kind == "SRC" {
-            "list it under Source register"
-        } else {
-            "declare it by starting a line of Shared records with it"
-        };
-        refuse(
-            mention.span.clone(),
-            Code::RecordUndeclared,
-            format!("`{}` is used but never declared", mention.id),
-            help,
-        );
-    }
-    (declared, findings)
-}
 
-fn mentions(document: &Document) -> Vec<Mention<'_>> {
-    let content = document.text.content.as_str();
-    let hyphens = memchr::memchr_iter(b'-', &content.as_bytes()[document.body.clone()])
-        .map(|at| document.body.start + at);
-    let urls: Spans = bare_urls(content).collect();
-    let mut done = 0;
-    let mention = |hyphen: usize| {
-        let start = hyphen.checked_sub(3).filter(|start| *start >= done)?;
-        let (prefix, rest) = (content.get(start..hyphen)?, &content[hyphen + 1..]);
-        let (record_kind, length) = match prefix {
-            _ if KINDS.contains(&prefix) => (prefix, number_length(rest)?),
-            _ if LENSES.contains(&prefix) => {
-                leading_id(rest).or_else(|| Some((prefix, proposal_length(rest)?)))?
+    fn refuse_undeclared(&self, findings: &mut Findings) {
+        let mut reported = HashSet::new();
+        for mention in &self.mentions {
+            let id = mention.id;
+            if is_proposal(id) || self.declared.contains_key(id) || !reported.insert(id) {
+                continue;
             }
-            _ => return None,
-        };
-        done = hyphen + 1 + length;
-        let stands_alone = !content[..start].ends_with(char::is_alphanumeric)
-            && document.is_own(start)
-            && !urls.contains(start);
-        stands_alone.then(|| Mention {
-            id: &content[start..done],
-            record_kind,
-            span: start..done,
-        })
-    };
-    hyphens.filter_map(mention).collect()
-}
 
-/// A proposal may be named freely after its lens: `MEM-1`, `MEM-O1`, `EPI-CLM-A1`.
-fn proposal_length(text: &str) -> Option<usize> {
-    let name = text
-        .bytes()
-        .take(16)
-        .take_while(|byte| byte.is_ascii_uppercase() || *byte == b'-')
-        .count();
-    Some(name + number_length(&text[name..])?)
-}
-
-/// The length of the number that `text` starts with, unless it runs on into a word.
-fn number_length(text: &str) -> Option<usize> {
-    let digits = text.bytes().take_while(u8::is_ascii_digit).count();
-    (digits > 0 && !text[digits..].starts_with(char::is_alphanumeric)).then_some(digits)
-}
-
-/// The kind and the length of the ID that `text` starts with.
-fn leading_id(text: &str) -> Option<(&str, usize)> {
-    let bare = LENSES
-        .iter()
-        .find_map(|lens| text.strip_prefix(lens)?.strip_prefix('-'))
-        .unwrap_or(text);
-    let record_kind = bare
-        .get(..3)
-        .filter(|record_kind| KINDS.contains(record_kind))?;
-    Some((
-        record_kind,
-        text.len() - bare.len() + 4 + number_length(bare[3..].strip_prefix('-')?)?,
-    ))
-}
-
-/// How much of the text after an ID turns it into a range or an abbreviated list.
-fn shorthand(mention: &Mention<'_>, after: &str) -> Option<usize> {
-    let (space_before, rest) = skip_spaces(after.trim_start_matches(DECORATION));
-    let joiner = ["-", "–", "—", "...", "..", "…", "/", ","]
-        .into_iter()
-        .find(|joiner| rest.starts_with(joiner))?;
-    let (space_after, rest) = skip_spaces(&rest[joiner.len()..]);
-    let next = rest.trim_start_matches(DECORATION);
-    let (is_tight, is_spaced) = (!space_before && !space_after, space_before && space_after);
-    let abbreviation = || {
-        Some(
-            1 + number_length(
-                next.strip_prefix(&mention.record_kind[..1])
-                    .or_else(|| next.strip_prefix('-'))?,
-            )?,
-        )
-    };
-    let length = match (joiner, leading_id(next)) {
-        // OBJ-1, OBJ-2 and OBJ-1/OBJ-2 are written out.
-        ("/" | ",", Some(_)) => None,
-        // OBJ-1, O2
-        (",", None) => abbreviation(),
-        // OBJ-1 – OBJ-3
-        (_, Some((record_kind, length))) if record_kind == mention.record_kind => Some(length),
-        // OBJ-1–RTE-3, but not the prose in RTE-1 — CMP-1 writes it.
-        ("-" | "–" | "—", Some((_, length))) if !is_spaced => Some(length),
-        // OBJ-1–3 and OBJ-1/2, but not OBJ-1 — 3 files.
-        (_, None) if is_tight => number_length(next).or_else(abbreviation),
-        _ => None,
-    };
-    Some(after.len() - next.len() + length?)
-}
-
-/// Whether `text` starts with spaces, and what follows them.
-fn skip_spaces(text: &str) -> (bool, &str) {
-    (text.starts_with(' '), text.trim_start_matches(' '))
-}
-
-/// Whether only the marks of a list item, a table row or a heading stand between the last line break and here.
-fn opens_line(before: &str) -> bool {
-    let mut rest = before
-        .trim_end_matches(DECORATION)
-        .trim_end_matches([' ', '\t']);
-    rest = rest
-        .strip_suffix('|')
-        .unwrap_or(rest.trim_end_matches('#'))
-        .trim_end_matches([' ', '\t']);
-    loop {
-        let numbered = rest
-            .strip_suffix(['.', ')'])
-            .filter(|number| number.ends_with(|c: char| c.is_ascii_digit()));
-        let numbered = numbered.map(|number| number.trim_end_matches(|c: char| c.is_ascii_digit()));
-        match numbered.or_else(|| rest.strip_suffix(['-', '+', '*'])) {
-            Some(outer) => rest = outer.trim_end_matches([' ', '\t']),
-            None => return rest.ends_with('\n'),
+            let help = if mention.record_kind == "SRC" {
+                "list it under Source register"
+            } else {
+                DECLARE_IT
+            };
+            let message = format!("`{id}` is used but never declared");
+            let finding = Finding::new(Code::RecordUndeclared, message, help);
+            findings.push(self.document.text.locate(mention.span.clone(), finding));
         }
     }
 }
@@ -236,8 +211,8 @@ mod tests {
             "---\na: 1\n---\n## Source register\nSRC-1\n## Shared records\n- OBJ-1\n- OBJ-2\n- RTE-1\n\n{records}\n## Other\n{prose}\n## Reconciliation\nMEM-OBJ-1"
         );
         let document = File::new("f.md", text).document().unwrap();
-        check(&document, DocumentKind::Result)
-            .1
+        Records::of(&document, DocumentKind::Result)
+            .check()
             .iter()
             .map(|finding| finding.code)
             .collect()
@@ -267,6 +242,28 @@ mod tests {
         assert_eq!(
             codes("RTE-1 again\nSRC-1 twice\nSRC-1", ""),
             [Code::RecordDuplicate]
+        );
+    }
+
+    #[test]
+    fn a_declaration_reaches_to_the_next_one_or_to_the_end_of_its_part() {
+        let text = "---\na: 1\n---\n## Shared records\n### A\n- OBJ-1 one\n  more\n- OBJ-2 two\n\n> q\n\n\
+            ### B\n| RTE-1 | row |\n\nAside.\n#### CMP-1\n##### Detail\nDeep.\n#### Other\n## Next\nOBJ-1";
+        let document = File::new("f.md", text).document().unwrap();
+
+        let declarations = Records::of(&document, DocumentKind::Result).declarations();
+        let passages: Vec<&str> = declarations
+            .iter()
+            .map(|declaration| text[declaration.passage.clone()].trim())
+            .collect();
+        assert_eq!(
+            passages,
+            [
+                "- OBJ-1 one\n  more",
+                "- OBJ-2 two\n\n> q",
+                "| RTE-1 | row |",
+                "#### CMP-1\n##### Detail\nDeep."
+            ]
         );
     }
 

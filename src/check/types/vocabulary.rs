@@ -1,0 +1,119 @@
+//! The words of `memory-comparison` and their meanings, from `types/vocabulary.yaml`.
+
+use std::sync::LazyLock;
+
+use serde::Serialize;
+
+use crate::diagnostic::text::Text;
+use crate::syntax::yaml::{self, Entry, Node};
+
+/// The one vocabulary that every check, draft, table and legend uses.
+pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
+    Vocabulary::parse(include_str!("../../../types/vocabulary.yaml"))
+        .expect("the tests read the vocabulary")
+});
+
+/// Every word that a comparison may use.
+#[derive(Debug, Serialize)]
+pub struct Vocabulary {
+    /// What counts as memory.
+    pub memory: String,
+    pub assessments: Vec<Word>,
+    /// From the weakest to the strongest.
+    pub bases: Vec<Word>,
+    pub axes: Vec<Axis>,
+}
+
+/// One question that is put to every system.
+#[derive(Debug, Serialize)]
+pub struct Axis {
+    pub name: String,
+    pub question: String,
+    /// What holds for the axis as a whole.
+    pub remark: Option<String>,
+    pub values: Vec<Word>,
+}
+
+/// A value, an assessment or a basis.
+#[derive(Debug, Serialize)]
+pub struct Word {
+    pub name: String,
+    pub meaning: String,
+}
+
+/// The names of `words`, in order.
+pub fn names(words: &[Word]) -> Vec<&str> {
+    words.iter().map(|word| word.name.as_str()).collect()
+}
+
+impl Vocabulary {
+    /// The axis of this name.
+    pub fn axis(&self, name: &str) -> Option<&Axis> {
+        self.axes.iter().find(|axis| axis.name == name)
+    }
+
+    /// The names of the axes, in order.
+    pub fn axis_names(&self) -> Vec<&str> {
+        self.axes.iter().map(|axis| axis.name.as_str()).collect()
+    }
+
+    fn parse(content: &str) -> Option<Self> {
+        let root = yaml::parse_file(&Text::new("vocabulary.yaml", content)).ok()?;
+        let axes = root.get("axes")?.entries()?;
+
+        Some(Self {
+            memory: text_at(&root, "memory")?,
+            assessments: words(root.get("assessments")?)?,
+            bases: words(root.get("bases")?)?,
+            axes: axes.iter().map(Axis::parse).collect::<Option<_>>()?,
+        })
+    }
+}
+
+impl Axis {
+    /// Whether its values are "yes" and "no", which exclude each other.
+    pub fn is_yes_or_no(&self) -> bool {
+        names(&self.values) == ["yes", "no"]
+    }
+
+    fn parse(entry: &Entry) -> Option<Self> {
+        Some(Self {
+            name: entry.key.clone(),
+            question: text_at(&entry.value, "question")?,
+            remark: text_at(&entry.value, "remark"),
+            values: words(entry.value.get("values")?)?,
+        })
+    }
+}
+
+fn text_at(node: &Node, key: &str) -> Option<String> {
+    Some(node.get(key)?.text()?.to_owned())
+}
+
+fn words(mapping: &Node) -> Option<Vec<Word>> {
+    let word = |entry: &Entry| {
+        Some(Word {
+            name: entry.key.clone(),
+            meaning: entry.value.text()?.to_owned(),
+        })
+    };
+    mapping.entries()?.iter().map(word).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_word_has_a_whole_sentence() {
+        assert_eq!(VOCABULARY.axes.len(), 14);
+
+        let values = VOCABULARY.axes.iter().flat_map(|axis| &axis.values);
+        for word in values
+            .chain(&VOCABULARY.assessments)
+            .chain(&VOCABULARY.bases)
+        {
+            assert!(word.meaning.ends_with('.'), "{}", word.name);
+        }
+    }
+}
