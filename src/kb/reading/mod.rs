@@ -1,1 +1,7 @@
 //! What a reader can learn from the public files alone, with no run state and no source.
+
+pub mod catalogue;
+pub mod difference;
+pub mod prose;
+pub mod spreadsheet;
+pub mod statistics;
