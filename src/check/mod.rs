@@ -2,7 +2,9 @@
 
 pub mod chain;
 pub mod content;
+pub mod engine_keys;
 pub mod evidence;
+pub mod frozen_sources;
 pub mod gates;
 pub mod links;
 pub mod placeholders;

@@ -1,6 +1,7 @@
 //! The values that a knowledge base is made of: run IDs, digests, files, the layout and plans.
 
 pub mod clock;
+pub mod declared_source;
 pub mod digest;
 pub mod file;
 pub mod layout;
@@ -8,5 +9,6 @@ pub mod name;
 pub mod plan;
 pub mod run_id;
 pub mod run_state;
+pub mod seal_manifest;
 pub mod skill;
 pub mod withdrawal;
