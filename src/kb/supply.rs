@@ -11,11 +11,13 @@ use crate::io::git::Repository;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::view::View;
 use crate::model::digest::Digest;
+use crate::model::run_id::RunId;
 use crate::model::run_state::{SourceKind, SourceRecord};
 use crate::run::state::Run;
 use crate::source::bindings::Bindings;
 use crate::source::capture::Capture;
 use crate::source::frozen::FrozenSource;
+use crate::source::tree::SourceTree;
 use crate::source::{cache, open};
 use crate::syntax::identity::Identity;
 use crate::syntax::revision::is_commit_id;
@@ -30,6 +32,31 @@ pub struct SourceSupply {
     pub ignore_runs: bool,
     /// A review whose source is not found is an error.
     pub required: bool,
+    pub reach: Reach,
+}
+
+/// Where to look for a source that the command was neither given nor told to fetch.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+pub enum Reach {
+    /// The seal, then this machine. That proves what every clone will prove.
+    #[default]
+    SealFirst,
+    /// This machine, then the seal, for reading beyond what is cited.
+    WholeFirst,
+    /// The seal alone, so that nothing private to this machine gets into a site.
+    SealedOrGiven,
+}
+
+/// The publication whose sources are wanted.
+#[derive(Clone, Copy)]
+pub enum Published<'a> {
+    Review(&'a Review),
+    /// A result whose review has been replaced. `identity` is that of its first source, for a
+    /// result that does not give it.
+    Result {
+        run: &'a RunId,
+        identity: &'a Identity,
+    },
 }
 
 impl SourceSupply {
@@ -63,6 +90,31 @@ impl SourceSupply {
             sources.given.insert(&Identity::new(identity), path);
         }
         Ok(sources)
+    }
+
+    /// All the sources of a publication. One that is out of reach stands in the tree as such, and
+    /// why goes into `findings`.
+    pub fn tree(
+        &self,
+        view: &View<'_>,
+        published: Published<'_>,
+        findings: &mut Findings,
+    ) -> SourceTree {
+        let (identity, revision) = match published {
+            Published::Review(review) => match self.open(view, review, findings) {
+                Some(source) => return source.into(),
+                None => (&review.identity, review.revision.clone()),
+            },
+            Published::Result { run, identity } => {
+                let result = view.read(&run.retained()).ok().flatten();
+                let result = result.and_then(|file| file.document().ok());
+                let revision = result
+                    .as_ref()
+                    .and_then(|result| result.value("reviewed-boundary"));
+                (identity, revision.unwrap_or_default().to_owned())
+            }
+        };
+        FrozenSource::out_of_reach(identity, &revision, None).into()
     }
 
     /// The reviewed revision of the source. Why it could not be had goes into `findings`.
