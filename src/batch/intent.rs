@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::Batch;
+use super::leases::TeamLeases;
 use super::plan::PlannedUnit;
 use super::snapshot::Unit;
 use crate::diagnostic::finding::Outcome;
@@ -17,7 +18,6 @@ use crate::model::run_state::{RunState, Status};
 use crate::run::request::Request;
 use crate::run::state::Run;
 use crate::source::request::ResolvedSource;
-use crate::workspace::destination::WorkspaceLeases;
 
 /// Written before a run is started and removed once a snapshot records it, so that a kill between the two is seen.
 #[derive(Serialize, Deserialize)]
@@ -43,7 +43,7 @@ impl Batch<'_> {
         }
         let step = planned
             .opening(self.base)?
-            .plan(&self.base.view(), &WorkspaceLeases, source)?;
+            .plan(&self.base.view(), &TeamLeases, source)?;
         let intent = Intent {
             run_id: step.run.id.clone(),
             worktree: self.base.root.clone(),
@@ -54,7 +54,7 @@ impl Batch<'_> {
             &self.intent_path(&planned.id),
             &intent,
         )?;
-        Ok(step.apply(store, self.base, &WorkspaceLeases)?.run)
+        Ok(step.apply(store, self.base, &TeamLeases)?.run)
     }
 
     /// The run that a killed claim started for this unit and told nobody of. One in another worktree is ended instead.
@@ -92,8 +92,8 @@ impl Batch<'_> {
         let reason =
             "the claim that started this run was interrupted, and its unit went to another worktree".to_owned();
         let _ = Request::Fail { reason }
-            .rehearse(&there, &WorkspaceLeases, &intent.run_id)?
-            .apply(store, &there, &WorkspaceLeases)?;
+            .rehearse(&there, &TeamLeases, &intent.run_id)?
+            .apply(store, &there, &TeamLeases)?;
         unit.recovery.earlier_runs.push(intent.run_id);
         Ok(None)
     }

@@ -3,6 +3,7 @@
 pub mod claim;
 mod history;
 mod intent;
+pub mod leases;
 mod method;
 pub mod plan;
 pub mod refresh;

@@ -1,4 +1,4 @@
-//! The one point at which a run meets workspaces: the lease on its review's destination.
+//! The one point at which a run meets workspaces and batches.
 
 use crate::diagnostic::finding::Outcome;
 use crate::io::knowledge_base::KnowledgeBase;
@@ -6,7 +6,7 @@ use crate::io::store::Store;
 use crate::model::layout::ReviewPath;
 use crate::model::run_id::RunId;
 
-/// Keeps two agents from working towards one destination. `workspace/destination.rs` implements it.
+/// What other agents have taken: destinations and run IDs. `batch/leases.rs` implements it.
 pub trait Leases {
     /// Refuses a destination that is leased to anybody but the run that is `asking`.
     fn expect_free(
@@ -24,4 +24,9 @@ pub trait Leases {
         run: &RunId,
         review: Option<&ReviewPath>,
     ) -> Outcome<()>;
+
+    /// The IDs that a batch has recorded. They stay taken even when their folders are gone.
+    fn recorded_runs(&self, _base: &KnowledgeBase) -> Outcome<Vec<RunId>> {
+        Ok(Vec::new())
+    }
 }
