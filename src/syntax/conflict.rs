@@ -1,23 +1,25 @@
 //! The markers that Git leaves in a file that it could not merge.
 
+use memchr::memmem;
+
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::text::Text;
 
-/// The first line that opens a Git merge conflict, examples aside.
+const MARKER: &str = "<<<<<<<";
+
+/// A finding at the first line that opens a Git merge conflict. `is_example` says of an offset
+/// whether a marker there is only being shown.
 pub fn conflict_marker(text: &Text, is_example: impl Fn(usize) -> bool) -> Option<Finding> {
-    let opens_line = |at: &usize| *at == text.start() || text.content[..*at].ends_with('\n');
-    let mut markers =
-        memchr::memmem::find_iter(text.content.as_bytes(), "<<<<<<<").filter(opens_line);
-    let at = markers
-        .find(|at| text.content[at + 7..].starts_with(char::is_whitespace) && !is_example(*at))?;
+    let content = &text.content;
+    let start = memmem::find_iter(content.as_bytes(), MARKER).find(|&at| {
+        let starts_line = at == text.start() || content[..at].ends_with('\n');
+        let stands_alone = content[at + MARKER.len()..].starts_with(char::is_whitespace);
+        starts_line && stands_alone && !is_example(at)
+    })?;
+
+    let message = "the file holds merge conflict markers";
     let help = "resolve the conflict, and remove its marker lines";
-    Some(text.locate(
-        at..at + 7,
-        Finding::new(
-            Code::MergeConflict,
-            "the file holds merge conflict markers",
-            help,
-        ),
-    ))
+    let finding = Finding::new(Code::MergeConflict, message, help);
+    Some(text.locate(start..start + MARKER.len(), finding))
 }

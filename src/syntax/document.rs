@@ -8,9 +8,10 @@ use super::conflict::conflict_marker;
 use super::markdown::{self, Link, Outline};
 use super::yaml::{self, Node};
 use crate::diagnostic::code::Code;
-use crate::diagnostic::finding::{Finding, Outcome};
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::text::{Span, Text};
 
+/// The keys whose values are text, however much they look like numbers.
 const TEXT_KEYS: [&str; 10] = [
     "description",
     "system",
@@ -24,15 +25,17 @@ const TEXT_KEYS: [&str; 10] = [
     "worker-model",
 ];
 
+/// A parsed document. Every span is of `text`.
 #[derive(Debug)]
 pub struct Document {
     pub text: Rc<Text>,
+    /// Always a mapping.
     pub front_matter: Node,
     pub body: Span,
     pub outline: Outline,
 }
 
-/// A line `**<label>:** <value>`.
+/// The value of a line `**<label>:** <value>`.
 #[derive(Clone, Debug)]
 pub struct Labelled<'a> {
     /// Without backticks.
@@ -41,20 +44,24 @@ pub struct Labelled<'a> {
 }
 
 impl Document {
+    /// Parses the front matter, and finds the parts of the body.
     pub fn parse(text: Rc<Text>) -> Outcome<Self> {
         let (head, body) = split(&text)?;
         let outline = markdown::outline(&text, body.clone())?;
-        if let Some(marker) = conflict_marker(&text, |offset| outline.code_blocks.contains(offset))
-        {
+
+        let is_in_code = |offset| outline.code_blocks.contains(offset);
+        if let Some(marker) = conflict_marker(&text, is_in_code) {
             return Err(marker.into());
         }
+
         let front_matter = yaml::parse(&text, head.clone(), "the front matter")?;
         if front_matter.entries().is_none() {
             let message = format!("the front matter is {}, not a mapping", front_matter.kind());
-            let finding =
-                Finding::new(Code::FrontMatter, message, "write it as `key: value` lines");
+            let help = "write it as `key: value` lines";
+            let finding = Finding::new(Code::FrontMatter, message, help);
             return Err(text.locate(head, finding).into());
         }
+
         Ok(Self {
             text,
             front_matter,
@@ -63,6 +70,7 @@ impl Document {
         })
     }
 
+    /// The file that findings name.
     pub fn path(&self) -> &str {
         &self.text.path
     }
@@ -72,23 +80,22 @@ impl Document {
         self.front_matter.get(key)?.text()
     }
 
-    /// The front matter as JSON. Labels, names and digests are text, however much they look like numbers.
+    /// The front matter as JSON, in which labels, names and digests are always text.
     pub fn values(&self) -> Json {
-        let is_text = |key: &str| TEXT_KEYS.contains(&key) || key.ends_with("sha256");
-        let entries = self.front_matter.entries().unwrap_or_default().iter();
-        let value = |entry: &yaml::Entry| {
-            if is_text(&entry.key) {
+        let mut values = serde_json::Map::new();
+        for entry in self.front_matter.entries().unwrap_or_default() {
+            let is_text = TEXT_KEYS.contains(&entry.key.as_str()) || entry.key.ends_with("sha256");
+            let value = if is_text {
                 entry.value.to_json_text()
             } else {
                 entry.value.to_json()
-            }
-        };
-        entries
-            .map(|entry| (entry.key.clone(), value(entry)))
-            .collect()
+            };
+            values.insert(entry.key.clone(), value);
+        }
+        Json::Object(values)
     }
 
-    /// Puts `finding` at a top-level key, or at the front matter's first line if there is no such key.
+    /// Puts `finding` at a top-level key, or on the first line if there is no such key.
     pub fn at_key(&self, key: &str, finding: Finding) -> Finding {
         let span = self.front_matter.entry(key).map_or(0..0, yaml::Entry::span);
         self.text.locate(span, finding)
@@ -96,18 +103,15 @@ impl Document {
 
     /// What stands under the first `## <title>`, up to the next heading of that level or higher.
     pub fn section(&self, title: &str) -> Option<Span> {
-        let mut headings = self
-            .outline
-            .headings
-            .iter()
-            .filter(|heading| heading.level <= 2);
-        let start = headings
-            .find(|heading| heading.level == 2 && heading.text == title)?
-            .span
-            .end;
-        let end = headings.next().map_or(self.body.end, |next| {
-            self.text.line_around(next.span.start).start
-        });
+        let headings = self.outline.headings.iter();
+        let mut headings = headings.filter(|heading| heading.level <= 2);
+        let heading = headings.find(|heading| heading.level == 2 && heading.text == title)?;
+
+        let start = heading.span.end;
+        let end = match headings.next() {
+            Some(next) => self.text.line_around(next.span.start).start,
+            None => self.body.end,
+        };
         Some(start..end.max(start))
     }
 
@@ -116,40 +120,56 @@ impl Document {
         !self.outline.code_blocks.contains(offset) && !self.outline.quoted.contains(offset)
     }
 
+    /// The links in the document's own words.
     pub fn own_links(&self) -> impl Iterator<Item = &Link> {
-        self.outline
-            .links
-            .iter()
-            .filter(|link| self.is_own(link.span.start))
+        let links = self.outline.links.iter();
+        links.filter(|link| self.is_own(link.span.start))
     }
 
     /// Every line of `within` that has this label, also as a list item.
     pub fn labelled(&self, within: Span, label: &str) -> Vec<Labelled<'_>> {
         let prefix = format!("**{label}:**");
-        let labelled = self.text.lines(within).filter_map(|(start, line)| {
-            let bare = line.trim_start();
-            let bare = bare
-                .strip_prefix(['-', '*', '+'])
-                .filter(|rest| rest.starts_with(' '))
-                .unwrap_or(bare)
-                .trim_start();
-            let written = bare.strip_prefix(&prefix)?.trim_start();
-            let offset = start + line.len() - written.len();
-            let written = written.trim_end().trim_end_matches('\\');
-            let (offset, value) = match written
-                .strip_prefix('`')
-                .and_then(|rest| rest.strip_suffix('`'))
+        let mut found = Vec::new();
+
+        for (start, line) in self.text.lines(within) {
+            let end = start + line.len();
+            let labelled = without_bullet(line);
+            if let Some(rest) = labelled.strip_prefix(&prefix)
+                && self.is_own(end - labelled.len())
             {
-                Some(inner) => (offset + 1, inner),
-                None => (offset, written),
-            };
-            self.is_own(start + line.len() - bare.len())
-                .then(|| Labelled {
-                    value,
-                    span: offset..offset + value.len(),
-                })
-        });
-        labelled.collect()
+                let rest = rest.trim_start();
+                found.push(Labelled::read(rest, end - rest.len()));
+            }
+        }
+        found
+    }
+}
+
+impl<'a> Labelled<'a> {
+    /// `written` is the rest of a line after its label, and stands at `offset`.
+    fn read(written: &'a str, mut offset: usize) -> Self {
+        // A last backslash is Markdown's line break.
+        let mut value = written.trim_end().trim_end_matches('\\');
+        if let Some(opened) = value.strip_prefix('`')
+            && let Some(inner) = opened.strip_suffix('`')
+        {
+            value = inner;
+            offset += 1;
+        }
+
+        Self {
+            value,
+            span: offset..offset + value.len(),
+        }
+    }
+}
+
+/// The line from its first word on.
+fn without_bullet(line: &str) -> &str {
+    let line = line.trim_start();
+    match line.strip_prefix(['-', '*', '+']) {
+        Some(item) if item.starts_with(' ') => item.trim_start(),
+        _ => line,
     }
 }
 
@@ -159,54 +179,57 @@ fn is_fence(line: &str) -> bool {
 
 /// The front matter between its fences, and the body.
 pub fn split(text: &Text) -> Outcome<(Span, Span)> {
-    let whole = text.start()..text.content.len();
-    let refuse = |at: usize, message: &str, help: &str| {
-        let conflict = conflict_marker(text, |_| false).filter(|marker| marker.line == Some(1));
-        Err(conflict
-            .unwrap_or_else(|| text.locate(at..at, Finding::new(Code::FrontMatter, message, help)))
-            .into())
+    expect_opening_fence(text)?;
+
+    let end = text.content.len();
+    let mut lines = text.lines(text.start()..end).skip(1).peekable();
+    let head_start = lines.peek().map_or(end, |(start, _)| *start);
+
+    let Some((head_end, _)) = lines.find(|(_, line)| is_fence(line)) else {
+        let message = "the front matter is never closed";
+        let help = "end it with a `---` line";
+        return Err(unreadable(text, text.start(), message, help));
     };
-    let Some((start, first)) = text
-        .lines(whole.clone())
-        .find(|(_, line)| !line.trim().is_empty())
-    else {
+    let body_start = lines.next().map_or(end, |(start, _)| start);
+    Ok((head_start..head_end, body_start..end))
+}
+
+fn expect_opening_fence(text: &Text) -> Outcome<()> {
+    let mut lines = text.lines(text.start()..text.content.len());
+    let Some((start, first)) = lines.find(|(_, line)| !line.trim().is_empty()) else {
         let help = "write the document, or remove the file and run `aas draft`";
-        return Err(Finding::new(Code::FrontMatter, "the file is empty", help)
-            .at(&text.path)
-            .into());
+        let finding = Finding::new(Code::FrontMatter, "the file is empty", help);
+        return Err(finding.at(&text.path).into());
     };
+
     if first.starts_with("---\r") {
-        return refuse(
-            start,
-            "the front matter cannot be read: lines end in a bare carriage return",
-            "save the file with LF or CRLF line endings",
-        );
-    } else if !is_fence(first.trim_start()) {
-        return refuse(
-            start,
-            "the file has no front matter",
-            "start it with a `---` line, the keys, and another `---` line",
-        );
-    } else if start != whole.start || !is_fence(first) {
-        return refuse(
-            start,
-            "the front matter does not start on the first line",
-            "remove the white space before its `---`",
-        );
+        let message = "the front matter cannot be read: lines end in a bare carriage return";
+        let help = "save the file with LF or CRLF line endings";
+        return Err(unreadable(text, start, message, help));
     }
-    let mut lines = text.lines(whole.clone()).skip(1).peekable();
-    let head = lines.peek().map_or(whole.end, |(start, _)| *start);
-    let Some((closing, _)) = lines.find(|(_, line)| is_fence(line)) else {
-        return refuse(
-            start,
-            "the front matter is never closed",
-            "end it with a `---` line",
-        );
-    };
-    Ok((
-        head..closing,
-        lines.next().map_or(whole.end, |(start, _)| start)..whole.end,
-    ))
+    if !is_fence(first.trim_start()) {
+        let message = "the file has no front matter";
+        let help = "start it with a `---` line, the keys, and another `---` line";
+        return Err(unreadable(text, start, message, help));
+    }
+    if start != text.start() || !is_fence(first) {
+        let message = "the front matter does not start on the first line";
+        let help = "remove the white space before its `---`";
+        return Err(unreadable(text, start, message, help));
+    }
+    Ok(())
+}
+
+/// Refuses the front matter. If a merge conflict starts on the first line, that is the real cause.
+fn unreadable(text: &Text, offset: usize, message: &str, help: &str) -> Findings {
+    if let Some(marker) = conflict_marker(text, |_| false)
+        && marker.line == Some(1)
+    {
+        return marker.into();
+    }
+
+    let finding = Finding::new(Code::FrontMatter, message, help);
+    text.locate(offset..offset, finding).into()
 }
 
 /// A top-level value of front matter that may no longer parse, read line by line.
@@ -214,31 +237,33 @@ pub fn split(text: &Text) -> Outcome<(Span, Span)> {
 /// This tells a damaged generated review from a person's file, and is no substitute for parsing.
 pub fn salvaged_value(bytes: &[u8], key: &str) -> Option<String> {
     // Dropping NULs makes the ASCII in UTF-16 legible.
-    let head: Vec<u8> = bytes
-        .iter()
-        .copied()
-        .take(2 * yaml::MAX_BYTES)
-        .filter(|byte| *byte != 0)
-        .collect();
+    let mut head = bytes[..bytes.len().min(2 * yaml::MAX_BYTES)].to_vec();
+    head.retain(|byte| *byte != 0);
     let head = String::from_utf8_lossy(&head);
-    let lines = head
+
+    let mut lines = head
         .trim_start_matches(['\u{feff}', '\u{fffd}'])
         .split(['\n', '\r'])
-        .filter(|line| !line.trim().is_empty());
-    let mut lines = lines
+        .filter(|line| !line.trim().is_empty())
         .skip_while(|line| line.starts_with("<<<<<<< "))
         .peekable();
-    let fenced = lines.next_if(|line| is_fence(line.trim_start())).is_some();
-    let ends = |line: &str| {
-        is_fence(line)
-            || line.starts_with("```")
-            || (!fenced && !line.contains(':') && !line.starts_with(' '))
-    };
-    lines.take_while(|line| !ends(line)).find_map(|line| {
-        let (name, value) = line.split_once(':')?;
-        let unquoted = |word: &str| word.trim_matches(['"', '\'', ' ', ',', '{']).to_owned();
-        (unquoted(name) == key).then(|| unquoted(value.split_whitespace().next().unwrap_or("")))
-    })
+    let is_fenced = lines.next_if(|line| is_fence(line.trim_start())).is_some();
+
+    let unquoted = |word: &str| word.trim_matches(['"', '\'', ' ', ',', '{']).to_owned();
+    for line in lines {
+        let may_be_yaml = is_fenced || line.contains(':') || line.starts_with(' ');
+        if is_fence(line) || line.starts_with("```") || !may_be_yaml {
+            break;
+        }
+
+        if let Some((name, value)) = line.split_once(':')
+            && unquoted(name) == key
+        {
+            let first_word = value.split_whitespace().next().unwrap_or_default();
+            return Some(unquoted(first_word));
+        }
+    }
+    None
 }
 
 #[cfg(test)]
@@ -250,11 +275,8 @@ mod tests {
     use crate::testing::seeded;
 
     fn cause(bytes: impl Into<Vec<u8>>) -> String {
-        File::new("f.md", bytes)
-            .document()
-            .unwrap_err()
-            .worst_message()
-            .to_owned()
+        let refusal = File::new("f.md", bytes).document().unwrap_err();
+        refusal.worst_message().to_owned()
     }
 
     #[test]
@@ -274,37 +296,44 @@ mod tests {
 
     #[test]
     fn labels_and_conflicts_in_code_are_examples() {
-        let text = "\u{feff}--- \r\na: 1\r\n---\r\n## S \r\n```\r\n<<<<<<< x\r\n**L:** no\r\n```\r\n- **L:** `yes`  \r\n## T\r\n**L:** later";
-        let document = File::new("f.md", text).document().unwrap();
-        let found = document.labelled(document.section("S").unwrap(), "L");
-        assert_eq!(
-            found
-                .iter()
-                .map(|line| &text[line.span.clone()])
-                .collect::<Vec<_>>(),
-            ["yes"]
+        let text = concat!(
+            "\u{feff}--- \r\na: 1\r\n---\r\n",
+            "## S \r\n```\r\n<<<<<<< x\r\n**L:** no\r\n```\r\n- **L:** `yes`  \r\n",
+            "## T\r\n**L:** later",
         );
+        let document = File::new("f.md", text).document().unwrap();
+
+        let found = document.labelled(document.section("S").unwrap(), "L");
+        assert_eq!(found.len(), 1);
+        assert_eq!(&text[found[0].span.clone()], "yes");
     }
 
     #[test]
     fn a_value_is_salvaged_from_front_matter_alone() {
-        assert_eq!(
-            salvaged_value(b"\n---\nbroken: [\nkey: 'v' # c\n---\n", "key").as_deref(),
-            Some("v")
-        );
-        assert_eq!(salvaged_value(b"# Mine\n\nkey: v\n", "key"), None);
-        assert_eq!(
-            salvaged_value(b"---\nbroken: [\n---\nkey: v\n", "key"),
-            None
-        );
+        let salvaged = |text: &str| salvaged_value(text.as_bytes(), "key");
+
+        let damaged = "\n---\nbroken: [\nkey: 'v' # c\n---\n";
+        assert_eq!(salvaged(damaged).as_deref(), Some("v"));
+        assert_eq!(salvaged("# Mine\n\nkey: v\n"), None);
+        assert_eq!(salvaged("---\nbroken: [\n---\nkey: v\n"), None);
     }
+
+    /// What YAML gives a meaning to, in any order.
+    const YAML_MARKS: &str =
+        "([a-cé]{1,2}|: |- |\n| {1,2}|&a |\\*a|<<|!!str |[\\[\\]{},'\"#|>?\t\r\u{feff}]){0,30}";
 
     proptest! {
         #![proptest_config(seeded(512))]
 
         #[test]
-        fn no_bytes_make_the_parser_panic(bytes in prop::collection::vec(any::<u8>(), 0..200), fenced: bool) {
-            let bytes = if fenced { [b"---\n", &bytes[..], b"\n---\n", &bytes[..]].concat() } else { bytes };
+        fn no_bytes_make_the_parser_panic(
+            mut bytes in prop::collection::vec(any::<u8>(), 0..200),
+            fenced: bool,
+        ) {
+            if fenced {
+                bytes = [b"---\n", &bytes[..], b"\n---\n", &bytes[..]].concat();
+            }
+
             salvaged_value(&bytes, "key");
             if let Err(findings) = File::new("f.md", bytes).document() {
                 prop_assert!(!findings.is_empty());
@@ -312,10 +341,10 @@ mod tests {
         }
 
         #[test]
-        fn no_yaml_makes_the_parser_panic(head in "([a-cé]{1,2}|: |- |\n| {1,2}|&a |\\*a|<<|!!str |[\\[\\]{},'\"#|>?\t\r\u{feff}]){0,30}") {
+        fn no_yaml_makes_the_parser_panic(head in YAML_MARKS) {
             match File::new("f.md", format!("---\n{head}\n---\n")).document() {
                 Ok(document) => prop_assert!(document.front_matter.to_json().is_object()),
-                Err(findings) => prop_assert!(findings.iter().all(|finding| finding.line.is_some())),
+                Err(findings) => prop_assert!(findings.iter().all(|found| found.line.is_some())),
             }
         }
     }

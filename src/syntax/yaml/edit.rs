@@ -1,198 +1,228 @@
 //! Sets top-level keys of front matter, and leaves every other byte alone.
 
-use std::fmt::Write as _;
 use std::rc::Rc;
 
 use serde_json::Value as Json;
 
-use super::{Entry, Value};
+use super::node::{Entry, Node};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::text::{Span, Text};
 use crate::syntax::document::Document;
 
+/// Some bytes of a file, and what is to replace them.
+type Edit = (Span, String);
+
 /// Sets each key to null, text, or a flat mapping of those, in the style that the file has.
 ///
 /// The result is parsed again, and refused unless exactly those keys changed.
 pub fn set(document: &Document, values: &[(&str, Json)]) -> Outcome<Document> {
-    let style = Style::of(document);
+    let editor = Editor::of(document);
     let mut expected = document.front_matter.to_json_text();
     let mut edits = Vec::new();
     for (key, value) in values {
-        match document.front_matter.entry(key) {
-            // An alias is written out, because the value that it names may be about to change.
-            Some(entry)
-                if entry.value.to_json_text() == *value
-                    && !document.text.content[entry.value.span.clone()].starts_with('*') => {}
-            Some(entry) => edits.extend(style.replace(entry, value)),
-            None => edits.push(style.append(key, value)),
-        }
+        edits.extend(editor.set(key, value));
         expected[key] = value.clone();
     }
-    let edited = Document::parse(Rc::new(Text::new(
-        document.path(),
-        document.text.replaced(edits),
-    )));
-    edited
-        .ok()
-        .filter(|edited| edited.front_matter.to_json_text() == expected)
-        .ok_or_else(|| {
-            let message = "the front matter cannot be rewritten without changing other values";
-            let help = "write its values out, without anchors and aliases";
-            Finding::new(Code::FrontMatter, message, help)
-                .at(document.path())
-                .into()
-        })
+
+    let text = Text::new(document.path(), document.text.replaced(edits));
+    if let Ok(edited) = Document::parse(Rc::new(text))
+        && edited.front_matter.to_json_text() == expected
+    {
+        return Ok(edited);
+    }
+
+    let message = "the front matter cannot be rewritten without changing other values";
+    let help = "write its values out, without anchors and aliases";
+    let finding = Finding::new(Code::FrontMatter, message, help);
+    Err(finding.at(document.path()).into())
 }
 
-struct Style<'a> {
+/// A document, and the style in which its front matter is written.
+struct Editor<'a> {
     document: &'a Document,
     /// The mapping is written in braces.
-    flow: bool,
+    is_flow: bool,
     /// Its keys are in double quotes, so it may be read as JSON and has to stay so.
-    json: bool,
+    is_json: bool,
+    /// The column of the top-level keys.
     margin: usize,
+    /// How much further in the keys of a nested mapping stand.
     indent: usize,
 }
 
-impl<'a> Style<'a> {
+/// What has to go of an entry when its value changes.
+struct OldValue {
+    span: Span,
+    /// It is the value alone, with no tag, anchor or header of a block before it.
+    is_bare: bool,
+}
+
+impl<'a> Editor<'a> {
     fn of(document: &'a Document) -> Self {
         let text = &document.text;
-        let entries = document.front_matter.entries().unwrap_or_default();
+        let starts_with = |span: &Span, mark: char| text.content[span.start..].starts_with(mark);
         let column =
             |entry: &Entry| entry.key_span.start - text.line_around(entry.key_span.start).start;
-        let margin = entries.first().map_or(0, column);
-        let mut nested = entries
+
+        let entries = document.front_matter.entries().unwrap_or_default();
+        let first = entries.first();
+        let first_nested = entries
             .iter()
-            .filter(|entry| !text.content[entry.value.span.start..].starts_with('{'));
-        let nested = nested.find_map(|entry| entry.value.entries()?.first());
+            .filter(|entry| !starts_with(&entry.value.span, '{'))
+            .find_map(|entry| entry.value.entries()?.first());
+
+        let margin = first.map_or(0, column);
         Self {
             document,
-            flow: text.content[document.front_matter.span.start..].starts_with('{'),
-            json: entries
-                .first()
-                .is_some_and(|entry| text.content[entry.key_span.start..].starts_with('"')),
+            is_flow: starts_with(&document.front_matter.span, '{'),
+            is_json: first.is_some_and(|entry| starts_with(&entry.key_span, '"')),
             margin,
-            indent: nested.map_or(2, |entry| column(entry).saturating_sub(margin).max(1)),
+            indent: first_nested.map_or(2, |entry| column(entry).saturating_sub(margin).max(1)),
         }
     }
 
-    fn replace(&self, entry: &Entry, value: &Json) -> Vec<(Span, String)> {
-        let text = &self.document.text;
-        let after_key = &text.content[entry.key_span.end..];
-        let after_colon = entry.key_span.end + after_key.find(':').map_or(0, |colon| colon + 1);
-        let (old, is_plain) = self.written(entry, after_colon);
-        match value {
-            Json::Object(_) if !self.flow => {
-                let gap = text.content[after_colon..old.start]
-                    .trim_end_matches([' ', '\t'])
-                    .len();
-                let line_end = text.line_around(old.end).end;
-                vec![
-                    (after_colon + gap..old.end, String::new()),
-                    (line_end..line_end, self.block(value)),
-                ]
-            }
-            _ if is_plain => vec![(
-                old.clone(),
-                self.inline(value, text.content[old].chars().next()),
-            )],
-            _ => vec![(old, format!(" {}", self.inline(value, None)))],
-        }
+    fn content(&self) -> &str {
+        &self.document.text.content
     }
 
-    /// What has to go of an entry, and whether that is just a value. A tag, an anchor or a block's header goes with it.
-    fn written(&self, entry: &Entry, after_colon: usize) -> (Span, bool) {
-        let (content, span) = (&self.document.text.content, &entry.value.span);
-        if matches!(entry.value.value, Value::Null)
-            && !["~", "null"].contains(&content[span.clone()].to_lowercase().as_str())
-            && !content[span.clone()].starts_with('*')
-        {
-            let rest = &content[after_colon..];
-            let properties =
-                rest[..rest.find(['\n', '#', ',', '}']).unwrap_or(rest.len())].trim_end();
-            return (after_colon..after_colon + properties.len(), false);
+    fn is_alias(&self, node: &Node) -> bool {
+        self.content()[node.span.clone()].starts_with('*')
+    }
+
+    fn set(&self, key: &str, value: &Json) -> Vec<Edit> {
+        let Some(entry) = self.document.front_matter.entry(key) else {
+            return vec![self.add(key, value)];
+        };
+
+        // An alias is written out, because the value that it names may be about to change.
+        if entry.value.to_json_text() == *value && !self.is_alias(&entry.value) {
+            return Vec::new();
         }
-        let is_plain = content[after_colon..span.start.max(after_colon)]
-            .lines()
-            .all(|line| line.trim().is_empty() || line.trim().starts_with('#'));
-        let end = content[..span.end].trim_end().len();
-        if is_plain {
-            (span.start..end, true)
+        self.replace(entry, value)
+    }
+
+    fn replace(&self, entry: &Entry, value: &Json) -> Vec<Edit> {
+        let content = self.content();
+        let colon = content[entry.key_span.end..].find(':');
+        let after_colon = entry.key_span.end + colon.map_or(0, |colon| colon + 1);
+        let old = self.old_value(&entry.value, after_colon);
+
+        if value.is_object() && !self.is_flow {
+            // The block goes after any comment on the key's line.
+            let kept = content[after_colon..old.span.start].trim_end_matches([' ', '\t']);
+            let line_end = self.document.text.line_around(old.span.end).end;
+            return vec![
+                (after_colon + kept.len()..old.span.end, String::new()),
+                (line_end..line_end, self.block(value)),
+            ];
+        }
+
+        let replacement = if old.is_bare {
+            let old_quote = content[old.span.clone()].chars().next();
+            self.inline(value, old_quote)
         } else {
-            (after_colon..end, false)
+            format!(" {}", self.inline(value, None))
+        };
+        vec![(old.span, replacement)]
+    }
+
+    fn old_value(&self, node: &Node, after_colon: usize) -> OldValue {
+        let content = self.content();
+        let written = &content[node.span.clone()];
+
+        let spells_null = written == "~" || written.eq_ignore_ascii_case("null");
+        if node.is_null() && !spells_null && !self.is_alias(node) {
+            // The value is left out, so only a tag or an anchor can stand there.
+            let rest = &content[after_colon..];
+            let end = rest.find(['\n', '#', ',', '}']).unwrap_or(rest.len());
+            return OldValue {
+                span: after_colon..after_colon + rest[..end].trim_end().len(),
+                is_bare: false,
+            };
+        }
+
+        let before = &content[after_colon..node.span.start.max(after_colon)];
+        let is_blank_or_comment = |line: &str| line.is_empty() || line.starts_with('#');
+        let is_bare = before.lines().map(str::trim).all(is_blank_or_comment);
+
+        let start = if is_bare {
+            node.span.start
+        } else {
+            after_colon
+        };
+        let end = content[..node.span.end].trim_end().len();
+        OldValue {
+            span: start..end,
+            is_bare,
         }
     }
 
-    fn append(&self, key: &str, value: &Json) -> (Span, String) {
-        let (text, front_matter) = (&self.document.text, &self.document.front_matter);
-        if self.flow {
-            let comma = if front_matter.entries().is_some_and(<[Entry]>::is_empty) {
-                ""
-            } else {
-                ", "
-            };
+    /// A new entry: the first in braces, and otherwise the last.
+    fn add(&self, key: &str, value: &Json) -> Edit {
+        let front_matter = &self.document.front_matter;
+        if self.is_flow {
+            let is_first = front_matter.entries().is_some_and(<[Entry]>::is_empty);
+            let comma = if is_first { "" } else { ", " };
             let inside = front_matter.span.start + 1;
-            return (
-                inside..inside,
-                format!("{}: {}{comma}", self.key(key), self.inline(value, None)),
-            );
+            return (inside..inside, self.pair(key, value) + comma);
         }
-        let fence = text.line_around(self.document.body.start - 1).start;
+
         let value = if value.is_object() {
             self.block(value)
         } else {
             format!(" {}", self.inline(value, None))
         };
-        (
-            fence..fence,
-            format!(
-                "{}{key}:{value}{}",
-                " ".repeat(self.margin),
-                text.line_ending()
-            ),
-        )
+        let text = &self.document.text;
+        let margin = " ".repeat(self.margin);
+        let line = format!("{margin}{key}:{value}{}", text.line_ending());
+
+        let closing_fence = text.line_around(self.document.body.start - 1).start;
+        (closing_fence..closing_fence, line)
     }
 
+    /// A mapping with each entry on a new, indented line.
     fn block(&self, map: &Json) -> String {
-        let start = format!(
-            "{}{}",
-            self.document.text.line_ending(),
-            " ".repeat(self.margin + self.indent)
-        );
+        let line_ending = self.document.text.line_ending();
+        let indentation = " ".repeat(self.margin + self.indent);
         self.pairs(map)
-            .map(|pair| format!("{start}{pair}"))
+            .map(|pair| format!("{line_ending}{indentation}{pair}"))
             .collect()
     }
 
     fn pairs(&self, map: &Json) -> impl Iterator<Item = String> {
-        map.as_object()
-            .into_iter()
-            .flatten()
-            .map(|(key, value)| format!("{}: {}", self.key(key), self.inline(value, None)))
+        let entries = map.as_object().into_iter().flatten();
+        entries.map(|(key, value)| self.pair(key, value))
     }
 
-    fn key(&self, key: &str) -> String {
-        if self.json {
-            double_quoted(key)
+    fn pair(&self, key: &str, value: &Json) -> String {
+        let value = self.inline(value, None);
+        if self.is_json {
+            format!("{}: {value}", double_quoted(key))
         } else {
-            key.to_owned()
+            format!("{key}: {value}")
         }
     }
 
+    /// A value on one line. Text keeps the quotation mark that the old value started with.
     fn inline(&self, value: &Json, old_quote: Option<char>) -> String {
         match value {
-            Json::Object(_) => format!("{{{}}}", self.pairs(value).collect::<Vec<_>>().join(", ")),
-            Json::String(text) if old_quote == Some('\'') && !text.contains(needs_escape) => {
-                format!("'{}'", text.replace('\'', "''"))
+            Json::Object(_) => {
+                let pairs: Vec<String> = self.pairs(value).collect();
+                format!("{{{}}}", pairs.join(", "))
             }
-            Json::String(text)
-                if self.json || old_quote == Some('"') || (self.flow && text.contains(':')) =>
-            {
-                double_quoted(text)
-            }
-            Json::String(text) => scalar(text),
+            Json::String(text) => self.text(text, old_quote),
             other => other.to_string(),
+        }
+    }
+
+    fn text(&self, text: &str, old_quote: Option<char>) -> String {
+        if old_quote == Some('\'') && !text.contains(needs_escape) {
+            format!("'{}'", text.replace('\'', "''"))
+        } else if old_quote == Some('"') || self.is_json || (self.is_flow && text.contains(':')) {
+            double_quoted(text)
+        } else {
+            scalar(text)
         }
     }
 }
@@ -200,12 +230,15 @@ impl<'a> Style<'a> {
 /// `text` as a scalar that reads back the same under YAML 1.1 and 1.2.
 pub fn scalar(text: &str) -> String {
     const KEYWORDS: [&str; 9] = ["y", "n", "yes", "no", "on", "off", "true", "false", "null"];
-    let plain = text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '/')
-        && text.replacen("://", "/", 1).chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c))
-        && !KEYWORDS.contains(&text.to_ascii_lowercase().as_str())
-        // Some digests would need quotes and others not; they look alike if all have them.
-        && !text.chars().all(|c| c.is_ascii_hexdigit());
-    if plain {
+
+    let is_harmless = |c: char| c.is_ascii_alphanumeric() || "/._-".contains(c);
+    let is_name_or_url = text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '/')
+        && text.replacen("://", "/", 1).chars().all(is_harmless);
+    let is_keyword = KEYWORDS.contains(&text.to_ascii_lowercase().as_str());
+    // Some digests would need quotes and others not; they look alike if all have them.
+    let is_digest = text.chars().all(|c| c.is_ascii_hexdigit());
+
+    if is_name_or_url && !is_keyword && !is_digest {
         text.to_owned()
     } else {
         double_quoted(text)
@@ -213,22 +246,20 @@ pub fn scalar(text: &str) -> String {
 }
 
 fn needs_escape(c: char) -> bool {
-    c.is_control()
-        || matches!(
-            c,
-            '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
-        )
+    const BREAKS_AND_MARKS: [char; 5] =
+        ['\u{2028}', '\u{2029}', '\u{feff}', '\u{fffe}', '\u{ffff}'];
+    c.is_control() || BREAKS_AND_MARKS.contains(&c)
 }
 
-/// Valid both as YAML and as JSON.
+/// `text` in double quotes, valid both as YAML and as JSON.
 pub fn double_quoted(text: &str) -> String {
     let mut quoted = String::from('"');
     for c in text.chars() {
-        let _ = match c {
-            '"' | '\\' | '\n' | '\t' | '\r' => write!(quoted, "{}", c.escape_default()),
-            _ if needs_escape(c) => write!(quoted, "\\u{:04x}", u32::from(c)),
-            _ => quoted.write_char(c),
-        };
+        match c {
+            '"' | '\\' | '\n' | '\t' | '\r' => quoted.extend(c.escape_default()),
+            _ if needs_escape(c) => quoted += &format!("\\u{:04x}", u32::from(c)),
+            _ => quoted.push(c),
+        }
     }
     quoted + "\""
 }
@@ -278,12 +309,8 @@ mod tests {
 
     #[test]
     fn an_edit_that_would_reach_another_key_is_refused() {
-        assert!(
-            edited("a: &same null\nb: *same", "a", json!("x"))
-                .unwrap_err()
-                .worst_message()
-                .contains("cannot be rewritten")
-        );
+        let refusal = edited("a: &same null\nb: *same", "a", json!("x")).unwrap_err();
+        assert!(refusal.worst_message().contains("cannot be rewritten"));
     }
 
     #[test]
@@ -302,10 +329,9 @@ mod tests {
             "a\u{85}b",
             "",
         ] {
-            assert!(
-                scalar(text).starts_with('"') && scalar(text).is_ascii(),
-                "{text}"
-            );
+            let written = scalar(text);
+            assert!(written.starts_with('"'), "{text}");
+            assert!(written.is_ascii(), "{text}");
         }
     }
 }

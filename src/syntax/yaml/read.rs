@@ -4,13 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use serde_saphyr::granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StrInput};
 
-use super::{Entry, Node, Value};
+use super::node::{Entry, Node, Value};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::text::{Span, Text};
 use crate::diagnostic::wording::quote_for_message;
 use crate::syntax::conflict::conflict_marker;
 
+/// The most that front matter may hold, and that aliases may add to a whole file.
 pub const MAX_BYTES: usize = 256 << 10;
 const MAX_DEPTH: usize = 64;
 
@@ -24,8 +25,10 @@ pub fn parse_file(text: &Text) -> Outcome<Node> {
     if let Some(marker) = conflict_marker(text, |_| false) {
         return Err(marker.into());
     }
+
     let span = text.start()..text.content.len();
-    TreeBuilder::new(text, span.clone(), "the file", span.len() + MAX_BYTES).document()
+    let budget = span.len() + MAX_BYTES;
+    TreeBuilder::new(text, span, "the file", budget).document()
 }
 
 struct TreeBuilder<'a> {
@@ -34,26 +37,28 @@ struct TreeBuilder<'a> {
     subject: &'a str,
     events: Parser<'a, StrInput<'a>>,
     anchors: HashMap<usize, Anchored>,
-    /// The size so far with aliases expanded, and the most that it may reach.
+    /// The size so far, with aliases expanded.
     size: usize,
+    /// The most that `size` may reach.
     budget: usize,
+    /// The greatest depth within the node that is being built.
     deepest: usize,
 }
 
+/// A value that an alias may repeat, and what each repetition costs.
 struct Anchored {
-    node: Node,
+    value: Value,
     size: usize,
     height: usize,
 }
 
 impl<'a> TreeBuilder<'a> {
     fn new(text: &'a Text, span: Span, subject: &'a str, budget: usize) -> Self {
-        let events = Parser::new_from_str(&text.content[span.clone()]);
         Self {
             text,
+            events: Parser::new_from_str(&text.content[span.clone()]),
             span,
             subject,
-            events,
             anchors: HashMap::new(),
             size: 0,
             budget,
@@ -65,193 +70,171 @@ impl<'a> TreeBuilder<'a> {
         if self.span.len() > self.budget {
             return Err(self.too_large(self.span.clone()));
         }
+
         let mut root = None;
         loop {
-            match self.next()? {
-                (Event::StreamEnd { .. }, _) => {
-                    return Ok(root.unwrap_or(Node {
-                        value: Value::Null,
-                        span: self.span,
-                    }));
+            let (event, span) = self.next()?;
+            match event {
+                Event::StreamEnd { .. } => break,
+                _ if !event.is_node() => {}
+                _ if root.is_none() => root = Some(self.node(event, span, 1)?),
+                // A last `---` with nothing after it.
+                Event::Scalar { .. } if span.is_empty() => {}
+                _ => {
+                    let help = "keep one, and remove the marker between them";
+                    return Err(self.invalid(span, "it holds a second YAML document", help));
                 }
-                (event, span) if event.is_node() && root.is_none() => {
-                    root = Some(self.node(event, span, 1)?)
-                }
-                (Event::Scalar { .. }, span) if span.is_empty() => {}
-                (event, span) if event.is_node() => {
-                    return Err(self.syntax(
-                        span,
-                        "it holds a second YAML document",
-                        "keep one, and remove the marker between them",
-                    ));
-                }
-                _ => {}
             }
         }
+
+        Ok(root.unwrap_or(Node {
+            value: Value::Null,
+            span: self.span,
+        }))
     }
 
     fn next(&mut self) -> Outcome<(Event<'a>, Span)> {
-        match self.events.next_event() {
-            Some(Ok((event, span))) => {
-                let bytes = span.byte_range().unwrap_or_default();
-                Ok((
-                    event,
-                    self.offset(bytes.start)..self.offset(bytes.end.max(bytes.start)),
-                ))
-            }
-            Some(Err(error)) => Err(self.scan_error(&error)),
-            None => Err(self.syntax(
-                self.span.end..self.span.end,
-                "it ends too early",
-                "complete its last value",
-            )),
-        }
-    }
-
-    fn offset(&self, within: usize) -> usize {
-        self.text
-            .content
-            .floor_char_boundary((self.span.start + within).min(self.span.end))
-    }
-
-    fn node(&mut self, event: Event<'a>, mut span: Span, depth: usize) -> Outcome<Node> {
-        let (size_before, deepest_before) =
-            (self.size, std::mem::replace(&mut self.deepest, depth));
-        let anchor = event.anchor_id();
-        let nests = matches!(
-            event,
-            Event::SequenceStart { .. } | Event::MappingStart { .. }
-        );
-        if nests && depth > MAX_DEPTH {
-            return Err(self.too_deep(span));
-        }
-        let value = match event {
-            Event::Scalar {
-                value, style, tag, ..
-            } => {
-                let plain = matches!(style, ScalarStyle::Plain { .. })
-                    && tag.is_none_or(|tag| !tag.is_yaml_core_schema_tag("str"));
-                self.spend(value.len(), &span)?;
-                match &*value {
-                    "" | "~" | "null" | "Null" | "NULL" if plain => Value::Null,
-                    _ => Value::Scalar {
-                        text: value.into_owned(),
-                        plain,
-                    },
-                }
-            }
-            Event::SequenceStart { .. } => Value::List(self.items(&mut span, depth)?),
-            Event::MappingStart { .. } => Value::Map(self.entries(&mut span, depth)?),
-            _ => self.alias(event.alias_id(), &span, depth)?,
+        let Some(parsed) = self.events.next_event() else {
+            let end = self.span.end..self.span.end;
+            return Err(self.invalid(end, "it ends too early", "complete its last value"));
         };
+        let (event, span) = parsed.map_err(|error| self.scan_error(&error))?;
+
+        let bytes = span.byte_range().unwrap_or_default();
+        let start = self.offset_in_file(bytes.start);
+        let end = self.offset_in_file(bytes.end.max(bytes.start));
+        Ok((event, start..end))
+    }
+
+    fn offset_in_file(&self, offset_in_yaml: usize) -> usize {
+        let offset = (self.span.start + offset_in_yaml).min(self.span.end);
+        self.text.content.floor_char_boundary(offset)
+    }
+
+    /// The node that starts with `event`. One with an anchor is remembered.
+    fn node(&mut self, event: Event<'a>, mut span: Span, depth: usize) -> Outcome<Node> {
+        let size_before = self.size;
+        let deepest_before = std::mem::replace(&mut self.deepest, depth);
+        let anchor = event.anchor_id();
+
+        let value = self.value(event, &mut span, depth)?;
         self.spend(1, &span)?;
-        let node = Node { value, span };
+
         if let Some(anchor) = anchor {
             let anchored = Anchored {
-                node: node.clone(),
+                value: value.clone(),
                 size: self.size - size_before,
                 height: self.deepest - depth,
             };
             self.anchors.insert(anchor, anchored);
         }
         self.deepest = self.deepest.max(deepest_before);
-        Ok(node)
+        Ok(Node { value, span })
+    }
+
+    fn value(&mut self, event: Event<'a>, span: &mut Span, depth: usize) -> Outcome<Value> {
+        match event {
+            Event::Scalar {
+                value, style, tag, ..
+            } => {
+                self.spend(value.len(), span)?;
+                let is_tagged_text = tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
+                let plain = matches!(style, ScalarStyle::Plain { .. }) && !is_tagged_text;
+                Ok(scalar(value.into_owned(), plain))
+            }
+            Event::SequenceStart { .. } | Event::MappingStart { .. } if depth > MAX_DEPTH => {
+                Err(self.too_deep(span.clone()))
+            }
+            Event::SequenceStart { .. } => self.items(span, depth).map(Value::List),
+            Event::MappingStart { .. } => self.entries(span, depth).map(Value::Map),
+            _ => self.alias(event.alias_id(), span, depth),
+        }
     }
 
     fn alias(&mut self, anchor: Option<usize>, span: &Span, depth: usize) -> Outcome<Value> {
-        let Some((&anchor, &Anchored { size, height, .. })) =
-            anchor.and_then(|id| self.anchors.get_key_value(&id))
-        else {
-            return Err(self.syntax(
-                span.clone(),
-                "an alias stands inside the value that it names",
-                "write the value out",
-            ));
+        let known = anchor.and_then(|id| self.anchors.get_key_value(&id));
+        let Some((&anchor, &Anchored { size, height, .. })) = known else {
+            let cause = "an alias stands inside the value that it names";
+            return Err(self.invalid(span.clone(), cause, "write the value out"));
         };
+
         self.spend(size, span)?;
         self.deepest = depth + height;
         if self.deepest > MAX_DEPTH + 1 {
             return Err(self.too_deep(span.clone()));
         }
-        Ok(self.anchors[&anchor].node.value.clone())
+        Ok(self.anchors[&anchor].value.clone())
     }
 
-    /// The next node of a collection, or nothing at its end, to which `span` then reaches.
+    /// The next node of a collection, or `None` at its end, to which `span` then reaches.
     fn member(&mut self, span: &mut Span, depth: usize) -> Outcome<Option<Node>> {
         loop {
-            match self.next()? {
-                (Event::SequenceEnd { .. } | Event::MappingEnd { .. }, end) => {
-                    span.end = span.end.max(end.end);
-                    return Ok(None);
-                }
-                (event, at) if event.is_node() => return self.node(event, at, depth + 1).map(Some),
-                _ => {}
+            let (event, at) = self.next()?;
+            if matches!(event, Event::SequenceEnd { .. } | Event::MappingEnd { .. }) {
+                span.end = span.end.max(at.end);
+                return Ok(None);
+            }
+            if event.is_node() {
+                return self.node(event, at, depth + 1).map(Some);
             }
         }
     }
 
     fn items(&mut self, span: &mut Span, depth: usize) -> Outcome<Vec<Node>> {
-        std::iter::from_fn(|| self.member(span, depth).transpose()).collect()
+        let mut items = Vec::new();
+        while let Some(item) = self.member(span, depth)? {
+            items.push(item);
+        }
+        Ok(items)
     }
 
     fn entries(&mut self, span: &mut Span, depth: usize) -> Outcome<Vec<Entry>> {
-        let (mut entries, mut merged) = (Vec::<Entry>::new(), Vec::new());
-        while let Some(Node {
-            value: key,
-            span: key_span,
-        }) = self.member(span, depth)?
-        {
-            let (Value::Scalar { text: key, plain }, Some(value)) =
-                (key, self.member(span, depth)?)
-            else {
-                return Err(self.syntax(
-                    key_span,
-                    "this key is not text",
-                    "put a value that starts with `{` or `[` in quotes",
-                ));
+        let mut entries = Vec::new();
+        let mut merged = Vec::new();
+
+        while let Some(key) = self.member(span, depth)? {
+            let value = self.member(span, depth)?;
+            let (Value::Scalar { text, plain }, Some(value)) = (key.value, value) else {
+                let help = "put a value that starts with `{` or `[` in quotes";
+                return Err(self.invalid(key.span, "this key is not text", help));
             };
+
+            let is_merge = plain && text == "<<";
             match value.value {
-                Value::Map(more) if plain && key == "<<" => merged.extend(more),
-                Value::List(maps) if plain && key == "<<" => {
-                    merged.extend(maps.iter().filter_map(Node::entries).flatten().cloned())
+                Value::Map(more) if is_merge => merged.extend(more),
+                Value::List(maps) if is_merge => {
+                    merged.extend(maps.iter().filter_map(Node::entries).flatten().cloned());
                 }
                 _ => entries.push(Entry {
-                    key,
-                    key_span,
+                    key: text,
+                    key_span: key.span,
                     value,
                 }),
             }
         }
+
         self.refuse_duplicates(&entries)?;
-        if !merged.is_empty() {
-            let mut taken: HashSet<String> =
-                entries.iter().map(|entry| entry.key.clone()).collect();
-            entries.extend(
-                merged
-                    .into_iter()
-                    .filter(|entry| taken.insert(entry.key.clone())),
-            );
-        }
+        merge(&mut entries, merged);
         Ok(entries)
     }
 
     fn refuse_duplicates(&self, entries: &[Entry]) -> Outcome<()> {
         let mut sorted: Vec<&Entry> = entries.iter().collect();
         sorted.sort_by_key(|entry| &entry.key);
+
         let mut findings = Findings::default();
-        for pair in sorted.windows(2).filter(|pair| pair[0].key == pair[1].key) {
-            let (key, first) = (
-                quote_for_message(&pair[0].key),
-                self.text.line_of(pair[0].key_span.start),
-            );
+        for [first, second] in sorted.array_windows() {
+            if first.key != second.key {
+                continue;
+            }
             let message = format!(
-                "duplicate key {key}: {} already has it on line {first}",
-                self.subject
+                "duplicate key {}: {} already has it on line {}",
+                quote_for_message(&first.key),
+                self.subject,
+                self.text.line_of(first.key_span.start)
             );
-            findings.push(self.text.locate(
-                pair[1].key_span.clone(),
-                Finding::new(Code::DuplicateKey, message, "keep one of the two"),
-            ));
+            let finding = Finding::new(Code::DuplicateKey, message, "keep one of the two");
+            findings.push(self.text.locate(second.key_span.clone(), finding));
         }
         findings.into_result()
     }
@@ -259,10 +242,9 @@ impl<'a> TreeBuilder<'a> {
     fn spend(&mut self, size: usize, span: &Span) -> Outcome<()> {
         self.size += size;
         if self.size > self.budget {
-            Err(self.too_large(span.clone()))
-        } else {
-            Ok(())
+            return Err(self.too_large(span.clone()));
         }
+        Ok(())
     }
 
     fn too_large(&self, span: Span) -> Findings {
@@ -271,58 +253,71 @@ impl<'a> TreeBuilder<'a> {
             self.subject,
             self.budget >> 10
         );
-        self.text
-            .locate(
-                span,
-                Finding::new(
-                    Code::LimitExceeded,
-                    message,
-                    "move long text into the body, and repeat less",
-                ),
-            )
-            .into()
+        let help = "move long text into the body, and repeat less";
+        let finding = Finding::new(Code::LimitExceeded, message, help);
+        self.text.locate(span, finding).into()
     }
 
     fn too_deep(&self, span: Span) -> Findings {
-        let message = format!(
-            "{} is nested past the limit of {MAX_DEPTH} levels",
-            self.subject
-        );
-        self.text
-            .locate(
-                span,
-                Finding::new(Code::LimitExceeded, message, "flatten it"),
-            )
-            .into()
+        let subject = self.subject;
+        let message = format!("{subject} is nested past the limit of {MAX_DEPTH} levels");
+        let finding = Finding::new(Code::LimitExceeded, message, "flatten it");
+        self.text.locate(span, finding).into()
     }
 
-    fn syntax(&self, span: Span, cause: &str, help: &str) -> Findings {
+    fn invalid(&self, span: Span, cause: &str, help: &str) -> Findings {
         let message = format!("{} is not valid YAML: {cause}", self.subject);
-        self.text
-            .locate(span, Finding::new(Code::YamlSyntax, message, help))
-            .into()
+        let finding = Finding::new(Code::YamlSyntax, message, help);
+        self.text.locate(span, finding).into()
     }
 
     fn scan_error(&self, error: &ScanError) -> Findings {
-        let at = self.offset(error.marker().byte_offset().unwrap_or(0));
+        let at = self.offset_in_file(error.marker().byte_offset().unwrap_or(0));
         let help = match error.kind() {
             ErrorKind::RecursionLimitExceeded => return self.too_deep(at..at),
             ErrorKind::TabNotAllowed
             | ErrorKind::TabInBlockIndentation
             | ErrorKind::TabInIndentation => "indent with spaces, not tabs",
-            // The parser stumbles on the line of such a space, or on the next.
-            _ if self.text.content[self.span.start..self.text.line_around(at).end.max(at)]
-                .rsplit('\n')
-                .take(2)
-                .any(|line| line.contains('\u{a0}')) =>
-            {
-                "this line or the one before holds a no-break space, which YAML does not take for a space; type a plain one"
+            _ if self.is_near_no_break_space(at) => {
+                "this line or the one before holds a no-break space, which YAML does not take for \
+                 a space; type a plain one"
             }
             _ => {
-                "a value that holds `: ` or starts with punctuation needs quotes round it; otherwise check the indentation and the closing marks"
+                "a value that holds `: ` or starts with punctuation needs quotes round it; \
+                 otherwise check the indentation and the closing marks"
             }
         };
-        self.syntax(at..at, &error.info(), help)
+        self.invalid(at..at, &error.info(), help)
+    }
+
+    /// The parser stumbles on the line of such a space, or on the next.
+    fn is_near_no_break_space(&self, offset: usize) -> bool {
+        let line_end = self.text.line_around(offset).end.max(offset);
+        let so_far = &self.text.content[self.span.start..line_end];
+        let mut last_two_lines = so_far.rsplit('\n').take(2);
+        last_two_lines.any(|line| line.contains('\u{a0}'))
+    }
+}
+
+fn scalar(text: String, plain: bool) -> Value {
+    if plain && matches!(text.as_str(), "" | "~" | "null" | "Null" | "NULL") {
+        Value::Null
+    } else {
+        Value::Scalar { text, plain }
+    }
+}
+
+/// Adds what `<<` brought in. A mapping's own keys win, and then the earlier of the merged ones.
+fn merge(entries: &mut Vec<Entry>, merged: Vec<Entry>) {
+    if merged.is_empty() {
+        return;
+    }
+
+    let mut taken: HashSet<String> = entries.iter().map(|entry| entry.key.clone()).collect();
+    for entry in merged {
+        if taken.insert(entry.key.clone()) {
+            entries.push(entry);
+        }
     }
 }
 
@@ -336,15 +331,26 @@ mod tests {
         parse(&Text::new("f", yaml), 0..yaml.len(), "it")
     }
 
+    /// The one finding that refuses `yaml`.
+    fn refusal(yaml: &str) -> Finding {
+        let mut findings: Vec<Finding> = read(yaml).unwrap_err().into_iter().collect();
+        assert_eq!(findings.len(), 1);
+        findings.remove(0)
+    }
+
     #[test]
     fn scalars_keep_their_spelling_and_gain_a_type() {
         let commit = "0123456789".repeat(4);
-        let node = read(&format!(
+        let yaml = format!(
             "a: 1.10\nb: {commit}\nc: '1'\nd: ~\ne:\nf: no\ng: 2026-03-14\nh: !!str 2\ni: true"
-        ))
-        .unwrap();
+        );
+        let node = read(&yaml).unwrap();
+
         assert_eq!(node.get("a").unwrap().text(), Some("1.10"));
-        let expected = json!({"a": 1.1, "b": commit, "c": "1", "d": null, "e": null, "f": "no", "g": "2026-03-14", "h": "2", "i": true});
+        let expected = json!({
+            "a": 1.1, "b": commit, "c": "1", "d": null, "e": null,
+            "f": "no", "g": "2026-03-14", "h": "2", "i": true,
+        });
         assert_eq!(node.to_json(), expected);
     }
 
@@ -356,52 +362,36 @@ mod tests {
 
     #[test]
     fn the_depth_limit_is_exact_and_counts_aliases() {
-        let nested = |depth: usize, inner: &str| {
-            format!("{}{inner}{}", "[".repeat(depth), "]".repeat(depth))
-        };
+        let nested = |depth, inner| format!("{}{inner}{}", "[".repeat(depth), "]".repeat(depth));
         assert!(read(&nested(64, "x")).is_ok());
-        assert!(
-            read(&nested(65, "x"))
-                .unwrap_err()
-                .worst_message()
-                .contains("64 levels")
-        );
-        assert!(
-            read(&format!("- &a {}\n- {}", nested(40, "x"), nested(40, "*a")))
-                .unwrap_err()
-                .worst_message()
-                .contains("64 levels")
-        );
+        assert!(refusal(&nested(65, "x")).message.contains("64 levels"));
+
+        let through_alias = format!("- &a {}\n- {}", nested(40, "x"), nested(40, "*a"));
+        assert!(refusal(&through_alias).message.contains("64 levels"));
     }
 
     #[test]
     fn expansion_is_bounded() {
-        let bomb = (1..12).fold("a0: &a0 [x, x, x]\n".to_owned(), |yaml, n| {
-            yaml + &format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9))
-        });
-        assert!(read(&bomb).unwrap_err().worst_message().contains("256 KiB"));
-        assert!(read("a: &a [*a]").is_err());
+        let mut bomb = "a0: &a0 [x, x, x]\n".to_owned();
+        for n in 1..12 {
+            let nine_of_the_last = format!("*a{}, ", n - 1).repeat(9);
+            bomb += &format!("a{n}: &a{n} [{nine_of_the_last}]\n");
+        }
+
+        assert!(refusal(&bomb).message.contains("256 KiB"));
+        assert_eq!(refusal("a: &a [*a]").code, Code::YamlSyntax);
     }
 
     #[test]
     fn a_duplicate_key_is_found_at_any_depth() {
-        let findings = read("a:\n  b: 1\n  'b': 2").unwrap_err();
-        assert_eq!(
-            findings
-                .iter()
-                .map(|finding| (finding.code, finding.line))
-                .collect::<Vec<_>>(),
-            [(Code::DuplicateKey, Some(3))]
-        );
+        let finding = refusal("a:\n  b: 1\n  'b': 2");
+        assert_eq!(finding.code, Code::DuplicateKey);
+        assert_eq!(finding.line, Some(3));
     }
 
     #[test]
     fn a_no_break_space_is_named_because_it_cannot_be_seen() {
-        assert!(
-            read("- id:\u{a0}a\n  system: b")
-                .unwrap_err()
-                .iter()
-                .any(|finding| finding.help.contains("no-break space"))
-        );
+        let finding = refusal("- id:\u{a0}a\n  system: b");
+        assert!(finding.help.contains("no-break space"));
     }
 }
