@@ -12,7 +12,7 @@ use crate::diagnostic::wording::{printable, quote_for_message};
 use crate::model::layout::SETTINGS;
 use crate::model::run_id::parse_date;
 
-/// In this order, `all` is the least of its branches and `any` the greatest.
+/// Whether a gate is met. In this order, `all` is the least of its branches and `any` the greatest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Truth {
@@ -21,17 +21,29 @@ pub enum Truth {
     Met,
 }
 
-impl From<Option<bool>> for Truth {
-    fn from(answer: Option<bool>) -> Self {
-        answer.map_or(Self::NotEvaluated, |met| {
-            if met { Self::Met } else { Self::Unmet }
-        })
+impl Truth {
+    fn of(answer: Option<bool>) -> Self {
+        match answer {
+            Some(true) => Self::Met,
+            Some(false) => Self::Unmet,
+            None => Self::NotEvaluated,
+        }
+    }
+
+    fn negated(self) -> Self {
+        match self {
+            Self::Met => Self::Unmet,
+            Self::Unmet => Self::Met,
+            Self::NotEvaluated => Self::NotEvaluated,
+        }
     }
 }
 
-/// What gates can name: `state` holds `result`, `count` and so on, and `action` the step's arguments.
+/// What gates can name.
 pub struct Facts {
+    /// Holds `result`, `count` and so on.
     pub state: Json,
+    /// Holds the step's arguments.
     pub action: Json,
 }
 
@@ -47,24 +59,26 @@ impl Facts {
 
 /// Follows dots into mappings. A key may hold dots itself.
 fn lookup<'a>(json: &'a Json, name: &str) -> Option<&'a Json> {
-    json.get(name).or_else(|| {
-        name.split_once('.')
-            .and_then(|(first, rest)| lookup(json.get(first)?, rest))
-    })
+    if let Some(value) = json.get(name) {
+        return Some(value);
+    }
+
+    let (first, rest) = name.split_once('.')?;
+    lookup(json.get(first)?, rest)
 }
 
-/// The preview schema's `PublicActionPreconditions`.
+/// What became of each gate, as the preview schema's `PublicActionPreconditions`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Evaluation {
     status: Truth,
     scope: &'static str,
     execution_guaranteed: bool,
-    requirements: Vec<Measured>,
-    condition_findings: Vec<Judged>,
+    requirements: Vec<MeasuredRequirement>,
+    condition_findings: Vec<JudgedCondition>,
 }
 
 #[derive(Clone, Debug, Serialize)]
-struct Measured {
+struct MeasuredRequirement {
     variable: String,
     operator: &'static str,
     required: Number,
@@ -74,18 +88,18 @@ struct Measured {
 }
 
 #[derive(Clone, Debug, Serialize)]
-struct Judged {
+struct JudgedCondition {
     index: usize,
     status: Truth,
     condition: Condition,
     #[serde(skip_serializing_if = "Option::is_none")]
     hint: Option<String>,
     reason: String,
-    operands: Vec<Observed>,
+    operands: Vec<ObservedOperand>,
 }
 
 #[derive(Clone, PartialEq, Debug, Serialize)]
-struct Observed {
+struct ObservedOperand {
     reference: Operand,
     value: Json,
 }
@@ -93,10 +107,9 @@ struct Observed {
 impl Evaluation {
     /// For a step that did not get as far as the gates, or to which none applies.
     pub fn none(status: Truth) -> Self {
-        let scope = "explicit_public_contract_requirements";
         Self {
             status,
-            scope,
+            scope: "explicit_public_contract_requirements",
             execution_guaranteed: false,
             requirements: Vec::new(),
             condition_findings: Vec::new(),
@@ -108,8 +121,11 @@ impl Evaluation {
         self.status = Truth::Met;
     }
 
+    /// Evaluates every gate. Each that is not met has a finding.
     pub fn of(gates: &Gates, facts: &Facts) -> (Self, Findings) {
-        let (mut evaluation, mut findings) = (Self::none(Truth::Met), Findings::default());
+        let mut evaluation = Self::none(Truth::Met);
+        let mut findings = Findings::default();
+
         for requirement in &gates.requirements {
             findings.add(evaluation.measure(requirement, facts));
         }
@@ -119,62 +135,39 @@ impl Evaluation {
         (evaluation, findings)
     }
 
-    fn conclude(
-        &mut self,
-        truth: Truth,
-        line: usize,
-        message: &str,
-        help: &str,
-    ) -> Option<Finding> {
-        self.status = self.status.min(truth);
-        let (code, verdict) = match truth {
-            Truth::Met => return None,
-            Truth::Unmet => (Code::GateUnmet, "is not met"),
-            Truth::NotEvaluated => (Code::GateNotEvaluated, "cannot be evaluated"),
-        };
-        Some(Finding {
-            line: Some(line),
-            ..Finding::new(code, format!("a gate {verdict}: {message}"), help).at(SETTINGS)
-        })
-    }
-
     fn measure(&mut self, requirement: &Requirement, facts: &Facts) -> Option<Finding> {
         let Requirement {
             variable,
-            operator: (operator, allowed),
+            operator,
             required,
             line,
         } = requirement;
         let value = lookup(&facts.state, variable);
-        let order = value.and_then(|value| value.as_f64()?.partial_cmp(&required.as_f64()?));
-        let met = order.map(|order| allowed.contains(&order));
-        if let (Some(met), Some(Json::Number(observed))) = (met, value) {
-            let (variable, operator, required, observed) = (
-                variable.clone(),
-                *operator,
-                required.clone(),
-                observed.clone(),
-            );
-            self.requirements.push(Measured {
-                variable,
-                operator,
-                required,
-                observed,
+
+        let mut truth = Truth::NotEvaluated;
+        if let Some(Json::Number(observed)) = value
+            && let Some(order) = order_of_numbers(observed, required)
+        {
+            let met = operator.allowed.contains(&order);
+            truth = Truth::of(Some(met));
+            self.requirements.push(MeasuredRequirement {
+                variable: variable.clone(),
+                operator: operator.symbol,
+                required: required.clone(),
+                observed: observed.clone(),
                 met,
                 source: format!("{SETTINGS}:{line}"),
             });
         }
-        let message = format!(
-            "{} is {}, and must be a number {operator} {required}",
+
+        let reason = format!(
+            "{} is {}, and must be a number {} {required}",
             quote_for_message(variable),
-            written(value)
+            described(value),
+            operator.symbol
         );
-        self.conclude(
-            met.into(),
-            *line,
-            &message,
-            "change the analysis until it meets this knowledge base's requirement",
-        )
+        let help = "change the analysis until it meets this knowledge base's requirement";
+        self.conclude(truth, *line, &reason, help)
     }
 
     fn judge(&mut self, gate: &Gate, facts: &Facts) -> Option<Finding> {
@@ -185,113 +178,140 @@ impl Evaluation {
         };
         let status = judge.condition(&gate.condition);
         let reason = judge.comparisons.join("; ");
-        let help = gate.hint.as_deref().map_or(
-            "change the analysis until it meets this knowledge base's condition".into(),
-            printable,
-        );
+
+        let help = match &gate.hint {
+            Some(hint) => printable(hint),
+            None => "change the analysis until it meets this knowledge base's condition".into(),
+        };
         let finding = self.conclude(status, gate.line, &reason, &help);
-        let (index, condition) = (self.condition_findings.len(), gate.condition.clone());
-        self.condition_findings.push(Judged {
-            index,
+
+        self.condition_findings.push(JudgedCondition {
+            index: self.condition_findings.len(),
             status,
-            condition,
+            condition: gate.condition.clone(),
             hint: gate.hint.clone(),
             reason,
             operands: judge.observed,
         });
         finding
     }
+
+    /// Takes one gate's truth into the whole, and words the finding if it is not met.
+    fn conclude(&mut self, truth: Truth, line: usize, reason: &str, help: &str) -> Option<Finding> {
+        self.status = self.status.min(truth);
+
+        let (code, verdict) = match truth {
+            Truth::Met => return None,
+            Truth::Unmet => (Code::GateUnmet, "is not met"),
+            Truth::NotEvaluated => (Code::GateNotEvaluated, "cannot be evaluated"),
+        };
+        let mut finding = Finding::new(code, format!("a gate {verdict}: {reason}"), help);
+        finding.line = Some(line);
+        Some(finding.at(SETTINGS))
+    }
 }
 
-fn written(value: Option<&Json>) -> String {
-    value.map_or("missing".to_owned(), |value| {
-        quote_for_message(value.to_string())
-    })
+/// How a message names a value.
+fn described(value: Option<&Json>) -> String {
+    match value {
+        Some(value) => quote_for_message(value.to_string()),
+        None => "missing".to_owned(),
+    }
 }
 
+/// Evaluates one condition, and keeps what explains the answer.
 struct Judge<'a> {
     facts: &'a Facts,
+    /// Each comparison that was made, in words.
     comparisons: Vec<String>,
-    observed: Vec<Observed>,
+    observed: Vec<ObservedOperand>,
 }
+
+/// Compares two values. `None` if they cannot be compared.
+type Test = fn(&Json, &Json) -> Option<bool>;
 
 impl Judge<'_> {
     fn condition(&mut self, condition: &Condition) -> Truth {
         match condition {
             Condition::Eq(operands) => self.compare(operands, "equals", equal),
-            Condition::Gte(operands) => self.compare(operands, "is at least", |a, b| {
-                order(a, b).map(Ordering::is_ge)
-            }),
-            Condition::Lte(operands) => self.compare(operands, "is at most", |a, b| {
-                order(a, b).map(Ordering::is_le)
-            }),
+            Condition::Gte(operands) => self.compare(operands, "is at least", at_least),
+            Condition::Lte(operands) => self.compare(operands, "is at most", at_most),
             Condition::Contains(operands) => self.compare(operands, "contains", contains),
-            Condition::All { conditions } => conditions
-                .iter()
-                .map(|branch| self.condition(branch))
-                .min()
-                .unwrap_or(Truth::Met),
-            Condition::Any { conditions } => conditions
-                .iter()
-                .map(|branch| self.condition(branch))
-                .max()
-                .unwrap_or(Truth::Unmet),
-            Condition::Not { condition } => match self.condition(condition) {
-                Truth::Met => Truth::Unmet,
-                Truth::Unmet => Truth::Met,
-                Truth::NotEvaluated => Truth::NotEvaluated,
-            },
+            Condition::All { conditions } => self.each(conditions).min().unwrap_or(Truth::Met),
+            Condition::Any { conditions } => self.each(conditions).max().unwrap_or(Truth::Unmet),
+            Condition::Not { condition } => self.condition(condition).negated(),
         }
     }
 
-    fn compare(
-        &mut self,
-        operands: &Operands,
-        verb: &str,
-        test: fn(&Json, &Json) -> Option<bool>,
-    ) -> Truth {
+    fn each(&mut self, branches: &[Condition]) -> impl Iterator<Item = Truth> {
+        branches.iter().map(|branch| self.condition(branch))
+    }
+
+    fn compare(&mut self, operands: &Operands, verb: &str, test: Test) -> Truth {
         let facts = self.facts;
-        let answer = facts
-            .get(&operands.left)
-            .zip(facts.get(&operands.right))
-            .and_then(|(left, right)| test(left, right));
-        let [left, right] = [&operands.left, &operands.right].map(|operand| self.observe(operand));
-        self.comparisons.push(format!(
-            "{left} {verb} {right}: {}",
-            answer.map_or("unknown", |holds| if holds { "yes" } else { "no" })
-        ));
-        answer.into()
+        let values = facts.get(&operands.left).zip(facts.get(&operands.right));
+        let truth = Truth::of(values.and_then(|(left, right)| test(left, right)));
+
+        let left = self.observe(&operands.left);
+        let right = self.observe(&operands.right);
+        let answer = match truth {
+            Truth::Met => "yes",
+            Truth::Unmet => "no",
+            Truth::NotEvaluated => "unknown",
+        };
+        self.comparisons
+            .push(format!("{left} {verb} {right}: {answer}"));
+        truth
     }
 
     /// Records the operand's value, and returns how a message names the two.
     fn observe(&mut self, operand: &Operand) -> String {
         let value = self.facts.get(operand);
         let (Operand::State(name) | Operand::Action(name)) = operand else {
-            return written(value);
+            return described(value);
         };
-        let observed = value.map(|value| Observed {
-            reference: operand.clone(),
-            value: value.clone(),
-        });
-        self.observed
-            .extend(observed.filter(|observed| !self.observed.contains(observed)));
-        format!("{} ({})", printable(name), written(value))
+
+        if let Some(value) = value {
+            let observed = ObservedOperand {
+                reference: operand.clone(),
+                value: value.clone(),
+            };
+            if !self.observed.contains(&observed) {
+                self.observed.push(observed);
+            }
+        }
+        format!("{} ({})", printable(name), described(value))
     }
 }
 
 fn equal(a: &Json, b: &Json) -> Option<bool> {
-    match (a, b) {
-        (Json::Number(_), Json::Number(_)) => order(a, b).map(Ordering::is_eq),
-        _ => (std::mem::discriminant(a) == std::mem::discriminant(b)).then(|| a == b),
+    if let (Json::Number(a), Json::Number(b)) = (a, b) {
+        return order_of_numbers(a, b).map(Ordering::is_eq);
     }
+
+    let is_same_type = std::mem::discriminant(a) == std::mem::discriminant(b);
+    is_same_type.then(|| a == b)
+}
+
+fn at_least(a: &Json, b: &Json) -> Option<bool> {
+    order(a, b).map(Ordering::is_ge)
+}
+
+fn at_most(a: &Json, b: &Json) -> Option<bool> {
+    order(a, b).map(Ordering::is_le)
 }
 
 /// Numbers have an order, and so have dates. Other text has none.
 fn order(a: &Json, b: &Json) -> Option<Ordering> {
     match (a, b) {
+        (Json::Number(a), Json::Number(b)) => order_of_numbers(a, b),
         (Json::String(a), Json::String(b)) => Some(parse_date(a)?.cmp(&parse_date(b)?)),
-        _ => a.as_f64()?.partial_cmp(&b.as_f64()?),
+        _ => None,
     }
+}
+
+fn order_of_numbers(a: &Number, b: &Number) -> Option<Ordering> {
+    a.as_f64()?.partial_cmp(&b.as_f64()?)
 }
 
 fn contains(whole: &Json, part: &Json) -> Option<bool> {
