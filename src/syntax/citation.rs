@@ -8,7 +8,7 @@ use super::identity::Identity;
 use super::markdown::inline::{Inline, bare_urls, inlines};
 use super::markdown::{MAX_QUOTATION_DEPTH, Quotation};
 use super::paths::file_name;
-use super::permalink::Permalink;
+use super::permalink::{Permalink, View};
 use super::place::Place;
 use super::revision::is_commit_id;
 use crate::diagnostic::text::{Span, Spans};
@@ -266,13 +266,18 @@ impl Citations {
             .map(|link| (link.url.as_str(), link.span.clone()))
             .chain(bare.map(|span| (&content[span.clone()], span)));
         for (url, span) in urls {
-            let permalink = Permalink::parse(url, names.identity);
+            let permalink = file_link(url, names);
             self.anchors.extend(permalink.map(|permalink| Anchor {
                 reference: Reference::Permalink(permalink),
                 span,
             }));
         }
     }
+}
+
+fn file_link(url: &str, names: Names<'_>) -> Option<Permalink> {
+    let link = Permalink::parse(url, names.identity.as_slice())?;
+    matches!(link.view, View::Blob | View::Src).then_some(link)
 }
 
 /// The lines of `span`, ended as Markdown ends them.
@@ -363,8 +368,7 @@ fn references(
     names: Names<'_>,
 ) -> Vec<Reference> {
     let linked = |url: &str| {
-        Permalink::parse(url, names.identity)
-            .map_or_else(|| Reference::Url(url.to_owned()), Reference::Permalink)
+        file_link(url, names).map_or_else(|| Reference::Url(url.to_owned()), Reference::Permalink)
     };
     let (mut references, mut targets) = (Vec::new(), HashSet::new());
     let mut pieces = inlines(line, definitions).into_iter().peekable();
@@ -413,7 +417,7 @@ fn revision(words: &str, pieces: &mut Peekable<impl Iterator<Item = Inline>>) ->
         return Some(word.trim_end_matches(['.', ',', ';', ')']).to_owned());
     }
     pieces
-        .next_if(|next| matches!(next, Inline::Link(url) if Permalink::parse(url, None).is_none()));
+        .next_if(|next| matches!(next, Inline::Link(url) if Permalink::parse(url, &[]).is_none()));
     if let Some(Inline::Code(code)) = pieces.next_if(|next| matches!(next, Inline::Code(_))) {
         Some(code)
     } else {

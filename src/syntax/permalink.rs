@@ -1,151 +1,411 @@
-//! File URLs of GitHub, GitLab, Forgejo and Bitbucket.
+//! Links into repositories on GitHub, GitLab, Forgejo and Bitbucket: reading them, and making them.
 
-use percent_encoding::percent_decode_str;
+use percent_encoding::utf8_percent_encode;
 
 use super::identity::{FORGES, Identity};
-use super::place::{LineRange, Place, line_number};
+use super::paths;
+use super::place::{LineRange, Place, Section};
+use super::revision::is_commit_id;
+use crate::diagnostic::wording::NOT_IN_URI_PATH;
 
+const GITHUB: &str = "github.com";
+const GITLAB: &str = "gitlab.com";
+const CODEBERG: &str = "codeberg.org";
+const BITBUCKET: &str = "bitbucket.org";
+/// Serves GitHub's files, under `<owner>/<name>/<revision>/<path>`.
+pub const GITHUB_RAW: &str = "raw.githubusercontent.com";
+
+/// A forge shows these files rendered, and numbers their lines only when asked.
+const RENDERED: [&str; 10] = [
+    "md", "markdown", "mdx", "rst", "adoc", "asciidoc", "org", "textile", "csv", "tsv",
+];
+
+/// A link to something at a revision of a repository.
 #[derive(Clone, PartialEq, Debug)]
 pub struct Permalink {
     pub repository: Identity,
     pub revision: String,
+    pub view: View,
+    /// Its path is empty for the top folder, and for a commit.
     pub place: Place,
-    /// Forgejo and Bitbucket show folders under the same kind of URL as files.
-    pub may_be_folder: bool,
 }
 
-impl Permalink {
-    /// Reads a file URL on a public forge or on the host of `source`.
-    pub fn parse(url: &str, source: Option<&Identity>) -> Option<Self> {
-        let (_, rest) = url.split_once("://").filter(|(scheme, _)| {
-            ["https", "http"].contains(&scheme.to_ascii_lowercase().as_str())
-        })?;
-        let (rest, fragment) = rest.split_once('#').unwrap_or((rest, ""));
-        let (authority, path) = rest.split('?').next()?.split_once('/')?;
-        let host = authority.rsplit('@').next()?.to_ascii_lowercase();
-        let host = host.strip_suffix(":443").unwrap_or(&host);
-        let host = host
-            .strip_prefix("www.")
-            .filter(|bare| FORGES.contains(bare))
-            .unwrap_or(host);
-        let own = source
-            .and_then(Identity::location)
-            .filter(|(own_host, _)| *own_host == host)
-            .map(|(_, path)| path);
-        if own.is_none() && !FORGES.contains(&host) {
-            return None;
-        }
-        let segments: Vec<&str> = path.trim_end_matches('/').split('/').collect();
-        let own_length = own.map(|own| own.split('/').count());
-        let lengths = segments
-            .iter()
-            .position(|segment| *segment == "-")
-            .into_iter()
-            .chain(own_length)
-            .chain([2]);
-        let (length, (revision, file, may_be_folder)) = lengths
-            .filter_map(|length| Some((length, file_view(host, segments.get(length..)?)?)))
-            .next()?;
-        let plain_http =
-            source.is_some_and(|source| own.is_some() && source.key().starts_with("http://"));
-        let scheme = if plain_http { "http" } else { "https" };
-        let path = percent_decode_str(&file.join("/"))
-            .decode_utf8_lossy()
-            .into_owned();
+/// Which of a forge's pages a link opens.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum View {
+    /// `blob`: a file.
+    Blob,
+    /// `src` of Forgejo and Bitbucket: a file or a folder.
+    Src,
+    /// `raw` or `blame`: a file.
+    Raw,
+    /// `tree`: a folder, or a file to which it redirects.
+    Tree,
+    Commit,
+}
+
+/// The parts of a web address that say what it shows.
+struct Address {
+    host: String,
+    segments: Vec<String>,
+    fragment: String,
+}
+
+impl Address {
+    /// Reads an HTTP or HTTPS URL, and one that starts with its host.
+    fn parse(url: &str) -> Option<Self> {
+        let rest = match url.split_once("://") {
+            Some((scheme, rest))
+                if ["https", "http"].contains(&scheme.to_ascii_lowercase().as_str()) =>
+            {
+                rest
+            }
+            Some(_) => return None,
+            None => url.strip_prefix("//").unwrap_or(url),
+        };
+
+        // A browser follows a link with a raw space or a stray percent sign, so it is checked too.
+        let url = format!("https://{}", rest.replace(char::is_whitespace, "%20"));
+        let parsed = gix::url::parse(url.as_str())
+            .or_else(|_| gix::url::parse(url.replace('%', "%25").as_str()));
+        let parsed = parsed.ok()?;
+
+        let name = parsed.host()?.trim_end_matches('.');
+        let host = match parsed.port {
+            None | Some(443) => name.to_owned(),
+            Some(port) => format!("{name}:{port}"),
+        };
+        let parts = parsed.path_query_fragment();
+        let path = parts.path.to_string();
         Some(Self {
-            repository: Identity::new(&format!(
-                "{scheme}://{host}/{}",
-                segments[..length].join("/")
-            )),
-            revision: revision.to_owned(),
-            place: Place {
-                path,
-                lines: lines(fragment).unwrap_or_default(),
-            },
-            may_be_folder,
+            host,
+            segments: path
+                .split('/')
+                .filter(|segment| !segment.is_empty())
+                .map(str::to_owned)
+                .collect(),
+            fragment: parts.fragment.map(ToString::to_string).unwrap_or_default(),
+        })
+    }
+
+    fn is_on(&self, host: &str) -> bool {
+        without_www(&self.host) == without_www(host)
+    }
+
+    /// The repository that the first `length` segments name, spelt as one of `sources` if it is one.
+    fn repository(&self, host: &str, length: usize, sources: &[&Identity]) -> Option<Identity> {
+        let path = self.segments.get(..length)?.join("/");
+        let [secure, plain] =
+            ["https", "http"].map(|scheme| Identity::new(&format!("{scheme}://{host}/{path}")));
+        Some(if sources.contains(&&plain) {
+            plain
+        } else {
+            secure
         })
     }
 }
 
-/// The revision and the file that follow the repository in a URL, and whether the file may be a folder.
-fn file_view<'a>(host: &str, segments: &'a [&'a str]) -> Option<(&'a str, &'a [&'a str], bool)> {
-    let has_src = !["github.com", "gitlab.com"].contains(&host);
-    let view = match segments {
-        ["-", "blob", revision, file @ ..] | ["blob", revision, file @ ..] => {
-            (*revision, file, false)
+fn without_www(host: &str) -> &str {
+    host.strip_prefix("www.").unwrap_or(host)
+}
+
+impl Permalink {
+    /// Reads a link on a public forge, or on the host of one of `sources`.
+    pub fn parse(url: &str, sources: &[&Identity]) -> Option<Self> {
+        let address = Address::parse(url)?;
+        let segments: Vec<&str> = address.segments.iter().map(String::as_str).collect();
+        if address.is_on(GITHUB_RAW) {
+            let (revision, path) = split_revision(segments.get(2..)?)?;
+            let repository = address.repository(GITHUB, 2, sources)?;
+            return Some(Self::new(repository, View::Raw, revision, path, &address));
         }
-        ["src", "commit" | "branch" | "tag", revision, file @ ..]
-            if has_src && host != "bitbucket.org" =>
-        {
-            (*revision, file, true)
+
+        let own = sources.iter().filter_map(|source| source.location());
+        let own: Vec<(&str, &str)> = own.filter(|(host, _)| address.is_on(host)).collect();
+        let host = match own.first() {
+            Some((host, _)) => *host,
+            None => FORGES.into_iter().find(|forge| address.is_on(forge))?,
+        };
+
+        // The repository's name ends at GitLab's `-`, where a source's does, or after two segments.
+        let separator = segments.iter().position(|segment| *segment == "-");
+        let own_lengths = own.iter().map(|(_, path)| path.split('/').count());
+        separator
+            .into_iter()
+            .chain(own_lengths)
+            .chain([2])
+            .find_map(|length| {
+                let (view, rest) = split_view(host, segments.get(length..)?)?;
+                let (revision, path) = split_revision(rest)?;
+                let repository = address.repository(host, length, sources)?;
+                Some(Self::new(repository, view, revision, path, &address))
+            })
+    }
+
+    fn new(
+        repository: Identity,
+        view: View,
+        revision: &str,
+        path: &[&str],
+        address: &Address,
+    ) -> Self {
+        let (view, place) = match view {
+            View::Commit => (View::Commit, Place::whole("")),
+            _ if path.is_empty() => (View::Tree, Place::whole("")),
+            view => {
+                let place = Place {
+                    path: path.join("/"),
+                    section: Section::parse(&address.fragment),
+                    lines: lines(&address.fragment).unwrap_or_default(),
+                };
+                (view, place)
+            }
+        };
+
+        let revision = match view {
+            View::Commit => revision
+                .trim_end_matches(".patch")
+                .trim_end_matches(".diff"),
+            _ => revision,
+        };
+        Self {
+            repository,
+            revision: revision.to_owned(),
+            view,
+            place,
         }
-        ["src", revision, file @ ..] if has_src => (*revision, file, true),
+    }
+
+    pub fn may_be_folder(&self) -> bool {
+        matches!(self.view, View::Src | View::Tree)
+    }
+}
+
+/// The page that follows a repository's name in a URL, and the segments after it.
+fn split_view<'a>(host: &str, segments: &'a [&'a str]) -> Option<(View, &'a [&'a str])> {
+    let (name, rest) = match segments {
+        ["-", name, rest @ ..] | [name, rest @ ..] => (*name, rest),
+        [] => return None,
+    };
+
+    let has_src = ![GITHUB, GITLAB].contains(&host);
+    let view = match name {
+        "blob" => View::Blob,
+        "src" if has_src => View::Src,
+        "raw" | "blame" | "annotate" | "media" => View::Raw,
+        "tree" => View::Tree,
+        "commit" => View::Commit,
+        "commits" if host == BITBUCKET => View::Commit,
         _ => return None,
     };
-    (!view.1.is_empty()).then_some(view)
+
+    // Forgejo says what kind of revision follows.
+    match rest {
+        ["commit" | "branch" | "tag", rest @ ..] if has_src && host != BITBUCKET => {
+            Some((view, rest))
+        }
+        _ => Some((view, rest)),
+    }
+}
+
+fn split_revision<'a>(segments: &'a [&'a str]) -> Option<(&'a str, &'a [&'a str])> {
+    match segments {
+        ["refs", "heads" | "tags", revision, path @ ..] | [revision, path @ ..] => {
+            Some((revision, path))
+        }
+        [] => None,
+    }
 }
 
 /// `L3`, `L3-L7`, `L3-7`, `L3C2-L7C9`, `lines-3:7,9`. Any other fragment is a heading.
 fn lines(fragment: &str) -> Option<Vec<LineRange>> {
-    if let Some(ranges) = fragment.strip_prefix("lines-") {
-        return ranges
-            .split(',')
-            .map(|range| LineRange::parse(&range.replace(':', "-")))
-            .collect();
+    match fragment.strip_prefix("lines-") {
+        Some(ranges) => LineRange::parse_list(&ranges.replace(':', "-")),
+        None if fragment.starts_with('L') => LineRange::parse_list(fragment),
+        None => None,
     }
-    let range = fragment.strip_prefix('L')?;
-    let (first, last) = range.split_once('-').unwrap_or((range, range));
-    let line = |end: &str| line_number(end.trim_start_matches('L').split('C').next()?);
-    Some(vec![LineRange {
-        first: line(first)?,
-        last: line(last)?,
-    }])
+}
+
+/// Whether `url` leads to a page within the repository, its front page aside.
+pub fn leads_into(url: &str, repository: &Identity) -> bool {
+    let (Some(address), Some((host, path))) = (Address::parse(url), repository.location()) else {
+        return false;
+    };
+
+    let length = path.split('/').count();
+    address.is_on(host)
+        && address.segments.len() > length
+        && address.repository(host, length, &[repository]).as_ref() == Some(repository)
+}
+
+/// The link to a file or its lines at a commit, where the repository is on a known forge. No forge
+/// links to a page or a cell, so a place with one gets its file.
+pub fn to_place(repository: &Identity, commit: &str, place: &Place) -> Option<String> {
+    let (host, name) = repository.location()?;
+    if !is_commit_id(commit) {
+        return None;
+    }
+
+    let (page, plain_query) = match host {
+        GITHUB => ("blob", "?plain=1"),
+        GITLAB => ("-/blob", "?plain=1"),
+        CODEBERG => ("src/commit", "?display=source"),
+        BITBUCKET => ("src", ""),
+        _ => return None,
+    };
+
+    // The key is in lower case, which works too, but the owner's own spelling reads better.
+    let key = format!("https://{host}/{name}");
+    let front_page = repository
+        .as_str()
+        .get(..key.len())
+        .filter(|written| written.eq_ignore_ascii_case(&key));
+    let path = utf8_percent_encode(&place.path, NOT_IN_URI_PATH);
+    let file = format!("{}/{page}/{commit}/{path}", front_page.unwrap_or(&key));
+
+    let Some(range) = place.lines.first().filter(|_| place.section.is_none()) else {
+        return Some(file);
+    };
+    let extension = paths::extension(&place.path)
+        .unwrap_or_default()
+        .to_ascii_lowercase();
+    let query = if RENDERED.contains(&extension.as_str()) {
+        plain_query
+    } else {
+        ""
+    };
+    Some(format!("{file}{query}#{}", fragment(host, *range)))
+}
+
+fn fragment(host: &str, range: LineRange) -> String {
+    let LineRange { first, last } = range.closed(range.first);
+    match host {
+        BITBUCKET if first == last => format!("lines-{first}"),
+        BITBUCKET => format!("lines-{first}:{last}"),
+        _ if first == last => format!("L{first}"),
+        GITLAB => format!("L{first}-{last}"),
+        _ => format!("L{first}-L{last}"),
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    #[test]
-    fn each_forge_has_its_form() {
+    fn read(url: &str) -> Option<(String, View, String)> {
         let own = Identity::new("git@git.example.org:team/sub/repo.git");
-        for (repository, rest) in [
+        let link = Permalink::parse(url, &[&own])?;
+        assert_eq!(link.revision, "REV", "{url}");
+        Some((
+            link.repository.key().to_owned(),
+            link.view,
+            link.place.to_string(),
+        ))
+    }
+
+    #[test]
+    fn each_forge_has_its_forms() {
+        let file = "a b/c.py:3-7";
+        for (repository, rest, view, place) in [
             (
-                "https://github.com/o/r",
-                "/blob/REV/a%20b/c.py?plain=1#L3C2-L7C9",
+                "github.com/o/r",
+                "blob/REV/a%20b/c.py?plain=1#L3C2-L7C9",
+                View::Blob,
+                file,
             ),
-            ("https://gitlab.com/g/sub/r", "/-/blob/REV/a%20b/c.py#L3-7"),
             (
-                "https://codeberg.org/o/r",
-                "/src/commit/REV/a%20b/c.py#L3-L7",
+                "github.com/o/r",
+                "blame/REV/a b/c.py#L3-L7",
+                View::Raw,
+                file,
             ),
-            ("https://bitbucket.org/o/r", "/src/REV/a%20b/c.py#lines-3:7"),
             (
-                "https://git.example.org/team/sub/repo",
-                "/src/commit/REV/a%20b/c.py#L3-L7",
+                "github.com/o/r",
+                "raw/refs/heads/REV/100%.py",
+                View::Raw,
+                "100%.py",
+            ),
+            ("github.com/o/r", "tree/REV/src/", View::Tree, "src"),
+            ("github.com/o/r", "commit/REV.patch", View::Commit, ""),
+            (
+                "gitlab.com/g/sub/r",
+                "-/blob/REV/a%20b/c.py#L3-7",
+                View::Blob,
+                file,
+            ),
+            ("gitlab.com/g/sub/r", "-/raw/REV/c.py", View::Raw, "c.py"),
+            (
+                "codeberg.org/o/r",
+                "src/commit/REV/a%20b/c.py#L3-L7",
+                View::Src,
+                file,
+            ),
+            ("codeberg.org/o/r", "src/commit/REV", View::Tree, ""),
+            (
+                "codeberg.org/o/r",
+                "blame/commit/REV/c.py",
+                View::Raw,
+                "c.py",
+            ),
+            (
+                "bitbucket.org/o/r",
+                "src/REV/a%20b/c.py#lines-3:7",
+                View::Src,
+                file,
+            ),
+            ("bitbucket.org/o/r", "commits/REV", View::Commit, ""),
+            (
+                "git.example.org/team/sub/repo",
+                "src/commit/REV/a%20b/c.py#L3-L7",
+                View::Src,
+                file,
             ),
         ] {
-            let link = Permalink::parse(&format!("{repository}{rest}"), Some(&own)).unwrap();
-            assert_eq!(
-                (link.repository, link.revision, link.place),
-                (
-                    Identity::new(repository),
-                    "REV".into(),
-                    Place::parse("a b/c.py:3-7")
-                )
-            );
+            let expected = Some((format!("https://{repository}"), view, place.to_owned()));
+            for start in ["https://", "HTTP://www.", "www.", ""] {
+                assert_eq!(
+                    read(&format!("{start}{repository}/{rest}")),
+                    expected,
+                    "{start}"
+                );
+            }
         }
+
+        let raw = read("https://raw.githubusercontent.com/o/r/REV/c.py");
+        assert_eq!(
+            raw,
+            Some(("https://github.com/o/r".into(), View::Raw, "c.py".into()))
+        );
     }
 
     #[test]
     fn other_urls_are_not_permalinks() {
         for url in [
-            "https://github.com/o/r/tree/REV/src",
             "https://github.com/o/r",
+            "https://github.com/o/r/issues/7",
             "https://example.org/o/r/blob/REV/a.py",
-            "https://codeberg.org/o/r/src/commit/REV",
         ] {
-            assert_eq!(Permalink::parse(url, None), None, "{url}");
+            assert_eq!(read(url), None, "{url}");
         }
+    }
+
+    #[test]
+    fn a_link_that_is_made_reads_back() {
+        let commit = "a1".repeat(20);
+        let place = Place::parse("app/[id]/é (1).md:3-7");
+        for forge in FORGES {
+            let repository = Identity::new(&format!("https://{forge}/Owner/Name.git"));
+            let url = to_place(&repository, &commit, &place).unwrap();
+
+            assert!(
+                url.starts_with(&format!("https://{forge}/Owner/Name/"))
+                    && leads_into(&url, &repository)
+            );
+            assert_eq!(Permalink::parse(&url, &[]).unwrap().place, place);
+        }
+        assert_eq!(
+            to_place(&Identity::new("https://example.org/o/r"), &commit, &place),
+            None
+        );
     }
 }

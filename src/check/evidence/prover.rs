@@ -129,7 +129,7 @@ impl FileProver<'_> {
         }
 
         let may_be_folder = |proof: &Proof| match &proof.citation.reference {
-            Reference::Permalink(link) => link.may_be_folder,
+            Reference::Permalink(link) => link.may_be_folder(),
             _ => false,
         };
         Ok(match self.tree.kind_at(self.path)? {
