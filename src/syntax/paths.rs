@@ -50,6 +50,12 @@ pub fn is_within(path: &str, folder: &str) -> bool {
         .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
+/// Whether `tail` is `path`, or its last segments.
+pub fn ends_in(path: &str, tail: &str) -> bool {
+    path.strip_suffix(tail)
+        .is_some_and(|start| start.is_empty() || start.ends_with('/'))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
