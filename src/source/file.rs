@@ -1,5 +1,7 @@
 //! One file of a source, which can be read more than once.
 
+use std::borrow::Cow;
+
 use super::capture::{CHUNK, Capture};
 use crate::diagnostic::finding::Outcome;
 
@@ -17,6 +19,17 @@ impl SourceFile<'_> {
             Self::Streamed(capture) => capture.read(each)?,
         }
         Ok(())
+    }
+
+    /// The whole file at once.
+    pub fn to_bytes(&self) -> Outcome<Cow<'_, [u8]>> {
+        if let Self::InMemory(bytes) = self {
+            return Ok(bytes.into());
+        }
+
+        let mut bytes = Vec::new();
+        self.read(&mut |chunk| bytes.extend_from_slice(chunk))?;
+        Ok(bytes.into())
     }
 
     pub fn size(&self) -> u64 {

@@ -3,13 +3,14 @@
 //! Its readers do not learn whether it is a commit or a capture: both are files to look up.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
 
 use super::capture::Capture;
 use super::file::SourceFile;
+use super::not_text::NotText;
+use super::path_index::{FileNames, PathIndex};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
-use crate::diagnostic::wording::quote_for_message;
+use crate::diagnostic::wording::{listed, quote_for_message};
 use crate::io::git::{Commit, Kind};
 use crate::syntax::identity::Identity;
 use crate::syntax::paths;
@@ -23,8 +24,9 @@ pub struct FrozenSource {
     /// A commit ID, or a capture's label.
     pub revision: String,
     content: Content,
-    /// The extensions of all its files, or `None` if they cannot be listed.
-    extensions: OnceCell<Option<HashSet<String>>>,
+    /// `None` if its files cannot be listed.
+    file_names: OnceCell<Option<FileNames>>,
+    path_index: OnceCell<PathIndex>,
 }
 
 enum Content {
@@ -50,7 +52,8 @@ impl FrozenSource {
             identity: identity.clone(),
             revision: revision.to_owned(),
             content,
-            extensions: OnceCell::new(),
+            file_names: OnceCell::new(),
+            path_index: OnceCell::new(),
         }
     }
 
@@ -145,20 +148,40 @@ impl FrozenSource {
         }
     }
 
+    fn file_names(&self) -> Option<&FileNames> {
+        let names = self.file_names.get_or_init(|| match &self.content {
+            Content::Commit(commit) => commit.file_names().ok().map(FileNames::from),
+            _ => None,
+        });
+        names.as_ref()
+    }
+
     /// Whether any of its files has this extension. A source that cannot be listed may have.
     pub fn may_have_extension(&self, extension: &str) -> bool {
-        let extensions = self.extensions.get_or_init(|| {
-            let Content::Commit(commit) = &self.content else {
-                return None;
-            };
-            let names = commit.file_names().ok()?;
-            let extensions = names.iter().filter_map(|name| paths::extension(name));
-            Some(extensions.map(str::to_owned).collect())
-        });
+        self.file_names()
+            .is_none_or(|all| all.extensions.contains(extension))
+    }
 
-        extensions
-            .as_ref()
-            .is_none_or(|all| all.contains(extension))
+    /// Whether a file of this name is known to stand in any of its folders.
+    pub fn has_file_named(&self, name: &str) -> bool {
+        self.file_names()
+            .is_some_and(|all| all.names.contains(name))
+    }
+
+    /// What `file`, which was read from `path`, is if it is not text.
+    pub fn not_text(&self, path: &str, file: &SourceFile<'_>) -> Option<NotText> {
+        let (Content::Commit(commit), SourceFile::InMemory(bytes)) = (&self.content, file) else {
+            return None;
+        };
+
+        if commit
+            .entry(path)
+            .is_ok_and(|entry| entry.is_some_and(|entry| entry.is_symlink))
+        {
+            let target = String::from_utf8_lossy(bytes).into_owned();
+            return Some(NotText::Symlink { target });
+        }
+        NotText::of(bytes)
     }
 
     /// The file at `path`, or a finding that says what stands there instead.
@@ -176,20 +199,53 @@ impl FrozenSource {
         };
 
         let Some(entry) = commit.entry(path)? else {
-            let help =
-                "give the whole path from the top of the repository; `aas source ls` lists them";
-            return Err(self.not_citable(path, "does not exist", help));
+            return Err(self.missing(commit, path));
         };
         match entry.kind {
             Kind::File => commit.read(&entry, path).map(SourceFile::InMemory),
             Kind::Folder => {
                 Err(self.not_citable(path, "is a folder, not a file,", "name a file in it"))
             }
-            Kind::Submodule => {
-                let help = "its files are another source, and need a run of their own";
-                Err(self.not_citable(path, "is a submodule", help))
+            Kind::Submodule => Err(NotText::Submodule.finding(&self.path_in_tree(path)).into()),
+        }
+    }
+
+    /// Says what is in the way of a path that does not exist, or which real paths are like it.
+    fn missing(&self, commit: &Commit, path: &str) -> Findings {
+        const SUGGESTIONS: usize = 5;
+
+        for (end, _) in path.match_indices('/') {
+            let folder = &path[..end];
+            let obstacle = match commit.entry(folder) {
+                Ok(Some(entry)) if entry.kind == Kind::Submodule => Some(NotText::Submodule),
+                Ok(Some(entry)) if entry.is_symlink => self
+                    .file(folder)
+                    .ok()
+                    .and_then(|link| self.not_text(folder, &link)),
+                Ok(Some(_)) => None,
+                _ => break,
+            };
+            if let Some(obstacle) = obstacle {
+                return obstacle.finding(&self.path_in_tree(folder)).into();
             }
         }
+
+        let index = self.path_index.get_or_init(|| {
+            let files = self.files("").unwrap_or_default();
+            PathIndex::of(files.into_iter().map(|file| file.path))
+        });
+        let similar = index.resembling(path, SUGGESTIONS);
+        let help = if similar.is_empty() {
+            "give the whole path from the top of the repository; `aas source ls` lists them"
+                .to_owned()
+        } else {
+            let similar = similar.iter().map(|path| self.path_in_tree(path));
+            format!(
+                "did you mean {}? A path is given whole, in the letter case and Unicode form that Git holds",
+                listed(similar, "or")
+            )
+        };
+        self.not_citable(path, "does not exist", &help)
     }
 
     /// The path in the run's tree of this source's own `path`.

@@ -5,10 +5,13 @@
 
 use super::file::SourceFile;
 use super::frozen::{FrozenSource, SourceEntry};
+use super::not_text::NotText;
+use super::notebook;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::io::git::Kind;
 use crate::syntax::paths;
+use crate::syntax::place::Place;
 
 /// What the checker and `aas source` read. It is empty for a run that has frozen nothing.
 #[derive(Default)]
@@ -98,6 +101,28 @@ impl SourceTree {
     pub fn file(&self, path: &str) -> Outcome<SourceFile<'_>> {
         let located = self.require(path)?;
         self.sources[located.index].file(located.path)
+    }
+
+    /// What `file`, which was read from `path`, is if it is not text.
+    pub fn not_text(&self, path: &str, file: &SourceFile<'_>) -> Option<NotText> {
+        let located = self.locate(path)?;
+        located.source.not_text(located.path, file)
+    }
+
+    /// The text in which the lines of `place` count: its file, or its cell of a notebook.
+    pub fn text(&self, place: &Place) -> Outcome<SourceFile<'_>> {
+        let path = &place.path;
+        let file = self.file(path)?;
+        if let Some(not_text) = self.not_text(path, &file) {
+            return Err(not_text.finding(path).into());
+        }
+
+        let Some(number) = place.cell() else {
+            return Ok(file);
+        };
+        let cells = notebook::cells(&file.to_bytes()?, path)?;
+        let cell = notebook::numbered(&cells, number, path)?;
+        Ok(SourceFile::InMemory(cell.text.clone().into_bytes()))
     }
 
     /// What stands directly in `folder`, sorted by name.
