@@ -5,6 +5,7 @@ pub mod browse;
 pub mod example;
 pub mod init;
 pub mod outdated;
+pub mod passage;
 pub mod reading;
 pub mod supply;
 pub mod verify;

@@ -6,6 +6,7 @@ pub mod cache;
 pub mod capture;
 pub mod file;
 pub mod frozen;
+pub mod lines;
 pub mod not_text;
 pub mod notebook;
 pub mod open;
