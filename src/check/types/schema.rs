@@ -3,22 +3,28 @@
 use std::collections::HashMap;
 use std::error::Error;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use jsonschema::{Draft, PatternOptions, Retrieve, Uri, ValidationError, Validator};
 use percent_encoding::{percent_decode_str, utf8_percent_encode};
-use serde_json::{Value as Json, json};
+use serde_json::{Map, Value as Json};
 
-use super::sentences;
+use super::{pointer, sentences};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::text::Text;
 use crate::diagnostic::wording::{NOT_IN_URI_PATH, clipped, printable};
 use crate::io::disk;
 use crate::model::digest::Digest;
 use crate::model::file::File;
 use crate::syntax::document::Document;
-use crate::syntax::yaml;
+use crate::syntax::markdown::Heading;
+use crate::syntax::yaml::{self, Node};
 
+/// A pattern with a look-around takes a step for each byte, and a body may have millions.
+const MOST_PATTERN_STEPS: usize = 100_000_000;
+
+/// A compiled schema, with its text for the wording of findings.
 pub struct Schema {
     validator: Validator,
     root: Json,
@@ -31,47 +37,24 @@ impl Schema {
     pub fn compile(file: &File, root: &Path) -> Outcome<Self> {
         let text = file.text()?;
         let node = yaml::parse_file(&text)?;
-        let (schema, path) = (node.to_json(), root.join(&file.path));
-        let files = LocalFiles {
-            folder: path.parent().unwrap_or(root).to_owned(),
-            published_at: schema["$id"]
-                .as_str()
-                .and_then(|id| Some(id[..=id.rfind('/')?].to_owned())),
-            read: Arc::default(),
-        };
-        let options = jsonschema::options()
+        let schema = node.to_json();
+
+        let path = root.join(&file.path);
+        let files = LocalFiles::beside(path.parent().unwrap_or(root), &schema);
+        let path = path.to_string_lossy();
+        let base_uri = format!("file://{}", utf8_percent_encode(&path, NOT_IN_URI_PATH));
+
+        let validator = jsonschema::options()
             .with_draft(Draft::Draft202012)
-            .should_validate_formats(true);
-        // A pattern with a look-around takes a step for each byte, and a body may have millions.
-        let options = options
-            .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(100_000_000));
-        let options = options.with_format("sha256", |text: &str| Digest::parse(text).is_some());
-        let options = options.with_base_uri(format!(
-            "file://{}",
-            utf8_percent_encode(&path.to_string_lossy(), NOT_IN_URI_PATH)
-        ));
-        let validator = options
+            .should_validate_formats(true)
+            .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(MOST_PATTERN_STEPS))
+            .with_format("sha256", |text: &str| Digest::parse(text).is_some())
+            .with_base_uri(base_uri)
             .with_retriever(files.clone())
             .build(&schema)
-            .map_err(|error| {
-                let message = format!(
-                    "this is not a usable JSON Schema: {}",
-                    printable(&clipped(&error.to_string(), 400))
-                );
-                let finding = Finding::new(
-                    Code::SettingsInvalid,
-                    message,
-                    "write it in draft 2020-12, with `$ref` to local files only",
-                );
-                let steps = steps(error.instance_path().as_str());
-                text.locate(
-                    node.span_of(steps.iter().map(String::as_str))
-                        .unwrap_or_default(),
-                    finding,
-                )
-            })?;
-        let referenced =
-            std::mem::take(&mut *files.read.lock().unwrap_or_else(PoisonError::into_inner));
+            .map_err(|error| unusable(&text, &node, &error))?;
+
+        let referenced = std::mem::take(&mut *files.retrieved());
         Ok(Self {
             validator,
             root: schema,
@@ -79,26 +62,17 @@ impl Schema {
         })
     }
 
+    /// A finding for each way in which the document fails the schema.
     pub fn check(&self, document: &Document) -> Findings {
-        let outline = &document.outline;
-        let mut instance = json!({
-            "headings": outline.headings.iter().map(|heading| heading.written()).collect::<Json>(),
-            "links": document.own_links().map(|link| link.url.as_str()).collect::<Json>(),
-        });
-        // Sections and links mean the same under either line ending, so the schema sees only one.
-        let body = &document.text.content[document.body.clone()];
-        instance["body"] = if body.contains('\r') {
-            body.replace("\r\n", "\n").into()
-        } else {
-            body.into()
-        };
-        instance["frontmatter"] = document.values();
+        let instance = instance(document);
         let mut findings = Findings::default();
-        if !self.validator.is_valid(&instance) {
-            for error in self.validator.iter_errors(&instance) {
-                sentences::explain(document, &error, self.holder(&error))
-                    .into_iter()
-                    .for_each(|finding| findings.push(finding));
+        if self.validator.is_valid(&instance) {
+            return findings;
+        }
+
+        for error in self.validator.iter_errors(&instance) {
+            for finding in sentences::explain(document, &error, self.holder(&error)) {
+                findings.push(finding);
             }
         }
         findings
@@ -112,57 +86,97 @@ impl Schema {
         let file = uri
             .and_then(|uri| self.referenced.get(uri))
             .unwrap_or(&self.root);
-        let holder = error
-            .schema_path()
-            .as_str()
+
+        let keyword_path = error.schema_path().as_str();
+        keyword_path
             .rsplit_once('/')
-            .and_then(|(holder, _)| file.pointer(holder));
-        holder.unwrap_or(&Json::Null)
+            .and_then(|(holder, _)| file.pointer(holder))
+            .unwrap_or(&Json::Null)
     }
 }
 
-/// The keys and indices of a JSON pointer.
-pub fn steps(pointer: &str) -> Vec<String> {
-    pointer
-        .split('/')
-        .skip(1)
-        .map(|step| step.replace("~1", "/").replace("~0", "~"))
-        .collect()
+fn unusable(text: &Text, schema: &Node, error: &ValidationError<'_>) -> Finding {
+    let cause = error.to_string();
+    let cause = clipped(&cause, 400);
+    let finding = Finding::new(
+        Code::SettingsInvalid,
+        format!("this is not a usable JSON Schema: {}", printable(&cause)),
+        "write it in draft 2020-12, with `$ref` to local files only",
+    );
+
+    let steps = pointer::steps(error.instance_path().as_str());
+    let span = schema.span_of(steps.iter().map(String::as_str));
+    text.locate(span.unwrap_or_default(), finding)
 }
 
+/// The document as a schema sees it.
+fn instance(document: &Document) -> Json {
+    let headings = document.outline.headings.iter().map(Heading::written);
+    let links = document.own_links().map(|link| link.url.as_str());
+
+    // Sections and links mean the same under either line ending, so the schema sees only one.
+    let body = &document.text.content[document.body.clone()];
+    let body = if body.contains('\r') {
+        body.replace("\r\n", "\n")
+    } else {
+        body.to_owned()
+    };
+
+    let mut instance = Map::new();
+    instance.insert("headings".to_owned(), headings.collect());
+    instance.insert("links".to_owned(), links.collect());
+    instance.insert("body".to_owned(), body.into());
+    instance.insert("frontmatter".to_owned(), document.values());
+    instance.into()
+}
+
+/// Resolves `$ref` to files on disk, and never to the network.
 #[derive(Clone)]
 struct LocalFiles {
     folder: PathBuf,
     /// A schema with an `$id` refers to its neighbours by URLs under this one.
     published_at: Option<String>,
-    read: Arc<Mutex<HashMap<String, Json>>>,
+    retrieved: Arc<Mutex<HashMap<String, Json>>>,
+}
+
+impl LocalFiles {
+    /// For the references of `schema`, which lies in `folder`.
+    fn beside(folder: &Path, schema: &Json) -> Self {
+        let id = schema["$id"].as_str();
+        let published_at = id.and_then(|id| Some(id[..=id.rfind('/')?].to_owned()));
+
+        Self {
+            folder: folder.to_owned(),
+            published_at,
+            retrieved: Arc::default(),
+        }
+    }
+
+    fn retrieved(&self) -> MutexGuard<'_, HashMap<String, Json>> {
+        let lock = self.retrieved.lock();
+        lock.unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn path_of(&self, uri: &str) -> Option<PathBuf> {
+        let published_at = self.published_at.as_deref();
+        let neighbour = published_at.and_then(|prefix| uri.strip_prefix(prefix));
+        let encoded = neighbour.or(uri.strip_prefix("file://"))?;
+
+        let decoded = percent_decode_str(encoded).decode_utf8_lossy();
+        Some(self.folder.join(decoded.as_ref()))
+    }
 }
 
 impl Retrieve for LocalFiles {
     fn retrieve(&self, uri: &Uri<String>) -> Result<Json, Box<dyn Error + Send + Sync>> {
-        let neighbour = self
-            .published_at
-            .as_deref()
-            .and_then(|prefix| uri.as_str().strip_prefix(prefix));
-        let path = neighbour
-            .or_else(|| uri.as_str().strip_prefix("file://"))
-            .ok_or("it is not a local file")?;
-        let path = self
-            .folder
-            .join(percent_decode_str(path).decode_utf8_lossy().as_ref());
         let cause = |findings: Findings| findings.worst_message().to_owned();
-        let file = disk::read(&path, "")
-            .map_err(cause)?
-            .ok_or("there is no such file")?;
-        let schema = file
-            .text()
-            .and_then(|text| yaml::parse_file(&text))
-            .map_err(cause)?
-            .to_json();
-        self.read
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .insert(uri.to_string(), schema.clone());
+
+        let path = self.path_of(uri.as_str()).ok_or("it is not a local file")?;
+        let file = disk::read(&path, "").map_err(cause)?;
+        let text = file.ok_or("there is no such file")?.text().map_err(cause)?;
+        let schema = yaml::parse_file(&text).map_err(cause)?.to_json();
+
+        self.retrieved().insert(uri.to_string(), schema.clone());
         Ok(schema)
     }
 }
