@@ -1,52 +1,153 @@
 use clap::Args;
-use serde_json::json;
+use serde::Serialize;
 
+use crate::check::types::vocabulary::{Axis, VOCABULARY, Vocabulary, Word, names};
 use crate::cli::render::table::table;
-use crate::cli::report::Report;
+use crate::cli::report::{Answer, Report};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
+use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::{near_miss, quote_for_message};
 
-/// Give the reason for a finding, and its repair
+/// The topic that stands for the whole vocabulary.
+const ALL_AXES: &str = "axes";
+const WIDTH: usize = 100;
+
+/// Explain a finding's code, or an axis of the memory comparison
 #[derive(Args)]
-#[command(after_help = "Example:\n  aas explain quote-not-found")]
+#[command(after_help = "Examples:
+  aas explain quote-not-found
+  aas explain trace_learning
+  aas explain axes")]
 pub struct Explain {
-    /// The code in a finding's brackets [default: list them all]
-    code: Option<String>,
+    /// The code in a finding's brackets, an axis, or `axes` for all of those [default: list the codes]
+    #[arg(value_name = "CODE|AXIS")]
+    topic: Option<String>,
 }
 
 impl Explain {
     pub fn execute(&self) -> Outcome<Report> {
-        let names: Vec<&str> = Code::ALL.iter().map(|code| code.name()).collect();
-        let Some(name) = &self.code else {
-            return Ok(Report::done(
-                table(
-                    Code::ALL
-                        .iter()
-                        .map(|code| [code.name(), code.summary()].map(str::to_owned)),
-                ),
-                json!({"codes": names}),
-            ));
+        let Some(topic) = self.topic.as_deref() else {
+            return Ok(Report::of(&Topics {
+                codes: Code::ALL,
+                axes: VOCABULARY.axis_names(),
+            }));
         };
-        let help = near_miss(name, &names).map_or("`aas explain` lists them".to_owned(), |meant| {
-            format!("did you mean `{meant}`?")
-        });
-        let unknown = || {
-            Finding::new(
-                Code::Usage,
-                format!("no finding has the code {}", quote_for_message(name)),
-                help,
-            )
-        };
-        let code = Code::parse(name).ok_or_else(unknown)?;
-        let text = format!(
-            "{}[{name}]\n\n{}\n",
-            code.severity().name(),
-            code.explanation()
-        );
-        Ok(Report::done(
-            text,
-            json!({"code": code, "severity": code.severity(), "explanation": code.explanation()}),
-        ))
+
+        if let Some(code) = Code::parse(topic) {
+            Ok(Report::of(&ExplainedCode {
+                code,
+                severity: code.severity(),
+                explanation: code.explanation(),
+            }))
+        } else if let Some(axis) = VOCABULARY.axis(topic) {
+            Ok(Report::of(&ExplainedAxis { axis }))
+        } else if topic == ALL_AXES {
+            Ok(Report::of(&*VOCABULARY))
+        } else {
+            Err(unknown(topic).into())
+        }
     }
+}
+
+fn unknown(topic: &str) -> Finding {
+    let mut topics: Vec<&str> = Code::ALL.iter().map(|code| code.name()).collect();
+    topics.extend(VOCABULARY.axis_names());
+    topics.push(ALL_AXES);
+
+    let mut axes = VOCABULARY.axes.iter();
+    let help = if let Some(axis) = axes.find(|axis| names(&axis.values).contains(&topic)) {
+        format!("it is a value; see `aas explain {}`", axis.name)
+    } else if let Some(meant) = near_miss(topic, &topics) {
+        format!("did you mean `{meant}`?")
+    } else {
+        "`aas explain` lists the codes, and `aas explain axes` the words of the comparison"
+            .to_owned()
+    };
+
+    let topic = quote_for_message(topic);
+    let message = format!("{topic} is neither the code of a finding nor an axis");
+    Finding::new(Code::Usage, message, help)
+}
+
+#[derive(Serialize)]
+struct Topics {
+    codes: &'static [Code],
+    axes: Vec<&'static str>,
+}
+
+impl Answer for Topics {
+    fn text(&self) -> String {
+        let row = |code: &Code| [code.name(), code.summary()].map(str::to_owned);
+        table(self.codes.iter().map(row))
+    }
+
+    fn aside(&self) -> String {
+        "\nFor the words of the memory comparison: aas explain axes\n".to_owned()
+    }
+}
+
+#[derive(Serialize)]
+struct ExplainedCode {
+    code: Code,
+    severity: Severity,
+    explanation: &'static str,
+}
+
+impl Answer for ExplainedCode {
+    fn text(&self) -> String {
+        let severity = self.severity.name();
+        format!("{severity}[{}]\n\n{}\n", self.code.name(), self.explanation)
+    }
+}
+
+#[derive(Serialize)]
+struct ExplainedAxis {
+    axis: &'static Axis,
+}
+
+impl Answer for ExplainedAxis {
+    fn text(&self) -> String {
+        [axis_text(self.axis), shared_words()].join("\n")
+    }
+}
+
+impl Answer for Vocabulary {
+    fn text(&self) -> String {
+        let mut parts = vec![wrapped("Memory: ", &self.memory), shared_words()];
+        parts.extend(self.axes.iter().map(axis_text));
+        parts.join("\n")
+    }
+}
+
+fn axis_text(axis: &Axis) -> String {
+    let mut text = format!("{}: {}\n", axis.name, axis.question);
+    text += &definitions(&axis.values);
+    if let Some(remark) = &axis.remark {
+        text += &wrapped("  ", remark);
+    }
+    text
+}
+
+/// The words that mean the same on every axis.
+fn shared_words() -> String {
+    format!(
+        "assessment: How far did the analysis get?\n{}\nbasis: How well are the values supported?\n{}",
+        definitions(&VOCABULARY.assessments),
+        definitions(&VOCABULARY.bases)
+    )
+}
+
+fn definitions(words: &[Word]) -> String {
+    let line = |word: &Word| wrapped(&format!("  {:<20}", word.name), &word.meaning);
+    words.iter().map(line).collect()
+}
+
+/// `text` after `label`, with its further lines indented as far.
+fn wrapped(label: &str, text: &str) -> String {
+    let indent = " ".repeat(label.len());
+    let options = textwrap::Options::new(WIDTH)
+        .initial_indent(label)
+        .subsequent_indent(&indent);
+    textwrap::fill(text, options) + "\n"
 }
