@@ -2,6 +2,7 @@
 
 mod comparison;
 mod document_type;
+pub mod form;
 mod pointer;
 pub mod profile;
 pub mod record_ids;
