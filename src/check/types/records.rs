@@ -201,6 +201,33 @@ impl<'a> Records<'a> {
     }
 }
 
+/// A review may name only the records that its result declares.
+pub fn check_review(review: &Document, result: &Document) -> Findings {
+    let mut findings = Findings::default();
+    let mentions = record_ids::mentions(review);
+    if mentions.is_empty() {
+        return findings;
+    }
+
+    let records = Records::of(result, DocumentKind::Result);
+    let mut reported = HashSet::new();
+    for Mention { id, span, .. } in mentions {
+        if records.declared_at(id).is_some() || !reported.insert(id) {
+            continue;
+        }
+
+        let help = if is_proposal(id) {
+            "rename it to the ID of the record that it became in the result"
+        } else {
+            "name a record from the result's Shared records or Source register, or leave the ID out"
+        };
+        let message = format!("the review names `{id}`, which its result does not declare");
+        let finding = Finding::new(Code::RecordUndeclared, message, help).waivable();
+        findings.push(review.text.locate(span, finding));
+    }
+    findings
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
