@@ -5,7 +5,7 @@ use super::vocabulary::{VOCABULARY, Word};
 use crate::diagnostic::text::{Span, Spans};
 use crate::model::layout::DocumentKind;
 use crate::syntax::document::Document;
-use crate::syntax::yaml::{Node, Value};
+use crate::syntax::yaml::Node;
 
 /// The form with every axis uninspected, as whole lines of YAML.
 ///
@@ -73,19 +73,14 @@ pub fn without_comments(document: &Document, span: Span) -> String {
 }
 
 fn collect_scalars(node: &Node, spans: &mut Vec<Span>) {
-    match &node.value {
-        Value::Null => {}
-        Value::Scalar { .. } => spans.push(node.span.clone()),
-        Value::List(items) => {
-            for item in items {
-                collect_scalars(item, spans);
-            }
-        }
-        Value::Map(entries) => {
-            for entry in entries {
-                collect_scalars(&entry.value, spans);
-            }
-        }
+    if node.text().is_some() {
+        spans.push(node.span.clone());
+    }
+    for item in node.items().unwrap_or_default() {
+        collect_scalars(item, spans);
+    }
+    for entry in node.entries().unwrap_or_default() {
+        collect_scalars(&entry.value, spans);
     }
 }
 
