@@ -3,31 +3,33 @@
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::path::Path;
+use std::sync::Arc;
 
 use gix::ObjectId;
 use gix::objs::tree::EntryRef;
 use gix::objs::{CommitRefIter, Kind as ObjectKind, TreeRefIter};
+use gix::odb::pack::data::entry::Header;
 
-use super::failure::failure;
+use super::objects::Objects;
+use super::pack::{Pack, PackWriter};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::quote_for_message;
+use crate::model::file::File;
 use crate::syntax::paths;
 
-const MAX_BLOB: u64 = 256 << 20;
 /// A few trees that name each other many times over can stand for billions of paths.
 const MAX_PATHS: usize = 1_000_000;
 
-/// A commit, open for reading its files.
+/// A commit of a repository or of a seal, open for reading its files.
+#[derive(Clone)]
 pub struct Commit {
     pub id: ObjectId,
-    repository: gix::Repository,
-    location: PathBuf,
+    objects: Objects,
     tree: ObjectId,
     /// The folders that have been read, by their IDs.
-    trees: RefCell<HashMap<ObjectId, Rc<[Entry]>>>,
+    trees: RefCell<HashMap<ObjectId, Arc<[Entry]>>>,
 }
 
 /// A file, folder or submodule, as its folder lists it.
@@ -76,25 +78,67 @@ impl Commit {
         id: ObjectId,
         location: &Path,
     ) -> Outcome<Option<Self>> {
-        let header = repository
-            .try_find_header(id)
-            .map_err(|error| failure(location, "read a commit", &error))?;
-        if header.is_none_or(|header| header.kind() != ObjectKind::Commit) {
+        let objects = Objects::Repository {
+            repository: Box::new(repository),
+            location: location.to_owned(),
+        };
+        Self::among(objects, id)
+    }
+
+    /// The commit `id` of the pack that a seal keeps in `file`.
+    pub fn unseal(file: &File, id: &str) -> Outcome<Self> {
+        let id = ObjectId::from_hex(id.as_bytes()).map_err(|_| {
+            let message = format!("{} is not a commit ID", quote_for_message(id));
+            Finding::new(Code::SealMismatch, message, "give it in full").at(&file.path)
+        })?;
+
+        let pack = Arc::new(Pack::read(&file.path, file.bytes(), id.kind())?);
+        let commit = Self::among(Objects::Sealed(Arc::clone(&pack)), id)?;
+        commit.ok_or_else(|| pack.damaged("it lacks the reviewed commit"))
+    }
+
+    fn among(objects: Objects, id: ObjectId) -> Outcome<Option<Self>> {
+        if objects.kind_of(id)? != Some(ObjectKind::Commit) {
             return Ok(None);
         }
 
-        let mut commit = Self {
-            id,
-            repository,
-            location: location.to_owned(),
-            tree: id,
-            trees: RefCell::default(),
-        };
-        let bytes = commit.object(id, "the commit")?;
-        commit.tree = CommitRefIter::from_bytes(&bytes, id.kind())
+        let bytes = objects.read(id, "the commit")?;
+        let tree = CommitRefIter::from_bytes(&bytes, id.kind())
             .tree_id()
-            .map_err(|_| commit.damaged("the commit"))?;
-        Ok(Some(commit))
+            .map_err(|_| objects.damaged("the commit"))?;
+
+        Ok(Some(Self {
+            id,
+            objects,
+            tree,
+            trees: RefCell::default(),
+        }))
+    }
+
+    /// Whether it comes from a seal, which has neither its history nor its uncited files.
+    pub fn is_sealed(&self) -> bool {
+        matches!(self.objects, Objects::Sealed(_))
+    }
+
+    /// A pack of the commit and all of its folders, to which files can be added.
+    pub fn start_pack(&self) -> Outcome<PackWriter> {
+        let mut pack = PackWriter::new(self.id.kind());
+        let commit = self.objects.read(self.id, "the commit")?;
+        pack.add(Header::Commit, self.id, &commit)?;
+
+        let mut pending = vec![self.tree];
+        while let Some(id) = pending.pop() {
+            if pack.holds(id) {
+                continue;
+            }
+            let bytes = self.objects.read(id, "a folder")?;
+            pack.add(Header::Tree, id, &bytes)?;
+
+            let entries = self.parse_tree(&bytes)?;
+            let folders = entries.iter().filter(|entry| entry.kind == Kind::Folder);
+            pending.extend(folders.map(|folder| folder.id));
+        }
+        Ok(pack)
     }
 
     pub(super) fn tree_id(&self) -> ObjectId {
@@ -125,11 +169,11 @@ impl Commit {
     }
 
     /// What stands directly in a folder, sorted by name. Anything else has no children.
-    pub fn children(&self, entry: &Entry) -> Outcome<Rc<[Entry]>> {
+    pub fn children(&self, entry: &Entry) -> Outcome<Arc<[Entry]>> {
         if entry.kind == Kind::Folder {
             self.tree(entry.id)
         } else {
-            Ok(Rc::new([]))
+            Ok(Arc::new([]))
         }
     }
 
@@ -183,67 +227,38 @@ impl Commit {
 
     /// The bytes of a file, which messages call `path`.
     pub fn read(&self, file: &Entry, path: &str) -> Outcome<Vec<u8>> {
-        self.object(file.id, &quote_for_message(path))
+        self.objects.read(file.id, &quote_for_message(path))
+    }
+
+    /// Fails as [`Self::read`] would for a file whose bytes are not here, without reading them.
+    pub fn expect_bytes(&self, file: &Entry, path: &str) -> Outcome<()> {
+        match self.objects.kind_of(file.id)? {
+            Some(_) => Ok(()),
+            None => Err(self.objects.unavailable(&quote_for_message(path))),
+        }
     }
 
     /// The entries of a folder, sorted by name.
-    fn tree(&self, id: ObjectId) -> Outcome<Rc<[Entry]>> {
+    fn tree(&self, id: ObjectId) -> Outcome<Arc<[Entry]>> {
         if let Some(entries) = self.trees.borrow().get(&id) {
-            return Ok(Rc::clone(entries));
+            return Ok(Arc::clone(entries));
         }
 
-        let bytes = self.object(id, "a folder")?;
-        let mut entries: Vec<Entry> = Vec::new();
-        for entry in TreeRefIter::from_bytes(&bytes, id.kind()) {
-            entries.push(entry.map_err(|_| self.damaged("a folder"))?.into());
-        }
-        entries.sort_by(|a, b| a.name.cmp(&b.name));
-
-        let entries: Rc<[Entry]> = entries.into();
-        self.trees.borrow_mut().insert(id, Rc::clone(&entries));
+        let bytes = self.objects.read(id, "a folder")?;
+        let entries: Arc<[Entry]> = self.parse_tree(&bytes)?.into();
+        self.trees.borrow_mut().insert(id, Arc::clone(&entries));
         Ok(entries)
     }
 
-    /// The bytes of an object, which messages call `what`.
-    fn object(&self, id: ObjectId, what: &str) -> Outcome<Vec<u8>> {
-        let failed = |error: gix::Error| failure(&self.location, "read an object", &error);
-        let Some(header) = self.repository.try_find_header(id).map_err(failed)? else {
-            return Err(self.unavailable(what));
-        };
-        if header.size() > MAX_BLOB {
-            return Err(too_large(what));
+    fn parse_tree(&self, bytes: &[u8]) -> Outcome<Vec<Entry>> {
+        let mut entries: Vec<Entry> = Vec::new();
+        for entry in TreeRefIter::from_bytes(bytes, self.id.kind()) {
+            entries.push(entry.map_err(|_| self.objects.damaged("a folder"))?.into());
         }
 
-        let object = self.repository.find_object(id).map_err(failed)?.detach();
-        let hashed = gix::objs::compute_hash(id.kind(), object.kind, &object.data);
-        if hashed.is_ok_and(|hashed| hashed == id) {
-            Ok(object.data)
-        } else {
-            Err(self.damaged(what))
-        }
+        entries.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(entries)
     }
-
-    fn unavailable(&self, what: &str) -> Findings {
-        let location = quote_for_message(self.location.to_string_lossy());
-        let message = format!("{what} is unavailable: the clone at {location} lacks its object");
-        let help = "fetch what that shallow or partial clone lacks; `aas` itself never does";
-        Finding::new(Code::ObjectUnavailable, message, help).into()
-    }
-
-    fn damaged(&self, what: &str) -> Findings {
-        let location = quote_for_message(self.location.to_string_lossy());
-        let message =
-            format!("{what} is unavailable: its object in {location} does not match its ID");
-        let help = "the repository is damaged; clone it again";
-        Finding::new(Code::ObjectUnavailable, message, help).into()
-    }
-}
-
-fn too_large(what: &str) -> Findings {
-    let limit = MAX_BLOB >> 20;
-    let message = format!("{what} is past the limit of {limit} MiB for a cited file");
-    let help = "cite a smaller file, or analyse this one as a capture";
-    Finding::new(Code::LimitExceeded, message, help).into()
 }
 
 fn too_many_paths() -> Findings {

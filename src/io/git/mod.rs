@@ -4,6 +4,8 @@ mod ancestry;
 mod commit;
 mod failure;
 mod index;
+mod objects;
+mod pack;
 pub mod program;
 mod repository;
 mod status;
@@ -11,5 +13,6 @@ mod worktrees;
 
 pub use self::commit::{Commit, Entry, Kind};
 pub use self::index::Tracked;
+pub use self::pack::PackWriter;
 pub use self::repository::Repository;
 pub use self::status::Filters;
