@@ -1,4 +1,5 @@
-//! The example in `kb-fixtures/`, and the people around `aas` in the demo: the source's author and the analyst.
+//! The example in `kb-fixtures/`, and the people around `aas` in the demo: the source's author
+//! and the analyst.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,12 +10,15 @@ use crate::diagnostic::finding::{Finding, Outcome};
 use crate::io::disk;
 use crate::io::git::program::Git;
 use crate::io::knowledge_base::KnowledgeBase;
+use crate::model::digest::Digest;
 use crate::model::file::File;
 use crate::model::layout::DocumentKind;
 use crate::model::run_id::RunId;
 use crate::run::authoring::draft;
+use crate::run::authoring::tie::tie;
 use crate::run::state::Run;
 
+/// The agent that the example analyses.
 pub const SYSTEM: &str = "Almanac";
 const ORIGIN: &str = "https://example.org/almanac";
 /// Words that the review quotes, and what a careless analyst makes of them.
@@ -50,35 +54,15 @@ pub struct Example {
 }
 
 impl Example {
-    /// Makes the source and an empty repository in `folder`, which must be new or empty, or else in a temporary one.
+    /// Makes the source and an empty repository in `folder`, which must be new or empty, or else in
+    /// a temporary one.
     pub fn create(folder: Option<&Path>) -> Outcome<Self> {
-        let made = match folder {
-            Some(folder) => fs::create_dir_all(folder).and_then(|()| folder.canonicalize()),
-            None => tempfile::Builder::new()
-                .prefix("aas-demo-")
-                .tempdir()
-                .and_then(|folder| folder.keep().canonicalize()),
-        };
-        let folder = made.map_err(|error| {
-            disk::failure(
-                "make the folder",
-                folder.unwrap_or(&std::env::temp_dir()).display(),
-                &error,
-            )
-        })?;
-        if !disk::list(&folder, &folder.to_string_lossy())?.is_empty() {
-            return Err(Finding::new(
-                Code::AlreadyExists,
-                "this folder is not empty",
-                "name a new one, or none",
-            )
-            .at(folder.display())
-            .into());
-        }
+        let folder = empty_folder(folder)?;
         let example = Self {
             source: folder.join("almanac"),
             root: folder.join("base"),
         };
+
         for repository in [&example.source, &example.root] {
             Git::within(&folder)
                 .args(["init", "--quiet", "--initial-branch=main"])
@@ -88,49 +72,64 @@ impl Example {
         Git::within(&example.source)
             .args(["remote", "add", "origin", ORIGIN])
             .run()?;
-        SOURCE
-            .iter()
-            .try_for_each(|(path, content)| write(&example.source.join(path), content))?;
-        commit(&example.source, "Learn from failed commands").map(|()| example)
+
+        for (path, content) in SOURCE {
+            write(&example.source.join(path), content)?;
+        }
+        commit(&example.source, "Learn from failed commands")?;
+        Ok(example)
     }
 
     /// Adds a commit that changes a cited file, but nothing that is quoted.
     pub fn move_source_on(&self) -> Outcome<()> {
-        write(
-            &self.source.join("README.md"),
-            &format!("{README}\nThe lessons are plain text, so you can edit them.\n"),
-        )?;
+        let readme = format!("{README}\nThe lessons are plain text, so you can edit them.\n");
+        write(&self.source.join("README.md"), &readme)?;
         commit(&self.source, "Say that lessons can be edited")
     }
+}
+
+/// The real path of `wanted`, which is made if need be, or of a temporary folder that is kept.
+fn empty_folder(wanted: Option<&Path>) -> Outcome<PathBuf> {
+    let made = match wanted {
+        Some(folder) => fs::create_dir_all(folder).map(|()| folder.to_owned()),
+        None => tempfile::TempDir::with_prefix("aas-demo-").map(tempfile::TempDir::keep),
+    };
+    let folder = made.and_then(fs::canonicalize).map_err(|error| {
+        let place = wanted.map_or_else(std::env::temp_dir, Path::to_owned);
+        disk::failure("make the folder", place.display(), &error)
+    })?;
+
+    if !disk::list(&folder, &folder.to_string_lossy())?.is_empty() {
+        let message = "this folder is not empty";
+        let finding = Finding::new(Code::AlreadyExists, message, "name a new one, or none");
+        return Err(finding.at(folder.display()).into());
+    }
+    Ok(folder)
 }
 
 /// Commits everything under a made-up name, whatever the user has configured.
 pub fn commit(repository: &Path, message: &str) -> Outcome<()> {
     Git::within(repository).args(["add", "--all"]).run()?;
-    let identity = [
-        "-c",
-        "user.name=aas demo",
-        "-c",
-        "user.email=demo@example.invalid",
-        "-c",
-        "commit.gpgSign=false",
-    ];
     Git::within(repository)
-        .args(identity)
+        .args(["-c", "user.name=aas demo"])
+        .args(["-c", "user.email=demo@example.invalid"])
+        .args(["-c", "commit.gpgSign=false"])
         .args(["commit", "--quiet", "--allow-empty", "--message", message])
-        .run()
-        .map(drop)
+        .run()?;
+    Ok(())
 }
 
 fn write(path: &Path, content: &str) -> Outcome<()> {
-    let written = path
-        .parent()
-        .map_or(Ok(()), fs::create_dir_all)
-        .and_then(|()| fs::write(path, content));
-    written.map_err(|error| disk::failure("write the file", path.display(), &error))
+    let failed = |error| disk::failure("write the file", path.display(), &error);
+
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder).map_err(failed)?;
+    }
+    fs::write(path, content).map_err(failed)
 }
 
-/// Writes the four documents of a run, as finished drafts. `edit` sees each before the next pins it.
+/// Writes the four documents of a run, as finished drafts. `edit` sees each before the next pins
+/// it.
 pub fn write_analysis(
     base: &KnowledgeBase,
     id: &RunId,
@@ -140,21 +139,19 @@ pub fn write_analysis(
     let run = Run::read(&view, id)?.state;
     let mut variables = draft::variables(&view, &run)?;
     COMPARISON.clone_into(&mut variables.comparison);
+
     let mut pin = None;
     for kind in DocumentKind::ALL {
+        let path = id.document_path(kind);
         let mut text = variables.fill(analysis(kind));
         if let Some(document_type) = types::built_in(kind) {
-            text = draft::tie(
-                &*File::new(id.document_path(kind), text).document()?,
-                &run,
-                document_type,
-                kind,
-                pin,
-            )?;
+            let document = File::new(&path, text).document()?;
+            text = tie(&document, &run, document_type, kind, pin)?;
         }
+
         let text = edit(kind, text);
-        write(&base.root.join(id.document_path(kind)), &text)?;
-        pin = Some(File::new("", text).digest());
+        write(&base.root.join(path), &text)?;
+        pin = Some(Digest::of(text));
     }
     Ok(())
 }

@@ -4,42 +4,55 @@ use crate::check::chain::Chain;
 use crate::check::settings::Settings;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::io::knowledge_base::KnowledgeBase;
-use crate::model::layout::DocumentKind;
+use crate::io::view::View;
+use crate::model::layout::{DocumentKind, ReviewPath};
 use crate::model::run_id::RunId;
 use crate::run::publication_progress;
 use crate::run::publish::check_documents;
 use crate::run::state::Run;
 
-/// Checks one document, or all that are written so far, exactly as `publish` will. Returns which those were.
+/// Checks one document, or all that are written so far, exactly as `publish` will. Returns which
+/// those were, and what was found.
 pub fn check(
     base: &KnowledgeBase,
     id: &RunId,
     only: Option<DocumentKind>,
 ) -> Outcome<(Vec<DocumentKind>, Findings)> {
     let view = base.view();
-    let (run, settings) = (Run::read(&view, id)?, Settings::read(&view)?);
-    let destination = run
-        .state
-        .destination
-        .clone()
-        .or_else(|| publication_progress::destination(&view, &run.state));
-    let own = destination.as_ref().filter(|path| {
-        publication_progress::own_review(&view, path, id).is_ok_and(|review| review.is_some())
-    });
-    let candidate = id.document_path(DocumentKind::Review);
-    let review = own
-        .filter(|_| !view.exists(&candidate))
-        .map_or(candidate.as_str(), |path| path.as_str());
-    let chain = Chain::new(&view, &run.state, destination.as_ref(), review);
-    let written = || {
-        chain
-            .needed()
-            .iter()
-            .copied()
-            .filter(|kind| view.exists(&chain.path(*kind)))
-            .collect()
+    let run = Run::read(&view, id)?;
+    let settings = Settings::read(&view)?;
+
+    let destination = match &run.state.destination {
+        Some(recorded) => Some(recorded.clone()),
+        None => publication_progress::destination(&view, &run.state),
     };
-    let kinds: Vec<DocumentKind> = only.map_or_else(written, |kind| vec![kind]);
+    let review = review_location(&view, id, destination.as_ref());
+    let chain = Chain::new(&view, &run.state, destination.as_ref(), &review);
+
+    let kinds = match only {
+        Some(kind) => vec![kind],
+        None => written_so_far(&view, &chain),
+    };
     let (findings, _) = check_documents(&view, &run, &chain, &kinds, &settings.types);
     Ok((kinds, findings))
+}
+
+/// The candidate, or the run's published review once the candidate has been tidied away.
+fn review_location(view: &View<'_>, id: &RunId, destination: Option<&ReviewPath>) -> String {
+    let candidate = id.document_path(DocumentKind::Review);
+
+    if let Some(path) = destination
+        && !view.exists(&candidate)
+        && let Ok(Some(_)) = publication_progress::own_review(view, path, id)
+    {
+        return path.to_string();
+    }
+    candidate
+}
+
+fn written_so_far(view: &View<'_>, chain: &Chain<'_>) -> Vec<DocumentKind> {
+    let needed = chain.needed().iter().copied();
+    needed
+        .filter(|kind| view.exists(&chain.path(*kind)))
+        .collect()
 }

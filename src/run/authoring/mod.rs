@@ -2,5 +2,7 @@
 
 pub mod check;
 pub mod draft;
+mod ending;
 pub mod pin;
 pub mod template;
+pub mod tie;

@@ -1,7 +1,9 @@
-//! Moves a document's pin. It happens only when asked, because it says "I have looked at the change".
+//! Moves a document's pin. It happens only when asked, because it says "I have looked at the
+//! change".
+
+use std::rc::Rc;
 
 use serde::Serialize;
-use serde_json::json;
 
 use crate::check::chain::Chain;
 use crate::check::ties::{self, REPORT_PIN_LABEL, RESULT_PIN_KEY};
@@ -16,73 +18,101 @@ use crate::model::plan::Plan;
 use crate::model::run_id::RunId;
 use crate::run::publication_progress;
 use crate::run::state::Run;
+use crate::syntax::document::Document;
 use crate::syntax::yaml::edit;
 
+/// A pin that has been moved.
 #[derive(Serialize)]
 pub struct Moved {
+    /// The document that holds the pin.
     pub path: String,
+    /// The document before it.
     pub pinned: String,
     pub old: Option<String>,
     pub new: Digest,
 }
 
+/// A document's text with another pin, and the pin that it had.
+struct Repinned {
+    text: String,
+    old: Option<String>,
+}
+
+/// Makes the result or the review pin the document before it, as that is now.
 pub fn pin(base: &KnowledgeBase, id: &RunId, kind: DocumentKind) -> Outcome<Moved> {
-    let Some(earlier) = kind.pinned().filter(|_| kind != DocumentKind::Report) else {
-        let help = format!(
-            "a changed input needs a new report: move the old one away, then `aas draft {id} memory-report`"
-        );
-        return Err(Finding::new(
-            Code::Usage,
-            "only the pin of a `result` or a `review` can be moved",
-            help,
-        )
-        .into());
-    };
-    let (store, view) = (Store::lock(base)?, base.view());
+    let earlier = movable_pin_of(id, kind)?;
+    let store = Store::lock(base)?;
+
+    let view = base.view();
     let run = Run::read(&view, id)?;
     publication_progress::expect_open(&view, &run)?;
-    let chain = Chain::new(
-        &view,
-        &run.state,
-        None,
-        &id.document_path(DocumentKind::Review),
-    );
+
+    let candidate = id.document_path(DocumentKind::Review);
+    let chain = Chain::new(&view, &run.state, None, &candidate);
     if !chain.needed().contains(&earlier) || !chain.needed().contains(&kind) {
-        let message = format!(
-            "the result ends the run without a review, so there is no pin of the {} to move",
-            kind.name()
-        );
-        return Err(
-            Finding::new(Code::DocumentMissing, message, format!("aas publish {id}"))
-                .at(id.document_path(DocumentKind::Result))
-                .into(),
-        );
+        return Err(nothing_to_pin(id, kind).into());
     }
-    let (file, pinned) = (chain.require(kind)?, chain.require(earlier)?);
-    let (document, new) = (file.document()?, pinned.digest());
-    let (old, text) = if kind == DocumentKind::Result {
-        let line = ties::line(&document, REPORT_PIN_LABEL)?;
-        (
-            Some(line.value),
-            document.text.replaced(vec![(line.span, new.to_string())]),
-        )
-    } else {
-        (
-            document.value(RESULT_PIN_KEY),
-            edit::set(&document, &[(RESULT_PIN_KEY, json!(new))])?
-                .text
-                .content
-                .clone(),
-        )
+
+    let file = chain.require(kind)?;
+    let pinned = chain.require(earlier)?;
+    let document = file.document()?;
+    let repinned = match kind {
+        DocumentKind::Result => repin_result(&document, pinned.digest())?,
+        _ => repin_review(&document, pinned.digest())?,
     };
+
+    let rewritten = File::new(&file.path, repinned.text);
     store.apply(
         &base.root,
-        &Plan::writing(Some(file.clone()), File::new(&file.path, text)),
+        &Plan::writing(Some(Rc::clone(&file)), rewritten),
     )?;
     Ok(Moved {
         path: file.path.clone(),
         pinned: pinned.path.clone(),
-        old: old.map(str::to_owned),
-        new,
+        old: repinned.old,
+        new: pinned.digest(),
+    })
+}
+
+/// The document that `kind` pins, if that pin may be moved.
+fn movable_pin_of(id: &RunId, kind: DocumentKind) -> Outcome<DocumentKind> {
+    match kind {
+        DocumentKind::Result => Ok(DocumentKind::Report),
+        DocumentKind::Review => Ok(DocumentKind::Result),
+        DocumentKind::Input | DocumentKind::Report => {
+            let message = "only the pin of a `result` or a `review` can be moved";
+            let help = format!(
+                "a changed input needs a new report: move the old one away, then `aas draft {id} \
+                 memory-report`"
+            );
+            Err(Finding::new(Code::Usage, message, help).into())
+        }
+    }
+}
+
+fn nothing_to_pin(id: &RunId, kind: DocumentKind) -> Finding {
+    let message = format!(
+        "the result ends the run without a review, so there is no pin of the {} to move",
+        kind.name()
+    );
+    Finding::new(Code::DocumentMissing, message, format!("aas publish {id}"))
+        .at(id.document_path(DocumentKind::Result))
+}
+
+fn repin_result(result: &Document, report: Digest) -> Outcome<Repinned> {
+    let line = ties::line(result, REPORT_PIN_LABEL)?;
+
+    Ok(Repinned {
+        old: Some(line.value.to_owned()),
+        text: result.text.replaced(vec![(line.span, report.to_string())]),
+    })
+}
+
+fn repin_review(review: &Document, result: Digest) -> Outcome<Repinned> {
+    let edited = edit::set(review, &[(RESULT_PIN_KEY, result.to_string().into())])?;
+
+    Ok(Repinned {
+        old: review.value(RESULT_PIN_KEY).map(str::to_owned),
+        text: edited.text.content.clone(),
     })
 }

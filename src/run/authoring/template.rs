@@ -6,6 +6,7 @@ use crate::model::run_id::RunId;
 use crate::model::run_state::SourceRecord;
 use crate::syntax::yaml::edit::{double_quoted, scalar};
 
+/// The values that a template may name.
 pub struct Variables {
     values: Vec<(&'static str, String)>,
     /// Whole lines of YAML for `{{memory-comparison}}`.
@@ -13,10 +14,10 @@ pub struct Variables {
 }
 
 impl Variables {
+    /// What every template may say of its run.
     pub fn new(id: &RunId, system: &str, source: Option<&SourceRecord>) -> Self {
-        let (identity, revision) = source.map_or(("none", "none"), |source| {
-            (source.identity.as_str(), &source.revision)
-        });
+        let identity = source.map_or("none", |source| source.identity.as_str());
+        let revision = source.map_or("none", |source| &source.revision);
         let values = [
             ("run-id", id.as_str()),
             ("date", id.date()),
@@ -24,94 +25,119 @@ impl Variables {
             ("source", identity),
             ("revision", revision),
         ];
+
         Self {
             values: values.map(|(name, value)| (name, value.to_owned())).into(),
             comparison: String::new(),
         }
     }
 
+    /// With one more variable.
     pub fn with(mut self, name: &'static str, value: impl ToString) -> Self {
         self.values.push((name, value.to_string()));
         self
     }
 
-    /// A value stays text wherever it lands. A line or value in `<angle brackets>` becomes a placeholder.
+    /// A value stays text wherever it lands. A line or value in `<angle brackets>` becomes a
+    /// placeholder.
     pub fn fill(&self, template: &str) -> String {
-        let (mut filled, mut fences) = (
-            String::new(),
-            if template.starts_with("---") { 0 } else { 2 },
-        );
-        for line in template.lines() {
-            fences += usize::from(fences < 2 && line.trim_end() == "---");
-            match line.trim() {
-                "{{memory-comparison}}" => filled.push_str(&self.comparison),
-                _ if fences == 1 => filled.extend([&self.yaml_line(line), "\n"]),
-                bare => {
-                    let line = guidance(bare).unwrap_or_else(|| line.to_owned());
-                    filled.extend([
-                        &self.substitute(&line, |value| printable(value).into_owned()),
-                        "\n",
-                    ]);
-                }
+        let mut filled = String::new();
+        let mut in_front_matter = false;
+
+        for (index, line) in template.lines().enumerate() {
+            if line.trim_end() == "---" {
+                in_front_matter = index == 0;
             }
+
+            if line.trim() == "{{memory-comparison}}" {
+                filled += &self.comparison;
+                continue;
+            }
+            if in_front_matter {
+                filled += &self.yaml_line(line);
+            } else {
+                filled += &self.prose_line(line);
+            }
+            filled.push('\n');
         }
         filled
     }
 
+    fn prose_line(&self, line: &str) -> String {
+        let placeholder = guidance(line.trim());
+        let line = placeholder.as_deref().unwrap_or(line);
+        self.substitute(line, |value| printable(value).into_owned())
+    }
+
     fn yaml_line(&self, line: &str) -> String {
-        let whole_value = line.split_once(": ").and_then(|(key, value)| {
-            let value = value.trim();
-            let name = value
-                .strip_prefix("{{")
-                .and_then(|rest| rest.strip_suffix("}}"))
-                .filter(|name| !name.contains('}'));
+        if let Some((key, written)) = line.split_once(": ")
+            && let Some(value) = self.whole_value(written.trim())
+        {
+            return format!("{key}: {}", scalar(&value));
+        }
+
+        // A variable within a longer value stands between the template's own double quotes.
+        self.substitute(line, |value| {
+            let quoted = double_quoted(value);
+            quoted[1..quoted.len() - 1].to_owned()
+        })
+    }
+
+    /// The text of a YAML value that is nothing but one variable, or guidance.
+    fn whole_value(&self, written: &str) -> Option<String> {
+        let Some(name) = variable_name(written) else {
+            return guidance(written.trim_matches('"'));
+        };
+
+        Some(match self.get(name) {
+            Some(value) => value.to_owned(),
             // Braces would be read as a mapping, so an unknown variable becomes a placeholder.
-            let unknown =
-                |name: &str| format!("{OPENING}: {}}}}}", name.trim_start_matches("TODO:").trim());
-            let variable =
-                name.map(|name| self.get(name).map_or_else(|| unknown(name), str::to_owned));
-            Some(format!(
-                "{key}: {}",
-                scalar(&variable.or_else(|| guidance(value.trim_matches('"')))?)
-            ))
-        });
-        whole_value.unwrap_or_else(|| {
-            self.substitute(line, |value| {
-                let quoted = double_quoted(value);
-                quoted[1..quoted.len() - 1].to_owned()
-            })
+            None => placeholder(name.trim_start_matches("TODO:").trim()),
         })
     }
 
     fn get(&self, name: &str) -> Option<&str> {
-        self.values
-            .iter()
-            .find(|(known, _)| *known == name)
-            .map(|(_, value)| value.as_str())
+        let (_, value) = self.values.iter().find(|(known, _)| *known == name)?;
+        Some(value)
     }
 
     /// One pass, so that a value which looks like a variable is left as it is.
     fn substitute(&self, line: &str, escape: impl Fn(&str) -> String) -> String {
         let mut pieces = line.split("{{");
-        let first = pieces.next().unwrap_or_default().to_owned();
-        pieces.fold(first, |filled, piece| {
-            match piece
-                .split_once("}}")
-                .and_then(|(name, rest)| Some((self.get(name)?, rest)))
+        let mut filled = pieces.next().unwrap_or_default().to_owned();
+
+        for piece in pieces {
+            if let Some((name, rest)) = piece.split_once("}}")
+                && let Some(value) = self.get(name)
             {
-                Some((value, rest)) => filled + &escape(value) + rest,
-                None => filled + "{{" + piece,
+                filled.extend([&escape(value), rest]);
+            } else {
+                filled.extend(["{{", piece]);
             }
-        })
+        }
+        filled
     }
+}
+
+/// The mark that blocks publication until somebody has done what it says.
+pub fn placeholder(instruction: &str) -> String {
+    format!("{OPENING}: {instruction}}}}}")
+}
+
+/// The `name` of `{{name}}`.
+fn variable_name(text: &str) -> Option<&str> {
+    let name = text.strip_prefix("{{")?.strip_suffix("}}")?;
+    (!name.contains('}')).then_some(name)
 }
 
 /// `<Say what you found.>` as a placeholder. An HTML tag or comment is not one.
 fn guidance(text: &str) -> Option<String> {
     let words = text.strip_prefix('<')?.strip_suffix('>')?;
-    let is_prose = words.starts_with(char::is_alphabetic) && !words.contains(['<', '>', '=', '/']);
-    (is_prose && (words.contains(' ') || words.starts_with(char::is_uppercase)))
-        .then(|| format!("{OPENING}: {words}}}}}"))
+    let has_no_markup =
+        words.starts_with(char::is_alphabetic) && !words.contains(['<', '>', '=', '/']);
+    let reads_as_sentence = words.contains(' ') || words.starts_with(char::is_uppercase);
+
+    (has_no_markup && reads_as_sentence).then(|| placeholder(words))
 }
 
 #[cfg(test)]
@@ -120,12 +146,19 @@ mod tests {
 
     #[test]
     fn a_value_stays_text_wherever_it_lands() {
-        let variables = Variables::new(
-            &RunId::parse("AAS-2026-03-14-x-01").unwrap(),
-            "a \"{{date}}\"\nb",
-            None,
-        );
-        let filled = variables.fill("---\na: {{system}}\nb: \"of {{system}}\"\nc: <Your verdict>\nd: {{risk}}\n---\n# {{system}} {{other}}\n<Say why.>\n<details>\n");
+        let id = RunId::parse("AAS-2026-03-14-x-01").unwrap();
+        let variables = Variables::new(&id, "a \"{{date}}\"\nb", None);
+
+        let template = r#"---
+a: {{system}}
+b: "of {{system}}"
+c: <Your verdict>
+d: {{risk}}
+---
+# {{system}} {{other}}
+<Say why.>
+<details>
+"#;
         let expected = r#"---
 a: "a \"{{date}}\"\nb"
 b: "of a \"{{date}}\"\nb"
@@ -136,6 +169,6 @@ d: "{{TODO: risk}}"
 {{TODO: Say why.}}
 <details>
 "#;
-        assert_eq!(filled, expected);
+        assert_eq!(variables.fill(template), expected);
     }
 }

@@ -1,12 +1,12 @@
 use clap::Args;
-use serde_json::json;
+use serde::Serialize;
 
 use crate::cli::context::Context;
 use crate::cli::options::SupplyOptions;
 use crate::cli::render::json::inert;
-use crate::cli::report::Report;
+use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::Outcome;
-use crate::kb::attest::attest;
+use crate::kb::attest::{Statement, attest};
 use crate::run::arguments;
 
 /// Verify a review, then print an in-toto Statement about it and its retained result
@@ -26,7 +26,21 @@ impl Attest {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let base = context.base()?;
         let review = arguments::existing_review(&base, &context.cwd, &self.review)?;
-        let (statement, warnings) = attest(&base, &review, &self.supply.sources(context, &base)?)?;
-        Ok(Report::done(inert(&statement), json!({"statement": statement})).remarking(warnings))
+        let sources = self.supply.sources(context, &base)?;
+
+        let (statement, remarks) = attest(&base, &review, &sources)?;
+        Ok(Report::of(&Attested { statement }).remarking(remarks))
+    }
+}
+
+#[derive(Serialize)]
+struct Attested {
+    statement: Statement,
+}
+
+impl Answer for Attested {
+    /// The bare statement, which a signer can read.
+    fn text(&self) -> String {
+        inert(&serde_json::to_value(&self.statement).unwrap_or_default())
     }
 }

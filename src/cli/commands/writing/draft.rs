@@ -1,20 +1,22 @@
 use clap::Args;
-use serde_json::json;
+use serde::Serialize;
 
 use crate::cli::context::Context;
 use crate::cli::options::{self, RunArgument};
-use crate::cli::report::Report;
+use crate::cli::report::{Answer, Report};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::wording::counted;
 use crate::model::layout::DocumentKind;
+use crate::model::run_id::RunId;
 use crate::model::run_state::Disposition;
 use crate::run::authoring::draft::{DraftRequest, draft};
 
 /// Write a document's template, with every identity and pin filled in, and print its path
 ///
-/// Draft the four in order, and finish each before the next, because each pins the one before it. Every {{TODO: …}}
-/// in a draft says what belongs there, and blocks publication until it is replaced. Nothing is ever overwritten.
+/// Draft the four in order, and finish each before the next, because each pins the one before it.
+/// Every {{TODO: …}} in a draft says what belongs there, and blocks publication until it is
+/// replaced. Nothing is ever overwritten.
 #[derive(Args)]
 #[command(after_help = "Examples:
   aas draft $RUN memory-input
@@ -45,38 +47,60 @@ pub struct Draft {
 impl Draft {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
-        let wanted = match self.disposition.zip(self.reason.as_deref()) {
-            None => DraftRequest::Template(self.document),
-            Some((disposition, reason)) if self.document == DocumentKind::Result => {
-                DraftRequest::Ending(disposition, reason)
-            }
-            Some(_) => {
-                return Err(Finding::new(
-                    Code::Usage,
-                    "only a result has a disposition",
-                    "draft `result`",
-                )
-                .into());
-            }
-        };
-        let drafted = draft(&base, &id, &wanted)?;
-        let next = match drafted.placeholders {
-            0 => format!("Next: aas publish {id}\n"),
-            count => format!(
-                "Fill in its {}, then: aas check {id}\n",
-                counted(count, "placeholder")
-            ),
-        };
-        // The path is for an editor or a shell, so it has to work from where the caller stands.
+        let drafted = draft(&base, &id, &self.request()?)?;
+
         let is_at_root = std::env::current_dir().is_ok_and(|cwd| cwd == base.root);
-        let path = if is_at_root {
+        let path_for_caller = if is_at_root {
             drafted.path.clone()
         } else {
             base.root.join(&drafted.path).display().to_string()
         };
-        let data = json!({"path": drafted.path, "placeholders": drafted.placeholders});
-        Ok(Report::done(format!("{path}\n"), data)
-            .with_aside(next)
-            .remarking(drafted.notes))
+
+        let answer = DraftWritten {
+            path: drafted.path,
+            placeholders: drafted.placeholders,
+            path_for_caller,
+            run: id,
+        };
+        Ok(Report::of(&answer).remarking(drafted.notes))
+    }
+
+    fn request(&self) -> Outcome<DraftRequest<'_>> {
+        let (Some(disposition), Some(reason)) = (self.disposition, &self.reason) else {
+            return Ok(DraftRequest::Template(self.document));
+        };
+
+        if self.document != DocumentKind::Result {
+            let message = "only a result has a disposition";
+            return Err(Finding::new(Code::Usage, message, "draft `result`").into());
+        }
+        Ok(DraftRequest::Ending(disposition, reason))
+    }
+}
+
+#[derive(Serialize)]
+struct DraftWritten {
+    path: String,
+    placeholders: usize,
+    /// For an editor or a shell, so it has to work from where the caller stands.
+    #[serde(skip)]
+    path_for_caller: String,
+    #[serde(skip)]
+    run: RunId,
+}
+
+impl Answer for DraftWritten {
+    fn text(&self) -> String {
+        format!("{}\n", self.path_for_caller)
+    }
+
+    fn aside(&self) -> String {
+        let run = &self.run;
+        if self.placeholders == 0 {
+            return format!("Next: aas publish {run}\n");
+        }
+
+        let placeholders = counted(self.placeholders, "placeholder");
+        format!("Fill in its {placeholders}, then: aas check {run}\n")
     }
 }

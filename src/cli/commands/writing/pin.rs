@@ -1,19 +1,19 @@
 use clap::Args;
-use serde_json::json;
 
 use crate::cli::context::Context;
 use crate::cli::options::{self, RunArgument};
 use crate::cli::render::table::{or_dash, table};
-use crate::cli::report::Report;
+use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::Outcome;
 use crate::model::layout::DocumentKind;
-use crate::run::authoring::pin::pin;
+use crate::run::authoring::pin::{Moved, pin};
 use crate::syntax::paths;
 
 /// Move a document's pin to the one before it, as that is now
 ///
-/// The result pins the memory report, and the review pins the result. Moving a pin says that you have looked at the
-/// change and the document still holds. A report's pin never moves: a changed input needs a new report.
+/// The result pins the memory report, and the review pins the result. Moving a pin says that you
+/// have looked at the change and the document still holds. A report's pin never moves: a changed
+/// input needs a new report.
 #[derive(Args)]
 #[command(after_help = "Example:\n  aas pin $RUN result && aas pin $RUN review")]
 pub struct Pin {
@@ -29,17 +29,19 @@ impl Pin {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
         let moved = pin(&base, &id, self.document)?;
+        Ok(Report::of(&moved))
+    }
+}
+
+impl Answer for Moved {
+    fn text(&self) -> String {
+        let holder = paths::file_name(&self.path);
+        let pinned = paths::file_name(&self.pinned);
         let digests = table([
-            ["  old".to_owned(), or_dash(moved.old.as_ref())],
-            ["  new".to_owned(), moved.new.to_string()],
+            ["  old".to_owned(), or_dash(self.old.as_ref())],
+            ["  new".to_owned(), self.new.to_string()],
         ]);
-        Ok(Report::done(
-            format!(
-                "{} pins {}:\n{digests}",
-                paths::file_name(&moved.path),
-                paths::file_name(&moved.pinned)
-            ),
-            json!(moved),
-        ))
+
+        format!("{holder} pins {pinned}:\n{digests}")
     }
 }
