@@ -142,6 +142,9 @@ codes! {
         QuoteMisplaced = "quote-misplaced",
         ReviewRenamed = "review-renamed",
         ReviewGone = "review-gone",
+        ReviewDeleted = "review-deleted",
+        PublicFileIgnored = "public-file-ignored",
+        LayoutUnknown = "layout-unknown",
         Leftover = "leftover",
         ExtractorDiffers = "extractor-differs",
         CommitNotUpstream = "commit-not-upstream",
@@ -162,6 +165,7 @@ codes! {
         CaptureOnTrust = "capture-on-trust",
         CaptureNotSealed = "capture-not-sealed",
         SealLarge = "seal-large",
+        PublicationWithdrawn = "publication-withdrawn",
         UnitPassedOver = "unit-passed-over",
     }
 }
