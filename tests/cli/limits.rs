@@ -51,22 +51,22 @@ fn input_past_a_limit_is_refused_by_the_limits_name() {
 fn awkward_markdown_gets_a_short_verdict() {
     let run = Kb::new().start().written();
     let text = read(run.file("review-candidate.md"));
-    for awkward in [
-        ">".repeat(50_000),
-        "[".repeat(200_000),
-        "*a ".repeat(50_000),
-        format!("{} `gone.py:1`", "word ".repeat(200_000)),
+
+    // Only the last one says anything false.
+    for (awkward, code) in [
+        (">".repeat(50_000), 0),
+        ("[".repeat(200_000), 0),
+        ("*a ".repeat(50_000), 0),
+        (format!("{} `gone.py:1`", "word ".repeat(200_000)), 1),
     ] {
         put(
             run.file("review-candidate.md"),
             swap(&text, "SLOT", &awkward),
         );
+
         let output = run.aas("check", &["review"]);
-        assert!(
-            output.code <= 1 && output.stderr.len() < 2000,
-            "{}",
-            output.stderr
-        );
+        output.exits(code);
+        assert!(output.stderr.len() < 2000, "{}", output.stderr);
     }
 }
 

@@ -1,8 +1,11 @@
 //! Makes the store's system calls fail on demand, on this thread.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::io;
 
+use rustix::io::Errno;
+
+/// What happens at one of the store's calls.
 pub enum Fault {
     /// One call fails, and the store may clean up.
     Error,
@@ -15,38 +18,65 @@ pub enum Fault {
 struct Armed {
     calls_left: usize,
     fault: Fault,
-    struck: bool,
+    has_struck: bool,
 }
 
 thread_local! {
     static ARMED: RefCell<Option<Armed>> = const { RefCell::new(None) };
+    static UNSUPPORTED: Cell<Option<Errno>> = const { Cell::new(None) };
 }
 
-/// Runs `action` with `fault` at the store's call number `nth`, from 0. Also says whether that call was reached.
+/// Runs `action` with `fault` at the store's call number `nth`, from 0. Also says whether that call
+/// was reached.
 pub fn with<T>(fault: Fault, nth: usize, action: impl FnOnce() -> T) -> (T, bool) {
     ARMED.set(Some(Armed {
         calls_left: nth,
         fault,
-        struck: false,
+        has_struck: false,
     }));
     let value = action();
-    (value, ARMED.take().is_some_and(|armed| armed.struck))
+
+    let has_struck = ARMED.take().is_some_and(|armed| armed.has_struck);
+    (value, has_struck)
+}
+
+/// Runs `action` as if on a file system that answers every optional call with `error`, as network
+/// and FUSE file systems do.
+pub fn on_basic_file_system<T>(error: Errno, action: impl FnOnce() -> T) -> T {
+    UNSUPPORTED.set(Some(error));
+    let value = action();
+
+    UNSUPPORTED.set(None);
+    value
+}
+
+pub(super) fn refuse_optional_call() -> io::Result<()> {
+    match UNSUPPORTED.get() {
+        Some(error) => Err(error.into()),
+        None => Ok(()),
+    }
 }
 
 pub(super) fn strike() -> io::Result<()> {
     ARMED.with_borrow_mut(|armed| {
-        let Some(armed) = armed else { return Ok(()) };
+        let Some(armed) = armed else {
+            return Ok(());
+        };
         if armed.calls_left > 0 {
             armed.calls_left -= 1;
             return Ok(());
         }
-        match (&armed.fault, std::mem::replace(&mut armed.struck, true)) {
-            (Fault::Kill, _) | (Fault::Error, false) => {
-                return Err(io::ErrorKind::StorageFull.into());
+
+        let is_first_strike = !armed.has_struck;
+        armed.has_struck = true;
+        match &armed.fault {
+            Fault::Kill => Err(io::ErrorKind::StorageFull.into()),
+            Fault::Error if is_first_strike => Err(io::ErrorKind::StorageFull.into()),
+            Fault::Meanwhile(act) if is_first_strike => {
+                act();
+                Ok(())
             }
-            (Fault::Meanwhile(act), false) => act(),
-            _ => {}
+            Fault::Error | Fault::Meanwhile(_) => Ok(()),
         }
-        Ok(())
     })
 }
