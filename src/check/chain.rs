@@ -23,6 +23,7 @@ use crate::model::run_state::{Disposition, RunState, Status};
 use crate::source::tree::SourceTree;
 use crate::syntax::document::Document;
 
+/// One run's documents, wherever their bytes are at present.
 pub struct Chain<'a> {
     view: &'a View<'a>,
     run: &'a RunState,
@@ -32,6 +33,7 @@ pub struct Chain<'a> {
 }
 
 impl<'a> Chain<'a> {
+    /// `review` is the path from which the review's bytes are read.
     pub fn new(
         view: &'a View<'a>,
         run: &'a RunState,
@@ -50,6 +52,7 @@ impl<'a> Chain<'a> {
         self.destination
     }
 
+    /// Where a document's bytes are.
     pub fn path(&self, kind: DocumentKind) -> String {
         if kind == DocumentKind::Review {
             self.review.clone()
@@ -58,93 +61,224 @@ impl<'a> Chain<'a> {
         }
     }
 
+    /// A document's file, which has to be there.
     pub fn require(&self, kind: DocumentKind) -> Outcome<Rc<File>> {
-        self.view
-            .require(&self.path(kind), || match self.run.status {
-                Status::Running => format!("write it: aas draft {} {}", self.run.id, kind.name()),
-                _ => "put it back from Git or a backup".to_owned(),
-            })
+        let help = || match self.run.status {
+            Status::Running => format!("write it: aas draft {} {}", self.run.id, kind.name()),
+            _ => "put it back from Git or a backup".to_owned(),
+        };
+        self.view.require(&self.path(kind), help)
     }
 
+    /// `None` if the document is missing, or does not parse.
     pub fn document(&self, kind: DocumentKind) -> Option<Rc<Document>> {
-        self.require(kind).and_then(|file| file.document()).ok()
+        self.require(kind).ok()?.document().ok()
     }
 
     /// Why the result says that there is to be no review, if it does.
     pub fn unpublished(&self) -> Option<Disposition> {
-        Disposition::parse(
-            self.document(DocumentKind::Result)?
-                .value("result-disposition")?,
-        )
+        let result = self.document(DocumentKind::Result)?;
+        Disposition::parse(result.value("result-disposition")?)
     }
 
     /// The documents that completion needs, which the result decides.
     pub fn needed(&self) -> &'static [DocumentKind] {
-        let names_report = |result: Rc<Document>| {
-            ties::line(&result, REPORT_LABEL).is_ok_and(|line| !ties::is_not_applicable(&line))
-        };
-        match self.unpublished() {
-            None => &DocumentKind::ALL,
-            Some(_)
-                if self
-                    .document(DocumentKind::Result)
-                    .is_some_and(names_report) =>
-            {
-                &DocumentKind::ALL[..3]
-            }
-            Some(_) => &[DocumentKind::Result],
+        if self.unpublished().is_none() {
+            &DocumentKind::ALL
+        } else if self.result_names_a_report() {
+            &[
+                DocumentKind::Input,
+                DocumentKind::Report,
+                DocumentKind::Result,
+            ]
+        } else {
+            &[DocumentKind::Result]
         }
     }
 
-    /// Checks that each of `kinds` is there, names this run and its source, and pins the one before it.
+    fn result_names_a_report(&self) -> bool {
+        let Some(result) = self.document(DocumentKind::Result) else {
+            return false;
+        };
+        ties::line(&result, REPORT_LABEL).is_ok_and(|line| !ties::is_not_applicable(&line))
+    }
+
+    /// Checks that each of `kinds` is there, names this run and its source, and pins the one before
+    /// it.
     pub fn ties(&self, kinds: &[DocumentKind]) -> Findings {
         let mut findings = Findings::default();
+
         for kind in kinds.iter().copied() {
             let Some(file) = findings.ok_or_record(self.require(kind)) else {
                 continue;
             };
-            let document = if kind == DocumentKind::Input {
-                None
-            } else {
-                findings.ok_or_record(file.document())
+            let check = match kind {
+                // The input is free text, which only has to be there.
+                DocumentKind::Input => continue,
+                DocumentKind::Report => Self::report,
+                DocumentKind::Result => Self::result,
+                DocumentKind::Review => Self::review,
             };
-            match (kind, document) {
-                (DocumentKind::Report, Some(report)) => self.report(&report, &mut findings),
-                (DocumentKind::Result, Some(result)) => self.result(&result, &mut findings),
-                (DocumentKind::Review, Some(review)) => self.review(&review, &mut findings),
-                _ => {}
+            if let Some(document) = findings.ok_or_record(file.document()) {
+                check(self, &document, &mut findings);
             }
         }
         findings
     }
 
-    fn source_keys(
-        &self,
-        document: &Document,
-        identity_key: Option<&str>,
-        revision_key: &str,
-        findings: &mut Findings,
-    ) {
-        let Some(source) = &self.run.source else {
-            let finding = Finding::new(
-                Code::SourceNotFrozen,
-                "this document is about a source, but the run has frozen none",
-                format!("aas freeze {} --git <path or URL>", self.run.id),
-            );
-            return findings.push(document.at_key(revision_key, finding));
-        };
-        findings.add(identity_key.and_then(|key| {
-            ties::key(document, key, source.identity.as_str(), "the frozen source")
-        }));
-        findings.add(ties::key(
-            document,
-            revision_key,
-            &source.revision,
-            "the frozen revision",
-        ));
+    fn report(&self, report: &Document, findings: &mut Findings) {
+        let id = &self.run.id;
+        findings.add(ties::key(report, "analysis-run", id.as_str(), "this run"));
+        findings.add(self.source_identity(report));
+        findings.add(self.source_revision(report, "reviewed-boundary"));
+
+        let stale = self.pin(DocumentKind::Report, report.value(INPUT_PIN_KEY), findings);
+        findings.add(stale.map(|finding| report.at_key(INPUT_PIN_KEY, finding)));
+        findings.add(self.report_status(report));
     }
 
-    /// Compares the pin that `holder` has with the document before it. The caller gives the finding its place.
+    /// A review needs a complete report. A result without one may rest on a blocked report.
+    fn report_status(&self, report: &Document) -> Option<Finding> {
+        const KEY: &str = "report-status";
+        let status = report.value(KEY).unwrap_or("missing");
+        if status == "complete" || (status == "blocked" && self.unpublished().is_some()) {
+            return None;
+        }
+
+        let message = format!(
+            "`{KEY}` is {}, but a review needs a `complete` report",
+            quote_for_message(status)
+        );
+        let help = format!(
+            "finish the report, or end the run without a review: \
+             aas draft {} result --disposition blocked --reason TEXT",
+            self.run.id
+        );
+        let finding = Finding::new(Code::ReportIncomplete, message, help);
+        Some(report.at_key(KEY, finding.comparing("complete", status)))
+    }
+
+    fn result(&self, result: &Document, findings: &mut Findings) {
+        let RunState { id, system, .. } = self.run;
+        findings.add(ties::key(result, "run-id", id.as_str(), "this run"));
+        findings.add(ties::key(result, "system", system, "the run's system"));
+        findings.add(self.disposition(result));
+        if self.unpublished().is_none() || result.value("reviewed-boundary").is_some() {
+            findings.add(self.source_revision(result, "reviewed-boundary"));
+        }
+
+        let state = id.file(layout::STATE);
+        findings.ok_or_record(ties::expect_line(
+            result,
+            STATE_LABEL,
+            &state,
+            "this run's state",
+        ));
+        findings.ok_or_record(self.review_line(result));
+        self.report_lines(result, findings);
+    }
+
+    fn disposition(&self, result: &Document) -> Option<Finding> {
+        const KEY: &str = "result-disposition";
+        if let Some(recorded) = self.run.status.disposition() {
+            return ties::key(result, KEY, recorded, "the run's");
+        }
+
+        let disposition = result.value(KEY);
+        if disposition == Some("complete") || self.unpublished().is_some() {
+            return None;
+        }
+        let message = format!(
+            "`{KEY}` is {}, but must be `complete`, `blocked` or `out-of-scope`",
+            disposition.map_or("missing".to_owned(), quote_for_message)
+        );
+        Some(result.at_key(
+            KEY,
+            Finding::new(Code::Schema, message, "choose one of those"),
+        ))
+    }
+
+    /// The line of the result that names its review.
+    fn review_line(&self, result: &Document) -> Outcome<()> {
+        if self.unpublished().is_some() {
+            let whose = "for a result without a review it";
+            return ties::expect_line(result, REVIEW_LABEL, NOT_APPLICABLE, whose);
+        }
+
+        match self.destination {
+            Some(path) => ties::expect_line(
+                result,
+                REVIEW_LABEL,
+                path.as_str(),
+                "this run's destination",
+            ),
+            None => ties::line(result, REVIEW_LABEL).map(drop),
+        }
+    }
+
+    /// The two lines of the result that name its report, and pin it.
+    fn report_lines(&self, result: &Document, findings: &mut Findings) {
+        if !self.needed().contains(&DocumentKind::Report) {
+            let whose = "for a result without a report it";
+            findings.ok_or_record(ties::line(result, REPORT_LABEL));
+            findings.ok_or_record(ties::expect_line(
+                result,
+                REPORT_PIN_LABEL,
+                NOT_APPLICABLE,
+                whose,
+            ));
+            return;
+        }
+
+        let report = self.path(DocumentKind::Report);
+        findings.ok_or_record(ties::expect_line(
+            result,
+            REPORT_LABEL,
+            &report,
+            "this run's report",
+        ));
+
+        if let Some(line) = findings.ok_or_record(ties::line(result, REPORT_PIN_LABEL)) {
+            let stale = self.pin(DocumentKind::Result, Some(line.value), findings);
+            findings.add(stale.map(|finding| result.text.locate(line.span, finding)));
+        }
+    }
+
+    fn review(&self, review: &Document, findings: &mut Findings) {
+        let id = &self.run.id;
+        let retained = id.retained();
+        let keys = [
+            ("generated-by", GENERATOR, "the mark of a generated review"),
+            ("analysis-run", id.as_str(), "this run"),
+            ("analysis-result", &retained, "this run's retained result"),
+        ];
+        for (key, expected, whose) in keys {
+            findings.add(ties::key(review, key, expected, whose));
+        }
+        findings.add(self.source_identity(review));
+        findings.add(self.source_revision(review, "reviewed-revision"));
+
+        let stale = self.pin(DocumentKind::Review, review.value(RESULT_PIN_KEY), findings);
+        findings.add(stale.map(|finding| review.at_key(RESULT_PIN_KEY, finding)));
+    }
+
+    /// A run without a source gets its finding from [`Self::source_revision`].
+    fn source_identity(&self, document: &Document) -> Option<Finding> {
+        let identity = self.run.source.as_ref()?.identity.as_str();
+        ties::key(document, "source-identity", identity, "the frozen source")
+    }
+
+    fn source_revision(&self, document: &Document, key: &str) -> Option<Finding> {
+        let Some(source) = &self.run.source else {
+            let message = "this document is about a source, but the run has frozen none";
+            let help = format!("aas freeze {} --git <path or URL>", self.run.id);
+            return Some(document.at_key(key, Finding::new(Code::SourceNotFrozen, message, help)));
+        };
+        ties::key(document, key, &source.revision, "the frozen revision")
+    }
+
+    /// Compares the pin that `holder` has with the document before it. The caller gives the finding
+    /// its place.
     fn pin(
         &self,
         holder: DocumentKind,
@@ -152,156 +286,26 @@ impl<'a> Chain<'a> {
         findings: &mut Findings,
     ) -> Option<Finding> {
         let file = findings.ok_or_record(self.require(holder.pinned()?))?;
+
         let id = &self.run.id;
-        let help = match (&self.run.status, holder) {
-            (Status::Running, DocumentKind::Report) => format!(
-                "a report answers one exact input: undo the change to the input, or move the report away and write a new one with `aas draft {id} memory-report`"
-            ),
-            (Status::Running, _) => {
-                format!(
-                    "see that the {0} still holds for the changed document, then: aas pin {id} {0}",
-                    holder.name()
-                )
-            }
-            _ => "the run has ended, so put the pinned bytes back".to_owned(),
+        let name = holder.name();
+        let help = if self.run.status != Status::Running {
+            "the run has ended, so put the pinned bytes back".to_owned()
+        } else if holder == DocumentKind::Report {
+            format!(
+                "a report answers one exact input: undo the change to the input, or move the \
+                 report away and write a new one with `aas draft {id} memory-report`"
+            )
+        } else {
+            format!(
+                "see that the {name} still holds for the changed document, then: aas pin {id} {name}"
+            )
         };
-        ties::pin(&format!("the {}", holder.name()), pinned, &file, &help)
+        ties::pin(&format!("the {name}"), pinned, &file, &help)
     }
 
-    fn report(&self, report: &Document, findings: &mut Findings) {
-        findings.add(ties::key(
-            report,
-            "analysis-run",
-            self.run.id.as_str(),
-            "this run",
-        ));
-        self.source_keys(
-            report,
-            Some("source-identity"),
-            "reviewed-boundary",
-            findings,
-        );
-        let stale = self.pin(DocumentKind::Report, report.value(INPUT_PIN_KEY), findings);
-        findings.add(stale.map(|finding| report.at_key(INPUT_PIN_KEY, finding)));
-        let status = report.value("report-status").unwrap_or("missing");
-        if status != "complete" && (status != "blocked" || self.unpublished().is_none()) {
-            let message = format!(
-                "`report-status` is {}, but a review needs a `complete` report",
-                quote_for_message(status)
-            );
-            let help = format!(
-                "finish the report, or end the run without a review: aas draft {} result --disposition blocked --reason TEXT",
-                self.run.id
-            );
-            findings.push(report.at_key(
-                "report-status",
-                Finding::new(Code::ReportIncomplete, message, help).comparing("complete", status),
-            ));
-        }
-    }
-
-    fn result(&self, result: &Document, findings: &mut Findings) {
-        let (id, is_published) = (&self.run.id, self.unpublished().is_none());
-        findings.add(ties::key(result, "run-id", id.as_str(), "this run"));
-        findings.add(ties::key(
-            result,
-            "system",
-            &self.run.system,
-            "the run's system",
-        ));
-        findings.add(self.disposition(result));
-        if is_published || result.value("reviewed-boundary").is_some() {
-            self.source_keys(result, None, "reviewed-boundary", findings);
-        }
-        findings.ok_or_record(ties::expect_line(
-            result,
-            STATE_LABEL,
-            &id.file(layout::STATE),
-            "this run's state",
-        ));
-        findings.ok_or_record(match self.destination {
-            _ if !is_published => ties::expect_line(
-                result,
-                REVIEW_LABEL,
-                NOT_APPLICABLE,
-                "for a result without a review it",
-            ),
-            Some(destination) => ties::expect_line(
-                result,
-                REVIEW_LABEL,
-                destination.as_str(),
-                "this run's destination",
-            ),
-            None => ties::line(result, REVIEW_LABEL).map(drop),
-        });
-        if !self.needed().contains(&DocumentKind::Report) {
-            findings.ok_or_record(ties::line(result, REPORT_LABEL));
-            findings.ok_or_record(ties::expect_line(
-                result,
-                REPORT_PIN_LABEL,
-                NOT_APPLICABLE,
-                "for a result without a report it",
-            ));
-            return;
-        }
-        findings.ok_or_record(ties::expect_line(
-            result,
-            REPORT_LABEL,
-            &id.document_path(DocumentKind::Report),
-            "this run's report",
-        ));
-        if let Some(line) = findings.ok_or_record(ties::line(result, REPORT_PIN_LABEL)) {
-            let stale = self.pin(DocumentKind::Result, Some(line.value), findings);
-            findings.add(stale.map(|finding| result.text.locate(line.span, finding)));
-        }
-    }
-
-    fn disposition(&self, result: &Document) -> Option<Finding> {
-        const KEY: &str = "result-disposition";
-        match self.run.status.disposition() {
-            Some(recorded) => ties::key(result, KEY, recorded, "the run's"),
-            None if self.unpublished().is_some() || result.value(KEY) == Some("complete") => None,
-            None => {
-                let message = format!(
-                    "`{KEY}` is {}, but must be `complete`, `blocked` or `out-of-scope`",
-                    result
-                        .value(KEY)
-                        .map_or("missing".to_owned(), quote_for_message)
-                );
-                Some(result.at_key(
-                    KEY,
-                    Finding::new(Code::Schema, message, "choose one of those"),
-                ))
-            }
-        }
-    }
-
-    fn review(&self, review: &Document, findings: &mut Findings) {
-        let id = &self.run.id;
-        findings.add(ties::key(
-            review,
-            "generated-by",
-            GENERATOR,
-            "the mark of a generated review",
-        ));
-        findings.add(ties::key(review, "analysis-run", id.as_str(), "this run"));
-        findings.add(ties::key(
-            review,
-            "analysis-result",
-            &id.retained(),
-            "this run's retained result",
-        ));
-        self.source_keys(
-            review,
-            Some("source-identity"),
-            "reviewed-revision",
-            findings,
-        );
-        let stale = self.pin(DocumentKind::Review, review.value(RESULT_PIN_KEY), findings);
-        findings.add(stale.map(|finding| review.at_key(RESULT_PIN_KEY, finding)));
-    }
-
-    /// Checks the types, links and evidence of those of `kinds` that can be read, each where it will stand in `future`.
+    /// Checks the types, links and evidence of those of `kinds` that can be read, each where it
+    /// will stand in `future`.
     pub fn content(
         &self,
         future: &View<'_>,
@@ -309,41 +313,43 @@ impl<'a> Chain<'a> {
         types: &Types,
         tree: &SourceTree,
     ) -> Checked {
-        let placed = |kind: DocumentKind| {
-            let (file, document) = (self.require(kind).ok()?, self.document(kind)?);
-            let stands_at = match (kind, self.destination) {
-                (DocumentKind::Result, _) if self.unpublished().is_none() => self.run.id.retained(),
-                (DocumentKind::Review, Some(destination)) => destination.to_string(),
-                (DocumentKind::Review, None) => self.run.id.default_review().to_string(),
-                _ => self.path(kind),
-            };
-            let document_type = if self.run.status == Status::Running {
-                types.of(kind)
-            } else {
-                types.of_published(kind, &document)
-            };
-            Some(Placed {
-                kind,
-                file,
-                document,
-                stands_at,
-                document_type,
-            })
-        };
         let documents: Vec<Placed<'_>> = kinds
             .iter()
-            .copied()
-            .filter(|kind| *kind != DocumentKind::Input)
-            .filter_map(placed)
+            .filter(|kind| **kind != DocumentKind::Input)
+            .filter_map(|kind| self.placed(*kind, types))
             .collect();
         let mut checked = content::check(future, &self.run.id, &documents, tree);
-        if let Some(input) = self
-            .require(DocumentKind::Input)
-            .ok()
-            .filter(|_| kinds.contains(&DocumentKind::Input))
+
+        if kinds.contains(&DocumentKind::Input)
+            && let Ok(input) = self.require(DocumentKind::Input)
         {
             checked.form.add(placeholders::check(&input));
         }
         checked
+    }
+
+    fn placed<'t>(&self, kind: DocumentKind, types: &'t Types) -> Option<Placed<'t>> {
+        let file = self.require(kind).ok()?;
+        let document = file.document().ok()?;
+
+        let stands_at = match (kind, self.destination) {
+            (DocumentKind::Result, _) if self.unpublished().is_none() => self.run.id.retained(),
+            (DocumentKind::Review, Some(destination)) => destination.to_string(),
+            (DocumentKind::Review, None) => self.run.id.default_review().to_string(),
+            _ => self.path(kind),
+        };
+        let document_type = if self.run.status == Status::Running {
+            types.of(kind)
+        } else {
+            types.of_published(kind, &document)
+        };
+
+        Some(Placed {
+            kind,
+            file,
+            document,
+            stands_at,
+            document_type,
+        })
     }
 }

@@ -10,45 +10,39 @@ use crate::syntax::identity::Identity;
 use crate::syntax::paths;
 use crate::syntax::revision::is_same_revision;
 
+// The labels of the lines under a result's Run identity.
 pub const STATE_LABEL: &str = "Run state";
 pub const REVIEW_LABEL: &str = "Generated review";
 pub const REPORT_LABEL: &str = "Memory analysis report";
 pub const REPORT_PIN_LABEL: &str = "Memory analysis report SHA-256";
+/// What such a line says where there is nothing to name.
 pub const NOT_APPLICABLE: &str = "not applicable";
 
+/// The key with which a report pins the memory input.
 pub const INPUT_PIN_KEY: &str = "canonical-register-sha256";
+/// The key with which a review pins the result.
 pub const RESULT_PIN_KEY: &str = "analysis-result-sha256";
 
-/// `whose` completes "but … is": "the run's ID", say.
-fn mismatch(name: &str, actual: Option<&str>, expected: &str, whose: &str) -> Finding {
-    let message = format!(
-        "`{name}` is {}, but {whose} is {}",
-        actual.map_or("missing".to_owned(), quote_for_message),
-        quote_for_message(expected)
-    );
-    let help = format!(
-        "set it to {}, if the document is really about that",
-        quote_for_message(expected)
-    );
-    Finding::new(Code::IdentityMismatch, message, help)
-        .comparing(expected, actual.unwrap_or("missing"))
-}
-
+/// A finding unless `key` has the `expected` value. `whose` completes "but … is": "this run", say.
 pub fn key(document: &Document, key: &str, expected: &str, whose: &str) -> Option<Finding> {
-    let actual = document.value(key);
-    if actual.is_some_and(|actual| without_credentials(actual) != actual) {
-        let finding = Finding::new(
-            Code::Credential,
-            format!("`{key}` holds credentials"),
-            format!("set it to {}", quote_for_message(expected)),
-        );
-        return Some(document.at_key(key, finding));
+    let Some(actual) = document.value(key) else {
+        return Some(document.at_key(key, mismatch(key, None, expected, whose)));
+    };
+
+    if without_credentials(actual) != actual {
+        let message = format!("`{key}` holds credentials");
+        let help = format!("set it to {}", quote_for_message(expected));
+        return Some(document.at_key(key, Finding::new(Code::Credential, message, help)));
     }
-    let agrees = actual.is_some_and(|actual| match key {
+
+    let agrees = match key {
         "source-identity" => Identity::new(actual) == Identity::new(expected),
         _ => is_same_revision(actual, expected),
-    });
-    (!agrees).then(|| document.at_key(key, mismatch(key, actual, expected, whose)))
+    };
+    if agrees {
+        return None;
+    }
+    Some(document.at_key(key, mismatch(key, Some(actual), expected, whose)))
 }
 
 /// The one line of a result's Run identity that has this label.
@@ -56,67 +50,67 @@ pub fn line<'a>(result: &'a Document, label: &str) -> Outcome<Labelled<'a>> {
     let section = result
         .section("Run identity")
         .unwrap_or(result.body.clone());
-    let refuse = |span, problem: &str, help: String| {
-        Err(result
-            .text
-            .locate(
-                span,
-                Finding::new(
-                    Code::IdentityMismatch,
-                    format!("Run identity {problem} `{label}` line"),
-                    help,
-                ),
-            )
-            .into())
+    let refuse = |span, problem: &str, help: &str| {
+        let message = format!("Run identity {problem} `{label}` line");
+        let finding = Finding::new(Code::IdentityMismatch, message, help);
+        Err(result.text.locate(span, finding).into())
     };
+
     match &result.labelled(section.clone(), label)[..] {
         [line] => Ok(line.clone()),
-        [] => refuse(
-            section.start.saturating_sub(1)..section.start,
-            "has no",
-            format!("add a line `**{label}:** <value>` under `## Run identity`"),
-        ),
-        [_, second, ..] => refuse(
-            second.span.clone(),
-            "has more than one",
-            "keep one".to_owned(),
-        ),
+        [] => {
+            let heading_end = section.start.saturating_sub(1)..section.start;
+            let help = format!("add a line `**{label}:** <value>` under `## Run identity`");
+            refuse(heading_end, "has no", &help)
+        }
+        [_, second, ..] => refuse(second.span.clone(), "has more than one", "keep one"),
     }
 }
 
+/// Whether the line says that there is nothing to name, however it is spelt.
 pub fn is_not_applicable(line: &Labelled<'_>) -> bool {
     line.value
         .trim_end_matches('.')
         .eq_ignore_ascii_case(NOT_APPLICABLE)
 }
 
+/// Like [`key`], for a line of a result's Run identity.
 pub fn expect_line(result: &Document, label: &str, expected: &str, whose: &str) -> Outcome<()> {
     let line = line(result, label)?;
     if line.value == expected || (expected == NOT_APPLICABLE && is_not_applicable(&line)) {
         return Ok(());
     }
-    Err(result
-        .text
-        .locate(
-            line.span,
-            mismatch(label, Some(line.value), expected, whose),
-        )
-        .into())
+
+    let finding = mismatch(label, Some(line.value), expected, whose);
+    Err(result.text.locate(line.span, finding).into())
 }
 
 /// Compares a pin with the file that it pins. The caller gives the finding its place.
 pub fn pin(holder: &str, pinned: Option<&str>, file: &File, help: &str) -> Option<Finding> {
-    let (actual, digest) = (file.digest(), pinned.and_then(Digest::parse));
+    let actual = file.digest();
+    let digest = pinned.and_then(Digest::parse);
     if digest == Some(actual) {
         return None;
     }
-    let cause = digest
-        .and_then(|digest| file.drift_from(digest))
-        .map_or_else(String::new, |drift| format!("; {drift}"));
-    let (name, pinned) = (paths::file_name(&file.path), pinned.unwrap_or("nothing"));
-    let message = format!(
-        "{holder} pins {name} as {}, but its digest is `{actual}`{cause}",
+
+    let pinned = pinned.unwrap_or("nothing");
+    let mut message = format!(
+        "{holder} pins {} as {}, but its digest is `{actual}`",
+        paths::file_name(&file.path),
         quote_for_message(pinned)
     );
+    if let Some(drift) = digest.and_then(|digest| file.drift_from(digest)) {
+        message += &format!("; {drift}");
+    }
     Some(Finding::new(Code::PinMismatch, message, help).comparing(pinned, actual))
+}
+
+fn mismatch(name: &str, actual: Option<&str>, expected: &str, whose: &str) -> Finding {
+    let shown_expected = quote_for_message(expected);
+    let shown_actual = actual.map_or("missing".to_owned(), quote_for_message);
+
+    let message = format!("`{name}` is {shown_actual}, but {whose} is {shown_expected}");
+    let help = format!("set it to {shown_expected}, if the document is really about that");
+    Finding::new(Code::IdentityMismatch, message, help)
+        .comparing(expected, actual.unwrap_or("missing"))
 }

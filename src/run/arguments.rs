@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use crate::diagnostic::code::Code;
-use crate::diagnostic::finding::{Finding, Outcome};
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::quote_for_message;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::progress::Progress;
@@ -15,131 +15,133 @@ use crate::syntax::paths;
 
 /// `path` from `cwd`, free of `..` and of symlinks in its folders, as far as those exist.
 pub fn absolute(cwd: &Path, path: impl AsRef<Path>) -> PathBuf {
-    let real = |path: PathBuf| path.canonicalize().unwrap_or(path);
-    let follow = |so_far: PathBuf, step: Component<'_>| match step {
-        Component::ParentDir => real(so_far)
-            .parent()
-            .map_or_else(|| "/".into(), Path::to_owned),
-        _ => real(so_far).join(step),
-    };
-    cwd.join(path).components().fold(PathBuf::new(), follow)
+    let mut resolved = PathBuf::new();
+
+    for component in cwd.join(path).components() {
+        if let Ok(real) = resolved.canonicalize() {
+            resolved = real;
+        }
+
+        if component == Component::ParentDir {
+            resolved.pop();
+        } else {
+            resolved.push(component);
+        }
+    }
+    resolved
 }
 
 /// The run that a folder or a `run-state.md` belongs to, with the root above it.
 fn run_at(cwd: &Path, argument: &str) -> Option<(PathBuf, RunId)> {
-    let path = absolute(cwd, argument);
-    let folder = if path.ends_with(layout::STATE) {
-        path.parent()?
-    } else {
-        &path
-    };
-    let root = folder
-        .parent()
-        .filter(|runs| runs.ends_with(RUNS))?
-        .ancestors()
-        .nth(RUNS.split('/').count())?;
-    Some((
-        root.to_owned(),
-        RunId::parse(folder.file_name()?.to_str()?)?,
-    ))
+    let mut folder = absolute(cwd, argument);
+    if folder.ends_with(layout::STATE) {
+        folder.pop();
+    }
+    let id = RunId::parse(folder.file_name()?.to_str()?)?;
+
+    let runs = folder.parent()?;
+    if !runs.ends_with(RUNS) {
+        return None;
+    }
+    let root = runs.ancestors().nth(RUNS.split('/').count())?;
+    Some((root.to_owned(), id))
 }
 
+/// Whether the argument means a run, for a command that takes reviews too.
 pub fn names_run(cwd: &Path, argument: &str) -> bool {
     RunId::parse(argument).is_some()
         || argument.starts_with(RUNS)
         || run_at(cwd, argument).is_some()
 }
 
-/// A run ID is looked up from `cwd`. A run's folder or record says itself which knowledge base it is in.
+/// A run ID is looked up from `cwd`. A run's folder or record says itself which knowledge base it
+/// is in.
 pub fn run(
     cwd: &Path,
     argument: &str,
     progress: &Arc<dyn Progress>,
 ) -> Outcome<(KnowledgeBase, RunId)> {
-    let from_root = argument
-        .strip_prefix(RUNS)
-        .and_then(|rest| rest.split('/').nth(1));
-    if let Some(id) = RunId::parse(from_root.unwrap_or(argument)) {
+    let name = match argument.strip_prefix(RUNS) {
+        Some(below_runs) => below_runs.split('/').nth(1).unwrap_or_default(),
+        None => argument,
+    };
+    if let Some(id) = RunId::parse(name) {
         return Ok((KnowledgeBase::find(cwd, progress)?, id));
     }
+    if let Some((root, id)) = run_at(cwd, argument) {
+        return Ok((KnowledgeBase::at(&root, progress), id));
+    }
+
     let message = format!(
         "{} is not a run ID, a run's folder or its run-state.md",
         quote_for_message(argument)
     );
-    let (root, id) = run_at(cwd, argument)
-        .ok_or_else(|| Finding::new(Code::NotFound, message, "`aas status` lists the runs"))?;
-    Ok((KnowledgeBase::at(&root, progress), id))
+    Err(Finding::new(Code::NotFound, message, "`aas status` lists the runs").into())
 }
 
-/// A path from the root, a path from `cwd`, or just the file's name.
+/// A review, given as a path from the root, a path from `cwd`, or just the file's name.
 pub fn review(base: &KnowledgeBase, cwd: &Path, argument: &str) -> Outcome<ReviewPath> {
-    let review = match argument {
-        _ if argument.starts_with("kb/") => ReviewPath::parse(argument),
-        _ if argument.contains('/') => ReviewPath::parse(&base.name(&absolute(cwd, argument))),
-        _ => ReviewPath::named(argument),
-    };
-    let message = format!(
-        "{} is not the path of a review",
-        quote_for_message(argument)
-    );
-    review.ok_or_else(|| {
-        Finding::new(
-            Code::DestinationInvalid,
-            message,
-            format!("write `{REVIEWS}/<name>.md`, or just `<name>.md`"),
-        )
-        .into()
-    })
+    parse_review(base, cwd, argument)
+        .ok_or_else(|| not_a_review_path(Code::DestinationInvalid, argument))
 }
 
 /// Like [`review`], for a command that reads one, and so cannot run without it.
 pub fn existing_review(base: &KnowledgeBase, cwd: &Path, argument: &str) -> Outcome<ReviewPath> {
-    let review = review(base, cwd, argument).map_err(|findings| {
-        findings.map(|finding| Finding {
-            code: Code::Usage,
-            ..finding
-        })
-    })?;
+    let Some(review) = parse_review(base, cwd, argument) else {
+        return Err(not_a_review_path(Code::Usage, argument));
+    };
+
     if base.root.join(review.as_str()).symlink_metadata().is_err() {
-        return Err(
-            Finding::new(Code::NotFound, "there is no such review", "check its name")
-                .at(review)
-                .into(),
-        );
+        let missing = Finding::new(Code::NotFound, "there is no such review", "check its name");
+        return Err(missing.at(review).into());
     }
     Ok(review)
 }
 
-/// The candidate's path from the root. It is removed after publication, so it may be nothing that the run keeps.
-pub fn candidate(base: &KnowledgeBase, cwd: &Path, run: &RunId, argument: &str) -> Outcome<String> {
-    let path = absolute(
-        if argument.starts_with("kb/") {
-            &base.root
-        } else {
-            cwd
-        },
-        argument,
+fn parse_review(base: &KnowledgeBase, cwd: &Path, argument: &str) -> Option<ReviewPath> {
+    if argument.starts_with("kb/") {
+        ReviewPath::parse(argument)
+    } else if argument.contains('/') {
+        ReviewPath::parse(&base.name(&absolute(cwd, argument)))
+    } else {
+        ReviewPath::named(argument)
+    }
+}
+
+fn not_a_review_path(code: Code, argument: &str) -> Findings {
+    let message = format!(
+        "{} is not the path of a review",
+        quote_for_message(argument)
     );
+    let help = format!("write `{REVIEWS}/<name>.md`, or just `<name>.md`");
+    Finding::new(code, message, help).into()
+}
+
+/// The candidate's path from the root. It is removed after publication, so it may be nothing that
+/// the run keeps.
+pub fn candidate(base: &KnowledgeBase, cwd: &Path, run: &RunId, argument: &str) -> Outcome<String> {
     let name = paths::file_name(argument);
-    let is_in_folder = !argument.contains('/') || path == absolute(&base.root, run.file(name));
-    if is_in_folder
-        && !["", ".", ".."].contains(&name)
-        && !layout::is_kept(name)
-        && !store::is_temporary(name)
-    {
+    let from = if argument.starts_with("kb/") {
+        &base.root
+    } else {
+        cwd
+    };
+
+    let is_in_folder =
+        name == argument || absolute(from, argument) == absolute(&base.root, run.file(name));
+    let names_a_file = !["", ".", ".."].contains(&name);
+    let is_disposable = !layout::is_kept(name) && !store::is_temporary(name);
+    if is_in_folder && names_a_file && is_disposable {
         return Ok(run.file(name));
     }
+
     let message = format!(
         "{} is not a disposable file in the run's folder",
         quote_for_message(argument)
     );
-    Err(Finding::new(
-        Code::CandidateInvalid,
-        message,
-        format!(
-            "write the review to `{}`",
-            run.document_path(layout::DocumentKind::Review)
-        ),
-    )
-    .into())
+    let help = format!(
+        "write the review to `{}`",
+        run.document_path(layout::DocumentKind::Review)
+    );
+    Err(Finding::new(Code::CandidateInvalid, message, help).into())
 }

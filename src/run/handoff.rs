@@ -6,76 +6,79 @@ use crate::check::settings::Settings;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::wording::{code_span, counted};
 use crate::io::knowledge_base::KnowledgeBase;
+use crate::io::view::View;
 use crate::model::layout::{DocumentKind, INCUMBENT_REVIEW};
 use crate::model::run_id::RunId;
-use crate::model::run_state::{SourceKind, Status};
+use crate::model::run_state::{RunState, SourceKind, Status};
 
 /// Verifies the run, and describes it in Markdown. The findings are warnings at worst.
 pub fn handoff(base: &KnowledgeBase, id: &RunId) -> Outcome<(String, Findings)> {
     let view = base.view();
     let run = Run::read(&view, id)?;
-    let verified = verify::check_complete(&view, &Settings::read(&view)?.types, &run);
-    let (state, warnings) = (&run.state, verified.findings.deny_errors()?);
-    let Status::Complete { result, .. } = &state.status else {
-        return Err(warnings);
+    let types = Settings::read(&view)?.types;
+
+    let verified = verify::check_complete(&view, &types, &run);
+    let warnings = verified.findings.deny_errors()?;
+
+    let mut facts = result_facts(&run.state);
+    facts.extend(source_facts(&run.state));
+    facts.extend(review_facts(&view, &run.state));
+    let facts = facts.join("\n- ");
+
+    let quotes = counted(verified.tally.quotes_checked(), "quote");
+    let closing = match run.state.status.review() {
+        Some(_) => "`aas` commits nothing: commit the review and the retained result together.",
+        None => "Nothing public changed.",
     };
-    let mut lines = vec![
-        format!(
-            "**Result:** `{}` (SHA-256 `{result}`)",
-            id.document_path(DocumentKind::Result)
-        ),
-        format!(
-            "**System and disposition:** {}, {}",
-            code_span(&state.system),
-            state.status.disposition().unwrap_or_default()
-        ),
-    ];
-    lines.push(
-        state
-            .source
-            .as_ref()
-            .map_or("**Source:** none was frozen".to_owned(), |source| {
-                let digest = if let SourceKind::Capture(digest) = source.kind {
-                    format!(" (a capture, SHA-256 `{digest}`)")
-                } else {
-                    String::new()
-                };
-                format!(
-                    "**Source:** {} at {}{digest}",
-                    code_span(source.identity.as_str()),
-                    code_span(&source.revision)
-                )
-            }),
+    let markdown = format!(
+        "# {id}\n\n- {facts}\n\nThe identities, the digests and {quotes} verify. \
+         That does not certify the analysis's judgments. {closing}\n"
     );
-    let mut closing = "Nothing public changed.";
-    match state.status.review() {
-        None => lines.push("**Review:** none".to_owned()),
-        Some((review, digest)) => {
-            lines.extend([
-                format!("**Review:** `{review}` (SHA-256 `{digest}`)"),
-                format!(
-                    "**Retained result:** `{}`, the same bytes as the result",
-                    id.retained()
-                ),
-            ]);
-            lines.extend(view.exists(&id.file(INCUMBENT_REVIEW)).then(|| {
-                format!(
-                    "**Replaced review:** kept as `{}`",
-                    id.file(INCUMBENT_REVIEW)
-                )
-            }));
-            closing = "`aas` commits nothing: commit the review and the retained result together.";
-        }
+    Ok((markdown, warnings))
+}
+
+fn result_facts(run: &RunState) -> Vec<String> {
+    let mut facts = Vec::new();
+    if let Status::Complete { result, .. } = &run.status {
+        let path = run.id.document_path(DocumentKind::Result);
+        facts.push(format!("**Result:** `{path}` (SHA-256 `{result}`)"));
     }
-    let checked = format!(
-        "The identities, the digests and {} verify. That does not certify the analysis's judgments.",
-        counted(verified.tally.quotes_checked(), "quote")
-    );
-    Ok((
-        format!(
-            "# {id}\n\n- {}\n\n{checked} {closing}\n",
-            lines.join("\n- ")
-        ),
-        warnings,
-    ))
+
+    let system = code_span(&run.system);
+    let disposition = run.status.disposition().unwrap_or_default();
+    facts.push(format!(
+        "**System and disposition:** {system}, {disposition}"
+    ));
+    facts
+}
+
+fn source_facts(run: &RunState) -> Vec<String> {
+    let Some(source) = &run.source else {
+        return vec!["**Source:** none was frozen".to_owned()];
+    };
+
+    let identity = code_span(source.identity.as_str());
+    let mut fact = format!("**Source:** {identity} at {}", code_span(&source.revision));
+    if let SourceKind::Capture(digest) = source.kind {
+        fact += &format!(" (a capture, SHA-256 `{digest}`)");
+    }
+    vec![fact]
+}
+
+fn review_facts(view: &View<'_>, run: &RunState) -> Vec<String> {
+    let Some((review, digest)) = run.status.review() else {
+        return vec!["**Review:** none".to_owned()];
+    };
+
+    let retained = run.id.retained();
+    let mut facts = vec![
+        format!("**Review:** `{review}` (SHA-256 `{digest}`)"),
+        format!("**Retained result:** `{retained}`, the same bytes as the result"),
+    ];
+
+    let replaced = run.id.file(INCUMBENT_REVIEW);
+    if view.exists(&replaced) {
+        facts.push(format!("**Replaced review:** kept as `{replaced}`"));
+    }
+    facts
 }

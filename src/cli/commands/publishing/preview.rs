@@ -4,7 +4,7 @@ use super::fail::FailOptions;
 use crate::cli::commands::writing::freeze::FreezeOptions;
 use crate::cli::context::Context;
 use crate::cli::options::{PublishOptions, RunArgument};
-use crate::cli::report::Report;
+use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::run::preview;
@@ -56,26 +56,35 @@ impl Preview {
             }),
             Step::Restore => Ok(Request::Restore),
         };
-        let is_here = std::env::current_dir().is_ok_and(|cwd| {
-            KnowledgeBase::find(&cwd, &context.progress).is_ok_and(|here| here.root == base.root)
-        });
-        Ok(report(preview::Preview::of(
-            &base,
-            &WorkspaceLeases,
-            &id,
-            request,
-            !is_here,
-        )))
+
+        let elsewhere = !is_in_working_directory(context, &base);
+        let preview = preview::Preview::of(&base, &WorkspaceLeases, &id, request, elsewhere);
+        Ok(report(preview))
     }
 }
 
+/// Whether a plain `aas`, without `-C`, would find this knowledge base.
+fn is_in_working_directory(context: &Context, base: &KnowledgeBase) -> bool {
+    let Ok(cwd) = std::env::current_dir() else {
+        return false;
+    };
+    KnowledgeBase::find(&cwd, &context.progress).is_ok_and(|here| here.root == base.root)
+}
+
+/// The report of a preview that could not even begin. It has every key all the same.
 pub fn unreadable(findings: Findings) -> Report {
     report(preview::Preview::unreadable(findings))
 }
 
 fn report(preview: preview::Preview) -> Report {
-    Report {
-        exit: preview.exit,
-        ..Report::done("", preview.response).remarking(preview.findings)
+    let mut report = Report::of(&preview.response).remarking(preview.findings);
+    report.exit = preview.exit;
+    report
+}
+
+impl Answer for preview::Response {
+    /// A preview is always printed as JSON.
+    fn text(&self) -> String {
+        String::new()
     }
 }

@@ -1,0 +1,55 @@
+//! The command line that performs exactly a previewed step.
+
+use crate::diagnostic::credentials::masked;
+use crate::model::run_state::{SourceKind, SourceRecord};
+use crate::run::request::Request;
+use crate::run::step::Step;
+
+/// The arguments of `aas`, with every default that could move spelt out.
+pub fn arguments(request: &Request, step: &Step) -> Vec<String> {
+    let destination = step.run.destination.as_ref();
+    let review_flag = destination.map(|review| format!("--review={review}"));
+
+    let mut flags = Vec::new();
+    let verb = match request {
+        Request::Publish(options) => {
+            if let Some(candidate) = &options.candidate {
+                flags.push(format!("--candidate={candidate}"));
+            }
+            flags.extend(review_flag);
+            if let Some(expected) = step.run.expected {
+                flags.push(format!("--expect={expected}"));
+            }
+            "publish"
+        }
+        Request::Freeze { source, .. } => {
+            flags.extend(source_flags(&source.source));
+            flags.extend(review_flag);
+            "freeze"
+        }
+        Request::Inspect { .. } => {
+            flags.extend(review_flag);
+            "inspect"
+        }
+        Request::Fail { reason } => {
+            flags.push(format!("--reason={}", masked(reason)));
+            "fail"
+        }
+        Request::Restore => "restore",
+    };
+
+    [vec![verb.to_owned(), step.run.id.to_string()], flags].concat()
+}
+
+fn source_flags(source: &SourceRecord) -> [String; 3] {
+    let (place, version) = match source.kind {
+        SourceKind::Git => ("git", "rev"),
+        SourceKind::Capture(_) => ("capture", "label"),
+    };
+
+    [
+        format!("--{place}={}", source.path.display()),
+        format!("--{version}={}", source.revision),
+        format!("--identity={}", source.identity),
+    ]
+}
