@@ -1,18 +1,19 @@
-//! The two records that say what a workspace is: its identity, and its runtime layout.
+//! What a workspace is, and how its status moves. The schemas call this its identity.
 
 use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Owner, Record, Registry};
+use super::registry::{Owner, Registered, Registry, stored_name};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
+use crate::diagnostic::redact;
 use crate::diagnostic::wording::shell_word;
 use crate::io::store::Store;
 use crate::model::clock::now;
-use crate::model::digest::Digest;
 
+/// One agent's linked worktree and branch.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Workspace {
     pub workspace_id: String,
@@ -21,6 +22,7 @@ pub struct Workspace {
     pub root: PathBuf,
     pub worktree_path: PathBuf,
     pub branch: String,
+    /// The branch that it started from, and is meant to be merged into.
     pub base_branch: Option<String>,
     pub base_commit: String,
     /// The last checkpoint.
@@ -36,6 +38,7 @@ pub struct Workspace {
     pub closed_at: Option<Timestamp>,
 }
 
+/// Where a workspace is in its life.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum WorkspaceStatus {
@@ -48,22 +51,32 @@ pub enum WorkspaceStatus {
     Stale,
 }
 
+/// What a workspace held and had published at its last checkpoint.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Relations {
     pub lock_scopes: Vec<String>,
     pub artifact_refs: Vec<String>,
 }
 
+/// An operation that has not finished, and the command that finishes it.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Failure {
-    pub phase: String,
+    pub phase: Operation,
     pub reason: String,
     pub recoverable: bool,
     pub next_action: Option<String>,
     pub evidence_refs: Vec<String>,
 }
 
-impl Record for Workspace {
+/// A command that changes a worktree in several steps, and so can be left half done.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Operation {
+    Add,
+    Close,
+}
+
+impl Registered for Workspace {
     const FOLDER: &'static str = "identities";
     const PREFIX: &'static str = "WS-";
     const NOUN: &'static str = "workspace";
@@ -74,62 +87,103 @@ impl Record for Workspace {
 }
 
 impl Workspace {
+    /// The name that commands take: the ID less its prefix.
     pub fn name(&self) -> &str {
-        self.workspace_id
-            .strip_prefix(Self::PREFIX)
-            .unwrap_or(&self.workspace_id)
+        let id = &self.workspace_id;
+        id.strip_prefix(Self::PREFIX).unwrap_or(id)
     }
 
-    pub fn finding(&self, code: Code, problem: &str, help: impl AsRef<str>) -> Finding {
-        Finding::new(code, format!("{} {problem}", self.workspace_id), help)
-            .at(Self::path(&self.workspace_id))
+    /// The full name of its branch.
+    pub(super) fn branch_ref(&self) -> String {
+        format!("refs/heads/{}", self.branch)
     }
 
-    /// Moves to `status`. While `phase` is under way, the record already says how to go on if it never ends.
-    pub fn enter(&mut self, status: WorkspaceStatus, phase: Option<&str>) {
-        let agent = if phase == Some("add") {
-            format!(" --agent {}", shell_word(&self.owner.agent_id))
-        } else {
-            String::new()
+    /// The full name of the branch that it is to be merged into, or `HEAD` if it has none.
+    pub(super) fn base_ref(&self) -> String {
+        match &self.base_branch {
+            Some(branch) => format!("refs/heads/{branch}"),
+            None => "HEAD".to_owned(),
+        }
+    }
+
+    /// A finding about this workspace. `problem` follows its ID.
+    pub(super) fn finding(&self, code: Code, problem: &str, help: impl AsRef<str>) -> Finding {
+        let message = format!("{} {problem}", self.workspace_id);
+        Finding::new(code, message, help).at(Self::path(&self.workspace_id))
+    }
+
+    /// Moves to a status in which nothing is under way.
+    pub(super) fn settle(&mut self, status: WorkspaceStatus) {
+        self.status = status;
+        self.failure = None;
+        self.updated_at = now();
+        self.closed_at = (status == WorkspaceStatus::Closed).then(now);
+    }
+
+    /// Says in advance how to go on, in case the operation never ends.
+    fn begin(&mut self, operation: Operation) {
+        let verb = stored_name(operation);
+        let mut command = format!("aas workspace {verb} {}", self.name());
+        if operation == Operation::Add {
+            command += &format!(" --agent {}", shell_word(&self.owner.agent_id));
+        }
+
+        self.status = match operation {
+            Operation::Add => WorkspaceStatus::Preparing,
+            Operation::Close => WorkspaceStatus::TearingDown,
         };
-        self.failure = phase.map(|phase| Failure {
-            phase: phase.to_owned(),
-            reason: format!("`workspace {phase}` has not finished"),
+        self.failure = Some(Failure {
+            phase: operation,
+            reason: format!("`workspace {verb}` has not finished"),
             recoverable: true,
-            next_action: Some(format!("aas workspace {phase} {}{agent}", self.name())),
+            next_action: Some(command),
             evidence_refs: Vec::new(),
         });
-        (self.status, self.updated_at) = (status, now());
+        self.updated_at = now();
     }
 
-    /// A `close` that failed may leave a worktree in which work can go on.
-    pub fn is_usable(&self) -> bool {
-        self.status == WorkspaceStatus::Ready
-            || (self.status == WorkspaceStatus::Failed && self.is_unfinished("close"))
+    fn fail(&mut self, reason: &str) {
+        self.status = WorkspaceStatus::Failed;
+        if let Some(failure) = &mut self.failure {
+            failure.reason = redact::redacted(reason);
+        }
     }
 
-    pub fn is_unfinished(&self, phase: &str) -> bool {
+    /// Whether work can go on in it, which it may after a `close` that failed.
+    pub(super) fn is_usable(&self) -> bool {
+        match self.status {
+            WorkspaceStatus::Ready => true,
+            WorkspaceStatus::Failed => self.is_unfinished(Operation::Close),
+            _ => false,
+        }
+    }
+
+    /// Whether this operation failed or was killed.
+    pub(super) fn is_unfinished(&self, operation: Operation) -> bool {
         self.failure
             .as_ref()
-            .is_some_and(|failure| failure.phase == phase)
+            .is_some_and(|failure| failure.phase == operation)
+    }
+
+    /// The command that finishes what is unfinished.
+    pub(super) fn next_action(&self) -> Option<&str> {
+        self.failure.as_ref()?.next_action.as_deref()
     }
 }
 
 impl Registry<'_> {
     /// Every workspace. This waits for writers, so one that is still in mid-change was interrupted.
     pub fn workspaces(&self) -> Outcome<Vec<Workspace>> {
-        let _writers_done = self
-            .is_active()
-            .then(|| Store::lock(self.base))
-            .transpose()?;
+        if !self.is_active() {
+            return Ok(Vec::new());
+        }
+        let _writers_done = Store::lock(self.base)?;
+
         let mut workspaces = self.all::<Workspace>()?;
-        for workspace in workspaces.iter_mut().filter(|workspace| {
-            matches!(
-                workspace.status,
-                WorkspaceStatus::Preparing | WorkspaceStatus::TearingDown
-            )
-        }) {
-            workspace.status = WorkspaceStatus::Stale;
+        for workspace in &mut workspaces {
+            if let WorkspaceStatus::Preparing | WorkspaceStatus::TearingDown = workspace.status {
+                workspace.status = WorkspaceStatus::Stale;
+            }
         }
         Ok(workspaces)
     }
@@ -140,65 +194,35 @@ impl Registry<'_> {
         if workspace.is_usable() {
             return Ok(workspace);
         }
+
+        let problem = format!("is {}, not ready", stored_name(workspace.status));
         let help = workspace
-            .failure
-            .as_ref()
-            .and_then(|failure| failure.next_action.as_deref())
+            .next_action()
             .unwrap_or("make another with `aas workspace add`");
         Err(workspace
-            .finding(
-                Code::IllegalTransition,
-                &format!("is {}, not ready", super::name_of(workspace.status)),
-                help,
-            )
+            .finding(Code::IllegalTransition, &problem, help)
             .into())
     }
-}
 
-/// The same on every machine but for `machine_id`, and free of absolute paths.
-#[derive(Serialize, Deserialize)]
-pub struct RuntimeLayout {
-    workspace_id: String,
-    repository_id: String,
-    project_id: String,
-    machine_id: String,
-    workspace_instance_id: String,
-    runtime_dir: String,
-    portable_namespaces: Vec<String>,
-    host_binding_ref: String,
-    worktree_instance_ref: String,
-    created_at: Timestamp,
-    updated_at: Timestamp,
-}
+    /// Stores that `operation` has begun, does its `work`, and stores how it ended.
+    pub(super) fn attempt(
+        &self,
+        store: &Store,
+        workspace: &mut Workspace,
+        operation: Operation,
+        work: impl FnOnce(&Workspace) -> Outcome<()>,
+    ) -> Outcome<()> {
+        workspace.begin(operation);
+        self.save(store, workspace)?;
 
-impl Record for RuntimeLayout {
-    const FOLDER: &'static str = "layouts";
-    const PREFIX: &'static str = Workspace::PREFIX;
-    const NOUN: &'static str = "runtime layout";
-
-    fn id(&self) -> &str {
-        &self.workspace_id
-    }
-}
-
-impl RuntimeLayout {
-    pub fn of(workspace: &Workspace) -> Self {
-        let machine_id = Digest::of(rustix::system::uname().nodename().to_bytes()).short();
-        let repository_id: String = workspace.repository_id.chars().take(128).collect();
-        Self {
-            workspace_id: workspace.workspace_id.clone(),
-            project_id: repository_id.clone(),
-            repository_id,
-            workspace_instance_id: format!("{}.{machine_id}", workspace.workspace_id),
-            machine_id,
-            runtime_dir: "runtime".to_owned(),
-            portable_namespaces: ["coordination", "cross-project", "continuity", "evidence"]
-                .map(str::to_owned)
-                .into(),
-            host_binding_ref: "runtime/hosts/<machine_id>/bindings.local.json".to_owned(),
-            worktree_instance_ref: "runtime/worktrees/<workspace_instance_id>".to_owned(),
-            created_at: workspace.created_at,
-            updated_at: now(),
+        let outcome = work(workspace);
+        match (&outcome, operation) {
+            (Ok(()), Operation::Add) => workspace.settle(WorkspaceStatus::Ready),
+            (Ok(()), Operation::Close) => workspace.settle(WorkspaceStatus::Closed),
+            (Err(findings), _) => workspace.fail(findings.worst_message()),
         }
+
+        let saved = self.save(store, workspace);
+        outcome.and(saved)
     }
 }

@@ -1,10 +1,11 @@
 //! The lease on a review's destination, so that a second agent learns at `start` that a system is taken.
 //!
-//! It is advice. The guard is the digest comparison within a worktree, and Git's merge conflict between them.
+//! It is advice. The guard is the digest comparison within a worktree, and Git's merge conflict
+//! between worktrees. A run outside any workspace respects leases, and takes none.
 
-use super::Registry;
 use super::description::Workspace;
-use super::lease::{Lease, LeaseRequest, LeaseStatus};
+use super::lease::{LeaseRequest, LeaseStatus};
+use super::registry::Registry;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::store::Store;
@@ -12,24 +13,50 @@ use crate::model::layout::ReviewPath;
 use crate::model::run_id::RunId;
 use crate::run::leases::Leases;
 
-fn wanted<'a>(key: &'a str, run: Option<&'a RunId>) -> LeaseRequest<'a> {
-    LeaseRequest {
-        resource_type: "custom",
-        key,
-        run,
-        ..LeaseRequest::default()
+impl Registry<'_> {
+    /// Refuses a destination that is leased to anybody but the run that is `asking`.
+    pub fn expect_free(&self, review: &ReviewPath, asking: Option<&RunId>) -> Outcome<()> {
+        let key = self.base.tracked_as(review.as_str());
+
+        let mut findings = Findings::default();
+        for lease in self.leases_on(&LeaseRequest::for_destination(&key, None))? {
+            let is_own = asking.is_some_and(|run| lease.is_for(run));
+            if lease.status == LeaseStatus::Held && !is_own {
+                findings.push(lease.refusal().at(review));
+            }
+        }
+        findings.into_result()
+    }
+
+    /// Makes the run hold a lease on `review` and on nothing else.
+    pub fn follow(&self, store: &Store, run: &RunId, review: Option<&ReviewPath>) -> Outcome<()> {
+        let Some(workspace) = self.workspace_here()? else {
+            return Ok(());
+        };
+        let Some(review) = review else {
+            return self.release_where(store, "its run has ended", |lease| lease.is_for(run));
+        };
+
+        let key = self.base.tracked_as(review.as_str());
+        let request = LeaseRequest::for_destination(&key, Some(run));
+        self.release_where(store, "its run moved to another destination", |lease| {
+            lease.is_for(run) && !lease.is_on(&request)
+        })?;
+
+        self.take(store, &workspace, &request)?;
+        Ok(())
+    }
+
+    /// The workspace that the caller is in.
+    fn workspace_here(&self) -> Outcome<Option<Workspace>> {
+        let is_here = |workspace: &Workspace| {
+            workspace.is_usable() && workspace.worktree_path == self.base.top()
+        };
+        Ok(self.all()?.into_iter().find(is_here))
     }
 }
 
-fn is_for(lease: &Lease, run: &RunId) -> bool {
-    lease.owner.run_id.as_deref() == Some(run.as_str())
-}
-
-fn active(base: &KnowledgeBase) -> Outcome<Option<Registry<'_>>> {
-    Ok(Some(Registry::of(base)?).filter(Registry::is_active))
-}
-
-/// The leases in the workspace records. A run outside any workspace respects them, and takes none.
+/// The leases in the registry.
 pub struct WorkspaceLeases;
 
 impl Leases for WorkspaceLeases {
@@ -39,17 +66,7 @@ impl Leases for WorkspaceLeases {
         review: &ReviewPath,
         asking: Option<&RunId>,
     ) -> Outcome<()> {
-        let Some(registry) = active(base)? else {
-            return Ok(());
-        };
-        let claims = registry.claims_on(&wanted(&base.tracked_as(review.as_str()), None))?;
-        let others = claims.iter().filter(|lease| {
-            lease.status == LeaseStatus::Held && !asking.is_some_and(|run| is_for(lease, run))
-        });
-        others
-            .map(|lease| lease.refusal().at(review))
-            .collect::<Findings>()
-            .into_result()
+        Registry::of(base)?.expect_free(review, asking)
     }
 
     fn follow(
@@ -59,26 +76,6 @@ impl Leases for WorkspaceLeases {
         run: &RunId,
         review: Option<&ReviewPath>,
     ) -> Outcome<()> {
-        let Some(registry) = active(base)? else {
-            return Ok(());
-        };
-        let is_here =
-            |workspace: &Workspace| workspace.is_usable() && workspace.worktree_path == base.top();
-        let Some(workspace) = registry.all()?.into_iter().find(is_here) else {
-            return Ok(());
-        };
-        let key = review.map(|review| base.tracked_as(review.as_str()));
-        let wanted = key.as_deref().map(|key| wanted(key, Some(run)));
-        let reason = if wanted.is_some() {
-            "its run moved to another destination"
-        } else {
-            "its run has ended"
-        };
-        registry.release_where(store, reason, |lease| {
-            is_for(lease, run) && !wanted.as_ref().is_some_and(|wanted| lease.is_on(wanted))
-        })?;
-        wanted.map_or(Ok(()), |wanted| {
-            registry.take(store, &workspace, &wanted).map(drop)
-        })
+        Registry::of(base)?.follow(store, run, review)
     }
 }

@@ -12,7 +12,7 @@ use crate::diagnostic::finding::Outcome;
 #[derive(Subcommand)]
 pub enum TeamsCommand {
     Batch(batch::Batch),
-    Workspace(workspace::Workspace),
+    Workspace(workspace::WorkspaceCommand),
 }
 
 impl TeamsCommand {

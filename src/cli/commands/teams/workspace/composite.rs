@@ -1,16 +1,16 @@
 use clap::Subcommand;
-use serde_json::json;
 
+use super::answers::One;
 use crate::cli::context::Context;
 use crate::cli::render::inert::inert;
 use crate::cli::render::table::table;
-use crate::cli::report::Report;
-use crate::diagnostic::finding::{Findings, Outcome};
-use crate::workspace::composite::Member;
-use crate::workspace::{Registry, name_of};
+use crate::cli::report::{Answer, Report};
+use crate::diagnostic::finding::Outcome;
+use crate::workspace::composite::{Composite, Member};
+use crate::workspace::registry::{Registry, stored_name};
 
 #[derive(Subcommand)]
-pub(super) enum Action {
+pub enum CompositeCommand {
     /// Tie two or more workspaces to one task, in merge order
     #[command(
         after_help = "Example:\n  aas workspace composite create pair --task T-1 --member .=one --member ../site=two"
@@ -18,13 +18,16 @@ pub(super) enum Action {
     Create {
         /// The composite's name
         name: String,
+
         /// The task that they share
         #[arg(long)]
         task: String,
+
         /// A repository's path and a workspace in it. Give it once for each
         #[arg(long = "member", value_name = "PATH=WORKSPACE", required = true, value_parser = member)]
         members: Vec<(String, String)>,
     },
+
     /// Derive each member from Git, and name the next to merge
     #[command(after_help = "Example:\n  aas workspace composite sync pair")]
     Sync {
@@ -34,14 +37,13 @@ pub(super) enum Action {
 }
 
 fn member(text: &str) -> Result<(String, String), &'static str> {
-    text.rsplit_once('=')
-        .map(|(path, workspace)| (path.to_owned(), workspace.to_owned()))
-        .ok_or("write PATH=WORKSPACE")
+    let (path, workspace) = text.rsplit_once('=').ok_or("write PATH=WORKSPACE")?;
+    Ok((path.to_owned(), workspace.to_owned()))
 }
 
-impl Action {
+impl CompositeCommand {
     pub fn execute(&self, context: &Context, registry: &Registry<'_>) -> Outcome<Report> {
-        let (composite, warnings) = match self {
+        match self {
             Self::Create {
                 name,
                 task,
@@ -51,32 +53,37 @@ impl Action {
                     .iter()
                     .map(|(path, workspace)| (context.cwd.join(path), workspace.as_str()))
                     .collect();
-                (
-                    registry.create_composite(name, task, &members)?,
-                    Findings::default(),
-                )
+
+                let record = registry.create_composite(name, task, &members)?;
+                Ok(Report::of(&One { record }))
             }
-            Self::Sync { name } => registry.sync_composite(name)?,
-        };
-        let row = |member: &Member| {
-            [
-                format!("  {}", member.repository_id),
-                member.workspace_id.clone(),
-                member.branch.clone(),
-                name_of(member.status),
-            ]
-        };
-        let next = composite
-            .recovery
-            .next_action
-            .as_ref()
-            .map_or(String::new(), |action| format!("Next, {}\n", inert(action)));
-        let text = format!(
-            "{} is {}.\n{}{next}",
-            composite.composite_workspace_id,
-            composite.status,
-            table(composite.members.iter().map(row))
-        );
-        Ok(Report::done(text, json!({"record": composite})).remarking(warnings))
+            Self::Sync { name } => {
+                let (record, warnings) = registry.sync_composite(name)?;
+                Ok(Report::of(&One { record }).remarking(warnings))
+            }
+        }
     }
+}
+
+impl Answer for One<Composite> {
+    fn text(&self) -> String {
+        let composite = &self.record;
+        let status = stored_name(composite.status);
+
+        let mut text = format!("{} is {status}.\n", composite.composite_workspace_id);
+        text += &table(composite.members.iter().map(row));
+        if let Some(action) = &composite.recovery.next_action {
+            text += &format!("Next, {}\n", inert(action));
+        }
+        text
+    }
+}
+
+fn row(member: &Member) -> [String; 4] {
+    [
+        format!("  {}", member.repository_id),
+        member.workspace_id.clone(),
+        member.branch.clone(),
+        stored_name(member.status),
+    ]
 }
