@@ -8,7 +8,6 @@ use super::ties::{self, RESULT_PIN_KEY};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::quote_for_message;
-use crate::io::disk;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::view::View;
 use crate::model::file::File;
@@ -36,62 +35,65 @@ pub fn is_generated(file: &File) -> bool {
 
 /// The run that a generated review names.
 pub fn run_of(file: &File) -> Option<RunId> {
-    RunId::parse(&value(file, "analysis-run").filter(|_| is_generated(file))?)
+    if !is_generated(file) {
+        return None;
+    }
+    RunId::parse(&value(file, "analysis-run")?)
 }
 
-/// The generated review at `path`. A person's file, or a stray, is nothing, whatever state it is in.
+/// The generated review at `path`. `None` for a person's file or a stray, whatever state it is in.
 pub fn generated(view: &View<'_>, path: &ReviewPath) -> Outcome<Option<Rc<File>>> {
-    view.read(path.as_str())
-        .map(|file| file.filter(|file| is_generated(file)))
-        .or_else(|unreadable| {
-            let generator =
-                front_of(view, path)?.and_then(|head| salvaged_value(&head, "generated-by"));
-            if generator.as_deref() == Some(GENERATOR) {
-                Err(unreadable)
-            } else {
-                Ok(None)
-            }
-        })
+    let unreadable = match view.read(path.as_str()) {
+        Ok(file) => return Ok(file.filter(|file| is_generated(file))),
+        Err(unreadable) => unreadable,
+    };
+
+    let generator = front_of(view, path)?.and_then(|head| salvaged_value(&head, "generated-by"));
+    if generator.as_deref() == Some(GENERATOR) {
+        Err(unreadable)
+    } else {
+        Ok(None)
+    }
 }
 
-/// The reviews of each run. Building it reads them all, so that waits for the rare case that needs it.
+/// The reviews of each run. Building it reads them all, so that waits for the rare case that needs
+/// it.
 #[derive(Default)]
 pub struct ReviewsByRun(OnceLock<Outcome<HashMap<RunId, Vec<ReviewPath>>>>);
 
 impl ReviewsByRun {
+    /// The generated reviews that name `run`.
     pub fn of(&self, base: &KnowledgeBase, run: &RunId) -> Outcome<&[ReviewPath]> {
-        let build = || {
-            let mut by_run: HashMap<RunId, Vec<ReviewPath>> = HashMap::new();
-            for path in base.view().reviews()? {
-                if let Some(run) = base
-                    .view()
-                    .read(path.as_str())
-                    .ok()
-                    .flatten()
-                    .and_then(|file| run_of(&file))
-                {
-                    by_run.entry(run).or_default().push(path);
-                }
+        match self.0.get_or_init(|| Self::build(base)) {
+            Ok(by_run) => Ok(by_run.get(run).map_or(&[], Vec::as_slice)),
+            Err(unreadable) => Err(unreadable.clone()),
+        }
+    }
+
+    fn build(base: &KnowledgeBase) -> Outcome<HashMap<RunId, Vec<ReviewPath>>> {
+        let mut by_run: HashMap<RunId, Vec<ReviewPath>> = HashMap::new();
+
+        for path in base.view().reviews()? {
+            // Each review gets a view of its own, so that none stays in memory.
+            if let Ok(Some(file)) = base.view().read(path.as_str())
+                && let Some(run) = run_of(&file)
+            {
+                by_run.entry(run).or_default().push(path);
             }
-            Ok(by_run)
-        };
-        let by_run = self.0.get_or_init(build).as_ref().map_err(Clone::clone)?;
-        Ok(by_run.get(run).map_or(&[], Vec::as_slice))
+        }
+        Ok(by_run)
     }
 }
 
-/// Whether any review, even one that a person has made their own, pins the result that is at `retained`.
+/// Whether any review, even one that a person has made their own, pins the result at `retained`.
 pub fn is_pinned(view: &View<'_>, retained: &str) -> Outcome<bool> {
-    for path in if view.exists(retained) {
-        view.reviews()?
-    } else {
-        Vec::new()
-    } {
-        let head = front_of(view, &path)?.map(|bytes| File::new("", bytes));
-        if head
-            .and_then(|head| value(&head, "analysis-result"))
-            .as_deref()
-            == Some(retained)
+    if !view.exists(retained) {
+        return Ok(false);
+    }
+
+    for path in view.reviews()? {
+        if let Some(head) = front_of(view, &path)?
+            && value(&File::new("", head), "analysis-result").as_deref() == Some(retained)
         {
             return Ok(true);
         }
@@ -101,12 +103,8 @@ pub fn is_pinned(view: &View<'_>, retained: &str) -> Outcome<bool> {
 
 /// Enough of a review of any size to hold its front matter. What is no regular file has none.
 fn front_of(view: &View<'_>, path: &ReviewPath) -> Outcome<Option<Vec<u8>>> {
-    match disk::read_head(
-        &view.base.root.join(path.as_str()),
-        path.as_str(),
-        yaml::MAX_BYTES as u64,
-    ) {
-        Err(findings) if !findings.has(Code::Io) => Ok(None),
+    match view.read_head(path.as_str(), yaml::MAX_BYTES) {
+        Err(findings) if findings.has(Code::NotAFile) => Ok(None),
         head => head,
     }
 }
@@ -120,103 +118,119 @@ pub struct Review {
 }
 
 impl Review {
+    /// Fails with a finding for each of the three keys that is missing or malformed.
     pub fn parse(file: &File) -> Outcome<Self> {
-        let (document, mut findings) = (file.document()?, Findings::default());
-        let mut required = |key: &str, form: &str, is_valid: fn(&str) -> bool| {
-            let value = document.value(key).filter(|value| is_valid(value));
-            if value.is_none() {
-                let message = format!(
-                    "`{key}` is {}, not {form}",
-                    document
-                        .value(key)
-                        .map_or("missing".to_owned(), quote_for_message)
-                );
-                findings.push(
-                    document.at_key(key, Finding::new(Code::IdentityMismatch, message, FROM_GIT)),
-                );
-            }
-            value
+        let document = file.document()?;
+        let text = |value: &str| (!value.trim().is_empty()).then(|| value.to_owned());
+
+        let mut findings = Findings::default();
+        let run = findings.ok_or_record(required(
+            &document,
+            "analysis-run",
+            "a run ID",
+            RunId::parse,
+        ));
+        let identity =
+            findings.ok_or_record(required(&document, "source-identity", "an identity", text));
+        let revision =
+            findings.ok_or_record(required(&document, "reviewed-revision", "a revision", text));
+
+        let (Some(run), Some(identity), Some(revision)) = (run, identity, revision) else {
+            return Err(findings);
         };
-        let is_text = |value: &str| !value.trim().is_empty();
-        let run = required("analysis-run", "a run ID", |value| {
-            RunId::parse(value).is_some()
+        Ok(Self {
+            document,
+            run,
+            identity: Identity::new(&identity),
+            revision,
         })
-        .and_then(RunId::parse);
-        let identity = required("source-identity", "an identity", is_text).map(Identity::new);
-        let revision = required("reviewed-revision", "a revision", is_text).map(str::to_owned);
-        let review = || {
-            Some(Self {
-                document: Rc::clone(&document),
-                run: run?,
-                identity: identity?,
-                revision: revision?,
-            })
-        };
-        findings.finish_with(review())
     }
 
     /// The retained result, if it is the pinned one and agrees with the review.
     pub fn result(&self, view: &View<'_>) -> Outcome<Rc<File>> {
-        let (review, path, mut findings) =
-            (&self.document, self.run.retained(), Findings::default());
+        let review = &self.document;
+        let path = self.run.retained();
+
+        let mut findings = Findings::default();
         findings.add(ties::key(
             review,
             "analysis-result",
             &path,
             "its own run's retained result",
         ));
-        let file =
-            findings.ok_or_record(view.refuse_symlinks(&path).and_then(|()| view.read(&path)));
-        if let Some(None) = file {
-            let missing = Finding::new(
-                Code::DocumentMissing,
-                format!(
-                    "the retained result {} is missing",
-                    quote_for_message(&path)
-                ),
-                FROM_GIT,
-            );
-            findings.push(review.at_key("analysis-result", missing));
-        }
-        let file = file.flatten();
+
+        let file = findings.ok_or_record(self.read_result(view, &path));
         if let Some(file) = &file {
-            let stale = ties::pin("the review", review.value(RESULT_PIN_KEY), file, FROM_GIT);
-            findings.add(stale.map(|finding| review.at_key(RESULT_PIN_KEY, finding)));
-        }
-        if let Some(result) = file
-            .as_ref()
-            .and_then(|file| findings.ok_or_record(file.document()))
-        {
-            let revision = result.value("reviewed-boundary").unwrap_or("nothing");
-            findings.add(ties::key(
-                review,
-                "reviewed-revision",
-                revision,
-                "the result's `reviewed-boundary`",
-            ));
-            findings.add(ties::key(
-                &result,
-                "run-id",
-                self.run.as_str(),
-                "its review's run",
-            ));
-            findings.add(ties::key(
-                &result,
-                "result-disposition",
-                "complete",
-                "the disposition of a reviewed result",
-            ));
-        }
-        let unmendable = |finding: Finding| {
-            if finding.code == Code::IdentityMismatch {
-                Finding {
-                    help: FROM_GIT.to_owned(),
-                    ..finding
-                }
-            } else {
-                finding
+            if let Some(stale) =
+                ties::pin("the review", review.value(RESULT_PIN_KEY), file, FROM_GIT)
+            {
+                findings.push(review.at_key(RESULT_PIN_KEY, stale));
             }
-        };
-        findings.map(unmendable).finish_with(file)
+            if let Some(result) = findings.ok_or_record(file.document()) {
+                findings.add(self.disagreements(&result));
+            }
+        }
+
+        findings.map(as_unmendable).finish_with(file)
     }
+
+    fn read_result(&self, view: &View<'_>, path: &str) -> Outcome<Rc<File>> {
+        view.refuse_symlinks(path)?;
+
+        view.read(path)?.ok_or_else(|| {
+            let message = format!("the retained result {} is missing", quote_for_message(path));
+            let missing = Finding::new(Code::DocumentMissing, message, FROM_GIT);
+            self.document.at_key("analysis-result", missing).into()
+        })
+    }
+
+    fn disagreements(&self, result: &Document) -> Findings {
+        let revision = result.value("reviewed-boundary").unwrap_or("nothing");
+
+        let mut findings = Findings::default();
+        findings.add(ties::key(
+            &self.document,
+            "reviewed-revision",
+            revision,
+            "the result's `reviewed-boundary`",
+        ));
+        findings.add(ties::key(
+            result,
+            "run-id",
+            self.run.as_str(),
+            "its review's run",
+        ));
+        findings.add(ties::key(
+            result,
+            "result-disposition",
+            "complete",
+            "the disposition of a reviewed result",
+        ));
+        findings
+    }
+}
+
+/// The value of `key`, as `parse` reads it. `form` names what it has to be.
+fn required<T>(
+    review: &Document,
+    key: &str,
+    form: &str,
+    parse: impl Fn(&str) -> Option<T>,
+) -> Outcome<T> {
+    let value = review.value(key);
+
+    value.and_then(parse).ok_or_else(|| {
+        let actual = value.map_or("missing".to_owned(), quote_for_message);
+        let message = format!("`{key}` is {actual}, not {form}");
+        let finding = Finding::new(Code::IdentityMismatch, message, FROM_GIT);
+        review.at_key(key, finding).into()
+    })
+}
+
+/// The usual help for a mismatch is to edit the file, which a published one does not allow.
+fn as_unmendable(mut finding: Finding) -> Finding {
+    if finding.code == Code::IdentityMismatch {
+        finding.help = FROM_GIT.to_owned();
+    }
+    finding
 }

@@ -36,14 +36,18 @@ fn is_absence(error: &io::Error) -> bool {
 pub fn open(path: &Path, name: &str) -> Outcome<Option<(fs::File, u64)>> {
     match open_if_regular(path) {
         Ok(Some(opened)) => Ok(Some(opened)),
-        Ok(None) => {
-            let help = "put a regular file in its place";
-            let finding = Finding::new(Code::NotAFile, "this is not a regular file", help);
-            Err(finding.at(name).into())
-        }
+        Ok(None) => Err(not_a_file(name)),
         Err(error) if is_absence(&error) => Ok(None),
         Err(error) => Err(failure("open the file", name, &error)),
     }
+}
+
+/// The finding for a folder, or the like, where a file has to be.
+pub fn not_a_file(name: &str) -> Findings {
+    let help = "put a regular file in its place";
+    Finding::new(Code::NotAFile, "this is not a regular file", help)
+        .at(name)
+        .into()
 }
 
 fn open_if_regular(path: &Path) -> io::Result<Option<(fs::File, u64)>> {

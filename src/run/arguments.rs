@@ -91,7 +91,8 @@ pub fn existing_review(base: &KnowledgeBase, cwd: &Path, argument: &str) -> Outc
         return Err(not_a_review_path(Code::Usage, argument));
     };
 
-    if base.root.join(review.as_str()).symlink_metadata().is_err() {
+    let view = base.view();
+    if !view.exists(review.as_str()) && !view.is_symlink(review.as_str()) {
         let missing = Finding::new(Code::NotFound, "there is no such review", "check its name");
         return Err(missing.at(review).into());
     }

@@ -13,11 +13,11 @@ impl Repository {
             return Some(0);
         }
 
-        let repository = self.local();
-        if repository.is_shallow().ok()? {
+        if self.is_shallow() {
             return None;
         }
 
+        let repository = self.local();
         let walk = repository.rev_walk([tip.id]).with_hidden([base.id]);
         let mut count = 0;
         for commit in walk.all().ok()? {
@@ -27,22 +27,32 @@ impl Repository {
         Some(count)
     }
 
-    /// Whether `tip`, or a commit before it, has this blob at `path`.
-    pub fn ever_held(&self, tip: &Commit, path: &str, blob: ObjectId) -> Outcome<bool> {
+    /// `tip` and the commits before it, as far back as this clone has them.
+    pub fn history_of(&self, tip: ObjectId) -> Outcome<Vec<ObjectId>> {
         let repository = self.local();
         let walk = repository
-            .rev_walk([tip.id])
+            .rev_walk([tip])
             .all()
             .map_err(self.failed("walk the history"))?;
 
-        for step in walk.map_while(Result::ok) {
-            if let Some(commit) = self.commit(&step.id.to_string())?
-                && commit.entry(path)?.is_some_and(|entry| entry.id == blob)
-            {
-                return Ok(true);
-            }
+        Ok(walk.map_while(Result::ok).map(|step| step.id).collect())
+    }
+
+    /// Whether the clone lacks the older part of its history.
+    pub fn is_shallow(&self) -> bool {
+        self.local().is_shallow().unwrap_or(true)
+    }
+
+    /// The latest commit that both `HEAD` and `other` have. A shallow clone may lack it.
+    pub fn merge_base_with_head(&self, other: &Commit) -> Outcome<Option<Commit>> {
+        let Some(head) = self.commit_at("HEAD")? else {
+            return Ok(None);
+        };
+
+        match self.local().merge_base(head.id, other.id) {
+            Ok(Some(merge_base)) => self.commit(&merge_base.to_string()),
+            Ok(None) | Err(_) => Ok(None),
         }
-        Ok(false)
     }
 
     /// Whether the history of the revision `tip` holds the commit `ancestor`.

@@ -1,7 +1,10 @@
 //! What Git tracks at a path.
 
+use std::path::Path;
+
 use gix::ObjectId;
 
+use super::failure::failure;
 use super::repository::Repository;
 use crate::diagnostic::finding::Outcome;
 
@@ -39,11 +42,32 @@ impl Repository {
         Ok(Tracked { committed, staged })
     }
 
+    /// Whether the index has the file at `path`, or some file in that folder.
+    pub fn tracks(&self, path: &str) -> Outcome<bool> {
+        let index = self.index()?;
+
+        Ok(index.entry_by_path(path.into()).is_some()
+            || index.path_is_directory(path.into())
+            || is_collapsed(&index, path))
+    }
+
     /// The worktree's own index, which is empty until something is added.
     pub(super) fn index(&self) -> Outcome<gix::worktree::Index> {
         self.local()
             .index_or_empty()
             .map_err(self.failed("read the index"))
+    }
+
+    /// An index in a file of its own.
+    pub(super) fn index_at(&self, file: &Path) -> Outcome<gix::index::File> {
+        let skip_checksum = true;
+        gix::index::File::at(
+            file,
+            self.local().object_hash(),
+            skip_checksum,
+            Default::default(),
+        )
+        .map_err(|error| failure(file, "read the index", &error))
     }
 }
 

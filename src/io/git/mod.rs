@@ -3,16 +3,20 @@
 mod ancestry;
 mod commit;
 mod failure;
+mod ignore;
 mod index;
 mod objects;
 mod pack;
 pub mod program;
 mod repository;
+mod snapshot;
 mod status;
 mod worktrees;
 
 pub use self::commit::{Commit, Entry, Kind};
+pub use self::ignore::{IgnoreRule, IgnoreRules};
 pub use self::index::Tracked;
 pub use self::pack::PackWriter;
 pub use self::repository::Repository;
+pub use self::snapshot::{Found, Snapshot};
 pub use self::status::Filters;
