@@ -1,0 +1,184 @@
+//! A knowledge base as it was at the revision that `--since` names, and what is new since.
+
+use std::collections::{BTreeMap, HashSet};
+
+use gix::ObjectId;
+use rayon::prelude::*;
+
+use crate::check::publication::{self, Review};
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Outcome};
+use crate::diagnostic::wording::quote_for_message;
+use crate::io::git::Commit;
+use crate::io::knowledge_base::KnowledgeBase;
+use crate::model::layout::{RETAINED, REVIEWS, ReviewPath};
+use crate::model::run_id::RunId;
+use crate::syntax::identity::Identity;
+use crate::syntax::paths;
+
+/// What today's files are compared with.
+pub struct Baseline {
+    /// The revision as the user wrote it.
+    pub revision: String,
+    /// The knowledge base at that revision.
+    pub at_revision: Past,
+    /// The knowledge base where `HEAD` parted from that revision. `None` if they have not parted,
+    /// or have no commit in common.
+    pub at_merge_base: Option<Past>,
+    reviewed_runs: HashSet<RunId>,
+    /// Each source's identity with a revision of it.
+    reviewed_commits: HashSet<(String, String)>,
+}
+
+/// The knowledge base at one commit, wherever in the repository it then was.
+pub struct Past {
+    pub commit: ObjectId,
+    /// Its views read that commit.
+    pub base: KnowledgeBase,
+    /// Its generated reviews.
+    pub reviews: BTreeMap<ReviewPath, PastReview>,
+}
+
+/// A generated review at a past commit.
+pub struct PastReview {
+    pub run: RunId,
+    pub blob: ObjectId,
+    /// The identity and the revision of its source, if it names them.
+    source: Option<(String, String)>,
+}
+
+impl Baseline {
+    /// Fails if `revision` names no commit of the repository around `base`.
+    pub fn open(base: &KnowledgeBase, revision: &str) -> Outcome<Self> {
+        let repository = base.required_repository("`--since`")?;
+        let Some(commit) = repository.commit_at(revision)? else {
+            let finding = Finding::new(
+                Code::Usage,
+                format!("`--since` {} names no commit", quote_for_message(revision)),
+                "name one that this clone has; a shallow clone may need more history",
+            );
+            return Err(finding.into());
+        };
+
+        let at_revision = Past::read(base, &commit)?;
+        let at_merge_base = match repository.merge_base_with_head(&commit)? {
+            Some(merge_base) if merge_base.id != commit.id => Some(Past::read(base, &merge_base)?),
+            _ => None,
+        };
+
+        // A branch that is only behind still has the reviews of the merge base, and they are not new.
+        let mut reviewed_runs = HashSet::new();
+        let mut reviewed_commits = HashSet::new();
+        for past in at_merge_base.iter().chain([&at_revision]) {
+            for review in past.reviews.values() {
+                reviewed_runs.insert(review.run.clone());
+                reviewed_commits.extend(review.source.clone());
+            }
+        }
+
+        Ok(Self {
+            revision: revision.to_owned(),
+            at_revision,
+            at_merge_base,
+            reviewed_runs,
+            reviewed_commits,
+        })
+    }
+
+    /// Whether this run had no review then, under any name.
+    pub fn is_new_review(&self, run: &RunId) -> bool {
+        !self.reviewed_runs.contains(run)
+    }
+
+    /// Whether no review then named this source and commit. A review names only its first source,
+    /// so ask about a further one only for a review that is new.
+    pub fn is_new_commit(&self, identity: &Identity, revision: &str) -> bool {
+        let source = (identity.as_str().to_owned(), revision.to_owned());
+        !self.reviewed_commits.contains(&source)
+    }
+}
+
+impl Past {
+    fn read(today: &KnowledgeBase, commit: &Commit) -> Outcome<Self> {
+        let base = follow_move(today, today.at_commit(commit)?)?;
+
+        let paths = base.view().reviews()?;
+        let reviews = paths
+            .into_par_iter()
+            .filter_map(|path| read_review(&base, path).transpose())
+            .collect::<Outcome<_>>()?;
+
+        Ok(Self {
+            commit: commit.id,
+            base,
+            reviews,
+        })
+    }
+}
+
+/// `None` for what is no generated review, or is too damaged to name its run.
+fn read_review(
+    base: &KnowledgeBase,
+    path: ReviewPath,
+) -> Outcome<Option<(ReviewPath, PastReview)>> {
+    let view = base.view();
+    let file = match publication::generated(&view, &path) {
+        Ok(Some(file)) => file,
+        Err(findings) if !findings.has(Code::LimitExceeded) => return Err(findings),
+        Ok(None) | Err(_) => return Ok(None),
+    };
+
+    let Some(run) = publication::run_of(&file) else {
+        return Ok(None);
+    };
+    let Some(blob) = view.blob_id(path.as_str())? else {
+        return Ok(None);
+    };
+    let source = Review::parse(&file)
+        .ok()
+        .map(|review| (review.identity.as_str().to_owned(), review.revision));
+
+    Ok(Some((path, PastReview { run, blob, source })))
+}
+
+/// Finds where the knowledge base was. If nothing was published at today's root, that is the root
+/// from which the most publications have since moved here.
+fn follow_move(today: &KnowledgeBase, then: KnowledgeBase) -> Outcome<KnowledgeBase> {
+    let Some(snapshot) = then.snapshot() else {
+        return Ok(then);
+    };
+    if !then.view().list(RETAINED)?.is_empty() {
+        return Ok(then);
+    }
+
+    let mut origin = None;
+    let mut most_moved = 0;
+    for root in snapshot.folders_holding("kb")? {
+        let candidate = then.rooted_at(&root);
+        let moved = count_moved(&candidate, today)?;
+
+        if moved > most_moved {
+            most_moved = moved;
+            origin = Some(candidate);
+        }
+    }
+    Ok(origin.unwrap_or(then))
+}
+
+/// How many reviews and retained folders of `candidate` have left it, and are in `today`.
+fn count_moved(candidate: &KnowledgeBase, today: &KnowledgeBase) -> Outcome<usize> {
+    let left_behind = today.rooted_at(&candidate.tracked_as(""));
+    let there = left_behind.view();
+    let here = today.view();
+
+    let mut moved = 0;
+    for folder in [REVIEWS, RETAINED] {
+        for name in candidate.view().list(folder)?.iter() {
+            let path = paths::below(folder, name);
+            if here.exists(&path) && !there.exists(&path) {
+                moved += 1;
+            }
+        }
+    }
+    Ok(moved)
+}
