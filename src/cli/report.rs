@@ -5,6 +5,7 @@ use serde_json::{Map, Value as Json};
 
 use crate::diagnostic::finding::Findings;
 use crate::diagnostic::severity::{Exit, Severity};
+use crate::kb::verify::Subject;
 use crate::syntax::paths;
 
 /// What a command returns. Its fields are the keys of its JSON, beside `ok` and `findings`.
@@ -30,7 +31,9 @@ pub struct Report {
     /// For a person, on standard error, where it does not disturb `$(aas …)`.
     pub aside: String,
     /// Each thing that was checked, with its own findings, for the formats that list them.
-    pub subjects: Vec<(String, Findings)>,
+    pub subjects: Vec<Subject>,
+    /// What those formats call the whole.
+    pub title: String,
     /// The least severity that counts as failure.
     pub fails_from: Severity,
     /// The way from the top of the repository to the root, for the formats that a forge reads.

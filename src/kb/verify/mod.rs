@@ -1,5 +1,6 @@
 //! Verifies a whole knowledge base: its history, its published reviews, then its local runs.
 
+mod foreign_layout;
 mod history;
 pub mod local_run;
 mod one_run;
@@ -11,5 +12,5 @@ mod whole_base;
 
 pub use self::shard::Shard;
 pub use self::shared::Shared;
-pub use self::verification::{Summary, Verification};
+pub use self::verification::{Subject, Summary, Verification};
 pub use self::whole_base::Options;

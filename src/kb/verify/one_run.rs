@@ -4,6 +4,7 @@ use super::verification::Verification;
 use crate::check::settings::Settings;
 use crate::diagnostic::finding::Outcome;
 use crate::io::knowledge_base::KnowledgeBase;
+use crate::kb::ignored;
 use crate::model::layout::STATE;
 use crate::model::run_id::RunId;
 use crate::run::state::Run;
@@ -26,15 +27,19 @@ impl Verification {
                 return Ok(verification);
             }
         };
-        if run.state.status.review().is_some() {
-            verification.summary.reviews = 1;
-        }
 
-        let verified = if must_be_complete {
+        let mut verified = if must_be_complete {
             verify::check_complete(&view, &types, &run)
         } else {
             verify::check(&view, &types, &run)
         };
+        if let Some((review, _)) = run.state.status.review() {
+            verification.summary.reviews = 1;
+            verified
+                .findings
+                .add(ignored::in_publication(&view, review, id));
+        }
+
         verification.add(id, verified);
         Ok(verification)
     }

@@ -57,10 +57,26 @@ pub fn check(view: &View<'_>, shared: &Shared<'_>, path: &ReviewPath, file: &Rc<
     let checked = content::check(view, &review.run, &documents, &source.into());
     let tally = checked.tally();
 
-    // Published bytes cannot be mended, so only what makes them untrue is an error.
-    findings.add(checked.form.at_most(Severity::Warning));
-    findings.add(checked.evidence);
+    let is_new = shared
+        .baseline
+        .is_some_and(|baseline| baseline.is_new_review(&review.run));
+    findings.add(as_published(checked.form, checked.evidence, is_new));
     Verified { findings, tally }
+}
+
+/// Published bytes cannot be mended, so only what makes them untrue is an error. The rules on how
+/// to cite are still held against a new review, since it can be published again before it is merged.
+fn as_published(form: Findings, evidence: Findings, is_new: bool) -> Findings {
+    let mut findings = form.map(|flaw| {
+        if flaw.is_waivable || flaw.severity < Severity::Error {
+            flaw
+        } else {
+            flaw.with_severity(Severity::Warning)
+        }
+    });
+    findings.add(evidence);
+
+    if is_new { findings } else { findings.waived() }
 }
 
 /// A published file, where it stands. `None` if it does not parse, which has been reported.

@@ -10,6 +10,20 @@ pub struct Shard {
 }
 
 impl Shard {
+    /// `name`, made to differ between the jobs.
+    pub fn label(self, name: &str) -> String {
+        if self.count == 1 {
+            name.to_owned()
+        } else {
+            format!("{name} (shard {}/{})", self.index, self.count)
+        }
+    }
+
+    /// Whether this job does the work that cannot be shared out.
+    pub(super) fn is_first(self) -> bool {
+        self.index == 1
+    }
+
     /// This job's items. Every job must be given the same list, in the same order.
     pub(super) fn share_of<T>(self, items: Vec<T>) -> Vec<T> {
         items

@@ -5,6 +5,7 @@ use crate::check::settings::Settings;
 use crate::check::types::Types;
 use crate::diagnostic::finding::Outcome;
 use crate::io::knowledge_base::KnowledgeBase;
+use crate::kb::baseline::Baseline;
 use crate::kb::supply::SourceSupply;
 
 /// What is read once, and then serves every thread.
@@ -12,6 +13,8 @@ pub struct Shared<'a> {
     pub(super) types: Types,
     pub(super) sources: &'a SourceSupply,
     pub(super) reviews: ReviewsByRun,
+    /// `None` without `--since`.
+    pub(super) baseline: Option<&'a Baseline>,
 }
 
 impl<'a> Shared<'a> {
@@ -21,6 +24,7 @@ impl<'a> Shared<'a> {
             types: Settings::read(&base.view())?.types,
             sources,
             reviews: ReviewsByRun::default(),
+            baseline: None,
         })
     }
 }

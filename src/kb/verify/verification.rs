@@ -2,15 +2,24 @@
 
 use serde::Serialize;
 
+use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::Findings;
+use crate::diagnostic::wording::counted;
 use crate::run::verify::Verified;
 
 /// The findings of each thing that was checked, and the totals.
 #[derive(Default)]
 pub struct Verification {
-    /// Each review and run by name, with what was found in it.
-    pub subjects: Vec<(String, Findings)>,
+    pub subjects: Vec<Subject>,
     pub summary: Summary,
+}
+
+/// One thing that was checked: a review, a run or the history.
+pub struct Subject {
+    pub name: String,
+    pub findings: Findings,
+    /// What could not be checked in it, if anything.
+    pub skipped: Option<String>,
 }
 
 /// How much was checked, and how much was left out.
@@ -34,7 +43,7 @@ impl Verification {
         let findings: Findings = self
             .subjects
             .iter()
-            .flat_map(|(_, findings)| findings.iter().cloned())
+            .flat_map(|subject| subject.findings.iter().cloned())
             .collect();
         findings.sorted()
     }
@@ -43,7 +52,24 @@ impl Verification {
         self.summary.quotes_checked += verified.tally.quotes_checked();
         self.summary.quotes_skipped += verified.tally.quotes_skipped;
 
-        self.subjects
-            .push((subject.to_string(), verified.findings.sorted()));
+        self.subjects.push(Subject {
+            name: subject.to_string(),
+            skipped: skipped_in(&verified),
+            findings: verified.findings.sorted(),
+        });
     }
+}
+
+fn skipped_in(verified: &Verified) -> Option<String> {
+    if verified.tally.quotes_skipped > 0 {
+        let quotes = counted(verified.tally.quotes_skipped, "quote");
+        return Some(format!("{quotes} not checked, for want of the source"));
+    }
+
+    let is_skip = |code: Code| matches!(code, Code::SourceSkipped | Code::LayoutUnknown);
+    let skip = verified
+        .findings
+        .iter()
+        .find(|finding| is_skip(finding.code))?;
+    Some(skip.message.clone())
 }

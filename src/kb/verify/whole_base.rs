@@ -1,17 +1,20 @@
 //! All of a knowledge base, or some of its reviews, verified on every core.
 
 use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::shard::Shard;
 use super::shared::Shared;
 use super::verification::Verification;
-use super::{history, local_run, published};
+use super::{foreign_layout, history, local_run, published};
 use crate::check::publication;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::progress::Counter;
+use crate::kb::baseline::Baseline;
+use crate::kb::ignored;
 use crate::kb::supply::SourceSupply;
 use crate::model::layout::ReviewPath;
 use crate::model::run_id::RunId;
@@ -24,8 +27,8 @@ pub struct Options {
     pub reviews: BTreeSet<ReviewPath>,
     /// Leaves the local runs out.
     pub published_only: bool,
-    /// The revision since which no published byte may have been rewritten.
-    pub since: Option<String>,
+    /// Since when no published byte may have been rewritten.
+    pub since: Option<Arc<Baseline>>,
     pub shard: Shard,
 }
 
@@ -34,6 +37,15 @@ struct CheckedReview {
     /// `None` if the review is too damaged to name its run.
     run: Option<RunId>,
     verified: Verified,
+}
+
+impl CheckedReview {
+    fn without_run(findings: Findings) -> Self {
+        Self {
+            run: None,
+            verified: findings.into(),
+        }
+    }
 }
 
 impl Verification {
@@ -45,12 +57,23 @@ impl Verification {
         sources: &SourceSupply,
     ) -> Outcome<Self> {
         let view = base.view();
-        let shared = Shared::new(base, sources)?;
+        let shared = Shared {
+            baseline: options.since.as_deref(),
+            ..Shared::new(base, sources)?
+        };
         let mut verification = Self::default();
 
-        if let Some(since) = &options.since {
-            let rewritten = history::check(&view, since, options.shard)?;
-            verification.add(format!("history since {since}"), rewritten.into());
+        if let Some(baseline) = shared.baseline {
+            let name = options
+                .shard
+                .label(&format!("history since {}", baseline.revision));
+            verification.add(name, history::check(base, baseline, options.shard)?.into());
+        }
+        if options.reviews.is_empty() && options.shard.is_first() {
+            let foreign = foreign_layout::check(&view)?;
+            if !foreign.is_empty() {
+                verification.add("publications in another layout", foreign.into());
+            }
         }
 
         let mut runs = view.runs()?;
@@ -126,15 +149,20 @@ fn check_review(
 ) -> Option<CheckedReview> {
     let view = base.view();
 
-    match publication::generated(&view, path) {
-        Ok(None) => None,
-        Ok(Some(file)) => Some(CheckedReview {
-            run: publication::run_of(&file),
-            verified: published::check(&view, shared, path, &file),
-        }),
-        Err(unreadable) => Some(CheckedReview {
-            run: None,
-            verified: unreadable.into(),
-        }),
+    let file = match publication::generated(&view, path) {
+        Ok(file) => file?,
+        Err(unreadable) => return Some(CheckedReview::without_run(unreadable)),
+    };
+    if let Some(foreign) = foreign_layout::check_review(&view, path, &file) {
+        return Some(CheckedReview::without_run(foreign.into()));
     }
+
+    let run = publication::run_of(&file);
+    let mut verified = published::check(&view, shared, path, &file);
+    if let Some(run) = &run {
+        verified
+            .findings
+            .add(ignored::in_publication(&view, path, run));
+    }
+    Some(CheckedReview { run, verified })
 }

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use clap::Args;
 use serde::Serialize;
 
@@ -10,6 +12,7 @@ use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::counted;
 use crate::io::knowledge_base::KnowledgeBase;
+use crate::kb::baseline::Baseline;
 use crate::kb::verify::{Options, Shard, Summary, Verification};
 use crate::run::arguments;
 
@@ -34,6 +37,10 @@ pub struct Verify {
     /// Leave the local runs out
     #[arg(long)]
     published: bool,
+
+    /// Verify Git's index in place of the working tree, and leave the local runs out
+    #[arg(long)]
+    staged: bool,
 
     #[command(flatten)]
     supply: SupplyOptions,
@@ -63,15 +70,27 @@ impl Verify {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let names_run = |target: &&String| arguments::names_run(&context.cwd, target);
 
-        match self.targets.iter().find(names_run) {
+        let outcome = match self.targets.iter().find(names_run) {
             Some(run) => self.verify_run(context, run),
             None => self.verify_base(context),
+        };
+
+        // A forge reads a refusal too, and needs to know whose it is and where its paths start.
+        let mut report = outcome.unwrap_or_else(Report::refusal);
+        report.title = self.shard.unwrap_or_default().label("aas verify");
+        if report.root_in_repository.is_empty()
+            && report.subjects.is_empty()
+            && let Ok(base) = context.base()
+        {
+            report.root_in_repository = base.tracked_as("");
         }
+        Ok(report)
     }
 
     fn verify_run(&self, context: &Context, run: &str) -> Outcome<Report> {
         let is_about_base = self.targets.len() > 1
             || self.published
+            || self.staged
             || self.supply.is_used()
             || self.since.is_some()
             || self.shard.is_some();
@@ -96,7 +115,15 @@ impl Verify {
             return Err(finding.into());
         }
 
-        let base = context.base()?;
+        let mut base = context.base()?;
+        if self.staged {
+            base = base.staged()?;
+        }
+
+        let since = match &self.since {
+            Some(revision) => Some(Arc::new(Baseline::open(&base, revision)?)),
+            None => None,
+        };
         let reviews = self
             .targets
             .iter()
@@ -104,14 +131,14 @@ impl Verify {
             .collect::<Outcome<_>>()?;
         let options = Options {
             reviews,
-            published_only: self.published,
-            since: self.since.clone(),
+            published_only: self.published || self.staged,
+            since,
             shard: self.shard.unwrap_or_default(),
         };
 
         let mut sources = self.supply.sources(context, &base)?;
         sources.required = self.require_sources;
-        sources.ignore_runs = self.published;
+        sources.ignore_runs = options.published_only;
 
         let verification = Verification::of_base(&base, &options, &sources)?;
         Ok(self.report(&base, verification))
