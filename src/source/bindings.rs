@@ -19,8 +19,16 @@ fn file() -> String {
 }
 
 impl Bindings {
+    /// The bindings that all worktrees share.
     pub fn read(base: &KnowledgeBase) -> Outcome<Self> {
-        Ok(json_file::read(&base.home()?.root, &file())?.unwrap_or_default())
+        let stored: Self = json_file::read(&base.home()?.root, &file())?.unwrap_or_default();
+
+        // A stored key may be one of several spellings that count as one, such as a `www.` host.
+        let mut bindings = Self::default();
+        for (key, path) in stored.0 {
+            bindings.insert(&Identity::new(&key), path);
+        }
+        Ok(bindings)
     }
 
     pub fn get(&self, identity: &Identity) -> Option<&Path> {
@@ -33,9 +41,11 @@ impl Bindings {
 
     /// Keeps one more binding for every worktree.
     pub fn add(base: &KnowledgeBase, identity: &Identity, path: PathBuf) -> Outcome<()> {
-        let (store, home) = (Store::lock(base)?, base.home()?);
+        let store = Store::lock(base)?;
         let mut bindings = Self::read(base)?;
         bindings.insert(identity, path);
+
+        let home = base.home()?;
         store.ignore(&home.root, SOURCES)?;
         json_file::write(&store, &home.root, &file(), &bindings)
     }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use gix::url::Scheme;
 use serde::Serialize;
 
 use crate::diagnostic::wording::without_credentials;
@@ -21,8 +22,7 @@ impl Identity {
     pub fn new(text: &str) -> Self {
         let written = without_credentials(text.trim()).into_owned();
         let key = match Address::parse(&written) {
-            Some(address) if address.scheme == "http" => format!("http://{}", address.key()),
-            Some(address) => format!("https://{}", address.key()),
+            Some(address) => address.key(),
             None => without_suffixes(&written).to_owned(),
         };
         Self { written, key }
@@ -30,14 +30,11 @@ impl Identity {
 
     /// The HTTPS form of a Git remote's URL. A local path names nothing stable, and has none.
     pub fn of_remote(url: &str) -> Option<Self> {
-        let url = public_url(url);
-        let address = Address::parse(&url)?;
-        Some(Self::new(&format!(
-            "https://{}/{}",
-            address.host, address.path
-        )))
+        let Address { host, path, .. } = Address::parse(&public_url(url))?;
+        Some(Self::new(&format!("https://{host}/{path}")))
     }
 
+    /// As it was written.
     pub fn as_str(&self) -> &str {
         &self.written
     }
@@ -75,7 +72,8 @@ impl From<Identity> for String {
     }
 }
 
-/// A remote's URL as it may be stored and shown: without a user, a password, or a query, which may hold a token.
+/// A remote's URL as it may be stored and shown: without a user, a password, or a query, which may
+/// hold a token.
 pub fn public_url(url: &str) -> String {
     without_credentials(url.trim())
         .split('?')
@@ -86,10 +84,9 @@ pub fn public_url(url: &str) -> String {
 
 /// Whether Git would take `text` for a URL rather than a path.
 pub fn is_url(text: &str) -> bool {
-    text.contains("://")
-        || text
-            .split_once(':')
-            .is_some_and(|(host, _)| !host.is_empty() && !host.contains('/'))
+    // This cannot wait for the parser, since a URL that it rejects is still no path.
+    text.split_once(':')
+        .is_some_and(|(start, _)| !start.is_empty() && !start.contains('/'))
 }
 
 fn without_suffixes(path: &str) -> &str {
@@ -99,51 +96,78 @@ fn without_suffixes(path: &str) -> &str {
         .trim_end_matches('/')
 }
 
-struct Address<'a> {
-    scheme: String,
-    host: String,
-    path: &'a str,
+/// Whether `url` reaches its host over SSH by a name that only the user's own configuration knows,
+/// such as `github.com-work`.
+pub fn has_private_host(url: &str) -> bool {
+    let Some(address) = Address::parse(&public_url(url)) else {
+        return false;
+    };
+    if address.scheme != Scheme::Ssh || FORGES.contains(&address.host.as_str()) {
+        return false;
+    }
+
+    let host = address.host.as_str();
+    let has_top_level_domain = host
+        .rsplit_once('.')
+        .is_some_and(|(_, last)| !last.contains(['-', '_']));
+    !has_top_level_domain || FORGES.iter().any(|forge| host.contains(forge))
 }
 
-impl<'a> Address<'a> {
-    fn parse(url: &'a str) -> Option<Self> {
-        let (scheme, authority, path) = match url.split_once("://") {
-            Some((scheme, rest)) => {
-                let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
-                (scheme.to_ascii_lowercase(), authority, path)
-            }
-            None => {
-                // `doi:10.1/x` has the shape of `host:path` too, so a host must look like one.
-                let (authority, path) = url
-                    .split_once(':')
-                    .filter(|(host, _)| host.contains(['@', '.']) && !host.contains('/'))?;
-                ("ssh".to_owned(), authority, path)
-            }
-        };
-        let host = authority.rsplit('@').next().unwrap_or(authority);
-        let host = match scheme.as_str() {
-            "https" => host.strip_suffix(":443").unwrap_or(host),
-            "http" => host,
-            "ssh" | "git" | "git+ssh" | "ssh+git" => {
-                host.rsplit_once(':').map_or(host, |(name, _port)| name)
-            }
+/// The parts of a URL that tell sources apart.
+struct Address {
+    scheme: Scheme,
+    /// In lower case, with its port if that matters.
+    host: String,
+    /// Without a slash at either end, and without `.git`.
+    path: String,
+}
+
+impl Address {
+    fn parse(text: &str) -> Option<Self> {
+        let url = gix::url::parse(text).ok()?;
+        let host = url.host()?.to_ascii_lowercase();
+
+        // `doi:10.1/x` has the shape of `host:path` too, so such a host must look like one.
+        if url.serialize_alternative_form && url.user().is_none() && !host.contains('.') {
+            return None;
+        }
+
+        let host = match (&url.scheme, url.port) {
+            (Scheme::Https, Some(443)) | (Scheme::Ssh | Scheme::Git, _) => main_host(host),
+            (Scheme::Https | Scheme::Http, None) => main_host(host),
+            (Scheme::Https | Scheme::Http, Some(port)) => format!("{host}:{port}"),
             _ => return None,
         };
-        let path = without_suffixes(path.trim_start_matches('/'));
-        (!host.is_empty()).then(|| Self {
-            scheme,
-            host: host.to_ascii_lowercase(),
+        let path = url.original_path().to_string();
+        let path = without_suffixes(path.trim_start_matches('/')).to_owned();
+
+        Some(Self {
+            scheme: url.scheme,
+            host,
             path,
         })
     }
 
     fn key(&self) -> String {
-        let key = format!("{}/{}", self.host, self.path);
+        let scheme = match self.scheme {
+            Scheme::Http => "http",
+            _ => "https",
+        };
+
+        let key = format!("{scheme}://{}/{}", self.host, self.path);
         if FORGES.contains(&self.host.as_str()) {
             without_suffixes(&key.to_lowercase()).to_owned()
         } else {
             key
         }
+    }
+}
+
+/// The forge that `host` is another name of, or else `host`.
+fn main_host(host: String) -> String {
+    match host.split_once('.') {
+        Some(("www" | "ssh" | "altssh", forge)) if FORGES.contains(&forge) => forge.to_owned(),
+        _ => host,
     }
 }
 
@@ -159,6 +183,8 @@ mod tests {
             "git@github.com:owner/repo.git",
             "ssh://git@GitHub.com:22/owner/repo",
             "https://u:p@github.com/owner/repo",
+            "HTTPS://www.github.com:443/owner/repo",
+            "ssh://git@ssh.github.com:443/owner/repo.git",
         ] {
             assert_eq!(Identity::new(text), plain, "{text}");
         }
@@ -171,6 +197,8 @@ mod tests {
             ("https://h.org/a", "https://h.org/a-fork"),
             ("https://h.org:8443/a", "https://h.org/a"),
             ("doi:10.1/A", "doi:10.1/a"),
+            ("https://www.h.org/a", "https://h.org/a"),
+            ("https://h.org/a?id=1", "https://h.org/a?id=2"),
         ] {
             assert_ne!(Identity::new(a), Identity::new(b));
         }
@@ -178,15 +206,25 @@ mod tests {
 
     #[test]
     fn a_remote_becomes_https_without_credentials() {
-        assert_eq!(
-            Identity::of_remote("https://me:p/w@h.org/A/b.git?token=pw")
-                .unwrap()
-                .as_str(),
-            "https://h.org/A/b"
-        );
-        assert!(
-            Identity::of_remote("/srv/repo").is_none()
-                && Identity::of_remote("file:///srv/repo").is_none()
-        );
+        for (remote, identity) in [
+            ("https://me:p/w@h.org/A/b.git?token=pw", "https://h.org/A/b"),
+            ("https://h.org/My%20Team/b", "https://h.org/My%20Team/b"),
+            ("git@altssh.gitlab.com:A/b.git", "https://gitlab.com/A/b"),
+        ] {
+            assert_eq!(Identity::of_remote(remote).unwrap().as_str(), identity);
+        }
+        assert_eq!(Identity::of_remote("/srv/repo"), None);
+        assert_eq!(Identity::of_remote("file:///srv/repo"), None);
+    }
+
+    #[test]
+    fn an_ssh_alias_is_told_from_a_public_host() {
+        for host in ["github.com-work", "work", "github.com.me", "me.github.com"] {
+            assert!(has_private_host(&format!("git@{host}:a/b")), "{host}");
+        }
+        for host in ["github.com", "ssh.github.com", "git.my-firm.org"] {
+            assert!(!has_private_host(&format!("git@{host}:a/b")), "{host}");
+        }
+        assert!(!has_private_host("https://intranet/a/b"));
     }
 }
