@@ -1,15 +1,19 @@
-//! `AAS-<date>-<slug>-<nn>`.
+//! The ID of a run, `AAS-<date>-<slug>-<nn>`, and the slug in it.
 
 use std::fmt;
 
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
+/// A well-formed run ID, which is safe to use as a folder's name.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub struct RunId(String);
 
 impl RunId {
+    /// The most runs that one slug can have on one day.
     pub const LAST_NUMBER: u8 = 99;
 
     pub fn new(date: Date, slug: &str, number: u8) -> Option<Self> {
@@ -18,10 +22,12 @@ impl RunId {
 
     pub fn parse(text: &str) -> Option<Self> {
         let rest = text.strip_prefix("AAS-")?;
-        parse_date(rest.get(..10)?)?;
-        let (slug, number) = rest[10..].strip_prefix('-')?.rsplit_once('-')?;
-        let numbered = number.len() == 2 && number.bytes().all(|byte| byte.is_ascii_digit());
-        (numbered && is_slug(slug)).then(|| Self(text.to_owned()))
+        let (date, rest) = rest.split_at_checked("YYYY-MM-DD".len())?;
+        let (slug, number) = rest.strip_prefix('-')?.rsplit_once('-')?;
+
+        let is_number = number.len() == 2 && number.bytes().all(|byte| byte.is_ascii_digit());
+        let is_valid = parse_date(date).is_some() && is_slug(slug) && is_number;
+        is_valid.then(|| Self(text.to_owned()))
     }
 
     pub fn as_str(&self) -> &str {
@@ -57,22 +63,33 @@ impl fmt::Display for RunId {
 
 /// Reads a real day written as `YYYY-MM-DD`, and no other ISO 8601 form.
 pub fn parse_date(text: &str) -> Option<Date> {
-    let dashed = text.len() == 10 && text.as_bytes()[4] == b'-' && text.as_bytes()[7] == b'-';
-    text.parse().ok().filter(|_| dashed)
+    match text.as_bytes() {
+        [_, _, _, _, b'-', _, _, b'-', _, _] => text.parse().ok(),
+        _ => None,
+    }
 }
 
+/// Whether `text` is lower-case letters and digits, joined by single hyphens.
 pub fn is_slug(text: &str) -> bool {
-    text.split('-').all(|word| {
-        !word.is_empty()
-            && word
-                .bytes()
-                .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'))
-    })
+    let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
+    text.split('-')
+        .all(|word| !word.is_empty() && word.bytes().all(is_allowed))
 }
 
-/// The ASCII letters and digits of `name`, or nothing if it has none.
+/// The letters and digits of `name` in ASCII, or `None` if it has none.
 pub fn slug_of(name: &str) -> Option<String> {
-    let words: Vec<&str> = name
+    let mut ascii = String::new();
+    for character in name.nfc() {
+        if character.is_alphanumeric() {
+            // A soft sign becomes an apostrophe, which must not split its word.
+            let letters = deunicode::deunicode_char(character).unwrap_or(" ");
+            ascii.push_str(&letters.replace(['\'', '"'], ""));
+        } else if !is_combining_mark(character) {
+            ascii.push(' ');
+        }
+    }
+
+    let words: Vec<&str> = ascii
         .split(|c: char| !c.is_ascii_alphanumeric())
         .filter(|word| !word.is_empty())
         .collect();
@@ -86,10 +103,9 @@ mod tests {
     #[test]
     fn an_id_has_a_date_a_slug_and_a_number() {
         let id = RunId::parse("AAS-2026-03-14-note-keeper-2-07").unwrap();
-        assert_eq!(
-            (id.date(), id.slug(), id.number()),
-            ("2026-03-14", "note-keeper-2", 7)
-        );
+        assert_eq!(id.date(), "2026-03-14");
+        assert_eq!(id.slug(), "note-keeper-2");
+        assert_eq!(id.number(), 7);
     }
 
     #[test]
@@ -109,10 +125,16 @@ mod tests {
 
     #[test]
     fn a_slug_keeps_letters_and_digits() {
-        assert_eq!(
-            slug_of(" Note Keeper (v2)").as_deref(),
-            Some("note-keeper-v2")
-        );
-        assert_eq!(slug_of("記憶"), None);
+        for (name, slug) in [
+            (" Note Keeper (v2)", "note-keeper-v2"),
+            ("Mémoire", "memoire"),
+            ("Me\u{301}moire", "memoire"),
+            ("Straße", "strasse"),
+            ("Письмо", "pismo"),
+            ("🦜 Chain™", "chain"),
+        ] {
+            assert_eq!(slug_of(name).as_deref(), Some(slug), "{name}");
+        }
+        assert_eq!(slug_of("?! 🦜"), None);
     }
 }

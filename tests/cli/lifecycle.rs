@@ -136,7 +136,7 @@ fn a_refused_start_creates_nothing() {
             .refused("source-invalid");
     }
     for arguments in [
-        &["記憶"][..],
+        &["?!"][..],
         &[" "],
         &["X", "--slug=../up"],
         &["X", "--date=2026-02-30"],
