@@ -1,13 +1,15 @@
-//! The user's own `git`: with their configuration, but never a prompt, a hook or an inherited repository.
+//! The user's own `git`: with their configuration, but never a prompt, a hook or an inherited
+//! repository.
 
 use std::ffi::OsStr;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader, Read, Seek, Write};
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
 use crate::diagnostic::code::Code;
+use crate::diagnostic::credentials::masked;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
-use crate::diagnostic::wording::{clipped, printable, without_credentials};
+use crate::diagnostic::wording::{clipped, printable};
 use crate::io::lock::Lock;
 use crate::io::progress::Progress;
 
@@ -29,6 +31,7 @@ const LOCATING_VARIABLES: [&str; 14] = [
     "GIT_CONFIG",
 ];
 
+/// A call of `git` that is being put together.
 pub struct Git(Command);
 
 impl Git {
@@ -37,6 +40,7 @@ impl Git {
         for variable in LOCATING_VARIABLES {
             command.env_remove(variable);
         }
+
         command.envs([
             ("GIT_TERMINAL_PROMPT", "0"),
             ("GCM_INTERACTIVE", "never"),
@@ -63,9 +67,20 @@ impl Git {
         self
     }
 
-    pub fn env(mut self, variable: &str, value: &str) -> Self {
+    pub fn env(mut self, variable: &str, value: impl AsRef<OsStr>) -> Self {
         self.0.env(variable, value);
         self
+    }
+
+    /// Gives it `input` to read.
+    pub fn reading(mut self, input: &str) -> Outcome<Self> {
+        // Through a file, so that neither side can block on a full pipe.
+        let mut file = tempfile::tempfile().map_err(not_started)?;
+        file.write_all(input.as_bytes()).map_err(not_started)?;
+        file.rewind().map_err(not_started)?;
+
+        self.0.stdin(file);
+        Ok(self)
     }
 
     /// Its output, less the last newline.
@@ -90,70 +105,65 @@ impl Git {
             .stdout(Stdio::null())
             .stderr(Stdio::piped());
         let mut child = self.0.spawn().map_err(not_started)?;
-        let (mut said, mut line) = (Vec::new(), Vec::new());
-        for byte in child
-            .stderr
-            .take()
-            .into_iter()
-            .flat_map(|stderr| BufReader::new(stderr).bytes())
-            .map_while(Result::ok)
-        {
-            if byte != b'\n' && byte != b'\r' {
-                line.push(byte);
-                continue;
-            }
-            if progress.is_watched() {
-                progress.relay(&format!(
-                    "{}{}",
-                    printable(&without_credentials(&String::from_utf8_lossy(&line))),
-                    char::from(byte)
-                ));
-            }
-            // A line that ends in a carriage return is a meter, which the next line overwrites.
-            if byte == b'\n' {
-                said.extend(line.iter().chain(b"\n"));
-            }
-            line.clear();
-        }
-        said.append(&mut line);
-        text_of(Output {
+
+        let stderr = match child.stderr.take() {
+            Some(stderr) => relay(stderr, progress),
+            None => Vec::new(),
+        };
+        let output = Output {
             status: child.wait().map_err(not_started)?,
             stdout: Vec::new(),
-            stderr: said,
-        })
-        .map(drop)
+            stderr,
+        };
+        text_of(output).map(drop)
     }
+}
+
+/// Shows Git's commentary to whoever is watching, and returns it without its meters.
+fn relay(stderr: impl Read, progress: &dyn Progress) -> Vec<u8> {
+    let mut kept = Vec::new();
+    let mut line = Vec::new();
+
+    for byte in BufReader::new(stderr).bytes().map_while(Result::ok) {
+        if byte != b'\n' && byte != b'\r' {
+            line.push(byte);
+            continue;
+        }
+
+        if progress.is_watched() {
+            let text = String::from_utf8_lossy(&line);
+            let text = masked(&text);
+            progress.relay(&format!("{}{}", printable(&text), char::from(byte)));
+        }
+        // A line that ends in a carriage return is a meter, which the next line overwrites.
+        if byte == b'\n' {
+            kept.extend(line.iter().chain(b"\n"));
+        }
+        line.clear();
+    }
+
+    kept.append(&mut line);
+    kept
 }
 
 fn text_of(output: Output) -> Outcome<String> {
     if output.status.success() {
-        return Ok(String::from_utf8_lossy(&output.stdout)
-            .trim_end_matches('\n')
-            .to_owned());
+        let text = String::from_utf8_lossy(&output.stdout);
+        return Ok(text.trim_end_matches('\n').to_owned());
     }
-    let said = String::from_utf8_lossy(&output.stderr);
-    let said = without_credentials(&said)
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ");
-    let message = format!(
-        "`git` failed ({}): {}",
-        output.status,
-        printable(&clipped(&said, 600))
-    );
-    Err(Finding::new(
-        Code::GitFailed,
-        message,
-        "remove the cause that Git names, then repeat the command",
-    )
-    .into())
+
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    let stderr = masked(&stderr);
+    let one_line = stderr.split_whitespace().collect::<Vec<_>>().join(" ");
+    let cause = clipped(&one_line, 600);
+
+    let message = format!("`git` failed ({}): {}", output.status, printable(&cause));
+    let help = "remove the cause that Git names, then repeat the command";
+    Err(Finding::new(Code::GitFailed, message, help).into())
 }
 
 fn not_started(error: io::Error) -> Findings {
-    Finding::new(
-        Code::GitFailed,
-        format!("cannot run `git`: {error}"),
-        "install Git, and put it on the PATH",
-    )
-    .into()
+    let message = format!("cannot run `git`: {error}");
+    let help = "install Git, and put it on the PATH";
+    Finding::new(Code::GitFailed, message, help).into()
 }
