@@ -21,7 +21,14 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 /// Runs one `aas` command line, whose first item is the program's name, on this process's standard streams.
+///
+/// The text of a PDF or a web page is extracted in a child process. That is this program again if
+/// `arguments` are its own, and otherwise the `aas` on the `PATH`.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
     let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
+    if let Some(exit) = source::extract::serve(&arguments) {
+        return exit;
+    }
+
     ExitCode::from(cli::main(&arguments) as u8)
 }

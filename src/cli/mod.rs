@@ -2,6 +2,7 @@
 
 mod commands;
 mod context;
+mod opened_run;
 mod options;
 mod render;
 mod report;

@@ -93,13 +93,17 @@ pub struct SourceOptions {
     #[arg(long, requires = "git", conflicts_with = "capture")]
     rev: Option<String>,
 
-    /// A captured file, such as a paper as text
+    /// A PDF, a saved web page or a text file
     #[arg(long, value_name = "FILE", requires_all = ["label", "identity"])]
     capture: Option<PathBuf>,
 
     /// The capture's version, such as v2
     #[arg(long, requires = "capture", conflicts_with = "git")]
     label: Option<String>,
+
+    /// Freeze the text that a captured web page shows, without its markup
+    #[arg(long, requires = "capture", conflicts_with = "git")]
+    text: bool,
 
     /// The source's stable name [default for Git: its origin, as an HTTPS URL]
     #[arg(long, value_name = "ID", requires = "source")]
@@ -109,13 +113,14 @@ pub struct SourceOptions {
 impl SourceOptions {
     /// The source to freeze, if one was named.
     pub fn wanted(&self) -> Option<SourceRequest> {
-        SourceRequest::of(
+        let request = SourceRequest::of(
             self.git.clone(),
             self.rev.clone(),
             self.capture.clone(),
             self.label.clone(),
             self.identity.clone(),
-        )
+        )?;
+        Some(request.with_text(self.text))
     }
 }
 

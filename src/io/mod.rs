@@ -1,5 +1,6 @@
 //! The disk and Git. The view reads a knowledge base, and the store writes to it.
 
+pub mod confined;
 pub mod disk;
 pub mod git;
 pub mod json_file;

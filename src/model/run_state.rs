@@ -4,25 +4,41 @@ use std::fmt;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use serde::Serialize;
-use serde_json::{Value as Json, json};
+use serde::{Deserialize, Serialize};
 
+use super::declared_source::DeclaredOriginal;
 use super::digest::Digest;
 use super::file::File;
 use super::layout::ReviewPath;
 use super::run_id::RunId;
 use crate::syntax::identity::Identity;
 
+/// One run: what it is about, where it publishes, and how far it has come.
 #[derive(Clone, PartialEq, Debug)]
 pub struct RunState {
     pub id: RunId,
     pub system: String,
+    /// The first source, which the report and the review name.
     pub source: Option<SourceRecord>,
+    /// The sources that were added to the first, in order.
+    pub further: Vec<FurtherSource>,
+    /// The first source's earlier address, whose review this run may replace.
+    pub moved_from: Option<Identity>,
     pub status: Status,
     pub destination: Option<ReviewPath>,
     pub expected: Option<Expected>,
 }
 
+impl RunState {
+    /// Every source with its name in the run's tree. The first has no name.
+    pub fn sources(&self) -> impl Iterator<Item = (Option<&str>, &SourceRecord)> {
+        let first = self.source.iter().map(|record| (None, record));
+        let further = self.further.iter();
+        first.chain(further.map(|source| (Some(source.name.as_str()), &source.record)))
+    }
+}
+
+/// Whether a run has ended, and how.
 #[derive(Clone, PartialEq, Debug)]
 pub enum Status {
     Running,
@@ -30,6 +46,7 @@ pub enum Status {
     Failed { reason: String },
 }
 
+/// What a complete run left in public.
 #[derive(Clone, PartialEq, Debug)]
 pub enum Ending {
     Published { review: ReviewPath, digest: Digest },
@@ -59,6 +76,7 @@ impl Disposition {
 }
 
 impl Status {
+    /// The value of `run-status`.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Running => "running",
@@ -67,67 +85,137 @@ impl Status {
         }
     }
 
+    /// The value of `result-disposition`.
     pub fn disposition(&self) -> Option<&'static str> {
-        match self {
-            Self::Complete {
-                ending: Ending::Published { .. },
-                ..
-            } => Some("complete"),
-            Self::Complete {
-                ending: Ending::Unpublished(disposition),
-                ..
-            } => Some(disposition.name()),
-            _ => None,
+        match self.ending()? {
+            Ending::Published { .. } => Some("complete"),
+            Ending::Unpublished(disposition) => Some(disposition.name()),
         }
     }
 
     /// The review that the run published, with its digest.
     pub fn review(&self) -> Option<(&ReviewPath, Digest)> {
-        if let Self::Complete {
-            ending: Ending::Published { review, digest },
-            ..
-        } = self
-        {
-            Some((review, *digest))
-        } else {
-            None
+        match self.ending()? {
+            Ending::Published { review, digest } => Some((review, *digest)),
+            Ending::Unpublished(_) => None,
+        }
+    }
+
+    fn ending(&self) -> Option<&Ending> {
+        match self {
+            Self::Complete { ending, .. } => Some(ending),
+            Self::Running | Self::Failed { .. } => None,
         }
     }
 }
 
-#[derive(Clone, PartialEq, Debug)]
+/// A frozen source, and where it lay when it was frozen. It serializes as the run state's `source`.
+#[derive(Clone, PartialEq, Debug, Serialize)]
+#[serde(into = "SourceKeys")]
 pub struct SourceRecord {
     pub identity: Identity,
     /// A commit ID, or a capture's label.
     pub revision: String,
     pub path: PathBuf,
     pub kind: SourceKind,
+    /// The PDF or web page that a capture's text was extracted from.
+    pub original: Option<Original>,
 }
 
+/// A commit, or a file with its digest.
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum SourceKind {
     Git,
     Capture(Digest),
 }
 
-impl SourceRecord {
-    /// The same frozen bytes, wherever they lie.
-    pub fn is_same(&self, other: &Self) -> bool {
-        (&self.identity, &self.revision, self.kind)
-            == (&other.identity, &other.revision, other.kind)
-    }
+/// A file whose text was extracted and frozen in its place.
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+pub struct Original {
+    /// Its file name, under which the text is kept and cited.
+    pub name: String,
+    #[serde(rename = "sha256")]
+    pub digest: Digest,
+    /// The extractor and its version.
+    pub extractor: String,
+}
 
-    pub fn to_json(&self) -> Json {
-        let (kind, sha256) = match self.kind {
-            SourceKind::Git => ("git", None),
-            SourceKind::Capture(digest) => ("capture", Some(digest)),
-        };
-        let path = self.path.to_string_lossy();
-        json!({"kind": kind, "identity": self.identity, "revision": self.revision, "path": path, "sha256": sha256})
+impl Original {
+    /// What a publication says of it.
+    pub fn declared(&self) -> DeclaredOriginal {
+        DeclaredOriginal {
+            sha256: self.digest,
+            extractor: self.extractor.clone(),
+        }
     }
 }
 
-/// What inspection found at the destination.
+/// A source beside the first.
+#[derive(Clone, PartialEq, Debug)]
+pub struct FurtherSource {
+    /// Its path in the run's tree: a folder for a repository, and a file for a capture.
+    pub name: String,
+    pub record: SourceRecord,
+}
+
+impl SourceKind {
+    /// The value of `kind`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Git => "git",
+            Self::Capture(_) => "capture",
+        }
+    }
+
+    /// The digest of a capture's frozen bytes.
+    pub fn digest(self) -> Option<Digest> {
+        match self {
+            Self::Git => None,
+            Self::Capture(digest) => Some(digest),
+        }
+    }
+}
+
+impl SourceRecord {
+    /// Whether both are the same frozen bytes, wherever they lie.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.identity == other.identity
+            && self.revision == other.revision
+            && self.kind == other.kind
+    }
+
+    /// The file name under which a capture is cited. `None` for Git.
+    pub fn file_name(&self) -> Option<&str> {
+        match self.kind {
+            SourceKind::Git => None,
+            SourceKind::Capture(_) => self.path.file_name()?.to_str(),
+        }
+    }
+}
+
+/// The five keys that the specification gives a source, as they are written.
+#[derive(Serialize, Deserialize)]
+pub struct SourceKeys {
+    pub kind: String,
+    pub identity: String,
+    pub revision: String,
+    pub path: String,
+    pub sha256: Option<Digest>,
+}
+
+impl From<SourceRecord> for SourceKeys {
+    fn from(record: SourceRecord) -> Self {
+        Self {
+            kind: record.kind.name().to_owned(),
+            identity: record.identity.into(),
+            revision: record.revision,
+            path: record.path.to_string_lossy().into_owned(),
+            sha256: record.kind.digest(),
+        }
+    }
+}
+
+/// What inspection found at the destination: a review's digest, or no review.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize)]
 #[serde(into = "String")]
 pub struct Expected(pub Option<Digest>);

@@ -10,9 +10,10 @@ use crate::diagnostic::wording::quote_for_message;
 use crate::io::view::View;
 use crate::model::layout::ReviewPath;
 use crate::model::plan::Plan;
-use crate::model::run_state::{RunState, SourceKind, SourceRecord};
+use crate::model::run_state::{RunState, SourceRecord};
 use crate::source::request::ResolvedSource;
 
+/// Records the first source, and inspects the destination. The same source again is no change.
 pub fn plan(
     view: &View<'_>,
     leases: &dyn Leases,
@@ -21,54 +22,59 @@ pub fn plan(
     review: Option<&ReviewPath>,
 ) -> Outcome<Step> {
     publication_progress::expect_open(view, run)?;
-    let step = match &run.state.source {
-        None => inspect::recording(
-            view,
-            leases,
-            run,
-            RunState {
+
+    let mut step = match &run.state.source {
+        None => {
+            let next = RunState {
                 source: Some(resolved.source.clone()),
                 ..run.state.clone()
-            },
-            review,
-        )?,
-        Some(frozen) if !frozen.is_same(&resolved.source) => {
-            let [frozen, other] = [frozen, &resolved.source].map(describe);
-            let message = format!("the run is frozen to {frozen}, which is not {other}");
-            let finding = Finding::new(
-                Code::SourceAlreadyFrozen,
-                message,
-                "another source needs another run: `aas start`",
-            );
-            return Err(run.document.at_key("source", finding).into());
+            };
+            inspect::recording(view, leases, run, next, review)?
         }
-        Some(_) if review.is_some_and(|review| Some(review) != run.state.destination.as_ref()) => {
-            let help = format!("aas inspect {} --review PATH", run.state.id);
-            return Err(Finding::new(
-                Code::FlagConflict,
-                "the source is already frozen, so `freeze` moves no destination",
-                help,
-            )
-            .at(&run.file.path)
-            .into());
+        Some(frozen) => {
+            expect_same_source(run, frozen, &resolved.source)?;
+            expect_same_destination(run, review)?;
+            Step::keeping(run, Plan::default())
         }
-        Some(_) => Step::keeping(run, Plan::default()),
     };
-    Ok(Step {
-        remarks: resolved.notes.clone(),
-        ..step
-    })
+
+    step.remarks = resolved.notes.clone();
+    Ok(step)
 }
 
-fn describe(source: &SourceRecord) -> String {
-    let digest = if let SourceKind::Capture(digest) = source.kind {
-        format!(" ({digest})")
-    } else {
-        String::new()
-    };
-    format!(
-        "{} at {}{digest}",
-        quote_for_message(source.identity.as_str()),
-        quote_for_message(&source.revision)
-    )
+fn expect_same_source(run: &Run, frozen: &SourceRecord, other: &SourceRecord) -> Outcome<()> {
+    if frozen.is_same(other) {
+        return Ok(());
+    }
+
+    let message = format!(
+        "the run is frozen to {}, which is not {}",
+        describe(frozen),
+        describe(other)
+    );
+    let help = "open another run with `aas start`, or read both with `aas source add`";
+    let finding = Finding::new(Code::SourceAlreadyFrozen, message, help);
+    Err(run.document.at_key("source", finding).into())
+}
+
+fn expect_same_destination(run: &Run, review: Option<&ReviewPath>) -> Outcome<()> {
+    if review.is_none() || review == run.state.destination.as_ref() {
+        return Ok(());
+    }
+
+    let message = "the source is already frozen, so `freeze` moves no destination";
+    let help = format!("aas inspect {} --review PATH", run.state.id);
+    let finding = Finding::new(Code::FlagConflict, message, help);
+    Err(finding.at(&run.file.path).into())
+}
+
+/// A source as a message names it.
+pub fn describe(source: &SourceRecord) -> String {
+    let identity = quote_for_message(source.identity.as_str());
+    let revision = quote_for_message(&source.revision);
+
+    match source.kind.digest() {
+        Some(digest) => format!("{identity} at {revision} ({digest})"),
+        None => format!("{identity} at {revision}"),
+    }
 }

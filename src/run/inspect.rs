@@ -12,7 +12,8 @@ use crate::model::run_id::RunId;
 use crate::model::run_state::{Expected, RunState};
 use crate::syntax::identity::Identity;
 
-/// `absent` or the incumbent's digest, unless the destination is unsafe or leased to another run than `asking`.
+/// `absent` or the incumbent's digest, unless the destination is unsafe, or leased to another run
+/// than `asking`.
 pub fn answer(
     view: &View<'_>,
     leases: &dyn Leases,
@@ -21,13 +22,15 @@ pub fn answer(
     asking: Option<&RunId>,
 ) -> Outcome<Expected> {
     let mut findings = Findings::default();
-    let incumbent = findings.ok_or_record(incumbent::inspect(view, review, source));
+    let inspected = incumbent::inspect(view, review, source)
+        .map(|incumbent| Expected(incumbent.map(|incumbent| incumbent.review.digest())));
+
+    let expected = findings.ok_or_record(inspected);
     findings.ok_or_record(leases.expect_free(view.base, review, asking));
-    findings.finish_with(
-        incumbent.map(|incumbent| Expected(incumbent.map(|incumbent| incumbent.review.digest()))),
-    )
+    findings.finish_with(expected)
 }
 
+/// Inspects the run's destination again, or `review` in its place.
 pub fn plan(
     view: &View<'_>,
     leases: &dyn Leases,
@@ -50,17 +53,13 @@ pub fn recording(
         .cloned()
         .or_else(|| publication_progress::destination(view, &next))
         .unwrap_or_else(|| next.id.default_review());
-    let source = next
-        .source
-        .as_ref()
-        .map_or_else(|| run.required_source(), Ok)?;
-    next.expected = Some(answer(
-        view,
-        leases,
-        &review,
-        &source.identity,
-        Some(&next.id),
-    )?);
+    let source = match &next.source {
+        Some(source) => source,
+        None => run.required_source()?,
+    };
+
+    let expected = answer(view, leases, &review, &source.identity, Some(&next.id))?;
+    next.expected = Some(expected);
     next.destination = Some(review);
     Step::advancing(run, next, Plan::default())
 }

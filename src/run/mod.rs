@@ -8,6 +8,7 @@ pub mod handoff;
 pub mod incumbent;
 pub mod inspect;
 pub mod leases;
+pub mod numbering;
 pub mod preview;
 pub mod publication_progress;
 pub mod publish;

@@ -6,20 +6,21 @@ use super::authoring::template::Variables;
 use super::leases::Leases;
 use super::state::Run;
 use super::step::Step;
-use super::{incumbent, inspect};
+use super::{incumbent, inspect, numbering};
 use crate::check::types::RUN_STATE;
 use crate::diagnostic::code::Code;
-use crate::diagnostic::finding::{Finding, Outcome};
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::quote_for_message;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::store::Store;
 use crate::io::view::View;
 use crate::model::file::File;
-use crate::model::layout::{self, RETAINED, RUNS, ReviewPath};
+use crate::model::layout::{self, ReviewPath};
 use crate::model::plan::Plan;
 use crate::model::run_id::{RunId, is_slug, slug_of};
-use crate::model::run_state::RunState;
+use crate::model::run_state::FurtherSource;
 use crate::source::request::ResolvedSource;
+use crate::syntax::identity::Identity;
 
 /// The name and the destination of a run that is about to be opened.
 #[derive(Clone)]
@@ -28,45 +29,44 @@ pub struct Opening {
     slug: String,
     date: Date,
     review: Option<ReviewPath>,
+    further: Vec<FurtherSource>,
+    moved_from: Option<Identity>,
 }
 
 impl Opening {
+    /// The slug defaults to the system's, the date to today, and the review to the slug's.
     pub fn new(
         system: &str,
         slug: Option<&str>,
         date: Option<Date>,
         review: Option<ReviewPath>,
     ) -> Outcome<Self> {
-        let usage = |message: String, help: &str| Finding::new(Code::Usage, message, help);
         if system.trim().is_empty() {
-            return Err(usage(
-                "the system's name is blank".to_owned(),
-                "give the name that the source itself uses",
-            )
-            .into());
+            let help = "give the name that the source itself uses";
+            return Err(usage("the system's name is blank", help));
         }
-        let slug = slug.map(str::to_owned).or_else(|| slug_of(system));
-        let slug = slug.ok_or_else(|| {
-            usage(
-                format!("no slug can be made from {}", quote_for_message(system)),
-                "give one with `--slug`",
-            )
-        })?;
-        if !is_slug(&slug) {
-            return Err(usage(
-                format!("{} is not a slug", quote_for_message(&slug)),
-                "use lower-case letters and digits, joined by single hyphens",
-            )
-            .into());
-        }
+
         Ok(Self {
             system: system.to_owned(),
-            slug,
+            slug: chosen_slug(system, slug)?,
             date: date.unwrap_or_else(|| jiff::ZonedDateTime::now().date()),
             review,
+            further: Vec::new(),
+            moved_from: None,
         })
     }
 
+    /// Gives the run further sources from the start, as when it carries on from another run.
+    pub fn with_further(self, further: Vec<FurtherSource>) -> Self {
+        Self { further, ..self }
+    }
+
+    /// Lets the run replace a review that names its source by this earlier address.
+    pub fn with_moved_from(self, moved_from: Option<Identity>) -> Self {
+        Self { moved_from, ..self }
+    }
+
+    /// Takes the lock, and opens the run.
     pub fn start(
         &self,
         base: &KnowledgeBase,
@@ -74,76 +74,68 @@ impl Opening {
         source: Option<&ResolvedSource>,
     ) -> Outcome<Step> {
         let store = Store::lock(base)?;
-        self.plan(&base.view(), leases, source)?
-            .apply(&store, base, leases)
+        let step = self.plan(&base.view(), leases, source)?;
+        step.apply(&store, base, leases)
     }
 
-    /// With a source, the one write also freezes and inspects, so a refusal leaves nothing behind.
+    /// The one write of the run state. With a source it also freezes and inspects, so a refusal
+    /// leaves no run behind.
     pub fn plan(
         &self,
         view: &View<'_>,
         leases: &dyn Leases,
         source: Option<&ResolvedSource>,
     ) -> Outcome<Step> {
-        let id = self.next_id(view.base)?;
-        let review = self.review.clone().unwrap_or_else(|| id.default_review());
-        let expected = match source {
-            Some(resolved) => Some(inspect::answer(
-                view,
-                leases,
-                &review,
-                &resolved.source.identity,
-                None,
-            )?),
-            None => incumbent::check_path(view, &review).map(|()| None)?,
+        let id = numbering::next_id(view.base, leases, self.date, &self.slug)?;
+        let review = match &self.review {
+            Some(review) => review.clone(),
+            None => id.default_review(),
         };
-        let template = Variables::new(&id, &self.system, None)
-            .fill(RUN_STATE.template.as_deref().unwrap_or_default());
-        let blank = Run::parse(&id, File::new(id.file(layout::STATE), template))?;
-        let (destination, frozen) = (Some(review), source.map(|resolved| resolved.source.clone()));
-        let run = RunState {
-            source: frozen,
-            destination,
-            expected,
-            ..blank.state.clone()
-        };
-        let remarks = source
-            .map(|resolved| resolved.notes.clone())
-            .unwrap_or_default();
-        Ok(Step {
-            plan: Plan::writing(None, blank.rewritten(&run)?),
-            run,
-            remarks,
-        })
+        let blank = self.blank_run(&id)?;
+
+        let mut run = blank.state.clone();
+        let mut remarks = Findings::default();
+        match source {
+            None => incumbent::check_path(view, &review)?,
+            Some(resolved) => {
+                run.source = Some(resolved.source.clone());
+                run.further = self.further.clone();
+                run.moved_from = self.moved_from.clone();
+
+                let identity = &resolved.source.identity;
+                run.expected = Some(inspect::answer(view, leases, &review, identity, None)?);
+                remarks = resolved.notes.clone();
+            }
+        }
+        run.destination = Some(review);
+
+        let plan = Plan::writing(None, blank.rewritten(&run)?);
+        Ok(Step { plan, run, remarks })
     }
 
-    /// One past the highest number that any worktree has used for this slug on this day.
-    fn next_id(&self, base: &KnowledgeBase) -> Outcome<RunId> {
-        let (date, mut highest) = (self.date.to_string(), 0);
-        for sibling in base
-            .siblings()?
-            .iter()
-            .chain(&base.closed_siblings()?)
-            .chain([base])
-        {
-            let view = sibling.view();
-            let (runs, retained) = (view.list(RUNS)?, view.list(RETAINED)?);
-            let ids = runs
-                .iter()
-                .chain(retained.iter())
-                .filter_map(|name| RunId::parse(name));
-            highest = ids
-                .filter(|id| id.date() == date && id.slug() == self.slug)
-                .map(|id| id.number())
-                .fold(highest, u8::max);
-        }
-        let message = format!(
-            "`{}` has reached the limit of {} runs on {date}",
-            self.slug,
-            RunId::LAST_NUMBER
-        );
-        RunId::new(self.date, &self.slug, highest + 1).ok_or_else(|| {
-            Finding::new(Code::LimitExceeded, message, "use another `--slug`").into()
-        })
+    /// The template's run state, which has neither a source nor a destination.
+    fn blank_run(&self, id: &RunId) -> Outcome<Run> {
+        let template = RUN_STATE.template.as_deref().unwrap_or_default();
+        let text = Variables::new(id, &self.system, None).fill(template);
+        Run::parse(id, File::new(id.file(layout::STATE), text))
     }
+}
+
+fn chosen_slug(system: &str, given: Option<&str>) -> Outcome<String> {
+    match given {
+        Some(slug) if is_slug(slug) => Ok(slug.to_owned()),
+        Some(slug) => {
+            let message = format!("{} is not a slug", quote_for_message(slug));
+            let help = "use lower-case letters and digits, joined by single hyphens";
+            Err(usage(&message, help))
+        }
+        None => slug_of(system).ok_or_else(|| {
+            let message = format!("no slug can be made from {}", quote_for_message(system));
+            usage(&message, "give one with `--slug`")
+        }),
+    }
+}
+
+fn usage(message: &str, help: &str) -> Findings {
+    Finding::new(Code::Usage, message, help).into()
 }

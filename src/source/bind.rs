@@ -8,31 +8,35 @@ use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::wording::quote_for_message;
 use crate::io::knowledge_base::KnowledgeBase;
+use crate::model::run_state::SourceRecord;
 use crate::syntax::identity::Identity;
 
 /// `path` is a Git repository or a captured file. Returns it as it was stored.
 pub fn bind(base: &KnowledgeBase, identity: &Identity, path: &Path) -> Outcome<PathBuf> {
-    let missing = || {
-        Finding::new(
-            Code::SourceInvalid,
-            format!(
-                "there is no folder or file {}",
-                quote_for_message(path.to_string_lossy())
-            ),
-            "correct the path",
-        )
+    let path = match path.canonicalize() {
+        Ok(real) if real.is_dir() || real.is_file() => real,
+        _ => {
+            let path = quote_for_message(path.to_string_lossy());
+            let message = format!("there is no folder or file {path}");
+            return Err(Finding::new(Code::SourceInvalid, message, "correct the path").into());
+        }
     };
-    let path = path
-        .canonicalize()
-        .ok()
-        .filter(|path| path.is_dir() || path.is_file())
-        .ok_or_else(missing)?;
-    if path.is_dir() {
+
+    if path.is_dir()
+        && let Err(findings) = open::repository(identity, &path)
+    {
         let help = "name the folder that holds `.git`, or a bare repository";
-        open::repository(identity, &path).map_err(|findings| {
-            Finding::new(Code::SourceInvalid, findings.worst_message(), help)
-        })?;
+        return Err(Finding::new(Code::SourceInvalid, findings.worst_message(), help).into());
     }
+
     Bindings::add(base, identity, path.clone())?;
     Ok(path)
+}
+
+/// Binds a run's `frozen` source where the same source has just been `found`, if that is elsewhere.
+pub fn follow(base: &KnowledgeBase, frozen: &SourceRecord, found: &SourceRecord) -> Outcome<()> {
+    if frozen.path == found.path {
+        return Ok(());
+    }
+    Bindings::add(base, &frozen.identity, found.path.clone())
 }

@@ -5,14 +5,35 @@ use std::path::Path;
 use super::bindings::Bindings;
 use super::capture::Capture;
 use super::frozen::FrozenSource;
+use super::tree::SourceTree;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::{quote_for_message, shell_word};
 use crate::io::git::Repository;
 use crate::io::knowledge_base::KnowledgeBase;
-use crate::model::run_state::{SourceKind, SourceRecord};
+use crate::model::run_state::{Original, RunState, SourceKind, SourceRecord};
 use crate::syntax::identity::Identity;
-use crate::syntax::paths;
+
+/// All of a run's sources as one tree. `open` is given each with its name; the first has none.
+pub fn tree_of(
+    run: &RunState,
+    mut open: impl FnMut(Option<&str>, &SourceRecord) -> FrozenSource,
+) -> SourceTree {
+    let Some(first) = &run.source else {
+        return SourceTree::default();
+    };
+
+    let mut tree = SourceTree::from(open(None, first));
+    for source in &run.further {
+        tree.add(&source.name, open(Some(&source.name), &source.record));
+    }
+    tree
+}
+
+/// What is known of all of a run's sources without opening any.
+pub fn unopened_tree(run: &RunState) -> SourceTree {
+    tree_of(run, |_, record| unopened(record))
+}
 
 /// Opens a run's source at its recorded path, or else where it has been bound.
 pub fn recorded(base: &KnowledgeBase, record: &SourceRecord) -> Outcome<FrozenSource> {
@@ -36,12 +57,7 @@ pub fn recorded(base: &KnowledgeBase, record: &SourceRecord) -> Outcome<FrozenSo
 
 /// What is known of a run's source without opening it.
 pub fn unopened(record: &SourceRecord) -> FrozenSource {
-    let recorded_path = record.path.to_string_lossy();
-    let capture_name = match record.kind {
-        SourceKind::Git => None,
-        SourceKind::Capture(_) => Some(paths::file_name(&recorded_path)),
-    };
-    FrozenSource::out_of_reach(&record.identity, &record.revision, capture_name)
+    FrozenSource::out_of_reach(&record.identity, &record.revision, record.file_name())
 }
 
 fn open_at(record: &SourceRecord, path: &Path) -> Outcome<FrozenSource> {
@@ -53,8 +69,15 @@ fn open_at(record: &SourceRecord, path: &Path) -> Outcome<FrozenSource> {
     match record.kind {
         SourceKind::Git => commit(&repository(identity, path)?, identity, &record.revision),
         SourceKind::Capture(digest) => {
-            let recorded_path = record.path.to_string_lossy();
-            let capture = Capture::open(path, paths::file_name(&recorded_path), Some(digest))?;
+            let name = record.file_name().unwrap_or_default();
+            let original = record.original.as_ref().map(Original::declared);
+            let capture = Capture::open_either(path, name, digest, original.as_ref())?;
+
+            // A run's documents are held to the frozen text, and to nothing like it.
+            if let Some(difference) = &capture.other_text {
+                let help = "bind the frozen text, or use the version of `aas` that froze it";
+                return Err(Finding::new(Code::CaptureChanged, difference, help).into());
+            }
             Ok(FrozenSource::of_capture(
                 capture,
                 identity,

@@ -90,7 +90,7 @@ proptest! {
     fn a_rewrite_reads_back_with_only_its_own_keys_changed(text in saved_state(), words in "(?s)x.{0,20}|no|1:20|~|- a|'\"#", fails: bool) {
         let run = Run::parse(&id(), File::new("run-state.md", text.clone())).unwrap();
         let (review, digest) = (ReviewPath::named("x y.md").unwrap(), Digest::of(&words));
-        let source = SourceRecord { identity: Identity::new("a: b"), revision: words.clone(), path: Path::new("/a #b").into(), kind: SourceKind::Capture(digest) };
+        let source = SourceRecord { identity: Identity::new("a: b"), revision: words.clone(), path: Path::new("/a #b").into(), kind: SourceKind::Capture(digest), original: None };
         let complete = Status::Complete { result: digest, ending: Ending::Published { review: review.clone(), digest } };
         let status = if fails { Status::Failed { reason: words } } else { complete };
         let next = RunState { source: Some(source), status, destination: Some(review), expected: Some(Expected(None)), ..run.state.clone() };

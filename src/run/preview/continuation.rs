@@ -1,7 +1,6 @@
 //! The command line that performs exactly a previewed step.
 
 use crate::diagnostic::credentials::masked;
-use crate::model::run_state::{SourceKind, SourceRecord};
 use crate::run::request::Request;
 use crate::run::step::Step;
 
@@ -23,7 +22,7 @@ pub fn arguments(request: &Request, step: &Step) -> Vec<String> {
             "publish"
         }
         Request::Freeze { source, .. } => {
-            flags.extend(source_flags(&source.source));
+            flags.extend(source.flags());
             flags.extend(review_flag);
             "freeze"
         }
@@ -39,17 +38,4 @@ pub fn arguments(request: &Request, step: &Step) -> Vec<String> {
     };
 
     [vec![verb.to_owned(), step.run.id.to_string()], flags].concat()
-}
-
-fn source_flags(source: &SourceRecord) -> [String; 3] {
-    let (place, version) = match source.kind {
-        SourceKind::Git => ("git", "rev"),
-        SourceKind::Capture(_) => ("capture", "label"),
-    };
-
-    [
-        format!("--{place}={}", source.path.display()),
-        format!("--{version}={}", source.revision),
-        format!("--identity={}", source.identity),
-    ]
 }

@@ -37,7 +37,7 @@ pub fn resolve(
     wanted: &SourceRequest,
 ) -> Outcome<ResolvedSource> {
     let Some(url) = wanted.url(from) else {
-        return wanted.resolve(base, from);
+        return wanted.rehearse(base, from);
     };
 
     let message = format!(

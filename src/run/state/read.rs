@@ -1,133 +1,54 @@
 //! Reads a run state. What comes out is valid, so no later step checks it again.
 
-use std::path::PathBuf;
-use std::rc::Rc;
+use std::path::{Path, PathBuf};
 
-use super::write::{DESTINATION_LABEL, EXPECTED_LABEL};
+use super::lines::{self, FurtherLine};
 use crate::check::ties;
 use crate::check::types::RUN_STATE;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::text::Span;
 use crate::diagnostic::wording::quote_for_message;
-use crate::io::knowledge_base::KnowledgeBase;
-use crate::io::view::View;
 use crate::model::digest::Digest;
-use crate::model::file::File;
-use crate::model::layout::{self, DocumentKind, REVIEWS, ReviewPath};
+use crate::model::layout::{DocumentKind, REVIEWS, ReviewPath};
 use crate::model::run_id::RunId;
 use crate::model::run_state::{
-    Disposition, Ending, Expected, RunState, SourceKind, SourceRecord, Status,
+    Disposition, Ending, Expected, FurtherSource, RunState, SourceKeys, SourceKind, SourceRecord,
+    Status,
 };
-use crate::source::open;
-use crate::source::tree::SourceTree;
-use crate::syntax::document::Document;
+use crate::source::name::is_source_name;
+use crate::syntax::document::{Document, Labelled};
 use crate::syntax::identity::Identity;
 use crate::syntax::revision::is_commit_id;
 use crate::syntax::yaml::Node;
 
-/// A run state with the file that it came from.
-pub struct Run {
-    pub state: RunState,
-    pub file: Rc<File>,
-    pub document: Rc<Document>,
+const UNDO: &str = "undo the edit";
+
+/// The state that `document` records for the run `id`.
+pub fn state(id: &RunId, document: &Document) -> Outcome<RunState> {
+    let findings = RUN_STATE.check(document, None);
+    if findings.has(Code::Schema) {
+        return Err(findings);
+    }
+
+    let mut reader = StateReader {
+        id,
+        document,
+        findings,
+    };
+    let state = reader.state();
+    reader.findings.finish_with(state)
 }
 
-impl Run {
-    pub fn read(view: &View<'_>, id: &RunId) -> Outcome<Self> {
-        let missing = || {
-            Finding::new(
-                Code::NotFound,
-                format!("there is no run `{id}` here"),
-                "`aas status` lists the runs",
-            )
-            .at(id.file(layout::STATE))
-        };
-        Self::parse(id, view.read(&id.file(layout::STATE))?.ok_or_else(missing)?)
-    }
-
-    pub fn parse(id: &RunId, file: Rc<File>) -> Outcome<Self> {
-        let document = file.document()?;
-        let mut reader = StateReader {
-            id,
-            document: &document,
-            findings: RUN_STATE.check(&document, None),
-        };
-        let state = if reader.findings.has(Code::Schema) {
-            None
-        } else {
-            reader.state()
-        };
-        let state = reader.findings.finish_with(state)?;
-        Ok(Self {
-            state,
-            file,
-            document,
-        })
-    }
-
-    /// The file rewritten to record `next`, and read back to see that it does.
-    pub fn rewritten(&self, next: &RunState) -> Outcome<Rc<File>> {
-        let file = next.rewrite(&self.document, &self.state)?;
-        if Self::parse(&next.id, Rc::clone(&file))?.state == *next {
-            return Ok(file);
-        }
-        let help = "close any open code block or HTML comment in its `## Run` section";
-        Err(Finding::new(
-            Code::RunStateInvalid,
-            "the run state cannot be rewritten so that it reads back",
-            help,
-        )
-        .at(&file.path)
-        .into())
-    }
-
-    /// Opens the run's sources. One that cannot be opened is in the tree as out of reach, and the
-    /// reason goes into `findings`.
-    pub fn source_tree(&self, base: &KnowledgeBase, findings: &mut Findings) -> SourceTree {
-        let Some(record) = &self.state.source else {
-            return SourceTree::default();
-        };
-
-        let source = open::recorded(base, record).unwrap_or_else(|reasons| {
-            findings.add(reasons.map(|reason| self.document.at_key("source", reason)));
-            open::unopened(record)
-        });
-        source.into()
-    }
-
-    pub fn required_source(&self) -> Outcome<&SourceRecord> {
-        let help = format!("aas freeze {} --git <path or URL>", self.state.id);
-        let missing = || {
-            self.document
-                .at_key(
-                    "source",
-                    Finding::new(Code::SourceNotFrozen, "the run has no source yet", help),
-                )
-                .into()
-        };
-        self.state.source.as_ref().ok_or_else(missing)
-    }
-
-    /// Refuses a run that has ended.
-    pub fn expect_running(&self) -> Outcome<()> {
-        if self.state.status == Status::Running {
-            return Ok(());
-        }
-        let message = format!(
-            "{} is {}, and that is final",
-            self.state.id,
-            self.state.status.name()
-        );
-        Err(self
-            .document
-            .at_key(
-                "run-status",
-                Finding::new(Code::RunEnded, message, "open another run with `aas start`"),
-            )
-            .into())
+/// The lines of `## Run` that have this label.
+pub fn labelled<'a>(document: &'a Document, label: &str) -> Vec<Labelled<'a>> {
+    match document.section("Run") {
+        Some(section) => document.labelled(section, label),
+        None => Vec::new(),
     }
 }
 
+/// Reads a document that has passed its schema. A method that gives `None` has left a finding.
 struct StateReader<'a> {
     id: &'a RunId,
     document: &'a Document,
@@ -135,6 +56,182 @@ struct StateReader<'a> {
 }
 
 impl<'a> StateReader<'a> {
+    fn state(&mut self) -> Option<RunState> {
+        let id = self.id;
+        let tie = ties::key(self.document, "run-id", id.as_str(), "the folder's name");
+        self.findings.add(tie);
+
+        let source = self.first_source();
+        let further = self.further_sources();
+        let moved_from = self.line(lines::MOVED_FROM, "an identity", UNDO, |text| {
+            Some(Identity::new(text))
+        });
+
+        let inspect = format!("remove the line, and run `aas inspect {id}`");
+        let review_form = format!("`{REVIEWS}/<name>.md`");
+        let digest_form = "a digest or `absent`";
+        let destination = self.line(
+            lines::DESTINATION,
+            &review_form,
+            &inspect,
+            ReviewPath::parse,
+        );
+        let expected = self.line(lines::EXPECTED, digest_form, &inspect, Expected::parse);
+
+        Some(RunState {
+            id: id.clone(),
+            status: self.status()?,
+            system: self.text(&["system"])?.to_owned(),
+            source,
+            further,
+            moved_from,
+            destination,
+            expected,
+        })
+    }
+
+    fn first_source(&mut self) -> Option<SourceRecord> {
+        let key = |key: &str| self.text(&["source", key]).map(str::to_owned);
+        let keys = SourceKeys {
+            kind: key("kind")?,
+            identity: key("identity")?,
+            revision: key("revision")?,
+            path: key("path")?,
+            sha256: key("sha256").as_deref().and_then(Digest::parse),
+        };
+        let original = self.line(lines::ORIGINAL, "as `aas` writes it", UNDO, |json| {
+            serde_json::from_str(json).ok()
+        });
+
+        match source_record(keys) {
+            Ok(record) => Some(SourceRecord { original, ..record }),
+            Err(faults) => {
+                for fault in faults {
+                    self.refuse_key(&["source", fault.key], &fault.problem, fault.help);
+                }
+                None
+            }
+        }
+    }
+
+    fn further_sources(&mut self) -> Vec<FurtherSource> {
+        let mut sources: Vec<FurtherSource> = Vec::new();
+        for line in labelled(self.document, lines::FURTHER) {
+            let problem = match further_source(line.value) {
+                Err(problem) => problem,
+                Ok(_) if self.node(&["source"]).is_none() => "`source` is null".to_owned(),
+                Ok(source) if sources.iter().any(|other| other.name == source.name) => {
+                    "an earlier one has its name".to_owned()
+                }
+                Ok(source) => {
+                    sources.push(source);
+                    continue;
+                }
+            };
+
+            let message = format!("this further source cannot be used: {problem}");
+            let help = "remove the line, and add the source with `aas source add`";
+            self.refuse(line.span, message, help);
+        }
+        sources
+    }
+
+    fn status(&mut self) -> Option<Status> {
+        let status = self.text(&["run-status"])?;
+        let disposition = self.text(&["result-disposition"]);
+        self.check_outcome_keys(status, disposition);
+
+        match status {
+            "running" => Some(Status::Running),
+            "failed" => Some(Status::Failed {
+                reason: self.text(&["failure"])?.to_owned(),
+            }),
+            _ => self.completion(disposition?),
+        }
+    }
+
+    /// Each status has its keys, and the others are null.
+    fn check_outcome_keys(&mut self, status: &str, disposition: Option<&str>) {
+        let is_complete = status == "complete";
+        let is_published = is_complete && disposition == Some("complete");
+        let run = match disposition {
+            Some(name) if is_complete => format!("a run with a {name} result"),
+            _ => format!("a {status} run"),
+        };
+
+        let mut keys = vec![
+            ("result-disposition", is_complete),
+            ("result", is_complete),
+            ("generated-review", is_published),
+            ("failure", status == "failed"),
+        ];
+        if is_published {
+            keys.push(("source", true));
+        }
+
+        let help = "undo the edit; only `aas publish` and `aas fail` end a run";
+        for (key, is_required) in keys {
+            let is_null = self.node(&[key]).is_none();
+            let is_blank = self.text(&[key]).is_some_and(|text| text.trim().is_empty());
+            if is_required && (is_null || is_blank) {
+                self.refuse_key(&[key], &format!("must be set in {run}"), help);
+            } else if !is_required && !is_null {
+                self.refuse_key(&[key], &format!("must be null in {run}"), help);
+            }
+        }
+    }
+
+    fn completion(&mut self, disposition: &str) -> Option<Status> {
+        let result_path = self.id.document_path(DocumentKind::Result);
+        if self.text(&["result", "path"])? != result_path {
+            let problem = format!("must be `{result_path}`");
+            self.refuse_key(&["result", "path"], &problem, UNDO);
+        }
+
+        let ending = match Disposition::parse(disposition) {
+            Some(disposition) => Ending::Unpublished(disposition),
+            None => self.publication()?,
+        };
+        let result = Digest::parse(self.text(&["result", "sha256"])?)?;
+        Some(Status::Complete { result, ending })
+    }
+
+    fn publication(&mut self) -> Option<Ending> {
+        let key = ["generated-review", "path"];
+        let Some(review) = ReviewPath::parse(self.text(&key)?) else {
+            self.refuse_key(&key, &format!("must be `{REVIEWS}/<name>.md`"), UNDO);
+            return None;
+        };
+
+        let digest = Digest::parse(self.text(&["generated-review", "sha256"])?)?;
+        Some(Ending::Published { review, digest })
+    }
+
+    /// A line of `## Run` that stands once, or not at all. `form` says what `parse` accepts.
+    fn line<T>(
+        &mut self,
+        label: &str,
+        form: &str,
+        help: &str,
+        parse: impl Fn(&str) -> Option<T>,
+    ) -> Option<T> {
+        let mut lines = labelled(self.document, label);
+        let last = lines.pop()?;
+
+        let Some(value) = parse(last.value) else {
+            let message = format!("`{label}` is {}, not {form}", quote_for_message(last.value));
+            self.refuse(last.span, message, help);
+            return None;
+        };
+        if !lines.is_empty() {
+            let message = format!("`## Run` has more than one `{label}` line");
+            self.refuse(last.span, message, "keep the one that `aas` wrote");
+            return None;
+        }
+        Some(value)
+    }
+
+    /// The value at `path` in the front matter, unless it is null.
     fn node(&self, path: &[&str]) -> Option<&'a Node> {
         path.iter()
             .try_fold(&self.document.front_matter, |node, key| node.get(key))
@@ -145,185 +242,84 @@ impl<'a> StateReader<'a> {
         self.node(path)?.text()
     }
 
-    fn refuse<T>(&mut self, path: &[&str], problem: &str, help: &str) -> Option<T> {
-        let span = self
-            .document
-            .front_matter
-            .span_of(path.iter().copied())
-            .unwrap_or_default();
-        let finding = Finding::new(
-            Code::RunStateInvalid,
-            format!("`{}` {problem}", path.join(".")),
-            help,
-        );
+    fn refuse_key(&mut self, path: &[&str], problem: &str, help: &str) {
+        let span = self.document.front_matter.span_of(path.iter().copied());
+        let message = format!("`{}` {problem}", path.join("."));
+        self.refuse(span.unwrap_or_default(), message, help);
+    }
+
+    fn refuse(&mut self, span: Span, message: String, help: &str) {
+        let finding = Finding::new(Code::RunStateInvalid, message, help);
         self.findings.push(self.document.text.locate(span, finding));
-        None
     }
+}
 
-    fn state(&mut self) -> Option<RunState> {
-        self.findings.add(ties::key(
-            self.document,
-            "run-id",
-            self.id.as_str(),
-            "the folder's name",
-        ));
-        let source = self.node(&["source"]).and_then(|_| self.source());
-        let destination = self.line(
-            DESTINATION_LABEL,
-            ReviewPath::parse,
-            &format!("`{REVIEWS}/<name>.md`"),
-        );
-        let expected = self.line(EXPECTED_LABEL, Expected::parse, "a digest or `absent`");
-        let status = self.status()?;
-        Some(RunState {
-            id: self.id.clone(),
-            system: self.text(&["system"])?.to_owned(),
-            source,
-            status,
-            destination,
-            expected,
-        })
+/// What is wrong with one key of a source.
+struct KeyFault {
+    key: &'static str,
+    problem: String,
+    help: &'static str,
+}
+
+fn source_record(keys: SourceKeys) -> Result<SourceRecord, Vec<KeyFault>> {
+    let mut faults = Vec::new();
+    let mut fault = |key, problem: &str, help| {
+        let problem = problem.to_owned();
+        faults.push(KeyFault { key, problem, help });
+    };
+
+    if !Path::new(&keys.path).is_absolute() {
+        fault("path", "is not absolute", "give the source's whole path");
     }
-
-    fn source(&mut self) -> Option<SourceRecord> {
-        let (revision, path) = (
-            self.text(&["source", "revision"])?,
-            PathBuf::from(self.text(&["source", "path"])?),
-        );
-        if !path.is_absolute() {
-            self.refuse::<()>(
-                &["source", "path"],
-                "is not absolute",
-                "give the source's whole path",
-            );
+    match (keys.kind.as_str(), keys.sha256) {
+        ("git", Some(_)) => {
+            let help = "the commit is its digest";
+            fault("sha256", "must be null for a Git source", help);
         }
-        let kind = match (
-            self.text(&["source", "kind"])?,
-            self.text(&["source", "sha256"]).and_then(Digest::parse),
-        ) {
-            ("git", Some(_)) => self.refuse(
-                &["source", "sha256"],
-                "must be null for a Git source",
-                "the commit is its digest",
-            ),
-            ("git", None) if !is_commit_id(revision) => self.refuse(
-                &["source", "revision"],
-                &format!("is {}, not a full commit ID", quote_for_message(revision)),
-                "give all 40 or 64 hex digits",
-            ),
-            ("git", None) => Some(SourceKind::Git),
-            (_, Some(digest)) => Some(SourceKind::Capture(digest)),
-            (_, None) => self.refuse(
-                &["source", "sha256"],
-                "must be set for a capture",
-                "give the captured file's digest",
-            ),
-        };
-        Some(SourceRecord {
-            identity: Identity::new(self.text(&["source", "identity"])?),
-            revision: revision.to_owned(),
-            path,
-            kind: kind?,
-        })
+        ("git", None) if !is_commit_id(&keys.revision) => {
+            let revision = quote_for_message(&keys.revision);
+            let problem = format!("is {revision}, not a full commit ID");
+            fault("revision", &problem, "give all 40 or 64 hex digits");
+        }
+        ("capture", None) => {
+            let help = "give the captured file's digest";
+            fault("sha256", "must be set for a capture", help);
+        }
+        ("git", None) | ("capture", Some(_)) => {}
+        _ => fault("kind", "must be `git` or `capture`", UNDO),
+    }
+    if !faults.is_empty() {
+        return Err(faults);
     }
 
-    fn status(&mut self) -> Option<Status> {
-        let (status, disposition) = (
-            self.text(&["run-status"])?,
-            self.text(&["result-disposition"]),
-        );
-        let published = status == "complete" && disposition == Some("complete");
-        let wanted = [
-            ("result-disposition", status == "complete"),
-            ("result", status == "complete"),
-            ("generated-review", published),
-            ("failure", status == "failed"),
-        ];
-        for (key, is_wanted) in wanted
-            .into_iter()
-            .chain(published.then_some(("source", true)))
-        {
-            let is_set = self.node(&[key]).is_some_and(|node| {
-                node.text()
-                    .is_none_or(|text| !text.trim().is_empty() || !is_wanted)
-            });
-            if is_set != is_wanted {
-                let run = disposition
-                    .filter(|_| status == "complete")
-                    .map_or(format!("a {status} run"), |name| {
-                        format!("a run with a {name} result")
-                    });
-                let problem = format!(
-                    "must be {} in {run}",
-                    if is_wanted { "set" } else { "null" }
-                );
-                self.refuse::<()>(
-                    &[key],
-                    &problem,
-                    "undo the edit; only `aas publish` and `aas fail` end a run",
-                );
-            }
-        }
-        match status {
-            "running" => Some(Status::Running),
-            "failed" => Some(Status::Failed {
-                reason: self.text(&["failure"])?.to_owned(),
-            }),
-            _ => self.completion(disposition?),
-        }
+    Ok(SourceRecord {
+        identity: Identity::new(&keys.identity),
+        revision: keys.revision,
+        path: PathBuf::from(keys.path),
+        kind: keys.sha256.map_or(SourceKind::Git, SourceKind::Capture),
+        original: None,
+    })
+}
+
+/// The source that a line's value records, or what is wrong with it.
+fn further_source(json: &str) -> Result<FurtherSource, String> {
+    let line: FurtherLine =
+        serde_json::from_str(json).map_err(|_| "it is not as `aas` writes it".to_owned())?;
+    if !is_source_name(&line.name) {
+        return Err(format!("{} is no name", quote_for_message(&line.name)));
     }
 
-    fn completion(&mut self, disposition: &str) -> Option<Status> {
-        let result_path = self.id.document_path(DocumentKind::Result);
-        if self.text(&["result", "path"])? != result_path {
-            self.refuse::<()>(
-                &["result", "path"],
-                &format!("must be `{result_path}`"),
-                "undo the edit",
-            );
-        }
-        let ending = match Disposition::parse(disposition) {
-            Some(disposition) => Ending::Unpublished(disposition),
-            None => {
-                let review = ReviewPath::parse(self.text(&["generated-review", "path"])?);
-                let review = review.or_else(|| {
-                    self.refuse(
-                        &["generated-review", "path"],
-                        &format!("must be `{REVIEWS}/<name>.md`"),
-                        "undo the edit",
-                    )
-                })?;
-                Ending::Published {
-                    review,
-                    digest: Digest::parse(self.text(&["generated-review", "sha256"])?)?,
-                }
-            }
-        };
-        Some(Status::Complete {
-            result: Digest::parse(self.text(&["result", "sha256"])?)?,
-            ending,
-        })
-    }
-
-    /// One of the two lines of `## Run`, which a run that was written by hand may lack.
-    fn line<T>(&mut self, label: &str, parse: impl Fn(&str) -> Option<T>, form: &str) -> Option<T> {
-        let lines = self.document.labelled(self.document.section("Run")?, label);
-        let (last, value) = (lines.last()?, parse(lines.last()?.value));
-        let (message, help) = match value {
-            Some(_) if lines.len() == 1 => return value,
-            Some(_) => (
-                format!("`## Run` has more than one `{label}` line"),
-                "keep the one that `aas` wrote".to_owned(),
-            ),
-            None => (
-                format!("`{label}` is {}, not {form}", quote_for_message(last.value)),
-                format!("remove the line, and run `aas inspect {}`", self.id),
-            ),
-        };
-        self.findings.push(self.document.text.locate(
-            last.span.clone(),
-            Finding::new(Code::RunStateInvalid, message, help),
-        ));
-        None
-    }
+    let record = source_record(line.keys).map_err(|faults| {
+        let problems = faults
+            .iter()
+            .map(|fault| format!("`{}` {}", fault.key, fault.problem));
+        problems.collect::<Vec<_>>().join(", and ")
+    })?;
+    Ok(FurtherSource {
+        name: line.name,
+        record: SourceRecord {
+            original: line.original,
+            ..record
+        },
+    })
 }

@@ -4,10 +4,10 @@ use serde_json::json;
 use crate::batch::claim::{Claimant, Claimed};
 use crate::batch::snapshot::Unit;
 use crate::batch::{self, Latest};
-use crate::cli::commands::publishing::inspect::{described, fields};
 use crate::cli::context::Context;
+use crate::cli::opened_run::RunSummary;
 use crate::cli::render::table::{headed, or_dash};
-use crate::cli::report::Report;
+use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::wording::counted;
 use crate::run::arguments;
@@ -188,10 +188,10 @@ fn claimed(claimed: Claimed) -> Report {
                 format!("{}\n", run.id),
                 json!({"unit_id": unit, "system": run.system, "run_dir": run.id.folder()}),
             )
-            .with_data(fields(&run));
+            .with_data(json!(RunSummary::of(&run)));
             report.with_aside(format!(
                 "Claimed the unit {unit}.\n{}Next: aas status {}\n",
-                described(&run),
+                RunSummary::of(&run).text(),
                 run.id
             ))
         }

@@ -1,18 +1,21 @@
-use clap::Args;
-use serde_json::json;
+//! `aas start`.
 
-use crate::cli::commands::publishing::inspect::{described, fields};
+use clap::Args;
+use jiff::civil::Date;
+
+use crate::batch::leases::TeamLeases;
 use crate::cli::context::Context;
+use crate::cli::opened_run::OpenedRun;
 use crate::cli::options::{ReviewOption, SourceOptions};
 use crate::cli::report::Report;
 use crate::diagnostic::finding::Outcome;
 use crate::model::run_id::parse_date;
 use crate::run::start::Opening;
-use crate::workspace::destination::WorkspaceLeases;
 
 /// Open a run, and print its ID
 ///
-/// With a source, this also freezes it and inspects the destination, and creates nothing if either is refused.
+/// With a source, this also freezes it and inspects the destination, and creates nothing if either
+/// is refused.
 #[derive(Args)]
 #[command(after_help = "Examples:
   RUN=$(aas start Notekeeper --git https://github.com/example/notekeeper)
@@ -26,8 +29,8 @@ pub struct Start {
     slug: Option<String>,
 
     /// The date in the run's ID [default: today]
-    #[arg(long, value_name = "YYYY-MM-DD", value_parser = |text: &str| parse_date(text).ok_or("give a real day as YYYY-MM-DD"))]
-    date: Option<jiff::civil::Date>,
+    #[arg(long, value_name = "YYYY-MM-DD", value_parser = real_day)]
+    date: Option<Date>,
 
     #[command(flatten)]
     review: ReviewOption,
@@ -36,31 +39,28 @@ pub struct Start {
     source: SourceOptions,
 }
 
+fn real_day(text: &str) -> Result<Date, &'static str> {
+    parse_date(text).ok_or("give a real day as YYYY-MM-DD")
+}
+
 impl Start {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let base = context.base()?;
-        let opening = Opening::new(
-            &self.system,
-            self.slug.as_deref(),
-            self.date,
-            self.review.path(context, &base)?,
-        )?;
-        let source = self
-            .source
-            .wanted()
-            .map(|wanted| wanted.resolve(&base, &context.cwd))
-            .transpose()?;
-        let step = opening.start(&base, &WorkspaceLeases, source.as_ref())?;
-        let id = &step.run.id;
-        let next = if source.is_some() {
-            format!("aas draft {id} memory-input")
-        } else {
-            format!("aas freeze {id} --git <path or URL>")
+        let review = self.review.path(context, &base)?;
+        let opening = Opening::new(&self.system, self.slug.as_deref(), self.date, review)?;
+
+        let source = match self.source.wanted() {
+            Some(request) => Some(request.resolve(&base, &context.cwd)?),
+            None => None,
         };
-        let report = Report::done(format!("{id}\n"), fields(&step.run))
-            .with_data(json!({"run_dir": id.folder()}));
-        Ok(report
-            .with_aside(format!("{}Next: {next}\n", described(&step.run)))
-            .remarking(step.remarks))
+        let step = opening.start(&base, &TeamLeases, source.as_ref())?;
+
+        let id = &step.run.id;
+        let next_command = match source {
+            Some(_) => format!("aas draft {id} memory-input"),
+            None => format!("aas freeze {id} --git <path or URL>"),
+        };
+        let answer = OpenedRun::new(&step.run, next_command);
+        Ok(Report::of(&answer).remarking(step.remarks))
     }
 }

@@ -1,0 +1,117 @@
+//! What the commands that open, freeze or inspect a run say of it.
+
+use serde::Serialize;
+
+use super::render::table::table;
+use super::report::Answer;
+use crate::model::layout::ReviewPath;
+use crate::model::run_id::RunId;
+use crate::model::run_state::{Expected, Original, RunState, SourceRecord};
+
+/// What a run has frozen and inspected. As text, it is a small table.
+#[derive(Serialize)]
+pub struct RunSummary {
+    pub run_id: RunId,
+    run_dir: String,
+    source: Option<SourceRecord>,
+    /// What the first source's text was extracted from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    original: Option<Original>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    further_sources: Vec<FurtherSummary>,
+    review: Option<ReviewPath>,
+    expected_incumbent_sha256: Option<Expected>,
+}
+
+#[derive(Serialize)]
+struct FurtherSummary {
+    name: String,
+    #[serde(flatten)]
+    source: SourceRecord,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    original: Option<Original>,
+}
+
+impl RunSummary {
+    pub fn of(run: &RunState) -> Self {
+        let further = run.further.iter().map(|further| FurtherSummary {
+            name: further.name.clone(),
+            source: further.record.clone(),
+            original: further.record.original.clone(),
+        });
+
+        Self {
+            run_id: run.id.clone(),
+            run_dir: run.id.folder(),
+            source: run.source.clone(),
+            original: run.source.as_ref().and_then(|first| first.original.clone()),
+            further_sources: further.collect(),
+            review: run.destination.clone(),
+            expected_incumbent_sha256: run.expected,
+        }
+    }
+}
+
+impl Answer for RunSummary {
+    fn text(&self) -> String {
+        let mut rows = vec![("Folder:", self.run_dir.clone())];
+
+        if let Some(source) = &self.source {
+            rows.push(("Source:", source_in_words(None, source)));
+        }
+        for FurtherSummary { name, source, .. } in &self.further_sources {
+            rows.push(("Source:", source_in_words(Some(name), source)));
+        }
+        if let Some(review) = &self.review {
+            rows.push(("Review:", review.to_string()));
+        }
+        match self.expected_incumbent_sha256 {
+            Some(Expected(Some(digest))) => {
+                rows.push(("Replaces:", format!("{digest}; do not read it")));
+            }
+            Some(Expected(None)) => rows.push(("Replaces:", "none".to_owned())),
+            None => {}
+        }
+
+        let rows = rows.into_iter();
+        table(rows.map(|(label, value)| [label.to_owned(), value]))
+    }
+}
+
+/// A source on one line, with the path that cites it where that is not plain to see.
+pub fn source_in_words(name: Option<&str>, source: &SourceRecord) -> String {
+    let frozen = format!("{} at {}", source.identity, source.revision);
+
+    match (name, &source.original) {
+        (Some(name), _) if source.file_name().is_none() => format!("{frozen}, cited as {name}/…"),
+        (Some(name), _) => format!("{frozen}, cited as {name}"),
+        (None, Some(original)) => format!("{frozen}, cited as {}", original.name),
+        (None, None) => frozen,
+    }
+}
+
+/// A run that has just been opened. Only its ID goes to standard output, for `RUN=$(aas …)`.
+#[derive(Serialize)]
+pub struct OpenedRun {
+    #[serde(flatten)]
+    run: RunSummary,
+    #[serde(skip)]
+    next_command: String,
+}
+
+impl OpenedRun {
+    pub fn new(run: &RunState, next_command: String) -> Self {
+        let run = RunSummary::of(run);
+        Self { run, next_command }
+    }
+}
+
+impl Answer for OpenedRun {
+    fn text(&self) -> String {
+        format!("{}\n", self.run.run_id)
+    }
+
+    fn aside(&self) -> String {
+        format!("{}Next: {}\n", self.run.text(), self.next_command)
+    }
+}

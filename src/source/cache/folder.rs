@@ -1,0 +1,20 @@
+//! The cache's folder, in the main worktree.
+
+use std::path::PathBuf;
+
+use crate::diagnostic::finding::Outcome;
+use crate::io::knowledge_base::KnowledgeBase;
+use crate::io::store::Store;
+use crate::model::layout::SOURCES;
+
+pub fn path(base: &KnowledgeBase) -> Outcome<PathBuf> {
+    Ok(base.home()?.root.join(SOURCES))
+}
+
+/// Makes the folder, with the rule that has Git ignore it.
+pub fn create(base: &KnowledgeBase) -> Outcome<()> {
+    if path(base)?.join(".gitignore").exists() {
+        return Ok(());
+    }
+    Store::lock(base)?.ignore(&base.home()?.root, SOURCES)
+}

@@ -1,0 +1,133 @@
+//! Fixes a file that a user names to a digest: its own, or that of the text extracted from it.
+
+use std::path::{Path, PathBuf};
+
+use super::cache;
+use super::capture::Capture;
+use super::extract::{self, Extracted, Format};
+use super::resolved::{ResolvedSource, citable, recordable};
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::wording::quote_for_message;
+use crate::io::knowledge_base::KnowledgeBase;
+use crate::model::digest::Digest;
+use crate::model::run_state::{Original, SourceKind, SourceRecord};
+use crate::syntax::identity::Identity;
+
+/// `--capture`, with the flags that go with it.
+#[derive(Clone)]
+pub struct CaptureRequest {
+    pub file: PathBuf,
+    pub label: String,
+    pub identity: String,
+    /// Whether a web page is frozen as the text that it shows. A PDF always is.
+    pub wants_text: bool,
+}
+
+impl CaptureRequest {
+    pub(super) fn resolve(&self, base: &KnowledgeBase, from: &Path) -> Outcome<ResolvedSource> {
+        let (resolved, text) = self.read(base, from)?;
+        if let Some(text) = text {
+            cache::keep_text(base, &resolved.source.path, &text)?;
+        }
+        Ok(resolved)
+    }
+
+    pub(super) fn rehearse(&self, base: &KnowledgeBase, from: &Path) -> Outcome<ResolvedSource> {
+        self.read(base, from).map(|(resolved, _)| resolved)
+    }
+
+    /// The source, with the extracted text that has yet to be written at its path.
+    fn read(&self, base: &KnowledgeBase, from: &Path) -> Outcome<(ResolvedSource, Option<String>)> {
+        let identity = Identity::new(citable(&self.identity, "--identity")?);
+        let revision = citable(&self.label, "--label")?.to_owned();
+        let path = recordable(&from.join(&self.file))?;
+
+        let format = match Format::of_file(&path)? {
+            // A fragment of a page has nothing that marks it as one.
+            Format::Text if self.wants_text && !is_plain_text(&path) => Format::Html,
+            format => format,
+        };
+        refuse_without_text(&path, format)?;
+
+        let is_extracted = format == Format::Pdf || (format == Format::Html && self.wants_text);
+        if !is_extracted {
+            let digest = Capture::open(&path, "", None)?.digest;
+            let note = (format == Format::Html).then(|| markup_note(&path));
+            let mut resolved = ResolvedSource::from(SourceRecord {
+                identity,
+                revision,
+                path,
+                kind: SourceKind::Capture(digest),
+                original: None,
+            });
+            resolved.notes.add(note);
+            return Ok((resolved, None));
+        }
+
+        let extracted = extract::text_of(&path, format)?;
+        let digest = Digest::of(&extracted.text);
+        let original = original_of(&path, &extracted);
+        let resolved = ResolvedSource {
+            notes: loss_notes(&original.name, &extracted),
+            extracted_from: Some((path, format == Format::Html)),
+            source: SourceRecord {
+                identity,
+                revision,
+                path: cache::text_location(base, digest, &original.name)?,
+                kind: SourceKind::Capture(digest),
+                original: Some(original),
+            },
+        };
+        Ok((resolved, Some(extracted.text)))
+    }
+}
+
+/// Reading such a file as a page would drop whatever stands between `<` and `>`.
+fn is_plain_text(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    ["txt", "md", "markdown", "rst", "tex"]
+        .iter()
+        .any(|plain| extension == *plain)
+}
+
+fn original_of(path: &Path, extracted: &Extracted) -> Original {
+    let name = path.file_name().unwrap_or_default();
+    Original {
+        name: name.to_string_lossy().into_owned(),
+        digest: extracted.original,
+        extractor: extracted.extractor.clone(),
+    }
+}
+
+/// Every search of such a file would find nothing, which invites a false claim of absence.
+fn refuse_without_text(path: &Path, format: Format) -> Outcome<()> {
+    let (problem, help) = match format {
+        Format::Pdf | Format::Html | Format::Text => return Ok(()),
+        Format::Empty => ("is empty", "save or download it again"),
+        Format::Utf16 => ("is UTF-16", "save it as UTF-8, and capture that"),
+        Format::Binary => (
+            "is binary, and no PDF",
+            "export it as a PDF or as text, or unpack it, and capture that",
+        ),
+    };
+
+    let message = format!("{} {problem}", quote_for_message(path.to_string_lossy()));
+    Err(Finding::new(Code::CaptureUnreadable, message, help).into())
+}
+
+fn markup_note(path: &Path) -> Finding {
+    let name = quote_for_message(path.to_string_lossy());
+    let message = format!("{name} is a web page, and is frozen with its markup");
+    let help = "to quote it as it reads, freeze it with `--text` instead";
+    Finding::new(Code::CaptureMarkup, message, help)
+}
+
+fn loss_notes(name: &str, extracted: &Extracted) -> Findings {
+    let name = quote_for_message(name);
+    let help = "no search finds what was lost, so look at those pages before claiming an absence";
+    let notes = extracted.losses.iter();
+    notes
+        .map(|loss| Finding::new(Code::CaptureIncomplete, format!("in {name}, {loss}"), help))
+        .collect()
+}

@@ -1,0 +1,52 @@
+//! What extraction gives, or why it gives nothing.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::digest::Digest;
+
+/// The libraries with their versions, and after the `+` the version of our own rules. Whatever
+/// could change a text must change these, or an honest publication would seem to have been edited.
+pub const PDF_EXTRACTOR: &str = "pdfboss 2.16.1+1";
+pub const HTML_EXTRACTOR: &str = "html2text 0.17.4+1";
+
+/// The text of a PDF or a web page.
+#[derive(Serialize, Deserialize, Debug)]
+pub struct Extracted {
+    /// A form feed stands before each page of a PDF but the first.
+    pub text: String,
+    /// The digest of the bytes that were read.
+    pub original: Digest,
+    pub extractor: String,
+    /// What could not be read, each as a clause.
+    pub losses: Vec<String>,
+}
+
+/// Why a file has no text, as the rest of a sentence that starts with its name.
+#[derive(Serialize, Deserialize, Debug, PartialEq)]
+pub struct Unreadable(pub String);
+
+impl Unreadable {
+    pub fn because(reason: impl Into<String>) -> Self {
+        Self(reason.into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_versions_are_those_of_the_libraries() {
+        let manifest = include_str!("../../../Cargo.toml");
+        for (extractor, library) in [
+            (PDF_EXTRACTOR, "pdfboss-core"),
+            (PDF_EXTRACTOR, "pdfboss-output"),
+            (PDF_EXTRACTOR, "pdfboss-text"),
+            (HTML_EXTRACTOR, "html2text"),
+        ] {
+            let version = extractor.split([' ', '+']).nth(1).unwrap();
+            let pinned = format!("\n{library} = \"={version}\"");
+            assert!(manifest.contains(&pinned), "{pinned}");
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Tells what kind of file a capture is, from its name and its first bytes.
+
+use std::path::Path;
+
+use crate::diagnostic::finding::Outcome;
+use crate::io::disk;
+
+/// As much as Git looks at to call a file binary.
+const HEAD: u64 = 8000;
+/// Readers find a PDF's header anywhere in its first kilobyte.
+const PDF_HEADER_WITHIN: usize = 1024;
+
+/// What a file that is to be captured holds.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Format {
+    Pdf,
+    Html,
+    Text,
+    /// Nothing, or only white space.
+    Empty,
+    /// Text in which no quote would ever be found.
+    Utf16,
+    Binary,
+}
+
+impl Format {
+    pub fn of_file(path: &Path) -> Outcome<Self> {
+        let head = disk::read_head(path, &path.to_string_lossy(), HEAD)?.unwrap_or_default();
+        let extension = path.extension().unwrap_or_default().to_string_lossy();
+        Ok(Self::of(&head, &extension.to_ascii_lowercase()))
+    }
+
+    fn of(head: &[u8], extension: &str) -> Self {
+        let is_binary = head.contains(&0);
+        let start = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(head);
+        let start = start.trim_ascii_start().to_ascii_lowercase();
+
+        // A text about PDFs may mention the header, so a late one does not count by itself.
+        let header = memchr::memmem::find(head, b"%PDF-").filter(|at| *at < PDF_HEADER_WITHIN);
+        let has_late_header = header.is_some() && extension == "pdf";
+
+        if start.starts_with(b"%pdf-") || has_late_header {
+            Self::Pdf
+        } else if head.starts_with(b"\xff\xfe") || head.starts_with(b"\xfe\xff") {
+            Self::Utf16
+        } else if is_binary {
+            Self::Binary
+        } else if start.is_empty() && (head.len() as u64) < HEAD {
+            Self::Empty
+        } else if matches!(extension, "html" | "htm" | "xhtml")
+            || start.starts_with(b"<!doctype html")
+            || start.starts_with(b"<html")
+        {
+            Self::Html
+        } else {
+            Self::Text
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn content_counts_for_more_than_a_name() {
+        for (head, extension, format) in [
+            (&b"%PDF-1.7\n\0"[..], "11366v4", Format::Pdf),
+            (b"junk\n%PDF-1.7", "pdf", Format::Pdf),
+            (b"A file starts with %PDF-1.7.", "md", Format::Text),
+            (b"<!DOCTYPE html><p>Sign in", "pdf", Format::Html),
+            (b"<p>A fragment", "htm", Format::Html),
+            (b"\xef\xbb\xbf \r\n", "txt", Format::Empty),
+            (b"\xff\xfea\0", "txt", Format::Utf16),
+            (b"PK\x03\x04\0", "pdf", Format::Binary),
+            (b"caf\xe9", "txt", Format::Text),
+        ] {
+            assert_eq!(Format::of(head, extension), format, "{head:?}");
+        }
+    }
+}
