@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::shared::Shared;
 use crate::check::content::{self, Placed};
+use crate::check::evidence::proof::Proof;
 use crate::check::publication::{Review, ReviewsByRun};
 use crate::check::ties::{self, REPORT_LABEL, REVIEW_LABEL, STATE_LABEL};
 use crate::check::types::Types;
@@ -12,10 +13,11 @@ use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::quote_for_message;
 use crate::io::view::View;
+use crate::kb::supply::Published;
 use crate::model::file::File;
 use crate::model::layout::{DocumentKind, ReviewPath, STATE};
 use crate::run::verify::Verified;
-use crate::source::frozen::FrozenSource;
+use crate::source::tree::SourceTree;
 
 /// The finding for a path that was named as a review, and holds none.
 pub fn not_generated(path: &ReviewPath) -> Finding {
@@ -27,13 +29,35 @@ pub fn not_generated(path: &ReviewPath) -> Finding {
     .at(path)
 }
 
+/// A checked publication, with what a page needs to show its citations.
+#[derive(Default)]
+pub struct Examined {
+    pub verified: Verified,
+    pub tree: SourceTree,
+    /// The citations of the result, then those of the review.
+    pub proofs: Vec<(DocumentKind, Vec<Proof>)>,
+}
+
 /// Checks the generated review that was read from `path`, and the result that it pins.
 pub fn check(view: &View<'_>, shared: &Shared<'_>, path: &ReviewPath, file: &Rc<File>) -> Verified {
+    examine(view, shared, path, file).verified
+}
+
+/// The same as [`check`], but it keeps the proofs and the sources.
+pub fn examine(
+    view: &View<'_>,
+    shared: &Shared<'_>,
+    path: &ReviewPath,
+    file: &Rc<File>,
+) -> Examined {
     let mut findings = Findings::default();
     findings.ok_or_record(view.refuse_symlinks(path.as_str()));
 
     let Some(review) = findings.ok_or_record(Review::parse(file)) else {
-        return findings.into();
+        return Examined {
+            verified: findings.into(),
+            ..Examined::default()
+        };
     };
 
     let mut documents = Vec::new();
@@ -50,18 +74,21 @@ pub fn check(view: &View<'_>, shared: &Shared<'_>, path: &ReviewPath, file: &Rc<
     }
     documents.extend(placed(&shared.types, DocumentKind::Review, file));
 
-    let source = match shared.sources.open(view, &review, &mut findings) {
-        Some(source) => source,
-        None => FrozenSource::out_of_reach(&review.identity, &review.revision, None),
-    };
-    let checked = content::check(view, &review.run, &documents, &source.into());
+    let tree = shared
+        .sources
+        .tree(view, Published::Review(&review), &mut findings);
+    let checked = content::check(view, &review.run, &documents, &tree);
     let tally = checked.tally();
 
     let is_new = shared
         .baseline
         .is_some_and(|baseline| baseline.is_new_review(&review.run));
     findings.add(as_published(checked.form, checked.evidence, is_new));
-    Verified { findings, tally }
+    Examined {
+        verified: Verified { findings, tally },
+        tree,
+        proofs: checked.proofs,
+    }
 }
 
 /// Published bytes cannot be mended, so only what makes them untrue is an error. The rules on how
