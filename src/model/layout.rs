@@ -11,6 +11,8 @@ pub const LOCAL_STATE: &str = "kb/reports/state";
 pub const RUNS: &str = "kb/reports/state/agentic-system-analysis";
 pub const BATCHES: &str = "kb/reports/state/agentic-system-batches";
 pub const SOURCES: &str = "kb/reports/state/agentic-system-sources";
+/// Where `aas site` builds unless it is told otherwise.
+pub const SITE: &str = "kb/reports/state/agentic-system-site";
 pub const RETAINED: &str = "kb/reports/retained/agentic-system-analysis";
 pub const REVIEWS: &str = "kb/agentic-systems/reviews";
 pub const SKILL: &str = "kb/instructions/analyse-agentic-system/SKILL.md";
