@@ -80,6 +80,7 @@ codes! {
         QuoteNotFound = "quote-not-found",
         QuoteCut = "quote-cut",
         Unquotable = "unquotable",
+        TextAmbiguous = "text-ambiguous",
         CitedRevision = "cited-revision",
         CitedRepository = "cited-repository",
         CitedFile = "cited-file",
