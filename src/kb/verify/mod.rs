@@ -6,7 +6,7 @@ pub mod local_run;
 mod one_run;
 pub mod published;
 mod shard;
-mod shared;
+pub mod shared;
 mod verification;
 mod whole_base;
 
