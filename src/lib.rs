@@ -11,6 +11,7 @@ mod io;
 mod kb;
 mod model;
 mod run;
+mod site;
 mod source;
 mod syntax;
 #[cfg(test)]

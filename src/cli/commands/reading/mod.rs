@@ -3,6 +3,7 @@
 pub mod completions;
 pub mod demo;
 pub mod explain;
+pub mod site;
 
 use clap::Subcommand;
 
@@ -12,6 +13,7 @@ use crate::diagnostic::finding::Outcome;
 
 #[derive(Subcommand)]
 pub enum ReadingCommand {
+    Site(site::Site),
     Explain(explain::Explain),
     Completions(completions::Completions),
     Demo(demo::Demo),
@@ -20,6 +22,7 @@ pub enum ReadingCommand {
 impl ReadingCommand {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         match self {
+            Self::Site(command) => command.execute(context),
             Self::Explain(command) => command.execute(),
             Self::Completions(command) => Ok(command.execute(context)),
             Self::Demo(command) => command.execute(context),

@@ -1,0 +1,138 @@
+//! Where each page lives, and which of a document's links may stay links.
+
+use std::collections::{HashMap, HashSet};
+
+use percent_encoding::{percent_decode_str, utf8_percent_encode};
+
+use super::landmarks::Landmarks;
+use crate::diagnostic::wording::NOT_IN_URI_PATH;
+use crate::io::view::View;
+use crate::model::layout::{DocumentKind, ReviewPath};
+use crate::model::run_id::RunId;
+use crate::syntax::paths;
+
+/// The way from a review's or a result's page to the top of the site.
+pub const TO_ROOT: &str = "../";
+
+/// The path of a review's page in the site.
+pub fn review_page(review: &ReviewPath) -> String {
+    format!("reviews/{}.html", review.stem())
+}
+
+/// The path of a result's page in the site.
+pub fn result_page(run: &RunId) -> String {
+    format!("results/{run}.html")
+}
+
+/// The path of the script that holds a publication's text for the search.
+pub fn search_script(run: &RunId) -> String {
+    format!("search/{run}.js")
+}
+
+/// The URL of a file of the site, from its top.
+pub fn from_root(path: &str) -> String {
+    utf8_percent_encode(path, NOT_IN_URI_PATH).to_string()
+}
+
+/// The URL of a file of the site, from a review's or a result's page.
+pub fn from_document(path: &str) -> String {
+    format!("{TO_ROOT}{}", from_root(path))
+}
+
+/// Whether `url` leads to the web. Any other scheme could run code or open a local file.
+pub fn is_web(url: &str) -> bool {
+    has_prefix(url, "https://") || has_prefix(url, "http://")
+}
+
+fn has_prefix(url: &str, prefix: &str) -> bool {
+    let start = url.get(..prefix.len());
+    start.is_some_and(|start| start.eq_ignore_ascii_case(prefix))
+}
+
+/// The page of each document that the site has, by the document's path in the knowledge base.
+#[derive(Default)]
+pub struct SiteMap(HashMap<String, (DocumentKind, String)>);
+
+impl SiteMap {
+    pub fn add_review(&mut self, review: &ReviewPath) {
+        let page = (DocumentKind::Review, review_page(review));
+        self.0.insert(review.to_string(), page);
+    }
+
+    pub fn add_result(&mut self, run: &RunId) {
+        let page = (DocumentKind::Result, result_page(run));
+        self.0.insert(run.retained(), page);
+    }
+
+    /// The URL of a run's result from another document's page, if the site has it.
+    pub fn result_url(&self, run: &RunId) -> Option<String> {
+        let (_, page) = self.0.get(&run.retained())?;
+        Some(from_document(page))
+    }
+}
+
+/// Turns the links of one document into links of its page.
+pub struct LinkResolver<'a> {
+    map: &'a SiteMap,
+    view: &'a View<'a>,
+    document_path: &'a str,
+    /// The IDs on each page that a link with a fragment has led to.
+    ids: HashMap<String, HashSet<String>>,
+}
+
+impl<'a> LinkResolver<'a> {
+    pub fn new(map: &'a SiteMap, view: &'a View<'a>, document_path: &'a str) -> Self {
+        Self {
+            map,
+            view,
+            document_path,
+            ids: HashMap::new(),
+        }
+    }
+
+    /// `None` if `url` is not safe to follow, or leads to a file that the site lacks.
+    pub fn resolve(&mut self, url: &str) -> Option<String> {
+        if is_web(url) || has_prefix(url, "mailto:") {
+            return Some(url.to_owned());
+        }
+
+        let (relative, fragment) = url.split_once('#').unwrap_or((url, ""));
+        let relative = relative.split('?').next().unwrap_or(relative);
+        let relative = percent_decode_str(relative).decode_utf8_lossy();
+        let path = match relative.strip_prefix('/') {
+            Some(from_top) => paths::join("", from_top),
+            None if relative.is_empty() => self.document_path.to_owned(),
+            None => paths::join(paths::parent(self.document_path), &relative),
+        };
+
+        let (kind, page) = self.map.0.get(&path)?;
+        let page = from_document(page);
+        match self.id_named(fragment, &path, *kind) {
+            Some(id) => Some(format!("{page}#{id}")),
+            None => Some(page),
+        }
+    }
+
+    fn id_named(&mut self, fragment: &str, path: &str, kind: DocumentKind) -> Option<String> {
+        if fragment.is_empty() {
+            return None;
+        }
+
+        if !self.ids.contains_key(path) {
+            let document = self.view.read(path).ok()??.document().ok()?;
+            let ids = Landmarks::of(&document, kind).ids();
+            self.ids.insert(path.to_owned(), ids);
+        }
+
+        // A forge ignores the case of a fragment.
+        let ids = &self.ids[path];
+        let fragment = percent_decode_str(fragment).decode_utf8_lossy();
+        [
+            fragment.to_string(),
+            fragment.to_lowercase(),
+            fragment.to_uppercase(),
+        ]
+        .into_iter()
+        .find(|id| ids.contains(id))
+    }
+}

@@ -1,0 +1,231 @@
+//! Proves each publication once, and writes its pages from those proofs.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use rayon::prelude::*;
+
+use super::address::{from_root, result_page, review_page, search_script};
+use super::folder::SiteFolder;
+use super::holdings::{Holdings, Superseded};
+pub use super::pages::counts::CitationCounts;
+use super::pages::subject::{Subject, Surroundings};
+use super::pages::{compare, index, result, review};
+use super::search::{SearchedPage, SearchedPublication};
+use super::templates::{ASSETS, Templates};
+use crate::check::evidence;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Findings, Outcome};
+use crate::diagnostic::severity::Severity;
+use crate::io::knowledge_base::KnowledgeBase;
+use crate::io::progress::Counter;
+use crate::io::view::View;
+use crate::kb::reading::catalogue::Publication;
+use crate::kb::supply::{Published, Reach, SourceSupply};
+use crate::kb::verify::published;
+use crate::kb::verify::shared::Shared;
+use crate::model::file::File;
+use crate::syntax::identity::Identity;
+
+/// What a site holds.
+pub struct Built {
+    pub reviews: usize,
+    pub results: usize,
+    /// The citations of the reviews, and of the results that they rest on.
+    pub citations: CitationCounts,
+    /// Why a source or a superseded result is not shown.
+    pub remarks: Findings,
+}
+
+/// Builds the site in `out`. If a publication has an error, `out` stays as it was.
+pub fn build(base: &KnowledgeBase, out: &Path, mut sources: SourceSupply) -> Outcome<Built> {
+    sources.reach = Reach::SealedOrGiven;
+    let shared = Shared::new(base, &sources)?;
+    let holdings = Holdings::of_base(base)?;
+    let mut findings = holdings.findings.clone().deny_errors()?;
+
+    let total = holdings.publications.len() + holdings.superseded.len();
+    let builder = Builder {
+        base,
+        sources: &sources,
+        shared,
+        holdings: &holdings,
+        templates: Templates::compile()?,
+        folder: SiteFolder::open(out, &*base.progress)?,
+        counter: Counter::new(&*base.progress, "building pages", total),
+    };
+
+    let counts = builder.write_publications(&mut findings);
+    let mut remarks = findings.deny_errors()?;
+    remarks.add(builder.write_history()?);
+    builder.write_overviews(&counts)?;
+    builder.folder.finish()?;
+
+    Ok(Built {
+        reviews: holdings.publications.len(),
+        results: total,
+        citations: counts
+            .into_iter()
+            .fold(CitationCounts::default(), CitationCounts::plus),
+        remarks,
+    })
+}
+
+/// Each analysis is read, proved, written and dropped on its own, so memory does not grow with
+/// their text.
+struct Builder<'a> {
+    base: &'a KnowledgeBase,
+    sources: &'a SourceSupply,
+    shared: Shared<'a>,
+    holdings: &'a Holdings,
+    templates: Templates,
+    folder: SiteFolder,
+    counter: Counter<'a>,
+}
+
+/// What is kept of a publication once its pages are written.
+struct Written {
+    counts: CitationCounts,
+    remarks: Findings,
+}
+
+impl Builder<'_> {
+    /// Returns the counts of each publication that had no error.
+    fn write_publications(&self, findings: &mut Findings) -> Vec<CitationCounts> {
+        let publications = self.holdings.publications.par_iter();
+        let outcomes: Vec<Outcome<Written>> = publications
+            .map(|publication| self.write_publication(publication))
+            .inspect(|_| self.counter.tick())
+            .collect();
+
+        let mut counts = Vec::new();
+        for outcome in outcomes {
+            if let Some(written) = findings.ok_or_record(outcome) {
+                counts.push(written.counts);
+                findings.add(written.remarks);
+            }
+        }
+        counts
+    }
+
+    fn write_publication(&self, publication: &Publication) -> Outcome<Written> {
+        let view = self.base.view();
+        let review_file = require(&view, publication.review.as_str())?;
+        let examined = published::examine(&view, &self.shared, &publication.review, &review_file);
+        let remarks = about_sources(examined.verified.findings)?;
+
+        let result = require(&view, &publication.run.retained())?.document()?;
+        let review = review_file.document()?;
+        let [(_, result_proofs), (_, review_proofs)] = &examined.proofs[..] else {
+            return Err(published::not_generated(&publication.review).into());
+        };
+
+        let subject = Subject::new(
+            self.surroundings(&view),
+            &publication.run,
+            &examined.tree,
+            (&result, result_proofs),
+            Some((&review, review_proofs)),
+        )?;
+        self.write_pages(&subject, publication)?;
+
+        let counts = CitationCounts::of(result_proofs).plus(CitationCounts::of(review_proofs));
+        Ok(Written { counts, remarks })
+    }
+
+    /// The result, the review, and the text of both for the search.
+    fn write_pages(&self, subject: &Subject<'_>, publication: &Publication) -> Outcome<()> {
+        let result_path = result_page(&publication.run);
+        let (html, result_text) = result::render(subject, Some(publication))?;
+        self.folder.write(&result_path, &html)?;
+
+        let Some(annotated) = subject.review() else {
+            return Ok(());
+        };
+        let review_path = review_page(&publication.review);
+        let (html, review_text) = review::render(subject, annotated, publication)?;
+        self.folder.write(&review_path, &html)?;
+
+        let searched = SearchedPublication {
+            system: &publication.system,
+            url: from_root(&review_path),
+            pages: [
+                SearchedPage::new("Review", from_root(&review_path), review_text),
+                SearchedPage::new("Analysis", from_root(&result_path), result_text),
+            ],
+        };
+        self.folder
+            .write(&search_script(&publication.run), &searched.script())
+    }
+
+    fn write_history(&self) -> Outcome<Findings> {
+        let results = self.holdings.superseded.par_iter();
+        let remarks: Vec<Findings> = results
+            .map(|result| self.write_superseded(result))
+            .inspect(|_| self.counter.tick())
+            .collect::<Outcome<_>>()?;
+        Ok(remarks.into_iter().flatten().collect())
+    }
+
+    /// No review rests on it, so a false citation is shown as false and refuses nothing.
+    fn write_superseded(&self, old: &Superseded) -> Outcome<Findings> {
+        let view = self.base.view();
+        let result = require(&view, &old.run.retained())?.document()?;
+        let successor = self.holdings.successor(old);
+
+        let mut findings = Findings::default();
+        let published = Published::Result {
+            run: &old.run,
+            identity: &Identity::new(successor.map_or("", |of| &of.source_identity)),
+        };
+        let tree = self.sources.tree(&view, published, &mut findings);
+        let proofs = evidence::prove(&[&result], &tree, &old.run).concat();
+
+        let site = self.surroundings(&view);
+        let subject = Subject::new(site, &old.run, &tree, (&result, &proofs), None)?;
+        let (html, _) = result::render(&subject, successor)?;
+        self.folder.write(&result_page(&old.run), &html)?;
+
+        Ok(findings.at_most(Severity::Warning))
+    }
+
+    fn write_overviews(&self, counts: &[CitationCounts]) -> Outcome<()> {
+        let publications = &self.holdings.publications;
+        let index = index::render(self.holdings, counts, &self.templates)?;
+        self.folder.write("index.html", &index)?;
+
+        let comparison = compare::render(publications, &self.templates)?;
+        self.folder.write("compare.html", &comparison)?;
+        self.folder
+            .write("compare.csv", &compare::csv(publications))?;
+
+        for (path, content) in ASSETS {
+            self.folder.write(path, content)?;
+        }
+        Ok(())
+    }
+
+    fn surroundings<'s>(&'s self, view: &'s View<'s>) -> Surroundings<'s> {
+        Surroundings {
+            holdings: self.holdings,
+            templates: &self.templates,
+            view,
+        }
+    }
+}
+
+/// Fails on an error. Of the rest it keeps what says why a source is not shown, and leaves flaws
+/// of form to `verify`.
+fn about_sources(findings: Findings) -> Outcome<Findings> {
+    let is_refused = findings.reach(Severity::Error);
+    let kept = findings.into_iter().filter(|finding| {
+        finding.severity == Severity::Error || (!is_refused && finding.code == Code::SourceSkipped)
+    });
+    kept.collect::<Findings>().deny_errors()
+}
+
+fn require(view: &View<'_>, path: &str) -> Outcome<Rc<File>> {
+    view.require(path, || {
+        "it was there a moment ago; build the site again".to_owned()
+    })
+}

@@ -1,0 +1,254 @@
+//! What a reader is shown of each citation.
+
+use serde::Serialize;
+
+use super::address::is_web;
+use super::html::push_text;
+use crate::check::evidence::proof::{self, Cited, Proof, Verdict};
+use crate::diagnostic::finding::Outcome;
+use crate::diagnostic::wording::counted;
+use crate::kb::passage::{self, Framing, Passage, PassageLine};
+use crate::source::tree::SourceTree;
+use crate::syntax::citation::CitationKind;
+use crate::syntax::document::Document;
+use crate::syntax::markdown::inline::bare_urls;
+use crate::syntax::place::Place;
+use crate::syntax::{paths, permalink};
+
+const FRAMING: Framing = Framing {
+    context: 3,
+    most_lines: 120,
+    width: 1000,
+};
+/// Quotes from these files are set as prose, and all others as code.
+const PROSE_EXTENSIONS: [&str; 7] = ["md", "mdx", "markdown", "rst", "txt", "adoc", "tex"];
+
+/// One citation, as the templates see it.
+#[derive(PartialEq, Eq, Hash, Serialize)]
+pub struct Evidence {
+    /// The value of `data-proof`.
+    pub verdict: &'static str,
+    /// The verdict in words.
+    pub label: &'static str,
+    /// Where the quote really is, or else what is cited. Empty if it names no file.
+    pub place: String,
+    pub is_prose: bool,
+    /// The frozen lines. Empty unless the citation was found, and names lines.
+    pub lines_html: String,
+    pub remarks: Vec<String>,
+    pub revision: Option<String>,
+    pub link: Option<SourceLink>,
+}
+
+/// Where a source can be read on the web.
+#[derive(PartialEq, Eq, Hash, Serialize)]
+pub struct SourceLink {
+    pub url: String,
+    host: String,
+}
+
+/// The evidence of each proof of each document. A file that several cite is read once.
+pub fn gather(
+    tree: &SourceTree,
+    documents: &[(&Document, &[Proof])],
+) -> Outcome<Vec<Vec<Evidence>>> {
+    let all: Vec<&Proof> = documents.iter().flat_map(|(_, proofs)| *proofs).collect();
+    let mut passages = passage::of_tree(tree, &all, FRAMING)?.into_iter();
+
+    let mut gathered = Vec::new();
+    for (document, proofs) in documents {
+        let pairs = proofs.iter().zip(&mut passages);
+        let evidence = pairs.map(|(proof, passage)| Evidence::of(tree, document, proof, &passage));
+        gathered.push(evidence.collect());
+    }
+    Ok(gathered)
+}
+
+impl Evidence {
+    fn of(tree: &SourceTree, document: &Document, proof: &Proof, passage: &Passage) -> Self {
+        let mut evidence = Self {
+            verdict: verdict_name(proof.verdict),
+            label: label(proof),
+            place: String::new(),
+            is_prose: false,
+            lines_html: lines_html(passage),
+            remarks: remarks(document, proof, passage),
+            revision: None,
+            link: None,
+        };
+        let Some(cited) = &proof.cited else {
+            return evidence;
+        };
+
+        let source = &tree.sources()[cited.source];
+        let place = true_place(proof, cited);
+        let extension = paths::extension(&place.path).unwrap_or_default();
+        evidence.is_prose = source.only_file().is_some() || PROSE_EXTENSIONS.contains(&extension);
+        evidence.revision = Some(short_revision(&source.revision));
+        evidence.link = link_to(tree, &place);
+        evidence.place = place.to_string();
+        evidence
+    }
+}
+
+/// The link to a place on its forge, or else to the front page of its source.
+pub fn link_to(tree: &SourceTree, place: &Place) -> Option<SourceLink> {
+    let located = tree.locate(&place.path)?;
+    let source = located.source;
+    let own_place = Place {
+        path: located.path.to_owned(),
+        ..place.clone()
+    };
+
+    let url = permalink::to_place(&source.identity, &source.revision, &own_place)
+        .unwrap_or_else(|| source.identity.as_str().to_owned());
+    let host = url.split('/').nth(2)?.to_owned();
+    is_web(&url).then_some(SourceLink { url, host })
+}
+
+/// A commit ID or a digest cut to the length that people use. A label stays whole.
+pub fn short_revision(revision: &str) -> String {
+    let digits = revision.strip_prefix("sha256:").unwrap_or(revision);
+    if digits.len() >= 40 && digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        revision[..revision.len() - digits.len() + 7].to_owned()
+    } else {
+        revision.to_owned()
+    }
+}
+
+/// The cited place, with the lines on which a quote was found.
+pub fn true_place(proof: &Proof, cited: &Cited) -> Place {
+    let mut place = cited.place.clone();
+    if let Some(found) = proof.found
+        && place.page().is_none()
+    {
+        place.lines = vec![found];
+    }
+    place
+}
+
+pub fn verdict_name(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Proved => "proved",
+        Verdict::False => "false",
+        Verdict::Skipped => "skipped",
+        Verdict::Unchecked => "unchecked",
+    }
+}
+
+/// These speak of the citation alone, and never of the claim that rests on it.
+fn label(proof: &Proof) -> &'static str {
+    match proof.verdict {
+        Verdict::Proved => "Found in the source",
+        Verdict::False => "Not found as cited",
+        Verdict::Skipped => "Source not at hand",
+        Verdict::Unchecked => "Unchecked",
+    }
+}
+
+fn remarks(document: &Document, proof: &Proof, passage: &Passage) -> Vec<String> {
+    let is_quote = proof.citation.kind == CitationKind::Quote;
+    let remark = match proof.verdict {
+        Verdict::Proved if passage.lines.is_empty() => {
+            Some("The source has what this names. It cites no particular lines.")
+        }
+        Verdict::Proved | Verdict::False => None,
+        Verdict::Skipped => Some(
+            "This was not looked up for this page, because no seal holds it and its source was not given.",
+        ),
+        Verdict::Unchecked if is_quote => Some("It is not attributed to a place in the source."),
+        Verdict::Unchecked => Some("It names nothing that the frozen source could confirm."),
+    };
+
+    let mut remarks: Vec<String> = remark.map(str::to_owned).into_iter().collect();
+    if proof.verdict == Verdict::False {
+        let findings = proof::findings(document, std::slice::from_ref(proof));
+        let reasons = findings.iter().map(|finding| &finding.message);
+        remarks.extend(reasons.map(|reason| format!("The check says: {reason}.")));
+    }
+
+    if proof.citation.quoted.is_some() {
+        let attribution = document.text.content[proof.citation.reference_span.clone()].trim();
+        if proof.cited.is_none() || has_own_words(attribution) {
+            remarks.push(format!("Attributed as: {attribution}"));
+        }
+    }
+    remarks
+}
+
+/// Whether an attribution says more than where the quote is, such as the title of a section.
+fn has_own_words(attribution: &str) -> bool {
+    let mut text = attribution.to_owned();
+    for url in bare_urls(attribution) {
+        text = text.replace(&attribution[url], "");
+    }
+
+    let mut outside_code = text.split('`').step_by(2);
+    outside_code.any(|words| words.contains(char::is_alphabetic))
+}
+
+fn lines_html(passage: &Passage) -> String {
+    let mut html = String::new();
+    let mut previous = None;
+    for line in &passage.lines {
+        let skipped = previous.map_or(0, |previous| line.number - previous - 1);
+        if skipped > 0 {
+            push_gap(&mut html, skipped, "line");
+        }
+        push_line(&mut html, line);
+        previous = Some(line.number);
+    }
+
+    if passage.lines_left_out > 0 {
+        push_gap(&mut html, passage.lines_left_out, "more cited line");
+    }
+    html
+}
+
+fn push_gap(html: &mut String, count: u64, noun: &str) {
+    let lines = counted(usize::try_from(count).unwrap_or(usize::MAX), noun);
+    html.push_str(&format!("<span class=\"gap\">{lines} not shown\n</span>"));
+}
+
+fn push_line(html: &mut String, line: &PassageLine) {
+    html.push_str(if line.is_cited {
+        r#"<span class="line cited"><b>"#
+    } else {
+        r#"<span class="line"><b>"#
+    });
+    html.push_str(&line.number.to_string());
+    html.push_str(" </b>");
+
+    let marked = line.marked.clone();
+    push_text(html, &line.text[..marked.start]);
+    if !marked.is_empty() {
+        html.push_str("<mark>");
+        push_text(html, &line.text[marked.clone()]);
+        html.push_str("</mark>");
+    }
+    push_text(html, &line.text[marked.end..]);
+    html.push_str("\n</span>");
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_digests_are_shortened() {
+        let digits = "0123456789abcdef".repeat(4);
+        assert_eq!(short_revision(&digits[..40]), "0123456");
+        assert_eq!(
+            short_revision(&format!("sha256:{digits}")),
+            "sha256:0123456"
+        );
+        assert_eq!(short_revision("v2, as of 2026"), "v2, as of 2026");
+    }
+
+    #[test]
+    fn an_attribution_may_say_more_than_its_place() {
+        assert!(!has_own_words("--- `a.py:1` @ `abc`"));
+        assert!(!has_own_words("--- [`a.py:1`](https://h/a.py#L1)"));
+        assert!(has_own_words("--- `paper.txt`, section 3"));
+    }
+}

@@ -1,0 +1,239 @@
+//! Running text: words, code spans and links, with the marks that fall on them.
+
+use std::collections::VecDeque;
+
+use super::citations::{Citations, citation_id};
+use super::marks::{self, Mark, MarkKind, RecordLinks};
+use crate::check::evidence::proof::Proof;
+use crate::diagnostic::text::Span;
+use crate::model::layout::DocumentKind;
+use crate::site::evidence::Evidence;
+use crate::site::html::{escaped, push_text};
+use crate::site::landmarks::Landmarks;
+use crate::site::search::Sections;
+use crate::site::templates::Templates;
+use crate::syntax::document::Document;
+
+/// A document, with all that is known of its parts.
+#[derive(Clone, Copy)]
+pub struct Annotated<'a> {
+    pub document: &'a Document,
+    pub kind: DocumentKind,
+    pub landmarks: &'a Landmarks,
+    pub proofs: &'a [Proof],
+    /// One for each proof.
+    pub evidence: &'a [Evidence],
+    pub records: &'a RecordLinks,
+    /// The URL of the result's page, which is empty on that page.
+    pub result_url: &'a str,
+}
+
+/// What a link was written as.
+pub enum LinkElement {
+    Anchor,
+    /// The button of the citation at this position.
+    Button(usize),
+    /// Its text alone, because it leads nowhere that the site may send a reader.
+    Span,
+    /// Nothing of its own, because it lies inside another.
+    Nested,
+}
+
+/// The HTML so far, and the marks that are still to come.
+pub struct Inline<'a> {
+    annotated: Annotated<'a>,
+    marks: VecDeque<Mark<'a>>,
+    pub html: String,
+    pub citations: Citations<'a>,
+    pub sections: Sections,
+    /// The source before this offset has been written in another form, such as a quote's figure.
+    pub replaced_until: usize,
+    /// Inside a link or a block of code, where nothing else may be live.
+    pub is_inert: bool,
+}
+
+impl<'a> Inline<'a> {
+    pub fn new(annotated: Annotated<'a>, templates: &'a Templates) -> Self {
+        Self {
+            annotated,
+            marks: marks::marks(annotated.document, annotated.kind, annotated.proofs),
+            html: String::new(),
+            citations: Citations::new(annotated.evidence, templates),
+            sections: Sections::default(),
+            replaced_until: 0,
+            is_inert: false,
+        }
+    }
+
+    fn source(&self, span: Span) -> &'a str {
+        &self.annotated.document.text.content[span]
+    }
+
+    /// Whether nothing of `span` is left to write.
+    pub fn is_replaced(&self, span: &Span) -> bool {
+        if span.start >= self.replaced_until {
+            return false;
+        }
+        let rest = self.source(self.replaced_until.min(span.end)..span.end);
+        rest.chars().all(|c| c.is_whitespace() || c == '>')
+    }
+
+    /// Writes `words`, which Markdown made of the source at `span`.
+    pub fn text(&mut self, words: &str, span: Span) {
+        // Where the two differ, as with an entity, there is no telling where a mark would fall.
+        if self.is_inert || words != self.source(span.clone()) {
+            return self.plain(words, span.start);
+        }
+
+        let mut done = span.start.max(self.replaced_until);
+        loop {
+            self.settle(done, None);
+            let Some(mark) = self.marks.pop_front_if(|mark| mark.span.start < span.end) else {
+                break;
+            };
+
+            self.plain(self.source(done..mark.span.start), done);
+            self.write_mark(&mark, &escaped(self.source(mark.span.clone())));
+            done = mark.span.end;
+            self.replaced_until = done;
+        }
+        self.plain(self.source(done.min(span.end)..span.end), done);
+    }
+
+    fn plain(&mut self, words: &str, offset: usize) {
+        push_text(&mut self.html, words);
+        self.index(words, offset);
+    }
+
+    /// Lets the search find `words`, which stand at `offset`.
+    pub fn index(&mut self, words: &str, offset: usize) {
+        let landmark = self.annotated.landmarks.around(offset);
+        self.sections.push(landmark, words);
+    }
+
+    /// Writes a code span, whose `span` includes its backticks.
+    pub fn code(&mut self, words: &str, span: Span) {
+        if !self.is_inert {
+            self.settle(span.start, None);
+            if let Some(mark) = self
+                .marks
+                .pop_front_if(|mark| mark.span.start == span.start)
+            {
+                let mark = Mark { span, ..mark };
+                return self.write_mark(&mark, &format!("<code>{}</code>", escaped(words)));
+            }
+        }
+
+        let inside = match self.source(span.clone()).find(words) {
+            Some(at) => span.start + at..span.start + at + words.len(),
+            None => span,
+        };
+        self.html.push_str("<code>");
+        self.text(words, inside);
+        self.html.push_str("</code>");
+    }
+
+    fn write_mark(&mut self, mark: &Mark<'_>, content_html: &str) {
+        let words = self.source(mark.span.clone());
+        self.index(words.trim_matches('`'), mark.span.start);
+
+        let link_to = |id: &str| {
+            let Annotated {
+                records,
+                result_url,
+                ..
+            } = self.annotated;
+            records.opening_tag(result_url, id)
+        };
+        let written = match mark.kind {
+            MarkKind::Citation(index) => {
+                let opening = self.citations.open_button(index);
+                format!("{opening}{content_html}</button>")
+            }
+            MarkKind::Declaration(id) => {
+                format!(r##"<a class="record declared" id="{id}" href="#{id}">{content_html}</a>"##)
+            }
+            MarkKind::Mention(id) => match link_to(id) {
+                Some(opening) => format!("{opening}{content_html}</a>"),
+                None => format!(r#"<span class="record">{content_html}</span>"#),
+            },
+            MarkKind::Url => format!(r#"<a href="{}">{content_html}</a>"#, escaped(words)),
+        };
+        self.html.push_str(&written);
+    }
+
+    /// Opens the link at `span`. `href` is where it may lead, and `written` what the document says.
+    pub fn open_link(&mut self, span: &Span, href: Option<&str>, written: &str) -> LinkElement {
+        if self.is_inert {
+            return LinkElement::Nested;
+        }
+        self.settle(span.start, None);
+        self.is_inert = true;
+
+        if let Some(index) = self.take_citation_of_lines(span) {
+            let opening = self.citations.open_button(index);
+            self.html.push_str(&opening);
+            return LinkElement::Button(index);
+        }
+
+        match href {
+            Some(href) => {
+                let opening = format!(r#"<a href="{}">"#, escaped(href));
+                self.html.push_str(&opening);
+                LinkElement::Anchor
+            }
+            None => {
+                let target = escaped(written);
+                let opening = format!(r#"<span title="Not a link on this site: {target}">"#);
+                self.html.push_str(&opening);
+                LinkElement::Span
+            }
+        }
+    }
+
+    /// A link to lines opens them. Any other citation stays a link, and gets a sign after it.
+    fn take_citation_of_lines(&mut self, span: &Span) -> Option<usize> {
+        let mark = self.marks.front()?;
+        let MarkKind::Citation(index) = mark.kind else {
+            return None;
+        };
+
+        let cited = self.annotated.proofs[index].cited.as_ref()?;
+        if mark.span.start != span.start || cited.place.lines.is_empty() {
+            return None;
+        }
+        self.marks.pop_front();
+        Some(index)
+    }
+
+    pub fn close_link(&mut self, element: &LinkElement, span: &Span) {
+        let (closing, citation) = match *element {
+            LinkElement::Anchor => ("</a>", None),
+            LinkElement::Button(index) => ("</button>", Some(index)),
+            LinkElement::Span => ("</span>", None),
+            LinkElement::Nested => return,
+        };
+
+        self.html.push_str(closing);
+        self.is_inert = false;
+        self.settle(span.end, citation);
+    }
+
+    /// Deals with the marks before `offset` that found no text to fall on, so that no citation and
+    /// no declaration goes missing. `written` is a citation that has just been written round them.
+    pub fn settle(&mut self, offset: usize, written: Option<usize>) {
+        while let Some(mark) = self.marks.pop_front_if(|mark| mark.span.start < offset) {
+            let target = |id: &str| format!(r#"<span id="{id}"></span>"#);
+            let is_repeat =
+                |index: usize| written.is_some_and(|outer| self.citations.are_alike(outer, index));
+
+            let html = match mark.kind {
+                MarkKind::Citation(index) if is_repeat(index) => target(&citation_id(index)),
+                MarkKind::Citation(index) => self.citations.sign(index),
+                MarkKind::Declaration(id) => target(id),
+                MarkKind::Mention(_) | MarkKind::Url => continue,
+            };
+            self.html.push_str(&html);
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! A static site, made from the publications and the proofs of their citations.
+//!
+//! It works from `file://` and asks the network for nothing. Documents and sources are untrusted:
+//! all their text passes through `html`, and all their links through `address`.
+
+mod address;
+pub mod build;
+mod evidence;
+mod folder;
+mod holdings;
+mod html;
+mod landmarks;
+mod markdown;
+mod pages;
+mod search;
+mod templates;

@@ -1,0 +1,12 @@
+//! What each template is filled with.
+
+mod changes;
+pub mod compare;
+pub mod counts;
+mod files;
+pub mod index;
+mod memory;
+pub mod result;
+pub mod review;
+mod sources;
+pub mod subject;

@@ -1,0 +1,107 @@
+//! The page of a result.
+
+use serde::Serialize;
+use serde_json::Value as Json;
+
+use super::counts::{CitationCounts, CountLine};
+use super::files::CitedFiles;
+use super::memory::Memory;
+use super::sources::{self, SourceLine};
+use super::subject::{Revises, Subject};
+use crate::check::types::profile::COMPARISON_KEY;
+use crate::diagnostic::finding::Outcome;
+use crate::kb::reading::catalogue::Publication;
+use crate::model::run_id::RunId;
+use crate::site::address::{TO_ROOT, from_document, review_page};
+use crate::site::markdown::Rendered;
+use crate::site::search::Sections;
+use crate::syntax::document::Document;
+
+#[derive(Serialize)]
+struct ResultPage<'a> {
+    root: &'static str,
+    run: &'a RunId,
+    system: &'a str,
+    description: Option<&'a str>,
+    is_current: bool,
+    review_url: Option<String>,
+    revises: Option<Revises<'a>>,
+    sources: Vec<SourceLine<'a>>,
+    counts: Vec<CountLine>,
+    document: Rendered<'a>,
+    memory: Option<Memory<'a>>,
+    files: CitedFiles,
+    fields: Vec<Field>,
+}
+
+/// A key of the front matter that has no other place on the page.
+#[derive(Serialize)]
+struct Field {
+    key: String,
+    value: String,
+}
+
+/// The page, and its text for the search. `publication` is the system's current one, if it has one.
+pub fn render(
+    subject: &Subject<'_>,
+    publication: Option<&Publication>,
+) -> Outcome<(String, Sections)> {
+    let result = subject.result();
+    let current = publication.filter(|publication| publication.run == *subject.run);
+    let review_url = publication.map(|of| from_document(&review_page(&of.review)));
+
+    let mut files = CitedFiles::default();
+    files.add(subject.tree, result, None);
+    if let Some(review) = subject.review() {
+        files.add(subject.tree, review, review_url.as_deref());
+    }
+
+    let page = ResultPage {
+        root: TO_ROOT,
+        run: subject.run,
+        system: result
+            .document
+            .value("system")
+            .unwrap_or(subject.run.slug()),
+        description: result.document.value("description"),
+        is_current: current.is_some(),
+        review_url,
+        revises: current.and_then(|publication| subject.revises(publication)),
+        sources: sources::lines(subject.tree),
+        counts: CitationCounts::of(result.proofs).lines(),
+        document: subject.render(result)?,
+        memory: Memory::of(&subject.profile, &subject.records, ""),
+        files,
+        fields: fields(result.document),
+    };
+    let html = subject.site.templates.render("result.html", &page)?;
+    Ok((html, page.document.sections))
+}
+
+fn fields(result: &Document) -> Vec<Field> {
+    let Json::Object(values) = result.values() else {
+        return Vec::new();
+    };
+
+    let mut fields = Vec::new();
+    for (key, value) in values {
+        if key != COMPARISON_KEY && key != "description" {
+            let value = in_words(&value);
+            fields.push(Field { key, value });
+        }
+    }
+    fields
+}
+
+fn in_words(value: &Json) -> String {
+    match value {
+        Json::String(text) => text.clone(),
+        Json::Null => "none".to_owned(),
+        Json::Array(items) => items.iter().map(in_words).collect::<Vec<_>>().join("; "),
+        Json::Object(entries) => {
+            let entry = |(key, value): (&String, &Json)| format!("{key}: {}", in_words(value));
+            entries.iter().map(entry).collect::<Vec<_>>().join(", ")
+        }
+        Json::Bool(_) | Json::Number(_) => value.to_string(),
+    }
+}

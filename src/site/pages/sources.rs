@@ -1,0 +1,48 @@
+//! What an analysis rests on.
+
+use serde::Serialize;
+
+use crate::site::address::is_web;
+use crate::site::evidence::short_revision;
+use crate::source::frozen::FrozenSource;
+use crate::source::tree::SourceTree;
+
+/// One source, and where this site's copy of it came from.
+#[derive(Serialize)]
+pub struct SourceLine<'a> {
+    name: Option<&'a str>,
+    label: &'a str,
+    url: Option<&'a str>,
+    revision: &'a str,
+    short_revision: String,
+    standing: &'static str,
+}
+
+/// A line for each source of `tree`.
+pub fn lines(tree: &SourceTree) -> Vec<SourceLine<'_>> {
+    tree.sources().iter().map(line).collect()
+}
+
+fn line(source: &FrozenSource) -> SourceLine<'_> {
+    let identity = source.identity.as_str();
+    let label = match identity.strip_prefix("https://") {
+        Some(rest) => rest,
+        None if identity.is_empty() => "Its source",
+        None => identity,
+    };
+
+    let standing = if source.is_at_hand() {
+        "Read when this site was built."
+    } else {
+        "Not at hand when this site was built."
+    };
+
+    SourceLine {
+        name: source.name.as_deref(),
+        label,
+        url: is_web(identity).then_some(identity),
+        revision: &source.revision,
+        short_revision: short_revision(&source.revision),
+        standing,
+    }
+}

@@ -1,0 +1,131 @@
+//! A proved result, with the review that rests on it: what both of their pages are made from.
+
+use serde::Serialize;
+
+use crate::check::evidence::proof::Proof;
+use crate::check::types::profile::MemoryProfile;
+use crate::diagnostic::finding::Outcome;
+use crate::io::view::View;
+use crate::kb::reading::catalogue::Publication;
+use crate::model::layout::DocumentKind;
+use crate::model::run_id::RunId;
+use crate::site::address::{LinkResolver, from_document, result_page};
+use crate::site::evidence::{self, Evidence};
+use crate::site::holdings::Holdings;
+use crate::site::landmarks::Landmarks;
+use crate::site::markdown::{self, Annotated, RecordLinks, Rendered};
+use crate::site::templates::Templates;
+use crate::source::tree::SourceTree;
+use crate::syntax::document::Document;
+
+/// What the pages of every result and review have in common.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    pub holdings: &'a Holdings,
+    pub templates: &'a Templates,
+    pub view: &'a View<'a>,
+}
+
+/// A document and the proofs of its citations.
+pub type Proved<'a> = (&'a Document, &'a [Proof]);
+
+/// One analysis, ready to be written.
+pub struct Subject<'a> {
+    pub site: Surroundings<'a>,
+    pub run: &'a RunId,
+    pub tree: &'a SourceTree,
+    pub profile: MemoryProfile,
+    pub records: RecordLinks,
+    /// The URL of the result's page from another.
+    pub result_url: String,
+    result: Prepared<'a>,
+    /// `None` for a superseded result.
+    review: Option<Prepared<'a>>,
+}
+
+struct Prepared<'a> {
+    document: &'a Document,
+    kind: DocumentKind,
+    proofs: &'a [Proof],
+    landmarks: Landmarks,
+    evidence: Vec<Evidence>,
+}
+
+/// Says that an analysis was carried over from another.
+#[derive(Serialize)]
+pub struct Revises<'a> {
+    run: &'a str,
+    url: Option<String>,
+    note: Option<&'a str>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(
+        site: Surroundings<'a>,
+        run: &'a RunId,
+        tree: &'a SourceTree,
+        result: Proved<'a>,
+        review: Option<Proved<'a>>,
+    ) -> Outcome<Self> {
+        let documents: Vec<Proved<'a>> = [result].into_iter().chain(review).collect();
+        let mut gathered = evidence::gather(tree, &documents)?.into_iter();
+        let mut prepare = |(document, proofs): Proved<'a>, kind: DocumentKind| Prepared {
+            document,
+            kind,
+            proofs,
+            landmarks: Landmarks::of(document, kind),
+            evidence: gathered.next().unwrap_or_default(),
+        };
+
+        let result = prepare(result, DocumentKind::Result);
+        let review = review.map(|review| prepare(review, DocumentKind::Review));
+        Ok(Self {
+            site,
+            run,
+            tree,
+            profile: MemoryProfile::read(&result.document.front_matter),
+            records: RecordLinks::of(result.document, &result.landmarks),
+            result_url: from_document(&result_page(run)),
+            result,
+            review,
+        })
+    }
+
+    pub fn result(&self) -> Annotated<'_> {
+        self.annotated(&self.result, "")
+    }
+
+    pub fn review(&self) -> Option<Annotated<'_>> {
+        Some(self.annotated(self.review.as_ref()?, &self.result_url))
+    }
+
+    fn annotated<'s>(&'s self, prepared: &'s Prepared<'_>, result_url: &'s str) -> Annotated<'s> {
+        Annotated {
+            document: prepared.document,
+            kind: prepared.kind,
+            landmarks: &prepared.landmarks,
+            proofs: prepared.proofs,
+            evidence: &prepared.evidence,
+            records: &self.records,
+            result_url,
+        }
+    }
+
+    /// The body of the result or of the review.
+    pub fn render<'s>(&'s self, annotated: Annotated<'s>) -> Outcome<Rendered<'s>> {
+        let map = &self.site.holdings.map;
+        let links = LinkResolver::new(map, self.site.view, annotated.document.path());
+        markdown::render(annotated, links, self.site.templates)
+    }
+
+    /// What a publication was carried over from, if it is no fresh analysis.
+    pub fn revises<'p>(&self, publication: &'p Publication) -> Option<Revises<'p>> {
+        let run = publication.revises.as_deref()?;
+        let map = &self.site.holdings.map;
+        Some(Revises {
+            run,
+            url: RunId::parse(run).and_then(|run| map.result_url(&run)),
+            note: publication.revision_note.as_deref(),
+        })
+    }
+}
