@@ -5,7 +5,7 @@ use crate::cli::context::Context;
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::Outcome;
 use crate::io::knowledge_base::KnowledgeBase;
-use crate::kb::init;
+use crate::kb::{ignored, init};
 
 /// Set up a knowledge base here, and install the skill
 ///
@@ -27,7 +27,7 @@ impl Init {
             root: base.root.to_string_lossy().into_owned(),
             written,
         };
-        Ok(Report::of(&answer))
+        Ok(Report::of(&answer).remarking(ignored::in_layout(&base.view())))
     }
 }
 

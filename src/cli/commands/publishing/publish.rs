@@ -6,6 +6,8 @@ use crate::cli::options::{PublishOptions, RunArgument};
 use crate::cli::render::inert::inert;
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::{Finding, Outcome};
+use crate::diagnostic::severity::Severity;
+use crate::kb::ignored;
 use crate::model::layout::{INCUMBENT_REVIEW, ReviewPath};
 use crate::model::run_id::RunId;
 use crate::model::run_state::Expected;
@@ -77,7 +79,13 @@ impl Publish {
         let request = Request::Publish(self.options.resolve(context, &base, &id)?);
         let step = request.perform(&base, &WorkspaceLeases, &id)?;
 
-        Ok(Report::of(&Published::of(&step)).remarking(step.remarks))
+        let answer = Published::of(&step);
+        let mut remarks = step.remarks;
+        if let Some(review) = &answer.generated_path {
+            let ignored = ignored::in_publication(&base.view(), review, &id);
+            remarks.add(ignored.at_most(Severity::Note));
+        }
+        Ok(Report::of(&answer).remarking(remarks))
     }
 }
 
