@@ -26,10 +26,12 @@ pub struct Context {
 }
 
 impl Context {
+    /// The knowledge base around the working folder.
     pub fn base(&self) -> Outcome<KnowledgeBase> {
         KnowledgeBase::find(&self.cwd, &self.progress)
     }
 
+    /// The run that `argument` names by its ID or a path, and the knowledge base that holds it.
     pub fn run(&self, argument: &str) -> Outcome<(KnowledgeBase, RunId)> {
         arguments::run(&self.cwd, argument, &self.progress)
     }

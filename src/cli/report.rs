@@ -8,7 +8,8 @@ use crate::diagnostic::severity::{Exit, Severity};
 use crate::kb::verify::Subject;
 use crate::syntax::paths;
 
-/// What a command returns. Its fields are the keys of its JSON, beside `ok` and `findings`.
+/// What a command returns. Its fields are the keys of its JSON, beside `ok` and `findings`, which
+/// it must not have itself.
 pub trait Answer: Serialize {
     /// The same for a person, on standard output.
     fn text(&self) -> String;
@@ -65,6 +66,7 @@ impl Report {
         .with_data(data)
     }
 
+    /// The report of a command that these findings stopped.
     pub fn refusal(findings: Findings) -> Self {
         Self {
             exit: findings.exit(Severity::Warning).max(Exit::Refused),
@@ -97,6 +99,7 @@ impl Report {
         }
     }
 
+    /// A path from the root, as a forge knows it.
     pub fn path_in_repository(&self, path: &str) -> String {
         if path.starts_with('/') {
             path.to_owned()
@@ -105,6 +108,7 @@ impl Report {
         }
     }
 
+    /// The same report, with this to say on standard error.
     pub fn with_aside(self, aside: impl Into<String>) -> Self {
         Self {
             aside: aside.into(),

@@ -1,5 +1,6 @@
 //! The formats in which a report can be printed.
 
+/// How a report is printed. The comments on the variants are their help.
 #[derive(Clone, Copy, PartialEq, Default, clap::ValueEnum)]
 pub enum Format {
     #[default]

@@ -2,39 +2,48 @@
 
 use super::inert::{inert, with_help};
 use crate::cli::report::Report;
+use crate::diagnostic::finding::Finding;
 use crate::diagnostic::severity::Severity;
 
-fn data(text: &str) -> String {
+/// An annotation for each finding, and then the report's text.
+pub fn render(report: &Report) -> String {
+    let annotations: String = report
+        .findings
+        .iter()
+        .map(|finding| annotation(report, finding))
+        .collect();
+    annotations + &report.text
+}
+
+fn annotation(report: &Report, finding: &Finding) -> String {
+    let command = match finding.severity {
+        Severity::Note => "notice",
+        Severity::Warning => "warning",
+        Severity::Error => "error",
+    };
+
+    let mut properties = Vec::new();
+    if let Some(path) = &finding.path {
+        let path = report.path_in_repository(path);
+        properties.push(format!("file={}", escaped_property(&path)));
+    }
+    if let Some(line) = finding.line {
+        properties.push(format!("line={line}"));
+    }
+    properties.push(format!("title={}", finding.code.name()));
+
+    let message = escaped_message(&with_help(finding));
+    format!("::{command} {}::{message}\n", properties.join(","))
+}
+
+fn escaped_message(text: &str) -> String {
     text.replace('%', "%25")
         .replace('\r', "%0D")
         .replace('\n', "%0A")
 }
 
-fn property(text: &str) -> String {
-    data(&inert(text)).replace(':', "%3A").replace(',', "%2C")
-}
-
-pub fn render(report: &Report) -> String {
-    let mut lines = String::new();
-    for finding in report.findings.iter() {
-        let command = if finding.severity == Severity::Note {
-            "notice"
-        } else {
-            finding.severity.name()
-        };
-        let file = finding
-            .path
-            .iter()
-            .map(|path| format!("file={}", property(&report.path_in_repository(path))));
-        let properties: Vec<String> = file
-            .chain(finding.line.map(|line| format!("line={line}")))
-            .chain([format!("title={}", finding.code.name())])
-            .collect();
-        lines += &format!(
-            "::{command} {}::{}\n",
-            properties.join(","),
-            data(&with_help(finding))
-        );
-    }
-    lines + &report.text
+fn escaped_property(text: &str) -> String {
+    escaped_message(&inert(text))
+        .replace(':', "%3A")
+        .replace(',', "%2C")
 }

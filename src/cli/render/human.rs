@@ -14,45 +14,49 @@ use crate::diagnostic::finding::Finding;
 use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::clipped;
 
+/// Findings go to standard error, and the answer to standard output.
 pub fn print(report: &Report, terminal: &Terminal) {
     for finding in report.findings.iter() {
-        terminal.err(&draw(
-            finding,
-            terminal.colours_diagnostics(),
-            terminal.width(),
-        ));
+        terminal.err(&draw(finding, terminal));
     }
+
     terminal.out(&report.text);
     if !report.aside.is_empty() {
         terminal.err(&report.aside);
     }
 }
 
-fn draw(finding: &Finding, colour: bool, width: Option<usize>) -> String {
-    let mut theme = if colour {
+fn draw(finding: &Finding, terminal: &Terminal) -> String {
+    let width = terminal.width();
+
+    // Breaking inside a path, a digest or a command would spoil it for copying.
+    let handler = GraphicalReportHandler::new_themed(theme(finding, terminal))
+        .with_context_lines(0)
+        .with_break_words(false)
+        .with_word_separator(textwrap::WordSeparator::AsciiSpace)
+        .with_word_splitter(textwrap::WordSplitter::NoHyphenation)
+        .with_wrap_lines(width.is_some())
+        .with_width(width.unwrap_or(80));
+
+    // Writing to a string cannot fail.
+    let mut drawn = String::new();
+    let _ = handler.render_report(&mut drawn, &Drawn::of(finding));
+    format!("{}\n\n", drawn.trim())
+}
+
+/// miette's theme, with `error[code]:` where it would draw a symbol.
+fn theme(finding: &Finding, terminal: &Terminal) -> GraphicalTheme {
+    let mut theme = if terminal.colours_diagnostics() {
         GraphicalTheme::unicode()
     } else {
         GraphicalTheme::unicode_nocolor()
     };
+
     let heading = format!("{}[{}]:", finding.severity.name(), finding.code.name());
-    (
-        theme.characters.error,
-        theme.characters.warning,
-        theme.characters.advice,
-    ) = (heading.clone(), heading.clone(), heading);
-    // Breaking inside a path, a digest or a command would spoil it for copying.
-    let handler = GraphicalReportHandler::new_themed(theme)
-        .with_context_lines(0)
-        .with_break_words(false);
-    let handler = handler
-        .with_word_separator(textwrap::WordSeparator::AsciiSpace)
-        .with_word_splitter(textwrap::WordSplitter::NoHyphenation);
-    let mut drawn = String::new();
-    let _ = handler
-        .with_wrap_lines(width.is_some())
-        .with_width(width.unwrap_or(80))
-        .render_report(&mut drawn, &Drawn::of(finding));
-    format!("{}\n\n", drawn.trim())
+    theme.characters.error = heading.clone();
+    theme.characters.warning = heading.clone();
+    theme.characters.advice = heading;
+    theme
 }
 
 /// A finding as miette wants it, with every string made inert.
@@ -75,34 +79,45 @@ struct Line {
 
 impl Drawn {
     fn of(finding: &Finding) -> Self {
-        let excerpt = finding
-            .excerpt
-            .as_ref()
-            .filter(|excerpt| !excerpt.text.trim().is_empty());
-        let line = excerpt.zip(finding.path.as_ref()).zip(finding.line).map(
-            |((excerpt, path), number)| {
-                let text = inert(&excerpt.text);
-                let moved =
-                    |offset: usize| text.floor_char_boundary(inert(&excerpt.text[..offset]).len());
-                Line {
-                    path: inert(path),
-                    number,
-                    marked: (moved(excerpt.marked.start)..moved(excerpt.marked.end)).into(),
-                    text,
-                }
-            },
-        );
-        let place = finding
-            .place()
-            .filter(|_| line.is_none())
-            .map_or(String::new(), |place| format!("{}: ", clipped(&place, 400)));
+        let line = Line::of(finding);
+
+        // A line is drawn under its place. Without one, the message has to give the place.
+        let message = match finding.place() {
+            Some(place) if line.is_none() => {
+                format!("{}: {}", clipped(&place, 400), finding.message)
+            }
+            _ => finding.message.clone(),
+        };
         let help: Vec<String> = finding.help.lines().map(inert).collect();
+
         Self {
             severity: finding.severity,
-            message: inert(&format!("{place}{}", finding.message)),
+            message: inert(&message),
             help: help.join("\n"),
             line,
         }
+    }
+}
+
+impl Line {
+    /// `None` unless the finding is about a line that has something to show.
+    fn of(finding: &Finding) -> Option<Self> {
+        let excerpt = finding.excerpt.as_ref()?;
+        if excerpt.text.trim().is_empty() {
+            return None;
+        }
+
+        // Making text inert lengthens it, and the mark has to move along.
+        let text = inert(&excerpt.text);
+        let moved = |offset: usize| text.floor_char_boundary(inert(&excerpt.text[..offset]).len());
+        let marked = moved(excerpt.marked.start)..moved(excerpt.marked.end);
+
+        Some(Self {
+            path: inert(finding.path.as_ref()?),
+            number: finding.line?,
+            text,
+            marked: marked.into(),
+        })
     }
 }
 
@@ -132,11 +147,11 @@ impl Diagnostic for Drawn {
     }
 
     fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
-        Some(Box::new(
-            self.line
-                .iter()
-                .map(|line| LabeledSpan::underline(line.marked)),
-        ))
+        let labels = self
+            .line
+            .iter()
+            .map(|line| LabeledSpan::underline(line.marked));
+        Some(Box::new(labels))
     }
 }
 
@@ -152,6 +167,7 @@ impl SourceCode for Line {
             .get(..span.offset())
             .map_or(0, |before| before.chars().count());
         let whole = (0..self.text.len()).into();
+
         Ok(Box::new(MietteSpanContents::new_named(
             self.path.clone(),
             self.text.as_bytes(),

@@ -14,6 +14,7 @@ use self::format::Format;
 use super::report::Report;
 use super::terminal::Terminal;
 
+/// Writes the report to the terminal.
 pub fn print(report: &Report, format: Format, terminal: &Terminal) {
     match format {
         Format::Human => human::print(report, terminal),

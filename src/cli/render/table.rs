@@ -1,31 +1,36 @@
 //! Rows of text in aligned columns.
 
+use textwrap::core::display_width;
+
 use super::inert::inert;
 use crate::diagnostic::wording::clipped;
 
 const WIDEST_CELL: usize = 160;
 
+/// The rows as lines, with two spaces between the columns. Each cell is clipped and made inert.
 pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {
     let rows: Vec<[String; N]> = rows
         .into_iter()
         .map(|row| row.map(|cell| inert(&clipped(&cell, WIDEST_CELL))))
         .collect();
-    let width = |cell: &str| textwrap::core::display_width(cell);
-    let widths: [usize; N] = std::array::from_fn(|column| {
-        rows.iter()
-            .map(|row| width(&row[column]))
-            .max()
-            .unwrap_or(0)
-    });
-    let line = |row: &[String; N]| {
-        let cells: String = row
-            .iter()
-            .zip(widths)
-            .map(|(cell, widest)| format!("{cell}{}", " ".repeat(widest + 2 - width(cell))))
-            .collect();
-        format!("{}\n", cells.trim_end())
-    };
-    rows.iter().map(line).collect()
+
+    let mut widths = [0; N];
+    for row in &rows {
+        for (widest, cell) in widths.iter_mut().zip(row) {
+            *widest = display_width(cell).max(*widest);
+        }
+    }
+
+    rows.iter().map(|row| line(row, &widths)).collect()
+}
+
+fn line(cells: &[String], widths: &[usize]) -> String {
+    let mut line = String::new();
+    for (cell, width) in cells.iter().zip(widths) {
+        line += cell;
+        line += &" ".repeat(width + 2 - display_width(cell));
+    }
+    format!("{}\n", line.trim_end())
 }
 
 /// A table under a row of headings, or else the sentence for having no rows.

@@ -1,9 +1,9 @@
 use clap::Args;
 use clap_complete::Shell;
-use serde_json::json;
+use serde::Serialize;
 
 use crate::cli::context::Context;
-use crate::cli::report::Report;
+use crate::cli::report::{Answer, Report};
 
 /// Print a shell's completion script
 #[derive(Args)]
@@ -17,14 +17,23 @@ pub struct Completions {
 
 impl Completions {
     pub fn execute(&self, context: &Context) -> Report {
+        let mut command_line = (context.command_line)();
         let mut script = Vec::new();
-        clap_complete::generate(
-            self.shell,
-            &mut (context.command_line)(),
-            "aas",
-            &mut script,
-        );
-        let script = String::from_utf8_lossy(&script);
-        Report::done(script.as_ref(), json!({"script": script}))
+        clap_complete::generate(self.shell, &mut command_line, "aas", &mut script);
+
+        Report::of(&Script {
+            script: String::from_utf8_lossy(&script).into_owned(),
+        })
+    }
+}
+
+#[derive(Serialize)]
+struct Script {
+    script: String,
+}
+
+impl Answer for Script {
+    fn text(&self) -> String {
+        self.script.clone()
     }
 }
