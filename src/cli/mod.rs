@@ -2,11 +2,13 @@
 
 mod commands;
 mod context;
+mod help;
 mod opened_run;
 mod options;
 mod render;
 mod report;
 pub mod terminal;
+mod usage;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -17,31 +19,17 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 use self::commands::Command;
 use self::context::Context;
 use self::render::format::Format;
+use self::report::Report;
 use self::terminal::Terminal;
-use crate::diagnostic::code::Code;
-use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::severity::Exit;
-use crate::diagnostic::wording::{printable, without_credentials};
 use crate::io::disk;
 use crate::io::progress::Progress;
 
-const AFTER_HELP: &str = "\
-A whole run:
-  aas start Notekeeper --git ../notekeeper    prints the run's ID
-  aas status <run>                            says what to do next, at any point
-  aas draft <run> memory-input                then memory-report, result and review
-  aas check <run>
-  aas publish <run>
-
-Exit codes:
-  0  done, or valid
-  1  refused, and nothing public changed; correct it and repeat
-  2  could not run
-  3  a publication is half done; the message says what to do";
-
 /// Publishes analyses of agentic systems, and proves that their quotes are in the source
 #[derive(Parser)]
-#[command(name = "aas", bin_name = "aas", version, after_help = AFTER_HELP, max_term_width = 110)]
+#[command(name = "aas", bin_name = "aas", version)]
+#[command(after_help = help::EPILOGUE, max_term_width = help::MAX_WIDTH)]
 struct Cli {
     /// Act as if started in DIR
     #[arg(short = 'C', value_name = "DIR", help_heading = "Global options")]
@@ -55,9 +43,11 @@ struct Cli {
     command: Command,
 }
 
+/// Runs one command line on the standard streams.
 pub fn main(arguments: &[OsString]) -> Exit {
     let terminal = Arc::new(Terminal::standard());
     let exit = execute(arguments, &terminal);
+
     // A reader that went away has changed nothing, but output that was lost is a failure.
     if terminal.finish() {
         exit
@@ -68,130 +58,127 @@ pub fn main(arguments: &[OsString]) -> Exit {
 
 /// Parses, runs and prints one command line.
 pub fn execute(arguments: &[OsString], terminal: &Arc<Terminal>) -> Exit {
-    let parsed = Cli::command()
-        .try_get_matches_from(arguments)
-        .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
-    let (cli, matches) = match parsed {
+    let (cli, name) = match parse(arguments) {
         Ok(parsed) => parsed,
-        Err(error) => return usage(&error, arguments, terminal),
+        Err(error) => return usage::print(Cli::command(), error, arguments, terminal),
     };
-    let name = matches.subcommand_name().unwrap_or_default();
-    let format = if cli.json || Command::ALWAYS_JSON.contains(&name) {
+    let format = if cli.json || Command::ALWAYS_JSON.contains(&name.as_str()) {
         Format::Json
     } else {
         cli.command.format()
     };
-    let report = working_directory(&cli.directories).and_then(|cwd| {
-        cli.command.execute(&Context {
-            cwd,
-            format,
-            terminal: Arc::clone(terminal),
-            progress: Arc::clone(terminal) as Arc<dyn Progress>,
-            command_line: Cli::command,
-            execute,
-        })
-    });
-    let report = report.unwrap_or_else(|findings| Command::refusal(name, findings));
+
+    let report = match run(&cli, format, terminal) {
+        Ok(report) => report,
+        Err(findings) => Command::refusal(&name, findings),
+    };
     render::print(&report, format, terminal);
     report.exit
 }
 
+/// The arguments, and the name of their command.
+fn parse(arguments: &[OsString]) -> Result<(Cli, String), clap::Error> {
+    let matches = Cli::command().try_get_matches_from(arguments)?;
+    let name = matches.subcommand_name().unwrap_or_default().to_owned();
+
+    Ok((Cli::from_arg_matches(&matches)?, name))
+}
+
+fn run(cli: &Cli, format: Format, terminal: &Arc<Terminal>) -> Outcome<Report> {
+    let context = Context {
+        cwd: working_directory(&cli.directories)?,
+        format,
+        terminal: Arc::clone(terminal),
+        progress: Arc::clone(terminal) as Arc<dyn Progress>,
+        command_line: Cli::command,
+        execute,
+    };
+    cli.command.execute(&context)
+}
+
+/// Each `-C` starts where the one before it leads, as in Git.
 fn working_directory(directories: &[OsString]) -> Outcome<PathBuf> {
-    let path: PathBuf = [OsString::from(".")].iter().chain(directories).collect();
+    let mut path = PathBuf::from(".");
+    path.extend(directories);
+
+    // The last dot makes this fail for a file.
     path.join(".")
         .canonicalize()
         .map_err(|error| disk::failure("enter the folder", path.display(), &error))
-}
-
-fn usage(error: &clap::Error, arguments: &[OsString], terminal: &Terminal) -> Exit {
-    let text = error.render().to_string();
-    if !error.use_stderr() {
-        terminal.out(&if terminal.colours_output() {
-            error.render().ansi().to_string()
-        } else {
-            text
-        });
-        return Exit::Done;
-    }
-    let text: String = without_credentials(&text)
-        .lines()
-        .map(|line| format!("{}\n", printable(line)))
-        .collect();
-    let flags: Vec<&OsString> = arguments
-        .iter()
-        .take_while(|argument| *argument != "--")
-        .collect();
-    let command = Cli::command()
-        .ignore_errors(true)
-        .try_get_matches_from(arguments)
-        .ok();
-    let command = command
-        .as_ref()
-        .and_then(|matches| matches.subcommand_name())
-        .unwrap_or_default();
-    let asks_for_json = flags
-        .iter()
-        .any(|flag| *flag == "--json" || *flag == "--format=json")
-        || flags.windows(2).any(|pair| pair == ["--format", "json"]);
-    if asks_for_json || Command::ALWAYS_JSON.contains(&command) {
-        let message = text
-            .split("\n\n")
-            .next()
-            .unwrap_or_default()
-            .trim_start_matches("error: ")
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ");
-        let findings = Findings::from(Finding::new(
-            Code::Usage,
-            message,
-            format!("see `aas {command} --help`").replace("  ", " "),
-        ));
-        render::print(&Command::refusal(command, findings), Format::Json, terminal);
-    } else {
-        terminal.err(&text);
-    }
-    Exit::CouldNotRun
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn leaves(command: &clap::Command, path: &str) -> Vec<(String, clap::Command)> {
-        let own = format!("{path}{}", command.get_name());
-        let below: Vec<_> = command
+    const REFERENCE: &str = include_str!("../../docs/commands.md");
+
+    /// Each command that has no commands below it, with its whole name.
+    fn leaves(command: &clap::Command, above: &str) -> Vec<(String, clap::Command)> {
+        let name = format!("{above}{}", command.get_name());
+        if !command.has_subcommands() {
+            return vec![(name, command.clone())];
+        }
+
+        command
             .get_subcommands()
-            .flat_map(|sub| leaves(sub, &format!("{own} ")))
-            .collect();
-        if below.is_empty() {
-            vec![(own, command.clone())]
-        } else {
-            below
+            .flat_map(|below| leaves(below, &format!("{name} ")))
+            .collect()
+    }
+
+    #[test]
+    fn the_arguments_are_consistent() {
+        Cli::command().debug_assert();
+    }
+
+    #[test]
+    fn every_command_has_an_example() {
+        for (name, command) in leaves(&Cli::command(), "") {
+            let examples = command.get_after_help().map(ToString::to_string);
+            let examples = examples.unwrap_or_default().replace(" $RUN", "");
+
+            assert!(examples.contains(&name), "`{name}` has no example");
         }
     }
 
     #[test]
-    fn every_command_has_an_example_and_a_place_in_the_reference() {
-        Cli::command().debug_assert();
-        for (name, command) in leaves(&Cli::command(), "") {
+    fn every_command_is_in_the_reference() {
+        for (name, _) in leaves(&Cli::command(), "") {
+            // The steps of `preview` share one row.
+            let name = name.trim_start_matches("aas ");
+            let row = if name.starts_with("preview ") {
+                "preview"
+            } else {
+                name
+            };
+
             assert!(
-                command
-                    .get_after_help()
-                    .is_some_and(|help| help.to_string().replace(" $RUN", "").contains(&name)),
-                "`{name}` has no example"
-            );
-            assert!(
-                include_str!("../../docs/commands.md").contains(&format!(
-                    "`{}",
-                    name["aas ".len()..]
-                        .replace("preview ", "preview <run> ")
-                        .split(" <run> ")
-                        .next()
-                        .unwrap()
-                )),
+                REFERENCE.contains(&format!("`{row}")),
                 "`{name}` is not in the reference"
             );
         }
+    }
+
+    #[test]
+    fn help_lists_every_command_once_under_its_group() {
+        let help = help::grouped(Cli::command(), None)
+            .render_help()
+            .to_string();
+
+        for command in Cli::command()
+            .get_subcommands()
+            .filter(|command| !command.is_hide_set())
+        {
+            let row = format!("\n  {} ", command.get_name());
+            assert_eq!(help.matches(&row).count(), 1, "{row} in {help}");
+        }
+
+        let section = |heading: &str| {
+            help.split("\n\n")
+                .find(|section| section.starts_with(heading))
+                .unwrap()
+        };
+        assert!(section("Writing").contains("\n  draft "));
+        assert!(section("CI").contains("\n  verify "));
     }
 }

@@ -8,12 +8,43 @@ mod teams;
 mod writing;
 
 use clap::Subcommand;
-use serde_json::json;
+use serde::Serialize;
 
 use super::context::Context;
 use super::render::format::Format;
-use super::report::Report;
+use super::report::{Answer, Report};
 use crate::diagnostic::finding::{Findings, Outcome};
+
+/// The commands that one kind of user needs.
+pub struct Group {
+    /// What `aas --help` lists them under.
+    pub heading: &'static str,
+    pub has_command: fn(&str) -> bool,
+}
+
+/// The groups, in the order of `aas --help`.
+pub const GROUPS: [Group; 5] = [
+    Group {
+        heading: "Writing an analysis",
+        has_command: writing::WritingCommand::has_subcommand,
+    },
+    Group {
+        heading: "Publishing",
+        has_command: publishing::PublishingCommand::has_subcommand,
+    },
+    Group {
+        heading: "Reading",
+        has_command: reading::ReadingCommand::has_subcommand,
+    },
+    Group {
+        heading: "CI",
+        has_command: ci::CiCommand::has_subcommand,
+    },
+    Group {
+        heading: "Teams",
+        has_command: teams::TeamsCommand::has_subcommand,
+    },
+];
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -40,6 +71,7 @@ impl Command {
         }
     }
 
+    /// The commands that have no other format.
     pub const ALWAYS_JSON: [&str; 2] = ["inspect-destination", "preview"];
 
     /// The format without `--json`.
@@ -51,18 +83,45 @@ impl Command {
         }
     }
 
-    /// The report of a command that was stopped, perhaps before it was parsed. The key that a script asks first is
-    /// still there.
+    /// The report of a command that was stopped, perhaps before it was parsed.
     pub fn refusal(name: &str, findings: Findings) -> Report {
-        let data = match name {
+        let denial = match name {
             "preview" => return publishing::preview::unreadable(findings),
-            "inspect-destination" => {
-                json!({"replaceable": false, "expected_incumbent_sha256": null})
-            }
-            "prepare" => json!({"prepared": false}),
-            "publish" => json!({"published": false}),
-            _ => json!({}),
+            "inspect-destination" => Denial::InspectDestination {
+                replaceable: false,
+                expected_incumbent_sha256: None,
+            },
+            "prepare" => Denial::Prepare { prepared: false },
+            "publish" => Denial::Publish { published: false },
+            _ => return Report::refusal(findings),
         };
-        Report::refusal(findings).with_data(data)
+
+        Report {
+            data: Report::of(&denial).data,
+            ..Report::refusal(findings)
+        }
+    }
+}
+
+/// The key that a script asks first, which is there even when the command was stopped.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Denial {
+    InspectDestination {
+        replaceable: bool,
+        expected_incumbent_sha256: Option<String>,
+    },
+    Prepare {
+        prepared: bool,
+    },
+    Publish {
+        published: bool,
+    },
+}
+
+impl Answer for Denial {
+    /// The findings say it all.
+    fn text(&self) -> String {
+        String::new()
     }
 }
