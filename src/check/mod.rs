@@ -6,6 +6,7 @@ pub mod engine_keys;
 pub mod evidence;
 pub mod frozen_sources;
 pub mod gates;
+pub mod intact;
 pub mod links;
 pub mod placeholders;
 pub mod publication;

@@ -25,6 +25,10 @@ pub const CLOSED_WORKTREES: &str = ".agent/workspaces/closed";
 pub const STATE: &str = "run-state.md";
 pub const INCUMBENT_REVIEW: &str = "incumbent-review.md";
 pub const INCUMBENT_RESULT: &str = "incumbent-result.md";
+/// The review as it was published, in case Git takes it away before it is committed.
+pub const PUBLISHED_REVIEW: &str = "published-review.md";
+/// Names the run into which this one was carried.
+pub const RENUMBERED: &str = "renumbered.md";
 pub const RESTORED_REVIEW: &str = "restored-review.md";
 
 /// The folder beside a retained result.
@@ -126,7 +130,15 @@ pub fn is_kept(name: &str) -> bool {
         DocumentKind::Result,
     ]
     .map(DocumentKind::file_name);
-    [STATE, INCUMBENT_REVIEW, INCUMBENT_RESULT].contains(&name.as_str())
+    let recorded = [
+        STATE,
+        INCUMBENT_REVIEW,
+        INCUMBENT_RESULT,
+        PUBLISHED_REVIEW,
+        RENUMBERED,
+    ];
+
+    recorded.contains(&name.as_str())
         || written.contains(&name.as_str())
         || name.starts_with("restored-review")
 }

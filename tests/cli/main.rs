@@ -1,6 +1,7 @@
 //! End-to-end tests of the binary, on real Git repositories.
 #![allow(clippy::unwrap_used, reason = "in a test, a panic is the report")]
 
+mod accidents;
 mod authoring;
 mod batch;
 mod chain;
@@ -11,8 +12,11 @@ mod gates;
 mod incumbent;
 mod lifecycle;
 mod limits;
+mod manual;
 mod repositories;
+mod shell_blocks;
 mod support;
+mod two_clones;
 mod types;
 mod variants;
 mod verify;

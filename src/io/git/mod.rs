@@ -1,6 +1,7 @@
 //! Git repositories, read through gix. `program` holds the few jobs that need the user's own `git`.
 
 mod ancestry;
+mod branches;
 mod commit;
 mod failure;
 mod ignore;

@@ -1,0 +1,1 @@
+//! Two clones, and the accidents of Git.
