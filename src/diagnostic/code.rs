@@ -117,6 +117,8 @@ codes! {
         AlreadyExists = "already-exists",
         RenumberRefused = "renumber-refused",
         RestoreRefused = "restore-refused",
+        WithdrawalRefused = "withdrawal-refused",
+        WithdrawalUnfinished = "withdrawal-unfinished",
         ReviewDuplicate = "review-duplicate",
         HistoryRewritten = "history-rewritten",
         GateUnmet = "gate-unmet",
@@ -155,6 +157,7 @@ codes! {
         CommitOffBranch = "commit-off-branch",
     }
     Note, Refused {
+        ComparisonDiffers = "comparison-differs",
         SourceUncommitted = "source-uncommitted",
         QuotationUnchecked = "quotation-unchecked",
         LinkUnchecked = "link-unchecked",
