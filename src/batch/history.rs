@@ -4,64 +4,70 @@ use std::rc::Rc;
 
 use rayon::prelude::*;
 
-use super::Batch;
-use super::method::Method;
-use super::snapshot::{SCHEMA_VERSION, Snapshot, WorktreeIdentity};
+use super::snapshot::{SCHEMA_VERSION, Snapshot};
 use crate::check::ties;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::store::{self, Store};
 use crate::io::{disk, json_file};
-use crate::model::clock::now;
 use crate::model::digest::Digest;
 use crate::model::file::File;
+use crate::model::layout::BATCHES;
 use crate::model::plan::{Phase, Plan};
+
+/// The copy of the plan, in the batch's folder.
+pub const PLAN: &str = "plan.yaml";
 
 const REPAIR: &str =
     "put the file back from a backup, or create a new batch of the units that remain";
 
+/// The newest snapshot, with the digest of its file.
 #[derive(Clone)]
 pub struct Latest {
     pub snapshot: Snapshot,
     pub digest: Digest,
 }
 
-pub struct History<'a>(&'a Batch<'a>);
+/// The files of one batch.
+pub(super) struct History<'a> {
+    /// The knowledge base in the main worktree.
+    home: &'a KnowledgeBase,
+    name: &'a str,
+}
 
 /// What the chain needs to know of one file.
 struct Link {
     digest: Digest,
+    /// The digest that it gives for the file before it.
     pins: Option<String>,
 }
 
 impl<'a> History<'a> {
-    pub fn new(batch: &'a Batch<'a>) -> Self {
-        Self(batch)
+    pub fn new(home: &'a KnowledgeBase, name: &'a str) -> Self {
+        Self { home, name }
+    }
+
+    /// The path of a file in the batch's folder.
+    pub fn path(&self, file: &str) -> String {
+        format!("{BATCHES}/{}/{file}", self.name)
     }
 
     /// Generation 0 is the plan.
-    fn path(&self, generation: u64) -> String {
-        self.0.path(&if generation == 0 {
-            "plan.yaml".to_owned()
-        } else {
-            format!("state/{generation:06}.json")
-        })
+    fn path_of(&self, generation: u64) -> String {
+        match generation {
+            0 => self.path(PLAN),
+            _ => self.path(&format!("state/{}", file_name(generation))),
+        }
     }
 
+    /// The generations that have a file, in order.
     fn generations(&self) -> Outcome<Vec<u64>> {
-        let number = |name: &String| {
-            name.strip_suffix(".json")?
-                .parse()
-                .ok()
-                .filter(|number| *number > 0 && self.path(*number).ends_with(&format!("/{name}")))
-        };
-        let mut generations: Vec<u64> = self
-            .0
-            .home
-            .view()
-            .list(&self.0.path("state"))?
+        let names = self.home.view().list(&self.path("state"))?;
+
+        let mut generations: Vec<u64> = names
             .iter()
-            .filter_map(number)
+            .filter_map(|name| generation_of(name))
             .collect();
         generations.sort_unstable();
         Ok(generations)
@@ -71,156 +77,154 @@ impl<'a> History<'a> {
         Ok(!self.generations()?.is_empty())
     }
 
-    fn broken(&self, generation: u64, message: &str) -> Findings {
-        Finding::new(Code::BatchBroken, message, REPAIR)
-            .at(self.path(generation))
-            .into()
-    }
-
-    fn file(&self, generation: u64) -> Outcome<Rc<File>> {
-        let path = self.path(generation);
-        disk::read_within(&self.0.home.root.join(&path), &path, json_file::MAX_RECORD)?
-            .ok_or_else(|| self.broken(generation, "this file of the batch's history is missing"))
-    }
-
-    /// The copied plan, as generation 1 pins it.
+    /// The copied plan.
     pub fn plan(&self) -> Outcome<Rc<File>> {
         self.file(0)
     }
 
-    fn link(&self, generation: u64) -> Outcome<Link> {
-        const KEY: &str = "\"previous_sha256\":";
-        let file = self.file(generation)?;
-        // Parsing every snapshot would take several times as long as hashing it, and the next one vouches for its
-        // bytes.
-        let after_key = memchr::memmem::find(file.bytes(), KEY.as_bytes())
-            .map(|at| &file.bytes()[at + KEY.len()..]);
-        let pins = after_key.and_then(|rest| {
-            serde_json::Deserializer::from_slice(rest)
-                .into_iter()
-                .next()?
-                .ok()
-        });
-        Ok(Link {
-            digest: file.digest(),
-            pins,
-        })
-    }
-
-    /// Verifies the chain, from `seen` if it has been verified that far, and names the first file that breaks it.
+    /// Verifies the chain, and names the first file that breaks it. If it has been verified as far
+    /// as `seen`, this goes on from there.
     pub fn read(&self, seen: Option<&Latest>) -> Outcome<Latest> {
         let generations = self.generations()?;
         let Some(&last) = generations.last() else {
-            return Err(Finding::new(
-                Code::NotFound,
-                format!("there is no batch `{}`", self.0.name),
-                "make one with `aas batch create`",
-            )
-            .at(self.path(1))
-            .into());
+            let message = format!("there is no batch `{}`", self.name);
+            let missing = Finding::new(Code::NotFound, message, "make one with `aas batch create`");
+            return Err(missing.at(self.path_of(1)).into());
         };
+
+        // Where there is a gap, the check ends at the file that is missing.
         let first = seen.map_or(0, |seen| seen.snapshot.generation);
         let gap = (1..)
             .zip(&generations)
-            .find(|(expected, actual)| expected != *actual)
-            .map(|(missing, _)| missing);
-        let links: Vec<Outcome<Link>> = (first..=gap.unwrap_or(last).max(first))
-            .into_par_iter()
+            .find(|(expected, actual)| expected != *actual);
+        let end = gap.map_or(last, |(missing, _)| missing).max(first);
+        self.expect_linked(first, end, seen.map(|seen| seen.digest))?;
+
+        match seen {
+            Some(seen) if first == last => Ok(seen.clone()),
+            _ => self.parse(last),
+        }
+    }
+
+    /// Checks that each file after `first` pins the one before it.
+    fn expect_linked(&self, first: u64, last: u64, first_digest: Option<Digest>) -> Outcome<()> {
+        let generations = (first..=last).into_par_iter();
+        let links: Vec<Outcome<Link>> = generations
             .map(|generation| self.link(generation))
             .collect();
-        let mut digest = seen.map(|seen| seen.digest);
+
+        let mut previous = first_digest;
         for (generation, link) in (first..).zip(links) {
             let link = link?;
-            if generation == first && digest.is_some_and(|seen| seen != link.digest) {
+            if generation == first && previous.is_some_and(|seen| seen != link.digest) {
                 return Err(self.broken(generation, "this snapshot changed while the command ran"));
-            } else if generation > first && link.pins != digest.map(|digest| digest.to_string()) {
+            }
+            if generation > first && link.pins != previous.map(|digest| digest.to_string()) {
                 return Err(self.lost_pin(generation, link.pins.as_deref()));
             }
-            digest = Some(link.digest);
+            previous = Some(link.digest);
         }
-        seen.filter(|_| first == last)
-            .cloned()
-            .map_or_else(|| self.parse(last), Ok)
+        Ok(())
     }
 
-    fn lost_pin(&self, holder: u64, pinned: Option<&str>) -> Findings {
-        let Some(pinned) = pinned else {
-            return self.broken(holder, "this snapshot pins no earlier one");
-        };
-        match self
-            .file(holder - 1)
-            .map(|file| ties::pin(&format!("{holder:06}.json"), Some(pinned), &file, REPAIR))
-        {
-            Ok(Some(stale)) => Finding {
-                code: Code::BatchBroken,
-                ..stale.at(self.path(holder - 1))
-            }
-            .into(),
-            Ok(None) => self.broken(holder - 1, "this file changed while the command ran"),
-            Err(unreadable) => unreadable,
-        }
-    }
-
-    fn parse(&self, generation: u64) -> Outcome<Latest> {
+    fn link(&self, generation: u64) -> Outcome<Link> {
         let file = self.file(generation)?;
-        let snapshot: Snapshot = json_file::parse(file.bytes(), &file.path)
-            .map_err(|findings| self.broken(generation, findings.worst_message()))?;
-        if (
-            snapshot.schema_version.as_str(),
-            snapshot.generation,
-            snapshot.previous_generation,
-        ) != (SCHEMA_VERSION, generation, generation - 1)
-        {
-            return Err(self.broken(
-                generation,
-                &format!("this is not generation {generation} of a `{SCHEMA_VERSION}` history"),
-            ));
-        }
-        Ok(Latest {
-            snapshot,
+        Ok(Link {
             digest: file.digest(),
+            pins: previous_sha256(file.bytes()),
         })
     }
 
-    /// Adds the generation after `previous`. The store refuses to replace a file that is already there.
-    pub fn write(
-        &self,
-        store: &Store,
-        mut snapshot: Snapshot,
-        previous: u64,
-        previous_digest: Digest,
-        method: &Method,
-    ) -> Outcome<Latest> {
-        (
-            snapshot.generation,
-            snapshot.previous_generation,
-            snapshot.previous_sha256,
-        ) = (previous + 1, previous, previous_digest.to_string());
-        (snapshot.captured_at, snapshot.recovery.commit) = (now(), method.head.clone());
-        let git_head = method.head.clone().filter(|head| head.len() == 40);
-        snapshot.worktree_identity = WorktreeIdentity {
-            repo_root: self.0.base.root.clone(),
-            git_head,
-            dirty_fingerprint: method.uncommitted.to_string(),
+    /// The finding for the file before `holder`, which does not have the digest that `holder` pins.
+    fn lost_pin(&self, holder: u64, pinned: Option<&str>) -> Findings {
+        if pinned.is_none() {
+            return self.broken(holder, "this snapshot pins no earlier one");
+        }
+        let file = match self.file(holder - 1) {
+            Ok(file) => file,
+            Err(unreadable) => return unreadable,
         };
-        snapshot.collision.units = snapshot
-            .units
-            .iter()
-            .filter(|unit| unit.collision.destination.is_some())
-            .map(|unit| unit.unit_id.clone())
-            .collect();
-        let path = self.path(snapshot.generation);
+
+        let Some(mut stale) = ties::pin(&file_name(holder), pinned, &file, REPAIR) else {
+            return self.broken(holder - 1, "this file changed while the command ran");
+        };
+        stale.code = Code::BatchBroken;
+        stale.at(&file.path).into()
+    }
+
+    /// One generation, without a look at the chain.
+    pub fn parse(&self, generation: u64) -> Outcome<Latest> {
+        let file = self.file(generation)?;
+        let snapshot: Snapshot = json_file::parse(file.bytes(), &file.path)
+            .map_err(|findings| self.broken(generation, findings.worst_message()))?;
+
+        let is_in_place =
+            snapshot.generation == generation && snapshot.previous_generation == generation - 1;
+        if snapshot.schema_version != SCHEMA_VERSION || !is_in_place {
+            let message =
+                format!("this is not generation {generation} of a `{SCHEMA_VERSION}` history");
+            return Err(self.broken(generation, &message));
+        }
+
+        let digest = file.digest();
+        Ok(Latest { snapshot, digest })
+    }
+
+    /// The newest snapshot that can be read, whatever state the chain is in.
+    pub fn newest_readable(&self) -> Option<Snapshot> {
+        let mut generations = self.generations().ok()?.into_iter().rev();
+        let newest = generations.find_map(|generation| self.parse(generation).ok())?;
+        Some(newest.snapshot)
+    }
+
+    fn file(&self, generation: u64) -> Outcome<Rc<File>> {
+        let path = self.path_of(generation);
+        let file = disk::read_within(&self.home.root.join(&path), &path, json_file::MAX_RECORD)?;
+        file.ok_or_else(|| self.broken(generation, "this file of the batch's history is missing"))
+    }
+
+    fn broken(&self, generation: u64, message: &str) -> Findings {
+        Finding::new(Code::BatchBroken, message, REPAIR)
+            .at(self.path_of(generation))
+            .into()
+    }
+
+    /// Adds a generation. The store refuses to replace a file that is already there.
+    pub fn write(&self, store: &Store, snapshot: Snapshot) -> Outcome<Latest> {
+        let path = self.path_of(snapshot.generation);
         // Every snapshot is whole, so indentation would be paid for a thousand times over.
         let json = serde_json::to_string(&snapshot)
             .map_err(|error| disk::failure("write the snapshot", &path, &error.into()))?;
         let file = File::new(path, json + "\n");
+
         let mut plan = Plan::default();
-        store::sweep(&self.0.home.view(), &self.0.path("state"), &mut plan)?;
+        store::sweep(&self.home.view(), &self.path("state"), &mut plan)?;
         plan.change(Phase::Commit, &file.path, None, Some(Rc::clone(&file)));
-        store.apply(&self.0.home.root, &plan)?;
-        Ok(Latest {
-            snapshot,
-            digest: file.digest(),
-        })
+        store.apply(&self.home.root, &plan)?;
+
+        let digest = file.digest();
+        Ok(Latest { snapshot, digest })
     }
+}
+
+fn file_name(generation: u64) -> String {
+    format!("{generation:06}.json")
+}
+
+/// `None` for a name that [`file_name`] does not give.
+fn generation_of(name: &str) -> Option<u64> {
+    let generation = name.strip_suffix(".json")?.parse().ok()?;
+    (generation > 0 && file_name(generation) == name).then_some(generation)
+}
+
+/// Finds the one key without parsing the snapshot, which would take several times as long as
+/// hashing it. The next snapshot vouches for its bytes.
+fn previous_sha256(snapshot: &[u8]) -> Option<String> {
+    const KEY: &[u8] = b"\"previous_sha256\":";
+    let value = &snapshot[memchr::memmem::find(snapshot, KEY)? + KEY.len()..];
+
+    serde_json::Deserializer::from_slice(value)
+        .into_iter()
+        .next()?
+        .ok()
 }

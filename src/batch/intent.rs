@@ -4,22 +4,24 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::Batch;
+use super::handle::Batch;
 use super::leases::TeamLeases;
 use super::plan::PlannedUnit;
-use super::snapshot::Unit;
-use crate::diagnostic::finding::Outcome;
+use super::unit::Unit;
+use crate::diagnostic::finding::{Findings, Outcome};
 use crate::io::json_file;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::store::Store;
 use crate::model::layout;
 use crate::model::run_id::RunId;
 use crate::model::run_state::{RunState, Status};
+use crate::run::leases::Leases;
 use crate::run::request::Request;
 use crate::run::state::Run;
 use crate::source::request::ResolvedSource;
 
-/// Written before a run is started and removed once a snapshot records it, so that a kill between the two is seen.
+/// Written before a run is started and removed once a snapshot names it, so that a kill between
+/// the two is seen.
 #[derive(Serialize, Deserialize)]
 struct Intent {
     run_id: RunId,
@@ -27,20 +29,29 @@ struct Intent {
 }
 
 impl Batch<'_> {
-    pub(super) fn intent_path(&self, unit_id: &str) -> String {
-        self.path(&format!("claims/{unit_id}.intent"))
+    fn intent_path(&self, planned: &PlannedUnit) -> String {
+        self.history()
+            .path(&format!("claims/{}.intent", planned.id))
     }
 
+    /// The unit's run in the caller's worktree, with what `aas start` would remark on it.
     pub(super) fn start(
         &self,
         store: &Store,
         planned: &PlannedUnit,
         source: Option<&ResolvedSource>,
         unit: &mut Unit,
-    ) -> Outcome<RunState> {
-        if let Some(orphan) = self.orphan(store, planned, unit)? {
-            return Ok(orphan);
+    ) -> Outcome<(RunState, Findings)> {
+        if let Some((there, orphan)) = self.orphan(planned)? {
+            if there.root == self.base.root {
+                return Ok((orphan, Findings::default()));
+            }
+
+            let reason = "the claim that started this run was interrupted, and its unit went to another worktree";
+            fail(store, &there, &orphan.id, reason)?;
+            unit.attempts.earlier_runs.push(orphan.id);
         }
+
         let step = planned
             .opening(self.base)?
             .plan(&self.base.view(), &TeamLeases, source)?;
@@ -48,62 +59,43 @@ impl Batch<'_> {
             run_id: step.run.id.clone(),
             worktree: self.base.root.clone(),
         };
-        json_file::write(
-            store,
-            &self.home.root,
-            &self.intent_path(&planned.id),
-            &intent,
-        )?;
-        Ok(step.apply(store, self.base, &TeamLeases)?.run)
+        json_file::write(store, &self.home.root, &self.intent_path(planned), &intent)?;
+
+        let step = step.apply(store, self.base, &TeamLeases)?;
+        Ok((step.run, step.remarks))
     }
 
-    /// The run that a killed claim started for this unit and told nobody of. One in another worktree is ended instead.
-    fn orphan(
-        &self,
-        store: &Store,
-        planned: &PlannedUnit,
-        unit: &mut Unit,
-    ) -> Outcome<Option<RunState>> {
-        let intent: Option<Intent> =
-            json_file::read(&self.home.root, &self.intent_path(&planned.id))?;
-        let Some(intent) =
-            intent.filter(|intent| !unit.recovery.earlier_runs.contains(&intent.run_id))
-        else {
+    /// An intent that cannot be removed is harmless, once a snapshot names its run.
+    pub(super) fn forget_intent(&self, store: &Store, planned: &PlannedUnit) {
+        let _ = store.remove(&self.home.root, &self.intent_path(planned));
+    }
+
+    /// The run that a killed claim started for this unit and told nobody of, and where it is.
+    fn orphan(&self, planned: &PlannedUnit) -> Outcome<Option<(KnowledgeBase, RunState)>> {
+        let intent: Option<Intent> = json_file::read(&self.home.root, &self.intent_path(planned))?;
+        let Some(Intent { run_id, worktree }) = intent else {
             return Ok(None);
         };
-        let there = KnowledgeBase::at(&intent.worktree, &self.base.progress);
-        let Ok(run) = Run::read(&there.view(), &intent.run_id) else {
+        let there = KnowledgeBase::at(&worktree, &self.base.progress);
+        let Ok(Run { state, .. }) = Run::read(&there.view(), &run_id) else {
             return Ok(None);
         };
-        // If the kill came before the run was written, its ID may since have gone to somebody's own run.
-        let is_untouched = there
-            .view()
-            .list(&intent.run_id.folder())?
+
+        // If the kill came before the run was written, its ID may since have gone to another run.
+        let files = there.view().list(&run_id.folder())?;
+        let is_untouched = files
             .iter()
             .all(|name| name == layout::STATE || name.starts_with('.'));
-        let is_orphan = is_untouched
-            && run.state.status == Status::Running
-            && run.state.system == planned.system;
-        if !is_orphan || self.is_another_units(&intent.run_id)? {
-            return Ok(None);
-        } else if there.root == self.base.root {
-            return Ok(Some(run.state));
-        }
-        let reason =
-            "the claim that started this run was interrupted, and its unit went to another worktree".to_owned();
-        let _ = Request::Fail { reason }
-            .rehearse(&there, &TeamLeases, &intent.run_id)?
-            .apply(store, &there, &TeamLeases)?;
-        unit.recovery.earlier_runs.push(intent.run_id);
-        Ok(None)
-    }
+        let is_recorded = TeamLeases.recorded_runs(self.base)?.contains(&run_id);
+        let is_this_units = state.status == Status::Running && state.system == planned.system;
 
-    fn is_another_units(&self, run: &RunId) -> Outcome<bool> {
-        Ok(self
-            .latest()?
-            .snapshot
-            .units
-            .iter()
-            .any(|unit| unit.authorization.run_id.as_ref() == Some(run)))
+        Ok((is_untouched && !is_recorded && is_this_units).then_some((there, state)))
     }
+}
+
+/// Does what `aas fail` would in the knowledge base `there`, under a lock that is already held.
+pub fn fail(store: &Store, there: &KnowledgeBase, id: &RunId, reason: &str) -> Outcome<Findings> {
+    let reason = reason.to_owned();
+    let step = Request::Fail { reason }.rehearse(there, &TeamLeases, id)?;
+    Ok(step.apply(store, there, &TeamLeases)?.remarks)
 }

@@ -7,13 +7,14 @@ use std::path::Path;
 
 use crate::diagnostic::finding::Outcome;
 use crate::io::disk;
-use crate::io::git::{Filters, Repository};
+use crate::io::git::{Commit, Filters, Repository};
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::model::digest::{Digest, Hasher};
 use crate::model::layout::{LOCAL_STATE, RETAINED, REVIEWS, WORKSPACES};
 use crate::source::capture::Capture;
 use crate::syntax::paths;
 
+/// The method in one worktree, now.
 pub struct Method {
     /// Of the files' contents, so that committing a change does not change it again.
     pub digest: Digest,
@@ -23,61 +24,79 @@ pub struct Method {
     pub uncommitted_paths: Vec<String>,
 }
 
-/// A content ID for each path, or nothing for a path that was deleted.
-type Contents = BTreeMap<String, Option<String>>;
+/// An ID of the content at each path from the top of the worktree. `None` for a deleted file.
+pub type Contents = BTreeMap<String, Option<String>>;
+
+/// Which paths count.
+struct Scope {
+    /// What `aas` writes, worktrees that lie inside this one, and the plan.
+    left_out: Vec<String>,
+}
+
+impl Scope {
+    fn of(base: &KnowledgeBase, plan_path: Option<&str>) -> Outcome<Self> {
+        let mut left_out = vec![WORKSPACES.to_owned()];
+        left_out.extend([REVIEWS, RETAINED, LOCAL_STATE].map(|folder| base.tracked_as(folder)));
+        left_out.extend(plan_path.map(str::to_owned));
+
+        for sibling in base.siblings()? {
+            if let Ok(inside) = sibling.top().strip_prefix(base.top())
+                && sibling.top() != base.top()
+            {
+                left_out.push(inside.to_string_lossy().into_owned());
+            }
+        }
+        Ok(Self { left_out })
+    }
+
+    fn is_left_out(&self, path: &str) -> bool {
+        self.left_out
+            .iter()
+            .any(|folder| paths::is_within(path, folder))
+    }
+
+    fn committed(&self, commit: &Commit) -> Outcome<Contents> {
+        let mut files = commit.files("", |folder| !self.is_left_out(folder))?;
+        files.retain(|file| !self.is_left_out(&file.name));
+
+        let contents = files
+            .into_iter()
+            .map(|file| (file.name, Some(with_mode(file.id, file.is_executable))));
+        Ok(contents.collect())
+    }
+
+    /// Outside Git, that is every file.
+    fn uncommitted(&self, base: &KnowledgeBase) -> Outcome<Contents> {
+        let repository = base.repository()?;
+        let mut paths = match repository {
+            Some(repository) => Vec::from_iter(repository.uncommitted(Filters::Run)?),
+            None => disk::walk(base.top(), "", |path| !self.is_left_out(path))?,
+        };
+
+        paths.retain(|path| !self.is_left_out(path));
+        contents(repository, base.top(), paths)
+    }
+}
 
 impl Method {
+    /// `plan_path` is the batch's own plan, if that lies in the worktree.
     pub fn of(base: &KnowledgeBase, plan_path: Option<&str>) -> Outcome<Self> {
-        let written = [REVIEWS, RETAINED, LOCAL_STATE].map(|folder| base.tracked_as(folder));
-        let nested = base.siblings()?.into_iter().filter_map(|sibling| {
-            Some(
-                sibling
-                    .top()
-                    .strip_prefix(base.top())
-                    .ok()?
-                    .to_str()?
-                    .to_owned(),
-            )
-        });
-        let written: Vec<String> = written
-            .into_iter()
-            .chain(nested.filter(|path| !path.is_empty()))
-            .collect();
-        let outside = written
-            .iter()
-            .map(String::as_str)
-            .chain([WORKSPACES])
-            .chain(plan_path)
-            .collect::<Vec<_>>();
-        let counts = |path: &str| !outside.iter().any(|folder| paths::is_within(path, folder));
-        let repository = base.repository()?;
-        let head = repository
-            .map(|repository| repository.commit_at("HEAD"))
-            .transpose()?
-            .flatten();
-        let changed = match repository {
-            Some(repository) => repository.uncommitted(Filters::Run)?.into_iter().collect(),
-            None => disk::walk(base.top(), "", counts)?,
+        let scope = Scope::of(base, plan_path)?;
+        let head = match base.repository()? {
+            Some(repository) => repository.commit_at("HEAD")?,
+            None => None,
         };
-        let uncommitted = contents(
-            repository,
-            base.top(),
-            changed.into_iter().filter(|path| counts(path)),
-        )?;
-        let committed = head
-            .as_ref()
-            .map(|head| head.files("", counts))
-            .transpose()?
-            .unwrap_or_default();
-        let mut all: Contents = committed
-            .into_iter()
-            .filter(|file| counts(&file.name))
-            .map(|file| (file.name, Some(with_mode(file.id, file.is_executable))))
-            .collect();
-        all.extend(uncommitted.clone());
-        all.retain(|_, content| content.is_some());
+        let uncommitted = scope.uncommitted(base)?;
+
+        let mut files = match &head {
+            Some(head) => scope.committed(head)?,
+            None => Contents::new(),
+        };
+        files.extend(uncommitted.clone());
+        files.retain(|_, content| content.is_some());
+
         Ok(Self {
-            digest: fingerprint(&all),
+            digest: fingerprint(&files),
             uncommitted: fingerprint(&uncommitted),
             head: head.map(|head| head.id.to_string()),
             uncommitted_paths: uncommitted.into_keys().collect(),
@@ -88,10 +107,8 @@ impl Method {
 fn fingerprint(contents: &Contents) -> Digest {
     let mut hasher = Hasher::default();
     for (path, content) in contents {
-        hasher.update(format!(
-            "{path}\0{}\0",
-            content.as_deref().unwrap_or("deleted")
-        ));
+        let content = content.as_deref().unwrap_or("deleted");
+        hasher.update(format!("{path}\0{content}\0"));
     }
     hasher.finish()
 }
@@ -101,58 +118,55 @@ fn contents(
     top: &Path,
     paths: impl IntoIterator<Item = String>,
 ) -> Outcome<Contents> {
-    paths
-        .into_iter()
-        .map(|path| content_id(repository, &top.join(&path)).map(|id| (path, id)))
-        .collect()
+    let mut contents = Contents::new();
+    for path in paths {
+        let id = content_id(repository, &top.join(&path))?;
+        contents.insert(path, id);
+    }
+    Ok(contents)
 }
 
-/// The ID that Git would give what stands at `path`, where that is cheap to know, and otherwise its digest.
+/// The ID that Git would give what stands at `path`, where that is cheap to know, or else its digest.
 fn content_id(repository: Option<&Repository>, path: &Path) -> Outcome<Option<String>> {
     let Ok(metadata) = path.symlink_metadata() else {
         return Ok(None);
     };
-    let bytes = match path.read_link() {
-        Ok(target) => target.into_os_string().into_encoded_bytes(),
-        Err(_) if !metadata.is_file() => {
-            return Ok(Repository::open(path)
-                .and_then(|nested| nested_id(&nested))
-                .ok()
-                .flatten());
-        }
-        Err(_) if metadata.len() > disk::MAX_DOCUMENT => {
-            return Ok(Some(Capture::open(path, "", None)?.digest.to_string()));
-        }
-        Err(_) => {
-            disk::read_head(path, &path.to_string_lossy(), disk::MAX_DOCUMENT)?.unwrap_or_default()
-        }
+
+    let bytes = if let Ok(target) = path.read_link() {
+        target.into_os_string().into_encoded_bytes()
+    } else if !metadata.is_file() {
+        return Ok(submodule_id(path));
+    } else if metadata.len() > disk::MAX_DOCUMENT {
+        return Ok(Some(Capture::open(path, "", None)?.digest.to_string()));
+    } else {
+        disk::read_head(path, &path.to_string_lossy(), disk::MAX_DOCUMENT)?.unwrap_or_default()
     };
-    let id = repository.map_or_else(
-        || Ok(Digest::of(&bytes).to_string()),
-        |repository| repository.blob_id(&bytes).map(|id| id.to_string()),
-    )?;
-    Ok(Some(with_mode(
-        id,
-        metadata.is_file() && metadata.permissions().mode() & 0o100 != 0,
-    )))
+
+    let id = match repository {
+        Some(repository) => repository.blob_id(&bytes)?.to_string(),
+        None => Digest::of(&bytes).to_string(),
+    };
+    let is_executable = metadata.is_file() && metadata.permissions().mode() & 0o100 != 0;
+    Ok(Some(with_mode(id, is_executable)))
 }
 
 fn with_mode(id: impl Display, is_executable: bool) -> String {
-    format!("{id}{}", if is_executable { " executable" } else { "" })
+    if is_executable {
+        format!("{id} executable")
+    } else {
+        id.to_string()
+    }
 }
 
-/// A submodule's commit, with whatever is uncommitted in it.
-fn nested_id(nested: &Repository) -> Outcome<Option<String>> {
-    let changed = contents(
-        Some(nested),
-        &nested.path,
-        nested.uncommitted(Filters::Skip)?,
-    )?;
-    Ok(nested.resolve("HEAD")?.map(|head| {
-        if changed.is_empty() {
-            head
-        } else {
-            format!("{head} {}", fingerprint(&changed))
-        }
-    }))
+/// A submodule's commit, with whatever is uncommitted in it. `None` for any other folder.
+fn submodule_id(top: &Path) -> Option<String> {
+    let submodule = Repository::open(top).ok()?;
+    let head = submodule.resolve("HEAD").ok()??;
+
+    let changed = submodule.uncommitted(Filters::Skip).ok()?;
+    if changed.is_empty() {
+        return Some(head);
+    }
+    let changed = contents(Some(&submodule), top, changed).ok()?;
+    Some(format!("{head} {}", fingerprint(&changed)))
 }

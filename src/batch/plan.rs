@@ -17,12 +17,21 @@ use crate::syntax::identity::{is_url, public_url};
 use crate::syntax::yaml::fields::Fields;
 use crate::syntax::yaml::{self, Node};
 
-const KEYS: [&str; 10] = [
+const KEYS: &[&str] = &[
     "id", "system", "slug", "review", "engine", "git", "rev", "capture", "label", "identity",
 ];
 
+/// Each of the first keys makes sense only beside the second.
+const COMPANIONS: &[(&str, &str)] = &[
+    ("rev", "git"),
+    ("label", "capture"),
+    ("capture", "label"),
+    ("capture", "identity"),
+];
+
+/// The units of a batch, in the order in which they are claimed.
 #[derive(Serialize)]
-pub struct PlanFile {
+pub struct BatchPlan {
     pub units: Vec<PlannedUnit>,
 }
 
@@ -49,151 +58,58 @@ pub struct PlannedUnit {
     pub identity: Option<String>,
 }
 
-impl PlanFile {
+impl BatchPlan {
+    /// Reads a plan, and refuses it with everything that is wrong in any unit.
     pub fn read(file: &File, base: &KnowledgeBase) -> Outcome<Self> {
         let text = file.text()?;
         let root = yaml::parse_file(&text)?;
+
         let mut fields = Fields::new(&text, Code::PlanInvalid);
         fields.mapping(&root, "the plan", &["units"]);
         fields.required(&root, "the plan", "units");
-        let (mut units, mut ids) = (Vec::new(), HashSet::new());
+
+        let mut units = Vec::new();
+        let mut ids = HashSet::new();
         for (index, node) in fields.list(&root, "the plan", "units").iter().enumerate() {
             let id = node.get("id").and_then(Node::text);
-            let name = id.map_or_else(
-                || format!("unit {}", index + 1),
-                |id| format!("the unit {}", quote_for_message(id)),
-            );
+            let name = match id {
+                Some(id) => format!("the unit {}", quote_for_message(id)),
+                None => format!("unit {}", index + 1),
+            };
+
             if id.is_some_and(|id| !ids.insert(id.to_lowercase())) {
-                fields.refuse(
-                    &node.span_of(["id"]).unwrap_or_default(),
-                    format!("{name} has the `id` of an earlier unit"),
-                    "give each unit its own",
-                );
+                let span = node.span_of(["id"]).unwrap_or_default();
+                let message = format!("{name} has the `id` of an earlier unit");
+                fields.refuse(&span, message, "give each unit its own");
             }
-            units.extend(PlannedUnit::read(&mut fields, node, &name, base));
+
+            let fields = &mut fields;
+            units.extend(UnitReader { fields, node, name }.read(base));
         }
+
         fields.findings.finish_with(Some(Self { units }))
     }
 
     pub fn to_yaml(&self) -> Outcome<String> {
         serde_saphyr::to_string(self).map_err(|error| {
-            Finding::new(
-                Code::PlanInvalid,
-                format!("cannot write the plan: {error}"),
-                "write it by hand",
-            )
-            .into()
+            let message = format!("cannot write the plan: {error}");
+            Finding::new(Code::PlanInvalid, message, "write it by hand").into()
         })
     }
 }
 
 impl PlannedUnit {
-    fn read(
-        fields: &mut Fields<'_>,
-        node: &Node,
-        name: &str,
-        base: &KnowledgeBase,
-    ) -> Option<Self> {
-        fields.mapping(node, name, &KEYS)?;
-        let [id, system] =
-            ["id", "system"].map(|key| fields.text(node, name, key).map(str::to_owned));
-        let [
-            _,
-            _,
-            slug,
-            review,
-            engine,
-            git,
-            rev,
-            capture,
-            label,
-            identity,
-        ] = KEYS.map(|key| fields.optional_text(node, name, key).map(str::to_owned));
-        let unit = Self {
-            id: id?,
-            system: system?,
-            slug,
-            review,
-            engine,
-            git,
-            rev,
-            capture,
-            label,
-            identity,
+    /// The name and the destination of its run.
+    pub(super) fn opening(&self, base: &KnowledgeBase) -> Outcome<Opening> {
+        let review = match &self.review {
+            Some(review) => Some(arguments::review(base, &base.root, review)?),
+            None => None,
         };
-        let has = |key: &str| node.get(key).is_some_and(|value| !value.is_null());
-        let mut refuse = |key: &str, problem: &str, help: &str| {
-            fields.refuse(
-                &node.span_of([key]).unwrap_or(node.span.clone()),
-                format!("`{key}` of {name} {problem}"),
-                help,
-            );
-        };
-        if !is_name(&unit.id) {
-            refuse("id", "is not a usable name", NAME_RULE);
-        }
-        for (key, needed) in [
-            ("rev", "git"),
-            ("label", "capture"),
-            ("capture", "label"),
-            ("capture", "identity"),
-        ] {
-            if has(key) && !has(needed) {
-                refuse(
-                    key,
-                    &format!("needs `{needed}` beside it"),
-                    &format!("add `{needed}`"),
-                );
-            }
-        }
-        if has("git") && has("capture") {
-            refuse("capture", "stands beside `git`", "a run has one source");
-        } else if has("identity") && !has("git") && !has("capture") {
-            refuse("identity", "names no source", "add `git` or `capture`");
-        }
-        let secret_git = unit
-            .git
-            .as_deref()
-            .is_some_and(|git| is_url(git) && public_url(git) != git);
-        let secret_identity = unit
-            .identity
-            .as_deref()
-            .is_some_and(|identity| without_credentials(identity) != identity);
-        for (key, _) in [("git", secret_git), ("identity", secret_identity)]
-            .into_iter()
-            .filter(|(_, is_secret)| *is_secret)
-        {
-            refuse(
-                key,
-                "holds credentials, and the plan is kept for good",
-                "let a Git credential helper supply them",
-            );
-        }
-        for finding in unit.opening(base).err().into_iter().flatten() {
-            let key = if finding.code == Code::DestinationInvalid {
-                "review"
-            } else {
-                "slug"
-            };
-            refuse(
-                key,
-                &format!("is not usable: {}", finding.message),
-                &finding.help.replace("--slug", "slug"),
-            );
-        }
-        Some(unit)
-    }
-
-    pub fn opening(&self, base: &KnowledgeBase) -> Outcome<Opening> {
-        let review = self
-            .review
-            .as_deref()
-            .map(|review| arguments::review(base, &base.root, review))
-            .transpose()?;
         Opening::new(&self.system, self.slug.as_deref(), None, review)
     }
 
-    pub fn source(&self) -> Option<SourceRequest> {
+    /// `None` for a unit that leaves the choice of a source to its agent.
+    pub(super) fn source(&self) -> Option<SourceRequest> {
         SourceRequest::of(
             self.git.clone(),
             self.rev.clone(),
@@ -202,4 +118,110 @@ impl PlannedUnit {
             self.identity.clone(),
         )
     }
+}
+
+/// Reads one unit, and leaves its complaints in `fields`.
+struct UnitReader<'a, 'text> {
+    fields: &'a mut Fields<'text>,
+    node: &'a Node,
+    /// What a message calls the unit.
+    name: String,
+}
+
+impl UnitReader<'_, '_> {
+    fn read(mut self, base: &KnowledgeBase) -> Option<PlannedUnit> {
+        self.fields.mapping(self.node, &self.name, KEYS)?;
+        let id = self.fields.text(self.node, &self.name, "id");
+        let system = self.fields.text(self.node, &self.name, "system");
+
+        let unit = PlannedUnit {
+            slug: self.optional("slug"),
+            review: self.optional("review"),
+            engine: self.optional("engine"),
+            git: self.optional("git"),
+            rev: self.optional("rev"),
+            capture: self.optional("capture"),
+            label: self.optional("label"),
+            identity: self.optional("identity"),
+            id: id?.to_owned(),
+            system: system?.to_owned(),
+        };
+
+        if !is_name(&unit.id) {
+            self.refuse("id", "is not a usable name", NAME_RULE);
+        }
+        self.check_source_keys();
+        self.check_credentials(&unit);
+        self.check_opening(&unit, base);
+        Some(unit)
+    }
+
+    fn optional(&mut self, key: &str) -> Option<String> {
+        let text = self.fields.optional_text(self.node, &self.name, key)?;
+        Some(text.to_owned())
+    }
+
+    fn has(&self, key: &str) -> bool {
+        self.node.get(key).is_some_and(|value| !value.is_null())
+    }
+
+    fn refuse(&mut self, key: &str, problem: &str, help: &str) {
+        let span = self.node.span_of([key]).unwrap_or(self.node.span.clone());
+        self.fields
+            .refuse(&span, format!("`{key}` of {} {problem}", self.name), help);
+    }
+
+    fn check_source_keys(&mut self) {
+        for (key, needed) in COMPANIONS {
+            if self.has(key) && !self.has(needed) {
+                self.refuse(
+                    key,
+                    &format!("needs `{needed}` beside it"),
+                    &format!("add `{needed}`"),
+                );
+            }
+        }
+
+        if self.has("git") && self.has("capture") {
+            self.refuse("capture", "stands beside `git`", "a run has one source");
+        }
+        if self.has("identity") && !self.has("git") && !self.has("capture") {
+            self.refuse("identity", "names no source", "add `git` or `capture`");
+        }
+    }
+
+    fn check_credentials(&mut self, unit: &PlannedUnit) {
+        const PROBLEM: &str = "holds credentials, and the plan is kept for good";
+        const HELP: &str = "let a Git credential helper supply them";
+
+        if unit
+            .git
+            .as_deref()
+            .is_some_and(|git| is_url(git) && public_url(git) != git)
+        {
+            self.refuse("git", PROBLEM, HELP);
+        }
+        if unit.identity.as_deref().is_some_and(has_credentials) {
+            self.refuse("identity", PROBLEM, HELP);
+        }
+    }
+
+    fn check_opening(&mut self, unit: &PlannedUnit, base: &KnowledgeBase) {
+        let Err(findings) = unit.opening(base) else {
+            return;
+        };
+
+        for finding in findings {
+            let key = match finding.code {
+                Code::DestinationInvalid => "review",
+                _ => "slug",
+            };
+            let problem = format!("is not usable: {}", finding.message);
+            self.refuse(key, &problem, &finding.help.replace("--slug", "slug"));
+        }
+    }
+}
+
+fn has_credentials(identity: &str) -> bool {
+    without_credentials(identity) != identity
 }

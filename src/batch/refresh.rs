@@ -1,21 +1,15 @@
 //! The batch plan that would bring outdated reviews up to date.
 
-use super::plan::{PlanFile, PlannedUnit};
+use super::plan::{BatchPlan, PlannedUnit};
 use crate::kb::outdated::Lag;
 use crate::model::run_id::slug_of;
 
 /// A batch plan with one unit for each review that is behind.
-pub fn plan(lags: &[Lag]) -> PlanFile {
-    let mut units: Vec<PlannedUnit> = Vec::new();
+pub fn plan(lags: &[Lag]) -> BatchPlan {
+    let mut units = Vec::new();
     for lag in lags.iter().filter(|lag| lag.is_behind()) {
-        let name = slug_of(lag.review.stem()).unwrap_or_else(|| "unit".to_owned());
-        let is_taken = |id: &String| units.iter().any(|unit| unit.id == *id);
-        let id = [name.clone()]
-            .into_iter()
-            .chain((2..).map(|number| format!("{name}-{number}")))
-            .find(|id| !is_taken(id));
         units.push(PlannedUnit {
-            id: id.unwrap_or(name),
+            id: free_id(&units, lag.review.stem()),
             system: lag.system.clone(),
             slug: Some(lag.run_id.slug().to_owned()),
             git: lag.location.clone(),
@@ -24,5 +18,18 @@ pub fn plan(lags: &[Lag]) -> PlanFile {
             ..PlannedUnit::default()
         });
     }
-    PlanFile { units }
+    BatchPlan { units }
+}
+
+/// The slug of the review's name, with a number if an earlier unit has it.
+fn free_id(units: &[PlannedUnit], review_name: &str) -> String {
+    let slug = slug_of(review_name).unwrap_or_else(|| "unit".to_owned());
+
+    let mut id = slug.clone();
+    let mut number = 1;
+    while units.iter().any(|unit| unit.id == id) {
+        number += 1;
+        id = format!("{slug}-{number}");
+    }
+    id
 }

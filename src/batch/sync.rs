@@ -2,8 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::snapshot::{Unit, UnitStatus};
-use super::{Batch, Latest};
+use super::handle::Batch;
+use super::history::Latest;
+use super::unit::{Unit, UnitStatus};
 use crate::check::publication::Review;
 use crate::check::settings::Settings;
 use crate::check::types::Types;
@@ -46,10 +47,7 @@ impl Batch<'_> {
 
     fn derive(&self, unit: &Unit, types: &Types, closed: &[KnowledgeBase]) -> Unit {
         let mut unit = unit.clone();
-        let (Some(id), Some(worktree)) = (
-            unit.authorization.run_id.clone(),
-            &unit.authorization.worktree,
-        ) else {
+        let (Some(id), Some(worktree)) = (unit.claim.run_id.clone(), &unit.claim.worktree) else {
             return unit;
         };
         let there = KnowledgeBase::at(worktree, &self.base.progress);

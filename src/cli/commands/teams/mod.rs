@@ -11,7 +11,7 @@ use crate::diagnostic::finding::Outcome;
 
 #[derive(Subcommand)]
 pub enum TeamsCommand {
-    Batch(batch::Batch),
+    Batch(batch::BatchCommand),
     Workspace(workspace::WorkspaceCommand),
 }
 

@@ -1,0 +1,151 @@
+mod answers;
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+
+use self::answers::{ClaimAnswer, Generation, Shown};
+use crate::batch::claim::Claimant;
+use crate::batch::handle::Batch;
+use crate::cli::context::Context;
+use crate::cli::report::Report;
+use crate::diagnostic::finding::Outcome;
+use crate::io::knowledge_base::KnowledgeBase;
+use crate::run::arguments;
+
+/// Share many analyses among agents, with an append-only history
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  aas batch create march --plan ../plan.yaml && aas batch claim march --agent one"
+)]
+pub struct BatchCommand {
+    #[command(subcommand)]
+    action: Action,
+}
+
+/// What every command takes that may add a snapshot.
+#[derive(Args)]
+struct Writer {
+    /// The batch's name
+    name: String,
+
+    /// Refuse unless this is the latest generation
+    #[arg(long, value_name = "N")]
+    expect_generation: Option<u64>,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Make a batch from a plan, with all its units pending
+    #[command(
+        after_help = "A plan lists units, each with an id, a system and the flags of `aas start`:
+  units:
+    - {id: notekeeper, system: Notekeeper, git: ../notekeeper}
+
+Example:\n  aas batch create march --plan ../plan.yaml"
+    )]
+    Create {
+        #[command(flatten)]
+        writer: Writer,
+
+        /// The units, in YAML or JSON
+        #[arg(long, value_name = "FILE")]
+        plan: PathBuf,
+    },
+
+    /// Start the next pending unit's run here, and print its ID, or nothing if none is left
+    #[command(after_help = "Example:\n  RUN=$(aas batch claim march --agent one)")]
+    Claim {
+        #[command(flatten)]
+        writer: Writer,
+
+        /// Who takes the unit
+        #[arg(long, value_name = "ID")]
+        agent: String,
+
+        /// The model or harness that will do the work
+        #[arg(long)]
+        engine: Option<String>,
+
+        /// Go on although the method has changed, and record that
+        #[arg(long)]
+        accept_drift: bool,
+    },
+
+    /// Derive each unit from its run, and record what has changed
+    #[command(after_help = "Example:\n  aas batch sync march")]
+    Sync(Writer),
+
+    /// Make a failed or blocked unit pending again
+    #[command(after_help = "Example:\n  aas batch retry march notekeeper")]
+    Retry {
+        #[command(flatten)]
+        writer: Writer,
+
+        /// The unit's id
+        unit: String,
+    },
+
+    /// Show the latest snapshot
+    #[command(after_help = "Example:\n  aas batch show march")]
+    Show {
+        /// The batch's name
+        name: String,
+    },
+
+    /// Check the whole chain of snapshots, back to the plan
+    #[command(after_help = "Example:\n  aas batch verify march")]
+    Verify {
+        /// The batch's name
+        name: String,
+    },
+}
+
+impl Writer {
+    fn batch<'a>(&'a self, base: &'a KnowledgeBase) -> Outcome<Batch<'a>> {
+        Batch::new(base, &self.name, self.expect_generation)
+    }
+}
+
+impl BatchCommand {
+    pub fn execute(&self, context: &Context) -> Outcome<Report> {
+        let base = context.base()?;
+
+        match &self.action {
+            Action::Create { writer, plan } => {
+                let plan = arguments::absolute(&context.cwd, plan);
+                let latest = writer.batch(&base)?.create(&plan)?;
+                Ok(Report::of(&Generation::written(&latest)))
+            }
+            Action::Claim {
+                writer,
+                agent,
+                engine,
+                accept_drift,
+            } => {
+                let claimed = writer.batch(&base)?.claim(&Claimant {
+                    agent,
+                    engine: engine.as_deref(),
+                    accept_drift: *accept_drift,
+                })?;
+                Ok(Report::of(&ClaimAnswer::of(&claimed)).remarking(claimed.notes))
+            }
+            Action::Sync(writer) => {
+                let latest = writer.batch(&base)?.sync()?;
+                Ok(Report::of(&Generation::written(&latest)))
+            }
+            Action::Retry { writer, unit } => {
+                let latest = writer.batch(&base)?.retry(unit)?;
+                Ok(Report::of(&Generation::written(&latest)))
+            }
+            Action::Show { name } => {
+                let latest = Batch::new(&base, name, None)?.latest()?;
+                Ok(Report::of(&Shown::of(latest)))
+            }
+            Action::Verify { name } => {
+                let latest = Batch::new(&base, name, None)?.latest()?;
+                Ok(Report::of(&Generation::verified(&latest)))
+            }
+        }
+    }
+}
