@@ -26,7 +26,5 @@ pub trait Leases {
     ) -> Outcome<()>;
 
     /// The IDs that a batch has recorded. They stay taken even when their folders are gone.
-    fn recorded_runs(&self, _base: &KnowledgeBase) -> Outcome<Vec<RunId>> {
-        Ok(Vec::new())
-    }
+    fn recorded_runs(&self, base: &KnowledgeBase) -> Outcome<Vec<RunId>>;
 }

@@ -7,11 +7,9 @@ use super::description::Workspace;
 use super::lease::{LeaseRequest, LeaseStatus};
 use super::registry::Registry;
 use crate::diagnostic::finding::{Findings, Outcome};
-use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::store::Store;
 use crate::model::layout::ReviewPath;
 use crate::model::run_id::RunId;
-use crate::run::leases::Leases;
 
 impl Registry<'_> {
     /// Refuses a destination that is leased to anybody but the run that is `asking`.
@@ -53,29 +51,5 @@ impl Registry<'_> {
             workspace.is_usable() && workspace.worktree_path == self.base.top()
         };
         Ok(self.all()?.into_iter().find(is_here))
-    }
-}
-
-/// The leases in the registry.
-pub struct WorkspaceLeases;
-
-impl Leases for WorkspaceLeases {
-    fn expect_free(
-        &self,
-        base: &KnowledgeBase,
-        review: &ReviewPath,
-        asking: Option<&RunId>,
-    ) -> Outcome<()> {
-        Registry::of(base)?.expect_free(review, asking)
-    }
-
-    fn follow(
-        &self,
-        store: &Store,
-        base: &KnowledgeBase,
-        run: &RunId,
-        review: Option<&ReviewPath>,
-    ) -> Outcome<()> {
-        Registry::of(base)?.follow(store, run, review)
     }
 }

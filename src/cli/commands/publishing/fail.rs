@@ -1,13 +1,13 @@
 use clap::Args;
 use serde::Serialize;
 
+use crate::batch::leases::TeamLeases;
 use crate::cli::context::Context;
 use crate::cli::options::RunArgument;
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::Outcome;
 use crate::model::run_id::RunId;
 use crate::run::request::Request;
-use crate::workspace::destination::WorkspaceLeases;
 
 /// Abandon a running run, for good
 ///
@@ -42,7 +42,7 @@ impl Fail {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
         let request = self.options.request();
-        let step = request.perform(&base, &WorkspaceLeases, &id)?;
+        let step = request.perform(&base, &TeamLeases, &id)?;
 
         let answer = Failed {
             failed: true,

@@ -1,6 +1,7 @@
 use clap::Args;
 
 use super::fail::FailOptions;
+use crate::batch::leases::TeamLeases;
 use crate::cli::commands::writing::freeze::FreezeOptions;
 use crate::cli::context::Context;
 use crate::cli::options::{PublishOptions, RunArgument};
@@ -9,7 +10,6 @@ use crate::diagnostic::finding::{Findings, Outcome};
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::run::preview;
 use crate::run::request::Request;
-use crate::workspace::destination::WorkspaceLeases;
 
 /// Print in JSON exactly what a step would do, and touch nothing
 ///
@@ -58,7 +58,7 @@ impl Preview {
         };
 
         let elsewhere = !is_in_working_directory(context, &base);
-        let preview = preview::Preview::of(&base, &WorkspaceLeases, &id, request, elsewhere);
+        let preview = preview::Preview::of(&base, &TeamLeases, &id, request, elsewhere);
         Ok(report(preview))
     }
 }

@@ -1,6 +1,7 @@
 use clap::Args;
 use serde::Serialize;
 
+use crate::batch::leases::TeamLeases;
 use crate::cli::context::Context;
 use crate::cli::options::{PublishOptions, RunArgument};
 use crate::cli::render::inert::inert;
@@ -13,7 +14,6 @@ use crate::model::run_id::RunId;
 use crate::model::run_state::Expected;
 use crate::run::request::Request;
 use crate::run::step::Step;
-use crate::workspace::destination::WorkspaceLeases;
 
 /// Make every check of `publish`, and write nothing
 #[derive(Args)]
@@ -30,7 +30,7 @@ impl Prepare {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
         let request = Request::Publish(self.options.resolve(context, &base, &id)?);
-        let step = request.rehearse(&base, &WorkspaceLeases, &id)?;
+        let step = request.rehearse(&base, &TeamLeases, &id)?;
 
         let answer = Prepared {
             prepared: true,
@@ -77,7 +77,7 @@ impl Publish {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
         let request = Request::Publish(self.options.resolve(context, &base, &id)?);
-        let step = request.perform(&base, &WorkspaceLeases, &id)?;
+        let step = request.perform(&base, &TeamLeases, &id)?;
 
         let answer = Published::of(&step);
         let mut remarks = step.remarks;

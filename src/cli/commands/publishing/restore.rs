@@ -1,6 +1,7 @@
 use clap::Args;
 use serde::Serialize;
 
+use crate::batch::leases::TeamLeases;
 use crate::cli::context::Context;
 use crate::cli::options::RunArgument;
 use crate::cli::report::{Answer, Report};
@@ -8,7 +9,6 @@ use crate::diagnostic::finding::Outcome;
 use crate::model::layout::RESTORED_REVIEW;
 use crate::model::run_id::RunId;
 use crate::run::request::Request;
-use crate::workspace::destination::WorkspaceLeases;
 
 /// Undo a run's replacement of the review
 ///
@@ -23,7 +23,7 @@ pub struct Restore {
 impl Restore {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
-        let step = Request::Restore.perform(&base, &WorkspaceLeases, &id)?;
+        let step = Request::Restore.perform(&base, &TeamLeases, &id)?;
 
         let answer = Restored {
             restored: true,
