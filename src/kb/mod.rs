@@ -11,3 +11,4 @@ pub mod passage;
 pub mod reading;
 pub mod supply;
 pub mod verify;
+pub mod withdraw;

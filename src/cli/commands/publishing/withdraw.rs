@@ -1,0 +1,97 @@
+use clap::Args;
+
+use crate::cli::context::Context;
+use crate::cli::render::inert::inert;
+use crate::cli::report::{Answer, Report};
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::io::knowledge_base::KnowledgeBase;
+use crate::kb::withdraw::{Request, Target, Withdrawn, withdraw};
+use crate::model::layout::RUNS;
+use crate::model::run_id::RunId;
+use crate::run::arguments;
+
+/// Take a review back, and record why
+///
+/// This removes the review, and leaves withdrawn.md with the reason beside its retained result. It refuses to remove
+/// bytes that neither Git nor a run's folder holds. No command brings a withdrawn publication back; publish another
+/// run instead.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  aas withdraw notekeeper.md --reason \"It analysed a fork.\"
+  aas withdraw AAS-2026-03-14-notekeeper-01 --purge --reason \"It quoted a password.\"")]
+pub struct Withdraw {
+    /// The review, or with --purge the run ID of a superseded result
+    #[arg(value_name = "REVIEW|RUN")]
+    target: String,
+
+    /// Why. This is published
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    reason: String,
+
+    /// Also remove the result and its seal. Git's history still holds them
+    #[arg(long)]
+    purge: bool,
+}
+
+impl Withdraw {
+    pub fn execute(&self, context: &Context) -> Outcome<Report> {
+        let base = context.base()?;
+        let request = Request {
+            target: self.target(context, &base)?,
+            reason: self.reason.clone(),
+            purge: self.purge,
+        };
+        Ok(Report::of(&withdraw(&base, &request)?))
+    }
+
+    fn target(&self, context: &Context, base: &KnowledgeBase) -> Outcome<Target> {
+        match RunId::parse(&self.target) {
+            Some(run) if self.purge => Ok(Target::Result(run)),
+            Some(_) => Err(Finding::new(
+                Code::Usage,
+                "a run ID names a superseded result, and only `--purge` removes one",
+                "name the review as `<name>.md`, or add `--purge`",
+            )
+            .into()),
+            // The review may be gone already, if this finishes an earlier withdrawal.
+            None => arguments::review(base, &context.cwd, &self.target)
+                .map(Target::Review)
+                .map_err(as_usage),
+        }
+    }
+}
+
+fn as_usage(findings: Findings) -> Findings {
+    findings.map(|finding| Finding {
+        code: Code::Usage,
+        ..finding
+    })
+}
+
+impl Answer for Withdrawn {
+    fn text(&self) -> String {
+        let mut text = format!("{} is withdrawn.\n", self.run_id);
+        for path in &self.removed {
+            text += &format!("Removed {}\n", inert(path));
+        }
+        text += &format!("The reason is in {}\n", self.record_path);
+
+        if self.record.purged {
+            text += &format!(
+                "\nGit's history still holds whatever was committed, and so does every clone.\n\
+                 The run folders under {RUNS} keep their copies.\n\
+                 If this was about a secret, revoke it.\n"
+            );
+        }
+        text
+    }
+
+    fn aside(&self) -> String {
+        if self.removed.is_empty() {
+            "Nothing was left to remove.\n".to_owned()
+        } else {
+            "Next: commit these changes\n".to_owned()
+        }
+    }
+}
