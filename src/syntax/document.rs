@@ -82,17 +82,10 @@ impl Document {
 
     /// The front matter as JSON, in which labels, names and digests are always text.
     pub fn values(&self) -> Json {
-        let mut values = serde_json::Map::new();
-        for entry in self.front_matter.entries().unwrap_or_default() {
-            let is_text = TEXT_KEYS.contains(&entry.key.as_str()) || entry.key.ends_with("sha256");
-            let value = if is_text {
-                entry.value.to_json_text()
-            } else {
-                entry.value.to_json()
-            };
-            values.insert(entry.key.clone(), value);
-        }
-        Json::Object(values)
+        let entries = self.front_matter.entries().unwrap_or_default().iter();
+        entries
+            .map(|entry| (entry.key.clone(), value_of(entry)))
+            .collect()
     }
 
     /// Puts `finding` at a top-level key, or on the first line if there is no such key.
@@ -170,6 +163,16 @@ fn without_bullet(line: &str) -> &str {
     match line.strip_prefix(['-', '*', '+']) {
         Some(item) if item.starts_with(' ') => item.trim_start(),
         _ => line,
+    }
+}
+
+/// One key of front matter as JSON.
+pub fn value_of(entry: &yaml::Entry) -> Json {
+    let is_text = TEXT_KEYS.contains(&entry.key.as_str()) || entry.key.ends_with("sha256");
+    if is_text {
+        entry.value.to_json_text()
+    } else {
+        entry.value.to_json()
     }
 }
 

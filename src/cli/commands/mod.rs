@@ -76,10 +76,10 @@ impl Command {
 
     /// The format without `--json`.
     pub fn format(&self) -> Format {
-        if let Self::Ci(ci::CiCommand::Verify(verify)) = self {
-            verify.format
-        } else {
-            Format::Human
+        match self {
+            Self::Ci(ci::CiCommand::Verify(verify)) => verify.format,
+            Self::Reading(command) if command.asks_for_json() => Format::Json,
+            _ => Format::Human,
         }
     }
 

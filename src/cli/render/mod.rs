@@ -2,11 +2,13 @@
 
 pub mod format;
 mod github;
+pub mod grid;
 mod human;
 pub mod inert;
 pub mod json;
 mod junit;
 mod markdown;
+pub mod markdown_text;
 mod sarif;
 pub mod table;
 

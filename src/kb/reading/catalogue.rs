@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use rayon::prelude::*;
+use serde_json::Value as Json;
 
+use crate::check::engine_keys::{REVISES, REVISION_NOTE};
 use crate::check::publication::{self, Review};
 use crate::check::ties::{self, RESULT_PIN_KEY, REVIEW_LABEL};
 use crate::check::types::profile::MemoryProfile;
@@ -15,7 +17,7 @@ use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::view::View;
 use crate::model::digest::Digest;
 use crate::model::file::File;
-use crate::model::layout::{GENERATOR, RETAINED, ReviewPath};
+use crate::model::layout::{GENERATOR, ReviewPath};
 use crate::model::run_id::RunId;
 use crate::syntax::document;
 use crate::syntax::yaml::{self, Node};
@@ -141,6 +143,14 @@ impl Publication {
         }
     }
 
+    /// A key of the result's front matter as JSON, with the type that a schema sees.
+    pub fn field_as_json(&self, key: &str) -> Json {
+        match self.front_matter.entry(key) {
+            Some(entry) => document::value_of(entry),
+            None => Json::Null,
+        }
+    }
+
     /// The usual case, in which everything agrees to the letter. It parses no Markdown, which is most of the cost.
     fn read_intact(view: &View<'_>, path: &ReviewPath) -> Option<Self> {
         let (_, review) = front_matter(view, path.as_str())?;
@@ -186,9 +196,9 @@ impl Publication {
             description: of_review("description").unwrap_or_default(),
             source_identity: of_review("source-identity").unwrap_or_default(),
             revision: of_review("reviewed-revision").unwrap_or_default(),
-            sealed: view.exists(&format!("{RETAINED}/{run}/seal/manifest.json")),
-            revises: of_review("revises"),
-            revision_note: of_review("revision-note"),
+            sealed: view.exists(&run.seal_manifest()),
+            revises: of_review(REVISES),
+            revision_note: of_review(REVISION_NOTE),
             profile: MemoryProfile::read(&result),
             front_matter: result,
             run,

@@ -10,15 +10,27 @@ pub fn comparison<'a>(
     axes: &[&Axis],
     fields: &[String],
 ) -> String {
+    let publications: Vec<&Publication> = publications.into_iter().collect();
+
     let mut header = vec!["review".to_owned(), "system".to_owned()];
     header.extend_from_slice(fields);
     for Axis { name, .. } in axes {
         header.extend(["", "_assessment", "_basis"].map(|suffix| format!("{name}{suffix}")));
     }
 
-    let rows = publications
-        .into_iter()
-        .map(|publication| comparison_row(publication, axes, fields));
+    // A revision must not pass for a fresh analysis here either.
+    let has_revisions = publications.iter().any(|each| each.revises.is_some());
+    if has_revisions {
+        header.push("revises".to_owned());
+    }
+
+    let rows = publications.iter().map(|publication| {
+        let mut row = comparison_row(publication, axes, fields);
+        if has_revisions {
+            row.push(publication.revises.clone().unwrap_or_default());
+        }
+        row
+    });
     csv([header].into_iter().chain(rows))
 }
 

@@ -2,6 +2,7 @@ use clap::Args;
 use serde::Serialize;
 
 use crate::check::types::vocabulary::{Axis, VOCABULARY, Vocabulary, Word, names};
+use crate::cli::render::grid::paragraph;
 use crate::cli::render::table::table;
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::code::Code;
@@ -11,7 +12,6 @@ use crate::diagnostic::wording::{near_miss, quote_for_message};
 
 /// The topic that stands for the whole vocabulary.
 const ALL_AXES: &str = "axes";
-const WIDTH: usize = 100;
 
 /// Explain a finding's code, or an axis of the memory comparison
 #[derive(Args)]
@@ -114,7 +114,7 @@ impl Answer for ExplainedAxis {
 
 impl Answer for Vocabulary {
     fn text(&self) -> String {
-        let mut parts = vec![wrapped("Memory: ", &self.memory), shared_words()];
+        let mut parts = vec![paragraph("Memory: ", &self.memory), shared_words()];
         parts.extend(self.axes.iter().map(axis_text));
         parts.join("\n")
     }
@@ -124,7 +124,7 @@ fn axis_text(axis: &Axis) -> String {
     let mut text = format!("{}: {}\n", axis.name, axis.question);
     text += &definitions(&axis.values);
     if let Some(remark) = &axis.remark {
-        text += &wrapped("  ", remark);
+        text += &paragraph("  ", remark);
     }
     text
 }
@@ -139,15 +139,6 @@ fn shared_words() -> String {
 }
 
 fn definitions(words: &[Word]) -> String {
-    let line = |word: &Word| wrapped(&format!("  {:<20}", word.name), &word.meaning);
+    let line = |word: &Word| paragraph(&format!("  {:<20}", word.name), &word.meaning);
     words.iter().map(line).collect()
-}
-
-/// `text` after `label`, with its further lines indented as far.
-fn wrapped(label: &str, text: &str) -> String {
-    let indent = " ".repeat(label.len());
-    let options = textwrap::Options::new(WIDTH)
-        .initial_indent(label)
-        .subsequent_indent(&indent);
-    textwrap::fill(text, options) + "\n"
 }

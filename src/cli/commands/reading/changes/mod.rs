@@ -1,0 +1,171 @@
+mod outline;
+mod page;
+
+use clap::{Args, ValueEnum};
+use serde::Serialize;
+
+use self::outline::Outline;
+use super::tables::text_report;
+use crate::check::types::profile::{Assessment, Cell};
+use crate::cli::context::Context;
+use crate::cli::render::format::Format;
+use crate::cli::report::{Answer, Report};
+use crate::diagnostic::finding::Outcome;
+use crate::diagnostic::severity::Severity;
+use crate::kb::baseline::Baseline;
+use crate::kb::reading::catalogue::Publication;
+use crate::kb::reading::changes::{ChangeKind, Changes as Survey, ReviewChange};
+use crate::kb::reading::difference::{AxisChange, RecordChanges};
+use crate::kb::reading::prose::Passage;
+use crate::model::layout::ReviewPath;
+use crate::model::run_id::RunId;
+use crate::model::withdrawal::Withdrawal;
+
+/// Say what changed in the reviews since a revision
+///
+/// Git shows a result as one whole file. For each review that was added, replaced, removed or withdrawn, this gives
+/// the axes and the records that changed, and a word diff of the review.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  aas changes --since origin/main
+  aas changes --since origin/main --format markdown >> \"$GITHUB_STEP_SUMMARY\"")]
+pub struct Changes {
+    /// The revision of this repository to compare the working tree with
+    #[arg(long, value_name = "REV")]
+    since: String,
+
+    /// How to print it
+    #[arg(long, value_enum, default_value_t)]
+    pub format: ChangesFormat,
+}
+
+/// The forms that the report can take.
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum ChangesFormat {
+    #[default]
+    Human,
+    Markdown,
+    Json,
+}
+
+impl Changes {
+    pub fn execute(&self, context: &Context) -> Outcome<Report> {
+        let base = context.base()?;
+        let survey = Survey::since(&base, &Baseline::open(&base, &self.since)?)?;
+        let outline = Outline::of(&survey, &self.since);
+
+        let report = if context.format == Format::Json {
+            Report::of(&ChangeReport::of(&survey, &outline))
+        } else if self.format == ChangesFormat::Markdown {
+            text_report(page::markdown(&outline))
+        } else {
+            text_report(page::terminal(&outline))
+        };
+        Ok(report.judged(survey.findings, Severity::Warning))
+    }
+}
+
+#[derive(Serialize)]
+struct ChangeReport<'a> {
+    changes: Vec<Change<'a>>,
+    withdrawn_results: Vec<WithdrawnResult<'a>>,
+    #[serde(skip)]
+    outline: &'a Outline,
+}
+
+#[derive(Serialize)]
+struct Change<'a> {
+    review: &'a ReviewPath,
+    change: ChangeKind,
+    system: Option<&'a str>,
+    old_run: Option<&'a RunId>,
+    new_run: Option<&'a RunId>,
+    old_revision: Option<&'a str>,
+    new_revision: Option<&'a str>,
+    revises: Option<&'a str>,
+    revision_note: Option<&'a str>,
+    withdrawal: Option<&'a Withdrawal>,
+    axes: Vec<OnAxis<'a, &'a [String]>>,
+    /// The same axes, for what their values do not show.
+    assessments: Vec<OnAxis<'a, Support<'a>>>,
+    records: &'a RecordChanges,
+    prose: &'a [Passage],
+}
+
+#[derive(Serialize)]
+struct OnAxis<'a, T> {
+    axis: &'a str,
+    old: T,
+    new: T,
+}
+
+#[derive(Serialize)]
+struct Support<'a> {
+    assessment: Assessment,
+    basis: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct WithdrawnResult<'a> {
+    run_id: &'a RunId,
+    #[serde(flatten)]
+    withdrawal: &'a Withdrawal,
+}
+
+impl<'a> ChangeReport<'a> {
+    fn of(survey: &'a Survey, outline: &'a Outline) -> Self {
+        let withdrawn = survey.withdrawn_results.iter();
+        Self {
+            changes: survey.reviews.iter().map(Change::of).collect(),
+            withdrawn_results: withdrawn
+                .map(|(run_id, withdrawal)| WithdrawnResult { run_id, withdrawal })
+                .collect(),
+            outline,
+        }
+    }
+}
+
+impl Answer for ChangeReport<'_> {
+    fn text(&self) -> String {
+        page::terminal(self.outline)
+    }
+}
+
+impl<'a> Change<'a> {
+    fn of(change: &'a ReviewChange) -> Self {
+        let old = change.old.as_ref();
+        let new = change.new.as_ref();
+        let revision = |publication: &'a Publication| publication.revision.as_str();
+        let axes = &change.difference.axes;
+
+        Self {
+            review: &change.review,
+            change: change.kind,
+            system: new.or(old).map(|publication| publication.system.as_str()),
+            old_run: change.old_run.as_ref(),
+            new_run: new.map(|publication| &publication.run),
+            old_revision: old.map(revision),
+            new_revision: new.map(revision),
+            revises: new.and_then(|publication| publication.revises.as_deref()),
+            revision_note: new.and_then(|publication| publication.revision_note.as_deref()),
+            withdrawal: change.withdrawal.as_ref(),
+            axes: on_axes(axes, |cell| cell.values.as_slice()),
+            assessments: on_axes(axes, |cell| Support {
+                assessment: cell.assessment,
+                basis: cell.basis.as_deref(),
+            }),
+            records: &change.difference.records,
+            prose: &change.difference.prose,
+        }
+    }
+}
+
+/// One `part` of the old and the new cell on each axis that changed.
+fn on_axes<'a, T>(changes: &'a [AxisChange], part: impl Fn(&'a Cell) -> T) -> Vec<OnAxis<'a, T>> {
+    let on_axis = |change: &'a AxisChange| OnAxis {
+        axis: &change.new.axis.name,
+        old: part(&change.old),
+        new: part(&change.new),
+    };
+    changes.iter().map(on_axis).collect()
+}

@@ -1,0 +1,188 @@
+//! `compare --stats`: how many systems have each value.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::matrix::Matrix;
+use crate::check::types::profile::Assessment;
+use crate::cli::render::grid::{self, Grid};
+use crate::cli::render::markdown_text;
+use crate::cli::report::Answer;
+use crate::diagnostic::wording::counted;
+use crate::kb::reading::catalogue::Publication;
+use crate::kb::reading::spreadsheet;
+use crate::kb::reading::statistics::{AxisStatistics, as_map};
+
+/// The length of the bar of a value that every assessed system has.
+const FULL_BAR: usize = 30;
+
+/// The counts on each chosen field and axis.
+#[derive(Serialize)]
+pub struct Statistics {
+    #[serde(serialize_with = "as_map")]
+    stats: Vec<(String, Counts)>,
+    /// How many of the systems have a review that is a revision.
+    revised: usize,
+}
+
+#[derive(Serialize)]
+struct Counts {
+    #[serde(serialize_with = "as_map")]
+    values: Vec<(String, usize)>,
+    assessed: usize,
+    unassessed: usize,
+    #[serde(skip)]
+    assessments: Vec<(Assessment, usize)>,
+}
+
+impl Statistics {
+    pub fn of(matrix: &Matrix<'_>) -> Self {
+        let publications = matrix.publications;
+
+        let mut stats = Vec::new();
+        for key in matrix.fields {
+            stats.push((key.clone(), Counts::of_field(publications, key)));
+        }
+        for axis in matrix.axes {
+            let profiles = publications.iter().map(|each| &each.profile);
+            let counts = Counts::of_axis(AxisStatistics::of(axis, profiles));
+            stats.push((axis.name.clone(), counts));
+        }
+
+        let revisions = publications.iter().filter(|each| each.revises.is_some());
+        Self {
+            stats,
+            revised: revisions.count(),
+        }
+    }
+
+    pub fn markdown(&self) -> String {
+        let headings = ["Axis", "Systems", "Values"];
+        let mut rows = vec![headings.map(str::to_owned).to_vec()];
+        for (name, counts) in &self.stats {
+            let occurring = counts.occurring().into_iter();
+            let values: Vec<String> = occurring
+                .map(|(value, n)| format!("{value}: {n}"))
+                .collect();
+            let values = if values.is_empty() {
+                "nothing to count".to_owned()
+            } else {
+                values.join(", ")
+            };
+            rows.push(vec![name.clone(), counts.coverage(), values]);
+        }
+        markdown_text::table(&rows) + &self.revision_note()
+    }
+
+    pub fn csv(&self) -> String {
+        let header = ["axis", "value", "count", "assessed", "unassessed"];
+        let mut rows = vec![header.map(str::to_owned).to_vec()];
+        for (name, counts) in &self.stats {
+            for (value, count) in &counts.values {
+                let mut row = vec![name.clone(), value.clone()];
+                row.extend([*count, counts.assessed, counts.unassessed].map(|n| n.to_string()));
+                rows.push(row);
+            }
+        }
+        spreadsheet::csv(rows)
+    }
+
+    fn revision_note(&self) -> String {
+        if self.revised == 0 {
+            return String::new();
+        }
+        let revisions = counted(self.revised, "revision");
+        format!(
+            "\nThese counts include {revisions} of an earlier analysis; `aas list` shows which.\n"
+        )
+    }
+}
+
+impl Counts {
+    fn of_axis(statistics: AxisStatistics) -> Self {
+        Self {
+            values: statistics.values,
+            assessed: statistics.assessed,
+            unassessed: statistics.unassessed,
+            assessments: statistics.assessments,
+        }
+    }
+
+    /// A system is assessed on a field if its result gives that a value.
+    fn of_field(publications: &[Publication], key: &str) -> Self {
+        let mut values: BTreeMap<String, usize> = BTreeMap::new();
+        let mut assessed = 0;
+        for publication in publications {
+            let mut own = publication.field(key);
+            own.sort_unstable();
+            own.dedup();
+
+            assessed += usize::from(!own.is_empty());
+            for value in own {
+                *values.entry(value).or_default() += 1;
+            }
+        }
+
+        Self {
+            values: values.into_iter().collect(),
+            assessed,
+            unassessed: publications.len() - assessed,
+            assessments: Vec::new(),
+        }
+    }
+
+    /// The values that some system has, the commonest first, and then the systems that have none.
+    fn occurring(&self) -> Vec<(&str, usize)> {
+        let values = self.values.iter().filter(|(_, count)| *count > 0);
+        let mut occurring: Vec<_> = values.map(|(value, n)| (value.as_str(), *n)).collect();
+        occurring.sort_by_key(|(_, count)| Reverse(*count));
+
+        for (assessment, count) in &self.assessments {
+            if *assessment == Assessment::Absent {
+                occurring.push(("(absent)", *count));
+            }
+        }
+        occurring
+    }
+
+    /// `3 assessed, 2 not (1 uninspected, 1 inapplicable)`.
+    fn coverage(&self) -> String {
+        let mut reasons = Vec::new();
+        for (assessment, count) in &self.assessments {
+            if !assessment.is_assessed() {
+                reasons.push(format!("{count} {}", assessment.name()));
+            }
+        }
+
+        let mut text = format!("{} assessed, {} not", self.assessed, self.unassessed);
+        if !reasons.is_empty() {
+            text += &format!(" ({})", reasons.join(", "));
+        }
+        text
+    }
+
+    fn bars(&self) -> Vec<Vec<String>> {
+        let bar = |(value, count): (&str, usize)| {
+            let length = (count * FULL_BAR).div_ceil(self.assessed.max(1));
+            vec![value.to_owned(), count.to_string(), "█".repeat(length)]
+        };
+        self.occurring().into_iter().map(bar).collect()
+    }
+}
+
+impl Answer for Statistics {
+    fn text(&self) -> String {
+        let bars: Vec<_> = self.stats.iter().map(|(_, counts)| counts.bars()).collect();
+        let grid = Grid::fitting(2, &bars.concat());
+
+        let mut blocks = Vec::new();
+        for ((name, counts), rows) in self.stats.iter().zip(&bars) {
+            let heading = grid::paragraph("", &format!("{name}: {}", counts.coverage()));
+            let lines: String = rows.iter().map(|row| grid.row(row)).collect();
+            blocks.push(heading + &lines);
+        }
+        blocks.join("\n") + &self.revision_note()
+    }
+}

@@ -1,0 +1,168 @@
+use clap::Args;
+use serde::Serialize;
+
+use super::tables::{TableFormat, TableOptions, revision_notice, short_revision, text_report};
+use crate::cli::context::Context;
+use crate::cli::render::format::Format;
+use crate::cli::render::grid::{self, Grid};
+use crate::cli::render::markdown_text;
+use crate::cli::report::{Answer, Report};
+use crate::diagnostic::finding::Outcome;
+use crate::kb::reading::catalogue::{Catalogue, Publication};
+use crate::kb::reading::spreadsheet;
+
+/// List the published reviews
+///
+/// This reads only the reviews and their retained results, so it works in a fresh clone.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  aas list
+  aas list --where storage_substrate=sqlite --where evidence-tier=code-grounded")]
+pub struct List {
+    #[command(flatten)]
+    pub options: TableOptions,
+}
+
+impl List {
+    pub fn execute(&self, context: &Context) -> Outcome<Report> {
+        let chosen = self.options.choose(Catalogue::of_base(&context.base()?)?)?;
+        let publications = &chosen.catalogue.publications;
+        let listing = Listing {
+            reviews: publications.iter().map(Listed::of).collect(),
+        };
+
+        let report = match self.options.format {
+            _ if context.format == Format::Json => Report::of(&listing),
+            TableFormat::Csv => text_report(listing.csv()),
+            _ if publications.is_empty() => text_report(grid::paragraph("", &chosen.when_empty)),
+            TableFormat::Markdown => text_report(listing.markdown()),
+            TableFormat::Table | TableFormat::Json => text_report(listing.text()),
+        };
+        Ok(chosen.judge(report))
+    }
+}
+
+#[derive(Serialize)]
+struct Listing<'a> {
+    reviews: Vec<Listed<'a>>,
+}
+
+#[derive(Serialize)]
+struct Listed<'a> {
+    review: &'a str,
+    system: &'a str,
+    run_id: &'a str,
+    date: &'a str,
+    source_identity: &'a str,
+    revision: &'a str,
+    description: &'a str,
+    sealed: bool,
+    revises: Option<&'a str>,
+    revision_note: Option<&'a str>,
+    #[serde(skip)]
+    publication: &'a Publication,
+}
+
+impl<'a> Listed<'a> {
+    const HEADINGS: [&'static str; 5] = ["Review", "System", "Analysed", "Source at", "Sealed"];
+    const CSV_HEADER: [&'static str; 10] = [
+        "review",
+        "system",
+        "run_id",
+        "date",
+        "source_identity",
+        "revision",
+        "description",
+        "sealed",
+        "revises",
+        "revision_note",
+    ];
+
+    fn of(publication: &'a Publication) -> Self {
+        Self {
+            review: publication.review.as_str(),
+            system: &publication.system,
+            run_id: publication.run.as_str(),
+            date: publication.date(),
+            source_identity: &publication.source_identity,
+            revision: &publication.revision,
+            description: &publication.description,
+            sealed: publication.sealed,
+            revises: publication.revises.as_deref(),
+            revision_note: publication.revision_note.as_deref(),
+            publication,
+        }
+    }
+
+    fn row(&self) -> Vec<String> {
+        owned([
+            self.publication.review.file_name(),
+            self.system,
+            self.date,
+            short_revision(self.revision),
+            if self.sealed { "yes" } else { "no" },
+        ])
+    }
+
+    fn csv_row(&self) -> Vec<String> {
+        owned([
+            self.review,
+            self.system,
+            self.run_id,
+            self.date,
+            self.source_identity,
+            self.revision,
+            self.description,
+            &self.sealed.to_string(),
+            self.revises.unwrap_or_default(),
+            self.revision_note.unwrap_or_default(),
+        ])
+    }
+
+    /// What is too long for a column.
+    fn remarks(&self) -> Vec<String> {
+        let mut remarks = vec![self.description.to_owned()];
+        remarks.extend(revision_notice(self.publication));
+        remarks
+    }
+}
+
+impl Listing<'_> {
+    fn markdown(&self) -> String {
+        let mut rows = vec![owned(Listed::HEADINGS)];
+        rows[0].push("Description".to_owned());
+        for listed in &self.reviews {
+            let mut row = listed.row();
+            row.push(listed.remarks().join(" — "));
+            rows.push(row);
+        }
+        markdown_text::table(&rows)
+    }
+
+    fn csv(&self) -> String {
+        let rows = self.reviews.iter().map(Listed::csv_row);
+        spreadsheet::csv([owned(Listed::CSV_HEADER)].into_iter().chain(rows))
+    }
+}
+
+impl Answer for Listing<'_> {
+    fn text(&self) -> String {
+        let mut rows = vec![owned(Listed::HEADINGS)];
+        rows.extend(self.reviews.iter().map(Listed::row));
+        let grid = Grid::fitting(0, &rows);
+
+        let mut entries = Vec::new();
+        for (listed, row) in self.reviews.iter().zip(&rows[1..]) {
+            let mut entry = grid.row(row);
+            for remark in listed.remarks() {
+                entry += &grid::paragraph("  ", &remark);
+            }
+            entries.push(entry);
+        }
+        grid.row(&rows[0]) + &grid.rule() + &entries.join("\n")
+    }
+}
+
+fn owned<const N: usize>(cells: [&str; N]) -> Vec<String> {
+    cells.map(str::to_owned).into()
+}
