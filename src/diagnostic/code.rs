@@ -48,6 +48,7 @@ codes! {
         Io = "io-error",
         GitFailed = "git-failed",
         RecordUnreadable = "record-unreadable",
+        BatchOutage = "batch-outage",
     }
     Error, Uncertain {
         PublicationInterrupted = "publication-interrupted",
@@ -175,6 +176,9 @@ codes! {
         SealLarge = "seal-large",
         PublicationWithdrawn = "publication-withdrawn",
         UnitPassedOver = "unit-passed-over",
+        UnitHeld = "unit-held",
+        ReviewUnmerged = "review-unmerged",
+        IgnoredFilesRemoved = "ignored-files-removed",
     }
 }
 
