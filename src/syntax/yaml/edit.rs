@@ -13,7 +13,8 @@ use crate::syntax::document::Document;
 /// Some bytes of a file, and what is to replace them.
 type Edit = (Span, String);
 
-/// Sets each key to null, text, or a flat mapping of those, in the style that the file has.
+/// Sets each key to null, text, a flat mapping of those, or a list of such mappings, in the style
+/// that the file has.
 ///
 /// The result is parsed again, and refused unless exactly those keys changed.
 pub fn set(document: &Document, values: &[(&str, Json)]) -> Outcome<Document> {
@@ -108,7 +109,7 @@ impl<'a> Editor<'a> {
         let after_colon = entry.key_span.end + colon.map_or(0, |colon| colon + 1);
         let old = self.old_value(&entry.value, after_colon);
 
-        if value.is_object() && !self.is_flow {
+        if is_collection(value) && !self.is_flow {
             // The block goes after any comment on the key's line.
             let kept = content[after_colon..old.span.start].trim_end_matches([' ', '\t']);
             let line_end = self.document.text.line_around(old.span.end).end;
@@ -168,7 +169,7 @@ impl<'a> Editor<'a> {
             return (inside..inside, self.pair(key, value) + comma);
         }
 
-        let value = if value.is_object() {
+        let value = if is_collection(value) {
             self.block(value)
         } else {
             format!(" {}", self.inline(value, None))
@@ -181,13 +182,22 @@ impl<'a> Editor<'a> {
         (closing_fence..closing_fence, line)
     }
 
-    /// A mapping with each entry on a new, indented line.
-    fn block(&self, map: &Json) -> String {
+    /// A mapping, or a list of mappings, with each entry on a new, indented line.
+    fn block(&self, collection: &Json) -> String {
         let line_ending = self.document.text.line_ending();
-        let indentation = " ".repeat(self.margin + self.indent);
-        self.pairs(map)
-            .map(|pair| format!("{line_ending}{indentation}{pair}"))
-            .collect()
+        let new_line = format!("{line_ending}{}", " ".repeat(self.margin + self.indent));
+
+        let Json::Array(maps) = collection else {
+            let pairs = self.pairs(collection);
+            return pairs.map(|pair| format!("{new_line}{pair}")).collect();
+        };
+
+        let mut block = String::new();
+        for map in maps {
+            let pairs: Vec<String> = self.pairs(map).collect();
+            block += &format!("{new_line}- {}", pairs.join(&format!("{new_line}  ")));
+        }
+        block
     }
 
     fn pairs(&self, map: &Json) -> impl Iterator<Item = String> {
@@ -211,6 +221,10 @@ impl<'a> Editor<'a> {
                 let pairs: Vec<String> = self.pairs(value).collect();
                 format!("{{{}}}", pairs.join(", "))
             }
+            Json::Array(items) => {
+                let items: Vec<String> = items.iter().map(|item| self.inline(item, None)).collect();
+                format!("[{}]", items.join(", "))
+            }
             Json::String(text) => self.text(text, old_quote),
             other => other.to_string(),
         }
@@ -225,6 +239,10 @@ impl<'a> Editor<'a> {
             scalar(text)
         }
     }
+}
+
+fn is_collection(value: &Json) -> bool {
+    value.is_object() || value.is_array()
 }
 
 /// `text` as a scalar that reads back the same under YAML 1.1 and 1.2.
@@ -280,6 +298,7 @@ mod tests {
     #[test]
     fn a_value_changes_in_the_style_around_it() {
         let map = || json!({"p": "kb/x", "q": null});
+        let list = || json!([map()]);
         for (before, value, after) in [
             ("a: old  # why\nb: 1", json!("new"), "a: new  # why\nb: 1"),
             ("a: 'old'", json!("it's"), "a: 'it''s'"),
@@ -301,6 +320,19 @@ mod tests {
             ("a: !!null\nb: 1", map(), "a:\n  p: kb/x\n  q: null\nb: 1"),
             ("b: &none null\na: *none", json!("x"), "b: &none null\na: x"),
             ("b: 1", json!("x"), "b: 1\na: x"),
+            ("b: 1", list(), "b: 1\na:\n  - p: kb/x\n    q: null"),
+            (
+                "a:\n- p: old\n- p: older\nb: 1",
+                list(),
+                "a:\n  - p: kb/x\n    q: null\nb: 1",
+            ),
+            (
+                "a:\n  - p: old\n    r: s\nb: 1",
+                list(),
+                "a:\n  - p: kb/x\n    q: null\nb: 1",
+            ),
+            ("a: []\nb: 1", list(), "a:\n  - p: kb/x\n    q: null\nb: 1"),
+            ("{b: 1}", list(), "{a: [{p: kb/x, q: null}], b: 1}"),
             ("{b: 1}", json!("x"), "{a: x, b: 1}"),
         ] {
             assert_eq!(edited(before, "a", value).unwrap(), after);
