@@ -1,20 +1,24 @@
 //! `frozen-sources`: the list by which a result tells every clone what its sources are.
 
 use serde::Serialize;
+use serde_json::Value as Json;
 
 use super::engine_keys::FROZEN_SOURCES;
 use crate::diagnostic::code::Code;
-use crate::diagnostic::finding::Outcome;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::wording::{counted, quote_for_message};
 use crate::model::declared_source::{
     DeclaredCapture, DeclaredKind, DeclaredOriginal, DeclaredSource,
 };
 use crate::model::digest::Digest;
+use crate::model::run_state::{RunState, Status};
 use crate::syntax::document::Document;
 use crate::syntax::identity::Identity;
 use crate::syntax::revision::is_commit_id;
 use crate::syntax::yaml::Node;
 use crate::syntax::yaml::fields::Fields;
 
+const FROM_GIT: &str = "published files are never edited: take the original from Git";
 /// What a message calls one entry.
 const ENTRY: &str = "a source in `frozen-sources`";
 const GIT_KEYS: [&str; 4] = ["name", "kind", "identity", "revision"];
@@ -23,7 +27,7 @@ const CAPTURE_KEYS: [&str; 4] = ["file", "sha256", "original-sha256", "extractor
 /// One entry, as it is written.
 #[derive(Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub struct Row<'a> {
+struct Row<'a> {
     name: Option<&'a str>,
     kind: &'static str,
     identity: &'a Identity,
@@ -54,6 +58,132 @@ impl<'a> From<&'a DeclaredSource> for Row<'a> {
             extractor: original.map(|original| original.extractor.as_str()),
         }
     }
+}
+
+/// The value of the key for a result of `run`.
+pub fn value_for(run: &RunState) -> Json {
+    run.declared_sources().iter().map(row_of).collect()
+}
+
+fn row_of(source: &DeclaredSource) -> Json {
+    serde_json::to_value(Row::from(source)).unwrap_or_default()
+}
+
+/// Holds a result's list, if it has one, to the sources that its run has frozen.
+pub fn check(result: &Document, run: &RunState) -> Findings {
+    let findings = match read(result) {
+        Ok(Some(listed)) => compare(result, &listed, &run.declared_sources()),
+        Ok(None) => Findings::default(),
+        Err(malformed) => malformed,
+    };
+    with_help(findings, &repair_in(run))
+}
+
+/// The finding for a result that lacks the list, where a clone could not do without it.
+pub fn require(result: &Document, run: &RunState) -> Option<Finding> {
+    if result.front_matter.entry(FROZEN_SOURCES).is_some() {
+        return None;
+    }
+
+    let message =
+        "the result lacks `frozen-sources`, from which a clone learns what its sources are";
+    let finding = Finding::new(Code::FrozenSources, message, repair_in(run));
+    Some(result.at_key(FROZEN_SOURCES, finding))
+}
+
+fn repair_in(run: &RunState) -> String {
+    let id = &run.id;
+    match run.status {
+        Status::Running => format!("this writes it: aas pin {id} result && aas pin {id} review"),
+        _ => FROM_GIT.to_owned(),
+    }
+}
+
+/// Gives findings on a published list the only repair that it has.
+pub fn unmendable(findings: Findings) -> Findings {
+    with_help(findings, FROM_GIT)
+}
+
+fn with_help(findings: Findings, help: &str) -> Findings {
+    findings.map(|finding| Finding {
+        help: help.to_owned(),
+        ..finding
+    })
+}
+
+fn compare(result: &Document, listed: &[DeclaredSource], frozen: &[DeclaredSource]) -> Findings {
+    if listed.len() != frozen.len() {
+        let message = format!(
+            "`frozen-sources` lists {}, but the run has frozen {}",
+            counted(listed.len(), "source"),
+            frozen.len()
+        );
+        let finding = Finding::new(Code::FrozenSources, message, "");
+        return result.at_key(FROZEN_SOURCES, finding).into();
+    }
+
+    let pairs = listed.iter().zip(frozen).enumerate();
+    pairs
+        .filter_map(|(position, (listed, frozen))| {
+            difference(result, position, listed, frozen, "the run")
+        })
+        .collect()
+}
+
+/// The first key in which the entry at `position` is not as `authority` has it.
+fn difference(
+    result: &Document,
+    position: usize,
+    listed: &DeclaredSource,
+    expected: &DeclaredSource,
+    authority: &str,
+) -> Option<Finding> {
+    // An identity has several spellings.
+    let mut listed = listed.clone();
+    if listed.identity == expected.identity {
+        listed.identity = expected.identity.clone();
+    }
+
+    let actual = row_of(&listed);
+    let expected = row_of(expected);
+    let mut keys = GIT_KEYS.into_iter().chain(CAPTURE_KEYS);
+    let key = keys.find(|key| actual[key] != expected[key])?;
+
+    let actual = actual[key].as_str().unwrap_or("null");
+    let expected = expected[key].as_str().unwrap_or("null");
+    let message = format!(
+        "`frozen-sources` gives this source the `{key}` {}, but {authority} has {}",
+        quote_for_message(actual),
+        quote_for_message(expected)
+    );
+
+    let finding = Finding::new(Code::FrozenSources, message, "").comparing(expected, actual);
+    let path = [FROZEN_SOURCES, &position.to_string(), key];
+    Some(
+        result
+            .text
+            .locate(result.front_matter.span_of(path)?, finding),
+    )
+}
+
+/// Like [`read`], but the first source must have the identity and the revision that the review
+/// names.
+pub fn read_starting_with(
+    result: &Document,
+    reviewed: &DeclaredSource,
+) -> Outcome<Option<Vec<DeclaredSource>>> {
+    let sources = read(result)?;
+
+    if let Some([first, ..]) = sources.as_deref() {
+        let expected = DeclaredSource {
+            kind: first.kind.clone(),
+            ..reviewed.clone()
+        };
+        if let Some(finding) = difference(result, 0, first, &expected, "the review") {
+            return Err(finding.into());
+        }
+    }
+    Ok(sources)
 }
 
 /// The sources that a result lists, the first one first. `None` if it has no such key.

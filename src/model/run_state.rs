@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::declared_source::DeclaredOriginal;
+use super::declared_source::{DeclaredCapture, DeclaredKind, DeclaredOriginal, DeclaredSource};
 use super::digest::Digest;
 use super::file::File;
 use super::layout::ReviewPath;
@@ -30,6 +30,14 @@ pub struct RunState {
 }
 
 impl RunState {
+    /// Its sources, as a result lists them in `frozen-sources`.
+    pub fn declared_sources(&self) -> Vec<DeclaredSource> {
+        let sources = self.sources();
+        sources
+            .map(|(name, record)| record.declared(name))
+            .collect()
+    }
+
     /// Every source with its name in the run's tree. The first has no name.
     pub fn sources(&self) -> impl Iterator<Item = (Option<&str>, &SourceRecord)> {
         let first = self.source.iter().map(|record| (None, record));
@@ -177,6 +185,25 @@ impl SourceKind {
 }
 
 impl SourceRecord {
+    /// What a publication says of it, where it has this name in the tree.
+    pub fn declared(&self, name: Option<&str>) -> DeclaredSource {
+        let kind = match self.kind {
+            SourceKind::Git => DeclaredKind::Git,
+            SourceKind::Capture(digest) => DeclaredKind::Capture(DeclaredCapture {
+                file: self.file_name().map(str::to_owned),
+                sha256: Some(digest),
+                original: self.original.as_ref().map(Original::declared),
+            }),
+        };
+
+        DeclaredSource {
+            name: name.map(str::to_owned),
+            identity: self.identity.clone(),
+            revision: self.revision.clone(),
+            kind,
+        }
+    }
+
     /// Whether both are the same frozen bytes, wherever they lie.
     pub fn is_same(&self, other: &Self) -> bool {
         self.identity == other.identity

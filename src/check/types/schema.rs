@@ -10,6 +10,7 @@ use percent_encoding::{percent_decode_str, utf8_percent_encode};
 use serde_json::{Map, Value as Json};
 
 use super::{pointer, sentences};
+use crate::check::engine_keys;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::text::Text;
@@ -122,11 +123,16 @@ fn instance(document: &Document) -> Json {
         body.to_owned()
     };
 
+    let mut front_matter = document.values();
+    if let Some(keys) = front_matter.as_object_mut() {
+        keys.retain(|key, _| !engine_keys::ALL.contains(&key.as_str()));
+    }
+
     let mut instance = Map::new();
     instance.insert("headings".to_owned(), headings.collect());
     instance.insert("links".to_owned(), links.collect());
     instance.insert("body".to_owned(), body.into());
-    instance.insert("frontmatter".to_owned(), document.values());
+    instance.insert("frontmatter".to_owned(), front_matter);
     instance.into()
 }
 

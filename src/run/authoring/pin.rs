@@ -6,6 +6,8 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use crate::check::chain::Chain;
+use crate::check::engine_keys::FROZEN_SOURCES;
+use crate::check::frozen_sources;
 use crate::check::ties::{self, REPORT_PIN_LABEL, RESULT_PIN_KEY};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
@@ -16,6 +18,7 @@ use crate::model::file::File;
 use crate::model::layout::DocumentKind;
 use crate::model::plan::Plan;
 use crate::model::run_id::RunId;
+use crate::model::run_state::RunState;
 use crate::run::publication_progress;
 use crate::run::state::Run;
 use crate::syntax::document::Document;
@@ -57,7 +60,7 @@ pub fn pin(base: &KnowledgeBase, id: &RunId, kind: DocumentKind) -> Outcome<Move
     let pinned = chain.require(earlier)?;
     let document = file.document()?;
     let repinned = match kind {
-        DocumentKind::Result => repin_result(&document, pinned.digest())?,
+        DocumentKind::Result => repin_result(&document, &run.state, pinned.digest())?,
         _ => repin_review(&document, pinned.digest())?,
     };
 
@@ -99,13 +102,25 @@ fn nothing_to_pin(id: &RunId, kind: DocumentKind) -> Finding {
         .at(id.document_path(DocumentKind::Result))
 }
 
-fn repin_result(result: &Document, report: Digest) -> Outcome<Repinned> {
+fn repin_result(result: &Document, run: &RunState, report: Digest) -> Outcome<Repinned> {
     let line = ties::line(result, REPORT_PIN_LABEL)?;
+    let old = Some(line.value.to_owned());
+    let mut text = result.text.replaced(vec![(line.span, report.to_string())]);
 
-    Ok(Repinned {
-        old: Some(line.value.to_owned()),
-        text: result.text.replaced(vec![(line.span, report.to_string())]),
-    })
+    if should_list_sources(result, run) {
+        let repinned = File::new(result.path(), text).document()?;
+        let sources = (FROZEN_SOURCES, frozen_sources::value_for(run));
+        text = edit::set(&repinned, &[sources])?.text.content.clone();
+    }
+    Ok(Repinned { text, old })
+}
+
+/// A lone commit is known from the review alone, so a result without the list may stay so.
+fn should_list_sources(result: &Document, run: &RunState) -> bool {
+    let is_lone_commit = matches!(&run.declared_sources()[..], [only] if only.is_git());
+    let has_list = result.front_matter.entry(FROZEN_SOURCES).is_some();
+
+    run.source.is_some() && (has_list || !is_lone_commit)
 }
 
 fn repin_review(review: &Document, result: Digest) -> Outcome<Repinned> {

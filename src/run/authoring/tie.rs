@@ -3,6 +3,8 @@
 use serde_json::Value as Json;
 
 use super::template::placeholder;
+use crate::check::engine_keys::FROZEN_SOURCES;
+use crate::check::frozen_sources;
 use crate::check::ties::{
     INPUT_PIN_KEY, NOT_APPLICABLE, REPORT_LABEL, REPORT_PIN_LABEL, RESULT_PIN_KEY, REVIEW_LABEL,
     STATE_LABEL,
@@ -71,6 +73,7 @@ fn identifying_keys(
             ];
             if pin.is_some() {
                 keys.push(("result-disposition", "complete".into()));
+                keys.push((FROZEN_SOURCES, frozen_sources::value_for(run)));
             }
             keys
         }

@@ -13,7 +13,7 @@ use crate::syntax::paths;
 ///
 /// The result pins the memory report, and the review pins the result. Moving a pin says that you
 /// have looked at the change and the document still holds. A report's pin never moves: a changed
-/// input needs a new report.
+/// input needs a new report. Pinning the result also brings its `frozen-sources` up to date.
 #[derive(Args)]
 #[command(after_help = "Example:\n  aas pin $RUN result && aas pin $RUN review")]
 pub struct Pin {
