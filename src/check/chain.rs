@@ -7,12 +7,12 @@
 use std::rc::Rc;
 
 use super::content::{self, Checked, Placed};
-use super::placeholders;
 use super::ties::{
     self, INPUT_PIN_KEY, NOT_APPLICABLE, REPORT_LABEL, REPORT_PIN_LABEL, RESULT_PIN_KEY,
     REVIEW_LABEL, STATE_LABEL,
 };
 use super::types::Types;
+use super::{frozen_sources, placeholders, seal};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::quote_for_message;
@@ -167,6 +167,11 @@ impl<'a> Chain<'a> {
             findings.add(self.source_revision(result, "reviewed-boundary"));
         }
 
+        findings.add(frozen_sources::check(result, self.run));
+        if !self.run.further.is_empty() && self.unpublished().is_none() {
+            findings.add(frozen_sources::require(result, self.run));
+        }
+
         let state = id.file(layout::STATE);
         findings.ok_or_record(ties::expect_line(
             result,
@@ -319,6 +324,7 @@ impl<'a> Chain<'a> {
             .filter_map(|kind| self.placed(*kind, types))
             .collect();
         let mut checked = content::check(future, &self.run.id, &documents, tree);
+        checked.evidence = seal::excuse_report(checked.evidence, &self.path(DocumentKind::Report));
 
         if kinds.contains(&DocumentKind::Input)
             && let Ok(input) = self.require(DocumentKind::Input)

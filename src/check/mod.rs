@@ -10,6 +10,7 @@ pub mod intact;
 pub mod links;
 pub mod placeholders;
 pub mod publication;
+pub mod seal;
 pub mod settings;
 pub mod ties;
 pub mod types;

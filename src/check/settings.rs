@@ -6,6 +6,7 @@ use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::quote_for_message;
 use crate::io::view::View;
+use crate::model::declared_source::DeclaredSource;
 use crate::model::layout::{DocumentKind, SETTINGS};
 use crate::syntax::yaml::Node;
 use crate::syntax::yaml::fields::Fields;
@@ -39,6 +40,17 @@ pub enum Sealing {
     Git,
     /// The text of captures too.
     All,
+}
+
+impl Sealing {
+    /// Whether a seal is to hold this source.
+    pub fn covers(self, source: &DeclaredSource) -> bool {
+        match self {
+            Self::Off => false,
+            Self::Git => source.is_git(),
+            Self::All => true,
+        }
+    }
 }
 
 impl Settings {

@@ -138,6 +138,16 @@ pub struct PublishOptions {
     #[arg(long, alias = "expected-incumbent-sha256", value_name = "SHA256")]
     #[arg(value_parser = parse_expected)]
     expect: Option<Expected>,
+
+    #[command(flatten)]
+    secrets: SecretOptions,
+}
+
+#[derive(Args)]
+pub struct SecretOptions {
+    /// Seal this file of the source although it holds what looks like a secret. Repeatable
+    #[arg(long = "allow-secret", value_name = "PATH")]
+    pub allowed: Vec<String>,
 }
 
 fn parse_expected(text: &str) -> Result<Expected, &'static str> {
@@ -161,6 +171,7 @@ impl PublishOptions {
             candidate,
             review: destination(context, base, self.review.as_deref())?,
             expect: self.expect,
+            allowed_secrets: self.secrets.allowed.clone(),
         })
     }
 }

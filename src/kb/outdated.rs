@@ -14,6 +14,7 @@ use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::io::git::{Commit, Kind, Repository};
 use crate::io::knowledge_base::KnowledgeBase;
+use crate::model::declared_source::DeclaredSource;
 use crate::model::layout::{self, ReviewPath};
 use crate::model::run_id::RunId;
 use crate::source::file::SourceFile;
@@ -98,7 +99,10 @@ fn lag(
         location: None,
     };
     let repository = is_commit_id(&review.revision)
-        .then(|| sources.latest(&view, &review))
+        .then(|| {
+            let source = DeclaredSource::inferred(&review.identity, &review.revision);
+            sources.latest(&view, &review.run, &source)
+        })
         .transpose();
     let Some(repository) = findings
         .ok_or_record(repository.map_err(|found| found.map(|finding| finding.at(path))))

@@ -2,6 +2,7 @@
 
 use super::incumbent;
 use super::publication_progress::PublicationProgress;
+use super::sealing::plan_seal;
 use super::state::Run;
 use super::step::{self, Step};
 use crate::check::publication;
@@ -52,13 +53,15 @@ pub fn plan_rollback(view: &View<'_>, id: &RunId) -> Outcome<Plan> {
     if view.refuse_symlinks(&path).is_err() {
         return Ok(plan);
     }
-    let Ok(Some(retained)) = view.read(&path) else {
+    let retained = view.read(&path).unwrap_or_default();
+    if retained.is_none() && !view.exists(&id.seal_folder()) {
         return Ok(plan);
-    };
+    }
     if incumbent::tracked(view, &path)?.anywhere() || publication::is_pinned(view, &path)? {
         return Ok(plan);
     }
 
-    plan.change(Phase::Stage, path, Some(retained), None);
+    plan.changes.extend(plan_seal(view, id, &[])?.changes);
+    plan.change(Phase::Stage, path, retained, None);
     Ok(plan)
 }

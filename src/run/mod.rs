@@ -14,6 +14,7 @@ pub mod publication_progress;
 pub mod publish;
 pub mod request;
 pub mod restore;
+pub mod sealing;
 pub mod start;
 pub mod state;
 pub mod status;

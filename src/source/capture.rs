@@ -11,6 +11,7 @@ use crate::diagnostic::wording::quote_for_message;
 use crate::io::disk;
 use crate::model::declared_source::DeclaredOriginal;
 use crate::model::digest::{Digest, Hasher};
+use crate::model::file::File;
 use crate::syntax::paths;
 
 /// How much of a source file is looked at in one go.
@@ -26,6 +27,8 @@ pub struct Capture {
     /// Set if another version of the extractor made this text from the right original, and it is
     /// not the frozen text. It says so in words. What such a text lacks is skipped, not false.
     pub other_text: Option<String>,
+    /// Its text comes from a seal.
+    pub is_sealed: bool,
     storage: Storage,
 }
 
@@ -50,6 +53,7 @@ impl Capture {
             digest,
             size,
             other_text: None,
+            is_sealed: false,
             storage: Storage::File(path.to_owned()),
         })
     }
@@ -61,7 +65,20 @@ impl Capture {
             digest: Digest::of(bytes),
             size: bytes.len() as u64,
             other_text: None,
+            is_sealed: false,
             storage: Storage::Memory(bytes.into()),
+        }
+    }
+
+    /// The text that a seal keeps in `file`.
+    pub fn of_sealed(name: &str, file: &File) -> Self {
+        Self {
+            name: name.to_owned(),
+            digest: file.digest(),
+            size: file.bytes().len() as u64,
+            other_text: None,
+            is_sealed: true,
+            storage: Storage::Memory(file.bytes().into()),
         }
     }
 

@@ -12,11 +12,13 @@ use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::{listed, quote_for_message};
 use crate::io::git::{Commit, Kind};
+use crate::model::declared_source::DeclaredSource;
 use crate::syntax::identity::Identity;
 use crate::syntax::paths;
 use crate::syntax::revision::is_commit_id;
 
 /// A source at one revision.
+#[derive(Clone)]
 pub struct FrozenSource {
     /// Where a further source stands in its run's tree. `None` for the first source.
     pub name: Option<String>,
@@ -29,6 +31,7 @@ pub struct FrozenSource {
     path_index: OnceCell<PathIndex>,
 }
 
+#[derive(Clone)]
 enum Content {
     Commit(Box<Commit>),
     Capture(Capture),
@@ -74,6 +77,43 @@ impl FrozenSource {
 
     pub fn is_at_hand(&self) -> bool {
         !matches!(self.content, Content::OutOfReach { .. })
+    }
+
+    /// The commit, if the source is one and is at hand.
+    pub(super) fn commit(&self) -> Option<&Commit> {
+        match &self.content {
+            Content::Commit(commit) => Some(commit),
+            _ => None,
+        }
+    }
+
+    /// Whether it is read from a seal, which has only the cited files of a commit, and no history.
+    pub fn is_sealed(&self) -> bool {
+        match &self.content {
+            Content::Commit(commit) => commit.is_sealed(),
+            Content::Capture(capture) => capture.is_sealed,
+            Content::OutOfReach { .. } => false,
+        }
+    }
+
+    /// Whether this is the very source that a publication declares, as anybody can check.
+    pub fn is_exactly(&self, declared: &DeclaredSource) -> bool {
+        match (&self.content, declared.capture()) {
+            (Content::Commit(_), None) => true,
+            (Content::Capture(capture), Some(declared)) => declared.sha256 == Some(capture.digest),
+            _ => false,
+        }
+    }
+
+    /// Fails if a commit names a file at `path`, but its bytes are not here.
+    pub fn expect_bytes(&self, path: &str) -> Outcome<()> {
+        if let Content::Commit(commit) = &self.content
+            && let Some(entry) = commit.entry(path)?
+            && entry.kind == Kind::File
+        {
+            commit.expect_bytes(&entry, &self.path_in_tree(path))?;
+        }
+        Ok(())
     }
 
     /// The name of its file, if the source is a single file and no repository.

@@ -17,7 +17,6 @@ mod worktrees;
 pub use self::commit::{Commit, Entry, Kind};
 pub use self::ignore::{IgnoreRule, IgnoreRules};
 pub use self::index::Tracked;
-pub use self::pack::PackWriter;
 pub use self::repository::Repository;
 pub use self::snapshot::{Found, Snapshot};
 pub use self::status::Filters;

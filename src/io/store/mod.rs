@@ -5,8 +5,10 @@ mod calls;
 mod durable;
 #[cfg(test)]
 pub mod faults;
+mod folder;
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use self::durable::{TEMPORARY_PREFIX, TEMPORARY_SUFFIX, Write};
 use super::disk;
@@ -85,6 +87,11 @@ impl Store {
 
         self.apply(root, &Plan::writing(before, File::new(path, bytes)))?;
         Ok(())
+    }
+
+    /// Makes `folder` with `files` in it, all at once, so that a kill leaves no part of it there.
+    pub fn create_folder(&self, root: &Path, folder: &str, files: &[Rc<File>]) -> Outcome<()> {
+        folder::create(root, folder, files)
     }
 
     /// Removes one of the tool's own records, if it is there.

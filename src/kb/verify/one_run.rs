@@ -38,6 +38,9 @@ impl Verification {
             verified
                 .findings
                 .add(ignored::in_publication(&view, review, id));
+
+            let seal = verified.findings.ok_or_record(run.seal(&view)).flatten();
+            verification.summary.sealed = usize::from(seal.is_some());
         }
 
         verification.add(id, verified);

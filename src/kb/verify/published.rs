@@ -6,6 +6,7 @@ use super::shared::Shared;
 use crate::check::content::{self, Placed};
 use crate::check::evidence::proof::Proof;
 use crate::check::publication::{Review, ReviewsByRun};
+use crate::check::seal;
 use crate::check::ties::{self, REPORT_LABEL, REVIEW_LABEL, STATE_LABEL};
 use crate::check::types::Types;
 use crate::diagnostic::code::Code;
@@ -14,9 +15,11 @@ use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::quote_for_message;
 use crate::io::view::View;
 use crate::kb::supply::Published;
+use crate::model::declared_source::DeclaredSource;
 use crate::model::file::File;
 use crate::model::layout::{DocumentKind, ReviewPath, STATE};
 use crate::run::verify::Verified;
+use crate::source::seal::read::Seal;
 use crate::source::tree::SourceTree;
 
 /// The finding for a path that was named as a review, and holds none.
@@ -34,6 +37,9 @@ pub fn not_generated(path: &ReviewPath) -> Finding {
 pub struct Examined {
     pub verified: Verified,
     pub tree: SourceTree,
+    /// What the publication says of each source in the tree.
+    pub declared: Vec<DeclaredSource>,
+    pub seal: Option<Seal>,
     /// The citations of the result, then those of the review.
     pub proofs: Vec<(DocumentKind, Vec<Proof>)>,
 }
@@ -74,11 +80,20 @@ pub fn examine(
     }
     documents.extend(placed(&shared.types, DocumentKind::Review, file));
 
-    let tree = shared
+    let published = Published::Review(&review);
+    let supplied = shared
         .sources
-        .tree(view, Published::Review(&review), &mut findings);
-    let checked = content::check(view, &review.run, &documents, &tree);
+        .supply(view, published, shared.baseline, &mut findings);
+
+    let mut checked = content::check(view, &review.run, &documents, &supplied.tree);
     let tally = checked.tally();
+    if let Some(seal) = &supplied.seal {
+        for (placed, (_, proofs)) in documents.iter().zip(&checked.proofs) {
+            let lacking = seal::lacking(&seal.tree, &placed.document, proofs);
+            checked.evidence.add(lacking);
+        }
+        checked.evidence = seal::blame_publication(checked.evidence);
+    }
 
     let is_new = shared
         .baseline
@@ -86,7 +101,9 @@ pub fn examine(
     findings.add(as_published(checked.form, checked.evidence, is_new));
     Examined {
         verified: Verified { findings, tally },
-        tree,
+        tree: supplied.tree,
+        declared: supplied.declared,
+        seal: supplied.seal,
         proofs: checked.proofs,
     }
 }

@@ -27,6 +27,8 @@ pub struct Subject {
 pub struct Summary {
     pub reviews: usize,
     pub runs: usize,
+    /// Reviews whose seal is whole.
+    pub sealed: usize,
     /// Over a whole knowledge base, quotes are counted in the published files only, which every
     /// checkout has alike.
     pub quotes_checked: usize,

@@ -36,6 +36,7 @@ pub struct Options {
 struct CheckedReview {
     /// `None` if the review is too damaged to name its run.
     run: Option<RunId>,
+    is_sealed: bool,
     verified: Verified,
 }
 
@@ -43,6 +44,7 @@ impl CheckedReview {
     fn without_run(findings: Findings) -> Self {
         Self {
             run: None,
+            is_sealed: false,
             verified: findings.into(),
         }
     }
@@ -121,6 +123,7 @@ impl Verification {
 
             reviewed_runs.extend(checked.run);
             self.summary.reviews += 1;
+            self.summary.sealed += usize::from(checked.is_sealed);
             self.add(path, checked.verified);
         }
         reviewed_runs
@@ -158,11 +161,16 @@ fn check_review(
     }
 
     let run = publication::run_of(&file);
-    let mut verified = published::check(&view, shared, path, &file);
+    let examined = published::examine(&view, shared, path, &file);
+    let mut verified = examined.verified;
     if let Some(run) = &run {
         verified
             .findings
             .add(ignored::in_publication(&view, path, run));
     }
-    Some(CheckedReview { run, verified })
+    Some(CheckedReview {
+        run,
+        is_sealed: examined.seal.is_some(),
+        verified,
+    })
 }

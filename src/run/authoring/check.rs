@@ -7,8 +7,9 @@ use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::view::View;
 use crate::model::layout::{DocumentKind, ReviewPath};
 use crate::model::run_id::RunId;
+use crate::model::run_state::Status;
 use crate::run::publication_progress;
-use crate::run::publish::check_documents;
+use crate::run::publish::{check_digests_published, check_documents};
 use crate::run::state::Run;
 
 /// Checks one document, or all that are written so far, exactly as `publish` will. Returns which
@@ -33,7 +34,10 @@ pub fn check(
         Some(kind) => vec![kind],
         None => written_so_far(&view, &chain),
     };
-    let (findings, _) = check_documents(&view, &run, &chain, &kinds, &settings.types);
+    let (mut findings, _) = check_documents(&view, &run, &chain, &kinds, &settings.types);
+    if kinds.contains(&DocumentKind::Result) && run.state.status == Status::Running {
+        findings.add(check_digests_published(&run.state, &chain, settings.seal));
+    }
     Ok((kinds, findings))
 }
 

@@ -5,10 +5,12 @@ mod documents;
 mod flags;
 mod gates;
 mod publisher;
+mod seal;
 
 pub use self::documents::check_documents;
 use self::flags::recorded_or_given;
 use self::publisher::Publisher;
+pub use self::seal::check_digests_published;
 use super::publication_progress::PublicationProgress;
 use super::state::Run;
 use super::step::{self, Step};
@@ -28,6 +30,8 @@ pub struct Options {
     pub candidate: Option<String>,
     pub review: Option<ReviewPath>,
     pub expect: Option<Expected>,
+    /// Paths in the source whose secrets are harmless, so that they may be sealed.
+    pub allowed_secrets: Vec<String>,
 }
 
 /// Plans the publication of `run`. `gates` receives their evaluation, even if it is refused.
@@ -67,6 +71,7 @@ pub fn plan(
         run,
         settings: &settings,
         candidate: &candidate,
+        allowed_secrets: &options.allowed_secrets,
         findings,
     };
 

@@ -4,6 +4,7 @@ use super::destination::{expect_retainable, expected_incumbent};
 use super::documents::{Evidence, check_documents, public_changes};
 use super::flags::recorded_or_given;
 use super::gates;
+use super::seal::{self, SealOptions};
 use crate::check::chain::Chain;
 use crate::check::gates::evaluation::{Evaluation, Truth};
 use crate::check::settings::Settings;
@@ -25,6 +26,7 @@ pub struct Publisher<'a> {
     pub settings: &'a Settings,
     /// The path of the review to publish.
     pub candidate: &'a str,
+    pub allowed_secrets: &'a [String],
     pub findings: Findings,
 }
 
@@ -59,6 +61,9 @@ impl Publisher<'_> {
             let retainable = expect_retainable(view, &state.id, &result);
             self.findings.ok_or_record(retainable);
         }
+        let sealing = self.settings.seal;
+        self.findings
+            .add(seal::check_digests_published(&state, &chain, sealing));
         *gates = self.evaluate_gates(&state, &chain, &evidence);
 
         // A run without a destination has a finding that says so.
@@ -67,12 +72,19 @@ impl Publisher<'_> {
         };
         self.findings = self.findings.deny_warnings()?;
 
-        let plan = plan_recovery_copies(view, &state.id, incumbent)?;
-        self.completing(&state, &chain, review, &evidence, plan)
+        let options = SealOptions {
+            sealing,
+            allowed_secrets: self.allowed_secrets,
+        };
+        let seal = seal::plan(view, &state, &chain, &evidence, options, &mut self.findings)?;
+
+        let mut plan = plan_recovery_copies(view, &state.id, incumbent)?;
+        plan.changes.extend(seal.changes);
+        self.completing(&state, &chain, review, plan)
     }
 
     /// Finishes after an interruption. The review is already public, so the incumbent and the gates
-    /// have had their say.
+    /// have had their say, and any seal is whole.
     pub fn finishing(mut self, mut state: RunState, review: &ReviewPath) -> Outcome<Step> {
         let view = self.view;
 
@@ -98,13 +110,13 @@ impl Publisher<'_> {
         };
         let chain = Chain::new(view, &state, Some(review), review_bytes_at);
 
-        let evidence = self.check(&chain);
+        self.check(&chain);
         for path in [review.as_str(), &state.id.retained()] {
             self.findings.ok_or_record(view.refuse_symlinks(path));
         }
         self.findings = self.findings.deny_warnings()?;
 
-        self.completing(&state, &chain, review, &evidence, Plan::default())
+        self.completing(&state, &chain, review, Plan::default())
     }
 
     fn check(&mut self, chain: &Chain<'_>) -> Evidence {
@@ -134,20 +146,20 @@ impl Publisher<'_> {
         evaluation
     }
 
-    /// The step of a publication that has passed every check: `copies`, the public writes, and then
-    /// the run state. [`Step::advancing`] puts them in the order of their phases.
+    /// The step of a publication that has passed every check: the recovery copies, the public
+    /// writes, and then the run state.
+    /// [`Step::advancing`] puts them in the order of their phases.
     fn completing(
         self,
         state: &RunState,
         chain: &Chain<'_>,
         review: &ReviewPath,
-        _evidence: &Evidence,
-        copies: Plan,
+        copies_and_seal: Plan,
     ) -> Outcome<Step> {
         let mut plan = step::plan_temp_cleanup(self.view, &state.id)?;
-        plan.changes.extend(copies.changes);
         let public = public_changes(self.view, chain, &state.id, Some(review));
         plan.changes.extend(public.changes);
+        plan.changes.extend(copies_and_seal.changes);
 
         let mut complete = state.clone();
         complete.destination = Some(review.clone());

@@ -1,5 +1,6 @@
 //! A run state together with its file.
 
+use std::cell::LazyCell;
 use std::rc::Rc;
 
 use super::{lines, read};
@@ -12,6 +13,7 @@ use crate::model::layout;
 use crate::model::run_id::RunId;
 use crate::model::run_state::{RunState, SourceRecord, Status};
 use crate::source::open;
+use crate::source::seal::read::Seal;
 use crate::source::tree::SourceTree;
 use crate::syntax::document::Document;
 
@@ -56,15 +58,38 @@ impl Run {
         Err(finding.at(&file.path).into())
     }
 
-    /// Opens the run's sources. One that cannot be opened is in the tree as out of reach, and the
-    /// reason goes into `findings`.
+    /// Opens the run's sources. For one that cannot be opened, the seal of a run that has published
+    /// stands in. Otherwise it is in the tree as out of reach, and the reason goes into `findings`.
     pub fn source_tree(&self, base: &KnowledgeBase, findings: &mut Findings) -> SourceTree {
+        let seal = LazyCell::new(|| self.seal(&base.view()).unwrap_or_default());
+
         open::tree_of(&self.state, |name, record| {
-            open::recorded(base, record).unwrap_or_else(|reasons| {
-                findings.add(reasons.map(|reason| self.at_source(name, reason)));
-                open::unopened(record)
-            })
+            let reasons = match open::recorded(base, record) {
+                Ok(source) => return source,
+                Err(reasons) => reasons,
+            };
+            if let Some(sealed) = seal.as_ref().and_then(|seal| seal.source(name)) {
+                return sealed.clone();
+            }
+
+            findings.add(reasons.map(|reason| self.at_source(name, reason)));
+            open::unopened(record)
         })
+    }
+
+    /// The seal of the run's publication, if it has published and there is one.
+    pub fn seal(&self, view: &View<'_>) -> Outcome<Option<Seal>> {
+        let state = &self.state;
+        let (Status::Complete { result, .. }, Some(_)) = (&state.status, state.status.review())
+        else {
+            return Ok(None);
+        };
+
+        let seal = Seal::open(view, &state.id, &state.declared_sources())?;
+        if let Some(seal) = &seal {
+            seal.expect_result(*result)?;
+        }
+        Ok(seal)
     }
 
     /// Places a finding where the source of this name is recorded. The first has no name.

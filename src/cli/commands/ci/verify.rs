@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use serde::Serialize;
 
 use crate::cli::context::Context;
@@ -13,6 +13,7 @@ use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::counted;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::kb::baseline::Baseline;
+use crate::kb::supply::Required;
 use crate::kb::verify::{Options, Shard, Summary, Verification};
 use crate::run::arguments;
 
@@ -45,9 +46,16 @@ pub struct Verify {
     #[command(flatten)]
     supply: SupplyOptions,
 
-    /// Fail if any review's source is not at hand
-    #[arg(long)]
-    require_sources: bool,
+    /// Fail if any review's source is not at hand. With =changed, ask only for the Git sources of
+    /// the reviews that are new since --since
+    #[arg(
+        long,
+        value_name = "WHICH",
+        value_enum,
+        requires_if("changed", "since")
+    )]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    require_sources: Option<Which>,
 
     /// Fail on warnings too
     #[arg(long)]
@@ -64,6 +72,13 @@ pub struct Verify {
     /// How to print the findings
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
+}
+
+/// The reviews whose sources are required.
+#[derive(Clone, Copy, ValueEnum)]
+enum Which {
+    All,
+    Changed,
 }
 
 impl Verify {
@@ -137,7 +152,11 @@ impl Verify {
         };
 
         let mut sources = self.supply.sources(context, &base)?;
-        sources.required = self.require_sources;
+        sources.required = match self.require_sources {
+            None => Required::None,
+            Some(Which::Changed) => Required::Changed,
+            Some(Which::All) => Required::All,
+        };
         sources.ignore_runs = options.published_only;
 
         let verification = Verification::of_base(&base, &options, &sources)?;
@@ -194,6 +213,9 @@ impl Answer for Totals {
         }
         text += ".\n";
 
+        if summary.sealed > 0 {
+            text += &format!("Sealed: {}.\n", counted(summary.sealed, "review"));
+        }
         if summary.runs_skipped > 0 {
             let runs = counted(summary.runs_skipped, "local run");
             text += &format!("Also skipped: {runs}.\n");

@@ -1,0 +1,10 @@
+//! Finds the sources of a publication, which names them but does not say where they are.
+
+mod given;
+mod options;
+mod published;
+mod search;
+mod upstream;
+
+pub use self::options::{Reach, Required, SourceSupply};
+pub use self::published::Published;

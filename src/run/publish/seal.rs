@@ -1,0 +1,72 @@
+//! The seal as a part of publication's plan.
+
+use super::documents::Evidence;
+use crate::check::chain::Chain;
+use crate::check::frozen_sources;
+use crate::check::settings::Sealing;
+use crate::diagnostic::finding::{Findings, Outcome};
+use crate::io::view::View;
+use crate::model::layout::DocumentKind;
+use crate::model::plan::Plan;
+use crate::model::run_state::RunState;
+use crate::model::seal_manifest::Manifest;
+use crate::run::sealing::{Sealer, plan_seal};
+
+/// What a publication is to keep of its sources.
+#[derive(Clone, Copy)]
+pub struct SealOptions<'a> {
+    pub sealing: Sealing,
+    /// Paths in the tree whose secrets have been declared harmless.
+    pub allowed_secrets: &'a [String],
+}
+
+/// Plans the seal of documents that have passed every check. Notes on it go into `notes`.
+pub fn plan(
+    view: &View<'_>,
+    run: &RunState,
+    chain: &Chain<'_>,
+    evidence: &Evidence,
+    options: SealOptions<'_>,
+    notes: &mut Findings,
+) -> Outcome<Plan> {
+    if options.sealing == Sealing::Off {
+        return plan_seal(view, &run.id, &[]);
+    }
+
+    let result = chain.require(DocumentKind::Result)?;
+    let review = chain.require(DocumentKind::Review)?;
+    let manifest = Manifest::new(run.id.as_str(), review.digest(), result.digest());
+
+    let sources = run.declared_sources();
+    let wanted: Vec<_> = sources
+        .iter()
+        .enumerate()
+        .filter(|(_, source)| options.sealing.covers(source))
+        .collect();
+
+    let sealer = Sealer {
+        run: &run.id,
+        tree: &evidence.tree,
+        proofs: &evidence.checked.proofs,
+        allowed_secrets: options.allowed_secrets,
+    };
+    let seal = sealer.add(manifest, &wanted)?;
+
+    notes.add(seal.notes);
+    plan_seal(view, &run.id, &seal.files)
+}
+
+/// A capture's text is sealed only under a digest that the result publishes.
+pub fn check_digests_published(run: &RunState, chain: &Chain<'_>, sealing: Sealing) -> Findings {
+    let sources = run.declared_sources();
+    let seals_capture = sources
+        .iter()
+        .any(|source| !source.is_git() && sealing.covers(source));
+
+    match chain.document(DocumentKind::Result) {
+        Some(result) if seals_capture && chain.unpublished().is_none() => {
+            frozen_sources::require(&result, run).into()
+        }
+        _ => Findings::default(),
+    }
+}

@@ -1,0 +1,183 @@
+//! What a seal keeps of one source: a pack of its commit, or a capture's text.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::secrets;
+use crate::diagnostic::wording::{printable, quote_for_message, shell_word};
+use crate::io::git::{Commit, Entry, Kind};
+use crate::model::layout::MAX_SEAL_FILE;
+use crate::source::frozen::FrozenSource;
+use crate::syntax::paths;
+
+/// The file that stands for one source in a seal.
+pub struct Contents {
+    pub bytes: Vec<u8>,
+    /// How many of those bytes each of the source's files takes, by its path in the tree.
+    pub shares: Vec<(String, usize)>,
+}
+
+/// Copies what has to be kept of `source`, of which the publication cites the paths `cited`.
+/// A file that holds a secret is refused, unless its path in the tree is among `allowed`.
+pub fn of(
+    source: &FrozenSource,
+    cited: &BTreeSet<String>,
+    allowed: &[String],
+) -> Outcome<Contents> {
+    let contents = match source.commit() {
+        Some(commit) => of_commit(source, commit, cited, allowed)?,
+        None => of_capture(source, allowed)?,
+    };
+
+    expect_within_limit(source, contents.bytes.len() as u64)?;
+    Ok(contents)
+}
+
+fn of_commit(
+    source: &FrozenSource,
+    commit: &Commit,
+    cited: &BTreeSet<String>,
+    allowed: &[String],
+) -> Outcome<Contents> {
+    let mut pack = commit.start_pack()?;
+    let mut shares = Vec::new();
+    let mut findings = Findings::default();
+
+    for (path, file) in kept_files(commit, cited)? {
+        let path = source.path_in_tree(&path);
+        let bytes = commit.read(&file, &path)?;
+
+        findings.add(secret_in(&path, &bytes, allowed));
+        shares.push((path, pack.add_blob(file.id, &bytes)?));
+    }
+    findings.into_result()?;
+
+    let bytes = pack.finish()?;
+    Ok(Contents { bytes, shares })
+}
+
+/// The cited files, and the licences at the top. A cited folder needs only its tree.
+fn kept_files(commit: &Commit, cited: &BTreeSet<String>) -> Outcome<BTreeMap<String, Entry>> {
+    let mut kept = BTreeMap::new();
+    for path in cited {
+        if let Some(entry) = commit.entry(path)? {
+            kept.insert(path.clone(), entry);
+        }
+    }
+
+    for entry in commit.files("", str::is_empty)? {
+        if is_licence(&entry.name) {
+            kept.insert(entry.name.clone(), entry);
+        }
+    }
+
+    kept.retain(|_, entry| entry.kind == Kind::File);
+    Ok(kept)
+}
+
+/// Whether a file of this name states the terms of copying, as `LICENSE-MIT` and `COPYING.md` do,
+/// and `license_check.py` does not.
+fn is_licence(name: &str) -> bool {
+    const WORDS: [&str; 8] = [
+        "license",
+        "licence",
+        "licenses",
+        "licences",
+        "unlicense",
+        "copying",
+        "copyright",
+        "notice",
+    ];
+    const PROSE: [&str; 7] = ["md", "markdown", "txt", "rst", "adoc", "org", "html"];
+
+    let lower_case = name.to_ascii_lowercase();
+    let mut words = lower_case.split(['-', '_', '.', ' ']);
+    let has_word = words.any(|word| WORDS.contains(&word));
+
+    // The ending of `COPYING.LESSER` or `LICENSE-2.0` is part of the name, and no type of file.
+    let file_type = paths::extension(name).filter(|ending| ending.starts_with(char::is_lowercase));
+    has_word && file_type.is_none_or(|ending| PROSE.contains(&ending))
+}
+
+fn of_capture(source: &FrozenSource, allowed: &[String]) -> Outcome<Contents> {
+    let name = source.only_file().unwrap_or_default();
+    let file = source.file(name)?;
+    expect_within_limit(source, file.size())?;
+
+    let path = source.path_in_tree(name);
+    let bytes = file.to_bytes()?.into_owned();
+    if let Some(secret) = secret_in(&path, &bytes, allowed) {
+        return Err(secret.into());
+    }
+
+    let shares = vec![(path, bytes.len())];
+    Ok(Contents { bytes, shares })
+}
+
+/// Says where the first secret in a file is, and never what it is.
+fn secret_in(path: &str, bytes: &[u8], allowed: &[String]) -> Option<Finding> {
+    if allowed.iter().any(|other| paths::join("", other) == path) {
+        return None;
+    }
+    let secret = secrets::find(bytes).next()?;
+
+    let line = memchr::memchr_iter(b'\n', &bytes[..secret.span.start]).count() + 1;
+    let message = format!(
+        "line {line} of {} holds {}, and a seal would publish the whole file",
+        quote_for_message(path),
+        secret.kind
+    );
+    let help = format!(
+        "cite another file; or, if it is known to be harmless, add: --allow-secret {}",
+        shell_word(&printable(path))
+    );
+    Some(Finding::new(Code::SealSecret, message, help))
+}
+
+fn expect_within_limit(source: &FrozenSource, size: u64) -> Outcome<()> {
+    if size <= MAX_SEAL_FILE {
+        return Ok(());
+    }
+
+    let message = format!(
+        "the seal of {} would be past the limit of {} MiB",
+        quote_for_message(source.identity.as_str()),
+        MAX_SEAL_FILE >> 20
+    );
+    let help = "cite smaller files, or publish with a lower `seal` in aas.yaml";
+    Err(Finding::new(Code::LimitExceeded, message, help).into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_licence_is_told_from_code_about_licences() {
+        let licences = [
+            "LICENSE",
+            "license.txt",
+            "Licence.md",
+            "LICENSE-APACHE",
+            "MIT-LICENSE",
+            "LICENSE-2.0",
+            "COPYING.LESSER",
+            "UNLICENSE",
+            "NOTICE",
+        ];
+        for name in licences {
+            assert!(is_licence(name), "{name}");
+        }
+
+        for name in [
+            "license_check.py",
+            "licenses.json",
+            "notice.js",
+            "licensed",
+            "README.md",
+        ] {
+            assert!(!is_licence(name), "{name}");
+        }
+    }
+}
