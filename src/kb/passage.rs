@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use crate::check::evidence::proof::{Proof, Verdict};
+use crate::check::evidence::proof::{Cited, Proof, Verdict};
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::text::Span;
 use crate::source::file::SourceFile;
-use crate::source::lines::each_line;
+use crate::source::lines::{FORM_FEED, each_line};
 use crate::source::tree::SourceTree;
-use crate::syntax::place::{LineRange, merged};
+use crate::syntax::place::{LineRange, Place, Section, merged};
 
 /// How much of a file a passage shows.
 #[derive(Clone, Copy)]
@@ -24,6 +24,8 @@ pub struct Framing {
 /// What one citation points at. It has no lines if the citation names none, or is not proved.
 #[derive(Clone, Default, Debug)]
 pub struct Passage {
+    /// All the lines that it cites, or on which a quote really stands.
+    pub cited: Vec<LineRange>,
     /// In order. The numbers jump where several ranges are cited.
     pub lines: Vec<PassageLine>,
     /// How many cited lines follow the last that is shown.
@@ -42,21 +44,25 @@ pub struct PassageLine {
     pub marked: Span,
 }
 
-/// The passage of each proof, in their order. Each cited file is read once.
+/// The passage of each proof, in their order. Each cited file or cell is opened once.
 pub fn of_tree(tree: &SourceTree, proofs: &[&Proof], framing: Framing) -> Outcome<Vec<Passage>> {
-    let mut by_file: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+    let mut by_text: BTreeMap<(&str, Option<u64>), Vec<usize>> = BTreeMap::new();
     for (index, proof) in proofs.iter().enumerate() {
-        if let Some(cited) = &proof.cited
-            && !proved_lines(proof).is_empty()
+        if let Some(Cited { place, .. }) = &proof.cited
+            && has_passage(proof)
         {
-            by_file.entry(&cited.place.path).or_default().push(index);
+            let text = (place.path.as_str(), place.cell());
+            by_text.entry(text).or_default().push(index);
         }
     }
 
     let mut passages = vec![Passage::default(); proofs.len()];
-    for (path, indices) in by_file {
+    for ((path, cell), indices) in by_text {
+        let mut place = Place::whole(path);
+        place.section = cell.map(Section::Cell);
+
         let citing: Vec<&Proof> = indices.iter().map(|index| proofs[*index]).collect();
-        let found = of_file(&tree.file(path)?, &citing, framing)?;
+        let found = of_file(&tree.text(&place)?, &citing, framing)?;
         for (index, passage) in indices.into_iter().zip(found) {
             passages[index] = passage;
         }
@@ -64,28 +70,105 @@ pub fn of_tree(tree: &SourceTree, proofs: &[&Proof], framing: Framing) -> Outcom
     Ok(passages)
 }
 
-/// The passage of each proof, in their order. They all cite `file`, which is read once.
+/// The passage of each proof, in their order. They all cite `file`, which may be a cell's text.
 pub fn of_file(
     file: &SourceFile<'_>,
     proofs: &[&Proof],
     framing: Framing,
 ) -> Outcome<Vec<Passage>> {
-    let frames: Vec<Frame<'_>> = proofs
-        .iter()
-        .map(|proof| Frame::of(proof, framing))
-        .collect();
+    let mut extent = None;
+    let mut frames = Vec::new();
+    for proof in proofs {
+        let cited = proved_lines(proof, file, &mut extent)?;
+        frames.push(Frame::of(proof, cited, framing));
+    }
+
     let needed: Vec<LineRange> = frames.iter().flat_map(Frame::needed_lines).collect();
     let lines = read_lines(file, &merged(&needed))?;
-
-    Ok(frames.iter().map(|frame| frame.fill(&lines)).collect())
+    Ok(frames.into_iter().map(|frame| frame.fill(&lines)).collect())
 }
 
-/// The lines that a proof vouches for: where a quote really is, and otherwise those cited.
-pub fn proved_lines(proof: &Proof) -> Vec<LineRange> {
-    match (proof.found, &proof.cited) {
-        (Some(found), _) => vec![found],
-        (None, Some(cited)) if proof.verdict == Verdict::Proved => merged(&cited.place.lines),
-        _ => Vec::new(),
+fn has_passage(proof: &Proof) -> bool {
+    let names_a_part = proof
+        .cited
+        .as_ref()
+        .is_some_and(|cited| cited.place.is_partial());
+    proof.found.is_some() || (proof.verdict == Verdict::Proved && names_a_part)
+}
+
+/// The lines that a proof vouches for: where a quote really is, and otherwise those cited. The
+/// file is measured, once, only for a citation that does not say where it ends.
+fn proved_lines(
+    proof: &Proof,
+    file: &SourceFile<'_>,
+    extent: &mut Option<Extent>,
+) -> Outcome<Vec<LineRange>> {
+    let place = match (proof.found, &proof.cited) {
+        (Some(found), _) => return Ok(vec![found]),
+        (None, Some(cited)) if has_passage(proof) => &cited.place,
+        _ => return Ok(Vec::new()),
+    };
+
+    let lines = merged(&place.lines);
+    if lines
+        .last()
+        .is_some_and(|range| range.last != LineRange::OPEN)
+    {
+        return Ok(lines);
+    }
+
+    let extent = match extent {
+        Some(extent) => extent,
+        None => extent.insert(Extent::of(file)?),
+    };
+    Ok(extent.resolve(lines, place.page()))
+}
+
+/// Where a file and each of its pages end.
+struct Extent {
+    line_count: u64,
+    /// The lines with text of each page that has some.
+    pages: BTreeMap<u64, LineRange>,
+}
+
+impl Extent {
+    fn of(file: &SourceFile<'_>) -> Outcome<Self> {
+        let mut pages: BTreeMap<u64, LineRange> = BTreeMap::new();
+        let mut page = 1;
+
+        let line_count = each_line(file, |number, line| {
+            for (index, piece) in line.split(|byte| *byte == FORM_FEED).enumerate() {
+                page += u64::from(index > 0);
+                if !piece.trim_ascii().is_empty() {
+                    let first = pages.get(&page).map_or(number, |lines| lines.first);
+                    pages.insert(
+                        page,
+                        LineRange {
+                            first,
+                            last: number,
+                        },
+                    );
+                }
+            }
+        })?;
+        Ok(Self { line_count, pages })
+    }
+
+    /// `lines` with their ends, or else the lines of `page`, or else all.
+    fn resolve(&self, mut lines: Vec<LineRange>, page: Option<u64>) -> Vec<LineRange> {
+        if lines.is_empty() {
+            lines.extend(match page {
+                Some(page) => self.pages.get(&page).copied(),
+                None => Some(LineRange {
+                    first: 1,
+                    last: LineRange::OPEN,
+                }),
+            });
+        }
+
+        lines.retain(|range| range.fits(self.line_count));
+        let closed = lines.iter().map(|range| range.closed(self.line_count));
+        closed.collect()
     }
 }
 
@@ -110,32 +193,34 @@ fn read_lines(file: &SourceFile<'_>, mut ranges: &[LineRange]) -> Outcome<Lines>
 struct Frame<'a> {
     proof: &'a Proof,
     framing: Framing,
-    /// The cited lines, as far as they fit.
     cited: Vec<LineRange>,
+    /// As many of the cited lines as there is room for.
+    fitting: Vec<LineRange>,
     lines_left_out: u64,
 }
 
 impl<'a> Frame<'a> {
-    fn of(proof: &'a Proof, framing: Framing) -> Self {
-        let mut cited = Vec::new();
+    fn of(proof: &'a Proof, cited: Vec<LineRange>, framing: Framing) -> Self {
+        let mut fitting = Vec::new();
         let mut room = framing.most_lines;
         let mut lines_left_out = 0;
 
-        for LineRange { first, last } in proved_lines(proof) {
+        for &LineRange { first, last } in &cited {
             let length = last - first + 1;
-            let fitting = length.min(room);
-            if fitting > 0 {
-                let last = first + fitting - 1;
-                cited.push(LineRange { first, last });
+            let taken = length.min(room);
+            if taken > 0 {
+                let last = first + taken - 1;
+                fitting.push(LineRange { first, last });
             }
-            room -= fitting;
-            lines_left_out += length - fitting;
+            room -= taken;
+            lines_left_out += length - taken;
         }
 
         Self {
             proof,
             framing,
             cited,
+            fitting,
             lines_left_out,
         }
     }
@@ -146,11 +231,11 @@ impl<'a> Frame<'a> {
             first: range.first.saturating_sub(self.framing.context).max(1),
             last: range.last.saturating_add(self.framing.context),
         };
-        let mut shown = merged(&self.cited.iter().map(widen).collect::<Vec<_>>());
+        let mut shown = merged(&self.fitting.iter().map(widen).collect::<Vec<_>>());
 
         if self.lines_left_out > 0
             && let Some(shown) = shown.last_mut()
-            && let Some(cited) = self.cited.last()
+            && let Some(cited) = self.fitting.last()
         {
             shown.last = cited.last;
         }
@@ -164,9 +249,10 @@ impl<'a> Frame<'a> {
         needed
     }
 
-    fn fill(&self, lines: &Lines) -> Passage {
+    fn fill(self, lines: &Lines) -> Passage {
         let marks = self.marks(lines).unwrap_or_default();
         let mut passage = Passage {
+            cited: self.cited.clone(),
             lines: Vec::new(),
             lines_left_out: self.lines_left_out,
         };
@@ -179,7 +265,7 @@ impl<'a> Frame<'a> {
                 passage.lines.push(PassageLine {
                     number,
                     text,
-                    is_cited: self.cited.iter().any(holds_line),
+                    is_cited: self.fitting.iter().any(holds_line),
                     marked,
                 });
             }

@@ -1,12 +1,17 @@
 //! A source file as numbered lines. Only `\n` ends a line, as on a forge.
 
-use memchr::{memchr_iter, memrchr};
+use std::borrow::Cow;
 
+use memchr::{memchr_iter, memrchr, memrchr_iter};
+
+use super::capture::CHUNK;
 use super::file::SourceFile;
 use crate::diagnostic::finding::Outcome;
 
+/// What parts the pages of a PDF's text. Anywhere else it is white space.
+pub const FORM_FEED: u8 = 0x0c;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
-/// A longer line of a streamed file comes in pieces, each with the same number.
+/// A longer line comes in pieces, each with the same number.
 const LONGEST_LINE: usize = 16 << 20;
 
 /// Some whole lines of a file, with their endings.
@@ -31,6 +36,40 @@ impl<'a> Block<'a> {
         });
         (self.first..).zip(lines)
     }
+
+    /// Its last `count` lines, or all if it has no more.
+    pub fn last_lines(self, count: usize) -> Self {
+        let Some(further) = count.checked_sub(1) else {
+            return Self { bytes: &[], ..self };
+        };
+
+        let unended = self.bytes.strip_suffix(b"\n").unwrap_or(self.bytes);
+        let newline_before = memrchr_iter(b'\n', unended).nth(further);
+        let (dropped, bytes) = self.bytes.split_at(newline_before.map_or(0, |at| at + 1));
+        Self {
+            first: self.first + count_line_breaks(dropped),
+            bytes,
+        }
+    }
+}
+
+fn count_line_breaks(bytes: &[u8]) -> u64 {
+    memchr_iter(b'\n', bytes).count() as u64
+}
+
+/// How many pages end in `bytes`.
+pub fn count_page_breaks(bytes: &[u8]) -> u64 {
+    memchr_iter(FORM_FEED, bytes).count() as u64
+}
+
+/// A line with its form feeds as the white space that they are.
+pub fn without_form_feeds(line: &str) -> Cow<'_, str> {
+    let form_feed = char::from(FORM_FEED);
+    if line.contains(form_feed) {
+        line.trim_matches(form_feed).replace(form_feed, " ").into()
+    } else {
+        line.into()
+    }
 }
 
 fn without_ending(line: &[u8]) -> &[u8] {
@@ -40,7 +79,7 @@ fn without_ending(line: &[u8]) -> &[u8] {
     }
 }
 
-/// Passes on the whole file in blocks, less any byte-order mark. A file in memory is one block.
+/// Passes on the whole file in blocks of about [`CHUNK`] bytes, less any byte-order mark.
 pub fn each_block(file: &SourceFile<'_>, mut each: impl FnMut(Block<'_>)) -> Outcome<()> {
     let mut is_start = true;
     let mut pass_on = |first: u64, mut bytes: &[u8]| {
@@ -50,7 +89,9 @@ pub fn each_block(file: &SourceFile<'_>, mut each: impl FnMut(Block<'_>)) -> Out
         each(Block { first, bytes });
     };
 
-    if let SourceFile::InMemory(bytes) = file {
+    if let SourceFile::InMemory(bytes) = file
+        && bytes.len() <= CHUNK
+    {
         pass_on(1, bytes);
         return Ok(());
     }
@@ -66,7 +107,7 @@ pub fn each_block(file: &SourceFile<'_>, mut each: impl FnMut(Block<'_>)) -> Out
         };
 
         pass_on(first, &pending[..whole]);
-        first += memchr_iter(b'\n', &pending[..whole]).count() as u64;
+        first += count_line_breaks(&pending[..whole]);
         pending.drain(..whole);
     })?;
     pass_on(first, &pending);
@@ -88,7 +129,7 @@ pub fn each_line(file: &SourceFile<'_>, mut each: impl FnMut(u64, &[u8])) -> Out
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::source::capture::{CHUNK, Capture};
+    use crate::source::capture::Capture;
 
     fn lines_of(file: &SourceFile<'_>) -> Vec<String> {
         let mut lines = Vec::new();
