@@ -1,5 +1,6 @@
 //! The command line: arguments in, a report out. This is the only layer that touches the terminal.
 
+mod analysis;
 mod commands;
 mod context;
 mod help;
@@ -7,6 +8,7 @@ mod opened_run;
 mod options;
 mod render;
 mod report;
+mod stream;
 pub mod terminal;
 mod usage;
 

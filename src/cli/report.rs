@@ -27,6 +27,8 @@ pub struct Report {
     pub findings: Findings,
     /// The JSON keys beside `ok` and `findings`.
     pub data: Map<String, Json>,
+    /// The JSON object's brace and first key have been printed already, as a stream.
+    pub is_json_begun: bool,
     /// For a person, on standard output.
     pub text: String,
     /// For a person, on standard error, where it does not disturb `$(aas …)`.

@@ -1,8 +1,10 @@
 //! What concerns a whole knowledge base, or what is published in it.
 
+pub mod analysis;
 pub mod attest;
 pub mod baseline;
 pub mod browse;
+pub mod evidence;
 pub mod example;
 pub mod ignored;
 pub mod init;

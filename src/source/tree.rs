@@ -14,7 +14,7 @@ use crate::syntax::paths;
 use crate::syntax::place::Place;
 
 /// What the checker and `aas source` read. It is empty for a run that has frozen nothing.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct SourceTree {
     sources: Vec<FrozenSource>,
 }

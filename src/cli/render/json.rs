@@ -19,20 +19,32 @@ struct Envelope<'a> {
 
 /// The report as one object, with the keys of the command's answer.
 pub fn render(report: &Report) -> String {
-    inert(&Envelope {
+    let mut object = inert(&Envelope {
         ok: report.exit == Exit::Done,
         answer: &report.data,
         findings: &report.findings,
-    })
+    });
+
+    if report.is_json_begun {
+        object.remove(0);
+    }
+    object
 }
 
-/// Indented JSON. What a terminal or a runner would obey can only occur inside strings, so it can
-/// be escaped there.
+/// Indented JSON that neither a terminal nor a runner will obey.
 pub fn inert(value: &impl Serialize) -> String {
     // Only a map whose keys are no strings can fail to serialise, and no answer has one.
-    let json = serde_json::to_string_pretty(value).unwrap_or_default();
+    escaped(&serde_json::to_string_pretty(value).unwrap_or_default()) + "\n"
+}
 
-    let mut text = String::with_capacity(json.len() + 1);
+/// Like [`inert`], on one line and without its ending.
+pub fn one_line(value: &impl Serialize) -> String {
+    escaped(&serde_json::to_string(value).unwrap_or_default())
+}
+
+/// What would be obeyed can only occur inside strings, so it can be escaped there.
+fn escaped(json: &str) -> String {
+    let mut text = String::with_capacity(json.len());
     for c in json.chars() {
         if c != '\n' && is_unprintable(c) {
             for unit in c.encode_utf16(&mut [0; 2]) {
@@ -42,6 +54,5 @@ pub fn inert(value: &impl Serialize) -> String {
             text.push(c);
         }
     }
-    text.push('\n');
     text.replace(RUNNER_COMMAND, "##\\u005b")
 }

@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod draft;
+pub mod evidence;
 pub mod freeze;
 pub mod pin;
 pub mod source;
@@ -22,6 +23,7 @@ pub enum WritingCommand {
     Source(source::Source),
     Draft(draft::Draft),
     Check(check::Check),
+    Evidence(evidence::Evidence),
     Pin(pin::Pin),
 }
 
@@ -34,6 +36,7 @@ impl WritingCommand {
             Self::Source(command) => command.execute(context),
             Self::Draft(command) => command.execute(context),
             Self::Check(command) => command.execute(context),
+            Self::Evidence(command) => command.execute(context),
             Self::Pin(command) => command.execute(context),
         }
     }

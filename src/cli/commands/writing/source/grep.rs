@@ -1,40 +1,199 @@
 use clap::Args;
+use serde::Serialize;
 
-use super::lines::streamed;
-use super::subject::SubjectArgument;
+use super::coverage::not_searched;
+use crate::cli::analysis::AnalysisArgument;
 use crate::cli::context::Context;
 use crate::cli::render::inert::inert;
-use crate::cli::report::Report;
+use crate::cli::report::{Answer, Report};
+use crate::cli::stream::Stream;
 use crate::diagnostic::finding::Outcome;
+use crate::diagnostic::wording::counted;
+use crate::kb::browse::grep::{FoundLine, Query, grep};
+use crate::kb::browse::scan::Skipped;
+use crate::source::lines::without_form_feeds;
+
+const EXAMPLES: &str = "\
+Examples:
+  aas source grep $RUN -i 'memory|recall' src
+  aas source grep $RUN -F -C2 'notes.append('";
 
 /// Search the text files, and print path:line:text
+///
+/// It always says what it did not search, such as binary files and submodules. It exits 0 if nothing matches.
 #[derive(Args)]
-#[command(after_help = "Example:\n  aas source grep $RUN -i 'memory|recall' src")]
+#[command(after_help = EXAMPLES)]
 pub struct Grep {
     #[command(flatten)]
-    subject: SubjectArgument,
+    analysis: AnalysisArgument,
 
     /// A regular expression, matched against each line
     regex: String,
 
-    /// Search only this folder or file
-    path: Option<String>,
+    /// Search only these folders or files
+    #[arg(value_name = "PATH")]
+    paths: Vec<String>,
 
     /// Match either letter case
     #[arg(short, long)]
     ignore_case: bool,
+
+    /// Take REGEX as plain text
+    #[arg(short = 'F', long)]
+    fixed_strings: bool,
+
+    /// Show N lines before and after each match
+    #[arg(short = 'C', long, value_name = "N")]
+    context: Option<usize>,
+
+    /// Show N lines before each match
+    #[arg(short = 'B', long, value_name = "N")]
+    before_context: Option<usize>,
+
+    /// Show N lines after each match
+    #[arg(short = 'A', long, value_name = "N")]
+    after_context: Option<usize>,
+
+    /// Stop after N matching lines in each file
+    #[arg(short, long, value_name = "N")]
+    max_count: Option<usize>,
+
+    /// Print only the paths of the files that match
+    #[arg(short = 'l', long)]
+    files_with_matches: bool,
+
+    /// Lines are always numbered, but fingers that know grep type this.
+    #[arg(short = 'n', long, hide = true)]
+    line_number: bool,
 }
 
 impl Grep {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
-        let browser = self.subject.open(context)?;
-        let path = self.path.as_deref().unwrap_or_default();
+        let opened = self.analysis.open_for_browsing(context)?;
+        let roots: Vec<&str> = self.paths.iter().map(String::as_str).collect();
+        let query = self.query();
 
-        streamed(
-            context,
-            |path, number, text| format!("{}:{number}:{text}", inert(path)),
-            |each| browser.grep(&self.regex, path, self.ignore_case, each),
-            "No line matches.\n",
-        )
+        let key = if self.files_with_matches {
+            "paths"
+        } else {
+            "lines"
+        };
+        let mut stream = Stream::begin(context, key);
+        let mut groups = Groups::default();
+        let has_context = query.before > 0 || query.after > 0;
+
+        let outcome = grep(&opened.tree, &roots, &query, |path, line| {
+            if self.files_with_matches {
+                return stream.push(&path, || inert(path));
+            }
+            if has_context && groups.breaks_before(path, line.number) {
+                stream.say("--");
+            }
+            let line = PrintedLine::of(path, &line);
+            stream.push(&line, || line.worded());
+        });
+
+        let report = outcome.map(|mut coverage| {
+            coverage.warnings.add(opened.findings);
+            let answer = Searched {
+                searched: coverage.searched,
+                skipped: coverage.skipped,
+                has_match: !stream.is_empty(),
+            };
+            Report::of(&answer).remarking(coverage.warnings)
+        });
+        Ok(stream.finish(report))
+    }
+
+    fn query(&self) -> Query<'_> {
+        let mut query = Query {
+            pattern: &self.regex,
+            is_literal: self.fixed_strings,
+            ignore_case: self.ignore_case,
+            max_count: self.max_count,
+            ..Query::default()
+        };
+
+        if self.files_with_matches {
+            query.max_count = Some(self.max_count.unwrap_or(1).min(1));
+        } else {
+            query.before = self.before_context.or(self.context).unwrap_or(0);
+            query.after = self.after_context.or(self.context).unwrap_or(0);
+        }
+        query
+    }
+}
+
+/// Follows the runs of adjacent lines, between which `--` is printed.
+#[derive(Default)]
+struct Groups {
+    path: String,
+    last_line: Option<u64>,
+}
+
+impl Groups {
+    fn breaks_before(&mut self, path: &str, line: u64) -> bool {
+        let is_same_file = self.path == path;
+        if !is_same_file {
+            path.clone_into(&mut self.path);
+        }
+
+        match self.last_line.replace(line) {
+            Some(last) => !is_same_file || last + 1 < line,
+            None => false,
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct PrintedLine<'a> {
+    path: &'a str,
+    line: u64,
+    text: &'a str,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    context: bool,
+}
+
+impl<'a> PrintedLine<'a> {
+    fn of(path: &'a str, line: &'a FoundLine) -> Self {
+        Self {
+            path,
+            line: line.number,
+            text: &line.text,
+            context: line.is_context,
+        }
+    }
+
+    fn worded(&self) -> String {
+        let path = inert(self.path);
+        let separator = if self.context { '-' } else { ':' };
+        let text = without_form_feeds(self.text);
+        format!("{path}{separator}{}{separator}{text}", self.line)
+    }
+}
+
+/// What follows the matches.
+#[derive(Serialize)]
+struct Searched {
+    /// How many files.
+    searched: usize,
+    skipped: Vec<Skipped>,
+    #[serde(skip)]
+    has_match: bool,
+}
+
+impl Answer for Searched {
+    fn text(&self) -> String {
+        String::new()
+    }
+
+    fn aside(&self) -> String {
+        let left_out = not_searched(&self.skipped);
+        if self.has_match {
+            return left_out;
+        }
+
+        let files = counted(self.searched, "file");
+        format!("No line matches in {files}.\n{left_out}")
     }
 }

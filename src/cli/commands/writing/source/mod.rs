@@ -1,12 +1,11 @@
 //! `aas source`, with a file for each subcommand.
 
 mod bind;
+mod coverage;
 mod grep;
-mod lines;
 mod ls;
 mod quote;
 mod show;
-mod subject;
 
 use clap::{Args, Subcommand};
 
@@ -14,7 +13,7 @@ use crate::cli::context::Context;
 use crate::cli::report::Report;
 use crate::diagnostic::finding::Outcome;
 
-/// Read a run's frozen source, or say where a source is
+/// Read the frozen sources of a run or a review, or say where a source is
 #[derive(Args)]
 #[command(after_help = "Example:\n  aas source grep $RUN 'def step'")]
 pub struct Source {

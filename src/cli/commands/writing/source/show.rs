@@ -1,34 +1,96 @@
 use clap::Args;
+use serde::Serialize;
 
-use super::lines::streamed;
-use super::subject::SubjectArgument;
+use crate::cli::analysis::AnalysisArgument;
 use crate::cli::context::Context;
+use crate::cli::render::inert::inert;
 use crate::cli::report::Report;
+use crate::cli::stream::Stream;
 use crate::diagnostic::finding::{Findings, Outcome};
+use crate::diagnostic::severity::Severity;
+use crate::kb::browse::show::{has_pages, show};
+use crate::source::lines::{count_page_breaks, without_form_feeds};
+use crate::source::tree::SourceTree;
 use crate::syntax::place::Place;
 
-/// Print a file, or some of its lines, with line numbers
+const EXAMPLES: &str = "\
+Examples:
+  aas source show $RUN src/agent.py:10-40 src/store.py:80-
+  aas source show $RUN 'paper.pdf#page=3'
+  aas source show notekeeper.md 'trials.ipynb#cell=2'";
+
+/// Print files, or parts of them, with line numbers
 #[derive(Args)]
-#[command(after_help = "Example:\n  aas source show $RUN src/agent.py:10-40")]
+#[command(after_help = EXAMPLES)]
 pub struct Show {
     #[command(flatten)]
-    subject: SubjectArgument,
+    analysis: AnalysisArgument,
 
-    /// A file, and optionally its lines
-    #[arg(value_name = "PATH[:A-B]")]
-    place: String,
+    /// PATH, PATH:A-B, PATH:A- (to the end), PATH#page=N or PATH#cell=N
+    #[arg(value_name = "PLACE", required = true)]
+    places: Vec<String>,
 }
 
 impl Show {
+    /// A place that cannot be shown fails the command, and hides no other.
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
-        let browser = self.subject.open(context)?;
-        let place = Place::parse(&self.place);
+        let opened = self.analysis.open_for_browsing(context)?;
+        let mut stream = Stream::begin(context, "lines");
+        let mut failures = Findings::default();
 
-        streamed(
-            context,
-            |_, number, text| format!("{number:6}  {text}"),
-            |each| browser.show(&place, each).map(|()| Findings::default()),
-            "The file is empty.\n",
-        )
+        for place in &self.places {
+            let place = Place::parse(place);
+            failures.ok_or_record(self.print(&opened.tree, &place, &mut stream));
+        }
+
+        let mut report = Report::default();
+        if stream.is_empty() && failures.is_empty() {
+            report = report.with_aside("There is no text there.\n");
+        }
+        failures.add(opened.findings);
+        Ok(stream.finish(Ok(report.judged(failures, Severity::Error))))
     }
+
+    fn print(&self, tree: &SourceTree, place: &Place, stream: &mut Stream<'_>) -> Outcome<u64> {
+        let is_paged = has_pages(tree, &place.path);
+        let mut needs_heading = self.places.len() > 1;
+        let mut announced_page = None;
+
+        show(tree, place, |line| {
+            if std::mem::take(&mut needs_heading) {
+                if !stream.is_empty() {
+                    stream.say("");
+                }
+                stream.say(&inert(&format!("==> {place} <==")));
+            }
+
+            let leading_space = line.bytes.len() - line.bytes.trim_ascii_start().len();
+            let page = line.page + count_page_breaks(&line.bytes[..leading_space]);
+            if is_paged && announced_page.replace(page) != Some(page) {
+                stream.say(&format!("[page {page}]"));
+            }
+
+            let shown = ShownLine {
+                path: &place.path,
+                cell: place.cell(),
+                page: is_paged.then_some(page),
+                line: line.number,
+                text: &String::from_utf8_lossy(line.bytes),
+            };
+            stream.push(&shown, || {
+                format!("{:6}  {}", shown.line, without_form_feeds(shown.text))
+            });
+        })
+    }
+}
+
+#[derive(Serialize)]
+struct ShownLine<'a> {
+    path: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cell: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    page: Option<u64>,
+    line: u64,
+    text: &'a str,
 }

@@ -1,0 +1,100 @@
+//! A run or a published review, opened with its sources for reading.
+
+use std::path::Path;
+
+use super::supply::{Published, SourceSupply};
+use crate::check::publication::{self, Review, ReviewsByRun};
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::wording::quote_for_message;
+use crate::io::knowledge_base::KnowledgeBase;
+use crate::io::view::View;
+use crate::model::layout::{ReviewPath, STATE};
+use crate::model::run_id::RunId;
+use crate::model::run_state::RunState;
+use crate::run::arguments;
+use crate::run::state::Run;
+use crate::source::tree::SourceTree;
+
+/// What `aas source` and `aas evidence` are asked about: an analysis under way, or a published one.
+pub enum Analysis {
+    Run(Box<Run>),
+    Review(Review),
+}
+
+impl Analysis {
+    /// The run with this ID. A clone has no run states, so there it means the run's review.
+    pub fn of_run(view: &View<'_>, id: &RunId) -> Outcome<Self> {
+        if !view.exists(&id.file(STATE))
+            && let [review] = ReviewsByRun::default().of(view.base, id)?
+        {
+            return Self::at(view, review);
+        }
+        Ok(Self::Run(Box::new(Run::read(view, id)?)))
+    }
+
+    /// The review that a user names by its path, its file name, or that less `.md`.
+    pub fn of_review(view: &View<'_>, cwd: &Path, argument: &str) -> Outcome<Self> {
+        if argument.ends_with(".md") {
+            let path = arguments::existing_review(view.base, cwd, argument)?;
+            return Self::at(view, &path);
+        }
+
+        match ReviewPath::named(&format!("{argument}.md")) {
+            Some(path) if view.exists(path.as_str()) => Self::at(view, &path),
+            _ => {
+                let message = format!("{} is no run and no review", quote_for_message(argument));
+                let help = "`aas status` lists the runs, and `aas list` the reviews";
+                Err(Finding::new(Code::NotFound, message, help).into())
+            }
+        }
+    }
+
+    fn at(view: &View<'_>, path: &ReviewPath) -> Outcome<Self> {
+        let Some(file) = publication::generated(view, path)? else {
+            let message = "there is no generated review here";
+            let help = "name one that `aas publish` wrote";
+            return Err(Finding::new(Code::NotFound, message, help).at(path).into());
+        };
+        Review::parse(&file).map(Self::Review)
+    }
+
+    /// The run, or the one that published the review.
+    pub fn run(&self) -> &RunId {
+        match self {
+            Self::Run(run) => &run.state.id,
+            Self::Review(review) => &review.run,
+        }
+    }
+
+    /// Its sources. Why one is out of reach goes into `findings`.
+    pub fn tree(
+        &self,
+        base: &KnowledgeBase,
+        supply: &SourceSupply,
+        findings: &mut Findings,
+    ) -> Outcome<SourceTree> {
+        let published = match self {
+            Self::Review(review) => Published::Review(review),
+            Self::Run(run) if supply.is_given() => publication_of(&run.state)?,
+            Self::Run(run) => return Ok(run.source_tree(base, findings)),
+        };
+        Ok(supply.tree(&base.view(), published, findings))
+    }
+}
+
+fn publication_of(run: &RunState) -> Outcome<Published<'_>> {
+    if let Some(source) = &run.source
+        && run.status.review().is_some()
+    {
+        return Ok(Published::Result {
+            run: &run.id,
+            identity: &source.identity,
+        });
+    }
+
+    let id = &run.id;
+    let message = format!("`--source` and `--fetch` are for publications, and {id} has made none");
+    let help = "a run reads its sources where it froze them; `aas source bind` names a new place";
+    Err(Finding::new(Code::Usage, message, help).into())
+}

@@ -1,0 +1,327 @@
+//! Finds text as a person would type it, and gives the source's own words for it.
+
+use super::list::is_notebook;
+use super::quote::Extract;
+use super::scan::{self, Coverage, Searcher};
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Outcome};
+use crate::diagnostic::text::Span;
+use crate::source::file::SourceFile;
+use crate::source::lines::{Block, count_page_breaks, each_block};
+use crate::source::notebook;
+use crate::source::tree::SourceTree;
+use crate::syntax::lookalike::each_plain_char;
+use crate::syntax::place::{LineRange, Place, Section};
+
+/// More places than this are counted, and not kept.
+const MOST_KEPT: usize = 20;
+
+/// Where some text occurs.
+#[derive(Default)]
+pub struct Occurrences {
+    /// The first few.
+    pub kept: Vec<Extract>,
+    pub count: usize,
+    pub coverage: Coverage,
+}
+
+impl Occurrences {
+    fn add(&mut self, extract: Extract) {
+        // The same words twice on one line make the same quote.
+        let is_repeat = |last: &Extract| {
+            last.place == extract.place && last.text.trim_start() == extract.text.trim_start()
+        };
+        if self.kept.last().is_some_and(is_repeat) {
+            return;
+        }
+
+        self.count += 1;
+        if self.kept.len() < MOST_KEPT {
+            self.kept.push(extract);
+        }
+    }
+}
+
+/// Looks for `text` as whole words, across lines, and whatever its quotation marks or ligatures.
+/// `within` is a folder, a file or a part of one.
+pub fn find(tree: &SourceTree, within: &Place, text: &str) -> Outcome<Occurrences> {
+    let searcher = TextSearcher {
+        sought: simplified(text).trim().to_owned(),
+        within,
+    };
+    if searcher.sought.is_empty() {
+        let help = "give some words of the source";
+        return Err(Finding::new(Code::Usage, "`--text` is blank", help).into());
+    }
+
+    let mut occurrences = Occurrences::default();
+    if within.is_partial() {
+        let file = tree.text(within)?;
+        searcher.search_text(within, &file, &mut |extract| occurrences.add(extract))?;
+    } else {
+        let add = |_: &str, extract| occurrences.add(extract);
+        occurrences.coverage = scan::scan(tree, &[&within.path], &searcher, add)?;
+    }
+    Ok(occurrences)
+}
+
+struct TextSearcher<'a> {
+    /// Simplified.
+    sought: String,
+    within: &'a Place,
+}
+
+impl Searcher for TextSearcher<'_> {
+    type Hit = Extract;
+
+    /// A notebook is searched by its cells, and as a raw file only if none has the text.
+    fn search(
+        &self,
+        path: &str,
+        file: &SourceFile<'_>,
+        each: &mut dyn FnMut(Extract),
+    ) -> Outcome<()> {
+        let mut is_in_cell = false;
+        if is_notebook(path)
+            && let Ok(cells) = notebook::cells(&file.to_bytes()?, path)
+        {
+            let mut place = Place::whole(path);
+            for (number, cell) in (1..).zip(cells) {
+                place.section = Some(Section::Cell(number));
+                let text = SourceFile::InMemory(cell.text.into_bytes());
+                self.search_text(&place, &text, &mut |extract| {
+                    is_in_cell = true;
+                    each(extract);
+                })?;
+            }
+        }
+
+        if is_in_cell {
+            return Ok(());
+        }
+        self.search_text(&Place::whole(path), file, each)
+    }
+}
+
+impl TextSearcher<'_> {
+    /// `file` is the text of `place`.
+    fn search_text(
+        &self,
+        place: &Place,
+        file: &SourceFile<'_>,
+        each: &mut dyn FnMut(Extract),
+    ) -> Outcome<()> {
+        let mut window = Window::new();
+        each_block(file, |block| {
+            let seen = window.slide(block, self.sought.len());
+            let mut position = window.start;
+
+            for span in spans_of(&self.sought, &window.text) {
+                if span.end <= seen || !is_whole(&window.text, &span) {
+                    continue;
+                }
+                position.advance(&window.text, span.start);
+                let extract = extract_at(place, &window.text, span, position);
+                if self.is_wanted(&extract) {
+                    each(extract);
+                }
+            }
+        })
+    }
+
+    fn is_wanted(&self, extract: &Extract) -> bool {
+        let holds = |range: &LineRange| {
+            let mut found = extract.place.lines.iter();
+            found.all(|lines| range.first <= lines.first && lines.last <= range.last)
+        };
+
+        let is_in_lines = self.within.lines.is_empty() || self.within.lines.iter().any(holds);
+        is_in_lines && self.within.page().is_none_or(|page| page == extract.page)
+    }
+}
+
+fn is_whole(text: &str, span: &Span) -> bool {
+    !text[..span.start].ends_with(char::is_alphanumeric)
+        && !text[span.end..].starts_with(char::is_alphanumeric)
+}
+
+/// The words at `span`, which starts at `position`.
+fn extract_at(place: &Place, text: &str, span: Span, position: Position) -> Extract {
+    let further_lines = text[span.clone()].matches('\n').count() as u64;
+    let lines = LineRange {
+        first: position.line,
+        last: position.line + further_lines,
+    };
+
+    // The first line of some code keeps its indentation, so that the others line up with it.
+    let before = text[..span.start].trim_end_matches([' ', '\t']);
+    let starts_line = before.is_empty() || before.ends_with('\n');
+    let start = if starts_line && further_lines > 0 {
+        before.len()
+    } else {
+        span.start
+    };
+
+    Extract {
+        place: Place {
+            path: place.path.clone(),
+            section: place.cell().map(Section::Cell),
+            lines: vec![lines],
+        },
+        page: position.page,
+        text: text[start..span.end].to_owned(),
+    }
+}
+
+/// An offset of a window, with its line and page in the file.
+#[derive(Clone, Copy)]
+struct Position {
+    offset: usize,
+    line: u64,
+    page: u64,
+}
+
+impl Position {
+    fn advance(&mut self, text: &str, to: usize) {
+        let passed = &text[self.offset..to];
+        self.line += passed.matches('\n').count() as u64;
+        self.page += count_page_breaks(passed.as_bytes());
+        self.offset = to;
+    }
+}
+
+/// Some whole lines of a file: the latest block, and enough before it for text that runs into it.
+struct Window {
+    text: String,
+    start: Position,
+}
+
+impl Window {
+    fn new() -> Self {
+        let start = Position {
+            offset: 0,
+            line: 1,
+            page: 1,
+        };
+        Self {
+            text: String::new(),
+            start,
+        }
+    }
+
+    /// Takes in `block` after lines that simplify to at least `overlap` bytes, and returns where
+    /// it starts.
+    fn slide(&mut self, block: Block<'_>, overlap: usize) -> usize {
+        let mut cut = self.text.len();
+        let mut kept = 0;
+        for line in self.text.split_inclusive('\n').rev() {
+            if kept >= overlap {
+                break;
+            }
+            kept += simplified(line).trim().len();
+            cut -= line.len();
+        }
+
+        self.start.advance(&self.text, cut);
+        self.start.offset = 0;
+        self.text.drain(..cut);
+
+        let block_start = self.text.len();
+        self.text += &*String::from_utf8_lossy(block.bytes);
+        block_start
+    }
+}
+
+/// Reduces text, a character at a time, to what a person would type for it.
+#[derive(Default)]
+struct Simplifier {
+    text: String,
+}
+
+impl Simplifier {
+    fn push(&mut self, c: char) {
+        each_plain_char(c, |plain| match plain {
+            ' ' if self.text.ends_with(' ') => {}
+            '"' | '«' | '»' | '‹' | '›' => self.text.push('\''),
+            _ => self.text.push(plain),
+        });
+    }
+}
+
+fn simplified(text: &str) -> String {
+    let mut simplifier = Simplifier::default();
+    text.chars().for_each(|c| simplifier.push(c));
+    simplifier.text
+}
+
+/// Each span of `text` that simplifies to `sought`.
+fn spans_of(sought: &str, text: &str) -> Vec<Span> {
+    let simple = simplified(text);
+    let mut pending = simple.match_indices(sought).map(|(at, _)| at).peekable();
+
+    // Simplifying once more shows which characters made each match.
+    let mut simplifier = Simplifier::default();
+    let mut characters = text.char_indices();
+    let mut spans = Vec::new();
+    let mut start = None;
+    while let Some(&at) = pending.peek()
+        && let Some((offset, c)) = characters.next()
+    {
+        simplifier.push(c);
+        if simplifier.text.len() > at {
+            let first = *start.get_or_insert(offset);
+            if simplifier.text.len() >= at + sought.len() {
+                spans.push(first..offset + c.len_utf8());
+                start = None;
+                pending.next();
+            }
+        }
+    }
+    spans
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::capture::CHUNK;
+
+    /// Each occurrence as its place, page and words.
+    fn found(source: &str, text: &str) -> Vec<(String, u64, String)> {
+        let within = Place::whole("f");
+        let searcher = TextSearcher {
+            sought: simplified(text),
+            within: &within,
+        };
+
+        let mut found = Vec::new();
+        let mut record = |it: Extract| found.push((it.place.to_string(), it.page, it.text));
+        let file = SourceFile::InMemory(source.into());
+        searcher.search("f", &file, &mut record).unwrap();
+        found
+    }
+
+    #[test]
+    fn typed_text_finds_the_words_of_the_source() {
+        let words = "«re\u{fb02}ec\u{ad}tion» of\r\n  cafe\u{301}";
+        let source = format!("one\n\x0cA {words}.");
+        assert_eq!(
+            found(&source, "\"reflection\" of café"),
+            [("f:2-3".to_owned(), 2, words.to_owned())]
+        );
+    }
+
+    #[test]
+    fn a_part_of_a_word_is_not_found() {
+        assert_eq!(found("unsafe, safer\nsafe", "safe")[0].0, "f:2");
+        assert_eq!(found("at most 5,000", "at most 5"), []);
+    }
+
+    #[test]
+    fn text_is_found_once_across_the_edge_of_a_block() {
+        let filler = "x".repeat(CHUNK - "\nthe\n\nneedle\n".len());
+        let source = format!("{filler}\nthe\n\nneedle\nlies here\n");
+
+        assert_eq!(found(&source, "the needle lies")[0].0, "f:2-5");
+        assert_eq!(found(&source, "needle").len(), 1);
+    }
+}

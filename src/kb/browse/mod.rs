@@ -1,0 +1,9 @@
+//! Reads a frozen source, so that an analyst never needs a working tree.
+
+pub mod find;
+pub mod grep;
+pub mod list;
+pub mod quote;
+mod quote_style;
+pub mod scan;
+pub mod show;
