@@ -4,9 +4,11 @@
 mod accidents;
 mod authoring;
 mod batch;
+mod browse;
 mod chain;
 mod diagnostics;
 mod evidence;
+mod exhibits;
 mod format_1;
 mod gates;
 mod incumbent;

@@ -1,0 +1,140 @@
+//! `aas evidence`.
+
+use serde_json::{Value as Json, json};
+
+use crate::support::{IDENTITY, Kb, Output, Run, commit, git, put, swap};
+
+/// A run of which only the result is written, with this body.
+fn run_citing(kb: &Kb, body: &str) -> Run {
+    let run = kb.start();
+    let commit = git(&kb.source, &["rev-parse", "HEAD"]);
+    let body = body.replace("COMMIT", &commit);
+    put(
+        run.file("result.md"),
+        format!("---\ntitle: Draft\n---\n{body}\n"),
+    );
+    run
+}
+
+/// The values of `key`, citation by citation.
+fn column(output: &Output, key: &str) -> Json {
+    let answer = output.json();
+    let citations = answer["citations"].as_array().unwrap().iter();
+    citations.map(|citation| citation[key].clone()).collect()
+}
+
+#[test]
+fn each_claim_stands_above_its_lines() {
+    let body = "\
+It is small. It asks the model (`src/agent.py:3`, `src/agent.py:1,3`). Each turn leaves a note:
+
+> notes.append(turn
+> --- `src/agent.py` @ `COMMIT`
+
+Somebody said:
+
+> Simple things should be simple.";
+    let run = run_citing(&Kb::new(), body);
+
+    let output = run.aas("evidence", &[]);
+    insta::assert_snapshot!(output.ok().text().replace(&run.id, "RUN"), @r"
+    ==> kb/reports/state/agentic-system-analysis/RUN/result.md <==
+
+    It asks the model (src/agent.py:3, src/agent.py:1,3).
+      ✓ proved anchor src/agent.py:3  (result.md:4)
+           3 │     return ask(notes)
+      ✓ proved anchor src/agent.py:1,3  (result.md:4)
+           1 │ def step(turn, notes):
+             ⋮
+           3 │     return ask(notes)
+
+    Each turn leaves a note:
+      ✓ proved quote src/agent.py  (result.md:6)
+           2 │     notes.append(turn.summary)
+
+    Somebody said:
+      ? unchecked quote  (result.md:11)
+             > Simple things should be simple.
+
+    4 citations in 1 document: 3 proved, 1 unchecked.
+    ");
+    run.aas("evidence", &["-C1"])
+        .ok()
+        .says("       2       notes.append");
+}
+
+#[test]
+fn a_false_citation_fails_and_hides_no_other() {
+    let body = "`src/agent.py:9`\n\n> return ask(notes)\n> --- `src/agent.py:1` @ `COMMIT`";
+    let output = run_citing(&Kb::new(), body).aas("evidence", &["--json"]);
+
+    output.refused("cited-lines");
+    assert_eq!(column(&output, "status"), json!(["false", "proved"]));
+    // The quote is given the lines on which it really stands.
+    assert_eq!(column(&output, "lines"), json!([[[9, 9]], [[3, 3]]]));
+    assert_eq!(
+        column(&output, "text"),
+        json!(["", "    return ask(notes)"])
+    );
+}
+
+#[test]
+fn open_ranges_and_cells_get_their_lines_and_long_ones_are_clipped() {
+    let kb = Kb::new();
+    kb.add_to_source("long.txt", "line\n".repeat(50));
+    kb.add_to_source(
+        "a.ipynb",
+        r#"{"cells": [{"cell_type": "code", "source": "a\nb"}]}"#,
+    );
+    let run = run_citing(&kb, "`long.txt:11+` and `a.ipynb#cell=1`");
+
+    let output = run.aas("evidence", &["--json"]);
+    assert_eq!(column(output.ok(), "lines"), json!([[[11, 50]], [[1, 2]]]));
+    assert_eq!(
+        column(&output, "text"),
+        json!(["line\n".repeat(20) + "…", "a\nb"])
+    );
+    run.aas("evidence", &[]).ok().says("⋮ 20 more lines");
+}
+
+#[test]
+fn a_review_is_shown_with_whatever_source_there_is() {
+    let kb = Kb::new();
+    let cite = |text: &str| swap(text, "SLOT", "It asks (`src/agent.py:3`).");
+    let run = kb.start().written_with("review", cite);
+    run.aas("publish", &[]).ok();
+
+    // The run has its report, its result and the review that it published.
+    let of_run = run.aas("evidence", &["--json"]);
+    assert_eq!(
+        column(of_run.ok(), "kind"),
+        json!(["quote", "quote", "quote", "anchor"])
+    );
+
+    // A clone has the last two, and no source until it is given one.
+    commit(&kb.root);
+    git(&kb.folder, &["clone", "--quiet", "base", "clone"]);
+    let clone = kb.at("clone");
+    let without = clone.aas(&["evidence", "notekeeper.md", "--json"]);
+    assert_eq!(
+        column(without.ok(), "status"),
+        json!(["skipped", "skipped", "skipped"])
+    );
+
+    let source = format!("--source={IDENTITY}={}", kb.source.display());
+    let with = clone.aas(&["evidence", "notekeeper.md", "--json", &source]);
+    assert_eq!(
+        column(with.ok(), "status"),
+        json!(["proved", "proved", "proved"])
+    );
+    assert_eq!(column(&with, "claim")[2], "It asks (src/agent.py:3).");
+}
+
+#[test]
+fn a_document_that_cannot_be_read_is_not_passed_over() {
+    let run = Kb::new().start();
+    run.aas("evidence", &[]).ok().says("No document");
+
+    put(run.file("result.md"), "# No front matter\n");
+    run.aas("evidence", &[]).refused("front-matter");
+}
