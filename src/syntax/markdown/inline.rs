@@ -1,41 +1,80 @@
 //! Code spans, links and bare URLs within a line.
 
-use std::collections::HashMap;
-
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use super::defined_in;
+pub use super::dialect::Definitions;
+use super::dialect::defined_in;
 use crate::diagnostic::text::Span;
 
 /// A piece of one line of Markdown.
 #[derive(Debug)]
 pub enum Inline {
+    /// With escapes and entities decoded. Underscores stay, because `__init__.py` is no emphasis.
     Words(String),
     Code(String),
-    Link(String),
+    Link {
+        url: String,
+        text: Vec<Inline>,
+    },
 }
 
 /// Reads one line alone, so that nothing around it can change its meaning.
-pub fn inlines(line: &str, definitions: &HashMap<String, String>) -> Vec<Inline> {
-    let (mut pieces, mut in_link) = (Vec::new(), false);
-    for event in
-        Parser::new_with_broken_link_callback(line, Options::empty(), Some(defined_in(definitions)))
-    {
+pub fn inlines(line: &str, definitions: &Definitions) -> Vec<Inline> {
+    let parser = Parser::new_with_broken_link_callback(
+        line,
+        Options::empty(),
+        Some(defined_in(definitions)),
+    );
+
+    let mut pieces = Vec::new();
+    let mut open_link: Option<(String, Vec<Inline>)> = None;
+    for (event, span) in parser.into_offset_iter() {
+        let current = match &mut open_link {
+            Some((_, text)) => text,
+            None => &mut pieces,
+        };
+        let is_underscored = line.as_bytes().get(span.start) == Some(&b'_');
+
         match event {
-            Event::Code(code) => pieces.push(Inline::Code(code.into_string())),
-            Event::Start(Tag::Link { dest_url, .. }) => {
-                pieces.push(Inline::Link(dest_url.into_string()));
-                in_link = true;
+            Event::Code(code) => current.push(Inline::Code(code.into_string())),
+            Event::Text(words) => add_words(current, &words),
+            Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) if is_underscored => {
+                add_words(current, "_")
             }
-            Event::End(TagEnd::Link) => in_link = false,
-            Event::Text(words) if !in_link => match pieces.last_mut() {
-                Some(Inline::Words(earlier)) => earlier.push_str(&words),
-                _ => pieces.push(Inline::Words(words.into_string())),
-            },
+            Event::Start(Tag::Strong) | Event::End(TagEnd::Strong) if is_underscored => {
+                add_words(current, "__")
+            }
+            Event::Start(Tag::Link { dest_url, .. }) => {
+                open_link = Some((dest_url.into_string(), Vec::new()))
+            }
+            Event::End(TagEnd::Link) => {
+                if let Some((url, text)) = open_link.take() {
+                    pieces.push(Inline::Link { url, text });
+                }
+            }
             _ => {}
         }
     }
     pieces
+}
+
+fn add_words(pieces: &mut Vec<Inline>, words: &str) {
+    match pieces.last_mut() {
+        Some(Inline::Words(earlier)) => earlier.push_str(words),
+        _ => pieces.push(Inline::Words(words.to_owned())),
+    }
+}
+
+/// What a reader sees of some pieces.
+pub fn plain_text(pieces: &[Inline]) -> String {
+    let mut plain = String::new();
+    for piece in pieces {
+        match piece {
+            Inline::Words(text) | Inline::Code(text) => plain.push_str(text),
+            Inline::Link { text, .. } => plain.push_str(&plain_text(text)),
+        }
+    }
+    plain
 }
 
 /// Each URL that `source` spells out, as far as a forge would link it.
@@ -50,28 +89,32 @@ pub fn bare_urls(source: &str) -> impl Iterator<Item = Span> {
         if start == colon {
             return None;
         }
-        let rest = &source[start..];
-        let (mut open, mut end) = (0, rest.len());
-        for (at, c) in rest.char_indices() {
-            match c {
-                '(' | '[' => open += 1,
-                ')' | ']' if open > 0 => open -= 1,
-                _ if c.is_whitespace() || ")]<>\"`|”’»".contains(c) => {
-                    end = at;
-                    break;
-                }
-                _ => {}
-            }
-        }
-        done = start + end;
-        Some(
-            start
-                ..start
-                    + rest[..end]
-                        .trim_end_matches(['.', ',', ';', ':', '!', '?', '*', '_', '~', '\''])
-                        .len(),
-        )
+
+        let (url, scanned) = url_at(&source[start..]);
+        done = start + scanned;
+        Some(start..start + url.len())
     })
+}
+
+/// The URL that `text` starts with, and how far it was scanned, punctuation after it included.
+pub fn url_at(text: &str) -> (&str, usize) {
+    let mut open_brackets = 0;
+    let is_end = |c: char| match c {
+        '(' | '[' => {
+            open_brackets += 1;
+            false
+        }
+        ')' | ']' if open_brackets > 0 => {
+            open_brackets -= 1;
+            false
+        }
+        ')' | ']' | '<' | '>' | '"' | '`' | '|' | '”' | '’' | '»' => true,
+        _ => c.is_whitespace(),
+    };
+
+    let end = text.find(is_end).unwrap_or(text.len());
+    let url = text[..end].trim_end_matches(['.', ',', ';', ':', '!', '?', '*', '_', '~', '\'']);
+    (url, end)
 }
 
 #[cfg(test)]
@@ -83,6 +126,7 @@ mod tests {
         let source =
             "(see https://h/a(b)/c#L1). Or **HTTP://h/d**, <https://h/e>; “ftp://h/f” and ://g";
         let urls: Vec<&str> = bare_urls(source).map(|span| &source[span]).collect();
+
         assert_eq!(
             urls,
             [
@@ -92,5 +136,14 @@ mod tests {
                 "ftp://h/f"
             ]
         );
+    }
+
+    #[test]
+    fn underscores_are_kept_and_other_marks_are_not() {
+        let pieces = inlines(
+            "**a** [src/__init__.py](u) \\- &mdash;",
+            &Definitions::new(),
+        );
+        assert_eq!(plain_text(&pieces), "a src/__init__.py - —");
     }
 }
