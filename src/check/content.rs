@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use super::evidence;
 use super::evidence::proof::{self, Proof, Tally};
-use super::types::Type;
+use super::types::{Type, records};
 use super::{links, placeholders};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings};
+use crate::diagnostic::secrets;
 use crate::io::view::View;
 use crate::model::file::File;
 use crate::model::layout::{DocumentKind, MAX_REVIEW_STEM};
@@ -28,7 +29,8 @@ pub struct Placed<'a> {
     pub document_type: Option<&'a Type>,
 }
 
-/// The two kinds of findings stay apart, because only one of them condemns bytes that are already published.
+/// What checking some documents came to. The two kinds of findings stay apart, because only those
+/// of evidence condemn bytes that are already published.
 #[derive(Default)]
 pub struct Checked {
     pub form: Findings,
@@ -58,88 +60,121 @@ pub fn check(view: &View<'_>, run: &RunId, documents: &[Placed<'_>], tree: &Sour
 
     let mut checked = Checked::default();
     for (placed, proofs) in documents.iter().zip(proofs) {
-        let document = &placed.document;
-        checked.form.add(placeholders::check(&placed.file));
-        if let Some(document_type) = placed.document_type {
-            checked
-                .form
-                .add(document_type.check(document, Some(placed.kind)));
-        }
-        checked
-            .form
-            .add(links::check(view, document, &placed.stands_at));
-
-        if placed.kind == DocumentKind::Review {
-            checked.form.add(review_names(document, &placed.stands_at));
-        } else if knows_attributions {
+        checked.form.add(form(view, placed));
+        if placed.kind != DocumentKind::Review && knows_attributions {
             checked
                 .form
                 .add(required_quote(placed, &Tally::of(&proofs), run));
         }
 
-        checked.evidence.add(proof::findings(document, &proofs));
+        checked
+            .evidence
+            .add(proof::findings(&placed.document, &proofs));
+        if placed.kind != DocumentKind::Report {
+            checked.evidence.add(secrets_in(&placed.document));
+        }
         checked.proofs.push((placed.kind, proofs));
     }
+
+    checked.form.add(records_of_review(documents));
     checked
 }
 
-fn required_quote(placed: &Placed<'_>, tally: &Tally, run: &RunId) -> Option<Finding> {
-    let status = if placed.kind == DocumentKind::Report {
-        "report-status"
-    } else {
-        "result-disposition"
-    };
-    let message = format!(
-        "a complete {} needs at least one quote from the source",
-        placed.kind.name()
-    );
-    let finding = || {
-        Finding::new(
-            Code::QuoteRequired,
-            message,
-            format!("paste what this prints: aas source quote {run} PATH:A-B"),
-        )
-    };
-    (tally.quotes == 0 && placed.document.value(status) == Some("complete"))
-        .then(|| placed.document.at_key(status, finding()))
-}
+fn form(view: &View<'_>, placed: &Placed<'_>) -> Findings {
+    let document = &placed.document;
+    let mut findings = placeholders::check(&placed.file);
+    if let Some(document_type) = placed.document_type {
+        findings.add(document_type.check(document, Some(placed.kind)));
+    }
+    findings.add(links::check(view, document, &placed.stands_at));
 
-fn review_names(review: &Document, stands_at: &str) -> Findings {
-    let mut findings =
-        Findings::from(stem_length(stands_at).map(|finding| finding.at(review.path())));
-    for title in review
-        .outline
-        .headings
-        .iter()
-        .filter(|heading| heading.level == 1)
-        .take(1)
-    {
-        let length = title.text.chars().count();
-        if length > MAX_REVIEW_TITLE {
-            let message = format!(
-                "the title has {length} characters, but may have at most {MAX_REVIEW_TITLE}"
-            );
-            findings.push(review.text.locate(
-                title.span.clone(),
-                Finding::new(Code::NameTooLong, message, "shorten it"),
-            ));
-        }
+    if placed.kind == DocumentKind::Review {
+        findings.add(stem_length(&placed.stands_at).map(|finding| finding.at(document.path())));
+        findings.add(title_length(document));
     }
     findings
 }
 
+fn records_of_review(documents: &[Placed<'_>]) -> Findings {
+    let of_kind = |kind: DocumentKind| documents.iter().find(|placed| placed.kind == kind);
+    match (of_kind(DocumentKind::Review), of_kind(DocumentKind::Result)) {
+        (Some(review), Some(result)) if result.document_type.is_some_and(|own| own.has_records) => {
+            records::check_review(&review.document, &result.document)
+        }
+        _ => Findings::default(),
+    }
+}
+
+/// These findings have a line and no excerpt, so that they cannot repeat any part of the secret.
+fn secrets_in(document: &Document) -> Findings {
+    let text = &document.text;
+
+    let mut findings = Findings::default();
+    for secret in secrets::find(text.content.as_bytes()) {
+        let message = format!("this line holds what looks like {}", secret.kind);
+        let help = "remove it, and point to its line in the source with an anchor if it matters";
+        let finding = Finding::new(Code::Secret, message, help)
+            .waivable()
+            .at(&text.path);
+        findings.push(Finding {
+            line: Some(text.line_of(secret.span.start)),
+            ..finding
+        });
+    }
+    findings
+}
+
+fn required_quote(placed: &Placed<'_>, tally: &Tally, run: &RunId) -> Option<Finding> {
+    let status = match placed.kind {
+        DocumentKind::Report => "report-status",
+        _ => "result-disposition",
+    };
+    if tally.quotes > 0 || placed.document.value(status) != Some("complete") {
+        return None;
+    }
+
+    let message = format!(
+        "a complete {} needs at least one quote from the source",
+        placed.kind.name()
+    );
+    let help = format!("paste what this prints: aas source quote {run} PATH:A-B");
+    Some(
+        placed
+            .document
+            .at_key(status, Finding::new(Code::QuoteRequired, message, help)),
+    )
+}
+
+fn title_length(review: &Document) -> Option<Finding> {
+    let title = review
+        .outline
+        .headings
+        .iter()
+        .find(|heading| heading.level == 1)?;
+    let length = title.text.chars().count();
+    if length <= MAX_REVIEW_TITLE {
+        return None;
+    }
+
+    let message =
+        format!("the title has {length} characters, but may have at most {MAX_REVIEW_TITLE}");
+    let finding = Finding::new(Code::NameTooLong, message, "shorten it");
+    Some(review.text.locate(title.span.clone(), finding))
+}
+
+/// Refuses a review's path whose file name is too long.
 pub fn stem_length(review: &str) -> Option<Finding> {
     let length = paths::stem(review).chars().count();
-    let message = || {
-        format!(
-            "the review's file name has {length} characters before `.md`, but may have at most {MAX_REVIEW_STEM}"
-        )
-    };
-    (length > MAX_REVIEW_STEM).then(|| {
-        Finding::new(
-            Code::NameTooLong,
-            message(),
-            "choose a shorter one with `--review`",
-        )
-    })
+    if length <= MAX_REVIEW_STEM {
+        return None;
+    }
+
+    let message = format!(
+        "the review's file name has {length} characters before `.md`, but may have at most {MAX_REVIEW_STEM}"
+    );
+    Some(Finding::new(
+        Code::NameTooLong,
+        message,
+        "choose a shorter one with `--review`",
+    ))
 }

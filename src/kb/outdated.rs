@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::supply::SourceSupply;
 use crate::check::evidence;
 use crate::check::evidence::proof::Proof;
-use crate::check::evidence::search::{self, Found, Sought};
+use crate::check::evidence::search::{self, Bounds, Found, Sought};
 use crate::check::publication::{self, Review};
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
@@ -151,7 +151,11 @@ fn damage(proofs: &[Proof], reviewed: &Commit, head: &Commit) -> Outcome<(usize,
         let Some(cited) = &proof.cited else { continue };
         let quotes = quotes_by_file.entry(&cited.place.path).or_default();
         if let Some(text) = &proof.citation.quoted {
-            quotes.push(Sought { text, lines: &[] });
+            quotes.push(Sought {
+                text,
+                lines: &[],
+                page: None,
+            });
         }
     }
 
@@ -165,7 +169,11 @@ fn damage(proofs: &[Proof], reviewed: &Commit, head: &Commit) -> Outcome<(usize,
             .filter(|entry| entry.kind == Kind::File)
             .map(|entry| head.read(&entry, path))
             .transpose()?;
-        let (_, found) = search::find(&SourceFile::InMemory(bytes.unwrap_or_default()), &quotes)?;
+        let (_, found) = search::find(
+            &SourceFile::InMemory(bytes.unwrap_or_default()),
+            &quotes,
+            Bounds::Any,
+        )?;
         (changed, lost) = (
             changed + 1,
             lost + found

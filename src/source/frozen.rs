@@ -188,6 +188,22 @@ impl FrozenSource {
         }
     }
 
+    /// Whether its repository has a commit whose ID starts with these hex digits, if that can be told.
+    pub fn knows_commit(&self, hex: &str) -> Option<bool> {
+        match &self.content {
+            Content::Commit(commit) => commit.knows_commit(hex),
+            _ => None,
+        }
+    }
+
+    /// Why its text may differ from the one that was frozen, if another extractor made it.
+    pub fn other_text(&self) -> Option<&str> {
+        match &self.content {
+            Content::Capture(capture) => capture.other_text.as_deref(),
+            _ => None,
+        }
+    }
+
     fn file_names(&self) -> Option<&FileNames> {
         let names = self.file_names.get_or_init(|| match &self.content {
             Content::Commit(commit) => commit.file_names().ok().map(FileNames::from),

@@ -12,6 +12,7 @@ pub mod frozen;
 pub mod git_request;
 pub mod lines;
 pub mod name;
+mod names;
 pub mod not_text;
 pub mod notebook;
 pub mod open;

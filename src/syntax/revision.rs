@@ -9,3 +9,16 @@ pub fn is_commit_id(text: &str) -> bool {
 pub fn is_same_revision(a: &str, b: &str) -> bool {
     a == b || (is_commit_id(a) && a.eq_ignore_ascii_case(b))
 }
+
+/// Whether `text` could be a commit ID, or enough of one for Git to take it.
+pub fn is_abbreviated_commit_id(text: &str) -> bool {
+    (7..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// Whether `short` is the commit ID `full`, or the start of it.
+pub fn abbreviates(short: &str, full: &str) -> bool {
+    let start = full.get(..short.len());
+    is_abbreviated_commit_id(short)
+        && is_commit_id(full)
+        && start.is_some_and(|start| start.eq_ignore_ascii_case(short))
+}

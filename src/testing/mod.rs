@@ -7,7 +7,7 @@ mod model;
 mod properties;
 #[allow(dead_code, reason = "the end-to-end tests use the rest")]
 #[path = "../../tests/cli/support.rs"]
-mod support;
+pub mod support;
 
 use std::ffi::OsString;
 use std::io::{self, Write};

@@ -1,4 +1,5 @@
-//! Text with each run of Unicode white space folded to one space, seen through a window that slides over a file.
+//! Text with each run of Unicode white space folded to one space, seen through a window that slides
+//! over a file.
 //!
 //! This works on bytes, because a source need not be UTF-8.
 
@@ -6,33 +7,86 @@ use crate::diagnostic::finding::Outcome;
 use crate::source::file::SourceFile;
 use crate::syntax::place::LineRange;
 
+const FORM_FEED: u8 = 0x0c;
+
+/// `text` with each run of white space as one space, and none at its ends.
 pub fn folded(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-#[derive(Default)]
+/// How long a file is.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub struct Extent {
+    pub lines: u64,
+    pub pages: u64,
+}
+
+/// A stretch of a file's folded text.
 pub struct Window {
     pub text: Vec<u8>,
-    /// Where lines start in `text`, each with the number of line breaks before it.
-    starts: Vec<(usize, u64)>,
-    breaks: u64,
+    /// Whether the file starts with this window, and whether it ends with it.
+    pub is_first: bool,
+    pub is_last: bool,
+    lines: Starts,
+    pages: Starts,
     after_space: bool,
     /// The start of a character that the end of a chunk cut in two.
     unfinished: Vec<u8>,
 }
 
-/// Shows `each` the whole file in windows that share `overlap` bytes, and counts its lines.
-pub fn slide(file: &SourceFile<'_>, overlap: usize, mut each: impl FnMut(&Window)) -> Outcome<u64> {
-    let (mut window, mut last_byte) = (
-        Window {
-            starts: vec![(0, 0)],
-            ..Window::default()
-        },
-        b'\n',
-    );
+/// Where lines or pages start in a window, each with its number. Of several that start at one
+/// offset, all but the last are blank, and are left out.
+struct Starts(Vec<(usize, u64)>);
+
+impl Starts {
+    fn new() -> Self {
+        Self(vec![(0, 1)])
+    }
+
+    fn last(&self) -> (usize, u64) {
+        self.0.last().copied().unwrap_or((0, 1))
+    }
+
+    fn add(&mut self, offset: usize) {
+        let (_, number) = self.last();
+        self.0.pop_if(|(start, _)| *start == offset);
+        self.0.push((offset, number + 1));
+    }
+
+    fn index_at(&self, offset: usize) -> usize {
+        self.0.partition_point(|(start, _)| *start <= offset) - 1
+    }
+
+    fn number_at(&self, offset: usize) -> u64 {
+        self.0[self.index_at(offset)].1
+    }
+
+    /// Where the first one with this number or a higher one starts.
+    fn start_of(&self, number: u64) -> Option<usize> {
+        let index = self.0.partition_point(|(_, other)| *other < number);
+        self.0.get(index).map(|(start, _)| *start)
+    }
+
+    fn drop_before(&mut self, offset: usize) {
+        self.0.drain(..self.index_at(offset));
+        for (start, _) in &mut self.0 {
+            *start = start.saturating_sub(offset);
+        }
+    }
+}
+
+/// Shows `each` the whole file, in windows that share `overlap` bytes.
+pub fn slide(
+    file: &SourceFile<'_>,
+    overlap: usize,
+    mut each: impl FnMut(&Window),
+) -> Outcome<Extent> {
+    let mut window = Window::new();
+    let mut last_byte = b'\n';
     let mut kept = 0;
     file.read(&mut |chunk| {
-        // Waiting for as much new text as was kept makes the overlap cost at most a second look at each byte.
+        // Waiting for as much new text as was kept makes the overlap cost at most a second look at
+        // each byte.
         if window.text.len() > kept + overlap {
             each(&window);
             kept = window.keep_last(overlap);
@@ -40,12 +94,22 @@ pub fn slide(file: &SourceFile<'_>, overlap: usize, mut each: impl FnMut(&Window
         last_byte = chunk.last().copied().unwrap_or(last_byte);
         window.push(chunk);
     })?;
+
     window.text.append(&mut window.unfinished);
+    window.is_last = true;
     each(&window);
-    Ok(window.breaks + u64::from(last_byte != b'\n'))
+
+    // A last newline starts no line, and a last form feed no page.
+    let (_, lines) = window.lines.last();
+    let (page_start, pages) = window.pages.last();
+    Ok(Extent {
+        lines: lines - u64::from(last_byte == b'\n'),
+        pages: pages - u64::from(page_start == window.text.len()),
+    })
 }
 
-/// The length of the non-ASCII white space that `bytes` start with, or nothing if more bytes are needed to tell.
+/// The length of the non-ASCII white space that `bytes` start with, or `None` if more bytes are
+/// needed to tell.
 fn wide_space(bytes: &[u8]) -> Option<usize> {
     match bytes {
         [0xc2, 0x85 | 0xa0, ..] => Some(2),
@@ -59,67 +123,91 @@ fn wide_space(bytes: &[u8]) -> Option<usize> {
 }
 
 impl Window {
+    fn new() -> Self {
+        Self {
+            text: Vec::new(),
+            is_first: true,
+            is_last: false,
+            lines: Starts::new(),
+            pages: Starts::new(),
+            after_space: false,
+            unfinished: Vec::new(),
+        }
+    }
+
     fn push(&mut self, chunk: &[u8]) {
-        let joined: Vec<u8>;
-        let chunk = if self.unfinished.is_empty() {
-            chunk
-        } else {
-            joined = [&std::mem::take(&mut self.unfinished), chunk].concat();
-            &joined
-        };
-        // Every byte is written, and kept by moving on, so that white space costs no branch.
-        let (mut length, mut index, mut after_space) = (self.text.len(), 0, self.after_space);
+        if self.unfinished.is_empty() {
+            return self.fold(chunk);
+        }
+        let joined = [&self.unfinished, chunk].concat();
+        self.fold(&joined);
+    }
+
+    /// Every byte is written, and kept by moving on, so that white space costs no branch.
+    fn fold(&mut self, chunk: &[u8]) {
+        let mut length = self.text.len();
+        let mut after_space = self.after_space;
         self.text.resize(length + chunk.len(), 0);
+
+        let mut index = 0;
         while let Some(&byte) = chunk.get(index) {
-            let (mut is_space, mut width) = (matches!(byte, b'\t'..=b'\r' | b' '), 1);
+            let mut is_space = matches!(byte, b'\t'..=b'\r' | b' ');
+            let mut width = 1;
             if byte >= 0xc2 {
                 let Some(wide) = wide_space(&chunk[index..]) else {
                     break;
                 };
-                (is_space, width) = (wide > 0, wide.max(1));
+                is_space = wide > 0;
+                width = wide.max(1);
             }
+
             self.text[length] = if is_space { b' ' } else { byte };
             length += usize::from(!(is_space && after_space));
-            (after_space, index) = (is_space, index + width);
-            if byte == b'\n' {
-                self.breaks += 1;
-                self.starts.pop_if(|(start, _)| *start == length);
-                self.starts.push((length, self.breaks));
+            after_space = is_space;
+            index += width;
+
+            match byte {
+                b'\n' => self.lines.add(length),
+                FORM_FEED => self.pages.add(length),
+                _ => {}
             }
         }
+
         self.text.truncate(length);
-        (self.after_space, self.unfinished) = (after_space, chunk[index..].to_vec());
+        self.after_space = after_space;
+        self.unfinished = chunk[index..].to_vec();
     }
 
+    /// Returns how many bytes were kept.
     fn keep_last(&mut self, bytes: usize) -> usize {
         let cut = self.text.len().saturating_sub(bytes);
-        self.starts.drain(..self.line_index(cut));
-        self.starts
-            .iter_mut()
-            .for_each(|(start, _)| *start = start.saturating_sub(cut));
+        self.lines.drop_before(cut);
+        self.pages.drop_before(cut);
         self.text.drain(..cut);
+        self.is_first = false;
         self.text.len()
-    }
-
-    fn line_index(&self, offset: usize) -> usize {
-        self.starts.partition_point(|(start, _)| *start <= offset) - 1
     }
 
     /// The lines of the file that the bytes `start..end` of the window came from.
     pub fn lines(&self, start: usize, end: usize) -> LineRange {
-        let line = |offset: usize| self.starts[self.line_index(offset)].1 + 1;
         LineRange {
-            first: line(start),
-            last: line(end.saturating_sub(1).max(start)),
+            first: self.lines.number_at(start),
+            last: self.lines.number_at(end.saturating_sub(1).max(start)),
         }
+    }
+
+    pub fn page(&self, offset: usize) -> u64 {
+        self.pages.number_at(offset)
     }
 
     /// Where the first line numbered `line` or higher starts, or else the end of the window.
     pub fn start_of(&self, line: u64) -> usize {
-        let index = self.starts.partition_point(|(_, breaks)| breaks + 1 < line);
-        self.starts
-            .get(index)
-            .map_or(self.text.len(), |(start, _)| *start)
+        self.lines.start_of(line).unwrap_or(self.text.len())
+    }
+
+    /// The same for a page.
+    pub fn start_of_page(&self, page: u64) -> usize {
+        self.pages.start_of(page).unwrap_or(self.text.len())
     }
 }
 
@@ -127,15 +215,17 @@ impl Window {
 mod tests {
     use super::*;
 
+    fn extent(text: &str) -> Extent {
+        slide(&SourceFile::InMemory(text.into()), 0, |_| {}).unwrap()
+    }
+
     #[test]
     fn white_space_is_exactly_unicodes_even_when_cut_in_two() {
         for c in ('\0'..='\u{3100}').filter(|c| *c != 'x') {
             let text = format!("x{c}{c}x");
-            let mut window = Window {
-                starts: vec![(0, 0)],
-                ..Window::default()
-            };
+            let mut window = Window::new();
             text.as_bytes().chunks(1).for_each(|byte| window.push(byte));
+
             assert_eq!(window.text, folded(&text).as_bytes(), "{c:?}");
         }
     }
@@ -149,11 +239,19 @@ mod tests {
             ("a\r\n\nb", 3),
             ("a\rb\x0cc\u{2028}d\n", 1),
         ] {
-            assert_eq!(
-                slide(&SourceFile::InMemory(text.into()), 0, |_| {}).unwrap(),
-                lines,
-                "{text:?}"
-            );
+            assert_eq!(extent(text).lines, lines, "{text:?}");
+        }
+    }
+
+    #[test]
+    fn a_form_feed_ends_a_page_and_a_last_page_needs_none() {
+        for (text, pages) in [
+            ("a\n", 1),
+            ("a\n\x0c", 1),
+            ("a\x0cb", 2),
+            ("a\n\x0c\x0cb\n\x0c\n", 3),
+        ] {
+            assert_eq!(extent(text).pages, pages, "{text:?}");
         }
     }
 }

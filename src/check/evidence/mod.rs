@@ -1,10 +1,16 @@
 //! Proves the citations of documents against their source tree.
 
+mod file_prover;
 mod fold;
+mod link_target;
 mod nearest;
 pub mod proof;
 mod prover;
+mod refusals;
 pub mod search;
 mod target;
+#[cfg(test)]
+mod tests;
+pub mod words;
 
 pub use self::prover::{citation_context, prove};

@@ -9,6 +9,7 @@ use memchr::memmem;
 use super::fold::{Window, folded, slide};
 use crate::diagnostic::finding::Outcome;
 use crate::source::file::SourceFile;
+use crate::syntax::lookalike;
 use crate::syntax::place::LineRange;
 
 const FRAGMENTS: usize = 10;
@@ -30,15 +31,17 @@ impl Default for Budget {
 impl Budget {
     /// The first quote always gets its suggestion, and none is free, so at most 256 do.
     fn spend(&mut self, size: u64) -> bool {
-        let affordable = self.0 > 0;
+        let is_affordable = self.0 > 0;
         self.0 = self.0.saturating_sub(size.max(1 << 20));
-        affordable
+        is_affordable
     }
 }
 
 pub struct Nearest {
     pub lines: LineRange,
     pub text: String,
+    /// What sets it apart from the quote, if the eye cannot see that.
+    pub hidden_difference: Option<String>,
     similarity: f64,
 }
 
@@ -48,44 +51,36 @@ pub fn find<'a>(
     quotes: impl Iterator<Item = &'a str>,
     budget: &mut Budget,
 ) -> Outcome<Vec<Option<Nearest>>> {
-    let mut searches: Vec<(String, Option<Nearest>)> = quotes
+    let quotes: Vec<String> = quotes
         .take_while(|_| budget.spend(file.size()))
-        .map(|quote| (folded(quote), None))
+        .map(folded)
         .collect();
-    if !searches.is_empty() {
-        slide(file, 2 * COMPARED, |window| {
-            for (quote, best) in &mut searches {
-                improve(window, &quote[..quote.floor_char_boundary(COMPARED)], best);
-            }
-        })?;
+    let mut nearest: Vec<Option<Nearest>> = quotes.iter().map(|_| None).collect();
+    if quotes.is_empty() {
+        return Ok(nearest);
     }
-    Ok(searches.into_iter().map(|(_, best)| best).collect())
+
+    slide(file, 2 * COMPARED, |window| {
+        for (quote, best) in quotes.iter().zip(&mut nearest) {
+            improve(window, &quote[..quote.floor_char_boundary(COMPARED)], best);
+        }
+    })?;
+    Ok(nearest)
 }
 
 fn improve(window: &Window, quote: &str, best: &mut Option<Nearest>) {
-    let width = (quote.len() / 3).clamp(3, 16).min(quote.len());
-    let offsets = (0..FRAGMENTS).map(|index| (quote.len() - width) * index / (FRAGMENTS - 1));
-    let proposals = offsets.flat_map(|offset| {
-        let places = memmem::find_iter(&window.text, &quote.as_bytes()[offset..offset + width]);
-        places
-            .take(PLACES_PER_FRAGMENT)
-            .map(move |place| place.saturating_sub(offset))
-    });
-    let mut starts: Vec<usize> = proposals.collect();
-    starts.sort_unstable();
-    starts.dedup();
-    for start in starts {
+    for start in proposed_starts(window, quote.as_bytes()) {
+        // A quote with words added is longer than the real text, so its place spills over into the
+        // lines beside it.
         let end = (start + quote.len()).min(window.text.len());
-        // A quote with words added is longer than the real text, so its place spills over into the lines beside it.
         let lines = window.lines(start, end);
-        let (second_line, last_line) = (
-            window.start_of(lines.first + 1),
-            window.start_of(lines.last),
-        );
-        for place in [start..end, start..last_line, second_line..end]
-            .into_iter()
-            .filter(|place| !place.is_empty())
-        {
+        let without_last_line = start..window.start_of(lines.last);
+        let without_first_line = window.start_of(lines.first + 1)..end;
+
+        for place in [start..end, without_last_line, without_first_line] {
+            if place.is_empty() {
+                continue;
+            }
             let similarity =
                 strsim::sorensen_dice(quote, &String::from_utf8_lossy(&window.text[place.clone()]));
             if similarity
@@ -99,42 +94,66 @@ fn improve(window: &Window, quote: &str, best: &mut Option<Nearest>) {
     }
 }
 
-/// Shows whole lines if they are short, and otherwise the text round the first difference.
+/// Where the quote would start, if one of its fragments were where the window has it.
+fn proposed_starts(window: &Window, quote: &[u8]) -> Vec<usize> {
+    let width = (quote.len() / 3).clamp(3, 16).min(quote.len());
+
+    let mut starts = Vec::new();
+    for index in 0..FRAGMENTS {
+        let offset = (quote.len() - width) * index / (FRAGMENTS - 1);
+        let places = memmem::find_iter(&window.text, &quote[offset..offset + width]);
+        starts.extend(
+            places
+                .take(PLACES_PER_FRAGMENT)
+                .map(|place| place.saturating_sub(offset)),
+        );
+    }
+
+    starts.sort_unstable();
+    starts.dedup();
+    starts
+}
+
 fn describe(window: &Window, place: Range<usize>, quote: &str, similarity: f64) -> Nearest {
-    let (start, real) = (
-        place.start + usize::from(window.text[place.start] == b' '),
-        window.text[place].trim_ascii(),
-    );
+    let start = place.start + usize::from(window.text[place.start] == b' ');
+    let real = window.text[place].trim_ascii();
     let lines = window.lines(start, start + real.len());
-    let (first, last) = (
-        window.start_of(lines.first),
-        window.start_of(lines.last + 1),
-    );
-    let difference = start
-        + real
-            .iter()
-            .zip(quote.as_bytes())
-            .take_while(|(a, b)| a == b)
-            .count();
+    let agreeing = real
+        .iter()
+        .zip(quote.as_bytes())
+        .take_while(|(a, b)| a == b)
+        .count();
+
+    // Characters that only look alike differ in length, so the place may be off at either end.
+    let slack = quote.len() + SHOWN;
+    let around = start.saturating_sub(slack)..(start + real.len() + slack).min(window.text.len());
+
+    Nearest {
+        lines,
+        text: shown_text(window, lines, start + agreeing),
+        hidden_difference: lookalike::hidden_difference(
+            quote,
+            &String::from_utf8_lossy(&window.text[around]),
+        ),
+        similarity,
+    }
+}
+
+/// Whole lines if they are short, and otherwise the text round the first difference.
+fn shown_text(window: &Window, lines: LineRange, difference: usize) -> String {
+    let first = window.start_of(lines.first);
+    let last = window.start_of(lines.last + 1);
     let from = if last - first <= SHOWN {
         first
     } else {
         difference.saturating_sub(SHOWN / 2).clamp(first, last)
     };
     let to = (from + SHOWN).min(last);
-    let (head, tail) = (
-        if from > first { "…" } else { "" },
-        if to < last { "…" } else { "" },
-    );
-    let text = format!(
-        "{head}{}{tail}",
-        String::from_utf8_lossy(&window.text[from..to]).trim_matches([' ', '\u{fffd}'])
-    );
-    Nearest {
-        lines,
-        text,
-        similarity,
-    }
+
+    let head = if from > first { "…" } else { "" };
+    let tail = if to < last { "…" } else { "" };
+    let text = String::from_utf8_lossy(&window.text[from..to]);
+    format!("{head}{}{tail}", text.trim_matches([' ', '\u{fffd}']))
 }
 
 #[cfg(test)]

@@ -4,12 +4,15 @@ use std::rc::Rc;
 
 use serde::Serialize;
 
+use super::fold::Extent;
+use super::search::Position;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings};
 use crate::diagnostic::text::Span;
-use crate::syntax::citation::{Citation, CitationKind};
+use crate::syntax::citation::{Citation, CitationKind, Waiver};
 use crate::syntax::document::Document;
 use crate::syntax::place::{LineRange, Place};
+use crate::syntax::rendering::renders_verbatim;
 
 /// One citation of a document, and whether the source bears it out.
 #[derive(Clone, Debug)]
@@ -20,6 +23,10 @@ pub struct Proof {
     pub cited: Option<Cited>,
     /// The lines on which a quote really stands.
     pub found: Option<LineRange>,
+    /// The page on which a quote really starts, in a file that has several.
+    pub page: Option<u64>,
+    /// The quote is a fenced code block, and `citation.quoted` has been cut down to its content.
+    pub is_fenced: bool,
     pub verdict: Verdict,
     /// What there is to say about it, without a place. Many citations of one file may share one.
     pub(super) findings: Vec<Rc<Finding>>,
@@ -49,25 +56,53 @@ pub enum Verdict {
 
 impl Proof {
     /// A citation that has not been looked up yet.
-    pub(super) fn skipped(citation: Citation, cited: Option<Cited>) -> Self {
+    pub(super) fn skipped(citation: Citation) -> Self {
         Self {
             citation,
-            cited,
+            cited: None,
             found: None,
+            page: None,
+            is_fenced: false,
             verdict: Verdict::Skipped,
             findings: Vec::new(),
         }
     }
 
+    /// The source has what it cites. That does not lift an earlier refusal.
+    pub(super) fn bear_out(&mut self) {
+        if self.verdict == Verdict::Skipped {
+            self.verdict = Verdict::Proved;
+        }
+    }
+
+    pub(super) fn found_at(&mut self, position: Position, extent: Extent) {
+        self.found = Some(position.lines);
+        self.page = (extent.pages > 1).then_some(position.page);
+    }
+
     pub(super) fn conclude(&mut self, verdict: Verdict, finding: impl Into<Rc<Finding>>) {
+        let mut finding = finding.into();
+        if self.is_waivable(finding.code) {
+            Rc::make_mut(&mut finding).is_waivable = true;
+        }
+
         self.verdict = verdict;
-        self.findings.push(finding.into());
+        self.findings.push(finding);
+    }
+
+    fn is_waivable(&self, code: Code) -> bool {
+        match self.citation.waiver {
+            Waiver::Nothing => false,
+            Waiver::Place => code == Code::CitedLines,
+            // A seal is never older than the rules that it was made by.
+            Waiver::Everything => code != Code::SealIncomplete,
+        }
     }
 
     /// A finding about the quoted words marks them. Any other marks what names the source.
     fn span_of(&self, finding: &Finding) -> Span {
         match finding.code {
-            Code::QuoteNotFound => self.citation.span.clone(),
+            Code::QuoteNotFound | Code::QuoteCut => self.citation.span.clone(),
             _ => self.citation.reference_span.clone(),
         }
     }
@@ -85,6 +120,23 @@ pub fn findings(document: &Document, proofs: &[Proof]) -> Findings {
     findings
 }
 
+/// A note for each quote that a forge would show as other characters than were proved.
+pub fn rendering_notes(document: &Document, proofs: &[Proof]) -> Findings {
+    let mut notes = Findings::default();
+    for proof in proofs {
+        let Some(quoted) = &proof.citation.quoted else {
+            continue;
+        };
+        if proof.verdict == Verdict::Proved && !proof.is_fenced && !renders_verbatim(quoted) {
+            let message = "Markdown reads some of this quote as markup, so a reader will not see what was proved";
+            let help = "paste what `aas source quote` prints, or put the text in a fenced code block inside the quotation";
+            let note = Finding::new(Code::QuoteRendering, message, help);
+            notes.push(document.text.locate(proof.citation.span.clone(), note));
+        }
+    }
+    notes
+}
+
 /// How much some documents cite.
 #[derive(Clone, Copy, Default, Debug)]
 pub struct Tally {
@@ -93,6 +145,8 @@ pub struct Tally {
     pub quotes_skipped: usize,
     /// Anchors, and links into the source.
     pub anchors: usize,
+    /// Blockquotes that name no source.
+    pub quotations_unchecked: usize,
 }
 
 impl Tally {
@@ -102,7 +156,9 @@ impl Tally {
             if proof.citation.quoted.is_some() {
                 tally.quotes += 1;
                 tally.quotes_skipped += usize::from(proof.verdict == Verdict::Skipped);
-            } else if proof.citation.kind != CitationKind::Quote && proof.cited.is_some() {
+            } else if proof.citation.kind == CitationKind::Quote {
+                tally.quotations_unchecked += usize::from(proof.verdict == Verdict::Unchecked);
+            } else if proof.cited.is_some() {
                 tally.anchors += 1;
             }
         }

@@ -1,109 +1,236 @@
-//! Decides which file and lines a citation speaks of, and refuses one that names another repository
-//! or revision. No file is read here.
+//! Decides which file and lines each citation speaks of, and refuses one that names another
+//! repository or revision. No file is read here.
 
-use std::net::Ipv4Addr;
-
+use super::link_target::{self, Owner};
 use super::proof::{Cited, Proof, Verdict};
-use crate::diagnostic::code::Code;
+use super::refusals;
 use crate::diagnostic::finding::Finding;
-use crate::diagnostic::wording::quote_for_message;
-use crate::io::git::Kind;
+use crate::model::run_id::RunId;
 use crate::source::frozen::FrozenSource;
 use crate::source::tree::{Located, SourceTree};
-use crate::syntax::citation::{Citation, CitationKind, Flaw, Reference};
+use crate::syntax::citation::{Citation, CitationKind, Reference, SourceNames, Waiver};
 use crate::syntax::paths;
-use crate::syntax::permalink::Permalink;
-use crate::syntax::place::Place;
+use crate::syntax::permalink::{self, Permalink};
+use crate::syntax::place::{LineRange, Place};
 use crate::syntax::revision::{is_commit_id, is_same_revision};
 
 /// What a citation turns out to speak of.
 enum Target {
     Place(Cited),
-    /// A quote from a source that is not at hand, which does not say from which file.
-    Unknown,
+    /// The proof has been filled in, or has to stay skipped.
+    Settled,
     /// It only looked like a citation, as `node:18` does.
     Nothing,
     Refused(Finding),
+    Unchecked(Finding),
 }
 
-/// The proof of a citation, as far as it gets without reading a file.
-pub fn resolve(citation: Citation, tree: &SourceTree) -> Option<Proof> {
-    match target(&citation, tree) {
-        Target::Place(cited) => Some(Proof::skipped(citation, Some(cited))),
-        Target::Unknown => Some(Proof::skipped(citation, None)),
-        Target::Nothing => None,
-        Target::Refused(finding) => {
-            let mut proof = Proof::skipped(citation, None);
-            proof.conclude(Verdict::False, finding);
-            Some(proof)
-        }
-    }
-}
-
-fn target(citation: &Citation, tree: &SourceTree) -> Target {
-    let is_quote = citation.kind == CitationKind::Quote;
-    if let Reference::Flawed(flaw) = citation.reference {
-        return Target::Refused(malformed(flaw));
-    }
-    let Some(first) = tree.first() else {
-        return without_source(is_quote);
+/// The proofs of a document's citations, as far as they get without reading a file.
+pub fn resolve(citations: Vec<Citation>, tree: &SourceTree, run: &RunId) -> Vec<Proof> {
+    let mut resolver = Resolver {
+        tree,
+        run,
+        proofs: Vec::new(),
     };
+    for citation in citations {
+        let mut proof = Proof::skipped(citation);
+        match resolver.target(&mut proof) {
+            Target::Place(cited) if resolver.repeats_link(&proof, &cited) => continue,
+            Target::Place(cited) => proof.cited = Some(cited),
+            Target::Settled => {}
+            Target::Nothing => continue,
+            Target::Refused(finding) => proof.conclude(Verdict::False, finding),
+            Target::Unchecked(finding) => proof.conclude(Verdict::Unchecked, finding),
+        }
+        resolver.proofs.push(proof);
+    }
+    resolver.proofs
+}
 
-    match &citation.reference {
-        Reference::Written { place, revision } => match tree.locate(&place.path) {
-            Some(located) => written(located, place, revision.as_deref(), is_quote),
-            None => Target::Nothing,
-        },
-        Reference::Permalink(link) => permalink(link, tree, first, is_quote),
-        Reference::Revision(revision) => {
-            let is_frozen = |source: &FrozenSource| is_same_revision(revision, &source.revision);
-            if tree.sources().iter().any(is_frozen) {
-                Target::Nothing
-            } else {
-                Target::Refused(wrong_revision(revision, first))
+struct Resolver<'a> {
+    tree: &'a SourceTree,
+    run: &'a RunId,
+    /// Those of the citations before the one at hand.
+    proofs: Vec<Proof>,
+}
+
+impl Resolver<'_> {
+    fn target(&self, proof: &mut Proof) -> Target {
+        let is_quote = proof.citation.kind == CitationKind::Quote;
+        let tree = self.tree;
+
+        match (&proof.citation.reference, tree.first()) {
+            (Reference::Flawed(flaw), _) => {
+                Target::Refused(refusals::malformed(flaw, tree, self.run))
+            }
+            (Reference::Unattributed, _) => {
+                Target::Unchecked(refusals::unchecked_quotation(self.run))
+            }
+            (_, None) if is_quote => Target::Refused(refusals::no_source()),
+            (_, None) => Target::Nothing,
+
+            (Reference::Written { place, revision }, _) => {
+                self.written(&proof.citation, place, revision.as_deref())
+            }
+            (Reference::InProse(place), _) => self.in_prose(place),
+            (Reference::Continued { lines, paragraph }, _) => self.continued(lines, *paragraph),
+            (Reference::Revision(revision), Some(first)) => self.revision(revision, first),
+            (Reference::Url(_), Some(first)) if is_quote => naming_no_file(first, None),
+            (Reference::Url(url), _) => self.other_page(url),
+            (Reference::Permalink { link, text }, Some(first)) => {
+                let link = link.clone();
+                let text = text.clone();
+                match link_target::resolve(proof, &link, text.as_ref(), tree) {
+                    Owner::Source => Target::Settled,
+                    Owner::Other => foreign(&proof.citation, &link, first),
+                }
             }
         }
-        Reference::Url(_) | Reference::Flawed(_) => naming_no_file(first, "path"),
-    }
-}
-
-fn without_source(is_quote: bool) -> Target {
-    if !is_quote {
-        return Target::Nothing;
-    }
-    let message = "this quote cannot be checked, because the run has no source";
-    let help = "run `aas freeze`, or remove the attribution";
-    Target::Refused(Finding::new(Code::SourceNotFrozen, message, help))
-}
-
-/// A path in a code span, with the revision that follows it.
-fn written(located: Located<'_>, place: &Place, revision: Option<&str>, is_quote: bool) -> Target {
-    let source = located.source;
-    let is_citation = is_quote || is_anchor(located);
-
-    // A commit ID is compared even after a look-alike, because a clone without the source cannot
-    // tell the two apart, and what is published must pass there too.
-    if let Some(revision) = revision
-        && (is_quote || is_commit_id(revision) || (is_citation && source.is_at_hand()))
-        && !is_same_revision(revision, &source.revision)
-    {
-        return Target::Refused(wrong_revision(revision, source));
-    }
-    if !is_citation {
-        return Target::Nothing;
     }
 
-    let place = match source.only_file() {
-        Some(file) if paths::file_name(located.path) == file => Place {
-            path: source.path_in_tree(file),
-            ..place.clone()
-        },
-        // In `arXiv:2401` or `section 3:20`, the number is no line.
-        Some(_) => return naming_no_file(source, &place.path),
-        None if is_quote && revision.is_none() && source.is_at_hand() => {
-            return naming_no_file(source, &place.path);
+    /// Whether this anchor is the text of the link before it, and says nothing that the link does not.
+    fn repeats_link(&self, anchor: &Proof, cited: &Cited) -> bool {
+        self.proofs.last().is_some_and(|link| {
+            let is_its_text = link.citation.kind == CitationKind::Link
+                && anchor.citation.kind == CitationKind::Anchor
+                && link.citation.span.contains(&anchor.citation.span.start);
+            let has_its_lines = link
+                .cited
+                .as_ref()
+                .is_some_and(|target| target.place.lines == cited.place.lines);
+            is_its_text
+                && has_its_lines
+                && link.citation.waiver == Waiver::Nothing
+                && link.verdict != Verdict::False
+        })
+    }
+
+    /// A path in a code span, with the revision that follows it.
+    fn written(&self, citation: &Citation, place: &Place, revision: Option<&str>) -> Target {
+        let Some(located) = self.tree.locate(&place.path) else {
+            return Target::Nothing;
+        };
+        let source = located.source;
+        let is_quote = citation.kind == CitationKind::Quote;
+        let is_citation = is_quote || self.is_anchor(located, place);
+
+        // In the oldest form a commit ID is compared even after a look-alike. A clone without the
+        // source cannot tell the two apart, and what is published must pass there too.
+        let is_always_compared =
+            |revision: &str| is_commit_id(revision) && citation.waiver == Waiver::Nothing;
+        if let Some(revision) =
+            revision.filter(|revision| !is_same_revision(revision, &source.revision))
+        {
+            if is_quote || is_always_compared(revision) || (is_citation && source.is_at_hand()) {
+                return Target::Refused(refusals::wrong_revision(revision, source));
+            }
+            return Target::Nothing;
         }
-        None => place.clone(),
+        if !is_citation {
+            return Target::Nothing;
+        }
+
+        match source.only_file() {
+            Some(file) if paths::file_name(located.path) == file => at(located, file, place),
+            // In `arXiv:2401` or `section 3:20`, the number is no line.
+            Some(_) => naming_no_file(source, Some(place)),
+            None if is_quote && revision.is_none() && source.is_at_hand() => {
+                naming_no_file(source, Some(place))
+            }
+            None if is_quote => at(located, located.path, place),
+            None => at(located, located.path.trim_end_matches('/'), place),
+        }
+    }
+
+    /// Whether a code span is about the source, and not a port, a tag or a time of day.
+    fn is_anchor(&self, located: Located<'_>, place: &Place) -> bool {
+        let path = place.path.trim_end_matches('/');
+        let is_repository_name =
+            |source: &FrozenSource| paths::ends_in(source.identity.key(), &path.to_lowercase());
+        if !place.is_partial()
+            && !self.tree.has_file(path)
+            && self.tree.sources().iter().any(is_repository_name)
+        {
+            return false;
+        }
+
+        let source = located.source;
+        if source.is_at_hand() || source.only_file().is_some() || source.name.is_some() {
+            self.tree.resembles_path(path)
+        } else {
+            looks_like_path(path)
+        }
+    }
+
+    fn in_prose(&self, place: &Place) -> Target {
+        let Some(located) = self.tree.locate(&place.path) else {
+            return Target::Nothing;
+        };
+
+        let source = located.source;
+        let may_have_file =
+            !source.is_at_hand() && place.path.contains('/') && looks_like_path(&place.path);
+        match source.only_file() {
+            Some(file) if self.tree.is_capture(&place.path) => at(located, file, place),
+            None if may_have_file || self.tree.has_file(&place.path) => {
+                at(located, located.path, place)
+            }
+            _ => Target::Nothing,
+        }
+    }
+
+    fn continued(&self, lines: &[LineRange], paragraph: usize) -> Target {
+        let earlier = self
+            .proofs
+            .iter()
+            .rev()
+            .take_while(|proof| proof.citation.span.start >= paragraph);
+        let mut anchors = earlier.filter_map(|proof| proof.cited.as_ref());
+
+        match anchors.next() {
+            Some(anchor) => {
+                let place = Place {
+                    lines: lines.to_vec(),
+                    ..anchor.place.clone()
+                };
+                Target::Place(Cited {
+                    source: anchor.source,
+                    place,
+                })
+            }
+            None => Target::Nothing,
+        }
+    }
+
+    fn revision(&self, revision: &str, first: &FrozenSource) -> Target {
+        let is_frozen = |source: &FrozenSource| is_same_revision(revision, &source.revision);
+        if self.tree.sources().iter().any(is_frozen) {
+            Target::Nothing
+        } else {
+            Target::Refused(refusals::wrong_revision(revision, first))
+        }
+    }
+
+    /// A link to a page of a source's repository that shows no revision, such as an issue.
+    fn other_page(&self, url: &str) -> Target {
+        let is_its_repository = |source: &FrozenSource| {
+            source.only_file().is_none()
+                && !source.is_unnamed_file()
+                && permalink::leads_into(url, &source.identity)
+        };
+        if self.tree.sources().iter().any(is_its_repository) {
+            Target::Unchecked(refusals::unchecked_link())
+        } else {
+            Target::Nothing
+        }
+    }
+}
+
+/// `place`, whose file its source knows as `path`.
+fn at(located: Located<'_>, path: &str, place: &Place) -> Target {
+    let place = Place {
+        path: located.source.path_in_tree(path),
+        ..place.clone()
     };
     Target::Place(Cited {
         source: located.index,
@@ -111,116 +238,46 @@ fn written(located: Located<'_>, place: &Place, revision: Option<&str>, is_quote
     })
 }
 
-/// Whether a code span `path:12` is about the source, and not a port, a tag or a time of day.
-fn is_anchor(located: Located<'_>) -> bool {
-    let Located { source, path, .. } = located;
-    if let Some(file) = source.only_file() {
-        return paths::file_name(path) == file;
-    }
-    if source.name.is_some() {
-        return true;
-    }
+/// A guess for want of the source. Nothing is refused on the strength of it.
+fn looks_like_path(path: &str) -> bool {
+    const DOMAINS: [&str; 7] = ["com", "org", "net", "io", "ai", "dev", "local"];
 
-    let extension = paths::extension(path).filter(|_| path.parse::<Ipv4Addr>().is_err());
-    if !source.is_at_hand() {
-        return path.contains('/') || extension.is_some();
-    }
-
-    // What cannot be looked up counts as an anchor, so that the reason gets reported.
-    let exists = !matches!(source.kind_at(path), Ok(None));
-    let starts_in_folder = match path.split_once('/') {
-        Some(("", _)) | None => false,
-        Some((first, _)) => !matches!(source.kind_at(first), Ok(None | Some(Kind::File))),
-    };
-    exists
-        || starts_in_folder
-        || extension.is_some_and(|extension| source.may_have_extension(extension))
+    let first = path.split('/').next().unwrap_or(path);
+    let is_host = paths::extension(first).is_some_and(|extension| DOMAINS.contains(&extension));
+    let has_extension =
+        paths::extension(path).is_some_and(|extension| extension.starts_with(char::is_alphabetic));
+    has_extension && !is_host
 }
 
-fn permalink(link: &Permalink, tree: &SourceTree, first: &FrozenSource, is_quote: bool) -> Target {
-    let mut namesake = None;
-    for (index, source) in tree.sources().iter().enumerate() {
-        if source.identity != link.repository {
-            continue;
-        }
-        if !is_same_revision(&link.revision, &source.revision) {
-            namesake = Some(source);
-        } else if source.only_file().is_none() {
-            let place = Place {
-                path: source.path_in_tree(&link.place.path),
-                ..link.place.clone()
-            };
-            return Target::Place(Cited {
-                source: index,
-                place,
-            });
-        }
-    }
+/// A permalink into a repository that is no source.
+fn foreign(citation: &Citation, link: &Permalink, first: &FrozenSource) -> Target {
+    let is_quote = citation.kind == CitationKind::Quote;
+    let is_repository = first.is_at_hand() && first.only_file().is_none();
 
-    if let Some(source) = namesake {
-        Target::Refused(wrong_revision(&link.revision, source))
-    } else if first.is_at_hand() && first.only_file().is_none() {
-        Target::Refused(wrong_repository(link, first))
+    if is_repository && (is_quote || citation.waiver == Waiver::Nothing) {
+        Target::Refused(refusals::wrong_repository(link, first))
     } else if is_quote {
-        naming_no_file(first, "path")
+        naming_no_file(first, None)
     } else {
         Target::Nothing
     }
 }
 
-/// An attribution that names no file of the first source. That is enough if it has only one.
-fn naming_no_file(first: &FrozenSource, written_path: &str) -> Target {
-    if let Some(file) = first.only_file() {
-        let place = Place::whole(file);
+/// An attribution that names no file of the source. That is enough if it has only one.
+fn naming_no_file(source: &FrozenSource, written: Option<&Place>) -> Target {
+    if let Some(file) = source.only_file() {
+        let section = written.and_then(|place| place.section);
+        let place = Place {
+            section,
+            ..Place::whole(file)
+        };
         return Target::Place(Cited { source: 0, place });
     }
-    if !first.is_at_hand() {
-        return Target::Unknown;
+
+    if source.is_at_hand() {
+        let written = written.map_or_else(|| "path".to_owned(), Place::to_string);
+        Target::Refused(refusals::no_file_and_commit(&written, source))
+    } else {
+        Target::Settled
     }
-
-    let message = "this attribution does not name a file and the commit";
-    let path = quote_for_message(written_path);
-    let help = format!(
-        "write it as --- {path} @ `{}`, or as a permalink",
-        first.revision
-    );
-    Target::Refused(Finding::new(Code::QuoteMalformed, message, help))
-}
-
-fn wrong_revision(cited: &str, source: &FrozenSource) -> Finding {
-    let message = format!(
-        "this cites {}, but the reviewed revision is {}",
-        quote_for_message(cited),
-        quote_for_message(&source.revision)
-    );
-    let help = "cite the reviewed revision, in full";
-    Finding::new(Code::CitedRevision, message, help).comparing(&source.revision, cited)
-}
-
-fn wrong_repository(link: &Permalink, source: &FrozenSource) -> Finding {
-    let message = format!(
-        "this permalink is into {}, but the source is {}",
-        quote_for_message(link.repository.as_str()),
-        quote_for_message(source.identity.as_str())
-    );
-    let help = "a permalink is evidence, so it must be into the source; link to the other project's front page instead";
-    Finding::new(Code::CitedRepository, message, help).comparing(&source.identity, &link.repository)
-}
-
-fn malformed(flaw: Flaw) -> Finding {
-    let (message, help) = match flaw {
-        Flaw::NoText => (
-            "this attribution has no quoted text above it",
-            "put the text directly above it, with no blank line between",
-        ),
-        Flaw::NoSource => (
-            "this quotation ends in `---` without naming a source",
-            "complete the line as --- `path` @ `commit`, or remove it",
-        ),
-        Flaw::TooDeep => (
-            "this quotation is nested past the limit of 16 levels, so its quotes cannot be checked",
-            "nest it less deeply",
-        ),
-    };
-    Finding::new(Code::QuoteMalformed, message, help)
 }

@@ -120,6 +120,11 @@ impl Commit {
         matches!(self.objects, Objects::Sealed(_))
     }
 
+    /// Whether its repository has a commit whose ID starts with these hex digits, if that can be told.
+    pub fn knows_commit(&self, hex: &str) -> Option<bool> {
+        self.objects.has_commit(hex)
+    }
+
     /// A pack of the commit and all of its folders, to which files can be added.
     pub fn start_pack(&self) -> Outcome<PackWriter> {
         let mut pack = PackWriter::new(self.id.kind());

@@ -37,6 +37,20 @@ impl Objects {
         }
     }
 
+    /// Whether a commit's ID starts with these hex digits. `None` where its absence would prove
+    /// nothing: in a seal, or in a shallow clone.
+    pub(super) fn has_commit(&self, hex: &str) -> Option<bool> {
+        let Self::Repository { repository, .. } = self else {
+            return None;
+        };
+
+        let commit = repository.rev_parse_single(format!("{hex}^{{commit}}").as_str());
+        if commit.is_ok() {
+            return Some(true);
+        }
+        (!repository.is_shallow().ok()?).then_some(false)
+    }
+
     /// The bytes that hash to `id`.
     pub(super) fn read(&self, id: ObjectId, what: &str) -> Outcome<Vec<u8>> {
         let (repository, location) = match self {

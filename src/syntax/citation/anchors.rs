@@ -1,0 +1,218 @@
+//! Paths with lines, in code spans and in prose. Some are ports or times of day, which only the
+//! source can tell.
+
+use super::link_text::{leading_lines, lines_phrase};
+use super::names::SourceNames;
+use super::reference::{Citation, CitationKind, Reference, Waiver};
+use crate::diagnostic::text::{Span, Spans};
+use crate::syntax::document::Document;
+use crate::syntax::markdown::CodeSpan;
+use crate::syntax::place::{LineRange, Place};
+use crate::syntax::revision::{is_abbreviated_commit_id, is_commit_id};
+
+/// No path is longer, and looking no further keeps the search linear.
+const LONGEST_PATH: usize = 512;
+
+/// The anchors in code spans. `is_prose` says whether an offset lies outside quotes and code blocks.
+pub fn in_code(
+    document: &Document,
+    names: &dyn SourceNames,
+    is_prose: impl Fn(usize) -> bool,
+) -> Vec<Citation> {
+    let code_spans = &document.outline.code_spans;
+
+    let mut citations = Vec::new();
+    for (index, code) in code_spans.iter().enumerate() {
+        if is_prose(code.span.start) && !code.text.contains("://") {
+            citations.extend(code_span(document, code, code_spans.get(index + 1), names));
+        }
+    }
+    citations
+}
+
+fn code_span(
+    document: &Document,
+    code: &CodeSpan,
+    next: Option<&CodeSpan>,
+    names: &dyn SourceNames,
+) -> Option<Citation> {
+    let content = &document.text.content;
+    let anchor = |span: Span, reference, waiver| {
+        Some(Citation::new(CitationKind::Anchor, span, reference, waiver))
+    };
+
+    if let Some(lines) = continued_lines(&code.text) {
+        let starts = &document.outline.paragraph_starts;
+        let paragraph =
+            *starts[..starts.partition_point(|start| *start <= code.span.start)].last()?;
+        return anchor(
+            code.span.clone(),
+            Reference::Continued { lines, paragraph },
+            Waiver::Everything,
+        );
+    }
+
+    // The revision may stand in the same span as the path.
+    let (written, inner_revision) = match code.text.split_once('@') {
+        Some((path, revision)) if is_abbreviated_commit_id(revision.trim()) => {
+            (path, Some(revision.trim().to_owned()))
+        }
+        _ => (code.text.as_str(), None),
+    };
+    let place = Place::parse(written);
+
+    if !place.is_partial()
+        && let Some((lines, span)) = lines_beside(content, code.span.clone())
+        && names.has_file(&place.path)
+    {
+        return anchor(
+            span,
+            Reference::InProse(Place { lines, ..place }),
+            Waiver::Everything,
+        );
+    }
+
+    let revision = inner_revision.or_else(|| revision_after(content, code, next));
+    if !place.is_partial() && revision.is_none() {
+        return None;
+    }
+    let waiver = Waiver::of_place(&code.text, &place);
+    anchor(
+        code.span.clone(),
+        Reference::Written { place, revision },
+        waiver,
+    )
+}
+
+/// `:70-90`. One number alone is more likely a port.
+fn continued_lines(code: &str) -> Option<Vec<LineRange>> {
+    let lines = LineRange::parse_list(code.trim().strip_prefix(':')?)?;
+    let is_one_number = code.trim()[1..]
+        .bytes()
+        .all(|byte| byte.is_ascii_digit() || byte == b':');
+    (!is_one_number).then_some(lines)
+}
+
+/// What follows an `@` after a code span: the `next` span, or a bare commit ID.
+fn revision_after(content: &str, code: &CodeSpan, next: Option<&CodeSpan>) -> Option<String> {
+    let rest = content[code.span.end..]
+        .trim_start()
+        .strip_prefix('@')?
+        .trim_start();
+    if let Some(next) = next.filter(|next| next.span.start == content.len() - rest.len()) {
+        return Some(next.text.clone());
+    }
+
+    let word = rest.split(|c: char| !c.is_ascii_alphanumeric()).next()?;
+    is_commit_id(word).then(|| word.to_owned())
+}
+
+/// The lines that the words round a path give it: `:70` or `, lines 70-90` after it, or `line 70 of`
+/// before it. Also gives the span of all that.
+fn lines_beside(content: &str, path: Span) -> Option<(Vec<LineRange>, Span)> {
+    let after = &content[path.end..];
+    let following = match after.strip_prefix(':') {
+        Some(rest) => leading_lines(rest).map(|(lines, length)| (lines, length + 1)),
+        None => lines_phrase(after),
+    };
+    if let Some((lines, length)) = following {
+        return Some((lines, path.start..path.end + length));
+    }
+
+    let before = &content[..path.start];
+    let before = before
+        .strip_suffix(" of ")
+        .or_else(|| before.strip_suffix(" in "))?;
+    let numbers = before.trim_end_matches(|c: char| c.is_ascii_digit() || "-–".contains(c));
+    let word = ["lines ", "line ", "Lines ", "Line "]
+        .into_iter()
+        .find(|word| numbers.ends_with(word))?;
+
+    let lines = LineRange::parse_list(&before[numbers.len()..])?;
+    Some((lines, numbers.len() - word.len()..path.end))
+}
+
+/// The anchors outside backticks, such as src/agent.py:70. `taken` holds code spans and URLs.
+pub fn in_prose(
+    document: &Document,
+    taken: &Spans,
+    is_prose: impl Fn(usize) -> bool,
+) -> Vec<Citation> {
+    let content = document.text.content.as_str();
+    let body = document.body.clone();
+
+    let mut citations = Vec::new();
+    let mut done = body.start;
+    for mark in memchr::memchr2_iter(b':', b'#', content[body.clone()].as_bytes()) {
+        let mark = body.start + mark;
+        let may_open_lines = matches!(
+            content.as_bytes().get(mark + 1),
+            Some(b'0'..=b'9' | b'L' | b'p' | b'c')
+        );
+        if !may_open_lines || mark < done || taken.contains(mark) || !is_prose(mark) {
+            continue;
+        }
+
+        if let Some((place, span)) = place_around(content, done, mark) {
+            done = span.end;
+            citations.push(Citation::new(
+                CitationKind::Anchor,
+                span,
+                Reference::InProse(place),
+                Waiver::Everything,
+            ));
+        }
+    }
+    citations
+}
+
+/// The place whose lines or section start at the `:` or `#` at `mark`.
+fn place_around(content: &str, earliest: usize, mark: usize) -> Option<(Place, Span)> {
+    let before = &content[content
+        .floor_char_boundary(mark.saturating_sub(LONGEST_PATH))
+        .max(earliest)..mark];
+    let ends_path = |c: char| c.is_whitespace() || "([{<>\"'“‘|*,;—`=".contains(c);
+    let path = before.rsplit(ends_path).next()?;
+
+    // The target of a relative link is no path of the source.
+    let is_link_target = before[..before.len() - path.len()].ends_with("](");
+    if !path.contains(char::is_alphabetic) || is_link_target {
+        return None;
+    }
+
+    let after = &content[mark..content.floor_char_boundary(mark + LONGEST_PATH)];
+    let (mut place, length) = match after
+        .strip_prefix("#page=")
+        .or_else(|| after.strip_prefix("#cell="))
+    {
+        Some(number) => {
+            let length = after.len()
+                - number
+                    .trim_start_matches(|c: char| c.is_ascii_digit())
+                    .len();
+            (Place::parse(&format!("{path}{}", &after[..length])), length)
+        }
+        None if after.starts_with(':') || after.starts_with("#L") => {
+            let (lines, length) = leading_lines(&after[1..])?;
+            (
+                Place {
+                    lines,
+                    ..Place::parse(path)
+                },
+                length + 1,
+            )
+        }
+        None => return None,
+    };
+
+    // Emphasis may enclose it, and Markdown may have made the author escape an underscore.
+    let closing = after[length..]
+        .bytes()
+        .take_while(|byte| *byte == b'_')
+        .count();
+    let emphasis = closing.min(place.path.bytes().take_while(|byte| *byte == b'_').count());
+    place.path = place.path[emphasis..].replace("\\_", "_");
+
+    let span = mark - path.len() + emphasis..mark + length;
+    place.is_partial().then_some((place, span))
+}

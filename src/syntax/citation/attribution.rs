@@ -1,0 +1,209 @@
+//! The line that says where a quote is from, in the forms that can be checked.
+
+use std::collections::HashSet;
+use std::iter::Peekable;
+use std::vec;
+
+use super::link_text::LinkText;
+use super::names::SourceNames;
+use super::reference::{Reference, Waiver};
+use crate::syntax::markdown::inline::{Definitions, Inline, bare_urls, inlines, plain_text};
+use crate::syntax::permalink::{Permalink, View};
+use crate::syntax::place::Place;
+
+/// One thing that an attribution line names.
+pub struct Named {
+    pub reference: Reference,
+    pub waiver: Waiver,
+}
+
+/// A valid attribution line.
+pub struct Attribution {
+    /// What the quote is attributed to.
+    pub source: Named,
+    /// Any other anchors on the line.
+    pub others: Vec<Named>,
+}
+
+/// Whether a quote could not hold this line, because it would end there.
+pub fn is_attribution(line: &str, names: &dyn SourceNames) -> bool {
+    Attribution::parse(line, &Definitions::new(), names).is_some()
+}
+
+impl Attribution {
+    pub fn parse(line: &str, definitions: &Definitions, names: &dyn SourceNames) -> Option<Self> {
+        let line = line.trim();
+        if !["--", "–", "—"].iter().any(|dash| line.starts_with(dash)) {
+            return None;
+        }
+
+        let mut others = named_on(line, definitions, names);
+        let takes_any_source = line.starts_with("---");
+        let ranks = others
+            .iter()
+            .map(|named| rank(&named.reference, takes_any_source, names));
+        let (_, best) = ranks
+            .zip(0..)
+            .filter_map(|(rank, index)| Some((rank?, index)))
+            .min()?;
+
+        // Whatever stood after `---` or before an `@` has always had its words checked.
+        let mut source = others.remove(best);
+        let was_recognised = takes_any_source
+            || matches!(
+                source.reference,
+                Reference::Written {
+                    revision: Some(_),
+                    ..
+                }
+            );
+        if was_recognised && source.waiver == Waiver::Everything {
+            source.waiver = Waiver::Place;
+        }
+
+        others.retain(|other| match &other.reference {
+            Reference::Written { place, revision } => place.is_partial() || revision.is_some(),
+            Reference::Url(_) => false,
+            _ => true,
+        });
+        Some(Self { source, others })
+    }
+}
+
+/// The quote is attributed to the reference of the lowest rank. One without a rank cannot be meant.
+fn rank(reference: &Reference, takes_any_source: bool, names: &dyn SourceNames) -> Option<u8> {
+    match reference {
+        Reference::Written {
+            revision: Some(_), ..
+        } => Some(0),
+        Reference::Permalink { link, .. } if !link.place.path.is_empty() => Some(1),
+        Reference::Written { place, .. } if names.is_capture(&place.path) => Some(2),
+        Reference::Url(url) if names.is_capture_identity(url) => Some(2),
+        Reference::Written { .. } | Reference::Url(_) | Reference::Permalink { .. }
+            if takes_any_source =>
+        {
+            Some(3)
+        }
+        _ => None,
+    }
+}
+
+type Pieces = Peekable<vec::IntoIter<Inline>>;
+
+fn named_on(line: &str, definitions: &Definitions, names: &dyn SourceNames) -> Vec<Named> {
+    let mut named = Vec::new();
+    let mut link_targets = HashSet::new();
+
+    let pieces = inlines(line, definitions);
+    let mut pieces = unwrap_links(pieces, &mut named, &mut link_targets, names)
+        .into_iter()
+        .peekable();
+    while let Some(piece) = pieces.next() {
+        match piece {
+            Inline::Code(code) if !code.contains("://") => named.push(written(&code, &mut pieces)),
+            Inline::Words(words) if words.trim_end().ends_with('@') => {
+                if let Some(revision) = revision("", &mut pieces) {
+                    let reference = Reference::Revision(revision);
+                    named.push(Named {
+                        reference,
+                        waiver: Waiver::Nothing,
+                    });
+                }
+            }
+            _ => {}
+        }
+    }
+
+    // These are read from the raw line, because Markdown would take parts of a URL for markup.
+    for span in bare_urls(line) {
+        let before = &line[..span.start];
+        let is_target = before.ends_with("](")
+            || before.ends_with("](<")
+            || link_targets.contains(&line[span.clone()]);
+        if !is_target {
+            named.push(linked(&line[span], &[], names));
+        }
+    }
+    named
+}
+
+/// Takes the links out of `pieces`. The text of a link to a file belongs to that link, and any
+/// other stays in the line, since it may be the path or the commit.
+fn unwrap_links(
+    pieces: Vec<Inline>,
+    named: &mut Vec<Named>,
+    targets: &mut HashSet<String>,
+    names: &dyn SourceNames,
+) -> Vec<Inline> {
+    let mut unwrapped = Vec::new();
+    for piece in pieces {
+        let Inline::Link { url, text } = piece else {
+            unwrapped.push(piece);
+            continue;
+        };
+
+        let link = linked(&url, &text, names);
+        let is_to_file = matches!(&link.reference, Reference::Permalink { link, .. } if !link.place.path.is_empty());
+        if !is_to_file {
+            unwrapped.extend(
+                text.into_iter()
+                    .filter(|piece| matches!(piece, Inline::Code(_))),
+            );
+        }
+        named.push(link);
+        targets.insert(url);
+    }
+    unwrapped
+}
+
+fn linked(url: &str, text: &[Inline], names: &dyn SourceNames) -> Named {
+    let link = Permalink::parse(url, &names.identities()).filter(|link| link.view != View::Commit);
+    let Some(link) = link else {
+        let reference = Reference::Url(url.to_owned());
+        return Named {
+            reference,
+            waiver: Waiver::Nothing,
+        };
+    };
+
+    Named {
+        waiver: Waiver::of_link(url, &link),
+        reference: Reference::Permalink {
+            link: Box::new(link),
+            text: LinkText::parse(&plain_text(text)),
+        },
+    }
+}
+
+/// A code span, with the `@` and the revision that may follow it.
+fn written(code: &str, pieces: &mut Pieces) -> Named {
+    let at = pieces.next_if(
+        |next| matches!(next, Inline::Words(words) if words.trim_start().starts_with('@')),
+    );
+    let revision = match at {
+        Some(Inline::Words(words)) => revision(&words.trim_start()[1..], pieces),
+        _ => None,
+    };
+
+    let place = Place::parse(code);
+    let waiver = if place.is_partial() {
+        Waiver::of_place(code, &place)
+    } else {
+        Waiver::Nothing
+    };
+    Named {
+        reference: Reference::Written { place, revision },
+        waiver,
+    }
+}
+
+/// The revision after an `@`: the first of these `words`, or else the code that comes next.
+fn revision(words: &str, pieces: &mut Pieces) -> Option<String> {
+    if let Some(word) = words.split_whitespace().next() {
+        return Some(word.trim_end_matches(['.', ',', ';', ')', '_']).to_owned());
+    }
+    match pieces.next_if(|next| matches!(next, Inline::Code(_))) {
+        Some(Inline::Code(code)) => Some(code),
+        _ => None,
+    }
+}

@@ -1,0 +1,27 @@
+//! All the citations of a document.
+
+use super::names::SourceNames;
+use super::reference::Citation;
+use super::{anchors, links, quotations};
+use crate::diagnostic::text::Spans;
+use crate::syntax::document::Document;
+
+/// The citations of a document, in the order in which they start. A link comes before any anchor in
+/// its text.
+pub fn find(document: &Document, names: &dyn SourceNames) -> Vec<Citation> {
+    let outline = &document.outline;
+    let (mut citations, quotes) = quotations::find(document, names);
+    let is_prose =
+        |offset: usize| !quotes.contains(offset) && !outline.code_blocks.contains(offset);
+
+    let (links, urls) = links::find(document, names, is_prose);
+    citations.extend(links);
+    citations.extend(anchors::in_code(document, names, is_prose));
+
+    let code_spans = outline.code_spans.iter().map(|code| code.span.clone());
+    let taken: Spans = code_spans.chain(urls).collect();
+    citations.extend(anchors::in_prose(document, &taken, is_prose));
+
+    citations.sort_by_key(|citation| citation.span.start);
+    citations
+}

@@ -1,0 +1,117 @@
+//! Links into repositories, written as Markdown links or spelt out.
+
+use std::collections::HashSet;
+
+use super::link_text::LinkText;
+use super::names::SourceNames;
+use super::reference::{Citation, CitationKind, Reference, Waiver};
+use crate::diagnostic::text::{Span, Spans};
+use crate::syntax::document::Document;
+use crate::syntax::identity::Identity;
+use crate::syntax::markdown::inline::{bare_urls, inlines, plain_text, url_at};
+use crate::syntax::permalink::{self, GITHUB_RAW, Permalink};
+
+/// The links that cite a repository, and the span of every URL that the text spells out.
+pub fn find(
+    document: &Document,
+    names: &dyn SourceNames,
+    is_prose: impl Fn(usize) -> bool,
+) -> (Vec<Citation>, Vec<Span>) {
+    let content = &document.text.content;
+    let identities = names.identities();
+    let links: Vec<_> = document
+        .outline
+        .links
+        .iter()
+        .filter(|link| is_prose(link.span.start))
+        .collect();
+
+    let mut citations = Vec::new();
+    for link in &links {
+        let text = || {
+            plain_text(&inlines(
+                &content[link.span.clone()],
+                &document.outline.definitions,
+            ))
+        };
+        citations.extend(citation(&link.url, link.span.clone(), text, &identities));
+    }
+
+    // A definition spells out the URL of a link that is already counted.
+    let linked: Spans = links.iter().map(|link| link.span.clone()).collect();
+    let all_links = document.outline.links.iter();
+    let targets: HashSet<&str> = all_links.map(|link| link.url.as_str()).collect();
+    let spelt_out = spelt_out(document, &identities);
+    for span in &spelt_out {
+        let url = &content[span.clone()];
+        if is_prose(span.start) && !linked.contains(span.start) && !targets.contains(url) {
+            citations.extend(citation(url, span.clone(), String::new, &identities));
+        }
+    }
+    (citations, spelt_out)
+}
+
+fn citation(
+    url: &str,
+    span: Span,
+    text: impl FnOnce() -> String,
+    identities: &[&Identity],
+) -> Option<Citation> {
+    if url.starts_with(['.', '#']) {
+        return None;
+    }
+
+    let Some(link) = Permalink::parse(url, identities) else {
+        let is_own = identities
+            .iter()
+            .any(|identity| permalink::leads_into(url, identity));
+        return is_own.then(|| {
+            Citation::new(
+                CitationKind::Link,
+                span,
+                Reference::Url(url.to_owned()),
+                Waiver::Everything,
+            )
+        });
+    };
+
+    let waiver = Waiver::of_link(url, &link);
+    let reference = Reference::Permalink {
+        link: Box::new(link),
+        text: LinkText::parse(&text()),
+    };
+    Some(Citation::new(CitationKind::Link, span, reference, waiver))
+}
+
+/// Each URL with a scheme, and each without one that starts with the host of a source.
+fn spelt_out(document: &Document, identities: &[&Identity]) -> Vec<Span> {
+    let start = document.body.start;
+    let body = &document.text.content[document.body.clone()];
+    let mut urls: Vec<Span> = bare_urls(body).collect();
+    let with_scheme: Spans = urls.iter().cloned().collect();
+
+    let own_hosts = identities.iter().filter_map(|identity| identity.location());
+    let mut hosts: Vec<&str> = own_hosts
+        .map(|(host, _)| host)
+        .chain([GITHUB_RAW])
+        .collect();
+    hosts.sort_unstable();
+    hosts.dedup();
+
+    for host in hosts {
+        let mut done = 0;
+        for at in memchr::memmem::find_iter(body.as_bytes(), host) {
+            let before = body[..at].strip_suffix("www.").unwrap_or(&body[..at]);
+            let is_within_word =
+                before.ends_with(|c: char| c.is_alphanumeric() || ".-/@".contains(c));
+            if at >= done && !is_within_word && !with_scheme.contains(at) {
+                let (url, scanned) = url_at(&body[before.len()..]);
+                urls.push(before.len()..before.len() + url.len());
+                done = before.len() + scanned;
+            }
+        }
+    }
+    urls.into_iter()
+        .map(|url| start + url.start..start + url.end)
+        .collect()
+}
