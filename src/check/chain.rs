@@ -7,6 +7,7 @@
 use std::rc::Rc;
 
 use super::content::{self, Checked, Placed};
+use super::evidence::proof;
 use super::ties::{
     self, INPUT_PIN_KEY, NOT_APPLICABLE, REPORT_LABEL, REPORT_PIN_LABEL, RESULT_PIN_KEY,
     REVIEW_LABEL, STATE_LABEL,
@@ -325,6 +326,15 @@ impl<'a> Chain<'a> {
             .collect();
         let mut checked = content::check(future, &self.run.id, &documents, tree);
         checked.evidence = seal::excuse_report(checked.evidence, &self.path(DocumentKind::Report));
+
+        // How a quote renders is worth a note only while the document can still be changed.
+        if self.run.status == Status::Running {
+            for (placed, (_, proofs)) in documents.iter().zip(&checked.proofs) {
+                checked
+                    .form
+                    .add(proof::rendering_notes(&placed.document, proofs));
+            }
+        }
 
         if kinds.contains(&DocumentKind::Input)
             && let Ok(input) = self.require(DocumentKind::Input)

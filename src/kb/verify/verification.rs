@@ -33,6 +33,8 @@ pub struct Summary {
     /// checkout has alike.
     pub quotes_checked: usize,
     pub quotes_skipped: usize,
+    /// Blockquotes that name no source.
+    pub quotations_unchecked: usize,
     /// Files among the reviews that are people's own.
     pub files_left_alone: usize,
     /// Local runs that `--published` or the naming of reviews left out.
@@ -53,6 +55,7 @@ impl Verification {
     pub(super) fn add(&mut self, subject: impl ToString, verified: Verified) {
         self.summary.quotes_checked += verified.tally.quotes_checked();
         self.summary.quotes_skipped += verified.tally.quotes_skipped;
+        self.summary.quotations_unchecked += verified.tally.quotations_unchecked;
 
         self.subjects.push(Subject {
             name: subject.to_string(),

@@ -213,6 +213,11 @@ impl Answer for Totals {
         }
         text += ".\n";
 
+        if summary.quotations_unchecked > 0 {
+            let quotations = counted(summary.quotations_unchecked, "quotation");
+            text += &format!("Unchecked: {quotations} with no attribution.\n");
+        }
+
         if summary.sealed > 0 {
             text += &format!("Sealed: {}.\n", counted(summary.sealed, "review"));
         }
