@@ -1,32 +1,66 @@
-//! Sets a knowledge base up. It only adds, so it is safe to repeat.
+//! Sets a knowledge base up. It loses nothing that is there, so it is safe to repeat.
 
-use crate::diagnostic::finding::Outcome;
+use std::rc::Rc;
+
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::io::knowledge_base::KnowledgeBase;
-use crate::io::store::Store;
+use crate::io::store::{self, Store};
 use crate::io::view::View;
+use crate::model::file::File;
 use crate::model::layout::{self, GENERATOR, LOCAL_STATE, RETAINED, REVIEWS, RUNS};
+use crate::model::plan::Plan;
 use crate::model::skill::SKILL;
 use crate::syntax::paths;
 
-/// Returns the files that it made or added to, and that Git is to track.
-pub fn init(base: &KnowledgeBase) -> Outcome<Vec<String>> {
+/// What to do beyond adding what is missing.
+#[derive(Default)]
+pub struct Options {
+    /// Replaces a skill that is not this version's, and keeps the old one beside it.
+    pub update_skill: bool,
+}
+
+/// What `init` did.
+#[derive(Default)]
+pub struct Initialization {
+    /// The files that it made or changed, and that Git is to track.
+    pub written: Vec<String>,
+    pub notes: Findings,
+}
+
+/// Adds whatever the knowledge base lacks.
+pub fn init(base: &KnowledgeBase, options: &Options) -> Outcome<Initialization> {
     let store = Store::lock(base)?;
+    store.apply(&base.root, &plan_temp_cleanup(&base.view())?)?;
+
     let mut installer = Installer {
         store: &store,
         view: base.view(),
-        written: Vec::new(),
+        done: Initialization::default(),
     };
-
     installer.add_git_rules()?;
     installer.make_folders()?;
-    installer.install_skill()?;
-    Ok(installer.written)
+    installer.install_skill(options.update_skill)?;
+    Ok(installer.done)
+}
+
+/// Removes the temporary files that a killed `init` left, which Git would otherwise commit.
+fn plan_temp_cleanup(view: &View<'_>) -> Outcome<Plan> {
+    let entries = skill_entry_paths();
+    let mut folders = vec!["", REVIEWS, RETAINED, RUNS, paths::parent(layout::SKILL)];
+    folders.extend(entries.iter().map(|entry| paths::parent(entry)));
+
+    let mut plan = Plan::default();
+    for folder in folders {
+        store::sweep(view, folder, &mut plan)?;
+    }
+    Ok(plan)
 }
 
 struct Installer<'a> {
     store: &'a Store,
     view: View<'a>,
-    written: Vec<String>,
+    done: Initialization,
 }
 
 impl Installer<'_> {
@@ -36,10 +70,13 @@ impl Installer<'_> {
             "# Run state is local to a checkout.",
             &[format!("/{LOCAL_STATE}/")],
         )?;
+
+        let attributes = ["-text", "-merge"]
+            .map(|attribute| [REVIEWS, RETAINED].map(|folder| format!("/{folder}/** {attribute}")));
         self.add_lines(
             ".gitattributes",
-            "# Digests pin these files, so Git must not convert their line endings.",
-            &[REVIEWS, RETAINED].map(|folder| format!("/{folder}/** -text")),
+            "# Digests pin these files, so Git must neither convert their line endings nor blend them.",
+            attributes.as_flattened(),
         )
     }
 
@@ -52,14 +89,50 @@ impl Installer<'_> {
         Ok(())
     }
 
-    fn install_skill(&mut self) -> Outcome<()> {
+    fn install_skill(&mut self, update: bool) -> Outcome<()> {
         self.create(layout::SKILL, SKILL)?;
+        if let Some(other) = self.differing(layout::SKILL, SKILL) {
+            if update {
+                self.replace(&other, SKILL)?;
+            } else {
+                self.done.notes.push(skill_differs());
+            }
+        }
 
-        for agent in [".claude", ".agents"] {
-            let path = format!("{agent}/skills/{GENERATOR}/SKILL.md");
-            self.create(&path, &skill_entry())?;
+        let entry = skill_entry();
+        for path in skill_entry_paths() {
+            self.create(&path, &entry)?;
+
+            // An entry that does not lead to the skill is somebody's own.
+            if update
+                && let Some(other) = self.differing(&path, &entry)
+                && String::from_utf8_lossy(other.bytes()).contains(&skill_link())
+            {
+                self.replace(&other, &entry)?;
+            }
         }
         Ok(())
+    }
+
+    /// The file at `path`, if it says anything but `content`. Git may have changed its line endings.
+    fn differing(&self, path: &str, content: &str) -> Option<Rc<File>> {
+        let file = self.view.read(path).ok()??;
+        let text = String::from_utf8_lossy(file.bytes());
+
+        let is_same = text
+            .trim_start_matches('\u{feff}')
+            .lines()
+            .eq(content.lines());
+        if is_same { None } else { Some(file) }
+    }
+
+    /// Writes `content` over a Markdown file, once that has a copy beside it.
+    fn replace(&mut self, old: &File, content: &str) -> Outcome<()> {
+        let stem = old.path.trim_end_matches(".md");
+        let kept = format!("{stem}-{}.md", old.digest().short());
+
+        self.write(&kept, old.bytes())?;
+        self.write(&old.path, content)
     }
 
     /// Appends those of `lines` that the file lacks, under `comment`.
@@ -85,7 +158,7 @@ impl Installer<'_> {
         self.store.put(&self.view.base.root, path, bytes)?;
 
         if !paths::is_within(path, LOCAL_STATE) {
-            self.written.push(path.to_owned());
+            self.done.written.push(path.to_owned());
         }
         Ok(())
     }
@@ -95,8 +168,22 @@ impl Installer<'_> {
 /// rest.
 fn skill_entry() -> String {
     let front_matter = SKILL.split_inclusive("\n---\n").next().unwrap_or_default();
+    format!("{front_matter}\nRead {}, and follow it.\n", skill_link())
+}
+
+fn skill_link() -> String {
     let path = layout::SKILL;
-    format!("{front_matter}\nRead [`{path}`](../../../{path}), and follow it.\n")
+    format!("[`{path}`](../../../{path})")
+}
+
+fn skill_entry_paths() -> [String; 2] {
+    [".claude", ".agents"].map(|agent| format!("{agent}/skills/{GENERATOR}/SKILL.md"))
+}
+
+fn skill_differs() -> Finding {
+    let message = "this is not the skill of this version of `aas`";
+    let help = "`aas init --update-skill` installs that one, and keeps this one beside it";
+    Finding::new(Code::SkillDiffers, message, help).at(layout::SKILL)
 }
 
 /// The file with those of `lines` that it lacks appended, in its own line endings. `None` if it

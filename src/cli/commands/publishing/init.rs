@@ -10,10 +10,15 @@ use crate::kb::{ignored, init};
 /// Set up a knowledge base here, and install the skill
 ///
 /// It creates the folders, makes Git ignore run state and leave the bytes of published files alone,
-/// and installs the skill that agents follow. It only adds, so it is safe to repeat.
+/// and installs the skill that agents follow. It only adds, so it is safe to repeat, as after an
+/// upgrade.
 #[derive(Args)]
 #[command(after_help = "Example:\n  git init my-kb && cd my-kb && aas init")]
-pub struct Init {}
+pub struct Init {
+    /// Replace a skill that is not this version's, and keep the old one beside it
+    #[arg(long)]
+    update_skill: bool,
+}
 
 impl Init {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
@@ -21,13 +26,17 @@ impl Init {
             Ok(base) => base,
             Err(_) => KnowledgeBase::at(&context.cwd, &context.progress),
         };
-        let written = init::init(&base)?;
+        let options = init::Options {
+            update_skill: self.update_skill,
+        };
+        let mut done = init::init(&base, &options)?;
+        done.notes.add(ignored::in_layout(&base.view()));
 
         let answer = Initialized {
             root: base.root.to_string_lossy().into_owned(),
-            written,
+            written: done.written,
         };
-        Ok(Report::of(&answer).remarking(ignored::in_layout(&base.view())))
+        Ok(Report::of(&answer).remarking(done.notes))
     }
 }
 
