@@ -34,6 +34,18 @@ pub fn listed<T: AsRef<str>>(values: impl IntoIterator<Item = T>, conjunction: &
     }
 }
 
+/// `a`, `b` and `c`, or of a long list the first few and how many more.
+pub fn some_of<T: AsRef<str>>(values: impl IntoIterator<Item = T>) -> String {
+    const MOST: usize = 20;
+    let values = Vec::from_iter(values);
+    if values.len() <= MOST {
+        return listed(values, "and");
+    }
+
+    let first: Vec<String> = values[..MOST].iter().map(quote_for_message).collect();
+    format!("{} and {} more", first.join(", "), values.len() - MOST)
+}
+
 /// "1 file", or "2 files".
 pub fn counted(count: usize, noun: impl Display) -> String {
     let plural = if count == 1 { "" } else { "s" };
