@@ -1,6 +1,7 @@
 //! Publications in a layout that `aas` does not know. They are named, since they can be neither
 //! checked nor called damaged.
 
+use crate::check::publication;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::io::view::View;
@@ -52,24 +53,32 @@ fn find_sets(view: &View<'_>, folder: &str, depth: usize, findings: &mut Finding
     }
 }
 
-/// The warning for a generated review that rests on a set, and so has no retained result.
-///
-/// A review that pins a result is never excused, whatever lies beside it.
+/// The warning for a generated review that rests on a set in place of a retained result.
 pub fn check_review(view: &View<'_>, path: &ReviewPath, review: &File) -> Option<Finding> {
     let document = review.document().ok()?;
-    if document.value("analysis-result").is_some() {
+
+    // A review whose run has a result is always checked, whatever lies beside that.
+    let run = publication::run_of(review);
+    if run.as_ref().is_some_and(|run| view.exists(&run.retained())) {
         return None;
     }
 
-    let own_set = format!(
-        "{RETAINED}/{}/{SET_MANIFEST}",
-        document.value("analysis-run")?
-    );
-    let named_set = document.value("analysis-artifact");
-    let rests_on_set = view.exists(&own_set)
-        || named_set.is_some_and(|set| paths::file_name(set) == SET_MANIFEST && view.exists(set));
+    let has_set = run.is_some_and(|run| view.exists(&format!("{RETAINED}/{run}/{SET_MANIFEST}")));
+    let front_matter = &document.text.content[..document.body.start];
+    let names_set = front_matter
+        .split_whitespace()
+        .any(|word| is_foreign(view, word.trim_matches(['"', '\''])));
 
-    rests_on_set.then(|| unknown("this review belongs to a publication").at(path))
+    (has_set || names_set).then(|| unknown("this review belongs to a publication").at(path))
+}
+
+/// Whether `path` leads to a file of a set, or of the other layout's folder.
+fn is_foreign(view: &View<'_>, path: &str) -> bool {
+    if !paths::is_within(path, "kb") || !view.exists(path) {
+        return false;
+    }
+    paths::is_within(path, ANALYSES)
+        || view.exists(&paths::below(paths::parent(path), SET_MANIFEST))
 }
 
 fn unknown(what: &str) -> Finding {
