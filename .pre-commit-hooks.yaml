@@ -1,7 +1,17 @@
+# Both hooks run on every commit, since pre-commit's file filters miss one that only deletes.
+
+- id: aas-verify-installed
+  name: aas verify
+  description: Verifies what is being committed, with the `aas` on the PATH, such as a wheel's.
+  entry: aas verify --staged
+  language: system
+  always_run: true
+  pass_filenames: false
+
 - id: aas-verify
   name: aas verify
-  description: Checks that every generated review still rests on its exact retained result.
-  entry: aas verify --published
+  description: Verifies what is being committed, with an `aas` that is compiled on first use.
+  entry: aas verify --staged
   language: rust
-  files: (^|/)(kb/|aas\.yaml$)
+  always_run: true
   pass_filenames: false
