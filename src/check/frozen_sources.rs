@@ -65,7 +65,8 @@ pub fn value_for(run: &RunState) -> Json {
     run.declared_sources().iter().map(row_of).collect()
 }
 
-fn row_of(source: &DeclaredSource) -> Json {
+/// One entry of that value.
+pub fn row_of(source: &DeclaredSource) -> Json {
     serde_json::to_value(Row::from(source)).unwrap_or_default()
 }
 

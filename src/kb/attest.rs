@@ -1,15 +1,17 @@
 //! An in-toto statement about one published review. `docs/ci.md` documents the predicate.
 
 use serde::Serialize;
+use serde_json::Value as Json;
 
 use super::supply::SourceSupply;
-use super::verify::{Shared, local_run, published};
+use super::verify::{Shared, one_review, published};
+use crate::check::frozen_sources;
 use crate::check::publication::{self, Review};
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::model::digest::Digest;
-use crate::model::layout::{ReviewPath, STATE};
+use crate::model::layout::ReviewPath;
 use crate::model::run_id::RunId;
 use crate::syntax::identity::Identity;
 
@@ -43,7 +45,10 @@ struct DigestSet {
 struct Predicate {
     verifier: Verifier,
     run: RunId,
+    /// The first source, which the review names.
     source: Source,
+    sources: Vec<CheckedSource>,
+    sealed: bool,
     quotes: Quotes,
     warnings: usize,
 }
@@ -58,6 +63,14 @@ struct Verifier {
 struct Source {
     identity: Identity,
     revision: String,
+}
+
+/// One of all the publication's sources, and whether its citations were checked.
+#[derive(Serialize)]
+struct CheckedSource {
+    #[serde(flatten)]
+    declared: Json,
+    checked: bool,
 }
 
 #[derive(Serialize)]
@@ -79,12 +92,8 @@ pub fn attest(
     };
 
     let shared = Shared::new(base, sources)?;
-    let mut verified = published::check(&view, &shared, path, &file);
-    if let Some(id) = publication::run_of(&file)
-        && view.exists(&id.file(STATE))
-    {
-        verified.findings.add(local_run::check(&view, &shared, &id));
-    }
+    let examined = one_review::examine(&view, &shared, path, &file);
+    let verified = examined.verified;
     let remarks = verified.findings.deny_errors()?;
 
     let review = Review::parse(&file)?;
@@ -96,6 +105,14 @@ pub fn attest(
         },
     });
 
+    let pairs = examined.declared.iter().zip(examined.tree.sources());
+    let sources = pairs
+        .map(|(declared, found)| CheckedSource {
+            declared: frozen_sources::row_of(declared),
+            checked: found.is_at_hand(),
+        })
+        .collect();
+
     let predicate = Predicate {
         verifier: Verifier {
             name: "aas",
@@ -106,6 +123,8 @@ pub fn attest(
             identity: review.identity,
             revision: review.revision,
         },
+        sources,
+        sealed: examined.seal.is_some(),
         quotes: Quotes {
             checked: verified.tally.quotes_checked(),
             skipped: verified.tally.quotes_skipped,

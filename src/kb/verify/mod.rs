@@ -3,6 +3,7 @@
 mod foreign_layout;
 mod history;
 pub mod local_run;
+pub mod one_review;
 mod one_run;
 pub mod published;
 mod shard;
