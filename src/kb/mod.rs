@@ -11,6 +11,7 @@ pub mod init;
 pub mod outdated;
 pub mod passage;
 pub mod reading;
+pub mod seal;
 pub mod supply;
 pub mod verify;
 pub mod withdraw;

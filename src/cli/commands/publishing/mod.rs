@@ -7,6 +7,7 @@ pub mod inspect;
 pub mod preview;
 pub mod publish;
 pub mod restore;
+pub mod seal;
 pub mod withdraw;
 
 use clap::Subcommand;
@@ -25,6 +26,7 @@ pub enum PublishingCommand {
     Publish(publish::Publish),
     Fail(fail::Fail),
     Restore(restore::Restore),
+    Seal(seal::Seal),
     Withdraw(withdraw::Withdraw),
     Handoff(handoff::Handoff),
 }
@@ -40,6 +42,7 @@ impl PublishingCommand {
             Self::Publish(command) => command.execute(context),
             Self::Fail(command) => command.execute(context),
             Self::Restore(command) => command.execute(context),
+            Self::Seal(command) => command.execute(context),
             Self::Withdraw(command) => command.execute(context),
             Self::Handoff(command) => command.execute(context),
         }
