@@ -5,7 +5,8 @@ use crate::cli::context::Context;
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::Outcome;
 use crate::io::knowledge_base::KnowledgeBase;
-use crate::kb::{ignored, init};
+use crate::kb::{ignored, init, seal};
+use crate::model::layout::SETTINGS;
 
 /// Set up a knowledge base here, and install the skill
 ///
@@ -13,11 +14,15 @@ use crate::kb::{ignored, init};
 /// and installs the skill that agents follow. It only adds, so it is safe to repeat, as after an
 /// upgrade.
 #[derive(Args)]
-#[command(after_help = "Example:\n  git init my-kb && cd my-kb && aas init")]
+#[command(after_help = "Example:\n  git init my-kb && cd my-kb && aas init --seal")]
 pub struct Init {
     /// Replace a skill that is not this version's, and keep the old one beside it
     #[arg(long)]
     update_skill: bool,
+
+    /// Write `seal: git` to aas.yaml, so that each publication keeps the files that it cites
+    #[arg(long)]
+    seal: bool,
 }
 
 impl Init {
@@ -30,6 +35,9 @@ impl Init {
             update_skill: self.update_skill,
         };
         let mut done = init::init(&base, &options)?;
+        if self.seal && seal::enable(&base)? {
+            done.written.push(SETTINGS.to_owned());
+        }
         done.notes.add(ignored::in_layout(&base.view()));
 
         let answer = Initialized {
