@@ -86,6 +86,25 @@ impl Example {
         write(&self.source.join("README.md"), &readme)?;
         commit(&self.source, "Say that lessons can be edited")
     }
+
+    /// Runs `visit` on a fresh clone of the knowledge base, while the source is nowhere to be
+    /// found. Afterwards the clone is gone, and the source is back.
+    pub fn in_clone_without_source(&self, visit: impl FnOnce(&Path) -> Outcome<()>) -> Outcome<()> {
+        let clone = self.root.with_file_name("clone");
+        Git::within(&self.root)
+            .args(["clone", "--quiet", "."])
+            .args([&clone])
+            .run()?;
+
+        let away = self.source.with_file_name("away");
+        rename(&self.source, &away)?;
+        let visited = visit(&clone);
+        rename(&away, &self.source)?;
+
+        fs::remove_dir_all(&clone)
+            .map_err(|error| disk::failure("remove the clone", clone.display(), &error))?;
+        visited
+    }
 }
 
 /// The real path of `wanted`, which is made if need be, or of a temporary folder that is kept.
@@ -117,6 +136,10 @@ pub fn commit(repository: &Path, message: &str) -> Outcome<()> {
         .args(["commit", "--quiet", "--allow-empty", "--message", message])
         .run()?;
     Ok(())
+}
+
+fn rename(from: &Path, to: &Path) -> Outcome<()> {
+    fs::rename(from, to).map_err(|error| disk::failure("move the folder", from.display(), &error))
 }
 
 fn write(path: &Path, content: &str) -> Outcome<()> {

@@ -18,7 +18,7 @@ use crate::kb::example::{self, Example, MISQUOTE, SYSTEM};
 use crate::model::layout::DocumentKind;
 use crate::model::run_id::RunId;
 
-/// Build a small example, and watch a review be published, refused and replaced
+/// Build a small example, and watch a review be published, refused, replaced and proved
 #[derive(Args)]
 #[command(after_help = "Example:\n  aas demo ./aas-demo")]
 pub struct Demo {
@@ -45,6 +45,7 @@ impl Demo {
         tour.first_review()?;
         example.move_source_on()?;
         tour.second_review()?;
+        tour.fresh_clone(&example)?;
 
         Ok(Report::of(&Toured {
             root: example.root.display().to_string(),
@@ -82,9 +83,9 @@ impl Tour {
     fn first_review(&self) -> Outcome<()> {
         self.say(
             "Almanac, in ../almanac, is a small agent. Here is a new knowledge base for reviews \
-             of such agents.",
+             of such agents.\n# Each publication will be sealed: it keeps the files that it cites.",
         );
-        self.aas(&["init"], Exit::Done)?;
+        self.aas(&["init", "--seal"], Exit::Done)?;
 
         self.say("A run freezes the source at one commit.");
         let run = self.start()?;
@@ -125,6 +126,26 @@ impl Tour {
         self.say("CI proves that every review still rests on its exact result.");
         self.aas(&["verify"], Exit::Done)?;
         self.aas(&["status"], Exit::Done)
+    }
+
+    fn fresh_clone(&self, example: &Example) -> Outcome<()> {
+        self.say(
+            "A fresh clone has no run state, and now Almanac is gone too. The seal proves every \
+             quote.",
+        );
+        self.show_command("mv ../almanac ../away && git clone . ../clone && cd ../clone");
+
+        example.in_clone_without_source(|clone| {
+            let tour = Self {
+                base: KnowledgeBase::at(clone, &self.base.progress),
+                terminal: Arc::clone(&self.terminal),
+                execute: self.execute,
+            };
+            tour.aas(&["verify", "--strict", "--require-sources"], Exit::Done)
+        })?;
+
+        self.show_command("cd ../base && rm -rf ../clone && mv ../away ../almanac");
+        Ok(())
     }
 
     fn say(&self, remark: &str) {
