@@ -17,6 +17,7 @@ mod limits;
 mod manual;
 mod repositories;
 mod shell_blocks;
+mod sources;
 mod support;
 mod two_clones;
 mod types;
