@@ -13,7 +13,7 @@ use crate::syntax::yaml::fields::Fields;
 use crate::syntax::{paths, yaml};
 
 /// The top-level keys. Each has a field in [`Settings`], and a step in `parse`.
-const KEYS: &[&str] = &["types", "gates", "seal"];
+const KEYS: &[&str] = &["types", "gates", "seal", "run-ids"];
 
 /// The documents whose type a knowledge base may replace.
 const TYPED_DOCUMENTS: [DocumentKind; 3] = [
@@ -28,6 +28,17 @@ pub struct Settings {
     pub types: Types,
     pub gates: Gates,
     pub seal: Sealing,
+    pub run_ids: RunIds,
+}
+
+/// How the ID of a new run is chosen.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+pub enum RunIds {
+    /// By the next free number.
+    #[default]
+    Numbered,
+    /// With a random part as well, so that clones which cannot see each other never collide.
+    Unique,
 }
 
 /// What a publication keeps of the sources that it cites.
@@ -62,6 +73,17 @@ impl Settings {
         };
         parse(view).map_err(|findings| findings.map(as_invalid))
     }
+
+    /// The one setting that opening a run needs. Settings that do not mention it are not read, so
+    /// a broken gate keeps nobody from starting work.
+    pub fn run_ids(view: &View<'_>) -> Outcome<RunIds> {
+        match view.read(SETTINGS) {
+            Ok(Some(file)) if memchr::memmem::find(file.bytes(), b"run-ids").is_some() => {
+                Ok(Self::read(view)?.run_ids)
+            }
+            _ => Ok(RunIds::default()),
+        }
+    }
 }
 
 fn parse(view: &View<'_>) -> Outcome<Settings> {
@@ -84,6 +106,11 @@ fn parse(view: &View<'_>) -> Outcome<Settings> {
     }
     if let Some(seal) = root.get("seal") {
         settings.seal = read_sealing(&mut fields, seal);
+    }
+    if let Some(run_ids) = root.get("run-ids")
+        && fields.choice(run_ids, "`run-ids`", &["numbered", "unique"]) == Some("unique")
+    {
+        settings.run_ids = RunIds::Unique;
     }
 
     fields.findings.finish_with(Some(settings))

@@ -97,7 +97,7 @@ impl RunId {
 
     /// Where the run publishes unless it is told otherwise.
     pub fn default_review(&self) -> ReviewPath {
-        ReviewPath(format!("{REVIEWS}/{}.md", self.slug()))
+        ReviewPath(format!("{REVIEWS}/{}.md", self.plain_slug()))
     }
 
     pub fn retained(&self) -> String {

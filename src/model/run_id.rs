@@ -42,6 +42,11 @@ impl RunId {
         &self.0[15..self.0.len() - 3]
     }
 
+    /// The slug as somebody chose it, without the random part that makes an ID unique.
+    pub fn plain_slug(&self) -> &str {
+        without_random_part(self.slug())
+    }
+
     pub fn number(&self) -> u8 {
         self.0[self.0.len() - 2..].parse().unwrap_or(0)
     }
@@ -94,6 +99,21 @@ pub fn slug_of(name: &str) -> Option<String> {
         .filter(|word| !word.is_empty())
         .collect();
     (!words.is_empty()).then(|| words.join("-").to_ascii_lowercase())
+}
+
+/// `slug` with a last word of `x` and seven hex digits of `random`, in place of any that it has.
+pub fn with_random_part(slug: &str, random: u64) -> String {
+    format!("{}-x{:07x}", without_random_part(slug), random & 0xfff_ffff)
+}
+
+fn without_random_part(slug: &str) -> &str {
+    let is_random =
+        |digits: &str| digits.len() == 7 && digits.bytes().all(|b| b.is_ascii_hexdigit());
+
+    match slug.rsplit_once("-x") {
+        Some((plain, digits)) if is_random(digits) => plain,
+        _ => slug,
+    }
 }
 
 #[cfg(test)]

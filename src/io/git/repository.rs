@@ -2,6 +2,7 @@
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use gix::ObjectId;
 use gix::objs::Kind as ObjectKind;
@@ -19,6 +20,8 @@ pub struct Repository {
     shared: gix::ThreadSafeRepository,
     /// Where it was opened: its top, or its Git folder.
     pub path: PathBuf,
+    /// `HEAD` as it was first read, with the folders that have been read of it.
+    pub(super) head: Arc<Mutex<Option<Commit>>>,
 }
 
 /// Whose configuration a repository is read with, beside its own.
@@ -61,6 +64,7 @@ impl Repository {
         Ok(Self {
             shared: open(path, Configuration::Nobody)?.into_sync(),
             path: path.to_owned(),
+            head: Arc::default(),
         })
     }
 
