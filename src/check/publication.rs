@@ -4,12 +4,14 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::OnceLock;
 
+use super::intact;
 use super::ties::{self, RESULT_PIN_KEY};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::quote_for_message;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::view::View;
+use crate::model::digest::Digest;
 use crate::model::file::File;
 use crate::model::layout::{GENERATOR, ReviewPath};
 use crate::model::run_id::RunId;
@@ -39,6 +41,11 @@ pub fn run_of(file: &File) -> Option<RunId> {
         return None;
     }
     RunId::parse(&value(file, "analysis-run")?)
+}
+
+/// The digest that a review has for its result.
+pub fn pinned_result(file: &File) -> Option<Digest> {
+    Digest::parse(&value(file, RESULT_PIN_KEY)?)
 }
 
 /// The generated review at `path`. `None` for a person's file or a stray, whatever state it is in.
@@ -120,7 +127,9 @@ pub struct Review {
 impl Review {
     /// Fails with a finding for each of the three keys that is missing or malformed.
     pub fn parse(file: &File) -> Outcome<Self> {
-        let document = file.document()?;
+        let document = file
+            .document()
+            .map_err(|findings| findings.map(as_unmendable))?;
         let text = |value: &str| (!value.trim().is_empty()).then(|| value.to_owned());
 
         let mut findings = Findings::default();
@@ -151,37 +160,48 @@ impl Review {
         let review = &self.document;
         let path = self.run.retained();
 
-        let mut findings = Findings::default();
-        findings.add(ties::key(
-            review,
-            "analysis-result",
-            &path,
-            "its own run's retained result",
-        ));
-
-        let file = findings.ok_or_record(self.read_result(view, &path));
-        if let Some(file) = &file {
-            if let Some(stale) =
-                ties::pin("the review", review.value(RESULT_PIN_KEY), file, FROM_GIT)
-            {
-                findings.push(review.at_key(RESULT_PIN_KEY, stale));
-            }
-            if let Some(result) = findings.ok_or_record(file.document()) {
-                findings.add(self.disagreements(&result));
-            }
+        // Each step rests on the one before it, so one damaged file gives one finding.
+        let whose = "its own run's retained result";
+        if let Some(mismatch) = ties::key(review, "analysis-result", &path, whose) {
+            return Err(as_unmendable(mismatch).into());
         }
+        let file = self.pinned_file(view, &path)?;
 
-        findings.map(as_unmendable).finish_with(file)
+        let disagreements = match file.document() {
+            Ok(result) => self.disagreements(&result),
+            Err(unreadable) => unreadable,
+        };
+        disagreements.map(as_unmendable).finish_with(Some(file))
     }
 
-    fn read_result(&self, view: &View<'_>, path: &str) -> Outcome<Rc<File>> {
-        view.refuse_symlinks(path)?;
+    /// The file at `path`, if it has the digest that the review pins.
+    fn pinned_file(&self, view: &View<'_>, path: &str) -> Outcome<Rc<File>> {
+        let review = &self.document;
+        let pin = review.value(RESULT_PIN_KEY);
+        let help = || match pin.and_then(Digest::parse) {
+            Some(digest) => intact::way_back(view, &self.run, path, digest),
+            None => FROM_GIT.to_owned(),
+        };
 
-        view.read(path)?.ok_or_else(|| {
+        view.refuse_symlinks(path)?;
+        let Some(file) = view.read(path)? else {
             let message = format!("the retained result {} is missing", quote_for_message(path));
-            let missing = Finding::new(Code::DocumentMissing, message, FROM_GIT);
-            self.document.at_key("analysis-result", missing).into()
-        })
+            let missing = Finding::new(Code::DocumentMissing, message, help());
+            return Err(review.at_key("analysis-result", missing).into());
+        };
+        if pin.and_then(Digest::parse) == Some(file.digest()) {
+            return Ok(file);
+        }
+
+        if let Err(findings) = file.document()
+            && findings.has(Code::MergeConflict)
+        {
+            return Err(findings);
+        }
+        let stale = ties::pin("the review", pin, &file, &help());
+        Err(stale
+            .map(|stale| review.at_key(RESULT_PIN_KEY, stale))
+            .into())
     }
 
     fn disagreements(&self, result: &Document) -> Findings {
@@ -227,9 +247,9 @@ fn required<T>(
     })
 }
 
-/// The usual help for a mismatch is to edit the file, which a published one does not allow.
+/// The usual help is to edit the file, which a published one does not allow.
 fn as_unmendable(mut finding: Finding) -> Finding {
-    if finding.code == Code::IdentityMismatch {
+    if finding.code != Code::MergeConflict {
         finding.help = FROM_GIT.to_owned();
     }
     finding

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::shared::Shared;
 use crate::check::content::{self, Placed};
 use crate::check::evidence::proof::Proof;
+use crate::check::intact;
 use crate::check::publication::{Review, ReviewsByRun};
 use crate::check::seal;
 use crate::check::ties::{self, REPORT_LABEL, REVIEW_LABEL, STATE_LABEL};
@@ -75,7 +76,9 @@ pub fn examine(
             &review,
             &result,
         ));
-        findings.ok_or_record(expect_own_paths(&review, &result));
+        if let Err(foreign) = expect_own_paths(&review, &result) {
+            findings.add(intact::without_edits(foreign, Some(path)));
+        }
         documents.extend(placed(&shared.types, DocumentKind::Result, &result));
     }
     documents.extend(placed(&shared.types, DocumentKind::Review, file));
@@ -98,7 +101,8 @@ pub fn examine(
     let is_new = shared
         .baseline
         .is_some_and(|baseline| baseline.is_new_review(&review.run));
-    findings.add(as_published(checked.form, checked.evidence, is_new));
+    let flaws = as_published(checked.form, checked.evidence, is_new);
+    findings.add(intact::without_edits(flaws, Some(path)));
     Examined {
         verified: Verified { findings, tally },
         tree: supplied.tree,
@@ -177,10 +181,12 @@ fn expect_at_home(
         Finding::new(
             Code::ReviewDuplicate,
             format!("{twin} is also a review of {}", review.run),
-            "a run has one review; remove the copy",
+            "a run has one review; move the copy out of this folder",
         )
     } else {
-        let home = home.map_err(|lacking| lacking.at_most(Severity::Warning))?;
+        let home = home.map_err(|lacking| {
+            intact::without_edits(lacking.at_most(Severity::Warning), Some(path))
+        })?;
         let home = quote_for_message(home.value);
         Finding::new(
             Code::ReviewRenamed,
