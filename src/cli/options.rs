@@ -139,6 +139,10 @@ pub struct PublishOptions {
     #[arg(value_parser = parse_expected)]
     expect: Option<Expected>,
 
+    /// Write a complete run's publication again, after Git took it away before its commit
+    #[arg(long, conflicts_with = "candidate")]
+    again: bool,
+
     #[command(flatten)]
     secrets: SecretOptions,
 }
@@ -171,6 +175,7 @@ impl PublishOptions {
             candidate,
             review: destination(context, base, self.review.as_deref())?,
             expect: self.expect,
+            again: self.again,
             allowed_secrets: self.secrets.allowed.clone(),
         })
     }

@@ -24,6 +24,7 @@ pub fn plan(view: &View<'_>, run: &Run, reason: &str) -> Outcome<Step> {
     let plan = match progress {
         PublicationProgress::Unpublished => plan_rollback(view, id)?,
         PublicationProgress::Committed(_) => return Err(progress.interruption(id).into()),
+        PublicationProgress::Taken => step::plan_own_temp_cleanup(view, id)?,
         // Nobody can tell whose the public files are, so they all stay.
         PublicationProgress::Uncertain(..) | PublicationProgress::Moved(_) => {
             step::plan_temp_cleanup(view, id)?

@@ -1,10 +1,12 @@
 //! Whether what stands at a destination may be replaced.
 //!
-//! An analyst who reads the earlier review has spoiled the run, so no finding here shows any of its text.
+//! An analyst who reads the earlier review has spoiled the run, so no finding here shows any of its
+//! text.
 
 use std::rc::Rc;
 
 use super::state::Run;
+use super::taken;
 use crate::check::content::stem_length;
 use crate::check::publication::{self, Review};
 use crate::diagnostic::code::Code;
@@ -14,11 +16,14 @@ use crate::io::git::Tracked;
 use crate::io::view::View;
 use crate::model::file::File;
 use crate::model::layout::{REVIEWS, ReviewPath};
+use crate::model::run_id::RunId;
 use crate::model::run_state::Status;
+use crate::syntax::conflict::TAKE_ONE_SIDE;
 use crate::syntax::identity::Identity;
 
 const ELSEWHERE: &str = "publish under another name, with `--review`";
 
+/// The publication that stands at a destination.
 pub struct Incumbent {
     pub review: Rc<File>,
     pub result: Rc<File>,
@@ -26,132 +31,77 @@ pub struct Incumbent {
 
 /// Checks the destination's name and the way to it, whatever stands there.
 pub fn check_path(view: &View<'_>, destination: &ReviewPath) -> Outcome<()> {
-    let mut findings =
-        Findings::from(stem_length(destination.as_str()).map(|finding| finding.at(destination)));
+    let mut findings = Findings::default();
+    findings.add(stem_length(destination.as_str()).map(|finding| finding.at(destination)));
     findings.ok_or_record(view.refuse_symlinks(destination.as_str()));
-    let (name, lower) = (
-        destination.file_name(),
-        destination
-            .file_name()
-            .chars()
-            .flat_map(char::to_lowercase)
-            .collect::<String>(),
-    );
-    if let Some(twin) = view.list(REVIEWS)?.iter().find(|other| {
-        *other != name && other.chars().flat_map(char::to_lowercase).eq(lower.chars())
-    }) {
+
+    let name = destination.file_name();
+    let folded: String = lower_case(name).collect();
+    let is_twin = |other: &&String| *other != name && lower_case(other).eq(folded.chars());
+    if let Some(twin) = view.list(REVIEWS)?.iter().find(is_twin) {
         let message = format!(
             "this name differs from {} by letter case alone, so some checkouts would hold only one",
             quote_for_message(twin)
         );
-        findings.push(
-            Finding::new(
-                Code::DestinationInvalid,
-                message,
-                "give `--review` that name exactly, or quite another",
-            )
-            .at(destination),
-        );
+        let help = "give `--review` that name exactly, or quite another";
+        findings.push(Finding::new(Code::DestinationInvalid, message, help).at(destination));
     }
     findings.into_result()
 }
 
-/// What Git holds at a path from the root. Outside Git, that is nothing.
-pub fn tracked(view: &View<'_>, path: &str) -> Outcome<Tracked> {
-    view.base
-        .repository()?
-        .map_or(Ok(Tracked::default()), |repository| {
-            repository.tracked(&view.base.tracked_as(path))
-        })
+fn lower_case(name: &str) -> impl Iterator<Item = char> {
+    name.chars().flat_map(char::to_lowercase)
 }
 
-/// The review that a publication of `source` would replace, or nothing if the destination is free.
+/// What Git holds at a path from the root. Outside Git, that is nothing.
+pub fn tracked(view: &View<'_>, path: &str) -> Outcome<Tracked> {
+    match view.base.repository()? {
+        Some(repository) => repository.tracked(&view.base.tracked_as(path)),
+        None => Ok(Tracked::default()),
+    }
+}
+
+/// The review that a publication of `source` would replace, or `None` if the destination is free.
 pub fn inspect(
     view: &View<'_>,
     destination: &ReviewPath,
     source: &Identity,
 ) -> Outcome<Option<Incumbent>> {
     check_path(view, destination)?;
-    let refuse = |code: Code, message: &str, help: &str| {
-        Err(Finding::new(code, message, help).at(destination).into())
-    };
-    let tracked = tracked(view, destination.as_str())?;
-    let from_git = format!(
-        "`git checkout HEAD -- {}`",
-        shell_word(destination.as_str())
-    );
+    let refuse = |finding: Finding| Err(finding.at(destination).into());
+
     let Some(file) = view.read(destination.as_str())? else {
-        let help = format!("bring it back with {from_git}, or commit its deletion");
-        return if tracked.anywhere() {
-            refuse(
-                Code::IncumbentModified,
-                "Git tracks this review, but the working tree lacks it",
-                &help,
-            )
-        } else {
-            Ok(None)
-        };
+        if tracked(view, destination.as_str())?.anywhere() {
+            return refuse(deleted(destination));
+        }
+        return Ok(None);
     };
     if !publication::is_generated(&file) {
-        return refuse(
-            Code::IncumbentForeign,
-            "this review is a person's, and is never replaced",
-            ELSEWHERE,
-        );
+        let message = "this review is a person's, and is never replaced";
+        return refuse(Finding::new(Code::IncumbentForeign, message, ELSEWHERE));
     }
-    let broken = |findings: Findings| findings.map(|finding| unquoted(finding, &from_git));
-    let review = Review::parse(&file).map_err(broken)?;
+
+    let review = Review::parse(&file).map_err(|findings| findings.map(unquoted))?;
     if review.identity != *source {
-        let other = Some(review.identity.as_str())
-            .filter(|other| !other.contains(' '))
-            .map_or("another source".to_owned(), quote_for_message);
-        return refuse(
-            Code::IncumbentForeign,
-            &format!(
-                "this is a review of {other}, not of {}",
-                quote_for_message(source.as_str())
-            ),
-            ELSEWHERE,
-        );
+        return refuse(of_another_source(&review.identity, source));
     }
-    let own_status = Run::read(view, &review.run)
-        .ok()
-        .map(|run| run.state.status);
-    if own_status == Some(Status::Running) {
-        let help = format!(
-            "finish it with `aas publish {0}`, or undo it with `aas restore {0}`",
-            review.run
-        );
-        return refuse(
-            Code::IncumbentInterrupted,
-            &format!(
-                "the publication of this review by {} was interrupted",
-                review.run
-            ),
-            &help,
-        );
+
+    let publisher = local_status(view, &review.run)?;
+    if publisher == Some(Status::Running) {
+        return refuse(interrupted(&review.run));
     }
-    let result = review.result(view).map_err(broken)?;
-    let blob = view
-        .base
-        .repository()?
-        .map(|repository| repository.blob_id(file.bytes()))
-        .transpose()?;
-    let is_committed = blob.is_some() && tracked.committed == blob && tracked.staged == blob;
-    if !is_committed
-        && own_status.as_ref().and_then(Status::review) != Some((destination, file.digest()))
-    {
-        let undo = if own_status.is_some() {
-            format!("{from_git} or `aas restore {}`", review.run)
-        } else {
-            from_git
-        };
-        let message = "this review has changes that are neither committed nor pinned by a complete run, and replacing it could lose them";
-        return refuse(
-            Code::IncumbentModified,
-            message,
-            &format!("commit the review as it is, or undo the changes with {undo}"),
-        );
+    let result = review
+        .result(view)
+        .map_err(|findings| findings.map(unquoted))?;
+
+    let pinned = publisher.as_ref().and_then(Status::review);
+    if pinned != Some((destination, file.digest())) && !is_committed(view, destination, &file)? {
+        return refuse(modified(
+            view,
+            destination,
+            &review.run,
+            publisher.is_some(),
+        )?);
     }
     Ok(Some(Incumbent {
         review: file,
@@ -159,35 +109,105 @@ pub fn inspect(
     }))
 }
 
+/// The status of the local run that published under this ID. One whose ID is taken did not.
+fn local_status(view: &View<'_>, id: &RunId) -> Outcome<Option<Status>> {
+    match Run::read(view, id) {
+        Ok(run) if !taken::is_taken(view, &run.state)? => Ok(Some(run.state.status)),
+        _ => Ok(None),
+    }
+}
+
+/// Whether both `HEAD` and the index have these bytes at `path`.
+fn is_committed(view: &View<'_>, path: &ReviewPath, file: &File) -> Outcome<bool> {
+    let Some(repository) = view.base.repository()? else {
+        return Ok(false);
+    };
+
+    let blob = Some(repository.blob_id(file.bytes())?);
+    let tracked = tracked(view, path.as_str())?;
+    Ok(tracked.committed == blob && tracked.staged == blob)
+}
+
+fn deleted(destination: &ReviewPath) -> Finding {
+    let message = "Git tracks this review, but the working tree lacks it";
+    let help = format!(
+        "bring it back with `git checkout HEAD -- {}`, or commit its deletion",
+        shell_word(destination.as_str())
+    );
+    Finding::new(Code::IncumbentModified, message, help)
+}
+
+fn of_another_source(reviewed: &Identity, source: &Identity) -> Finding {
+    // An identity with a space in it could be prose.
+    let reviewed = if reviewed.as_str().contains(' ') {
+        "another source".to_owned()
+    } else {
+        quote_for_message(reviewed.as_str())
+    };
+
+    let source = quote_for_message(source.as_str());
+    let message = format!("this is a review of {reviewed}, not of {source}");
+    Finding::new(Code::IncumbentForeign, message, ELSEWHERE)
+}
+
+fn interrupted(run: &RunId) -> Finding {
+    let message = format!("the publication of this review by {run} was interrupted");
+    let help = format!("finish it with `aas publish {run}`, or undo it with `aas restore {run}`");
+    Finding::new(Code::IncumbentInterrupted, message, help)
+}
+
+/// Each way out that this names keeps the changes somewhere.
+fn modified(view: &View<'_>, path: &ReviewPath, run: &RunId, is_local: bool) -> Outcome<Finding> {
+    if let Some(repository) = view.base.repository()?
+        && repository
+            .unmerged_paths()?
+            .contains(&view.base.tracked_as(path.as_str()))
+    {
+        let message = "Git has not merged this review";
+        return Ok(Finding::new(Code::MergeConflict, message, TAKE_ONE_SIDE));
+    }
+
+    let message = "this review has changes that are neither committed nor pinned by a complete \
+                   run, and replacing it could lose them";
+    let mut help = format!(
+        "commit the review as it is, or set the changes aside with `git stash push -u -- {}`",
+        shell_word(path.as_str())
+    );
+    if is_local {
+        help += &format!(" or `aas restore {run}`");
+    }
+    Ok(Finding::new(Code::IncumbentModified, message, help))
+}
+
 /// A finding on the incumbent, without its excerpt, and without any value that could be prose.
-fn unquoted(finding: Finding, from_git: &str) -> Finding {
+fn unquoted(finding: Finding) -> Finding {
     let is_one_word =
         |value: &Option<String>| value.as_ref().is_some_and(|value| !value.contains(' '));
+    let compares_words = is_one_word(&finding.expected) && is_one_word(&finding.actual);
+
     let cause = match finding.code {
         Code::Io => return finding,
         Code::DocumentMissing | Code::Symlink | Code::Encoding | Code::MergeConflict => {
-            finding.message
+            &finding.message
         }
-        Code::PinMismatch | Code::IdentityMismatch
-            if is_one_word(&finding.expected) && is_one_word(&finding.actual) =>
-        {
-            finding.message
-        }
+        Code::PinMismatch | Code::IdentityMismatch if compares_words => &finding.message,
         Code::PinMismatch | Code::IdentityMismatch => {
-            "a key that ties the review to its result is missing or malformed".to_owned()
+            "a key that ties the review to its result is missing or malformed"
         }
-        _ => "its front matter cannot be read".to_owned(),
+        _ => "its front matter cannot be read",
     };
-    let help = format!(
-        "have an operator take the review and its result from Git, as with {from_git}; or {ELSEWHERE}"
-    );
+    let help = match finding.code {
+        Code::MergeConflict => format!("have an operator {TAKE_ONE_SIDE}"),
+        _ => format!(
+            "have an operator run `aas verify`, which says whether Git or a run's folder has the \
+             intact bytes; or {ELSEWHERE}"
+        ),
+    };
+
+    let message = format!("the incumbent is not intact: {cause}");
     Finding {
         path: finding.path,
         line: finding.line,
-        ..Finding::new(
-            Code::IncumbentBroken,
-            format!("the incumbent is not intact: {cause}"),
-            help,
-        )
+        ..Finding::new(Code::IncumbentBroken, message, help)
     }
 }

@@ -2,7 +2,9 @@
 
 pub mod arguments;
 pub mod authoring;
+pub mod damage;
 pub mod fail;
+pub mod fate;
 pub mod freeze;
 pub mod handoff;
 pub mod incumbent;
@@ -12,6 +14,7 @@ pub mod numbering;
 pub mod preview;
 pub mod publication_progress;
 pub mod publish;
+pub mod renumber;
 pub mod request;
 pub mod restore;
 pub mod sealing;
@@ -19,4 +22,5 @@ pub mod start;
 pub mod state;
 pub mod status;
 pub mod step;
+pub mod taken;
 pub mod verify;

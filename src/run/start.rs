@@ -91,7 +91,7 @@ impl Opening {
             Some(review) => review.clone(),
             None => id.default_review(),
         };
-        let blank = self.blank_run(&id)?;
+        let blank = blank_run(&id, &self.system)?;
 
         let mut run = blank.state.clone();
         let mut remarks = Findings::default();
@@ -112,13 +112,13 @@ impl Opening {
         let plan = Plan::writing(None, blank.rewritten(&run)?);
         Ok(Step { plan, run, remarks })
     }
+}
 
-    /// The template's run state, which has neither a source nor a destination.
-    fn blank_run(&self, id: &RunId) -> Outcome<Run> {
-        let template = RUN_STATE.template.as_deref().unwrap_or_default();
-        let text = Variables::new(id, &self.system, None).fill(template);
-        Run::parse(id, File::new(id.file(layout::STATE), text))
-    }
+/// The template's run state, which has neither a source nor a destination.
+pub fn blank_run(id: &RunId, system: &str) -> Outcome<Run> {
+    let template = RUN_STATE.template.as_deref().unwrap_or_default();
+    let text = Variables::new(id, system, None).fill(template);
+    Run::parse(id, File::new(id.file(layout::STATE), text))
 }
 
 fn chosen_slug(system: &str, given: Option<&str>) -> Outcome<String> {

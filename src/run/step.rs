@@ -137,8 +137,8 @@ impl Step {
 
         Finding::new(
             Code::PublicationUncertain,
-            "the review was restored, but that may not have reached the disk",
-            format!("run `aas restore {id}` again to tidy up, then `aas verify`"),
+            "the review was put back, but that may not have reached the disk",
+            "repeat the command to tidy up, then run `aas verify`",
         )
     }
 }
@@ -159,5 +159,12 @@ pub fn plan_temp_cleanup(view: &View<'_>, run: &RunId) -> Outcome<Plan> {
     ] {
         store::sweep(view, folder, &mut plan)?;
     }
+    Ok(plan)
+}
+
+/// Like [`plan_temp_cleanup`], for a run that may touch nothing outside its own folder.
+pub fn plan_own_temp_cleanup(view: &View<'_>, run: &RunId) -> Outcome<Plan> {
+    let mut plan = Plan::default();
+    store::sweep(view, &run.folder(), &mut plan)?;
     Ok(plan)
 }

@@ -1,16 +1,18 @@
 //! One run, as its status requires.
 
-use super::publication_progress::{self, PublicationProgress};
+use super::damage;
+use super::fate::{Fate, Supersession};
+use super::publication_progress::PublicationProgress;
 use super::state::Run;
 use crate::check::chain::Chain;
 use crate::check::content::Checked;
 use crate::check::evidence::proof::Tally;
-use crate::check::ties;
+use crate::check::intact;
 use crate::check::types::Types;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::severity::Severity;
 use crate::io::view::View;
-use crate::model::digest::Digest;
 use crate::model::layout::DocumentKind;
 use crate::model::run_state::{RunState, Status};
 
@@ -32,7 +34,14 @@ impl From<Findings> for Verified {
 
 /// Checks all that the run's status promises.
 pub fn check(view: &View<'_>, types: &Types, run: &Run) -> Verified {
-    let (mut findings, checked) = check_with_content(view, types, run, &DocumentKind::ALL);
+    let fate = match Fate::of(view, &run.state) {
+        Ok(fate) => fate,
+        Err(unreadable) => return unreadable.into(),
+    };
+
+    let (mut findings, checked) = check_with_content(view, types, run, &fate, &DocumentKind::ALL);
+    findings.add(check_fate(view, &run.state, &fate));
+    findings.add(damage::of_recovery_copies(view, run));
 
     let tally = checked.tally();
     findings.add(checked.form);
@@ -56,12 +65,42 @@ pub fn check_complete(view: &View<'_>, types: &Types, run: &Run) -> Verified {
     verified
 }
 
+/// A run that is verified by itself has to have its whole publication in place.
+fn check_fate(view: &View<'_>, run: &RunState, fate: &Fate) -> Findings {
+    let id = &run.id;
+    let mut findings = Findings::default();
+
+    // A lost result is among the damaged files.
+    if !matches!(fate, Fate::ResultLost) {
+        findings.add(
+            fate.finding(run)
+                .map(|finding| finding.with_severity(Severity::Error)),
+        );
+    }
+
+    if let (Status::Complete { result, .. }, Some((review, digest))) =
+        (&run.status, run.status.review())
+    {
+        match fate {
+            Fate::Absent { .. } => {
+                findings.ok_or_record(damage::expect_pinned(view, id, review.as_str(), digest));
+            }
+            Fate::Superseded(Supersession::ReplacedBy(_)) if !view.exists(&id.retained()) => {
+                findings.ok_or_record(damage::expect_pinned(view, id, &id.retained(), *result));
+            }
+            _ => {}
+        }
+    }
+    findings
+}
+
 /// Checks the run's source, pins and ties. What is in the documents it checks only for `wanted`,
 /// and keeps apart.
 pub fn check_with_content(
     view: &View<'_>,
     types: &Types,
     run: &Run,
+    fate: &Fate,
     wanted: &[DocumentKind],
 ) -> (Findings, Checked) {
     let state = &run.state;
@@ -71,14 +110,17 @@ pub fn check_with_content(
     if state.status == Status::Running {
         findings.ok_or_record(expect_uninterrupted(view, state));
     }
-    let Status::Complete { result, .. } = state.status else {
+    if !matches!(state.status, Status::Complete { .. }) {
         return (findings, Checked::default());
-    };
+    }
 
-    let superseded = publication_progress::superseded(view, state);
-    let is_current = superseded.is_none();
-    findings.add(superseded);
-    findings.add(check_pins(view, state, result, is_current));
+    // Whatever else could be found in a damaged file would only repeat that it is damaged.
+    let mut damage = damage::of_public_files(view, state, fate);
+    damage.ok_or_record(damage::of_own_documents(view, state));
+    if !damage.is_empty() {
+        findings.add(damage);
+        return (findings, Checked::default());
+    }
 
     let destination = state.status.review().map(|(path, _)| path);
     let review_bytes_at = match destination {
@@ -88,46 +130,35 @@ pub fn check_with_content(
     let chain = Chain::new(view, state, destination, &review_bytes_at);
 
     let mut kinds = chain.needed().to_vec();
-    if !is_current {
+    if !matches!(fate, Fate::Current) {
         kinds.retain(|kind| *kind != DocumentKind::Review);
     }
-    findings.add(chain.ties(&kinds));
+    findings.add(intact::without_edits(chain.ties(&kinds), destination));
 
     kinds.retain(|kind| wanted.contains(kind));
-    (findings, chain.content(view, &kinds, types, &tree))
+    let mut checked = chain.content(view, &kinds, types, &tree);
+    checked.form = intact::without_edits(checked.form.waived(), destination);
+    checked.evidence = intact::without_edits(checked.evidence.waived(), destination);
+    (findings, checked)
 }
 
-/// Compares the digests in a complete run's state with the files.
-fn check_pins(view: &View<'_>, state: &RunState, result: Digest, is_current: bool) -> Findings {
-    let mut findings = Findings::default();
-    let own_result = state.id.document_path(DocumentKind::Result);
-    findings.ok_or_record(expect_pinned(view, &own_result, result));
-
-    if let Some((review, digest)) = state.status.review() {
-        findings.ok_or_record(expect_pinned(view, &state.id.retained(), result));
-        if is_current {
-            findings.ok_or_record(expect_pinned(view, review.as_str(), digest));
-        }
-    }
-    findings
+/// Whether these findings could be those of a publication that another process is still writing.
+/// Only a second look, under the lock, tells.
+pub fn may_be_under_way(findings: &Findings) -> bool {
+    let half_done = [
+        Code::Leftover,
+        Code::PublicationInterrupted,
+        Code::PublicationUncertain,
+        Code::PublicationLost,
+    ];
+    half_done.into_iter().any(|code| findings.has(code))
 }
 
-/// Refuses a file that is missing, or lacks the digest that a run state has for it.
-pub fn expect_pinned(view: &View<'_>, path: &str, digest: Digest) -> Outcome<()> {
-    const HELP: &str = "put it back from Git or a backup";
-    let file = view.require(path, || HELP.to_owned())?;
-
-    match ties::pin("the run state", Some(&digest.to_string()), &file, HELP) {
-        Some(stale) => Err(stale.at(path).into()),
-        None => Ok(()),
-    }
-}
-
-/// Refuses a running run that has left anything public.
+/// Refuses a running run that has left anything public, or whose ID is taken.
 fn expect_uninterrupted(view: &View<'_>, state: &RunState) -> Outcome<()> {
     let id = &state.id;
-    if let Some(interruption) = PublicationProgress::of(view, state)?.interruption(id) {
-        return Err(interruption.into());
+    if let Some(obstacle) = PublicationProgress::of(view, state)?.interruption(id) {
+        return Err(obstacle.into());
     }
 
     if view.exists(&id.retained()) {

@@ -4,39 +4,51 @@ use super::shared::Shared;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
+use crate::diagnostic::wording::{quote_for_message, shell_word};
 use crate::io::view::View;
-use crate::model::layout::{DocumentKind, ReviewPath};
+use crate::model::layout::DocumentKind;
 use crate::model::run_id::RunId;
-use crate::model::run_state::Status;
+use crate::model::run_state::{RunState, Status};
+use crate::run::fate::Fate;
 use crate::run::state::Run;
-use crate::run::verify::{check_with_content, expect_pinned};
-use crate::run::{incumbent, publication_progress};
+use crate::run::verify::check_with_content;
+use crate::run::{damage, incumbent};
 
-/// Checks a run where being superseded, or published on another branch, is no fault.
+/// Checks a run where only damage is an error. Being superseded, published on another branch or
+/// without its source is not the knowledge base's fault.
 pub fn check(view: &View<'_>, shared: &Shared<'_>, id: &RunId) -> Findings {
     let run = match Run::read(view, id) {
         Ok(run) => run,
         Err(findings) => return findings,
     };
+    let findings = examine(view, shared, &run).unwrap_or_else(|unreadable| unreadable);
 
-    if let Some(superseded) = publication_progress::superseded(view, &run.state) {
-        let mut findings = check_retained(view, &run);
-        findings.push(superseded.with_severity(Severity::Note));
-        return findings;
+    let has_ended = run.state.status != Status::Running;
+    findings.map(|finding| match finding.code {
+        Code::RunSuperseded => finding.with_severity(Severity::Note),
+        Code::RetainedConflict => finding.with_severity(Severity::Warning),
+        Code::SourceUnreachable if has_ended => finding.with_severity(Severity::Warning),
+        _ => finding,
+    })
+}
+
+fn examine(view: &View<'_>, shared: &Shared<'_>, run: &Run) -> Outcome<Findings> {
+    let state = &run.state;
+    let fate = Fate::of(view, state)?;
+    if let Fate::Current = fate {
+        return Ok(check_current(view, shared, run));
     }
 
-    if let Some((review, _)) = run.state.status.review()
-        && !view.exists(review.as_str())
-    {
-        let mut findings = check_retained(view, &run);
-        match explain_absence(view, shared, id, review) {
-            Ok(absence) => findings.add(absence),
-            Err(unreadable) => findings.add(unreadable),
+    let mut findings = damage::of_public_files(view, state, &fate);
+    match &fate {
+        Fate::Absent { branch } => {
+            findings.add(explain_absence(view, shared, state, branch.as_deref())?);
         }
-        return findings;
+        // That is an error, which the check of the public files has made.
+        Fate::ResultLost => {}
+        _ => findings.add(fate.finding(state)),
     }
-
-    check_current(view, shared, &run)
+    Ok(findings)
 }
 
 /// Checks a run that has no review, or whose review is in place.
@@ -48,49 +60,60 @@ fn check_current(view: &View<'_>, shared: &Shared<'_>, run: &Run) -> Findings {
         &DocumentKind::ALL
     };
 
-    let (mut findings, checked) = check_with_content(view, &shared.types, run, unpublished);
+    let (mut findings, checked) =
+        check_with_content(view, &shared.types, run, &Fate::Current, unpublished);
     findings.add(checked.form.at_most(Severity::Warning));
     findings.add(checked.evidence);
     findings
 }
 
-/// A retained result outlives its review, and still has to be the run's own.
-fn check_retained(view: &View<'_>, run: &Run) -> Findings {
-    let retained = run.state.id.retained();
-    let mut findings = Findings::default();
-
-    if let Status::Complete { result, .. } = run.state.status
-        && view.exists(&retained)
-    {
-        findings.ok_or_record(expect_pinned(view, &retained, result));
-    }
-    findings
-}
-
-/// Says why a run's review is not where it was published. `None` if it was only renamed.
+/// Says why a run's review is not where it was published. Nothing, if it was only renamed.
 fn explain_absence(
     view: &View<'_>,
     shared: &Shared<'_>,
-    id: &RunId,
-    review: &ReviewPath,
+    run: &RunState,
+    branch: Option<&str>,
 ) -> Outcome<Option<Finding>> {
+    let id = &run.id;
+    let Some((review, _)) = run.status.review() else {
+        return Ok(None);
+    };
     if !shared.reviews.of(view.base, id)?.is_empty() {
         return Ok(None);
     }
 
-    let tracked = incumbent::tracked(view, review.as_str())?;
-    let finding = if tracked.committed.is_some() {
-        Finding::new(
-            Code::DocumentMissing,
-            format!("the review of {id} is in `HEAD`, but missing here"),
-            "check it out from Git, or commit its deletion",
-        )
-    } else {
-        Finding::new(
-            Code::ReviewGone,
-            format!("the review of {id} is neither here nor in `HEAD`"),
-            "it may be on another branch; if it is gone for good, remove the run's folder",
-        )
+    if incumbent::tracked(view, review.as_str())?
+        .committed
+        .is_some()
+    {
+        let message = format!("the review of {id} is missing, and Git's `HEAD` has one here");
+        let help = damage::way_back_to_review(view, run).unwrap_or_else(|| {
+            format!(
+                "put it back: git checkout HEAD -- {}",
+                shell_word(review.as_str())
+            )
+        });
+        return Ok(Some(
+            Finding::new(Code::DocumentMissing, message, help).at(review),
+        ));
+    }
+
+    let message = format!("the review of {id} is neither here nor in `HEAD`");
+    let help = match (branch, damage::way_back_to_review(view, run)) {
+        (Some(branch), _) => {
+            let branch = quote_for_message(branch);
+            format!("it is on the branch {branch}; merge that, or switch to it")
+        }
+        (None, Some(way_back)) => {
+            format!(
+                "if it is to stay deleted, move the run's folder elsewhere; otherwise {way_back}"
+            )
+        }
+        (None, None) => "it may be on another branch; if it is gone for good, move the run's \
+                         folder elsewhere"
+            .to_owned(),
     };
-    Ok(Some(finding.at(review)))
+    Ok(Some(
+        Finding::new(Code::ReviewGone, message, help).at(review),
+    ))
 }

@@ -8,6 +8,7 @@ mod one_run;
 pub mod published;
 mod shard;
 pub mod shared;
+mod unmerged;
 mod verification;
 mod whole_base;
 

@@ -4,6 +4,7 @@ use super::verification::Verification;
 use crate::check::settings::Settings;
 use crate::diagnostic::finding::Outcome;
 use crate::io::knowledge_base::KnowledgeBase;
+use crate::io::store::Store;
 use crate::kb::ignored;
 use crate::model::layout::STATE;
 use crate::model::run_id::RunId;
@@ -11,8 +12,20 @@ use crate::run::state::Run;
 use crate::run::verify;
 
 impl Verification {
-    /// Verifies one run against its own source. Fails only if there is no such run.
+    /// Verifies one run against its own source. Fails only if there is no such run. It waits for a
+    /// publication that is under way, so the caller must not hold the lock.
     pub fn of_run(base: &KnowledgeBase, id: &RunId, must_be_complete: bool) -> Outcome<Self> {
+        let verification = Self::of_run_as_it_is(base, id, must_be_complete)?;
+
+        if verify::may_be_under_way(&verification.findings())
+            && let Ok(_lock) = Store::lock(base)
+        {
+            return Self::of_run_as_it_is(base, id, must_be_complete);
+        }
+        Ok(verification)
+    }
+
+    fn of_run_as_it_is(base: &KnowledgeBase, id: &RunId, must_be_complete: bool) -> Outcome<Self> {
         let view = base.view();
         let types = Settings::read(&view)?.types;
 

@@ -1,6 +1,6 @@
 //! All of a knowledge base, or some of its reviews, verified on every core.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -8,17 +8,19 @@ use rayon::prelude::*;
 use super::shard::Shard;
 use super::shared::Shared;
 use super::verification::Verification;
-use super::{foreign_layout, history, local_run, published};
+use super::{foreign_layout, history, local_run, published, unmerged};
 use crate::check::publication;
 use crate::diagnostic::finding::{Findings, Outcome};
+use crate::diagnostic::severity::Severity;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::progress::Counter;
+use crate::io::store::Store;
 use crate::kb::baseline::Baseline;
 use crate::kb::ignored;
 use crate::kb::supply::SourceSupply;
 use crate::model::layout::ReviewPath;
 use crate::model::run_id::RunId;
-use crate::run::verify::Verified;
+use crate::run::verify::{Verified, may_be_under_way};
 
 /// What to verify. The default is everything.
 #[derive(Default)]
@@ -30,6 +32,8 @@ pub struct Options {
     /// Since when no published byte may have been rewritten.
     pub since: Option<Arc<Baseline>>,
     pub shard: Shard,
+    /// Waits for a publication that is under way. A caller that holds the lock must not ask for it.
+    pub waits_for_writers: bool,
 }
 
 /// A generated review that has been checked.
@@ -76,6 +80,11 @@ impl Verification {
             if !foreign.is_empty() {
                 verification.add("publications in another layout", foreign.into());
             }
+
+            let conflicts = unmerged::check(base)?;
+            if !conflicts.is_empty() {
+                verification.add("the merge in progress", conflicts.into());
+            }
         }
 
         let mut runs = view.runs()?;
@@ -92,21 +101,30 @@ impl Verification {
         if options.published_only {
             runs.clear();
         } else if !options.reviews.is_empty() {
-            runs.retain(|id| reviewed_runs.contains(id));
+            runs.retain(|id| reviewed_runs.contains_key(id));
         }
         verification.summary.runs_skipped = local_runs - runs.len();
-        verification.add_runs(base, &shared, &runs);
+
+        let checked = check_runs(base, &shared, &runs, options.waits_for_writers);
+        for (id, findings) in runs.iter().zip(checked) {
+            if let Some(&subject) = reviewed_runs.get(id) {
+                verification.blame_damage(subject, id, &findings);
+            }
+            verification.summary.runs += 1;
+            verification.add(id, findings.into());
+        }
 
         Ok(verification)
     }
 
-    /// Checks the reviews, and returns the runs that they name.
+    /// Checks the reviews, and returns the runs that they name, each with its review's place among
+    /// the subjects.
     fn add_reviews(
         &mut self,
         base: &KnowledgeBase,
         shared: &Shared<'_>,
         reviews: &[ReviewPath],
-    ) -> HashSet<RunId> {
+    ) -> HashMap<RunId, usize> {
         let counter = Counter::new(&*base.progress, "verifying reviews", reviews.len());
         let checked: Vec<Option<CheckedReview>> = reviews
             .par_iter()
@@ -114,14 +132,16 @@ impl Verification {
             .inspect(|_| counter.tick())
             .collect();
 
-        let mut reviewed_runs = HashSet::new();
+        let mut reviewed_runs = HashMap::new();
         for (path, checked) in reviews.iter().zip(checked) {
             let Some(checked) = checked else {
                 self.summary.files_left_alone += 1;
                 continue;
             };
 
-            reviewed_runs.extend(checked.run);
+            if let Some(run) = checked.run {
+                reviewed_runs.insert(run, self.subjects.len());
+            }
             self.summary.reviews += 1;
             self.summary.sealed += usize::from(checked.is_sealed);
             self.add(path, checked.verified);
@@ -129,19 +149,49 @@ impl Verification {
         reviewed_runs
     }
 
-    fn add_runs(&mut self, base: &KnowledgeBase, shared: &Shared<'_>, runs: &[RunId]) {
-        let counter = Counter::new(&*base.progress, "verifying runs", runs.len());
-        let checked: Vec<Findings> = runs
-            .par_iter()
-            .map(|id| local_run::check(&base.view(), shared, id))
-            .inspect(|_| counter.tick())
-            .collect();
+    /// A run knows which public file is damaged, and where its intact bytes are. Whatever the check
+    /// of its review found is then only a symptom, and gives way to that.
+    fn blame_damage(&mut self, subject: usize, run: &RunId, of_run: &Findings) {
+        let review = &mut self.subjects[subject];
+        let public_paths = [Some(review.name.clone()), Some(run.retained())];
 
-        for (id, findings) in runs.iter().zip(checked) {
-            self.summary.runs += 1;
-            self.add(id, findings.into());
+        let damage = of_run.iter().filter(|finding| {
+            finding.severity == Severity::Error && public_paths.contains(&finding.path)
+        });
+        let damage: Findings = damage.cloned().collect();
+        if !damage.is_empty() {
+            review.findings = damage;
         }
     }
+}
+
+/// The findings of each run.
+fn check_runs(
+    base: &KnowledgeBase,
+    shared: &Shared<'_>,
+    runs: &[RunId],
+    waits_for_writers: bool,
+) -> Vec<Findings> {
+    let check = |id: &RunId| local_run::check(&base.view(), shared, id);
+
+    let counter = Counter::new(&*base.progress, "verifying runs", runs.len());
+    let mut checked: Vec<Findings> = runs
+        .par_iter()
+        .map(check)
+        .inspect(|_| counter.tick())
+        .collect();
+
+    if waits_for_writers
+        && checked.iter().any(may_be_under_way)
+        && let Ok(_lock) = Store::lock(base)
+    {
+        for (id, findings) in runs.iter().zip(&mut checked) {
+            if may_be_under_way(findings) {
+                *findings = check(id);
+            }
+        }
+    }
+    checked
 }
 
 /// `None` for a file that is a person's own.

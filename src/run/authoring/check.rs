@@ -1,6 +1,7 @@
 //! Checks the documents that are written so far.
 
 use crate::check::chain::Chain;
+use crate::check::intact;
 use crate::check::settings::Settings;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::io::knowledge_base::KnowledgeBase;
@@ -11,6 +12,7 @@ use crate::model::run_state::Status;
 use crate::run::publication_progress;
 use crate::run::publish::{check_digests_published, check_documents};
 use crate::run::state::Run;
+use crate::run::taken;
 
 /// Checks one document, or all that are written so far, exactly as `publish` will. Returns which
 /// those were, and what was found.
@@ -22,6 +24,10 @@ pub fn check(
     let view = base.view();
     let run = Run::read(&view, id)?;
     let settings = Settings::read(&view)?;
+    // The review under a taken ID is a colleague's, which the analyst must not be shown.
+    if taken::is_taken(&view, &run.state)? {
+        return Err(taken::finding(id).into());
+    }
 
     let destination = match &run.state.destination {
         Some(recorded) => Some(recorded.clone()),
@@ -37,6 +43,10 @@ pub fn check(
     let (mut findings, _) = check_documents(&view, &run, &chain, &kinds, &settings.types);
     if kinds.contains(&DocumentKind::Result) && run.state.status == Status::Running {
         findings.add(check_digests_published(&run.state, &chain, settings.seal));
+    }
+    if run.expect_running().is_err() {
+        let review = run.state.status.review().map(|(path, _)| path);
+        return Ok((kinds, intact::without_edits(findings, review)));
     }
     Ok((kinds, findings))
 }

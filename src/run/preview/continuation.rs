@@ -12,6 +12,9 @@ pub fn arguments(request: &Request, step: &Step) -> Vec<String> {
     let mut flags = Vec::new();
     let verb = match request {
         Request::Publish(options) => {
+            if options.again {
+                flags.push("--again".to_owned());
+            }
             if let Some(candidate) = &options.candidate {
                 flags.push(format!("--candidate={candidate}"));
             }

@@ -9,6 +9,7 @@ use crate::model::run_id::RunId;
 use crate::model::run_state::{Expected, RunState};
 use crate::run::incumbent::{self, Incumbent};
 use crate::run::state::Run;
+use crate::run::taken;
 
 /// Inspects the destination again, and compares it with what inspection recorded. It never takes a
 /// fresh answer.
@@ -69,12 +70,8 @@ pub fn expect_retainable(view: &View<'_>, id: &RunId, result: &File) -> Outcome<
 
     if tracked.anywhere() || publication::is_pinned(view, &path)? {
         let message = "another result has this run's ID, and Git tracks it or a review pins it";
-        let help = format!(
-            "end this run with `aas fail {id} --reason TEXT`, and publish the analysis in a new one"
-        );
-        return Err(Finding::new(Code::RetainedConflict, message, help)
-            .at(path)
-            .into());
+        let conflict = Finding::new(Code::RetainedConflict, message, taken::help(id));
+        return Err(conflict.at(path).into());
     }
     Ok(())
 }

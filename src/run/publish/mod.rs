@@ -1,5 +1,7 @@
 //! Completes a run. `docs/publication.md` gives the order of the writes, and why it is safe.
 
+mod again;
+mod copies;
 mod destination;
 mod documents;
 mod flags;
@@ -7,6 +9,7 @@ mod gates;
 mod publisher;
 mod seal;
 
+pub use self::destination::expect_retainable;
 pub use self::documents::check_documents;
 use self::flags::recorded_or_given;
 use self::publisher::Publisher;
@@ -30,6 +33,8 @@ pub struct Options {
     pub candidate: Option<String>,
     pub review: Option<ReviewPath>,
     pub expect: Option<Expected>,
+    /// Writes a complete run's publication again.
+    pub again: bool,
     /// Paths in the source whose secrets are harmless, so that they may be sealed.
     pub allowed_secrets: Vec<String>,
 }
@@ -57,6 +62,10 @@ pub fn plan(
         &mut findings,
     );
 
+    if options.again {
+        findings.into_result()?;
+        return again::plan(view, run, &settings, &options.allowed_secrets);
+    }
     if let Status::Complete { .. } = state.status {
         return already_complete(view, run, &settings, findings);
     }

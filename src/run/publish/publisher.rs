@@ -3,19 +3,18 @@
 use super::destination::{expect_retainable, expected_incumbent};
 use super::documents::{Evidence, check_documents, public_changes};
 use super::flags::recorded_or_given;
-use super::gates;
 use super::seal::{self, SealOptions};
+use super::{copies, gates};
 use crate::check::chain::Chain;
 use crate::check::gates::evaluation::{Evaluation, Truth};
 use crate::check::settings::Settings;
-use crate::diagnostic::finding::{Findings, Outcome};
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::severity::Severity;
 use crate::io::view::View;
-use crate::model::layout::{DocumentKind, INCUMBENT_RESULT, INCUMBENT_REVIEW, ReviewPath};
-use crate::model::plan::{Phase, Plan};
-use crate::model::run_id::RunId;
+use crate::model::layout::{DocumentKind, INCUMBENT_REVIEW, ReviewPath};
+use crate::model::plan::Plan;
 use crate::model::run_state::{Disposition, Ending, Expected, RunState, Status};
 use crate::run::fail;
-use crate::run::incumbent::Incumbent;
 use crate::run::state::Run;
 use crate::run::step::{self, Step};
 
@@ -78,7 +77,7 @@ impl Publisher<'_> {
         };
         let seal = seal::plan(view, &state, &chain, &evidence, options, &mut self.findings)?;
 
-        let mut plan = plan_recovery_copies(view, &state.id, incumbent)?;
+        let mut plan = copies::keep_incumbent(view, &state.id, incumbent)?;
         plan.changes.extend(seal.changes);
         self.completing(&state, &chain, review, plan)
     }
@@ -114,7 +113,15 @@ impl Publisher<'_> {
         for path in [review.as_str(), &state.id.retained()] {
             self.findings.ok_or_record(view.refuse_symlinks(path));
         }
-        self.findings = self.findings.deny_warnings()?;
+        // An earlier version may have begun this publication, under the rules of its day.
+        let waive = |finding: Finding| {
+            if finding.is_waivable {
+                finding.with_severity(Severity::Note)
+            } else {
+                finding
+            }
+        };
+        self.findings = self.findings.map(waive).deny_warnings()?;
 
         self.completing(&state, &chain, review, Plan::default())
     }
@@ -147,8 +154,7 @@ impl Publisher<'_> {
     }
 
     /// The step of a publication that has passed every check: the recovery copies, the public
-    /// writes, and then the run state.
-    /// [`Step::advancing`] puts them in the order of their phases.
+    /// writes, and then the run state. [`Step::advancing`] puts them in the order of their phases.
     fn completing(
         self,
         state: &RunState,
@@ -161,34 +167,18 @@ impl Publisher<'_> {
         plan.changes.extend(public.changes);
         plan.changes.extend(copies_and_seal.changes);
 
+        let review_file = chain.require(DocumentKind::Review)?;
+        copies::keep_own_review(self.view, &state.id, &review_file, &mut plan)?;
+
         let mut complete = state.clone();
         complete.destination = Some(review.clone());
         complete.status = Status::Complete {
             result: chain.require(DocumentKind::Result)?.digest(),
             ending: Ending::Published {
                 review: review.clone(),
-                digest: chain.require(DocumentKind::Review)?.digest(),
+                digest: review_file.digest(),
             },
         };
         Ok(Step::advancing(self.run, complete, plan)?.remarking(self.findings))
     }
-}
-
-/// Copies the incumbent into the run's folder. Without one, it removes an earlier attempt's copies.
-fn plan_recovery_copies(
-    view: &View<'_>,
-    id: &RunId,
-    incumbent: Option<Incumbent>,
-) -> Outcome<Plan> {
-    let (review, result) = match incumbent {
-        Some(Incumbent { review, result }) => (Some(review), Some(result)),
-        None => (None, None),
-    };
-
-    let mut plan = Plan::default();
-    for (name, copy) in [(INCUMBENT_REVIEW, review), (INCUMBENT_RESULT, result)] {
-        let path = id.file(name);
-        plan.change(Phase::Prepare, &path, view.read(&path)?, copy);
-    }
-    Ok(plan)
 }

@@ -11,7 +11,7 @@ use crate::diagnostic::text::Span;
 use crate::diagnostic::wording::{clipped, code_span};
 use crate::model::digest::Digest;
 use crate::model::file::File;
-use crate::model::layout::DocumentKind;
+use crate::model::layout::{DocumentKind, PUBLISHED_REVIEW};
 use crate::model::run_state::{Ending, RunState, Status};
 use crate::syntax::document::Document;
 use crate::syntax::labelled::{new_paragraph, set_line};
@@ -117,7 +117,8 @@ impl RunState {
             Status::Failed { reason } => format!("Failed: {}", code_span(&clipped(reason, 300))),
             Status::Complete { ending, .. } => match ending {
                 Ending::Published { review, .. } => format!(
-                    "Complete. The review is `{review}`, and its exact result is retained as `{}`.",
+                    "Complete. The review is `{review}`, and its exact result is retained as `{}`. \
+                     This folder keeps a copy of the review as `{PUBLISHED_REVIEW}`.",
                     self.id.retained()
                 ),
                 Ending::Unpublished(disposition) => format!(

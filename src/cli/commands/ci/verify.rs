@@ -149,6 +149,7 @@ impl Verify {
             published_only: self.published || self.staged,
             since,
             shard: self.shard.unwrap_or_default(),
+            waits_for_writers: true,
         };
 
         let mut sources = self.supply.sources(context, &base)?;

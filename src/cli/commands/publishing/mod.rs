@@ -6,6 +6,7 @@ pub mod init;
 pub mod inspect;
 pub mod preview;
 pub mod publish;
+pub mod renumber;
 pub mod restore;
 pub mod seal;
 pub mod withdraw;
@@ -28,6 +29,7 @@ pub enum PublishingCommand {
     Restore(restore::Restore),
     Seal(seal::Seal),
     Withdraw(withdraw::Withdraw),
+    Renumber(renumber::Renumber),
     Handoff(handoff::Handoff),
 }
 
@@ -44,6 +46,7 @@ impl PublishingCommand {
             Self::Restore(command) => command.execute(context),
             Self::Seal(command) => command.execute(context),
             Self::Withdraw(command) => command.execute(context),
+            Self::Renumber(command) => command.execute(context),
             Self::Handoff(command) => command.execute(context),
         }
     }

@@ -1,0 +1,150 @@
+//! What a running run has, and what it still lacks.
+
+use serde::Serialize;
+
+use crate::check::chain::Chain;
+use crate::check::placeholders;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::wording::counted;
+use crate::io::view::View;
+use crate::model::layout::DocumentKind;
+use crate::model::run_id::RunId;
+use crate::model::run_state::{Expected, RunState};
+
+/// One line of a run's checklist.
+#[derive(Serialize)]
+pub struct Item {
+    pub name: &'static str,
+    pub done: bool,
+    pub detail: String,
+    /// The command that this line still needs.
+    #[serde(skip)]
+    pub command: Option<String>,
+    /// Whether this is a document that has not been written.
+    #[serde(skip)]
+    pub is_missing: bool,
+}
+
+impl Item {
+    fn done(name: &'static str, detail: impl Into<String>) -> Self {
+        Self {
+            name,
+            done: true,
+            detail: detail.into(),
+            command: None,
+            is_missing: false,
+        }
+    }
+
+    /// A line that is not done until `command` has been run.
+    pub fn open(name: &'static str, detail: impl Into<String>, command: String) -> Self {
+        Self {
+            done: false,
+            command: Some(command),
+            ..Self::done(name, detail)
+        }
+    }
+}
+
+/// The checklist of a run that has published nothing yet.
+pub fn of(view: &View<'_>, run: &RunState) -> Vec<Item> {
+    let id = &run.id;
+    let candidate = id.document_path(DocumentKind::Review);
+    let chain = Chain::new(view, run, run.destination.as_ref(), &candidate);
+
+    let mut items = Vec::new();
+    if chain.unpublished().is_none() {
+        items.extend(sources(run));
+        items.push(destination(view, run));
+    }
+    items.extend(
+        chain
+            .needed()
+            .iter()
+            .map(|kind| document(&chain, id, *kind)),
+    );
+
+    if view.exists(&id.retained()) {
+        let detail = "an attempt stopped before it changed the review";
+        items.push(Item::open(
+            "publication",
+            detail,
+            format!("aas publish {id}"),
+        ));
+    }
+    items
+}
+
+fn sources(run: &RunState) -> Vec<Item> {
+    if run.source.is_none() {
+        let command = format!("aas freeze {} --git <path or URL>", run.id);
+        return vec![Item::open("source", "not frozen", command)];
+    }
+
+    let mut items = Vec::new();
+    for (name, source) in run.sources() {
+        let mut detail = format!("{} at {}", source.identity, source.revision);
+        if let Some(name) = name {
+            detail += &format!(", as {name}");
+        }
+        items.push(Item::done("source", detail));
+    }
+    items
+}
+
+fn destination(view: &View<'_>, run: &RunState) -> Item {
+    const NAME: &str = "destination";
+    let id = &run.id;
+    let (Some(review), Some(expected)) = (&run.destination, run.expected) else {
+        return Item::open(NAME, "not inspected", format!("aas inspect {id}"));
+    };
+
+    let standing = view.read(review.as_str());
+    if !standing.is_ok_and(|file| Expected::of(file.as_ref()) == expected) {
+        // Whether to replace somebody else's review is a decision, which the refusal of `prepare`
+        // lays out.
+        let detail = format!("{review} has changed since it was inspected");
+        return Item::open(NAME, detail, format!("aas prepare {id}"));
+    }
+
+    match expected {
+        Expected(None) => Item::done(NAME, format!("{review}, which is free")),
+        Expected(Some(_)) => Item::done(NAME, format!("{review}, whose review will be replaced")),
+    }
+}
+
+fn document(chain: &Chain<'_>, id: &RunId, kind: DocumentKind) -> Item {
+    let name = kind.file_name();
+    let needs = |verb: &str, detail: &str| {
+        Item::open(name, detail, format!("aas {verb} {id} {}", kind.name()))
+    };
+
+    let file = match chain.require(kind) {
+        Ok(file) => file,
+        Err(findings) if findings.has(Code::DocumentMissing) => {
+            return Item {
+                is_missing: true,
+                ..needs("draft", "not written")
+            };
+        }
+        Err(findings) => return needs("check", findings.worst_message()),
+    };
+
+    let unfilled = placeholders::check(&file).iter().len();
+    if unfilled > 0 {
+        return needs(
+            "check",
+            &format!("{} to fill in", counted(unfilled, "placeholder")),
+        );
+    }
+
+    // An earlier document that is missing has a line of its own.
+    let mut ties = chain.ties(&[kind]).into_iter();
+    match ties.find(|finding| finding.code != Code::DocumentMissing) {
+        Some(stale) if stale.code == Code::PinMismatch && kind != DocumentKind::Report => {
+            needs("pin", "pins an earlier version of the document before it")
+        }
+        Some(finding) => needs("check", &finding.message),
+        None => Item::done(name, "written"),
+    }
+}

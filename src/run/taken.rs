@@ -1,0 +1,89 @@
+//! A run whose ID another clone has published under first, and the record of its renumbering.
+
+use std::rc::Rc;
+
+use crate::check::intact;
+use crate::check::publication;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Outcome};
+use crate::io::view::View;
+use crate::model::file::File;
+use crate::model::layout::{DocumentKind, RENUMBERED, STATE};
+use crate::model::run_id::RunId;
+use crate::model::run_state::{RunState, Status};
+
+/// Whether Git's `HEAD` holds another result under the run's ID.
+pub fn is_taken(view: &View<'_>, run: &RunState) -> Outcome<bool> {
+    let id = &run.id;
+    let Some(repository) = view.base.repository()? else {
+        return Ok(false);
+    };
+    let committed = |path: &str| repository.committed(&view.base.tracked_as(path));
+
+    let Some(committed_result) = committed(&id.retained())? else {
+        // A purged result leaves the record of its withdrawal, and that still holds the ID.
+        return Ok(run.status.review().is_none() && committed(&id.withdrawal())?.is_some());
+    };
+
+    let own_result = match run.status {
+        Status::Complete { result, .. } => intact::intact_copy(view, id, result),
+        _ => Some(id.document_path(DocumentKind::Result)),
+    };
+    if let Some(path) = own_result
+        && let Ok(Some(own)) = view.read(&path)
+        && repository.blob_id(own.bytes())? == committed_result
+    {
+        return Ok(false);
+    }
+
+    Ok(!is_own_publication_damaged(view, run)?)
+}
+
+/// Tells a result that a formatter has rewritten from a colleague's: the review in `HEAD` still
+/// pins the run's own.
+fn is_own_publication_damaged(view: &View<'_>, run: &RunState) -> Outcome<bool> {
+    let (Status::Complete { result, .. }, Some((path, _))) = (&run.status, run.status.review())
+    else {
+        return Ok(false);
+    };
+    let Ok(Some(review)) = view.read(path.as_str()) else {
+        return Ok(false);
+    };
+
+    let repository = view.base.required_repository("a taken ID")?;
+    let is_committed = repository.committed(&view.base.tracked_as(path.as_str()))?
+        == Some(repository.blob_id(review.bytes())?);
+    Ok(is_committed && publication::pinned_result(&review) == Some(*result))
+}
+
+/// What every command says of a run whose ID is taken.
+pub fn finding(id: &RunId) -> Finding {
+    let message = format!("the ID {id} is taken: Git's `HEAD` holds another result under it");
+    Finding::new(Code::RetainedConflict, message, help(id)).at(id.retained())
+}
+
+/// The way on for such a run.
+pub fn help(id: &RunId) -> String {
+    format!("carry this run's documents into one with a free ID: aas renumber {id}")
+}
+
+/// The record, for the folder of `old`, that it was carried into `new`.
+pub fn renumbering_record(old: &RunId, new: &RunId) -> Rc<File> {
+    let text = format!("# Renumbered\n\nThe ID of this run was taken. It goes on as `{new}`.\n");
+    File::new(old.file(RENUMBERED), text)
+}
+
+/// The run that the record of a renumbering names, whether or not that was finished.
+pub fn recorded_successor(view: &View<'_>, id: &RunId) -> Option<RunId> {
+    let record = view.read(&id.file(RENUMBERED)).ok()??.text().ok()?;
+    record.content.split('`').find_map(RunId::parse)
+}
+
+/// The run into which this one was carried. A folder without a run state is what a kill leaves of
+/// one, and does not count.
+pub fn successor(view: &View<'_>, id: &RunId) -> Option<RunId> {
+    let next = recorded_successor(view, id)?;
+    let is_half_made = view.exists(&next.folder()) && !view.exists(&next.file(STATE));
+
+    if is_half_made { None } else { Some(next) }
+}
