@@ -1,6 +1,6 @@
 //! Markdown, read for the positions of its parts. Nothing here renders it.
 
-mod dialect;
+pub mod dialect;
 pub mod inline;
 mod outline;
 mod stretches;
