@@ -167,6 +167,9 @@ fn remarks(document: &Document, proof: &Proof, passage: &Passage) -> Vec<String>
         remarks.extend(reasons.map(|reason| format!("The check says: {reason}.")));
     }
 
+    if let Some(page) = proof.page {
+        remarks.push(format!("The quote starts on page {page}."));
+    }
     if proof.citation.quoted.is_some() {
         let attribution = document.text.content[proof.citation.reference_span.clone()].trim();
         if proof.cited.is_none() || has_own_words(attribution) {

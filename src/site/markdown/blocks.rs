@@ -17,12 +17,10 @@ use crate::site::landmarks::Landmark;
 use crate::site::search::Sections;
 use crate::site::templates::Templates;
 use crate::syntax::citation::CitationKind;
-use crate::syntax::markdown::first_fenced_block;
+use crate::syntax::markdown::dialect;
 
-/// What a forge shows of Markdown.
-const DIALECT: Options = Options::ENABLE_TABLES
-    .union(Options::ENABLE_FOOTNOTES)
-    .union(Options::ENABLE_STRIKETHROUGH)
+/// What a forge also shows, but the checks have no need to read.
+const DECORATIONS: Options = Options::ENABLE_STRIKETHROUGH
     .union(Options::ENABLE_TASKLISTS)
     .union(Options::ENABLE_GFM);
 
@@ -58,7 +56,8 @@ pub fn render<'a>(
 
     let body = annotated.document.body.clone();
     let markdown = &annotated.document.text.content[body.clone()];
-    for (event, span) in Parser::new_ext(markdown, DIALECT).into_offset_iter() {
+    let parser = Parser::new_ext(markdown, dialect::options() | DECORATIONS);
+    for (event, span) in parser.into_offset_iter() {
         writer.write(event, body.start + span.start..body.start + span.end)?;
     }
     writer.settle_block(usize::MAX);
@@ -193,7 +192,7 @@ impl Writer<'_> {
         while let Some(index) = self.next_quote_in(span) {
             let proof = &self.annotated.proofs[index];
             if let Some(quoted) = &proof.citation.quoted {
-                self.write_quote(index, &shown_text(proof, quoted), span)?;
+                self.write_quote(index, shown_text(proof, quoted), span)?;
             } else {
                 let (opening, closing) = self.inline.citations.frame(index);
                 self.inline.html.push_str(&opening);
@@ -310,17 +309,9 @@ impl Writer<'_> {
 }
 
 /// A proved quote is shown as it was found. Any other loses the fence that it was written in.
-fn shown_text(proof: &Proof, quoted: &str) -> String {
-    let is_fenced = ["```", "~~~"]
-        .iter()
-        .any(|fence| quoted.starts_with(fence) && quoted.trim_end().ends_with(fence));
-
-    if is_fenced
-        && proof.verdict != Verdict::Proved
-        && quoted.matches("```").count() + quoted.matches("~~~").count() == 2
-        && let Some(content) = first_fenced_block(quoted)
-    {
-        return content;
+fn shown_text<'a>(proof: &'a Proof, quoted: &'a str) -> &'a str {
+    if proof.verdict == Verdict::Proved || proof.is_fenced {
+        return quoted;
     }
-    quoted.to_owned()
+    proof.citation.fenced_content().unwrap_or(quoted)
 }

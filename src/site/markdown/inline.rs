@@ -93,7 +93,7 @@ impl<'a> Inline<'a> {
             };
 
             self.plain(self.source(done..mark.span.start), done);
-            self.write_mark(&mark, &escaped(self.source(mark.span.clone())));
+            self.write_mark(&mark, &with_code_spans(self.source(mark.span.clone())));
             done = mark.span.end;
             self.replaced_until = done;
         }
@@ -199,7 +199,7 @@ impl<'a> Inline<'a> {
         };
 
         let cited = self.annotated.proofs[index].cited.as_ref()?;
-        if mark.span.start != span.start || cited.place.lines.is_empty() {
+        if mark.span.start != span.start || !cited.place.is_partial() {
             return None;
         }
         self.marks.pop_front();
@@ -236,4 +236,17 @@ impl<'a> Inline<'a> {
             self.html.push_str(&html);
         }
     }
+}
+
+/// The HTML of a mark that starts in prose, and may run on as in "line 70 of `agent.py`".
+fn with_code_spans(markdown: &str) -> String {
+    let mut html = String::new();
+    for (index, piece) in markdown.split('`').enumerate() {
+        if index % 2 == 0 {
+            push_text(&mut html, &piece.replace("\\_", "_"));
+        } else {
+            html.push_str(&format!("<code>{}</code>", escaped(piece)));
+        }
+    }
+    html
 }

@@ -31,8 +31,10 @@ fn line(source: &FrozenSource) -> SourceLine<'_> {
         None => identity,
     };
 
-    let standing = if source.is_at_hand() {
-        "Read when this site was built."
+    let standing = if source.is_sealed() {
+        "Read from the seal that is kept with the analysis."
+    } else if source.is_at_hand() {
+        "Read from a copy of the source when this site was built."
     } else {
         "Not at hand when this site was built."
     };
