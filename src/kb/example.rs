@@ -4,6 +4,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::example_systems::{ALMANAC, DAYBOOK, ExampleSystem};
 use crate::check::types;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
@@ -18,71 +19,39 @@ use crate::run::authoring::draft;
 use crate::run::authoring::tie::tie;
 use crate::run::state::Run;
 
-/// The agent that the example analyses.
-pub const SYSTEM: &str = "Almanac";
-const ORIGIN: &str = "https://example.org/almanac";
 /// Words that the review quotes, and what a careless analyst makes of them.
 pub const MISQUOTE: (&str, &str) = ("the same mistake twice", "the same error twice");
 
-const README: &str = include_str!("../../kb-fixtures/source/README.md");
-const SOURCE: [(&str, &str); 3] = [
-    ("README.md", README),
-    (
-        "almanac/agent.py",
-        include_str!("../../kb-fixtures/source/almanac/agent.py"),
-    ),
-    (
-        "almanac/lessons.py",
-        include_str!("../../kb-fixtures/source/almanac/lessons.py"),
-    ),
-];
-const COMPARISON: &str = include_str!("../../kb-fixtures/analysis/memory-comparison.yaml");
-
-fn analysis(kind: DocumentKind) -> &'static str {
-    match kind {
-        DocumentKind::Input => include_str!("../../kb-fixtures/analysis/memory-input.md"),
-        DocumentKind::Report => include_str!("../../kb-fixtures/analysis/memory-report.md"),
-        DocumentKind::Result => include_str!("../../kb-fixtures/analysis/result.md"),
-        DocumentKind::Review => include_str!("../../kb-fixtures/analysis/review-candidate.md"),
-    }
-}
-
-/// Two Git repositories side by side.
+/// A knowledge base, with the repositories of the systems beside it.
 pub struct Example {
+    /// Almanac's repository.
     pub source: PathBuf,
     pub root: PathBuf,
 }
 
 impl Example {
-    /// Makes the source and an empty repository in `folder`, which must be new or empty, or else in
+    /// Makes the sources and an empty repository in `folder`, which must be new or empty, or else in
     /// a temporary one.
     pub fn create(folder: Option<&Path>) -> Outcome<Self> {
         let folder = empty_folder(folder)?;
         let example = Self {
-            source: folder.join("almanac"),
+            source: folder.join(ALMANAC.folder),
             root: folder.join("base"),
         };
 
-        for repository in [&example.source, &example.root] {
-            Git::within(&folder)
-                .args(["init", "--quiet", "--initial-branch=main"])
-                .args([repository])
-                .run()?;
+        make_repository(&folder, &example.root)?;
+        for system in [ALMANAC, DAYBOOK] {
+            make_source(&folder, &system)?;
         }
-        Git::within(&example.source)
-            .args(["remote", "add", "origin", ORIGIN])
-            .run()?;
-
-        for (path, content) in SOURCE {
-            write(&example.source.join(path), content)?;
-        }
-        commit(&example.source, "Learn from failed commands")?;
         Ok(example)
     }
 
     /// Adds a commit that changes a cited file, but nothing that is quoted.
     pub fn move_source_on(&self) -> Outcome<()> {
-        let readme = format!("{README}\nThe lessons are plain text, so you can edit them.\n");
+        let readme = format!(
+            "{}\nThe lessons are plain text, so you can edit them.\n",
+            ALMANAC.readme
+        );
         write(&self.source.join("README.md"), &readme)?;
         commit(&self.source, "Say that lessons can be edited")
     }
@@ -105,6 +74,30 @@ impl Example {
             .map_err(|error| disk::failure("remove the clone", clone.display(), &error))?;
         visited
     }
+}
+
+fn make_repository(folder: &Path, repository: &Path) -> Outcome<()> {
+    Git::within(folder)
+        .args(["init", "--quiet", "--initial-branch=main"])
+        .args([repository])
+        .run()?;
+    Ok(())
+}
+
+fn make_source(folder: &Path, system: &ExampleSystem) -> Outcome<()> {
+    let source = folder.join(system.folder);
+    make_repository(folder, &source)?;
+
+    let origin = format!("https://example.org/{}", system.folder);
+    Git::within(&source)
+        .args(["remote", "add", "origin", &origin])
+        .run()?;
+
+    write(&source.join("README.md"), system.readme)?;
+    for (path, content) in system.code {
+        write(&source.join(path), content)?;
+    }
+    commit(&source, system.purpose)
 }
 
 /// The real path of `wanted`, which is made if need be, or of a temporary folder that is kept.
@@ -156,17 +149,18 @@ fn write(path: &Path, content: &str) -> Outcome<()> {
 pub fn write_analysis(
     base: &KnowledgeBase,
     id: &RunId,
+    system: &ExampleSystem,
     edit: impl Fn(DocumentKind, String) -> String,
 ) -> Outcome<()> {
     let view = base.view();
     let run = Run::read(&view, id)?.state;
     let mut variables = draft::variables(&view, &run)?;
-    COMPARISON.clone_into(&mut variables.comparison);
+    system.comparison.clone_into(&mut variables.comparison);
 
     let mut pin = None;
     for kind in DocumentKind::ALL {
         let path = id.document_path(kind);
-        let mut text = variables.fill(analysis(kind));
+        let mut text = variables.fill(system.document(kind));
         if let Some(document_type) = types::built_in(kind) {
             let document = File::new(&path, text).document()?;
             text = tie(&document, &run, document_type, kind, pin)?;

@@ -6,6 +6,7 @@ pub mod baseline;
 pub mod browse;
 pub mod evidence;
 pub mod example;
+pub mod example_systems;
 pub mod ignored;
 pub mod init;
 pub mod outdated;

@@ -314,6 +314,7 @@ fn the_demo_leaves_a_knowledge_base_that_verifies() {
     execute(&kb.folder, &["demo", "demo"])
         .ok()
         .says("$ aas publish")
+        .says("agentic-system-site/index.html")
         .says("[quote-not-found]");
     let summary = kb
         .at("demo/base")
@@ -323,7 +324,7 @@ fn the_demo_leaves_a_knowledge_base_that_verifies() {
         .clone();
     assert_eq!(
         (&summary["reviews"], &summary["runs"]),
-        (&1.into(), &2.into())
+        (&2.into(), &3.into())
     );
     execute(&kb.folder, &["demo", "demo"]).refused("already-exists");
     assert_eq!(

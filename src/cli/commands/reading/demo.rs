@@ -14,8 +14,9 @@ use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::severity::Exit;
 use crate::diagnostic::wording::shell_word;
 use crate::io::knowledge_base::KnowledgeBase;
-use crate::kb::example::{self, Example, MISQUOTE, SYSTEM};
-use crate::model::layout::DocumentKind;
+use crate::kb::example::{self, Example, MISQUOTE};
+use crate::kb::example_systems::{ALMANAC, DAYBOOK, ExampleSystem};
+use crate::model::layout::{DocumentKind, SITE};
 use crate::model::run_id::RunId;
 
 /// Build a small example, and watch a review be published, refused, replaced and proved
@@ -45,20 +46,24 @@ impl Demo {
         tour.first_review()?;
         example.move_source_on()?;
         tour.second_review()?;
+        tour.second_system()?;
         tour.fresh_clone(&example)?;
+        tour.site()?;
 
         Ok(Report::of(&Toured {
             root: example.root.display().to_string(),
             source: example.source.display().to_string(),
+            site: example.root.join(SITE).display().to_string(),
         }))
     }
 }
 
-/// Where the demo has left its repositories.
+/// Where the demo has left its repositories and its site.
 #[derive(Serialize)]
 struct Toured {
     root: String,
     source: String,
+    site: String,
 }
 
 impl Answer for Toured {
@@ -66,8 +71,11 @@ impl Answer for Toured {
         format!(
             "\n# The knowledge base is yours to explore:\n\
              #   cd {}\n\
-             #   cat kb/agentic-systems/reviews/almanac.md\n",
-            shell_word(&self.root)
+             #   cat kb/agentic-systems/reviews/almanac.md\n\
+             # To read its site, open this in a browser:\n\
+             #   {}/index.html\n",
+            shell_word(&self.root),
+            self.site
         )
     }
 }
@@ -88,7 +96,7 @@ impl Tour {
         self.aas(&["init", "--seal"], Exit::Done)?;
 
         self.say("A run freezes the source at one commit.");
-        let run = self.start()?;
+        let run = self.start(&ALMANAC)?;
 
         self.say("The analyst reads that commit, and takes quotes from it.");
         let quote = ["source", "quote", run.as_str(), "README.md:6"];
@@ -98,7 +106,7 @@ impl Tour {
             "The analyst writes four documents, each from `aas draft`. One command checks and \
              publishes them.",
         );
-        example::write_analysis(&self.base, &run, |_, text| text)?;
+        example::write_analysis(&self.base, &run, &ALMANAC, |_, text| text)?;
         self.aas(&["publish", run.as_str()], Exit::Done)?;
         self.commit("Review Almanac")
     }
@@ -106,26 +114,42 @@ impl Tour {
     fn second_review(&self) -> Outcome<()> {
         self.say("Almanac gains a commit, so its review falls behind.");
         self.aas(&["outdated"], Exit::Done)?;
-        let run = self.start()?;
+        let run = self.start(&ALMANAC)?;
 
         self.say(
             "This time one word of a quote is wrong. The run is refused, and the public review \
              stays as it is.",
         );
-        example::write_analysis(&self.base, &run, |kind, text| match kind {
+        example::write_analysis(&self.base, &run, &ALMANAC, |kind, text| match kind {
             DocumentKind::Review => text.replace(MISQUOTE.0, MISQUOTE.1),
             _ => text,
         })?;
         self.aas(&["publish", run.as_str()], Exit::Refused)?;
 
         self.say("With the word put right, the new review replaces the old one, which is kept.");
-        example::write_analysis(&self.base, &run, |_, text| text)?;
+        example::write_analysis(&self.base, &run, &ALMANAC, |_, text| text)?;
         self.aas(&["publish", run.as_str()], Exit::Done)?;
         self.commit("Review Almanac again")?;
 
         self.say("CI proves that every review still rests on its exact result.");
         self.aas(&["verify"], Exit::Done)?;
         self.aas(&["status"], Exit::Done)
+    }
+
+    fn second_system(&self) -> Outcome<()> {
+        self.say("Daybook, in ../daybook, remembers in another way. It gets a review too.");
+        let run = self.start(&DAYBOOK)?;
+        example::write_analysis(&self.base, &run, &DAYBOOK, |_, text| text)?;
+        self.aas(&["publish", run.as_str()], Exit::Done)?;
+        self.commit("Review Daybook")?;
+
+        self.say("Every analysis answers the same questions, so the two can be compared.");
+        self.aas(&["compare"], Exit::Done)
+    }
+
+    fn site(&self) -> Outcome<()> {
+        self.say("Readers get a site, where each citation opens to the lines in its seal.");
+        self.aas(&["site"], Exit::Done)
     }
 
     fn fresh_clone(&self, example: &Example) -> Outcome<()> {
@@ -156,10 +180,12 @@ impl Tour {
         self.terminal.out(&format!("$ {command}\n"));
     }
 
-    fn start(&self) -> Outcome<RunId> {
-        self.aas(&["start", SYSTEM, "--git", "../almanac"], Exit::Done)?;
+    fn start(&self, system: &ExampleSystem) -> Outcome<RunId> {
+        let source = format!("../{}", system.folder);
+        self.aas(&["start", system.name, "--git", &source], Exit::Done)?;
 
-        let newest = self.base.view().runs()?.pop();
+        let mut runs = self.base.view().runs()?.into_iter();
+        let newest = runs.rfind(|run| run.slug() == system.folder);
         newest.ok_or_else(|| went_wrong("start").into())
     }
 
