@@ -124,7 +124,12 @@ struct Address {
 
 impl Address {
     fn parse(text: &str) -> Option<Self> {
-        let url = gix::url::parse(text).ok()?;
+        // Git takes a scheme in capitals for a helper's name, but in an identity it is a spelling.
+        let text = match text.split_once("://") {
+            Some((scheme, rest)) => format!("{}://{rest}", scheme.to_ascii_lowercase()),
+            None => text.to_owned(),
+        };
+        let url = gix::url::parse(text.as_str()).ok()?;
         let host = url.host()?.to_ascii_lowercase();
 
         // `doi:10.1/x` has the shape of `host:path` too, so such a host must look like one.
