@@ -18,7 +18,7 @@ use crate::io::confined::{self, Ended, Limits};
 use crate::io::disk;
 
 const MIB: u64 = 1 << 20;
-const LARGEST_ORIGINAL: u64 = 200 * MIB;
+const LARGEST_ORIGINAL: u64 = 128 * MIB;
 const LARGEST_TEXT: u64 = 32 * MIB;
 const LIMITS: Limits = Limits {
     time: Duration::from_secs(60),

@@ -1,0 +1,70 @@
+//! What a PDF's text lacks, and whether enough is left to be worth freezing.
+
+use super::line::Page;
+use super::typing::LOST_GLYPH;
+use crate::source::extract::extracted::Unreadable;
+
+/// A scan has at most a stamp or a few labels. Even a slide has more than this.
+const FEWEST_LETTERS_FOR_A_PAGE: usize = 16;
+const MOST_PAGES_NAMED: usize = 12;
+
+pub fn expect_text(pages: &[Page]) -> Result<(), Unreadable> {
+    let total = |is_counted| -> usize { pages.iter().map(|page| count(page, is_counted)).sum() };
+    let letters = total(char::is_alphanumeric);
+
+    if total(is_lost) > letters {
+        return Err(Unreadable::because(
+            "has fonts that do not say which letters they draw",
+        ));
+    }
+    if letters < FEWEST_LETTERS_FOR_A_PAGE * pages.len().max(1) {
+        return Err(Unreadable::because("has next to no text; it may be a scan"));
+    }
+    Ok(())
+}
+
+/// One clause for each kind of loss.
+pub fn describe(pages: &[Page]) -> Vec<String> {
+    let mut losses = Vec::new();
+
+    if let Some(pages) = named(pages, |page| count(page, is_lost) > 0) {
+        losses.push(format!(
+            "glyphs on {pages} could not be read, and stand as U+FFFD"
+        ));
+    }
+    if let Some(pages) = named(pages, |page| page.lines.is_empty()) {
+        losses.push(format!("no text was found on {pages}"));
+    }
+    if let Some(pages) = named(pages, |page| page.is_incomplete) {
+        losses.push(format!("a figure or a font on {pages} could not be read"));
+    }
+    losses
+}
+
+fn is_lost(character: char) -> bool {
+    character == LOST_GLYPH
+}
+
+fn count(page: &Page, is_counted: fn(char) -> bool) -> usize {
+    let lines = page.lines.iter();
+    lines
+        .map(|line| line.text.matches(is_counted).count())
+        .sum()
+}
+
+/// `page 3` or `pages 1, 4`, unless no page is affected.
+fn named(pages: &[Page], is_affected: impl Fn(&Page) -> bool) -> Option<String> {
+    let affected = (1..).zip(pages).filter(|(_, page)| is_affected(page));
+    let numbers: Vec<String> = affected.map(|(number, _)| format!("{number}")).collect();
+
+    match numbers.len() {
+        0 => None,
+        1 => Some(format!("page {}", numbers[0])),
+        2..=MOST_PAGES_NAMED => Some(format!("pages {}", numbers.join(", "))),
+        count => Some(format!(
+            "pages {} and {} more",
+            numbers[..MOST_PAGES_NAMED].join(", "),
+            count - MOST_PAGES_NAMED
+        )),
+    }
+}
