@@ -9,7 +9,7 @@ use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::view::View;
 use crate::model::layout::{DocumentKind, INCUMBENT_REVIEW};
 use crate::model::run_id::RunId;
-use crate::model::run_state::{RunState, SourceKind, Status};
+use crate::model::run_state::{RunState, SourceRecord, Status};
 
 /// Verifies the run, and describes it in Markdown. The findings are warnings at worst.
 pub fn handoff(base: &KnowledgeBase, id: &RunId) -> Outcome<(String, Findings)> {
@@ -53,16 +53,38 @@ fn result_facts(run: &RunState) -> Vec<String> {
 }
 
 fn source_facts(run: &RunState) -> Vec<String> {
-    let Some(source) = &run.source else {
+    if run.source.is_none() {
         return vec!["**Source:** none was frozen".to_owned()];
-    };
-
-    let identity = code_span(source.identity.as_str());
-    let mut fact = format!("**Source:** {identity} at {}", code_span(&source.revision));
-    if let SourceKind::Capture(digest) = source.kind {
-        fact += &format!(" (a capture, SHA-256 `{digest}`)");
     }
-    vec![fact]
+
+    let sources = run.sources();
+    let mut facts: Vec<String> = sources
+        .map(|(name, source)| source_fact(name, source))
+        .collect();
+    if let Some(old) = &run.moved_from {
+        facts.insert(1, format!("**Moved from:** {}", code_span(old.as_str())));
+    }
+    facts
+}
+
+fn source_fact(name: Option<&str>, source: &SourceRecord) -> String {
+    let label = match name {
+        None => "**Source:**".to_owned(),
+        Some(name) => format!("**Further source:** {} is", code_span(name)),
+    };
+    let identity = code_span(source.identity.as_str());
+    let fact = format!("{label} {identity} at {}", code_span(&source.revision));
+
+    match (source.kind.digest(), &source.original) {
+        (None, _) => fact,
+        (Some(digest), None) => format!("{fact} (a capture, SHA-256 `{digest}`)"),
+        (Some(digest), Some(original)) => format!(
+            "{fact} (a capture, SHA-256 `{digest}`, extracted by {} from {}, SHA-256 `{}`)",
+            code_span(&original.extractor),
+            code_span(&original.name),
+            original.digest
+        ),
+    }
 }
 
 fn review_facts(view: &View<'_>, run: &RunState) -> Vec<String> {
