@@ -3,7 +3,7 @@
 use super::leases::Leases;
 use super::state::Run;
 use super::step::Step;
-use super::{inspect, publication_progress};
+use super::{inspect, namesakes, publication_progress};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::wording::quote_for_message;
@@ -23,13 +23,15 @@ pub fn plan(
 ) -> Outcome<Step> {
     publication_progress::expect_open(view, run)?;
 
-    let mut step = match &run.state.source {
+    let step = match &run.state.source {
         None => {
             let next = RunState {
                 source: Some(resolved.source.clone()),
                 ..run.state.clone()
             };
-            inspect::recording(view, leases, run, next, review)?
+            let step = inspect::recording(view, leases, run, next, review)?;
+            let note = namesakes::note(view, &step.run);
+            step.remarking(note)
         }
         Some(frozen) => {
             expect_same_source(run, frozen, &resolved.source)?;
@@ -38,8 +40,7 @@ pub fn plan(
         }
     };
 
-    step.remarks = resolved.notes.clone();
-    Ok(step)
+    Ok(step.remarking(resolved.notes.clone()))
 }
 
 fn expect_same_source(run: &Run, frozen: &SourceRecord, other: &SourceRecord) -> Outcome<()> {

@@ -3,13 +3,13 @@
 use super::leases::Leases;
 use super::state::Run;
 use super::step::Step;
-use super::{incumbent, publication_progress};
+use super::{incumbent, moved, publication_progress};
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::io::view::View;
 use crate::model::layout::ReviewPath;
 use crate::model::plan::Plan;
 use crate::model::run_id::RunId;
-use crate::model::run_state::{Expected, RunState};
+use crate::model::run_state::{Expected, RunState, SourceRecord};
 use crate::syntax::identity::Identity;
 
 /// `absent` or the incumbent's digest, unless the destination is unsafe, or leased to another run
@@ -28,6 +28,20 @@ pub fn answer(
     let expected = findings.ok_or_record(inspected);
     findings.ok_or_record(leases.expect_free(view.base, review, asking));
     findings.finish_with(expected)
+}
+
+/// [`answer`] for a run's `source`, which may have moved from another address.
+pub fn answer_for_run(
+    view: &View<'_>,
+    leases: &dyn Leases,
+    review: &ReviewPath,
+    run: &RunState,
+    source: &SourceRecord,
+) -> Outcome<Expected> {
+    let identity = moved::incumbent_identity(view, review, source, run.moved_from.as_ref())?;
+
+    answer(view, leases, review, identity, Some(&run.id))
+        .map_err(|refusal| moved::suggest(view, review, source, refusal))
 }
 
 /// Inspects the run's destination again, or `review` in its place.
@@ -58,7 +72,7 @@ pub fn recording(
         None => run.required_source()?,
     };
 
-    let expected = answer(view, leases, &review, &source.identity, Some(&next.id))?;
+    let expected = answer_for_run(view, leases, &review, &next, source)?;
     next.expected = Some(expected);
     next.destination = Some(review);
     Step::advancing(run, next, Plan::default())

@@ -149,6 +149,18 @@ impl FrozenSource {
         }
     }
 
+    /// The commit that is pinned at `path`, if a submodule stands there.
+    pub fn submodule_commit(&self, path: &str) -> Outcome<Option<String>> {
+        let Content::Commit(commit) = &self.content else {
+            return Ok(None);
+        };
+
+        let submodule = commit
+            .entry(path)?
+            .filter(|entry| entry.kind == Kind::Submodule);
+        Ok(submodule.map(|entry| entry.id.to_string()))
+    }
+
     /// What stands directly in `folder`, sorted by name.
     pub fn children(&self, folder: &str) -> Outcome<Vec<SourceEntry>> {
         let Content::Commit(commit) = &self.content else {

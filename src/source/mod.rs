@@ -21,3 +21,4 @@ pub mod request;
 pub mod resolved;
 pub mod seal;
 pub mod tree;
+pub mod vacancy;

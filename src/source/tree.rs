@@ -84,6 +84,13 @@ impl SourceTree {
         Some(located)
     }
 
+    /// The names of the further sources.
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.sources
+            .iter()
+            .filter_map(|source| source.name.as_deref())
+    }
+
     fn require<'a>(&'a self, path: &'a str) -> Outcome<Located<'a>> {
         self.locate(path).ok_or_else(|| {
             let help = "freeze one with `aas freeze`";
@@ -93,6 +100,13 @@ impl SourceTree {
 
     /// What stands at `path`. The empty path is the top folder.
     pub fn kind_at(&self, path: &str) -> Outcome<Option<Kind>> {
+        if self
+            .names()
+            .any(|name| paths::is_within(paths::parent(name), path))
+        {
+            return Ok(Some(Kind::Folder));
+        }
+
         let located = self.require(path)?;
         located.source.kind_at(located.path)
     }
@@ -140,9 +154,19 @@ impl SourceTree {
                 let path = name.clone();
                 entries.push(SourceEntry { path, kind });
             }
+
+            // A name such as `papers/first` may lead through folders that no source has.
+            for (end, _) in name.match_indices('/') {
+                let path = name[..end].to_owned();
+                if paths::parent(&path) == folder {
+                    let kind = Kind::Folder;
+                    entries.push(SourceEntry { path, kind });
+                }
+            }
         }
 
         entries.sort_by(|a, b| a.path.cmp(&b.path));
+        entries.dedup_by(|a, b| a.path == b.path);
         Ok(entries)
     }
 

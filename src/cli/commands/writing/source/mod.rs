@@ -1,5 +1,6 @@
 //! `aas source`, with a file for each subcommand.
 
+mod add;
 mod bind;
 mod coverage;
 mod grep;
@@ -13,7 +14,7 @@ use crate::cli::context::Context;
 use crate::cli::report::Report;
 use crate::diagnostic::finding::Outcome;
 
-/// Read the frozen sources of a run or a review, or say where a source is
+/// Read the frozen sources of a run or a review, add one, or say where one is
 #[derive(Args)]
 #[command(after_help = "Example:\n  aas source grep $RUN 'def step'")]
 pub struct Source {
@@ -27,6 +28,7 @@ enum Action {
     Show(show::Show),
     Grep(grep::Grep),
     Quote(quote::Quote),
+    Add(add::Add),
     Bind(bind::Bind),
 }
 
@@ -37,6 +39,7 @@ impl Source {
             Action::Show(command) => command.execute(context),
             Action::Grep(command) => command.execute(context),
             Action::Quote(command) => command.execute(context),
+            Action::Add(command) => command.execute(context),
             Action::Bind(command) => command.execute(context),
         }
     }
