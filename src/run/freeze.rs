@@ -10,7 +10,7 @@ use crate::diagnostic::wording::quote_for_message;
 use crate::io::view::View;
 use crate::model::layout::ReviewPath;
 use crate::model::plan::Plan;
-use crate::model::run_state::{RunState, SourceRecord};
+use crate::model::run_state::{RunState, SourceKind, SourceRecord};
 use crate::source::request::ResolvedSource;
 
 /// Records the first source, and inspects the destination. The same source again is no change.
@@ -48,13 +48,8 @@ fn expect_same_source(run: &Run, frozen: &SourceRecord, other: &SourceRecord) ->
         return Ok(());
     }
 
-    let message = format!(
-        "the run is frozen to {}, which is not {}",
-        describe(frozen),
-        describe(other)
-    );
     let help = "open another run with `aas start`, or read both with `aas source add`";
-    let finding = Finding::new(Code::SourceAlreadyFrozen, message, help);
+    let finding = already_frozen("the run", frozen, other, help);
     Err(run.document.at_key("source", finding).into())
 }
 
@@ -69,8 +64,29 @@ fn expect_same_destination(run: &Run, review: Option<&ReviewPath>) -> Outcome<()
     Err(finding.at(&run.file.path).into())
 }
 
-/// A source as a message names it.
-pub fn describe(source: &SourceRecord) -> String {
+/// The refusal of `other` where `subject` is frozen already. `help` says how to have both.
+pub fn already_frozen(
+    subject: &str,
+    frozen: &SourceRecord,
+    other: &SourceRecord,
+    help: &str,
+) -> Finding {
+    let message = format!(
+        "{subject} is frozen to {}, which is not {}",
+        describe(frozen),
+        describe(other)
+    );
+
+    // A colleague's checkout is seldom at the frozen commit.
+    let mut help = help.to_owned();
+    if frozen.kind == SourceKind::Git && frozen.identity == other.identity {
+        let commit = &frozen.revision;
+        help += &format!("; to say where the frozen commit is, repeat this with `--rev {commit}`");
+    }
+    Finding::new(Code::SourceAlreadyFrozen, message, help)
+}
+
+fn describe(source: &SourceRecord) -> String {
     let identity = quote_for_message(source.identity.as_str());
     let revision = quote_for_message(&source.revision);
 

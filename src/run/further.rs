@@ -2,23 +2,21 @@
 
 use std::path::Path;
 
-use super::freeze::describe;
 use super::leases::Leases;
-use super::publication_progress;
 use super::state::Run;
 use super::step::Step;
-use crate::diagnostic::code::Code;
-use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use super::{freeze, publication_progress};
+use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::wording::quote_for_message;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::store::Store;
 use crate::io::view::View;
 use crate::model::plan::Plan;
 use crate::model::run_id::RunId;
-use crate::model::run_state::{FurtherSource, SourceRecord};
-use crate::source::bind;
+use crate::model::run_state::{FurtherSource, RunState, SourceRecord};
 use crate::source::request::SourceRequest;
 use crate::source::vacancy::Vacancy;
+use crate::source::{bind, open};
 
 /// Adds the source that `request` names from the folder `from`. The same source under the same
 /// name again changes nothing, except that it is bound where it now is.
@@ -32,9 +30,13 @@ pub fn add(
 ) -> Outcome<Step> {
     // A clone can take minutes, so the name is tried before it, and again under the lock.
     let view = base.view();
-    let request = match slot(&view, &Run::read(&view, id)?, name)? {
-        Slot::Vacant(vacancy) => vacancy.completed(request),
-        Slot::Frozen(_) => request,
+    let run = Run::read(&view, id)?;
+    expect_addable(&view, &run)?;
+    let request = match vacancy(base, &run, name) {
+        Ok(vacancy) => vacancy.completed(request),
+        // It was let in before, and the source around it may be out of reach by now.
+        Err(_) if named(&run.state, name).is_some() => request,
+        Err(findings) => return Err(findings),
     };
     let resolved = request.resolve(base, from)?;
 
@@ -44,55 +46,59 @@ pub fn add(
     let step = step.apply(&store, base, leases)?;
     drop(store);
 
-    if let Some(frozen) = step.run.further.iter().find(|source| source.name == name) {
-        bind::follow(base, &frozen.record, &resolved.source)?;
+    if let Some(frozen) = named(&step.run, name) {
+        bind::follow(base, frozen, &resolved.source)?;
     }
     Ok(step.remarking(resolved.notes))
 }
 
-/// What a name stands for in a run.
-enum Slot<'a> {
-    Vacant(Vacancy),
-    Frozen(&'a SourceRecord),
+fn plan(view: &View<'_>, run: &Run, name: &str, record: &SourceRecord) -> Outcome<Step> {
+    expect_addable(view, run)?;
+
+    if let Some(frozen) = named(&run.state, name) {
+        if frozen.is_same(record) {
+            return Ok(Step::keeping(run, Plan::default()));
+        }
+        let subject = quote_for_message(name);
+        let finding = freeze::already_frozen(&subject, frozen, record, "add it under another name");
+        return Err(run.at_source(Some(name), finding).into());
+    }
+
+    vacancy(view.base, run, name)?.admit(name, record)?;
+    let mut next = run.state.clone();
+    next.further.push(FurtherSource {
+        name: name.to_owned(),
+        record: record.clone(),
+    });
+    Step::advancing(run, next, Plan::default())
 }
 
-fn slot<'a>(view: &View<'_>, run: &'a Run, name: &str) -> Outcome<Slot<'a>> {
+fn expect_addable(view: &View<'_>, run: &Run) -> Outcome<()> {
     publication_progress::expect_open(view, run)?;
-    run.required_source()?;
+    run.required_source().map(drop)
+}
 
-    if let Some(frozen) = run.state.further.iter().find(|source| source.name == name) {
-        return Ok(Slot::Frozen(&frozen.record));
+fn named<'a>(run: &'a RunState, name: &str) -> Option<&'a SourceRecord> {
+    let source = run.further.iter().find(|source| source.name == name)?;
+    Some(&source.record)
+}
+
+/// What `name` is in the tree of the sources that were frozen before any of that name.
+fn vacancy(base: &KnowledgeBase, run: &Run, name: &str) -> Outcome<Vacancy> {
+    let mut earlier = run.state.clone();
+    if let Some(position) = earlier
+        .further
+        .iter()
+        .position(|source| source.name == name)
+    {
+        earlier.further.truncate(position);
     }
 
     let mut findings = Findings::default();
-    let tree = run.source_tree(view.base, &mut findings);
+    let tree = open::tree_of(&earlier, |_, record| {
+        let opened = findings.ok_or_record(open::recorded(base, record));
+        opened.unwrap_or_else(|| open::unopened(record))
+    });
     findings.into_result()?;
-    Vacancy::at(&tree, name).map(Slot::Vacant)
-}
-
-fn plan(view: &View<'_>, run: &Run, name: &str, record: &SourceRecord) -> Outcome<Step> {
-    match slot(view, run, name)? {
-        Slot::Frozen(frozen) if frozen.is_same(record) => Ok(Step::keeping(run, Plan::default())),
-        Slot::Frozen(frozen) => {
-            let message = format!(
-                "{} is frozen to {}, which is not {}",
-                quote_for_message(name),
-                describe(frozen),
-                describe(record)
-            );
-            let help = "add this one under another name";
-            let finding = Finding::new(Code::SourceAlreadyFrozen, message, help);
-            Err(run.at_source(Some(name), finding).into())
-        }
-        Slot::Vacant(vacancy) => {
-            vacancy.admit(name, record)?;
-
-            let mut next = run.state.clone();
-            next.further.push(FurtherSource {
-                name: name.to_owned(),
-                record: record.clone(),
-            });
-            Step::advancing(run, next, Plan::default())
-        }
-    }
+    Vacancy::at(&tree, name)
 }
