@@ -1,1 +1,9 @@
 //! Sources as people have them: papers, pages, several in one run, and repositories that change.
+
+mod addresses;
+mod cache;
+mod further;
+mod pages;
+mod papers;
+mod pdf_file;
+mod steps;
