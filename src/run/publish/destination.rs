@@ -9,7 +9,7 @@ use crate::model::run_id::RunId;
 use crate::model::run_state::{Expected, RunState};
 use crate::run::incumbent::{self, Incumbent};
 use crate::run::state::Run;
-use crate::run::taken;
+use crate::run::{moved, taken};
 
 /// Inspects the destination again, and compares it with what inspection recorded. It never takes a
 /// fresh answer.
@@ -29,7 +29,9 @@ pub fn expected_incumbent(
     };
 
     let mut findings = Findings::default();
-    let incumbent = findings.ok_or_record(incumbent::inspect(view, review, &source.identity));
+    let inspected = moved::incumbent_identity(view, review, source, state.moved_from.as_ref())
+        .and_then(|identity| incumbent::inspect(view, review, identity));
+    let incumbent = findings.ok_or_record(inspected);
 
     if let Ok(file) = view.read(review.as_str()) {
         let actual = Expected::of(file.as_ref());

@@ -78,7 +78,7 @@ fn plan_opening(
     new.expected = None;
     if let Some(source) = &old.state.source {
         // The lease on the destination is still the old run's, so that one asks.
-        let answer = inspect::answer(view, leases, destination, &source.identity, Some(old_id))?;
+        let answer = inspect::answer_for_run(view, leases, destination, &old.state, source)?;
         new.expected = Some(answer);
     }
 
