@@ -4,12 +4,14 @@
 memory: What is accumulated or changed through use and reaches a later consumer. Shipped instructions and the ordinary state of the current run are not memory.
 
 assessments:
-  known: The listed values are all there are, within the scope. Needs values, a basis and records.
-  partial: The listed values are established, but there may be more. Only where `evidence` stands in place of `basis`.
-  absent: Looked for, and not found. Needs an ABS record.
+  known: The listed values are all there are, within the scope.
+  partial: The listed values are established, but there may be more.
+  absent: Looked for, and not found.
   inapplicable: The question does not arise for this system.
   uninspected: Not looked into. This is never a "no".
   not-determinable: Looked into, but the source does not settle the whole list of values.
+
+requirements: A known axis needs values, a basis and records, and an absent one an ABS record. Only a known or a partial axis has values, and only one with `evidence` in place of `basis` can be partial.
 
 # From the weakest to the strongest.
 bases:

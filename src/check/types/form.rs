@@ -24,7 +24,8 @@ pub fn blank(kind: DocumentKind) -> String {
     if is_private {
         lines.push("  # An assessment is one of:".to_owned());
         lines.extend(definitions("  #   ", &VOCABULARY.assessments));
-        lines.push("  # Values need a basis, the weakest that any of them has:".to_owned());
+        lines.push(format!("  # {}", VOCABULARY.requirements));
+        lines.push("  # The basis is the weakest that any of the values has:".to_owned());
         lines.extend(definitions("  #   ", &VOCABULARY.bases));
     }
 

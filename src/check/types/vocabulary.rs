@@ -19,6 +19,8 @@ pub struct Vocabulary {
     /// What counts as memory.
     pub memory: String,
     pub assessments: Vec<Word>,
+    /// What an analyst has to give with each assessment.
+    pub requirements: String,
     /// From the weakest to the strongest.
     pub bases: Vec<Word>,
     pub axes: Vec<Axis>,
@@ -64,6 +66,7 @@ impl Vocabulary {
         Some(Self {
             memory: text_at(&root, "memory")?,
             assessments: words(root.get("assessments")?)?,
+            requirements: text_at(&root, "requirements")?,
             bases: words(root.get("bases")?)?,
             axes: axes.iter().map(Axis::parse).collect::<Option<_>>()?,
         })
@@ -103,6 +106,21 @@ fn words(mapping: &Node) -> Option<Vec<Word>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_skill_uses_the_same_words() {
+        let words: Vec<&str> = crate::model::skill::SKILL.split_whitespace().collect();
+        let skill = words.join(" ");
+
+        assert!(skill.contains(&VOCABULARY.memory));
+        assert!(skill.contains("`aas explain axes`"));
+        for Word { name, meaning } in VOCABULARY.assessments.iter().chain(&VOCABULARY.bases) {
+            assert!(
+                skill.contains(&format!("| `{name}` | {meaning} |")),
+                "{name}"
+            );
+        }
+    }
 
     #[test]
     fn every_word_has_a_whole_sentence() {

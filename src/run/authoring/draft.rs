@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use super::ending;
+use super::pinned_copy;
 use super::template::{Variables, placeholder};
 use super::tie::tie;
 use crate::check::placeholders;
 use crate::check::settings::Settings;
-use crate::check::types::Type;
+use crate::check::types::{Type, form};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
@@ -26,7 +27,6 @@ use crate::run::state::Run;
 use crate::syntax::document::Document;
 
 const INPUT: &str = include_str!("../../../types/memory-input.md");
-const COMPARISON: &str = include_str!("../../../types/memory-comparison.yaml");
 
 /// What to draft.
 pub enum DraftRequest<'a> {
@@ -81,7 +81,15 @@ pub fn draft(base: &KnowledgeBase, id: &RunId, request: &DraftRequest<'_>) -> Ou
     };
 
     let file = File::new(&path, text);
-    store.apply(&base.root, &Plan::writing(None, Rc::clone(&file)))?;
+    let mut plan = Plan::writing(None, Rc::clone(&file));
+    if let DraftRequest::Template(DocumentKind::Result | DocumentKind::Review) = request
+        && let Some(earlier) = kind.pinned()
+        && let Some(pinned) = view.read(&id.document_path(earlier))?
+    {
+        pinned_copy::keep(&view, &pinned, &mut plan)?;
+    }
+    drafter.notes.add(store.apply(&base.root, &plan)?);
+
     Ok(Drafted {
         path,
         placeholders: placeholders::check(&file).iter().len(),
@@ -122,7 +130,7 @@ impl Drafter<'_> {
         let pinned = self.pinned_document()?;
 
         let mut variables = variables(self.view, state)?;
-        COMPARISON.clone_into(&mut variables.comparison);
+        variables.comparison = form::blank(self.kind);
         if self.kind == DocumentKind::Result
             && let Ok(report) = pinned.document()
             && let Some(comparison) = comparison_of(&report)
@@ -233,13 +241,18 @@ fn comparison_of(report: &Document) -> Option<String> {
         Some(next) => next.key_span.start,
         None => report.body.start - 1,
     };
-    let lines = text.content.get(start..text.line_around(following).start)?;
+    let end = text.line_around(following).start;
+    if end < start {
+        return None;
+    }
+    // The report's comments define every word, and would be published with the result.
+    let lines = form::without_comments(report, start..end);
 
     let mark = placeholder(
-        "Copied from the memory report. Check it, give its records this result's IDs, and remove \
-         this line.",
+        "Copied from the memory report. Check it (`aas explain <axis>` defines the words), rename \
+         each MEM- record to the ID that it has in this result, and remove this line.",
     );
-    let block = format!("# {mark}\n{}", lines.replace("\r\n", "\n"));
+    let block = format!("# {mark}\n{lines}");
 
     // It may lean on an anchor outside itself, and then it cannot be moved.
     let alone = File::new("", format!("---\n{block}---\n"));

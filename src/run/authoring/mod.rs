@@ -4,5 +4,6 @@ pub mod check;
 pub mod draft;
 mod ending;
 pub mod pin;
+pub mod pinned_copy;
 pub mod template;
 pub mod tie;

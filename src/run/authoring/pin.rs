@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use serde::Serialize;
 
+use super::pinned_copy;
 use crate::check::chain::Chain;
 use crate::check::engine_keys::FROZEN_SOURCES;
 use crate::check::frozen_sources;
@@ -33,6 +34,8 @@ pub struct Moved {
     pub pinned: String,
     pub old: Option<String>,
     pub new: Digest,
+    /// What changed in the pinned document, mostly as a unified diff. `None` if that is not known.
+    pub change: Option<String>,
 }
 
 /// A document's text with another pin, and the pin that it had.
@@ -64,16 +67,20 @@ pub fn pin(base: &KnowledgeBase, id: &RunId, kind: DocumentKind) -> Outcome<Move
         _ => repin_review(&document, pinned.digest())?,
     };
 
+    let old_pin = repinned.old.as_deref().and_then(Digest::parse);
+    let change = old_pin.and_then(|old| pinned_copy::change_since(&view, &pinned, old));
+
     let rewritten = File::new(&file.path, repinned.text);
-    store.apply(
-        &base.root,
-        &Plan::writing(Some(Rc::clone(&file)), rewritten),
-    )?;
+    let mut plan = Plan::writing(Some(Rc::clone(&file)), rewritten);
+    pinned_copy::keep(&view, &pinned, &mut plan)?;
+    store.apply(&base.root, &plan)?;
+
     Ok(Moved {
         path: file.path.clone(),
         pinned: pinned.path.clone(),
         old: repinned.old,
         new: pinned.digest(),
+        change,
     })
 }
 

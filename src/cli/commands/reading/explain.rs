@@ -132,8 +132,9 @@ fn axis_text(axis: &Axis) -> String {
 /// The words that mean the same on every axis.
 fn shared_words() -> String {
     format!(
-        "assessment: How far did the analysis get?\n{}\nbasis: How well are the values supported?\n{}",
+        "assessment: How far did the analysis get?\n{}{}\nbasis: How well are the values supported?\n{}",
         definitions(&VOCABULARY.assessments),
+        paragraph("  ", &VOCABULARY.requirements),
         definitions(&VOCABULARY.bases)
     )
 }

@@ -2,14 +2,16 @@ use clap::Args;
 
 use crate::cli::context::Context;
 use crate::cli::options::{self, RunArgument};
+use crate::cli::render::inert::inert;
 use crate::cli::render::table::{or_dash, table};
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::Outcome;
+use crate::diagnostic::wording::counted;
 use crate::model::layout::DocumentKind;
 use crate::run::authoring::pin::{Moved, pin};
 use crate::syntax::paths;
 
-/// Move a document's pin to the one before it, as that is now
+/// Move a document's pin to the one before it, and show what changed in that
 ///
 /// The result pins the memory report, and the review pins the result. Moving a pin says that you
 /// have looked at the change and the document still holds. A report's pin never moves: a changed
@@ -42,6 +44,25 @@ impl Answer for Moved {
             ["  new".to_owned(), self.new.to_string()],
         ]);
 
-        format!("{holder} pins {pinned}:\n{digests}")
+        let change = match self.change.as_deref() {
+            Some("") => format!("{pinned} has not changed.\n"),
+            Some(change) => format!("What changed in {pinned}:\n{}", shown(change)),
+            None => format!("{pinned} as it was pinned is not at hand, so read it again whole.\n"),
+        };
+        format!("{holder} pins {pinned}:\n{digests}\n{change}")
     }
+}
+
+fn shown(change: &str) -> String {
+    const MOST_LINES: usize = 200;
+
+    let mut lines = change.lines();
+    let first = lines.by_ref().take(MOST_LINES);
+    let mut text: String = first.map(|line| inert(line) + "\n").collect();
+
+    let rest = lines.count();
+    if rest > 0 {
+        text += &format!("… and {}\n", counted(rest, "more line"));
+    }
+    text
 }
