@@ -1,5 +1,6 @@
 //! Documents in, findings and proofs out. Checks read through a view, and never write.
 
+pub mod agreement;
 pub mod chain;
 pub mod content;
 pub mod engine_keys;

@@ -1,8 +1,12 @@
 //! Checks the documents that are written so far.
 
+use std::rc::Rc;
+
+use crate::check::agreement;
 use crate::check::chain::Chain;
 use crate::check::intact;
 use crate::check::settings::Settings;
+use crate::check::types::{Types, records};
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::view::View;
@@ -13,6 +17,7 @@ use crate::run::publication_progress;
 use crate::run::publish::{check_digests_published, check_documents};
 use crate::run::state::Run;
 use crate::run::taken;
+use crate::syntax::document::Document;
 
 /// Checks one document, or all that are written so far, exactly as `publish` will. Returns which
 /// those were, and what was found.
@@ -48,7 +53,38 @@ pub fn check(
         let review = run.state.status.review().map(|(path, _)| path);
         return Ok((kinds, intact::without_edits(findings, review)));
     }
+
+    // `publish` always has the result beside the review, so the review alone is held to it too.
+    if only == Some(DocumentKind::Review) {
+        findings.add(records_of_review(&chain, &settings.types).unwrap_or_default());
+    } else if only != Some(DocumentKind::Input) {
+        findings.add(differing_axes(&chain).unwrap_or_default());
+    }
     Ok((kinds, findings))
+}
+
+fn records_of_review(chain: &Chain<'_>, types: &Types) -> Option<Findings> {
+    if !types.of(DocumentKind::Result)?.has_records {
+        return None;
+    }
+
+    let review = readable(chain, DocumentKind::Review)?;
+    let result = readable(chain, DocumentKind::Result)?;
+    Some(records::check_review(&review, &result))
+}
+
+fn differing_axes(chain: &Chain<'_>) -> Option<Findings> {
+    let report = readable(chain, DocumentKind::Report)?;
+    let result = readable(chain, DocumentKind::Result)?;
+    Some(agreement::check(&report, &result))
+}
+
+/// A document that the run needs, if it is written and parses.
+fn readable(chain: &Chain<'_>, kind: DocumentKind) -> Option<Rc<Document>> {
+    if !chain.needed().contains(&kind) {
+        return None;
+    }
+    chain.require(kind).ok()?.document().ok()
 }
 
 /// The candidate, or the run's published review once the candidate has been tidied away.
