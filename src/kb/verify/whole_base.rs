@@ -18,6 +18,7 @@ use crate::io::store::Store;
 use crate::kb::baseline::Baseline;
 use crate::kb::ignored;
 use crate::kb::supply::SourceSupply;
+use crate::kb::withdraw;
 use crate::model::layout::ReviewPath;
 use crate::model::run_id::RunId;
 use crate::run::verify::{Verified, may_be_under_way};
@@ -79,6 +80,11 @@ impl Verification {
             let foreign = foreign_layout::check(&view)?;
             if !foreign.is_empty() {
                 verification.add("publications in another layout", foreign.into());
+            }
+
+            let unfinished = withdraw::records::check_purges(&view)?;
+            if !unfinished.is_empty() {
+                verification.add("purged results", unfinished.into());
             }
 
             let conflicts = unmerged::check(base)?;
@@ -217,6 +223,9 @@ fn check_review(
         verified
             .findings
             .add(ignored::in_publication(&view, path, run));
+        verified
+            .findings
+            .add(withdraw::records::check_review(&view, path, run));
     }
     Some(CheckedReview {
         run,

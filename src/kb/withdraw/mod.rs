@@ -120,10 +120,7 @@ fn plan(view: &View<'_>, request: &Request) -> Outcome<(Plan, Withdrawn)> {
     expect_held_elsewhere(view, &run, &doomed)?;
 
     let mut plan = step::plan_temp_cleanup(view, &run)?;
-    let seal_folder = run.seal_folder();
-    if !(plan.changes.iter()).any(|change| paths::is_within(&change.path, &seal_folder)) {
-        store::sweep(view, &seal_folder, &mut plan)?;
-    }
+    sweep_unfinished_seal(view, &run, &mut plan)?;
     plan.change(Phase::Commit, run.withdrawal(), old_file, Some(new_file));
     for file in &doomed {
         plan.change(Phase::Finish, &file.path, Some(Rc::clone(file)), None);
@@ -256,6 +253,24 @@ fn expect_not_running(view: &View<'_>, id: &RunId) -> Outcome<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// A killed `aas seal` leaves a temporary folder beside the result, with some of a seal in it.
+fn sweep_unfinished_seal(view: &View<'_>, run: &RunId, plan: &mut Plan) -> Outcome<()> {
+    let retained = run.retained();
+    let above = paths::parent(&retained);
+
+    for name in view.list(above)?.iter() {
+        let folder = paths::below(above, name);
+        if !store::is_temporary(name) || view.is_symlink(&folder) {
+            continue;
+        }
+        for name in view.list(&folder)?.iter() {
+            let path = paths::below(&folder, name);
+            plan.change(Phase::Prepare, &path, view.read(&path)?, None);
+        }
+    }
+    Ok(())
 }
 
 /// The files of a seal. The manifest is last, so that a repetition still knows the others.
