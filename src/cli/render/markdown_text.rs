@@ -31,7 +31,9 @@ fn is_linked_by_forges(word: &str) -> bool {
 }
 
 fn push_escaped(markdown: &mut String, text: &str) {
-    for c in text.chars() {
+    for (index, c) in text.char_indices() {
+        let is_inside_word = text[..index].ends_with(char::is_alphanumeric)
+            && text[index + c.len_utf8()..].starts_with(char::is_alphanumeric);
         // At the start of a line these would begin a list.
         let begins_block = match c {
             '-' | '+' | '=' => markdown.is_empty(),
@@ -45,6 +47,7 @@ fn push_escaped(markdown: &mut String, text: &str) {
             '&' => markdown.push_str("&amp;"),
             '`' => markdown.push_str("&#96;"),
             '\\' => markdown.push_str("&#92;"),
+            '_' if is_inside_word => markdown.push(c),
             '|' | '[' | ']' | '*' | '_' | '~' | '$' => markdown.extend(['\\', c]),
             _ if begins_block => markdown.extend(['\\', c]),
             _ => markdown.push(c),
