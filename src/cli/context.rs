@@ -6,12 +6,15 @@ use std::sync::Arc;
 
 use super::render::format::Format;
 use super::terminal::Terminal;
+use crate::batch::leases::TeamLeases;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::severity::Exit;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::progress::Progress;
+use crate::model::layout;
 use crate::model::run_id::RunId;
 use crate::run::arguments;
+use crate::run::leases::Leases;
 
 /// Where a command runs, and where it reports to.
 pub struct Context {
@@ -32,7 +35,16 @@ impl Context {
     }
 
     /// The run that `argument` names by its ID or a path, and the knowledge base that holds it.
+    ///
+    /// A run of another worktree is refused with the way there.
     pub fn run(&self, argument: &str) -> Outcome<(KnowledgeBase, RunId)> {
-        arguments::run(&self.cwd, argument, &self.progress)
+        let (base, id) = arguments::run(&self.cwd, argument, &self.progress)?;
+
+        if !base.view().exists(&id.file(layout::STATE))
+            && let Some(elsewhere) = TeamLeases.whereabouts(&base, &id)?
+        {
+            return Err(elsewhere.at(id.file(layout::STATE)).into());
+        }
+        Ok((base, id))
     }
 }

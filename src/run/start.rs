@@ -107,6 +107,7 @@ impl Opening {
                 remarks = resolved.notes.clone();
             }
         }
+        remarks.add(leases.unmerged_work(view.base, &review));
         run.destination = Some(review);
 
         let plan = Plan::writing(None, blank.rewritten(&run)?);

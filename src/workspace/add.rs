@@ -27,7 +27,8 @@ pub struct WorkspaceRequest<'a> {
 }
 
 impl Registry<'_> {
-    /// Makes a workspace. Repeating this finishes one that failed or was interrupted.
+    /// Makes a workspace, which may have the name of a closed one. Repeating this finishes one
+    /// that failed or was interrupted.
     pub fn add(&self, request: &WorkspaceRequest<'_>) -> Outcome<Workspace> {
         expect_usable_name(request.name)?;
         redact::expect_label("--agent", request.agent)?;
@@ -35,8 +36,13 @@ impl Registry<'_> {
 
         let store = Store::lock(self.base)?;
         let mut workspace = match self.find::<Workspace>(request.name)? {
-            Some(earlier) => resume(repository, earlier, request)?,
-            None => self.describe(repository, request)?,
+            Some(closed) if closed.status == WorkspaceStatus::Closed => {
+                let workspace = self.describe(repository, request, Some(&closed))?;
+                self.set_aside(&store, &closed)?;
+                workspace
+            }
+            Some(unfinished) => resume(repository, unfinished, request)?,
+            None => self.describe(repository, request, None)?,
         };
 
         self.attempt(&store, &mut workspace, Operation::Add, |workspace| {
@@ -46,17 +52,15 @@ impl Registry<'_> {
         Ok(workspace)
     }
 
-    /// The workspace that `request` asks for, if its branch and its path are free.
+    /// The workspace that `request` asks for, if its branch and its path are free. `closed` had
+    /// the name before.
     fn describe(
         &self,
         repository: &Repository,
         request: &WorkspaceRequest<'_>,
+        closed: Option<&Workspace>,
     ) -> Outcome<Workspace> {
         let branch = format!("aas/{}", request.name);
-        if is_branch(repository, &branch)? {
-            let message = format!("the branch `{branch}` already exists");
-            return Err(Finding::new(Code::AlreadyExists, message, "choose another name").into());
-        }
 
         let beside_main =
             self.top
@@ -71,13 +75,25 @@ impl Registry<'_> {
             return Err(Finding::new(Code::Usage, message, help).into());
         };
 
+        let mut base_branch = base_branch(repository, start)?;
+        if let Some(tip) = repository.resolve(&format!("refs/heads/{branch}"))? {
+            let closed = closed.ok_or_else(|| branch_taken(&branch))?;
+            if !repository.has_in_history(&base_commit, &tip)? {
+                return Err(branch_unmerged(closed, start).into());
+            }
+            // A workspace that goes on from its own branch is still meant for the same merge.
+            if base_branch.as_ref() == Some(&branch) {
+                base_branch.clone_from(&closed.base_branch);
+            }
+        }
+
         Ok(Workspace {
             workspace_id: Workspace::id_of(request.name),
             repository_id: self.repository_id(),
             root: self.top.clone(),
             worktree_path,
             branch,
-            base_branch: base_branch(repository, start)?,
+            base_branch,
             base_commit,
             head_commit: None,
             owner: Owner {
@@ -102,6 +118,8 @@ impl Registry<'_> {
             return Ok(());
         }
 
+        self.catch_up_branch(repository, workspace)?;
+
         // Git translates the reason with which it locks a half-made worktree.
         let git = Git::within(&self.top)
             .env("LC_ALL", "C")
@@ -115,6 +133,20 @@ impl Registry<'_> {
         };
 
         git.run()?;
+        Ok(())
+    }
+
+    /// Moves a closed workspace's branch forward to where the next one starts. No commit is lost.
+    fn catch_up_branch(&self, repository: &Repository, workspace: &Workspace) -> Outcome<()> {
+        let start = &workspace.base_commit;
+        if let Some(tip) = repository.resolve(&workspace.branch_ref())?
+            && tip != *start
+            && repository.has_in_history(start, &tip)?
+        {
+            Git::within(&self.top)
+                .args(["branch", "--force", &workspace.branch, start])
+                .run()?;
+        }
         Ok(())
     }
 }
@@ -141,6 +173,24 @@ fn resume(
         workspace.worktree_path = path.clone();
     }
     Ok(workspace)
+}
+
+fn branch_taken(branch: &str) -> Finding {
+    let message = format!("the branch `{branch}` already exists");
+    Finding::new(Code::AlreadyExists, message, "choose another name")
+}
+
+fn branch_unmerged(closed: &Workspace, start: &str) -> Finding {
+    let branch = &closed.branch;
+    let problem = format!(
+        "is closed, but its branch `{branch}` has commits that {} lacks",
+        quote_for_message(start)
+    );
+
+    let help = format!(
+        "merge it, go on from it with `--base {branch}`, or keep it under another name with `git branch --move`"
+    );
+    closed.finding(Code::AlreadyExists, &problem, help)
 }
 
 /// The branch that `start` names, or else the one that is checked out.

@@ -82,16 +82,25 @@ impl Registry<'_> {
 
     /// Lists the workspace's leases and hooks in its description.
     pub(super) fn note_leases_and_hooks(&self, workspace: &mut Workspace) -> Outcome<()> {
+        // Those of an earlier workspace of this name were listed when that was closed.
+        let earlier = self.earlier(&workspace.workspace_id)?;
+        let is_own = |workspace_id: &String, id: &String| {
+            let lists_it = |earlier: &Workspace| {
+                earlier.resource_lease_refs.contains(id) || earlier.hook_run_refs.contains(id)
+            };
+            *workspace_id == workspace.workspace_id && !earlier.iter().any(lists_it)
+        };
+
         let mut leases = self.leases()?;
-        leases.retain(|lease| lease.workspace_id == workspace.workspace_id);
+        leases.retain(|lease| is_own(&lease.workspace_id, &lease.lease_id));
+        let mut hooks = self.all::<Hook>()?;
+        hooks.retain(|hook| is_own(&hook.workspace_id, &hook.hook_run_id));
+
+        workspace.hook_run_refs = hooks.into_iter().map(|hook| hook.hook_run_id).collect();
         workspace.resource_lease_refs = leases.iter().map(|lease| lease.lease_id.clone()).collect();
 
         leases.retain(|lease| lease.status == LeaseStatus::Held);
         workspace.relations.lock_scopes = leases.iter().map(Lease::scope).collect();
-
-        let mut hooks = self.all::<Hook>()?;
-        hooks.retain(|hook| hook.workspace_id == workspace.workspace_id);
-        workspace.hook_run_refs = hooks.into_iter().map(|hook| hook.hook_run_id).collect();
         Ok(())
     }
 }

@@ -14,7 +14,7 @@ use crate::io::store::Store;
 use crate::model::clock::now;
 
 /// One agent's linked worktree and branch.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Workspace {
     pub workspace_id: String,
     pub repository_id: String,
@@ -52,14 +52,14 @@ pub enum WorkspaceStatus {
 }
 
 /// What a workspace held and had published at its last checkpoint.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Default, Serialize, Deserialize)]
 pub struct Relations {
     pub lock_scopes: Vec<String>,
     pub artifact_refs: Vec<String>,
 }
 
 /// An operation that has not finished, and the command that finishes it.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Failure {
     pub phase: Operation,
     pub reason: String,
@@ -172,22 +172,6 @@ impl Workspace {
 }
 
 impl Registry<'_> {
-    /// Every workspace. This waits for writers, so one that is still in mid-change was interrupted.
-    pub fn workspaces(&self) -> Outcome<Vec<Workspace>> {
-        if !self.is_active() {
-            return Ok(Vec::new());
-        }
-        let _writers_done = Store::lock(self.base)?;
-
-        let mut workspaces = self.all::<Workspace>()?;
-        for workspace in &mut workspaces {
-            if let WorkspaceStatus::Preparing | WorkspaceStatus::TearingDown = workspace.status {
-                workspace.status = WorkspaceStatus::Stale;
-            }
-        }
-        Ok(workspaces)
-    }
-
     /// A workspace that can take on leases, hooks and checkpoints.
     pub(super) fn ready(&self, name: &str) -> Outcome<Workspace> {
         let workspace: Workspace = self.get(name)?;

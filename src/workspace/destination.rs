@@ -28,11 +28,11 @@ impl Registry<'_> {
 
     /// Makes the run hold a lease on `review` and on nothing else.
     pub fn follow(&self, store: &Store, run: &RunId, review: Option<&ReviewPath>) -> Outcome<()> {
-        let Some(workspace) = self.workspace_here()? else {
-            return Ok(());
-        };
         let Some(review) = review else {
             return self.release_where(store, "its run has ended", |lease| lease.is_for(run));
+        };
+        let Some(workspace) = self.workspace_here()? else {
+            return Ok(());
         };
 
         let key = self.base.tracked_as(review.as_str());

@@ -1,64 +1,85 @@
 //! What outlives a workspace's worktree: its runs, and the files that they rest on.
 
+use std::collections::BTreeSet;
+
 use super::description::Workspace;
 use super::registry::Registry;
 use crate::check::publication;
 use crate::diagnostic::finding::Outcome;
 use crate::io::disk;
+use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::store::Store;
 use crate::io::view::View;
-use crate::model::layout::{CLOSED_WORKTREES, LOCAL_STATE};
-use crate::model::run_state::{RunState, SourceKind};
+use crate::model::layout::LOCAL_STATE;
+use crate::model::run_state::RunState;
 use crate::run::state::Run;
+use crate::syntax::paths;
 
 impl Registry<'_> {
-    /// Saves what Git ignores of each run, and what it published, so that a batch can still verify it.
-    pub(super) fn keep_runs(&self, store: &Store, workspace: &Workspace) -> Outcome<()> {
-        let top = &workspace.worktree_path;
-        let there = self.base.in_worktree(top);
-        let view = there.view();
+    /// Copies these files of the worktree into the registry, where they keep their paths.
+    pub(super) fn keep(
+        &self,
+        store: &Store,
+        workspace: &Workspace,
+        paths: &BTreeSet<String>,
+    ) -> Outcome<()> {
+        let folder = self.saved_folder(workspace)?;
 
-        let mut paths = disk::walk(top, &there.tracked_as(LOCAL_STATE), |_| true)?;
-        for id in view.runs()? {
-            if let Ok(run) = Run::read(&view, &id) {
-                paths.extend(capture(&view, &run.state));
-                paths.extend(publication(&view, &run.state));
-            }
-        }
-
-        for path in paths.iter().filter(|path| top.join(path).is_file()) {
-            if let Some(file) = disk::read_within(&top.join(path), path, u64::MAX)? {
-                let copy = format!("{CLOSED_WORKTREES}/{}/{path}", workspace.workspace_id);
-                store.put(&self.top, &copy, file.bytes())?;
+        for path in paths {
+            if let Some(file) =
+                disk::read_within(&workspace.worktree_path.join(path), path, u64::MAX)?
+            {
+                store.put(&self.top, &format!("{folder}/{path}"), file.bytes())?;
             }
         }
         Ok(())
     }
 }
 
-/// The run's capture, from the top of the worktree, if it lies inside.
-fn capture(view: &View<'_>, run: &RunState) -> Option<String> {
-    let source = run.source.as_ref()?;
-    if source.kind == SourceKind::Git {
-        return None;
+/// The files that the runs of a worktree need in order to verify, from its top.
+pub fn files_of_runs(base: &KnowledgeBase) -> Outcome<BTreeSet<String>> {
+    let view = base.view();
+
+    let mut files = BTreeSet::from_iter(files_below(base, LOCAL_STATE)?);
+    for id in view.runs()? {
+        if let Ok(run) = Run::read(&view, &id) {
+            files.extend(captures(base, &run.state));
+            files.extend(published(&view, &run.state)?);
+        }
     }
 
-    let inside = source.path.strip_prefix(view.base.top()).ok()?;
-    Some(inside.to_str()?.to_owned())
+    files.retain(|path| base.top().join(path).is_file());
+    Ok(files)
 }
 
-/// The run's review and retained result, and the result of whichever run has replaced that review.
-fn publication(view: &View<'_>, run: &RunState) -> Vec<String> {
-    let Some((review, _)) = run.status.review() else {
-        return Vec::new();
-    };
+fn files_below(base: &KnowledgeBase, folder: &str) -> Outcome<Vec<String>> {
+    disk::walk(base.top(), &base.tracked_as(folder), |_| true)
+}
 
-    let mut paths = vec![review.to_string(), run.id.retained()];
-    if let Ok(Some(current)) = view.read(review.as_str()) {
-        paths.extend(publication::run_of(&current).map(|run| run.retained()));
+/// The run's captures that lie in the worktree. Extracted text lies in the shared cache.
+fn captures(base: &KnowledgeBase, run: &RunState) -> Vec<String> {
+    let mut captures = Vec::new();
+    for (_, source) in run.sources() {
+        if source.file_name().is_some()
+            && let Ok(inside) = source.path.strip_prefix(base.top())
+        {
+            captures.push(inside.to_string_lossy().into_owned());
+        }
     }
-    paths
-        .iter()
-        .map(|path| view.base.tracked_as(path))
-        .collect()
+    captures
+}
+
+/// The run's review and retained folder, seal included, and the folder of the run that replaced it.
+fn published(view: &View<'_>, run: &RunState) -> Outcome<Vec<String>> {
+    let Some((review, _)) = run.status.review() else {
+        return Ok(Vec::new());
+    };
+    let current = view.read(review.as_str()).ok().flatten();
+    let current_run = current.and_then(|file| publication::run_of(&file));
+
+    let mut files = vec![view.base.tracked_as(review.as_str())];
+    for id in current_run.iter().chain([&run.id]) {
+        files.extend(files_below(view.base, paths::parent(&id.retained()))?);
+    }
+    Ok(files)
 }

@@ -200,7 +200,7 @@ impl Lease {
         }
 
         let help = format!(
-            "take other work; if the holder is gone for good: aas workspace lease release {}",
+            "take other work; if the holder is gone for good, release its unit with `aas batch release`, or else: aas workspace lease release {}",
             self.lease_id
         );
         Finding::new(Code::LeaseHeld, message, help)

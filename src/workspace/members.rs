@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::composite::{Composite, Member, MemberStatus};
@@ -113,7 +114,7 @@ impl Registry<'_> {
         let mut composite = before.clone();
         let mut findings = Findings::default();
         for member in &mut composite.members {
-            match findings.ok_or_record(self.derive_again(member, &locations)) {
+            match findings.ok_or_record(self.derive_again(member, before.created_at, &locations)) {
                 Some(derived) => *member = derived,
                 None => member.status = MemberStatus::Blocked,
             }
@@ -127,13 +128,26 @@ impl Registry<'_> {
         Ok((composite, findings.at_most(Severity::Warning)))
     }
 
-    fn derive_again(&self, member: &Member, locations: &Locations) -> Outcome<Member> {
+    /// `joined_at` is when the composite was made.
+    fn derive_again(
+        &self,
+        member: &Member,
+        joined_at: Timestamp,
+        locations: &Locations,
+    ) -> Outcome<Member> {
         let beside_this_one = self.top.with_file_name(&member.repository_id);
         let path = locations.repositories.get(&member.repository_id);
         let base = self.repository_at(path.unwrap_or(&beside_this_one))?;
 
         let registry = Registry::of(&base)?;
-        registry.member(&registry.get(&member.workspace_id)?)
+        let present: Workspace = registry.get(&member.workspace_id)?;
+
+        // The member's name may since have gone to a workspace that has nothing to do with the task.
+        let earlier = registry.earlier(&member.workspace_id)?;
+        let joined = earlier.iter().chain([&present]).rfind(|workspace| {
+            workspace.created_at <= joined_at && workspace.base_commit == member.base_commit
+        });
+        registry.member(joined.unwrap_or(&present))
     }
 
     fn repository_at(&self, path: &Path) -> Outcome<KnowledgeBase> {

@@ -4,23 +4,13 @@ use std::path::Path;
 
 use super::description::Workspace;
 use crate::diagnostic::code::Code;
-use crate::diagnostic::finding::Outcome;
-use crate::diagnostic::wording::{counted, listed, quote_for_message};
+use crate::diagnostic::finding::{Finding, Outcome};
+use crate::diagnostic::wording::{counted, listed, quote_for_message, shell_word};
 use crate::io::git::{Filters, Repository};
 
 /// The workspace's worktree, if it is at its recorded path and on its own branch.
 pub fn open(workspace: &Workspace) -> Outcome<Repository> {
-    let Ok(worktree) = Repository::open(&workspace.worktree_path) else {
-        let path = quote_for_message(workspace.worktree_path.to_string_lossy());
-        let problem = format!("has lost its worktree at {path}");
-        let help = format!(
-            "put it back, or run `aas workspace close {}`",
-            workspace.name()
-        );
-        return Err(workspace
-            .finding(Code::WorkspaceDrifted, &problem, help)
-            .into());
-    };
+    let worktree = open_on_any_branch(workspace)?;
 
     let branch = worktree.branch()?;
     if branch.as_ref() == Some(&workspace.branch) {
@@ -33,6 +23,45 @@ pub fn open(workspace: &Workspace) -> Outcome<Repository> {
     Err(workspace
         .finding(Code::WorkspaceDrifted, &problem, help)
         .into())
+}
+
+/// The worktree at the workspace's recorded path.
+pub fn open_on_any_branch(workspace: &Workspace) -> Outcome<Repository> {
+    let top = &workspace.worktree_path;
+    if !top.exists() {
+        return Err(missing(workspace).into());
+    }
+    Repository::open(top).map_err(|_| unreadable(workspace).into())
+}
+
+/// The finding for a worktree whose folder is not there.
+pub fn missing(workspace: &Workspace) -> Finding {
+    let path = workspace.worktree_path.to_string_lossy();
+    let problem = format!("has lost its worktree at {}", quote_for_message(&path));
+
+    // `git worktree prune` would also cut off every other worktree that has been moved.
+    let help = format!(
+        "if it was moved, move it back, or run `git worktree repair` in it and close it; \
+         only if it was deleted: git worktree remove {}; aas workspace close {}",
+        shell_word(&path),
+        workspace.name()
+    );
+    workspace.finding(Code::WorkspaceDrifted, &problem, help)
+}
+
+/// The finding for a folder that is there, and that Git does not take for the worktree.
+pub fn unreadable(workspace: &Workspace) -> Finding {
+    let path = workspace.worktree_path.to_string_lossy();
+    let problem = format!(
+        "has a folder at {} that cannot be read as its worktree",
+        quote_for_message(&path)
+    );
+
+    let help = format!(
+        "in the main worktree, run `git worktree repair {}`; if the folder is no worktree any more, rename it",
+        shell_word(&path)
+    );
+    workspace.finding(Code::WorkspaceDrifted, &problem, help)
 }
 
 /// Whether the worktree at `top` can be read, and is on the workspace's branch.
@@ -53,7 +82,7 @@ pub fn expect_committed(workspace: &Workspace, worktree: &Repository) -> Outcome
         counted(changed.len(), "file"),
         listed(changed.iter().take(3), "and")
     );
-    let help = "commit them there, or discard them yourself";
+    let help = "commit them there, or move them out of the worktree";
     Err(workspace
         .finding(Code::WorkspaceBusy, &problem, help)
         .into())

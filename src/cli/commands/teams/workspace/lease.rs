@@ -40,6 +40,8 @@ pub enum LeaseCommand {
     },
 
     /// Give a lease up. Safe to repeat
+    ///
+    /// Releasing a run's lease does not end the run. `aas batch release` and `aas fail` do both.
     #[command(after_help = "Example:\n  aas workspace lease release RL-000001")]
     Release {
         /// The lease's ID

@@ -7,13 +7,15 @@ mod lease;
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
+use serde::Serialize;
 
 use self::answers::{Tabular, many, one};
 use crate::cli::context::Context;
 use crate::cli::render::table::{headed, or_dash};
-use crate::cli::report::Report;
+use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::severity::Severity;
+use crate::model::layout::ReviewPath;
 use crate::run::arguments;
 use crate::workspace::add::WorkspaceRequest;
 use crate::workspace::description::Workspace;
@@ -30,6 +32,8 @@ pub struct WorkspaceCommand {
 #[derive(Subcommand)]
 enum Action {
     /// Make a worktree, its branch aas/<NAME> and its records
+    ///
+    /// The name of a closed workspace can be used again, once its branch is merged.
     #[command(after_help = "Example:\n  aas workspace add one --agent agent-one --path ../kb-one")]
     Add {
         /// The workspace's name
@@ -64,10 +68,19 @@ enum Action {
     },
 
     /// Save the run folders, release the leases and remove the worktree. The branch stays
-    #[command(after_help = "Example:\n  aas workspace close one")]
+    ///
+    /// This refuses while the worktree holds a running run, uncommitted work or another repository.
+    /// Other files that Git ignores are removed with it, and named.
+    #[command(
+        after_help = "Examples:\n  aas workspace close one --dry-run\n  aas workspace close one"
+    )]
     Close {
         /// The workspace's name
         name: String,
+
+        /// Make every check and name what would be removed, but change nothing
+        #[arg(long)]
+        dry_run: bool,
     },
 
     /// Claim things that only one workspace should use at a time
@@ -117,11 +130,40 @@ impl WorkspaceCommand {
                 Ok(many(workspaces).judged(drift, Severity::Error))
             }
             Action::Checkpoint { name } => registry.checkpoint(name).map(one),
-            Action::Close { name } => registry.close(name).map(one),
+            Action::Close { name, dry_run } => {
+                let closing = registry.close(name, *dry_run)?;
+                let answer = Closed {
+                    record: closing.workspace,
+                    dry_run: *dry_run,
+                    removed_ignored: closing.ignored,
+                    unmerged_reviews: closing.unmerged,
+                };
+                Ok(Report::of(&answer).remarking(closing.notes))
+            }
             Action::Lease(command) => command.execute(&registry),
             Action::Hook(command) => command.execute(context, &registry),
             Action::Composite(command) => command.execute(context, &registry),
         }
+    }
+}
+
+#[derive(Serialize)]
+struct Closed {
+    record: Workspace,
+    dry_run: bool,
+    removed_ignored: Vec<String>,
+    unmerged_reviews: Vec<ReviewPath>,
+}
+
+impl Answer for Closed {
+    fn text(&self) -> String {
+        if self.dry_run {
+            return format!(
+                "{} can be closed. Nothing was changed.\n",
+                self.record.workspace_id
+            );
+        }
+        Workspace::table(std::slice::from_ref(&self.record))
     }
 }
 
