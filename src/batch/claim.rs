@@ -1,26 +1,27 @@
 //! Gives the next pending unit to one agent, and starts its run.
 
-use super::drift;
 use super::handle::{Batch, Next};
 use super::history::Latest;
 use super::method::Method;
+use super::passed_over::{PassedOver, Setback, Transfer};
 use super::plan::{BatchPlan, PlannedUnit};
 use super::snapshot::Snapshot;
-use super::unit::{Claim, Collision, Unit, UnitStatus};
+use super::unit::{Claim, Collision, UnitStatus};
 use crate::diagnostic::code::Code;
-use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::redact;
 use crate::io::lock::Lock;
 use crate::model::clock::now;
-use crate::model::layout::REVIEWS;
+
 use crate::model::run_state::RunState;
-use crate::syntax::paths;
 
 /// Who claims, and on what terms.
 pub struct Claimant<'a> {
     pub agent: &'a str,
     pub engine: Option<&'a str>,
     pub accept_drift: bool,
+    /// Whether to block the units that an outage hits, and go on.
+    pub keep_going: bool,
 }
 
 /// What a claim came to.
@@ -37,18 +38,10 @@ pub struct StartedUnit {
     pub run: RunState,
 }
 
-/// A unit that this claim found unable to start.
-struct PassedOver {
-    index: usize,
-    why: Findings,
-    /// Keeps others from trying it before the claim has stored that it is blocked.
-    _reservation: Lock,
-}
-
 /// How trying one unit ended.
 enum Attempt {
     Started(Box<RunState>),
-    CannotStart(Findings),
+    CannotStart(Findings, Transfer),
 }
 
 /// One claim, as it goes through the plan.
@@ -58,7 +51,7 @@ struct Claiming<'a> {
     method: Method,
     /// The newest snapshot that this claim has read or written.
     seen: Latest,
-    passed_over: Vec<PassedOver>,
+    passed_over: PassedOver,
     notes: Findings,
 }
 
@@ -76,17 +69,20 @@ impl Batch<'_> {
 
         // Both are checked again under the lock. Here they save a clone that would be in vain.
         self.expect_generation(seen.snapshot.generation)?;
-        if !claimant.accept_drift {
+        if claimant.accept_drift {
+            method.listing.expect_no_empty_choice()?;
+        } else {
             self.expect_same_method(&seen.snapshot, &method)?;
         }
 
+        let notes = self.held_by(claimant.agent, &seen.snapshot)?;
         let mut claiming = Claiming {
             batch: self,
             claimant,
             method,
             seen,
-            passed_over: Vec::new(),
-            notes: Findings::default(),
+            passed_over: PassedOver::default(),
+            notes,
         };
         let unit = claiming.start_next(&plan)?;
         Ok(claiming.finish(unit))
@@ -96,7 +92,7 @@ impl Batch<'_> {
 impl Claiming<'_> {
     fn start_next(&mut self, plan: &BatchPlan) -> Outcome<Option<StartedUnit>> {
         for (index, planned) in plan.units.iter().enumerate() {
-            let Some(reservation) = self.reserve(index, planned)? else {
+            let Some(_reservation) = self.reserve(index, planned)? else {
                 continue;
             };
 
@@ -105,17 +101,18 @@ impl Claiming<'_> {
                     let id = planned.id.clone();
                     return Ok(Some(StartedUnit { id, run: *run }));
                 }
-                // A full disk is this claim's trouble, and no fault of the unit.
-                Attempt::CannotStart(why)
-                    if why.has(Code::Io) || why.has(Code::RecordUnreadable) =>
-                {
-                    return Err(why);
-                }
-                Attempt::CannotStart(why) => self.passed_over.push(PassedOver {
+                Attempt::CannotStart(why, transfer) => self.passed_over.push(Setback {
                     index,
+                    unit_id: planned.id.clone(),
                     why,
-                    _reservation: reservation,
+                    transfer,
                 }),
+            }
+
+            if !self.claimant.keep_going
+                && let Some(outage) = self.passed_over.take_outage(self.batch.name)
+            {
+                return Err(self.stop(outage));
             }
         }
 
@@ -126,6 +123,17 @@ impl Claiming<'_> {
     fn is_pending(&self, index: usize) -> bool {
         let unit = self.seen.snapshot.units.get(index);
         unit.is_some_and(|unit| unit.status == UnitStatus::Pending)
+    }
+
+    /// Stores the units that were at fault themselves, if the disk still allows that.
+    fn stop(&self, mut outage: Findings) -> Findings {
+        let committed = self
+            .begin()
+            .and_then(|next| self.batch.commit(&next, &self.method));
+        if let Ok(latest) = committed {
+            outage.add(self.passed_over.notes(&latest.snapshot));
+        }
+        outage
     }
 
     /// While it holds this lock, a claim can clone at its leisure, and others take later units.
@@ -147,19 +155,30 @@ impl Claiming<'_> {
 
     fn attempt(&mut self, index: usize, planned: &PlannedUnit) -> Outcome<Attempt> {
         let batch = self.batch;
-        let source = match planned.source() {
-            None => None,
-            Some(request) => match request.resolve(batch.base, &batch.home.root) {
-                Ok(source) => Some(source),
-                Err(why) => return Ok(Attempt::CannotStart(why)),
-            },
+        let root = &batch.home.root;
+        let request = planned.source();
+        let is_remote = request
+            .as_ref()
+            .is_some_and(|request| request.url(root).is_some());
+
+        let resolved = request
+            .map(|request| request.resolve(batch.base, root))
+            .transpose();
+        let transfer = match &resolved {
+            _ if !is_remote => Transfer::NotNeeded,
+            Err(why) if why.has(Code::GitFailed) => Transfer::Failed,
+            _ => Transfer::Succeeded,
+        };
+        let source = match resolved {
+            Ok(source) => source,
+            Err(why) => return Ok(Attempt::CannotStart(why, transfer)),
         };
 
         let mut next = self.begin()?;
         let unit = &mut next.snapshot.units[index];
         let (run, remarks) = match batch.start(&next.store, planned, source.as_ref(), unit) {
             Ok(started) => started,
-            Err(why) => return Ok(Attempt::CannotStart(why)),
+            Err(why) => return Ok(Attempt::CannotStart(why, transfer)),
         };
 
         self.assign(&mut next.snapshot, index, &run);
@@ -174,14 +193,13 @@ impl Claiming<'_> {
     fn begin(&self) -> Outcome<Next> {
         let mut next = self.batch.begin(&self.seen)?;
         if self.claimant.accept_drift {
-            drift::accept(&mut next.snapshot, &self.method, self.claimant.agent);
+            self.batch
+                .accept_drift(&mut next, &self.method, self.claimant.agent)?;
         }
         self.batch
             .expect_same_method(&next.snapshot, &self.method)?;
 
-        for PassedOver { index, why, .. } in &self.passed_over {
-            block(&mut next.snapshot.units[*index], why);
-        }
+        self.passed_over.block(&mut next.snapshot);
         Ok(next)
     }
 
@@ -201,41 +219,17 @@ impl Claiming<'_> {
             worktree: Some(self.batch.base.root.clone()),
         };
         unit.actual_engine = self.claimant.engine.map(str::to_owned);
+        unit.collision = Collision::default();
         unit.set(UnitStatus::Running, "run-started", None);
     }
 
     fn finish(mut self, unit: Option<StartedUnit>) -> Claimed {
-        for PassedOver { index, why, .. } in &self.passed_over {
-            let id = &self.seen.snapshot.units[*index].unit_id;
-            let cause = why.worst_message();
-            let message = format!("the unit `{id}` cannot start, and is now blocked: {cause}");
-            let help = format!(
-                "remove the cause, then: aas batch retry {} {id}",
-                self.batch.name
-            );
-            self.notes
-                .push(Finding::new(Code::UnitPassedOver, message, help));
-        }
+        self.notes.add(self.passed_over.notes(&self.seen.snapshot));
 
         Claimed {
             unit,
             latest: self.seen,
             notes: self.notes,
         }
-    }
-}
-
-fn block(unit: &mut Unit, why: &Findings) {
-    unit.set_because(UnitStatus::Blocked, why);
-
-    let is_about_review = |finding: &&Finding| {
-        let path = finding.path.as_deref();
-        path.is_some_and(|path| paths::is_within(path, REVIEWS))
-    };
-    if let Some(conflict) = why.iter().find(is_about_review) {
-        unit.collision = Collision {
-            destination: conflict.path.clone(),
-            conflict: Some(conflict.message.clone()),
-        };
     }
 }

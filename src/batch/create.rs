@@ -28,6 +28,7 @@ impl Batch<'_> {
         let path_in_worktree = plan_path.strip_prefix(self.base.top()).ok();
         let path_in_worktree = path_in_worktree.map(|path| path.to_string_lossy().into_owned());
         let method = Method::of(self.base, path_in_worktree.as_deref())?;
+        method.listing.expect_no_empty_choice()?;
 
         let store = Store::lock(self.base)?;
         let history = self.history();
@@ -40,6 +41,7 @@ impl Batch<'_> {
 
         store.ignore(&self.home.root, BATCHES)?;
         store.put(&self.home.root, &history.path(PLAN), file.bytes())?;
+        self.keep_listing(&store, &method)?;
 
         let mut snapshot = Snapshot::of_plan(self.name, &plan, &method, path_in_worktree);
         snapshot.advance(file.digest(), &self.base.root, &method);

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::snapshot::{SCHEMA_VERSION, Snapshot};
 use crate::check::ties;
@@ -19,6 +20,9 @@ use crate::model::plan::{Phase, Plan};
 /// The copy of the plan, in the batch's folder.
 pub const PLAN: &str = "plan.yaml";
 
+/// Pins the newest snapshot, which no later one does.
+const NEWEST: &str = "newest.json";
+
 const REPAIR: &str =
     "put the file back from a backup, or create a new batch of the units that remain";
 
@@ -34,6 +38,14 @@ pub(super) struct History<'a> {
     /// The knowledge base in the main worktree.
     home: &'a KnowledgeBase,
     name: &'a str,
+}
+
+/// How far the history had come at its last write. After a kill it may lag, and a batch of
+/// format 1 has none, so it only ever says that there is at least this much.
+#[derive(Serialize, Deserialize)]
+struct Newest {
+    generation: u64,
+    sha256: Digest,
 }
 
 /// What the chain needs to know of one file.
@@ -73,8 +85,9 @@ impl<'a> History<'a> {
         Ok(generations)
     }
 
+    /// Whether the batch was ever created.
     pub fn exists(&self) -> Outcome<bool> {
-        Ok(!self.generations()?.is_empty())
+        Ok(self.home.view().exists(&self.path(NEWEST)) || !self.generations()?.is_empty())
     }
 
     /// The copied plan.
@@ -85,12 +98,29 @@ impl<'a> History<'a> {
     /// Verifies the chain, and names the first file that breaks it. If it has been verified as far
     /// as `seen`, this goes on from there.
     pub fn read(&self, seen: Option<&Latest>) -> Outcome<Latest> {
+        // A writer adds its snapshot first, so reading in the other order needs no lock.
+        let newest: Option<Newest> = json_file::read(&self.home.root, &self.path(NEWEST))?;
         let generations = self.generations()?;
-        let Some(&last) = generations.last() else {
+
+        let last = generations.last().copied().unwrap_or(0);
+        if let Some(newest) = &newest
+            && newest.generation > last
+        {
+            let message = format!(
+                "this snapshot is missing, and the batch had reached generation {}",
+                newest.generation
+            );
+            return Err(self.broken(last + 1, &message));
+        }
+        if last == 0 {
             let message = format!("there is no batch `{}`", self.name);
-            let missing = Finding::new(Code::NotFound, message, "make one with `aas batch create`");
+            let missing = Finding::new(
+                Code::NotFound,
+                message,
+                "`aas batch list` lists the batches, and `aas batch create` makes one",
+            );
             return Err(missing.at(self.path_of(1)).into());
-        };
+        }
 
         // Where there is a gap, the check ends at the file that is missing.
         let first = seen.map_or(0, |seen| seen.snapshot.generation);
@@ -99,6 +129,10 @@ impl<'a> History<'a> {
             .find(|(expected, actual)| expected != *actual);
         let end = gap.map_or(last, |(missing, _)| missing).max(first);
         self.expect_linked(first, end, seen.map(|seen| seen.digest))?;
+
+        if let (Some(newest), None) = (&newest, seen) {
+            self.expect_pinned(newest)?;
+        }
 
         match seen {
             Some(seen) if first == last => Ok(seen.clone()),
@@ -125,6 +159,16 @@ impl<'a> History<'a> {
             previous = Some(link.digest);
         }
         Ok(())
+    }
+
+    fn expect_pinned(&self, newest: &Newest) -> Outcome<()> {
+        let generation = newest.generation;
+        if self.file(generation)?.digest() == newest.sha256 {
+            return Ok(());
+        }
+
+        let message = format!("this snapshot no longer has the digest that `{NEWEST}` pins");
+        Err(self.broken(generation, &message))
     }
 
     fn link(&self, generation: u64) -> Outcome<Link> {
@@ -202,7 +246,14 @@ impl<'a> History<'a> {
         plan.change(Phase::Commit, &file.path, None, Some(Rc::clone(&file)));
         store.apply(&self.home.root, &plan)?;
 
+        // The snapshot has taken effect, and its writer must be told so. A pin that lags is valid.
         let digest = file.digest();
+        let newest = Newest {
+            generation: snapshot.generation,
+            sha256: digest,
+        };
+        let _ = json_file::write(store, &self.home.root, &self.path(NEWEST), &newest);
+
         Ok(Latest { snapshot, digest })
     }
 }

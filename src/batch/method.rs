@@ -1,16 +1,22 @@
-//! Fingerprints of the method: every file of the worktree but those that `aas` itself writes.
+//! Fingerprints of the method: the paths that `method:` in the settings lists, or else every file of
+//! the worktree. What `aas` itself writes is never part of it.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use crate::diagnostic::finding::Outcome;
+use serde::{Deserialize, Serialize};
+
+use crate::check::settings::Settings;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::wording::quote_for_message;
 use crate::io::disk;
 use crate::io::git::{Commit, Filters, Repository};
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::model::digest::{Digest, Hasher};
-use crate::model::layout::{LOCAL_STATE, RETAINED, REVIEWS, WORKSPACES};
+use crate::model::layout::{LOCAL_STATE, RETAINED, REVIEWS, SETTINGS, WORKSPACES};
 use crate::source::capture::Capture;
 use crate::syntax::paths;
 
@@ -18,16 +24,24 @@ use crate::syntax::paths;
 pub struct Method {
     /// Of the files' contents, so that committing a change does not change it again.
     pub digest: Digest,
-    /// Of the uncommitted changes alone.
+    /// Of all uncommitted changes, whatever `method:` lists.
     pub uncommitted: Digest,
     pub head: Option<String>,
-    pub uncommitted_paths: Vec<String>,
+    pub listing: Listing,
+}
+
+/// What a method is made of.
+#[derive(Serialize, Deserialize)]
+pub struct Listing {
+    /// What `method:` lists, from the top of the worktree. `None` if it is not set.
+    pub chosen: Option<Vec<String>>,
+    pub files: Contents,
 }
 
 /// An ID of the content at each path from the top of the worktree. `None` for a deleted file.
 pub type Contents = BTreeMap<String, Option<String>>;
 
-/// Which paths count.
+/// Which paths can count at all.
 struct Scope {
     /// What `aas` writes, worktrees that lie inside this one, and the plan.
     left_out: Vec<String>,
@@ -94,14 +108,79 @@ impl Method {
         };
         files.extend(uncommitted.clone());
         files.retain(|_, content| content.is_some());
+        let listing = Listing::narrowed(base, files)?;
 
         Ok(Self {
-            digest: fingerprint(&files),
+            digest: fingerprint(&listing.files),
             uncommitted: fingerprint(&uncommitted),
             head: head.map(|head| head.id.to_string()),
-            uncommitted_paths: uncommitted.into_keys().collect(),
+            listing,
         })
     }
+}
+
+impl Listing {
+    /// Those of `files` that the settings count.
+    fn narrowed(base: &KnowledgeBase, mut files: Contents) -> Outcome<Self> {
+        let from_root = Settings::read(&base.view())?.method;
+        let chosen =
+            from_root.map(|paths| paths.iter().map(|path| base.tracked_as(path)).collect());
+
+        let mut listing = Self {
+            chosen,
+            files: Contents::new(),
+        };
+        files.retain(|path, _| listing.counts(path));
+        listing.files = files;
+        Ok(listing)
+    }
+
+    /// Every file of the method in this commit, if the repository holds the commit.
+    pub fn of_commit(
+        base: &KnowledgeBase,
+        plan_path: Option<&str>,
+        id: &str,
+    ) -> Outcome<Option<Self>> {
+        let Some(commit) = base.required_repository("reading a commit")?.commit(id)? else {
+            return Ok(None);
+        };
+
+        let files = Scope::of(base, plan_path)?.committed(&commit)?;
+        Ok(Some(Self {
+            chosen: None,
+            files,
+        }))
+    }
+
+    /// Whether a file at `path` would be among the chosen ones.
+    pub fn counts(&self, path: &str) -> bool {
+        match &self.chosen {
+            Some(chosen) => chosen.iter().any(|choice| covers(choice, path)),
+            None => true,
+        }
+    }
+
+    /// Refuses a chosen path that covers no file. A misspelt one would let every change pass.
+    pub fn expect_no_empty_choice(&self) -> Outcome<()> {
+        let mut findings = Findings::default();
+        for choice in self.chosen.iter().flatten() {
+            if !self.files.keys().any(|path| covers(choice, path)) {
+                let message = format!(
+                    "`method` lists {}, where there is no file that could count",
+                    quote_for_message(choice)
+                );
+                let help = "name a file or a folder from the root, without wildcards; \
+                            what Git ignores and what `aas` writes never counts";
+                findings.push(Finding::new(Code::SettingsInvalid, message, help).at(SETTINGS));
+            }
+        }
+        findings.into_result()
+    }
+}
+
+/// The empty choice is the top of the worktree.
+fn covers(choice: &str, path: &str) -> bool {
+    choice.is_empty() || paths::is_within(path, choice)
 }
 
 fn fingerprint(contents: &Contents) -> Digest {

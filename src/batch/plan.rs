@@ -13,17 +13,31 @@ use crate::model::name::{NAME_RULE, is_name};
 use crate::run::arguments;
 use crate::run::start::Opening;
 use crate::source::request::SourceRequest;
-use crate::syntax::identity::{is_url, public_url};
+use crate::source::resolved::citable;
+use crate::syntax::identity::{Identity, is_url, public_url};
 use crate::syntax::yaml::fields::Fields;
 use crate::syntax::yaml::{self, Node};
 
 const KEYS: &[&str] = &[
-    "id", "system", "slug", "review", "engine", "git", "rev", "capture", "label", "identity",
+    "id",
+    "system",
+    "slug",
+    "review",
+    "engine",
+    "git",
+    "rev",
+    "capture",
+    "label",
+    "identity",
+    "text",
+    "moved-from",
 ];
 
 /// Each of the first keys makes sense only beside the second.
 const COMPANIONS: &[(&str, &str)] = &[
     ("rev", "git"),
+    ("moved-from", "git"),
+    ("text", "capture"),
     ("label", "capture"),
     ("capture", "label"),
     ("capture", "identity"),
@@ -56,6 +70,11 @@ pub struct PlannedUnit {
     pub label: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub identity: Option<String>,
+    /// Whether a captured web page is frozen as the text that it shows.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub text: bool,
+    #[serde(rename = "moved-from", skip_serializing_if = "Option::is_none")]
+    pub moved_from: Option<String>,
 }
 
 impl BatchPlan {
@@ -105,18 +124,25 @@ impl PlannedUnit {
             Some(review) => Some(arguments::review(base, &base.root, review)?),
             None => None,
         };
-        Opening::new(&self.system, self.slug.as_deref(), None, review)
+        let moved_from = match &self.moved_from {
+            Some(old) => Some(Identity::new(citable(old, "moved-from")?)),
+            None => None,
+        };
+
+        let opening = Opening::new(&self.system, self.slug.as_deref(), None, review)?;
+        Ok(opening.with_moved_from(moved_from))
     }
 
     /// `None` for a unit that leaves the choice of a source to its agent.
     pub(super) fn source(&self) -> Option<SourceRequest> {
-        SourceRequest::of(
+        let request = SourceRequest::of(
             self.git.clone(),
             self.rev.clone(),
             self.capture.as_ref().map(Into::into),
             self.label.clone(),
             self.identity.clone(),
-        )
+        )?;
+        Some(request.with_text(self.text))
     }
 }
 
@@ -143,6 +169,8 @@ impl UnitReader<'_, '_> {
             capture: self.optional("capture"),
             label: self.optional("label"),
             identity: self.optional("identity"),
+            text: self.flag("text"),
+            moved_from: self.optional("moved-from"),
             id: id?.to_owned(),
             system: system?.to_owned(),
         };
@@ -159,6 +187,15 @@ impl UnitReader<'_, '_> {
     fn optional(&mut self, key: &str) -> Option<String> {
         let text = self.fields.optional_text(self.node, &self.name, key)?;
         Some(text.to_owned())
+    }
+
+    fn flag(&mut self, key: &str) -> bool {
+        let Some(value) = self.node.get(key).filter(|value| !value.is_null()) else {
+            return false;
+        };
+
+        let name = format!("`{key}` of {}", self.name);
+        self.fields.choice(value, &name, &["true", "false"]) == Some("true")
     }
 
     fn has(&self, key: &str) -> bool {
@@ -183,7 +220,11 @@ impl UnitReader<'_, '_> {
         }
 
         if self.has("git") && self.has("capture") {
-            self.refuse("capture", "stands beside `git`", "a run has one source");
+            self.refuse(
+                "capture",
+                "stands beside `git`",
+                "keep one; the agent adds others with `aas source add`",
+            );
         }
         if self.has("identity") && !self.has("git") && !self.has("capture") {
             self.refuse("identity", "names no source", "add `git` or `capture`");
@@ -204,6 +245,9 @@ impl UnitReader<'_, '_> {
         if unit.identity.as_deref().is_some_and(has_credentials) {
             self.refuse("identity", PROBLEM, HELP);
         }
+        if unit.moved_from.as_deref().is_some_and(has_credentials) {
+            self.refuse("moved-from", PROBLEM, HELP);
+        }
     }
 
     fn check_opening(&mut self, unit: &PlannedUnit, base: &KnowledgeBase) {
@@ -214,6 +258,7 @@ impl UnitReader<'_, '_> {
         for finding in findings {
             let key = match finding.code {
                 Code::DestinationInvalid => "review",
+                Code::SourceInvalid => "moved-from",
                 _ => "slug",
             };
             let problem = format!("is not usable: {}", finding.message);

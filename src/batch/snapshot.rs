@@ -11,9 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::method::Method;
 use super::plan::BatchPlan;
 use super::unit::{Unit, UnitStatus};
-use crate::diagnostic::code::Code;
-use crate::diagnostic::finding::{Finding, Outcome};
-use crate::diagnostic::wording::{near_miss, quote_for_message};
+
 use crate::model::clock::now;
 use crate::model::digest::Digest;
 
@@ -143,24 +141,5 @@ impl Snapshot {
             *counts.entry(unit.status).or_default() += 1;
         }
         counts
-    }
-
-    /// The unit that a user has named.
-    pub(super) fn unit_mut(&mut self, id: &str) -> Outcome<&mut Unit> {
-        if let Some(index) = self.units.iter().position(|unit| unit.unit_id == id) {
-            return Ok(&mut self.units[index]);
-        }
-
-        let ids: Vec<&str> = self
-            .units
-            .iter()
-            .map(|unit| unit.unit_id.as_str())
-            .collect();
-        let help = match near_miss(id, &ids) {
-            Some(meant) => format!("did you mean `{meant}`?"),
-            None => format!("`aas batch show {}` lists its units", self.batch_name),
-        };
-        let message = format!("the batch has no unit {}", quote_for_message(id));
-        Err(Finding::new(Code::NotFound, message, help).into())
     }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::plan::PlannedUnit;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::Findings;
+use crate::model::digest::Digest;
 use crate::model::run_id::RunId;
 
 /// A unit's status, who has it, and what came of its earlier runs.
@@ -78,9 +79,20 @@ pub struct Collision {
 pub struct Attempts {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub earlier_runs: Vec<RunId>,
-    /// Why the unit is failed, blocked or unknown.
+    /// Why the unit is failed, blocked or unknown, or was released.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<String>,
+    /// What its run had published when it first passed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub published: Option<Pins>,
+}
+
+/// The exact files of a publication, by which it is recognised once its run is gone.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Pins {
+    pub review: String,
+    pub review_sha256: Digest,
+    pub result_sha256: Digest,
 }
 
 /// The schema's account of what was checked.
@@ -148,6 +160,30 @@ impl Unit {
         self.set(status, reason_code, Some(why.worst_message()));
     }
 
+    /// Sets it to passed. One that has passed already stays exactly as it is.
+    pub(super) fn pass(&mut self, run: &RunId, pins: Pins) {
+        if self.status == UnitStatus::Passed {
+            return;
+        }
+
+        self.set(UnitStatus::Passed, "run-verified", None);
+        self.verification.evidence_refs = vec![pins.review.clone(), run.retained()];
+        self.attempts.published = Some(pins);
+    }
+
+    /// Whether its present run has verified at some sync.
+    pub(super) fn has_ever_passed(&self) -> bool {
+        self.review().is_some()
+    }
+
+    /// The review that its present run has published, if a sync has seen that.
+    pub(super) fn review(&self) -> Option<&str> {
+        match &self.attempts.published {
+            Some(pins) => Some(&pins.review),
+            None => self.verification.evidence_refs.first().map(String::as_str),
+        }
+    }
+
     /// A run that is merely damaged may yet be mended, and would then be a second run of its unit.
     pub(super) fn can_be_retried(&self) -> bool {
         match self.status {
@@ -158,12 +194,13 @@ impl Unit {
     }
 
     /// Makes it pending, and remembers the run that it had.
-    pub(super) fn reopen(&mut self) {
+    pub(super) fn reopen(&mut self, reason_code: &str, cause: Option<&str>) {
         let claim = std::mem::take(&mut self.claim);
         self.attempts.earlier_runs.extend(claim.run_id);
+        self.attempts.published = None;
         self.actual_engine = None;
         self.collision = Collision::default();
-        self.set(UnitStatus::Pending, "retried", None);
+        self.set(UnitStatus::Pending, reason_code, cause);
     }
 
     /// Every run that it has had.

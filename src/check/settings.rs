@@ -13,7 +13,7 @@ use crate::syntax::yaml::fields::Fields;
 use crate::syntax::{paths, yaml};
 
 /// The top-level keys. Each has a field in [`Settings`], and a step in `parse`.
-const KEYS: &[&str] = &["types", "gates", "seal", "run-ids"];
+const KEYS: &[&str] = &["types", "gates", "seal", "run-ids", "method"];
 
 /// The documents whose type a knowledge base may replace.
 const TYPED_DOCUMENTS: [DocumentKind; 3] = [
@@ -29,6 +29,8 @@ pub struct Settings {
     pub gates: Gates,
     pub seal: Sealing,
     pub run_ids: RunIds,
+    /// The files and folders, from the root, that a batch holds unchanged. `None` for all of them.
+    pub method: Option<Vec<String>>,
 }
 
 /// How the ID of a new run is chosen.
@@ -112,8 +114,36 @@ fn parse(view: &View<'_>) -> Outcome<Settings> {
     {
         settings.run_ids = RunIds::Unique;
     }
+    if let Some(method) = root.get("method") {
+        settings.method = Some(read_method(&mut fields, method));
+    }
 
     fields.findings.finish_with(Some(settings))
+}
+
+fn read_method(fields: &mut Fields<'_>, node: &Node) -> Vec<String> {
+    const HELP: &str = "list paths from the root, as in `method: [aas.yaml, kb/instructions]`";
+    let items = node.items().unwrap_or_default();
+    if items.is_empty() {
+        fields.refuse(
+            &node.span,
+            "`method` is not a list of at least one path",
+            HELP,
+        );
+    }
+
+    let mut paths = Vec::new();
+    for item in items {
+        match item.text() {
+            Some(path) if !path.is_empty() && !path.starts_with('/') => paths.push(path.to_owned()),
+            _ => fields.refuse(
+                &item.span,
+                "this item of `method` is no path from the root",
+                HELP,
+            ),
+        }
+    }
+    paths
 }
 
 /// Gates that are silently ignored would be worse than none.

@@ -1,15 +1,20 @@
 //! What the batch commands print.
 
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::batch::claim::Claimed;
 use crate::batch::history::Latest;
+use crate::batch::retry::Reopened;
 use crate::batch::snapshot::Snapshot;
-use crate::batch::unit::Unit;
+use crate::batch::unit::{Unit, UnitStatus};
 use crate::cli::opened_run::RunSummary;
 use crate::cli::render::table::{headed, or_dash};
-use crate::cli::report::Answer;
-use crate::diagnostic::wording::counted;
+use crate::cli::report::{Answer, Report};
+use crate::diagnostic::wording::{counted, some_of};
+use crate::model::clock::now;
 use crate::model::digest::Digest;
 use crate::model::run_id::RunId;
 
@@ -51,55 +56,168 @@ impl Answer for Generation {
     }
 }
 
+/// The units that a command made pending.
+#[derive(Serialize)]
+pub struct MadePending {
+    #[serde(flatten)]
+    generation: Generation,
+    reopened: Vec<String>,
+}
+
+impl MadePending {
+    pub fn report(reopened: Reopened) -> Report {
+        let answer = Self {
+            generation: Generation::written(&reopened.latest),
+            reopened: reopened.unit_ids,
+        };
+        Report::of(&answer).remarking(reopened.remarks)
+    }
+}
+
+impl Answer for MadePending {
+    fn text(&self) -> String {
+        self.generation.text()
+    }
+
+    fn aside(&self) -> String {
+        if self.reopened.is_empty() {
+            return "No unit could be retried, as far as the last sync saw.\n".to_owned();
+        }
+        format!("Pending again: {}\n", some_of(&self.reopened))
+    }
+}
+
+/// Every batch.
+#[derive(Serialize)]
+pub struct Listed {
+    batches: Vec<ListedBatch>,
+}
+
+#[derive(Serialize)]
+struct ListedBatch {
+    name: String,
+    generation: u64,
+    updated_at: Timestamp,
+    /// The number of units in each status.
+    units: BTreeMap<UnitStatus, usize>,
+}
+
+impl Listed {
+    pub fn of(batches: &[Latest]) -> Self {
+        let listed = |Latest { snapshot, .. }: &Latest| ListedBatch {
+            name: snapshot.batch_name.clone(),
+            generation: snapshot.generation,
+            updated_at: snapshot.captured_at,
+            units: snapshot.counts(),
+        };
+        Self {
+            batches: batches.iter().map(listed).collect(),
+        }
+    }
+}
+
+impl Answer for Listed {
+    fn text(&self) -> String {
+        let row = |batch: &ListedBatch| {
+            [
+                batch.name.clone(),
+                batch.generation.to_string(),
+                format!("{} ago", in_words(seconds_since(batch.updated_at))),
+                counts_in_words(&batch.units).join(", "),
+            ]
+        };
+
+        let headings = ["batch", "generation", "updated", "units"];
+        headed(
+            headings,
+            self.batches.iter().map(row),
+            "There are no batches.",
+        )
+    }
+}
+
 /// The latest snapshot, whole.
 #[derive(Serialize)]
 pub struct Shown {
     snapshot: Snapshot,
     sha256: Digest,
+    /// For each unit that has been claimed, how long ago that was.
+    claim_age_seconds: BTreeMap<String, u64>,
 }
 
 impl Shown {
     pub fn of(latest: Latest) -> Self {
+        let age = |unit: &Unit| Some((unit.unit_id.clone(), seconds_since(unit.claim.claimed_at?)));
+
         Self {
+            claim_age_seconds: latest.snapshot.units.iter().filter_map(age).collect(),
             snapshot: latest.snapshot,
             sha256: latest.digest,
         }
+    }
+
+    fn row(&self, unit: &Unit) -> [String; 7] {
+        let age = self.claim_age_seconds.get(&unit.unit_id).copied();
+        let worktree = unit.claim.worktree.as_ref();
+        let review = unit.verification.evidence_refs.first();
+        [
+            unit.unit_id.clone(),
+            unit.status.name().to_owned(),
+            or_dash(unit.claim.agent.as_ref()),
+            or_dash(age.map(in_words)),
+            or_dash(unit.claim.run_id.as_ref()),
+            or_dash(worktree.map(|path| path.display())),
+            or_dash(unit.attempts.cause.as_ref().or(review)),
+        ]
     }
 }
 
 impl Answer for Shown {
     fn text(&self) -> String {
-        let headings = ["unit", "status", "agent", "run", "remark"];
-        let rows = self.snapshot.units.iter().map(unit_row);
+        let headings = [
+            "unit", "status", "agent", "age", "run", "worktree", "remark",
+        ];
+        let rows = self.snapshot.units.iter().map(|unit| self.row(unit));
 
         let units = headed(headings, rows, "It has no units.");
         format!("{}\n{units}", headline(&self.snapshot))
     }
 }
 
-fn unit_row(unit: &Unit) -> [String; 5] {
-    let review = unit.verification.evidence_refs.first();
-    [
-        unit.unit_id.clone(),
-        unit.status.name().to_owned(),
-        or_dash(unit.claim.agent.as_ref()),
-        or_dash(unit.claim.run_id.as_ref()),
-        or_dash(unit.attempts.cause.as_ref().or(review)),
-    ]
+/// Zero for a time that a wrong clock has put in the future.
+fn seconds_since(time: Timestamp) -> u64 {
+    u64::try_from(now().as_second() - time.as_second()).unwrap_or(0)
+}
+
+/// An age in the largest unit of which it has at least two.
+fn in_words(seconds: u64) -> String {
+    const UNITS: [(u64, &str); 3] = [(86_400, "days"), (3_600, "hours"), (60, "minutes")];
+
+    match UNITS.iter().find(|(length, _)| seconds >= 2 * length) {
+        Some((length, name)) => format!("{} {name}", seconds / length),
+        None if seconds == 1 => "1 second".to_owned(),
+        None => format!("{seconds} seconds"),
+    }
+}
+
+fn counts_in_words(counts: &BTreeMap<UnitStatus, usize>) -> Vec<String> {
+    counts
+        .iter()
+        .map(|(status, count)| format!("{count} {}", status.name()))
+        .collect()
 }
 
 /// The batch in one line, with the number of units in each status.
 fn headline(snapshot: &Snapshot) -> String {
-    let units = counted(snapshot.units.len(), "unit");
-    let mut line = format!(
-        "{}, generation {}: {units}",
-        snapshot.batch_name, snapshot.generation
-    );
+    let mut counts = vec![counted(snapshot.units.len(), "unit")];
+    counts.extend(counts_in_words(&snapshot.counts()));
 
-    for (status, count) in snapshot.counts() {
-        line += &format!(", {count} {}", status.name());
-    }
-    line + "\n"
+    format!(
+        "{}, generation {}: {}\n",
+        snapshot.batch_name,
+        snapshot.generation,
+        counts.join(", ")
+    )
 }
 
 /// What a claim gave. Only the run's ID goes to standard output, for `RUN=$(aas …)`.
@@ -118,6 +236,8 @@ pub enum ClaimAnswer {
         unit_id: Option<String>,
         run_id: Option<RunId>,
         generation: u64,
+        #[serde(skip)]
+        headline: String,
     },
 }
 
@@ -136,6 +256,7 @@ impl ClaimAnswer {
                 unit_id: None,
                 run_id: None,
                 generation,
+                headline: headline(&claimed.latest.snapshot),
             },
         }
     }
@@ -158,7 +279,27 @@ impl Answer for ClaimAnswer {
                     run.run_id
                 )
             }
-            Self::NoneLeft { .. } => "No unit is left to claim.\n".to_owned(),
+            Self::NoneLeft { headline, .. } => format!("No unit is left to claim.\n{headline}"),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_age_is_given_in_one_fitting_unit() {
+        assert_eq!(
+            [1, 119, 120, 7_199, 7_200, 172_800].map(in_words),
+            [
+                "1 second",
+                "119 seconds",
+                "2 minutes",
+                "119 minutes",
+                "2 hours",
+                "2 days"
+            ]
+        );
     }
 }

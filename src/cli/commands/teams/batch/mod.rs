@@ -4,12 +4,14 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
-use self::answers::{ClaimAnswer, Generation, Shown};
+use self::answers::{ClaimAnswer, Generation, Listed, MadePending, Shown};
 use crate::batch::claim::Claimant;
 use crate::batch::handle::Batch;
+use crate::batch::list;
 use crate::cli::context::Context;
 use crate::cli::report::Report;
 use crate::diagnostic::finding::Outcome;
+use crate::diagnostic::severity::Severity;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::run::arguments;
 
@@ -54,6 +56,9 @@ Example:\n  aas batch create march --plan ../plan.yaml"
     },
 
     /// Start the next pending unit's run here, and print its ID, or nothing if none is left
+    ///
+    /// A unit that cannot start is blocked and passed over. After three failed clones in a row, or an
+    /// error of the disk, the units stay pending and the exit code is 2: the batch is not finished.
     #[command(after_help = "Example:\n  RUN=$(aas batch claim march --agent one)")]
     Claim {
         #[command(flatten)]
@@ -70,6 +75,10 @@ Example:\n  aas batch create march --plan ../plan.yaml"
         /// Go on although the method has changed, and record that
         #[arg(long)]
         accept_drift: bool,
+
+        /// Block the units whose clones keep failing, or that the disk stops, and go on
+        #[arg(long)]
+        keep_going: bool,
     },
 
     /// Derive each unit from its run, and record what has changed
@@ -77,16 +86,46 @@ Example:\n  aas batch create march --plan ../plan.yaml"
     Sync(Writer),
 
     /// Make a failed or blocked unit pending again
-    #[command(after_help = "Example:\n  aas batch retry march notekeeper")]
+    #[command(
+        after_help = "Examples:\n  aas batch retry march notekeeper\n  aas batch retry march --all"
+    )]
     Retry {
         #[command(flatten)]
         writer: Writer,
 
         /// The unit's id
-        unit: String,
+        #[arg(required_unless_present = "all")]
+        unit: Option<String>,
+
+        /// Every unit that is failed or blocked, or whose run is gone
+        #[arg(long, conflicts_with = "unit")]
+        all: bool,
     },
 
-    /// Show the latest snapshot
+    /// Take a unit back from an agent that is gone
+    ///
+    /// This fails the unit's run, in whichever worktree it is, and makes the unit pending. What the
+    /// agent wrote stays in the run's folder, but a failed run cannot be published.
+    #[command(
+        after_help = "Example:\n  aas batch release march notekeeper --reason 'The agent died.'"
+    )]
+    Release {
+        #[command(flatten)]
+        writer: Writer,
+
+        /// The unit's id
+        unit: String,
+
+        /// Why the run is given up
+        #[arg(long, value_name = "TEXT")]
+        reason: String,
+    },
+
+    /// List the batches, with how far each has come
+    #[command(after_help = "Example:\n  aas batch list")]
+    List,
+
+    /// Show each unit as the last claim or sync saw it, with who holds it, where and since when
     #[command(after_help = "Example:\n  aas batch show march")]
     Show {
         /// The batch's name
@@ -122,11 +161,13 @@ impl BatchCommand {
                 agent,
                 engine,
                 accept_drift,
+                keep_going,
             } => {
                 let claimed = writer.batch(&base)?.claim(&Claimant {
                     agent,
                     engine: engine.as_deref(),
                     accept_drift: *accept_drift,
+                    keep_going: *keep_going,
                 })?;
                 Ok(Report::of(&ClaimAnswer::of(&claimed)).remarking(claimed.notes))
             }
@@ -134,9 +175,25 @@ impl BatchCommand {
                 let latest = writer.batch(&base)?.sync()?;
                 Ok(Report::of(&Generation::written(&latest)))
             }
-            Action::Retry { writer, unit } => {
-                let latest = writer.batch(&base)?.retry(unit)?;
-                Ok(Report::of(&Generation::written(&latest)))
+            Action::Retry { writer, unit, .. } => {
+                let batch = writer.batch(&base)?;
+                let reopened = match unit {
+                    Some(unit) => batch.retry(unit)?,
+                    None => batch.retry_all()?,
+                };
+                Ok(MadePending::report(reopened))
+            }
+            Action::Release {
+                writer,
+                unit,
+                reason,
+            } => {
+                let reopened = writer.batch(&base)?.release(unit, reason)?;
+                Ok(MadePending::report(reopened))
+            }
+            Action::List => {
+                let (batches, broken) = list::batches(&base)?;
+                Ok(Report::of(&Listed::of(&batches)).judged(broken, Severity::Error))
             }
             Action::Show { name } => {
                 let latest = Batch::new(&base, name, None)?.latest()?;
