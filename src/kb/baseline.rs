@@ -1,16 +1,19 @@
 //! A knowledge base as it was at the revision that `--since` names, and what is new since.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::OnceLock;
 
 use gix::ObjectId;
 use rayon::prelude::*;
 
+use crate::check::frozen_sources;
 use crate::check::publication::{self, Review};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::wording::quote_for_message;
 use crate::io::git::Commit;
 use crate::io::knowledge_base::KnowledgeBase;
+use crate::model::declared_source::DeclaredSource;
 use crate::model::layout::{RETAINED, REVIEWS, ReviewPath};
 use crate::model::run_id::RunId;
 use crate::syntax::identity::Identity;
@@ -26,8 +29,25 @@ pub struct Baseline {
     /// or have no commit in common.
     pub at_merge_base: Option<Past>,
     reviewed_runs: HashSet<RunId>,
-    /// Each source's identity with a revision of it.
-    reviewed_commits: HashSet<(String, String)>,
+    /// Those that the reviews themselves name.
+    reviewed_commits: HashSet<ReviewedCommit>,
+    further_commits: OnceLock<HashSet<ReviewedCommit>>,
+}
+
+/// One revision of one source.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct ReviewedCommit {
+    identity: String,
+    revision: String,
+}
+
+impl ReviewedCommit {
+    fn of(identity: &Identity, revision: &str) -> Self {
+        Self {
+            identity: identity.as_str().to_owned(),
+            revision: revision.to_owned(),
+        }
+    }
 }
 
 /// The knowledge base at one commit, wherever in the repository it then was.
@@ -43,8 +63,8 @@ pub struct Past {
 pub struct PastReview {
     pub run: RunId,
     pub blob: ObjectId,
-    /// The identity and the revision of its source, if it names them.
-    source: Option<(String, String)>,
+    /// `None` if it is too damaged to name its source.
+    source: Option<ReviewedCommit>,
 }
 
 impl Baseline {
@@ -82,6 +102,7 @@ impl Baseline {
             at_merge_base,
             reviewed_runs,
             reviewed_commits,
+            further_commits: OnceLock::new(),
         })
     }
 
@@ -90,11 +111,23 @@ impl Baseline {
         !self.reviewed_runs.contains(run)
     }
 
-    /// Whether no review then named this source and commit. A review names only its first source,
-    /// so ask about a further one only for a review that is new.
-    pub fn is_new_commit(&self, identity: &Identity, revision: &str) -> bool {
-        let source = (identity.as_str().to_owned(), revision.to_owned());
-        !self.reviewed_commits.contains(&source)
+    /// Whether no review then named this source and commit.
+    pub fn is_new_commit(&self, source: &DeclaredSource) -> bool {
+        let commit = ReviewedCommit::of(&source.identity, &source.revision);
+        if self.reviewed_commits.contains(&commit) {
+            return false;
+        }
+
+        let is_further = source.name.is_some();
+        !(is_further && self.further_commits().contains(&commit))
+    }
+
+    /// Only results name the further sources. Reading them all waits until one is asked about.
+    fn further_commits(&self) -> &HashSet<ReviewedCommit> {
+        self.further_commits.get_or_init(|| {
+            let pasts = self.at_merge_base.iter().chain([&self.at_revision]);
+            pasts.flat_map(Past::listed_commits).collect()
+        })
     }
 }
 
@@ -113,6 +146,25 @@ impl Past {
             base,
             reviews,
         })
+    }
+
+    /// What the results of its reviews list under `frozen-sources`.
+    fn listed_commits(&self) -> Vec<ReviewedCommit> {
+        let mut commits = Vec::new();
+
+        for review in self.reviews.values() {
+            if let Ok(Some(result)) = self.base.view().read(&review.run.retained())
+                && let Ok(result) = result.document()
+                && let Ok(Some(sources)) = frozen_sources::read(&result)
+            {
+                commits.extend(
+                    sources
+                        .iter()
+                        .map(|source| ReviewedCommit::of(&source.identity, &source.revision)),
+                );
+            }
+        }
+        commits
     }
 }
 
@@ -136,7 +188,7 @@ fn read_review(
     };
     let source = Review::parse(&file)
         .ok()
-        .map(|review| (review.identity.as_str().to_owned(), review.revision));
+        .map(|review| ReviewedCommit::of(&review.identity, &review.revision));
 
     Ok(Some((path, PastReview { run, blob, source })))
 }

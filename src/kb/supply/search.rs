@@ -74,8 +74,7 @@ impl SourceSupply {
                     .as_ref()
                     .and_then(|seal| seal.source(source.name.as_deref())),
                 is_required,
-                is_new: baseline
-                    .is_some_and(|it| it.is_new_commit(&source.identity, &source.revision)),
+                is_new: baseline.is_some_and(|it| it.is_new_commit(source)),
                 reason: None,
                 findings: Findings::default(),
             };
