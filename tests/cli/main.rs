@@ -4,6 +4,7 @@
 mod accidents;
 mod authoring;
 mod batch;
+mod blind_spots;
 mod browse;
 mod chain;
 mod diagnostics;
@@ -17,7 +18,9 @@ mod limits;
 mod manual;
 mod repositories;
 mod shell_blocks;
+mod since;
 mod sources;
+mod staged;
 mod support;
 mod two_clones;
 mod types;

@@ -66,7 +66,16 @@ fn what_makes_published_bytes_untrue_is_an_error() {
         ("limit-exceeded", |run| {
             append(run.kb.path(REVIEW), &" ".repeat(17 << 20))
         }),
-        ("cited-revision", |run| repin(run, "@ `", "@ `0")),
+        ("cited-revision", |run| {
+            repin(
+                run,
+                "\nSLOT\n",
+                &format!(
+                    "\n> {LINE}\n> --- `src/agent.py:2` @ `{}`\n",
+                    "0".repeat(40)
+                ),
+            )
+        }),
         ("review-duplicate", |run| {
             put(copy_of(run), read(run.kb.path(REVIEW)))
         }),
@@ -187,11 +196,14 @@ fn only_an_https_identity_is_fetched() {
         .aas(&["outdated", "--plan"])
         .ok()
         .says(&format!("git: {IDENTITY}"));
-    edit(
-        run.kb.path(REVIEW),
-        IDENTITY,
-        &format!("file://{}", run.kb.source.display()),
-    );
+
+    // An identity that is a local URL is not handed to Git.
+    let local = format!("file://{}", run.kb.source.display());
+    for path in [run.retained(), run.kb.path(REVIEW)] {
+        let pinned = digest(run.retained());
+        put(&path, read(&path).replace(IDENTITY, &local));
+        edit(run.kb.path(REVIEW), &pinned, &digest(run.retained()));
+    }
     assert_eq!(
         fetching("verify").ok().says("source-skipped").json()["summary"]["quotes_checked"],
         0

@@ -19,13 +19,14 @@ use crate::run::arguments;
 
 /// Check the published reviews and the local runs, or one run in full
 ///
-/// Published files need no run state and no source. Their quotes are checked again wherever the source is at hand,
-/// and the summary says how many were skipped.
+/// Published files need no run state and no source. Their quotes are checked again wherever a
+/// seal or the source is at hand, and the summary says how many were skipped.
 #[derive(Args)]
 #[command(after_help = "Examples:
   aas verify
   aas verify $RUN --complete
-  aas verify --published --strict --since origin/main --fetch --format github")]
+  aas verify --staged
+  aas verify --since origin/main --fetch --require-sources=changed --format github")]
 pub struct Verify {
     /// Some reviews, or one run [default: everything]
     #[arg(value_name = "REVIEW|RUN")]
@@ -93,8 +94,7 @@ impl Verify {
         // A forge reads a refusal too, and needs to know whose it is and where its paths start.
         let mut report = outcome.unwrap_or_else(Report::refusal);
         report.title = self.shard.unwrap_or_default().label("aas verify");
-        if report.root_in_repository.is_empty()
-            && report.subjects.is_empty()
+        if report.subjects.is_empty()
             && let Ok(base) = context.base()
         {
             report.root_in_repository = base.tracked_as("");
