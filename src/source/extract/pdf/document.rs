@@ -1,7 +1,7 @@
 //! Reads the lines of each page. This is the only file that knows the PDF library.
 
 use pdfboss_core::{Document, Error};
-use pdfboss_output::{Block, FontCache, ReadingOrder, SkippedTextKind};
+use pdfboss_output::{Block, FontCache, ReadingOrder, SkippedTextKind, TextSpan};
 
 use super::line::{Line, Page};
 use super::typing;
@@ -64,11 +64,14 @@ fn read_page(document: &Document, index: usize, fonts: &FontCache) -> Result<Pag
     }
 
     pdfboss_output::retain_spans_on_page(&mut spans, &page);
-    let layout = pdfboss_output::page_layout(&spans, report.order);
+    let blocks: Vec<Block> = columns(&spans)
+        .into_iter()
+        .flat_map(|column| pdfboss_output::page_layout(column, report.order).blocks)
+        .collect();
 
     let heights = page.crop_box.y0..=page.crop_box.y1;
     let mut lines = Vec::new();
-    for pieces in layout.blocks.iter().flat_map(rows) {
+    for pieces in blocks.iter().flat_map(rows) {
         if let Some(mut line) = line_of(&pieces) {
             line.is_on_page = heights.contains(&line.baseline);
             lines.push(line);
@@ -79,6 +82,36 @@ fn read_page(document: &Document, index: usize, fonts: &FontCache) -> Result<Pag
         lines,
         is_incomplete: !report.is_complete(),
     })
+}
+
+/// Parts a page where its text goes on at the top of the next column. Left to itself, the library
+/// takes two short columns for a table, and reads across them.
+fn columns(spans: &[TextSpan]) -> Vec<&[TextSpan]> {
+    /// A page that jumps more often than this is not drawn in the order of reading.
+    const MOST_COLUMNS: usize = 3;
+    /// A table's cell is seldom this long.
+    const SHORTEST_LINE: usize = 25;
+
+    let starts_column = |at: &usize| {
+        let before = &spans[at - 1];
+        let first = &spans[*at];
+        let is_up_and_right = first.y > before.y + first.size && first.x > before.end_x;
+
+        let line = spans[*at..].iter().take_while(|span| span.y == first.y);
+        is_up_and_right && line.map(|span| span.text.len()).sum::<usize>() >= SHORTEST_LINE
+    };
+
+    let mut bounds = vec![0];
+    bounds.extend((1..spans.len()).filter(starts_column));
+    if bounds.len() > MOST_COLUMNS {
+        return vec![spans];
+    }
+
+    bounds.push(spans.len());
+    bounds
+        .windows(2)
+        .map(|pair| &spans[pair[0]..pair[1]])
+        .collect()
 }
 
 /// The block's lines, each in one piece, or in one for each cell of a table's row.
