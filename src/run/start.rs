@@ -6,7 +6,7 @@ use super::authoring::template::Variables;
 use super::leases::Leases;
 use super::state::Run;
 use super::step::Step;
-use super::{incumbent, inspect, numbering};
+use super::{incumbent, inspect, moved, namesakes, numbering};
 use crate::check::types::RUN_STATE;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
@@ -66,7 +66,7 @@ impl Opening {
         Self { moved_from, ..self }
     }
 
-    /// Takes the lock, and opens the run.
+    /// Takes the lock, and opens a run that a user has asked for.
     pub fn start(
         &self,
         base: &KnowledgeBase,
@@ -74,8 +74,16 @@ impl Opening {
         source: Option<&ResolvedSource>,
     ) -> Outcome<Step> {
         let store = Store::lock(base)?;
-        let step = self.plan(&base.view(), leases, source)?;
-        step.apply(&store, base, leases)
+        let view = base.view();
+        let step = self.plan(&view, leases, source)?;
+
+        if let Some(old) = &self.moved_from
+            && let Some(destination) = &step.run.destination
+        {
+            moved::expect_review_of(&view, destination, old)?;
+        }
+        let note = namesakes::note(&view, &step.run);
+        step.remarking(note).apply(&store, base, leases)
     }
 
     /// The one write of the run state. With a source it also freezes and inspects, so a refusal
@@ -102,8 +110,9 @@ impl Opening {
                 run.further = self.further.clone();
                 run.moved_from = self.moved_from.clone();
 
-                let identity = &resolved.source.identity;
-                run.expected = Some(inspect::answer(view, leases, &review, identity, None)?);
+                let expected =
+                    inspect::answer_for_run(view, leases, &review, &run, &resolved.source)?;
+                run.expected = Some(expected);
                 remarks = resolved.notes.clone();
             }
         }

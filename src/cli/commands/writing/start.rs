@@ -11,6 +11,8 @@ use crate::cli::report::Report;
 use crate::diagnostic::finding::Outcome;
 use crate::model::run_id::parse_date;
 use crate::run::start::Opening;
+use crate::source::resolved::citable;
+use crate::syntax::identity::Identity;
 
 /// Open a run, and print its ID
 ///
@@ -19,7 +21,7 @@ use crate::run::start::Opening;
 #[derive(Args)]
 #[command(after_help = "Examples:
   RUN=$(aas start Notekeeper --git https://github.com/example/notekeeper)
-  RUN=$(aas start WikiAgent --capture paper.md --label v2 --identity https://example.org/paper)")]
+  RUN=$(aas start WikiAgent --capture paper.pdf --label v2 --identity https://example.org/paper)")]
 pub struct Start {
     /// The system's name, as its source spells it
     system: String,
@@ -37,6 +39,10 @@ pub struct Start {
 
     #[command(flatten)]
     source: SourceOptions,
+
+    /// The repository's earlier address, to replace the review that names it
+    #[arg(long, value_name = "OLD", requires = "git", conflicts_with = "capture")]
+    moved_from: Option<String>,
 }
 
 fn real_day(text: &str) -> Result<Date, &'static str> {
@@ -47,7 +53,12 @@ impl Start {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let base = context.base()?;
         let review = self.review.path(context, &base)?;
-        let opening = Opening::new(&self.system, self.slug.as_deref(), self.date, review)?;
+        let moved_from = match &self.moved_from {
+            Some(old) => Some(Identity::new(citable(old, "--moved-from")?)),
+            None => None,
+        };
+        let opening = Opening::new(&self.system, self.slug.as_deref(), self.date, review)?
+            .with_moved_from(moved_from);
 
         let source = match self.source.wanted() {
             Some(request) => Some(request.resolve(&base, &context.cwd)?),
