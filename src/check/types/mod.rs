@@ -8,6 +8,7 @@ pub mod profile;
 pub mod record_ids;
 pub mod records;
 mod schema;
+mod schema_size;
 mod schema_wording;
 mod sections;
 mod sentences;

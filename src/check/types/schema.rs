@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 use std::error::Error;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use jsonschema::error::ValidationErrorKind;
 use jsonschema::{Draft, PatternOptions, Retrieve, Uri, ValidationError, Validator};
 use percent_encoding::{percent_decode_str, utf8_percent_encode};
 use serde_json::{Map, Value as Json};
 
+use super::schema_size::{self, MAX_NESTING, MAX_SUBSCHEMAS};
 use super::{pointer, sentences};
 use crate::check::engine_keys;
 use crate::diagnostic::code::Code;
@@ -22,15 +24,40 @@ use crate::syntax::document::Document;
 use crate::syntax::markdown::Heading;
 use crate::syntax::yaml::{self, Node};
 
-/// A pattern with a look-around takes a step for each byte, and a body may have millions.
-const MOST_PATTERN_STEPS: usize = 100_000_000;
+/// The most steps for which a pattern may backtrack on one value.
+const MOST_PATTERN_STEPS: usize = 2_000_000;
+/// A pattern with a look-around takes a step for each byte, so a body past this size gets more.
+const LARGE_BODY: usize = 256 << 10;
+const MOST_PATTERN_STEPS_IF_LARGE: usize = 100_000_000;
 
 /// A compiled schema, with its text for the wording of findings.
 pub struct Schema {
     validator: Validator,
-    root: Json,
+    /// The same with more steps for its patterns, compiled when the first large document comes.
+    for_large: OnceLock<Option<Validator>>,
+    source: SchemaSource,
     /// What `$ref` brought in, by URI, so that a finding can say what a keyword wanted.
     referenced: HashMap<String, Json>,
+}
+
+/// What a validator is compiled from.
+struct SchemaSource {
+    root: Json,
+    uri: String,
+    files: LocalFiles,
+}
+
+impl SchemaSource {
+    fn compile(&self, pattern_steps: usize) -> Result<Validator, ValidationError<'static>> {
+        jsonschema::options()
+            .with_draft(Draft::Draft202012)
+            .should_validate_formats(true)
+            .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(pattern_steps))
+            .with_format("sha256", |text: &str| Digest::parse(text).is_some())
+            .with_base_uri(self.uri.clone())
+            .with_retriever(self.files.clone())
+            .build(&self.root)
+    }
 }
 
 impl Schema {
@@ -41,24 +68,24 @@ impl Schema {
         let schema = node.to_json();
 
         let path = root.join(&file.path);
-        let files = LocalFiles::beside(path.parent().unwrap_or(root), &schema);
-        let path = path.to_string_lossy();
-        let base_uri = format!("file://{}", utf8_percent_encode(&path, NOT_IN_URI_PATH));
+        let encoded_path = utf8_percent_encode(&path.to_string_lossy(), NOT_IN_URI_PATH).to_string();
+        let source = SchemaSource {
+            files: LocalFiles::beside(path.parent().unwrap_or(root), &schema),
+            uri: format!("file://{encoded_path}"),
+            root: schema,
+        };
+        if !schema_size::is_within_limits(&source.root, &source.uri, source.files.clone()) {
+            return Err(text.locate(0..0, too_large()).into());
+        }
 
-        let validator = jsonschema::options()
-            .with_draft(Draft::Draft202012)
-            .should_validate_formats(true)
-            .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(MOST_PATTERN_STEPS))
-            .with_format("sha256", |text: &str| Digest::parse(text).is_some())
-            .with_base_uri(base_uri)
-            .with_retriever(files.clone())
-            .build(&schema)
+        let validator = source
+            .compile(MOST_PATTERN_STEPS)
             .map_err(|error| unusable(&text, &node, &error))?;
-
-        let referenced = std::mem::take(&mut *files.retrieved());
+        let referenced = std::mem::take(&mut *source.files.retrieved());
         Ok(Self {
             validator,
-            root: schema,
+            for_large: OnceLock::new(),
+            source,
             referenced,
         })
     }
@@ -66,17 +93,33 @@ impl Schema {
     /// A finding for each way in which the document fails the schema.
     pub fn check(&self, document: &Document) -> Findings {
         let instance = instance(document);
+        let validator = self.validator_for(document);
         let mut findings = Findings::default();
-        if self.validator.is_valid(&instance) {
+        if validator.is_valid(&instance) {
             return findings;
         }
 
-        for error in self.validator.iter_errors(&instance) {
+        // A pattern that runs out of steps on one value would do so on each, so the first is enough.
+        let errors = match validator.validate(&instance) {
+            Err(first) if is_out_of_steps(&first) => vec![first],
+            _ => validator.iter_errors(&instance).collect(),
+        };
+        for error in errors {
             for finding in sentences::explain(document, &error, self.holder(&error)) {
                 findings.push(finding);
             }
         }
         findings
+    }
+
+    fn validator_for(&self, document: &Document) -> &Validator {
+        if document.body.len() <= LARGE_BODY {
+            return &self.validator;
+        }
+
+        let compile = || self.source.compile(MOST_PATTERN_STEPS_IF_LARGE).ok();
+        let for_large = self.for_large.get_or_init(compile);
+        for_large.as_ref().unwrap_or(&self.validator)
     }
 
     /// The schema object whose keyword failed.
@@ -86,7 +129,7 @@ impl Schema {
             .and_then(|uri| uri.as_str().split('#').next());
         let file = uri
             .and_then(|uri| self.referenced.get(uri))
-            .unwrap_or(&self.root);
+            .unwrap_or(&self.source.root);
 
         let keyword_path = error.schema_path().as_str();
         keyword_path
@@ -94,6 +137,19 @@ impl Schema {
             .and_then(|(holder, _)| file.pointer(holder))
             .unwrap_or(&Json::Null)
     }
+}
+
+fn is_out_of_steps(error: &ValidationError<'_>) -> bool {
+    matches!(error.kind(), ValidationErrorKind::BacktrackLimitExceeded { .. })
+}
+
+fn too_large() -> Finding {
+    let message = format!(
+        "with its `$ref`s written out, this schema is past the limit of {MAX_SUBSCHEMAS} \
+         subschemas or {MAX_NESTING} levels"
+    );
+    let help = "look for definitions that each refer to the next more than once, and flatten them";
+    Finding::new(Code::SettingsInvalid, message, help)
 }
 
 fn unusable(text: &Text, schema: &Node, error: &ValidationError<'_>) -> Finding {

@@ -184,7 +184,7 @@ impl Failure<'_> {
             ),
             Kind::BacktrackLimitExceeded { .. } => (
                 "takes past the limit of steps to match against its pattern".to_owned(),
-                "simplify the pattern in the type's schema",
+                "the pattern in the type's schema backtracks; simplify its nested repetitions",
             ),
             _ => return None,
         })
