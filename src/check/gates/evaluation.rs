@@ -175,15 +175,20 @@ impl Evaluation {
             facts,
             comparisons: Vec::new(),
             observed: Vec::new(),
+            has_unordered_literal: false,
         };
         let status = judge.condition(&gate.condition);
         let reason = judge.comparisons.join("; ");
 
-        let help = match &gate.hint {
-            Some(hint) => printable(hint),
-            None => "change the analysis until it meets this knowledge base's condition".into(),
-        };
-        let finding = self.conclude(status, gate.line, &reason, &help);
+        let mut help = Vec::new();
+        if judge.has_unordered_literal {
+            help.push("in the gate, write a date as `2026-03-14`, and a number without quotes".into());
+        }
+        help.extend(gate.hint.as_deref().map(printable));
+        if help.is_empty() {
+            help.push("change the analysis until it meets this knowledge base's condition".into());
+        }
+        let finding = self.conclude(status, gate.line, &reason, &help.join("\n"));
 
         self.condition_findings.push(JudgedCondition {
             index: self.condition_findings.len(),
@@ -225,6 +230,8 @@ struct Judge<'a> {
     /// Each comparison that was made, in words.
     comparisons: Vec<String>,
     observed: Vec<ObservedOperand>,
+    /// The gate itself is at fault, so no change to the analysis could meet it.
+    has_unordered_literal: bool,
 }
 
 /// Compares two values. `None` if they cannot be compared.
@@ -234,8 +241,8 @@ impl Judge<'_> {
     fn condition(&mut self, condition: &Condition) -> Truth {
         match condition {
             Condition::Eq(operands) => self.compare(operands, "equals", equal),
-            Condition::Gte(operands) => self.compare(operands, "is at least", at_least),
-            Condition::Lte(operands) => self.compare(operands, "is at most", at_most),
+            Condition::Gte(operands) => self.rank(operands, "is at least", at_least),
+            Condition::Lte(operands) => self.rank(operands, "is at most", at_most),
             Condition::Contains(operands) => self.compare(operands, "contains", contains),
             Condition::All { conditions } => self.each(conditions).min().unwrap_or(Truth::Met),
             Condition::Any { conditions } => self.each(conditions).max().unwrap_or(Truth::Unmet),
@@ -261,6 +268,24 @@ impl Judge<'_> {
         };
         self.comparisons
             .push(format!("{left} {verb} {right}: {answer}"));
+        truth
+    }
+
+    /// A comparison by order. Text that has none is most likely a date in another form.
+    fn rank(&mut self, operands: &Operands, verb: &str, test: Test) -> Truth {
+        let truth = self.compare(operands, verb, test);
+
+        for operand in [&operands.left, &operands.right] {
+            if let Some(Json::String(text)) = self.facts.get(operand)
+                && parse_date(text).is_none()
+                && let Some(comparison) = self.comparisons.last_mut()
+            {
+                let text = quote_for_message(text);
+                *comparison += &format!(", because {text} is no number, and no date as YYYY-MM-DD");
+                self.has_unordered_literal |= matches!(operand, Operand::Literal(_));
+                break;
+            }
+        }
         truth
     }
 
