@@ -210,6 +210,11 @@ fn expect_opening_fence(text: &Text) -> Outcome<()> {
         let help = "save the file with LF or CRLF line endings";
         return Err(unreadable(text, start, message, help));
     }
+    if first.trim_start().starts_with("```") {
+        let message = "the file has no front matter: it starts with a Markdown code fence";
+        let help = "if the whole document stands between two fences, remove both";
+        return Err(unreadable(text, start, message, help));
+    }
     if !is_fence(first.trim_start()) {
         let message = "the file has no front matter";
         let help = "start it with a `---` line, the keys, and another `---` line";
@@ -286,6 +291,7 @@ mod tests {
     fn what_cannot_be_read_names_its_cause() {
         assert!(cause("").contains("empty"));
         assert!(cause("# Title\n").contains("no front matter"));
+        assert!(cause("```markdown\n---\na: 1\n---\n```\n").contains("code fence"));
         assert!(cause("\n---\na: 1\n---\n").contains("first line"));
         assert!(cause("---\na: 1\n").contains("never closed"));
         assert!(cause("---\ra: 1\r---\r").contains("carriage return"));

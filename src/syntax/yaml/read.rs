@@ -26,9 +26,30 @@ pub fn parse_file(text: &Text) -> Outcome<Node> {
         return Err(marker.into());
     }
 
+    if let Some(fence) = pasted_fence(text) {
+        return Err(fence.into());
+    }
+
     let span = text.start()..text.content.len();
     let budget = span.len() + MAX_BYTES;
     TreeBuilder::new(text, span, "the file", budget).document()
+}
+
+/// The first line of a Markdown code fence that was copied along with an example. An indented one
+/// counts only at the start, since further down it may be part of some text.
+fn pasted_fence(text: &Text) -> Option<Finding> {
+    let is_fence = |line: &str| line.starts_with("```") || line.starts_with("~~~");
+    let lines = text.lines(text.start()..text.content.len());
+    let mut lines = lines.filter(|(_, line)| !line.trim().is_empty()).peekable();
+
+    let (start, line) = lines
+        .next_if(|(_, first)| is_fence(first.trim_start()))
+        .or_else(|| lines.find(|(_, line)| is_fence(line)))?;
+
+    let message = "the file is not valid YAML: this line is a Markdown code fence";
+    let help = "keep only what stands between the fences, and remove both";
+    let finding = Finding::new(Code::YamlSyntax, message, help);
+    Some(text.locate(start..start + line.len(), finding))
 }
 
 struct TreeBuilder<'a> {
