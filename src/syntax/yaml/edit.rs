@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde_json::Value as Json;
 
-use super::node::{Entry, Node};
+use super::node::{Entry, Node, Value};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::text::{Span, Text};
@@ -111,7 +111,7 @@ impl<'a> Editor<'a> {
 
         if is_collection(value) && !self.is_flow {
             // The block goes after any comment on the key's line.
-            let kept = content[after_colon..old.span.start].trim_end_matches([' ', '\t']);
+            let kept = content[after_colon..old.span.start].trim_end();
             let line_end = self.document.text.line_around(old.span.end).end;
             return vec![
                 (after_colon + kept.len()..old.span.end, String::new()),
@@ -152,10 +152,26 @@ impl<'a> Editor<'a> {
         } else {
             after_colon
         };
-        let end = content[..node.span.end].trim_end().len();
+        let end = content[..self.end_of(node)].trim_end().len();
         OldValue {
             span: start..end,
             is_bare,
+        }
+    }
+
+    /// Where a value's own text ends. The span of a block reaches to whatever follows it, past any
+    /// comment that belongs to the next key.
+    fn end_of(&self, node: &Node) -> usize {
+        let is_block = !self.content()[node.span.start..].starts_with(['[', '{', '*']);
+        let last = match &node.value {
+            Value::List(items) if is_block => items.last(),
+            Value::Map(entries) if is_block => entries.last().map(|entry| &entry.value),
+            _ => None,
+        };
+
+        match last {
+            Some(last) if last.span.start > node.span.start => self.end_of(last),
+            _ => node.span.end,
         }
     }
 
@@ -330,6 +346,11 @@ mod tests {
                 "a:\n  - p: old\n    r: s\nb: 1",
                 list(),
                 "a:\n  - p: kb/x\n    q: null\nb: 1",
+            ),
+            (
+                "a:\n  - p:\n# why\nb: 1",
+                list(),
+                "a:\n  - p: kb/x\n    q: null\n# why\nb: 1",
             ),
             ("a: []\nb: 1", list(), "a:\n  - p: kb/x\n    q: null\nb: 1"),
             ("{b: 1}", list(), "{a: [{p: kb/x, q: null}], b: 1}"),
