@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::check::evidence::proof::{Cited, Proof, Verdict};
+use crate::check::evidence::words::is_whole;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::text::Span;
 use crate::source::file::SourceFile;
@@ -76,10 +77,10 @@ pub fn of_file(
     proofs: &[&Proof],
     framing: Framing,
 ) -> Outcome<Vec<Passage>> {
-    let mut extent = None;
+    let mut page_map = None;
     let mut frames = Vec::new();
     for proof in proofs {
-        let cited = proved_lines(proof, file, &mut extent)?;
+        let cited = proved_lines(proof, file, &mut page_map)?;
         frames.push(Frame::of(proof, cited, framing));
     }
 
@@ -101,7 +102,7 @@ fn has_passage(proof: &Proof) -> bool {
 fn proved_lines(
     proof: &Proof,
     file: &SourceFile<'_>,
-    extent: &mut Option<Extent>,
+    page_map: &mut Option<PageMap>,
 ) -> Outcome<Vec<LineRange>> {
     let place = match (proof.found, &proof.cited) {
         (Some(found), _) => return Ok(vec![found]),
@@ -117,21 +118,21 @@ fn proved_lines(
         return Ok(lines);
     }
 
-    let extent = match extent {
-        Some(extent) => extent,
-        None => extent.insert(Extent::of(file)?),
+    let page_map = match page_map {
+        Some(page_map) => page_map,
+        None => page_map.insert(PageMap::of(file)?),
     };
-    Ok(extent.resolve(lines, place.page()))
+    Ok(page_map.resolve(lines, place.page()))
 }
 
 /// Where a file and each of its pages end.
-struct Extent {
+struct PageMap {
     line_count: u64,
     /// The lines with text of each page that has some.
     pages: BTreeMap<u64, LineRange>,
 }
 
-impl Extent {
+impl PageMap {
     fn of(file: &SourceFile<'_>) -> Outcome<Self> {
         let mut pages: BTreeMap<u64, LineRange> = BTreeMap::new();
         let mut page = 1;
@@ -306,13 +307,10 @@ fn locate(text: &str, quote: &str) -> Option<Span> {
     let haystack = folded(text);
     let needle = folded(quote);
 
-    let stands_alone = |start: &usize| {
-        !haystack[..*start].ends_with(char::is_alphanumeric)
-            && !haystack[start + needle.len()..].starts_with(char::is_alphanumeric)
-    };
-    let mut starts = haystack.match_indices(&needle).map(|(start, _)| start);
-    let start = starts
-        .find(stands_alone)
+    let start = haystack
+        .match_indices(&needle)
+        .map(|(start, _)| start)
+        .find(|start| is_whole(&haystack, &(*start..start + needle.len())))
         .or_else(|| haystack.find(&needle))?;
 
     // Folding keeps every visible character, so counting them leads back into `text`.

@@ -2,6 +2,8 @@
 
 use unicode_normalization::char::is_combining_mark;
 
+use crate::diagnostic::text::Span;
+
 /// How many bytes on each side of a cut decide whether it splits a word.
 pub const CONTEXT: usize = 16;
 
@@ -27,6 +29,15 @@ pub fn splits_word(before: &[u8], after: &[u8]) -> bool {
         is_joint(rest.as_str(), mark, &after) || starts_number(rest.as_str(), mark, &after)
     });
     is_before_joint || is_after_joint
+}
+
+/// Whether `span` of `text` neither starts nor ends inside a word or a number.
+pub fn is_whole(text: &str, span: &Span) -> bool {
+    let splits_at = |offset: usize| {
+        let (before, after) = text.as_bytes().split_at(offset);
+        splits_word(before, after)
+    };
+    !splits_at(span.start) && !splits_at(span.end)
 }
 
 fn is_in_word(c: char) -> bool {

@@ -182,7 +182,9 @@ impl Evaluation {
 
         let mut help = Vec::new();
         if judge.has_unordered_literal {
-            help.push("in the gate, write a date as `2026-03-14`, and a number without quotes".into());
+            help.push(
+                "in the gate, write a date as `2026-03-14`, and a number without quotes".into(),
+            );
         }
         help.extend(gate.hint.as_deref().map(printable));
         if help.is_empty() {

@@ -68,7 +68,8 @@ impl Schema {
         let schema = node.to_json();
 
         let path = root.join(&file.path);
-        let encoded_path = utf8_percent_encode(&path.to_string_lossy(), NOT_IN_URI_PATH).to_string();
+        let encoded_path =
+            utf8_percent_encode(&path.to_string_lossy(), NOT_IN_URI_PATH).to_string();
         let source = SchemaSource {
             files: LocalFiles::beside(path.parent().unwrap_or(root), &schema),
             uri: format!("file://{encoded_path}"),
@@ -140,7 +141,10 @@ impl Schema {
 }
 
 fn is_out_of_steps(error: &ValidationError<'_>) -> bool {
-    matches!(error.kind(), ValidationErrorKind::BacktrackLimitExceeded { .. })
+    matches!(
+        error.kind(),
+        ValidationErrorKind::BacktrackLimitExceeded { .. }
+    )
 }
 
 fn too_large() -> Finding {

@@ -3,6 +3,7 @@
 use super::list::is_notebook;
 use super::quote::Extract;
 use super::scan::{self, Coverage, Searcher};
+use crate::check::evidence::words::is_whole;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::text::Span;
@@ -111,17 +112,17 @@ impl TextSearcher<'_> {
         file: &SourceFile<'_>,
         each: &mut dyn FnMut(Extract),
     ) -> Outcome<()> {
-        let mut window = Window::new();
+        let mut window = LineWindow::new();
         each_block(file, |block| {
             let seen = window.slide(block, self.sought.len());
-            let mut position = window.start;
+            let mut cursor = window.start;
 
             for span in spans_of(&self.sought, &window.text) {
                 if span.end <= seen || !is_whole(&window.text, &span) {
                     continue;
                 }
-                position.advance(&window.text, span.start);
-                let extract = extract_at(place, &window.text, span, position);
+                cursor.advance(&window.text, span.start);
+                let extract = extract_at(place, &window.text, span, cursor);
                 if self.is_wanted(&extract) {
                     each(extract);
                 }
@@ -140,17 +141,12 @@ impl TextSearcher<'_> {
     }
 }
 
-fn is_whole(text: &str, span: &Span) -> bool {
-    !text[..span.start].ends_with(char::is_alphanumeric)
-        && !text[span.end..].starts_with(char::is_alphanumeric)
-}
-
-/// The words at `span`, which starts at `position`.
-fn extract_at(place: &Place, text: &str, span: Span, position: Position) -> Extract {
+/// The words at `span`, which starts at `cursor`.
+fn extract_at(place: &Place, text: &str, span: Span, cursor: Cursor) -> Extract {
     let further_lines = text[span.clone()].matches('\n').count() as u64;
     let lines = LineRange {
-        first: position.line,
-        last: position.line + further_lines,
+        first: cursor.line,
+        last: cursor.line + further_lines,
     };
 
     // The first line of some code keeps its indentation, so that the others line up with it.
@@ -168,20 +164,20 @@ fn extract_at(place: &Place, text: &str, span: Span, position: Position) -> Extr
             section: place.cell().map(Section::Cell),
             lines: vec![lines],
         },
-        page: position.page,
+        page: cursor.page,
         text: text[start..span.end].to_owned(),
     }
 }
 
 /// An offset of a window, with its line and page in the file.
 #[derive(Clone, Copy)]
-struct Position {
+struct Cursor {
     offset: usize,
     line: u64,
     page: u64,
 }
 
-impl Position {
+impl Cursor {
     fn advance(&mut self, text: &str, to: usize) {
         let passed = &text[self.offset..to];
         self.line += passed.matches('\n').count() as u64;
@@ -191,14 +187,14 @@ impl Position {
 }
 
 /// Some whole lines of a file: the latest block, and enough before it for text that runs into it.
-struct Window {
+struct LineWindow {
     text: String,
-    start: Position,
+    start: Cursor,
 }
 
-impl Window {
+impl LineWindow {
     fn new() -> Self {
-        let start = Position {
+        let start = Cursor {
             offset: 0,
             line: 1,
             page: 1,

@@ -52,9 +52,9 @@ fn is_safe(lines: &[String]) -> bool {
     let unindented: Vec<&str> = lines.iter().map(|line| line.trim_start()).collect();
     let text = unindented.join("\n");
 
-    // The attribution continues the paragraph, where it could close what the text leaves open.
-    let leaves_markup_open = text.contains('`') || text.contains("<!") || text.contains("<?");
-    !leaves_markup_open && renders_verbatim(&text)
+    // The attribution could close what the text leaves open, and the document define a footnote.
+    let depends_on_others = ["`", "<!", "<?", "[^"].iter().any(|mark| text.contains(mark));
+    !depends_on_others && renders_verbatim(&text)
 }
 
 /// A line that is prose wherever it stands, as in a prompt or a comment.

@@ -40,7 +40,7 @@ fn sentence_before(document: &Document, offset: usize) -> Option<Span> {
         let last_word_end = line.start + text.content[line.clone()].trim_end().len();
         if last_word_end > line.start && document.is_own(last_word_end - 1) {
             let last = text.content.floor_char_boundary(last_word_end - 1);
-            return Some(sentence_around(document, last..last_word_end));
+            return Some(sentence_around(document, last..last_word_end).start..last_word_end);
         }
         end = line.start;
     }
