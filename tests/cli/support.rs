@@ -158,6 +158,17 @@ impl Output {
         serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("no JSON in {}", self.text()))
     }
 
+    /// The findings of a command that printed JSON.
+    pub fn findings(&self) -> Vec<Json> {
+        self.json()["findings"].as_array().unwrap().clone()
+    }
+
+    /// The code of each of those, in order.
+    pub fn codes(&self) -> Vec<String> {
+        let code = |finding: &Json| finding["code"].as_str().unwrap().to_owned();
+        self.findings().iter().map(code).collect()
+    }
+
     #[track_caller]
     pub fn exits(&self, code: i32) -> &Self {
         assert_eq!(self.code, code, "{}", self.text());

@@ -53,7 +53,9 @@ fn is_safe(lines: &[String]) -> bool {
     let text = unindented.join("\n");
 
     // The attribution could close what the text leaves open, and the document define a footnote.
-    let depends_on_others = ["`", "<!", "<?", "[^"].iter().any(|mark| text.contains(mark));
+    let depends_on_others = ["`", "<!", "<?", "[^"]
+        .iter()
+        .any(|mark| text.contains(mark));
     !depends_on_others && renders_verbatim(&text)
 }
 
