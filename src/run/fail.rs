@@ -7,12 +7,15 @@ use super::state::Run;
 use super::step::{self, Step};
 use crate::check::publication;
 use crate::diagnostic::code::Code;
+use crate::diagnostic::credentials::masked;
 use crate::diagnostic::finding::{Finding, Outcome};
-use crate::diagnostic::wording::without_credentials;
 use crate::io::view::View;
 use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
 use crate::model::run_state::Status;
+
+/// This many characters fit in the run state's front matter, however many need an escape.
+const LONGEST_REASON: usize = 32_000;
 
 /// Plans to end `run` as failed.
 pub fn plan(view: &View<'_>, run: &Run, reason: &str) -> Outcome<Step> {
@@ -33,7 +36,7 @@ pub fn plan(view: &View<'_>, run: &Run, reason: &str) -> Outcome<Step> {
 
     let mut failed = run.state.clone();
     failed.status = Status::Failed {
-        reason: without_credentials(reason).into_owned(),
+        reason: masked(reason).into_owned(),
     };
     Step::advancing(run, failed, plan)
 }
@@ -42,6 +45,12 @@ fn check_reason(reason: &str) -> Outcome<()> {
     if reason.trim().is_empty() {
         let help = "say in a few words why the run is abandoned";
         return Err(Finding::new(Code::Usage, "the reason is blank", help).into());
+    }
+
+    if reason.chars().count() > LONGEST_REASON {
+        let message = format!("the reason is past the limit of {LONGEST_REASON} characters");
+        let help = "say in a few words why the run is abandoned, and keep a log in its folder";
+        return Err(Finding::new(Code::Usage, message, help).into());
     }
     Ok(())
 }

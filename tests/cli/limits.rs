@@ -40,6 +40,17 @@ fn input_past_a_limit_is_refused_by_the_limits_name() {
 }
 
 #[test]
+fn an_overlong_reason_is_refused_as_that() {
+    let run = Kb::new().start();
+    let fail = |length| run.aas("fail", &["--reason", &"\u{1b}".repeat(length)]);
+
+    fail(32_001)
+        .exits(2)
+        .says("the reason is past the limit of 32000 characters");
+    fail(32_000).ok();
+}
+
+#[test]
 fn awkward_markdown_gets_a_short_verdict() {
     let run = Kb::new().start().written();
     let text = read(run.file(CANDIDATE));

@@ -269,12 +269,14 @@ impl<'a> TreeBuilder<'a> {
     }
 
     fn too_large(&self, span: Span) -> Findings {
-        let message = format!(
-            "{} is past the limit of {} KiB, with aliases expanded",
-            self.subject,
-            self.budget >> 10
-        );
-        let help = "move long text into the body, and repeat less";
+        let limit = self.budget >> 10;
+        let mut message = format!("{} is past the limit of {limit} KiB", self.subject);
+        let mut help = "shorten its longest values, or move them into the body";
+        if !self.anchors.is_empty() {
+            message += ", with aliases expanded";
+            help = "repeat less with aliases";
+        }
+
         let finding = Finding::new(Code::LimitExceeded, message, help);
         self.text.locate(span, finding).into()
     }
@@ -399,7 +401,12 @@ mod tests {
             bomb += &format!("a{n}: &a{n} [{nine_of_the_last}]\n");
         }
 
-        assert!(refusal(&bomb).message.contains("256 KiB"));
+        assert!(
+            refusal(&bomb)
+                .message
+                .ends_with("256 KiB, with aliases expanded")
+        );
+        assert!(refusal(&"x".repeat(300_000)).message.ends_with("256 KiB"));
         assert_eq!(refusal("a: &a [*a]").code, Code::YamlSyntax);
     }
 
