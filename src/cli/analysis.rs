@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::context::Context;
+use super::context::{Context, expect_not_elsewhere};
 use super::options::SupplyOptions;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
@@ -75,7 +75,12 @@ impl AnalysisArgument {
 
     fn find(&self, context: &Context) -> Outcome<(KnowledgeBase, Analysis)> {
         if arguments::names_run(&context.cwd, &self.analysis) {
-            let (base, id) = context.run(&self.analysis)?;
+            let (base, id) = arguments::run(&context.cwd, &self.analysis, &context.progress)?;
+            // What a run has published can be read without the run's folder.
+            if !base.view().exists(&id.retained()) {
+                expect_not_elsewhere(&base, &id)?;
+            }
+
             let analysis = Analysis::of_run(&base.view(), &id)?;
             return Ok((base, analysis));
         }

@@ -35,16 +35,23 @@ impl Context {
     }
 
     /// The run that `argument` names by its ID or a path, and the knowledge base that holds it.
-    ///
-    /// A run of another worktree is refused with the way there.
+
     pub fn run(&self, argument: &str) -> Outcome<(KnowledgeBase, RunId)> {
         let (base, id) = arguments::run(&self.cwd, argument, &self.progress)?;
-
-        if !base.view().exists(&id.file(layout::STATE))
-            && let Some(elsewhere) = TeamLeases.whereabouts(&base, &id)?
-        {
-            return Err(elsewhere.at(id.file(layout::STATE)).into());
-        }
+        expect_not_elsewhere(&base, &id)?;
         Ok((base, id))
+    }
+}
+
+/// Refuses a run that `base` lacks and another worktree has or had, with the way there.
+pub fn expect_not_elsewhere(base: &KnowledgeBase, id: &RunId) -> Outcome<()> {
+    let state = id.file(layout::STATE);
+    if base.view().exists(&state) {
+        return Ok(());
+    }
+
+    match TeamLeases.whereabouts(base, id)? {
+        Some(elsewhere) => Err(elsewhere.at(state).into()),
+        None => Ok(()),
     }
 }
