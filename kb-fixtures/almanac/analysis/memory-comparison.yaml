@@ -28,4 +28,4 @@ memory-comparison:
     distilled_form:
       {assessment: known, basis: wired, values: [natural-language], records: [RTE-1], note: The model's own sentence.}
     faithfulness_tested:
-      {assessment: absent, basis: null, values: [], records: [ABS-1], note: Nothing measures a lesson's effect.}
+      {assessment: known, basis: wired, values: ["no"], records: [ABS-1], note: No run of any test is retained.}
