@@ -25,6 +25,7 @@ pub struct Panel<'a> {
 struct Figure<'a> {
     id: String,
     text_html: String,
+    is_flowing: bool,
     evidence: &'a Evidence,
 }
 
@@ -87,6 +88,7 @@ impl<'a> Citations<'a> {
         let figure = Figure {
             id: citation_id(index),
             text_html: quoted_html(text),
+            is_flowing: is_one_paragraph(text),
             evidence: &self.evidence[index],
         };
         self.templates.render("quote.html", &figure)
@@ -106,6 +108,12 @@ impl<'a> Citations<'a> {
         );
         (opening, closing)
     }
+}
+
+/// Whether its line breaks are only where a page ended them, and not those of a list or a table.
+fn is_one_paragraph(text: &str) -> bool {
+    let mut later_lines = text.lines().skip(1);
+    later_lines.all(|line| line.trim_start().starts_with(char::is_alphabetic))
 }
 
 /// Every character is kept, but the indentation that all lines share takes up no room.
@@ -128,6 +136,13 @@ fn quoted_html(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_list_keeps_its_lines_and_a_sentence_flows() {
+        assert!(is_one_paragraph("- It holds\ntwo files."));
+        assert!(!is_one_paragraph("It holds:\n- one\n- two"));
+        assert!(!is_one_paragraph("One.\n\nTwo."));
+    }
 
     #[test]
     fn only_shared_indentation_is_hidden() {
