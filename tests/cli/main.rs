@@ -21,6 +21,7 @@ mod reading;
 mod repositories;
 mod shell_blocks;
 mod since;
+mod site;
 mod sources;
 mod staged;
 mod support;

@@ -11,7 +11,10 @@ fn article(site: &Site, page: &str) -> String {
 fn a_quote_opens_to_its_numbered_lines_with_the_words_marked() {
     let kb = sealing_kb();
     let commit = git(&kb.source, &["rev-parse", "HEAD"]);
-    publish_review(&kb, &format!("> ask(notes)\n> --- `src/agent.py` @ `{commit}`, the last step"));
+    publish_review(
+        &kb,
+        &format!("> ask(notes)\n> --- `src/agent.py` @ `{commit}`, the last step"),
+    );
 
     // The seal is all that is left of the source.
     std::fs::remove_dir_all(&kb.source).unwrap();
@@ -19,7 +22,9 @@ fn a_quote_opens_to_its_numbered_lines_with_the_words_marked() {
 
     let quote = between(&page, r#"id="Citation-2""#, "</figure>");
     assert!(quote.contains(r#"<span class="line"><b>1 </b>def step(turn, notes):"#));
-    assert!(quote.contains(r#"<span class="line cited"><b>3 </b>    return <mark>ask(notes)</mark>"#));
+    assert!(
+        quote.contains(r#"<span class="line cited"><b>3 </b>    return <mark>ask(notes)</mark>"#)
+    );
     assert!(quote.contains(&format!("{IDENTITY}/blob/{commit}/src/agent.py#L3")));
     assert!(quote.contains("the last step"));
     assert!(page.contains("Read from the seal"));
@@ -38,7 +43,11 @@ fn a_checkout_that_only_this_machine_knows_of_stays_out() {
         let content = site.page(name);
         assert!(!content.contains("def step"), "{name}");
         assert!(!content.contains(kb.folder.to_str().unwrap()), "{name}");
-        assert!(values(&content, "data-proof").iter().all(|proof| *proof == "skipped"));
+        assert!(
+            values(&content, "data-proof")
+                .iter()
+                .all(|proof| *proof == "skipped")
+        );
     }
     assert!(site.page(REVIEW_PAGE).contains(LINE));
     kb.aas(&["site"]).ok().says("aas seal");
@@ -61,8 +70,16 @@ fn each_verdict_has_its_own_words() {
 
     let site = Site::build(&kb, &[&format!("--source={IDENTITY}=../source")]);
     let html = article(&site, &old);
-    assert_eq!(values(&html, "data-proof"), ["proved", "false", "unchecked"]);
-    for words in ["Found in the source", "Not found as cited", "Unchecked", "<em>aside</em>"] {
+    assert_eq!(
+        values(&html, "data-proof"),
+        ["proved", "false", "unchecked"]
+    );
+    for words in [
+        "Found in the source",
+        "Not found as cited",
+        "Unchecked",
+        "<em>aside</em>",
+    ] {
         assert!(html.contains(words), "{words}");
     }
 
@@ -84,11 +101,21 @@ fn an_anchor_opens_wherever_it_stands() {
     let site = Site::build(&kb, &[]);
     let html = article(&site, REVIEW_PAGE);
     let buttons = html.split("<button").skip(1);
-    let labels: Vec<String> = buttons.map(|rest| text(between(rest, ">", "</button>"))).collect();
+    let labels: Vec<String> = buttons
+        .map(|rest| text(between(rest, ">", "</button>")))
+        .collect();
     let bare_url = format!("{url}#L1");
     assert_eq!(
         labels,
-        ["src/agent.py:1", "src/agent.py:2", "line 3 of src/agent.py", "src/agent.py:1", "src/agent.py:3", &bare_url, ""]
+        [
+            "src/agent.py:1",
+            "src/agent.py:2",
+            "line 3 of src/agent.py",
+            "src/agent.py:1",
+            "src/agent.py:3",
+            &bare_url,
+            ""
+        ]
     );
 
     // A link to a whole file stays a link, and citations of the same lines share a panel.
@@ -115,10 +142,15 @@ fn a_quote_is_shown_as_its_own_characters_in_any_layout() {
 
     let html = article(&Site::build(&kb, &[]), REVIEW_PAGE);
     let quotes = html.split("<blockquote").skip(2);
-    let shown: Vec<String> = quotes.map(|rest| text(between(rest, ">", "</blockquote>"))).collect();
+    let shown: Vec<String> = quotes
+        .map(|rest| text(between(rest, ">", "</blockquote>")))
+        .collect();
     let shown: Vec<&str> = shown.iter().map(|quote| quote.trim()).collect();
     assert_eq!(shown, [code, "**b", "*a", "And my words."]);
-    assert_eq!(values(&html, "data-proof")[1..], ["proved", "proved", "proved", "unchecked"]);
+    assert_eq!(
+        values(&html, "data-proof")[1..],
+        ["proved", "proved", "proved", "unchecked"]
+    );
     assert!(html.contains("<p>The end.</p>"));
 }
 
@@ -150,10 +182,18 @@ fn a_further_source_and_a_notebook_open_like_any_other() {
     let kb = sealing_kb();
     let notebook = r#"{"nbformat": 4, "cells": [{"cell_type": "code", "source": ["x = \"decoded\"\n"], "outputs": []}]}"#;
     kb.add_to_source("run.ipynb", notebook);
-    put(kb.folder.join("paper.txt"), "First page.\n\u{c}Second page.\n");
+    put(
+        kb.folder.join("paper.txt"),
+        "First page.\n\u{c}Second page.\n",
+    );
 
     let run = kb.start();
-    let paper = ["paper", "--capture=../paper.txt", "--label=v2", "--identity=https://example.org/p"];
+    let paper = [
+        "paper",
+        "--capture=../paper.txt",
+        "--label=v2",
+        "--identity=https://example.org/p",
+    ];
     run.aas("source add", &paper).ok();
     let markdown = "See `run.ipynb#cell=1` and `paper#page=2`.";
     let run = run.written_with("review", |text| text.replace("SLOT", markdown));

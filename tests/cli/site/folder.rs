@@ -39,7 +39,10 @@ fn stale_pages_and_the_draft_of_a_killed_build_are_removed() {
     for gone in ["reviews", "search", ".aas-site-draft"] {
         assert!(!site.0.join(gone).exists(), "{gone}");
     }
-    assert!(site.page("index.html").contains("Analyses that no review rests on"));
+    assert!(
+        site.page("index.html")
+            .contains("Analyses that no review rests on")
+    );
 }
 
 #[test]
@@ -53,7 +56,9 @@ fn a_file_that_the_site_did_not_make_is_never_touched() {
     put(site.0.join("reviews/mine.html"), "Mine.");
     let before = tree(&kb.folder);
     kb.aas(&["site", "--out=../mine"]).refused("already-exists");
-    kb.aas(&["site", "--out=../site"]).refused("already-exists").says("reviews/mine.html");
+    kb.aas(&["site", "--out=../site"])
+        .refused("already-exists")
+        .says("reviews/mine.html");
     kb.aas(&["site", "--out=../mine/index.html"]).exits(2);
     assert_eq!(tree(&kb.folder), before);
 
@@ -84,8 +89,10 @@ fn a_base_with_an_error_leaves_the_earlier_site_as_it_was() {
     // A false quote shows only once the pages are being written.
     edit(kb.path(REVIEW), "turn.summary", "turn.details");
     let given = format!("--source={IDENTITY}=../source");
-    kb.aas(&["site", "--out=../site", &given]).refused("quote-not-found");
-    kb.aas(&["site", "--out=../new", &given]).refused("quote-not-found");
+    kb.aas(&["site", "--out=../site", &given])
+        .refused("quote-not-found");
+    kb.aas(&["site", "--out=../new", &given])
+        .refused("quote-not-found");
 
     // A broken pin shows before.
     append(run.retained(), "More.\n");

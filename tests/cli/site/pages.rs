@@ -12,7 +12,11 @@ fn with_storage(text: &str) -> String {
     text = swap(&text, "basis: null", "basis: claimed");
     text = swap(&text, "values: []", "values: [sqlite]");
     text = swap(&text, "records: []", "records: [OBJ-1]");
-    swap(&text, "- OBJ-1 — the notes.", "- OBJ-1 — the indexed notes.\n- OBJ-2 — an index.")
+    swap(
+        &text,
+        "- OBJ-1 — the notes.",
+        "- OBJ-1 — the indexed notes.\n- OBJ-2 — an index.",
+    )
 }
 
 fn replaced() -> Kb {
@@ -33,7 +37,10 @@ fn a_review_says_what_changed_since_the_analysis_that_it_replaced() {
     assert!(changes.contains("1 record added") && changes.contains("<ins>indexed</ins>"));
 
     let history = between(&review, r#"id="History""#, "</section>");
-    assert_eq!(values(history, "href"), [format!("../{SECOND}"), format!("../{FIRST}")]);
+    assert_eq!(
+        values(history, "href"),
+        [format!("../{SECOND}"), format!("../{FIRST}")]
+    );
 
     // The superseded result is marked, and still opens its lines from its own seal.
     assert!(site.page(FIRST).contains("Superseded.") && site.page(FIRST).contains("def step"));
@@ -67,7 +74,10 @@ fn a_record_leads_to_its_declaration_and_a_file_to_what_cites_it() {
         let text = text.replace("the notes.", "the notes (`src/agent.py:1`).");
         swap(&text, "SLOT", "See `OBJ-1`.")
     };
-    kb.start().written_with("result review", cites).aas("publish", &[]).ok();
+    kb.start()
+        .written_with("result review", cites)
+        .aas("publish", &[])
+        .ok();
     let site = Site::build(&kb, &[]);
 
     let link = format!(r#"href="../{FIRST}#OBJ-1" title="the notes (src/agent.py:1).""#);
@@ -79,10 +89,15 @@ fn a_record_leads_to_its_declaration_and_a_file_to_what_cites_it() {
 
     let files = text(between(&result, r#"<dl class="files">"#, "</dl>"));
     let words: Vec<&str> = files.split_whitespace().collect();
-    assert_eq!(words.join(" "), "src/agent.py OBJ-1 1 Blockers 2 The review 2");
+    assert_eq!(
+        words.join(" "),
+        "src/agent.py OBJ-1 1 Blockers 2 The review 2"
+    );
 
     let search = site.page("search/AAS-2026-03-14-notekeeper-01.js");
-    assert!(search.contains(r#"{"id":"OBJ-1","title":"OBJ-1","paragraphs":["OBJ-1 — the notes (src/agent.py:1)."]}"#));
+    assert!(search.contains(
+        r#"{"id":"OBJ-1","title":"OBJ-1","paragraphs":["OBJ-1 — the notes (src/agent.py:1)."]}"#
+    ));
 }
 
 #[test]
@@ -90,9 +105,14 @@ fn a_revision_never_passes_for_a_fresh_analysis() {
     let kb = Kb::new();
     kb.published();
     kb.published();
-    assert!(!Site::build(&kb, &[]).page(REVIEW_PAGE).contains("evision, not"));
+    assert!(
+        !Site::build(&kb, &[])
+            .page(REVIEW_PAGE)
+            .contains("evision, not")
+    );
 
-    let keys = "revises: AAS-2026-03-14-notekeeper-01\nrevision-note: Mends a <typo>.\ngenerated-by:";
+    let keys =
+        "revises: AAS-2026-03-14-notekeeper-01\nrevision-note: Mends a <typo>.\ngenerated-by:";
     edit(kb.path(REVIEW), "generated-by:", keys);
     let site = Site::build(&kb, &[]);
 
@@ -111,7 +131,8 @@ fn a_withdrawn_publication_is_left_out() {
     commit(&kb.root);
     let site = Site::build(&kb, &[]);
 
-    kb.aas(&["withdraw", "notekeeper.md", "--reason=Wrong system"]).ok();
+    kb.aas(&["withdraw", "notekeeper.md", "--reason=Wrong system"])
+        .ok();
     Site::build(&kb, &[]);
     assert!(!site.0.join(FIRST).exists() && !site.0.join(REVIEW_PAGE).exists());
     assert!(!site.page("index.html").contains("Notekeeper"));
@@ -122,7 +143,10 @@ fn a_damaged_superseded_result_loses_only_its_own_page() {
     let kb = Kb::new();
     let first = kb.published();
     kb.published();
-    put(first.retained(), read(first.retained()).replacen("---", "", 1));
+    put(
+        first.retained(),
+        read(first.retained()).replacen("---", "", 1),
+    );
 
     kb.aas(&["site"]).ok().says("warning").says(&first.id);
     let site = Site::build(&kb, &[]);

@@ -21,7 +21,9 @@ pub fn sealing_kb() -> Kb {
 
 /// Publishes a run whose review ends in `markdown`.
 pub fn publish_review(kb: &Kb, markdown: &str) -> Run {
-    let run = kb.start().written_with("review", |text| swap(text, "SLOT", markdown));
+    let run = kb
+        .start()
+        .written_with("review", |text| swap(text, "SLOT", markdown));
     run.aas("publish", &[]).ok();
     run
 }
@@ -71,14 +73,20 @@ impl Site {
 
             let urls = [values(html, "href"), values(html, "data-index")].concat();
             let is_relative = |url: &&str| !url.starts_with("http") && !url.starts_with("mailto:");
-            for url in values(html, "src").into_iter().chain(urls.into_iter().filter(is_relative)) {
+            for url in values(html, "src")
+                .into_iter()
+                .chain(urls.into_iter().filter(is_relative))
+            {
                 let (file, id) = url.split_once('#').unwrap_or((url, ""));
                 let target = match percent_decode_str(file).decode_utf8().unwrap() {
                     file if file.is_empty() => path.clone(),
                     file => path.with_file_name(&*file).canonicalize().expect(url),
                 };
                 assert!(target.starts_with(&self.0), "{url} leaves the site");
-                assert!(id.is_empty() || ids[target.as_path()].contains(id), "{url} in {path:?}");
+                assert!(
+                    id.is_empty() || ids[target.as_path()].contains(id),
+                    "{url} in {path:?}"
+                );
             }
         }
     }
@@ -117,7 +125,17 @@ fn unique_ids(html: &str) -> HashSet<&str> {
 
 fn assert_nests(html: &str) {
     const EMPTY: [&str; 6] = ["meta", "link", "br", "hr", "input", "rect"];
-    const BLOCKS: [&str; 9] = ["p", "div", "figure", "pre", "ul", "ol", "blockquote", "section", "details"];
+    const BLOCKS: [&str; 9] = [
+        "p",
+        "div",
+        "figure",
+        "pre",
+        "ul",
+        "ol",
+        "blockquote",
+        "section",
+        "details",
+    ];
     const LIVE: [&str; 2] = ["a", "button"];
 
     let mut open: Vec<&str> = Vec::new();
@@ -127,8 +145,14 @@ fn assert_nests(html: &str) {
             assert_eq!(open.pop(), Some(name), "{html}");
         } else if !EMPTY.contains(&name) {
             let is_in = |names: &[&str]| open.iter().any(|outer| names.contains(outer));
-            assert!(!(BLOCKS.contains(&name) && is_in(&["p"])), "<{name}> in <p> in {html}");
-            assert!(!(LIVE.contains(&name) && is_in(&LIVE)), "<{name}> in a link in {html}");
+            assert!(
+                !(BLOCKS.contains(&name) && is_in(&["p"])),
+                "<{name}> in <p> in {html}"
+            );
+            assert!(
+                !(LIVE.contains(&name) && is_in(&LIVE)),
+                "<{name}> in a link in {html}"
+            );
             open.push(name);
         }
     }

@@ -13,7 +13,9 @@ const HOSTILE: &str = r#""><script>alert(1)</script><img src=x onerror=alert(1)>
 fn markup_in_a_name_a_document_or_a_source_stays_text() {
     let kb = sealing_kb();
     let commit = kb.add_to_source("a\"<b>.py", HOSTILE);
-    let body = format!("{HOSTILE}\n\n<div>{HOSTILE}\n\n### {HOSTILE}\n\n> {HOSTILE}\n> --- `a\"<b>.py` @ `{commit}`");
+    let body = format!(
+        "{HOSTILE}\n\n<div>{HOSTILE}\n\n### {HOSTILE}\n\n> {HOSTILE}\n> --- `a\"<b>.py` @ `{commit}`"
+    );
 
     let run = kb.start_with(HOSTILE, &["--git=../source", "--review=a #%\"b.md"]);
     let run = run.written_with("result review", |text| swap(text, "SLOT", &body));
@@ -23,7 +25,10 @@ fn markup_in_a_name_a_document_or_a_source_stays_text() {
     for name in tree(&site.0).keys().filter(|name| name.ends_with(".html")) {
         let page = site.page(name);
         assert!(text(&page).contains(HOSTILE), "{name}");
-        assert!(!page.contains("<script>") && !page.contains("<img"), "{name}");
+        assert!(
+            !page.contains("<script>") && !page.contains("<img"),
+            "{name}"
+        );
     }
 }
 
@@ -68,10 +73,44 @@ fn any_markdown_gives_a_sound_page_that_shows_every_citation() {
     let url = format!("{IDENTITY}/blob/{commit}/src/agent.py#L2");
     let link_end = format!("]({url})");
     let pieces = [
-        "\n", "\n", "\n\n", "\n> ", "\n> ", "\n> > ", "\n- ", "\n  > ", "\n    ", "\n## ", "\n```\n", "\n|a|b|\n|-|-|\n|", "|",
-        " ", "*", "__", "~~", "`", "[", "![", "](x)", "[^n]", "\n[^n]: ", "<b>", "<blockquote>", "&amp;", "\\", "é", "\r\n",
-        "[!NOTE]", "OBJ-1", "ask(notes)", "`src/agent.py:1`", " src/agent.py:9 ", &format!("\n> {attribution}\n"),
-        &format!("\n{attribution}\n"), &url, &link_end,
+        "\n",
+        "\n",
+        "\n\n",
+        "\n> ",
+        "\n> ",
+        "\n> > ",
+        "\n- ",
+        "\n  > ",
+        "\n    ",
+        "\n## ",
+        "\n```\n",
+        "\n|a|b|\n|-|-|\n|",
+        "|",
+        " ",
+        "*",
+        "__",
+        "~~",
+        "`",
+        "[",
+        "![",
+        "](x)",
+        "[^n]",
+        "\n[^n]: ",
+        "<b>",
+        "<blockquote>",
+        "&amp;",
+        "\\",
+        "é",
+        "\r\n",
+        "[!NOTE]",
+        "OBJ-1",
+        "ask(notes)",
+        "`src/agent.py:1`",
+        " src/agent.py:9 ",
+        &format!("\n> {attribution}\n"),
+        &format!("\n{attribution}\n"),
+        &url,
+        &link_end,
     ]
     .map(str::to_owned);
 
@@ -88,7 +127,9 @@ fn any_markdown_gives_a_sound_page_that_shows_every_citation() {
     for name in pages {
         let page = site.page(&name);
         let tally = text(between(&page, r#"<ul class="tally">"#, "</ul>"));
-        let counts = tally.split_whitespace().filter_map(|word| word.parse::<usize>().ok());
+        let counts = tally
+            .split_whitespace()
+            .filter_map(|word| word.parse::<usize>().ok());
         let placed = page.matches(r#" id="Citation-"#).count();
         assert_eq!(placed, counts.sum::<usize>(), "{page}");
     }
