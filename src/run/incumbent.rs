@@ -71,7 +71,7 @@ pub fn inspect(
     let refuse = |finding: Finding| Err(finding.at(destination).into());
 
     let Some(file) = view.read(destination.as_str())? else {
-        if tracked(view, destination.as_str())?.anywhere() {
+        if tracked(view, destination.as_str())?.anywhere() && !is_withdrawn(view, destination)? {
             return refuse(deleted(destination));
         }
         return Ok(None);
@@ -126,6 +126,25 @@ fn is_committed(view: &View<'_>, path: &ReviewPath, file: &File) -> Outcome<bool
     let blob = Some(repository.blob_id(file.bytes())?);
     let tracked = tracked(view, path.as_str())?;
     Ok(tracked.committed == blob && tracked.staged == blob)
+}
+
+/// Whether all that Git tracks at `destination` is a committed review that has since been withdrawn.
+fn is_withdrawn(view: &View<'_>, destination: &ReviewPath) -> Outcome<bool> {
+    let tracked = tracked(view, destination.as_str())?;
+    if tracked.staged.is_some() && tracked.staged != tracked.committed {
+        return Ok(false);
+    }
+    let Some(repository) = view.base.repository()? else {
+        return Ok(false);
+    };
+    let Some(head) = repository.commit_at("HEAD")? else {
+        return Ok(false);
+    };
+
+    let committed = view.base.at_commit(&head)?;
+    let review = committed.view().read(destination.as_str())?;
+    let run = review.and_then(|file| publication::run_of(&file));
+    Ok(run.is_some_and(|run| view.exists(&run.withdrawal())))
 }
 
 fn deleted(destination: &ReviewPath) -> Finding {

@@ -167,3 +167,16 @@ fn what_git_brings_back_after_a_withdrawal_is_an_error() {
     kb.aas(&purge).ok();
     kb.aas(&["verify", "--strict"]).ok();
 }
+
+#[test]
+fn another_run_can_take_the_name_before_the_withdrawal_is_committed() {
+    let kb = Kb::new();
+    kb.published();
+    commit(&kb.root);
+    kb.aas(&["withdraw", REVIEW, "--reason=A fork."]).ok();
+
+    kb.published();
+    kb.aas(&["verify", "--strict", "--since=HEAD"]).ok();
+    let changes = kb.aas(&["changes", "--since=HEAD"]);
+    changes.ok().says("replaced").says("A fork.");
+}
