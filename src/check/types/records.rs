@@ -32,8 +32,6 @@ pub struct Records<'a> {
 #[derive(Clone, Debug)]
 pub struct Declaration<'a> {
     pub id: &'a str,
-    /// The ID itself.
-    pub span: Span,
     /// What is said of the record: its table row, or else all up to the next record or heading.
     pub passage: Span,
 }
@@ -90,7 +88,6 @@ impl<'a> Records<'a> {
             let next = declared.get(index + 1).map(|(_, next)| next.start);
             declarations.push(Declaration {
                 id,
-                span: (*span).clone(),
                 passage: self.passage(span.start, next),
             });
         }

@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 use crate::check::engine_keys::{REVISES, REVISION_NOTE};
 use crate::check::publication::{self, Review};
 use crate::check::ties::{self, RESULT_PIN_KEY, REVIEW_LABEL};
-use crate::check::types::profile::MemoryProfile;
+use crate::check::types::profile::{COMPARISON_KEY, MemoryProfile};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::quote_for_message;
@@ -40,7 +40,7 @@ pub struct Publication {
     /// What its author says the revision changed.
     pub revision_note: Option<String>,
     pub profile: MemoryProfile,
-    /// The result's front matter.
+    /// The result's front matter, less its comparison.
     pub front_matter: Node,
 }
 
@@ -187,8 +187,18 @@ impl Publication {
         )))
     }
 
-    fn new(view: &View<'_>, path: &ReviewPath, run: RunId, review: &Node, result: Node) -> Self {
+    fn new(
+        view: &View<'_>,
+        path: &ReviewPath,
+        run: RunId,
+        review: &Node,
+        mut result: Node,
+    ) -> Self {
         let of_review = |key: &str| text(review, key).map(str::to_owned);
+
+        // The comparison is nearly all of the front matter, and thousands of these may be held.
+        let profile = MemoryProfile::read(&result);
+        result.remove(COMPARISON_KEY);
 
         Self {
             review: path.clone(),
@@ -199,7 +209,7 @@ impl Publication {
             sealed: view.exists(&run.seal_manifest()),
             revises: of_review(REVISES),
             revision_note: of_review(REVISION_NOTE),
-            profile: MemoryProfile::read(&result),
+            profile,
             front_matter: result,
             run,
         }

@@ -8,8 +8,6 @@ use crate::check::types::vocabulary::Axis;
 /// The counts on one axis.
 #[derive(Debug, Serialize)]
 pub struct AxisStatistics {
-    #[serde(skip)]
-    pub axis: &'static Axis,
     /// Every value of the axis in the vocabulary's order, with the number of systems that have it.
     #[serde(serialize_with = "as_map")]
     pub values: Vec<(String, usize)>,
@@ -30,7 +28,6 @@ impl AxisStatistics {
     ) -> Self {
         let values = axis.values.iter().map(|word| (word.name.clone(), 0));
         let mut statistics = Self {
-            axis,
             values: values.collect(),
             assessed: 0,
             unassessed: 0,
