@@ -34,6 +34,8 @@ struct IncumbentFacts {
 struct CitationCounts {
     quotes: usize,
     anchors: usize,
+    /// Blockquotes that name no source, in all that is to be published.
+    unchecked: usize,
 }
 
 /// What a gate reaches through `action`.
@@ -53,6 +55,7 @@ pub fn facts(
     checked: &Checked,
 ) -> Option<Facts> {
     let tally = Tally::of(checked.proofs_of(DocumentKind::Result)?);
+    let in_review = Tally::of(checked.proofs_of(DocumentKind::Review)?);
     let destination = state.destination.as_ref();
     let recorded = run.document.values();
 
@@ -68,6 +71,7 @@ pub fn facts(
         count: CitationCounts {
             quotes: tally.quotes,
             anchors: tally.anchors,
+            unchecked: tally.quotations_unchecked + in_review.quotations_unchecked,
         },
     };
 
