@@ -29,22 +29,22 @@ pub struct Reopened {
 impl Batch<'_> {
     /// Reopens a unit whose run has ended without a review, or is gone.
     pub fn retry(&self, unit_id: &str) -> Outcome<Reopened> {
-        self.reopen(|_, units| {
+        self.reopen(|store, units| {
             let unit = self.find(units, unit_id)?;
             if !unit.can_be_retried() {
                 return Err(self.nothing_to_retry(unit));
             }
 
-            unit.reopen("retried", None);
+            self.reopen_unit(store, unit, "retried", None)?;
             Ok(Findings::default())
         })
     }
 
     /// Reopens every unit that [`Self::retry`] would.
     pub fn retry_all(&self) -> Outcome<Reopened> {
-        self.reopen(|_, units| {
+        self.reopen(|store, units| {
             for unit in units.iter_mut().filter(|unit| unit.can_be_retried()) {
-                unit.reopen("retried", None);
+                self.reopen_unit(store, unit, "retried", None)?;
             }
             Ok(Findings::default())
         })
@@ -69,7 +69,12 @@ impl Batch<'_> {
             };
 
             let remarks = self.end_run(store, &places, unit, id, reason)?;
-            unit.reopen("released", Some(&clipped(reason, LONGEST_CAUSE)));
+            self.reopen_unit(
+                store,
+                unit,
+                "released",
+                Some(&clipped(reason, LONGEST_CAUSE)),
+            )?;
             Ok(remarks)
         })
     }
@@ -84,8 +89,6 @@ impl Batch<'_> {
         reason: &str,
     ) -> Outcome<Findings> {
         let Some(there) = places.with_run(&unit.claim) else {
-            // Its lease would keep the unit's next run from starting.
-            TeamLeases.follow(store, self.base, id, None)?;
             return Ok(Findings::default());
         };
 
@@ -97,6 +100,22 @@ impl Batch<'_> {
                 Err(self.refusal(unit, &format!("but its run {id} is complete"), &help))
             }
         }
+    }
+
+    fn reopen_unit(
+        &self,
+        store: &Store,
+        unit: &mut Unit,
+        reason_code: &str,
+        cause: Option<&str>,
+    ) -> Outcome<()> {
+        // A run that went with its worktree still has its lease, which would block the unit's next.
+        if let Some(id) = &unit.claim.run_id {
+            TeamLeases.follow(store, self.base, id, None)?;
+        }
+
+        unit.reopen(reason_code, cause);
+        Ok(())
     }
 
     /// Adds the snapshot in which `change` has reopened some units.

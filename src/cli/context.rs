@@ -35,7 +35,6 @@ impl Context {
     }
 
     /// The run that `argument` names by its ID or a path, and the knowledge base that holds it.
-
     pub fn run(&self, argument: &str) -> Outcome<(KnowledgeBase, RunId)> {
         let (base, id) = arguments::run(&self.cwd, argument, &self.progress)?;
         expect_not_elsewhere(&base, &id)?;
