@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rustix::io::Errno;
 
+use super::sealed::PAPER;
 use super::support::{Kb, Output, REVIEW, Run, commit, digest, put, read, tree};
 use crate::io::store::faults::{self, Fault};
 
@@ -42,13 +43,27 @@ fn ready(replacing: bool) -> Run {
     kb.start().written()
 }
 
+/// The same in a base that seals. Its seal has to come and go with its retained result.
+fn ready_to_seal() -> Run {
+    let kb = Kb::with_seal("git");
+    kb.published();
+    commit(&kb.root);
+    kb.start().written()
+}
+
 fn has_committed(run: &Run) -> bool {
     run.kb.path(REVIEW).exists() && read(run.kb.path(REVIEW)).contains(&run.id)
 }
 
-/// Whatever has happened, a reader finds a whole review with its result.
+/// Whatever has happened, a reader finds a whole review with its result, and with its seal if the
+/// base makes any.
 fn assert_readable(kb: &Kb) {
-    kb.aas(&["verify", "--published", "--strict"]).ok();
+    let verified = kb.aas(&["verify", "--published", "--strict", "--json"]);
+    let summary = &verified.ok().json()["summary"];
+
+    if kb.path("aas.yaml").exists() {
+        assert_eq!(summary["sealed"], summary["reviews"]);
+    }
 }
 
 /// Nothing but the finished run's own files is anywhere, so no temporary file is either.
@@ -71,7 +86,7 @@ fn after(kb: &Kb, command: &[&str]) -> Kb {
 
 #[test]
 fn publish_finishes_after_a_kill_anywhere() {
-    for run in [ready(false), ready(true)] {
+    for run in [ready(false), ready(true), ready_to_seal()] {
         let publish = ["publish", &run.id];
         let finished = after(&run.kb, &publish);
 
@@ -94,7 +109,7 @@ fn publish_finishes_after_a_kill_anywhere() {
 
 #[test]
 fn an_error_before_the_commit_point_changes_nothing_public_and_one_after_it_exits_3() {
-    for run in [ready(false), ready(true)] {
+    for run in [ready(false), ready(true), ready_to_seal()] {
         let publish = ["publish", &run.id];
         let finished = after(&run.kb, &publish);
 
@@ -149,7 +164,7 @@ fn the_plain_rename_is_as_safe_under_a_kill() {
 
 #[test]
 fn after_a_kill_anywhere_the_run_can_be_undone() {
-    for run in [ready(false), ready(true)] {
+    for run in [ready(false), ready(true), ready_to_seal()] {
         after_every_kill(&run.kb, &["publish", &run.id], |kb| {
             let killed = run.within(kb);
             if killed.status()["status"] == "complete" {
@@ -227,6 +242,51 @@ fn fail_is_as_safe_under_a_kill() {
         } else {
             kb.aas(&fail).ok();
         }
+        assert_like(kb, &finished);
+    });
+}
+
+#[test]
+fn a_kill_or_an_error_in_aas_seal_leaves_no_seal_or_a_whole_one() {
+    let run = ready(false);
+    run.aas("publish", &[]).ok();
+    let finished = after(&run.kb, &["seal"]);
+
+    let judge = |kb: &Kb| {
+        let has_seal = run.within(kb).in_seal("").exists();
+        let proved = if has_seal { [2, 0] } else { [0, 2] };
+        assert_eq!(kb.quote_counts(&["--published", "--strict"]), proved);
+
+        kb.aas(&["seal"]).ok();
+        assert_like(kb, &finished);
+    };
+    after_every_kill(&run.kb, &["seal"], judge);
+
+    let judge_error = |kb: &Kb, output: &Output| {
+        output.exits(2).says("[io-error]");
+        assert!([run.kb.public(), finished.public()].contains(&kb.public()));
+        judge(kb);
+    };
+    at_every_call(&run.kb, |_| Fault::Error, &["seal"], judge_error);
+}
+
+#[test]
+fn a_seal_stays_whole_while_it_gains_a_source() {
+    let run = Kb::with_seal("git").of_capture("v1").published_and_cloned();
+    let seal = [
+        "seal",
+        "--captures",
+        &format!("--source={PAPER}=../agent.py"),
+    ];
+    let finished = after(&run.kb, &seal);
+
+    after_every_kill(&run.kb, &seal, |kb| {
+        assert_eq!(
+            kb.aas(&["verify", "--json"]).ok().json()["summary"]["sealed"],
+            1
+        );
+
+        kb.aas(&seal).ok();
         assert_like(kb, &finished);
     });
 }

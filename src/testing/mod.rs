@@ -6,6 +6,10 @@ mod imports;
 mod model;
 mod properties;
 #[allow(dead_code, reason = "the end-to-end tests use the rest")]
+#[path = "../../tests/cli/sealed.rs"]
+mod sealed;
+mod seals;
+#[allow(dead_code, reason = "the end-to-end tests use the rest")]
 #[path = "../../tests/cli/support.rs"]
 pub mod support;
 

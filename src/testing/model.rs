@@ -29,7 +29,7 @@ fn action() -> impl Strategy<Value = Action> {
         4 => Just(Action::Start),
         1 => run().prop_map(Action::Rewrite),
         6 => (verb(), run()).prop_map(|(verb, run)| Action::Step(verb, run)),
-        5 => (verb(), run(), 5..32usize).prop_map(|(verb, run, call)| Action::Killed(verb, run, call)),
+        5 => (verb(), run(), 5..48usize).prop_map(|(verb, run, call)| Action::Killed(verb, run, call)),
         1 => Just(Action::Commit),
         1 => Just(Action::EditByHand),
     ]
@@ -114,7 +114,12 @@ impl World {
             .filter(|digest| !present.contains(*digest) && !self.committed.contains(*digest))
             .collect();
         assert!(lost.is_empty(), "lost {lost:?}");
-        self.kb.aas(&["verify", "--published"]).ok();
+
+        // Without its run, only a seal can prove a review's quotes.
+        let [_, skipped] = self.kb.quote_counts(&["--published"]);
+        if self.kb.path("aas.yaml").exists() {
+            assert_eq!(skipped, 0);
+        }
     }
 
     /// On a copy, does only what `status` and the refusals say, and ends with a new publication.
@@ -187,20 +192,52 @@ fn perform_as_previewed(run: &Run, verb: &str) {
     );
 }
 
+/// Plays a history from a first run on, and checks the promises after each action.
+fn play(kb: Kb, actions: &[Action]) {
+    let mut world = World {
+        kb,
+        runs: Vec::new(),
+        owed: BTreeSet::new(),
+        committed: BTreeSet::new(),
+        edits: 0,
+    };
+
+    for action in [Action::Start].iter().chain(actions) {
+        let before = tree(&world.kb.root);
+        world.act(action);
+        world.assert_nothing_lost();
+
+        let only_writes_documents = matches!(action, Action::Start | Action::Rewrite(_));
+        if tree(&world.kb.root) != before && !only_writes_documents {
+            world.assert_leads_on();
+        }
+        assert_eq!(
+            git(&world.kb.root, &["diff", "--cached", "--name-only"]),
+            ""
+        );
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(16))]
 
     #[test]
-    fn no_history_loses_a_byte_belies_a_preview_or_ends_in_a_dead_end(actions in prop::collection::vec(action(), 8..16)) {
-        let mut world = World { kb: Kb::new(), runs: Vec::new(), owed: BTreeSet::new(), committed: BTreeSet::new(), edits: 0 };
-        for action in [Action::Start].iter().chain(&actions) {
-            let before = tree(&world.kb.root);
-            world.act(action);
-            world.assert_nothing_lost();
-            if tree(&world.kb.root) != before && !matches!(action, Action::Start | Action::Rewrite(_)) {
-                world.assert_leads_on();
-            }
-            assert_eq!(git(&world.kb.root, &["diff", "--cached", "--name-only"]), "");
-        }
+    fn no_history_loses_a_byte_belies_a_preview_or_ends_in_a_dead_end(
+        actions in prop::collection::vec(action(), 8..16),
+    ) {
+        play(Kb::new(), &actions);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(6))]
+
+    #[test]
+    fn nor_does_any_history_part_a_review_from_its_seal(
+        mut actions in prop::collection::vec(action(), 8..16),
+    ) {
+        // A sealed review that is edited is meant to fail verification.
+        actions.retain(|action| !matches!(action, Action::EditByHand));
+        play(Kb::with_seal("git"), &actions);
     }
 }
