@@ -4,9 +4,7 @@ use std::fs;
 
 use super::command;
 use super::sealed::PAPER;
-use super::support::{
-    AGENT, IDENTITY, Kb, LINE, Output, Run, commit, digest, edit, git, put, read,
-};
+use super::support::{AGENT, IDENTITY, Kb, LINE, Output, Run, digest, edit, git, put, read};
 
 /// The documented CI job, less its `--since`.
 const JOB: [&str; 2] = ["--fetch", "--require-sources=changed"];
@@ -275,6 +273,7 @@ fn sources_can_be_required_of_new_reviews_alone_and_the_cache_supplies_them() {
     let kb = Kb::with_seal("off");
     kb.of_capture("v1").aas("publish", &[]).ok();
     for system in ["One", "Two", "Three"] {
+        kb.add_to_source("system.txt", system);
         kb.start_with(system, &["--git=../source"])
             .written()
             .aas("publish", &[])
@@ -293,25 +292,21 @@ fn sources_can_be_required_of_new_reviews_alone_and_the_cache_supplies_them() {
     let fetched = verify_upstream(&clone, "HEAD~1", &JOB);
     assert!(!fetched.ok().text().contains("waiting"));
 
-    // The clone in the cache keeps the commit, whatever becomes of upstream.
-    let upstream = kb.folder.join("upstream");
-    git(
-        &kb.source,
-        &["commit", "--quiet", "--amend", "--message=rewritten"],
+    // The clone in the cache keeps each commit, whatever becomes of upstream.
+    let cache = fs::read_dir(clone.path("kb/reports/state/agentic-system-sources")).unwrap();
+    let mut paths = cache.map(|entry| entry.unwrap().path());
+    let cached = paths
+        .find(|path| path.extension() == Some("git".as_ref()))
+        .unwrap();
+    assert_eq!(
+        git(&cached, &["for-each-ref", "refs/aas/frozen"])
+            .lines()
+            .count(),
+        3
     );
-    git(
-        &kb.source,
-        &["push", "--quiet", "--force", "../upstream", "HEAD:main"],
-    );
-    verify_upstream(&clone, "HEAD~1", &["--fetch"]).ok();
-    for entry in fs::read_dir(clone.path("kb/reports/state/agentic-system-sources")).unwrap() {
-        let path = entry.unwrap().path();
-        if path.extension().is_some_and(|ending| ending == "git") {
-            git(&path, &["gc", "--quiet", "--prune=now"]);
-        }
-    }
-    fs::remove_dir_all(upstream).unwrap();
 
-    commit(&clone.root);
+    git(&cached, &["update-ref", "-d", "refs/heads/main"]);
+    git(&cached, &["gc", "--quiet", "--prune=now"]);
+    fs::remove_dir_all(kb.folder.join("upstream")).unwrap();
     assert_eq!(clone.quote_counts(&["--strict"]), [6, 2]);
 }

@@ -4,6 +4,7 @@ mod given;
 mod options;
 mod published;
 mod search;
+mod supplied;
 mod upstream;
 
 pub use self::options::{Reach, Required, SourceSupply};

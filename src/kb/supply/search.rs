@@ -1,125 +1,40 @@
-//! Looks for each source of a publication in turn: given, fetched, sealed, or on this machine.
+//! Looks for one source of a publication: given, fetched, sealed, or on this machine.
 
 use std::path::Path;
 
-use super::options::{Reach, Required, SourceSupply};
-use super::published::Published;
+use super::options::{Reach, SourceSupply};
 use super::upstream;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::{quote_for_message, shell_word};
 use crate::io::view::View;
-use crate::kb::baseline::Baseline;
 use crate::model::declared_source::DeclaredSource;
 use crate::model::run_state::SourceRecord;
 use crate::source::frozen::FrozenSource;
-use crate::source::seal::read::Seal;
-use crate::source::tree::SourceTree;
 use crate::source::{declared, open};
 use crate::syntax::revision::is_commit_id;
 
-/// The sources of one publication.
-#[derive(Default)]
-pub struct Supplied {
-    pub tree: SourceTree,
-    /// What the publication says of them, in the order of the tree.
-    pub declared: Vec<DeclaredSource>,
-    /// Its seal, even where another copy of a source has outranked it.
-    pub seal: Option<Seal>,
-}
-
-impl SourceSupply {
-    /// All the sources of a publication. One that is out of reach stands in the tree as such, and
-    /// what there is to say of that, or of the seal, goes into `findings`.
-    pub fn tree(
-        &self,
-        view: &View<'_>,
-        published: Published<'_>,
-        findings: &mut Findings,
-    ) -> SourceTree {
-        self.supply(view, published, None, findings).tree
-    }
-
-    /// Like [`Self::tree`], with the stricter rules for what is new since `baseline`.
-    pub fn supply(
-        &self,
-        view: &View<'_>,
-        published: Published<'_>,
-        baseline: Option<&Baseline>,
-        findings: &mut Findings,
-    ) -> Supplied {
-        let run = published.run();
-        let sources = published.sources(view, findings);
-        let seal = published.seal(view, &sources, findings);
-
-        // Only a review that is new can bring a commit that is.
-        let baseline = baseline.filter(|baseline| baseline.is_new_review(run));
-        let tree = declared::tree_of(&sources, |_, source| {
-            let recorded = self.recorded(view, run, source);
-            let refined = refined(source, recorded.as_ref());
-            let is_required = match self.required {
-                Required::None => false,
-                Required::Changed => baseline.is_some() && refined.is_git(),
-                Required::All => true,
-            };
-
-            let mut search = Search {
-                supply: self,
-                view,
-                source: &refined,
-                siblings: &sources,
-                recorded,
-                sealed: seal
-                    .as_ref()
-                    .and_then(|seal| seal.source(source.name.as_deref())),
-                is_required,
-                is_new: baseline.is_some_and(|it| it.is_new_commit(source)),
-                reason: None,
-                findings: Findings::default(),
-            };
-            let found = search.find();
-
-            findings.add(search.findings.map(|finding| published.at_source(finding)));
-            found.unwrap_or_else(|| declared::unopened(&refined))
-        });
-
-        Supplied {
-            tree,
-            declared: sources,
-            seal,
-        }
-    }
-}
-
-/// Where a publication does not name a capture's file, its local run knows more of the source.
-fn refined(source: &DeclaredSource, recorded: Option<&SourceRecord>) -> DeclaredSource {
-    let is_complete = source.capture().is_some_and(|it| it.file.is_some());
-    match recorded {
-        Some(record) if !is_complete => record.declared(source.name.as_deref()),
-        _ => source.clone(),
-    }
-}
-
 /// The search for one source.
-struct Search<'a> {
-    supply: &'a SourceSupply,
-    view: &'a View<'a>,
-    source: &'a DeclaredSource,
+pub struct Search<'a> {
+    pub supply: &'a SourceSupply,
+    pub view: &'a View<'a>,
+    pub source: &'a DeclaredSource,
     /// All the sources of its publication.
-    siblings: &'a [DeclaredSource],
-    recorded: Option<SourceRecord>,
-    sealed: Option<&'a FrozenSource>,
-    is_required: bool,
+    pub siblings: &'a [DeclaredSource],
+    pub recorded: Option<SourceRecord>,
+    pub sealed: Option<&'a FrozenSource>,
+    pub is_required: bool,
     /// No review at `--since` named this source and revision.
-    is_new: bool,
+    pub is_new: bool,
     /// Why the last place that ought to have had it did not.
-    reason: Option<String>,
-    findings: Findings,
+    pub reason: Option<String>,
+    pub findings: Findings,
 }
 
 impl Search<'_> {
-    fn find(&mut self) -> Option<FrozenSource> {
+    /// `None` if it is out of reach. What there is to say goes into `self.findings`.
+    pub fn find(&mut self) -> Option<FrozenSource> {
         if let Some(given) = self.given() {
             return self.findings.ok_or_record(given);
         }
@@ -201,7 +116,7 @@ impl Search<'_> {
     fn fetched(&mut self) -> Option<FrozenSource> {
         let source = self.source;
         let Some(url) = upstream::url_of(source) else {
-            self.refuse_commit_in_name_only();
+            self.report_commit_in_name_only();
             self.reason = Some("only a commit of an `https://` identity is fetched".to_owned());
             return None;
         };
@@ -210,6 +125,7 @@ impl Search<'_> {
         if !self.is_new
             && let Some(cached) = self.in_cache()
         {
+            self.supply.upstreams.keep(self.view.base, url, source);
             return Some(cached);
         }
 
@@ -271,7 +187,7 @@ impl Search<'_> {
     }
 
     /// A capture that is labelled with a commit ID reads as a commit, and upstream is never asked.
-    fn refuse_commit_in_name_only(&mut self) {
+    fn report_commit_in_name_only(&mut self) {
         let revision = &self.source.revision;
         if self.is_new && !self.source.is_git() && is_commit_id(revision) {
             let message = format!(

@@ -26,12 +26,13 @@ impl Upstreams {
         url: &str,
         source: &DeclaredSource,
     ) -> Outcome<Repository> {
-        let attempt = self.attempt_for(source);
+        let attempt = self.attempt_for(base, source)?;
         let mut attempt = attempt.lock().unwrap_or_else(PoisonError::into_inner);
 
         match &*attempt {
             Some(Err(failure)) => return Err(failure.clone()),
             Some(Ok(clone)) if clone.commit(&source.revision)?.is_some() => {
+                cache::keep(&clone.path, &source.revision)?;
                 return Ok(clone.clone());
             }
             // A commit that no branch brought has to be asked for by its ID.
@@ -43,10 +44,27 @@ impl Upstreams {
         fetched
     }
 
-    fn attempt_for(&self, source: &DeclaredSource) -> Arc<Attempt> {
+    /// Gives a commit that is already in the cache a ref there. It may have come with a branch that
+    /// upstream later rewrites. A cache that cannot be written still serves, so failure is no fault.
+    pub fn keep(&self, base: &KnowledgeBase, url: &str, source: &DeclaredSource) {
+        if let Ok(attempt) = self.attempt_for(base, source)
+            && let Ok(clone) = cache::location(base, url)
+        {
+            let _only_thread_in_clone = attempt.lock();
+            let _ = cache::keep(&clone, &source.revision);
+        }
+    }
+
+    fn attempt_for(&self, base: &KnowledgeBase, source: &DeclaredSource) -> Outcome<Arc<Attempt>> {
         let mut attempts = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+
+        // Making the cache takes the knowledge base's lock, so one thread does that for all.
+        if attempts.is_empty() {
+            cache::create(base)?;
+        }
+
         let key = source.identity.key().to_owned();
-        Arc::clone(attempts.entry(key).or_default())
+        Ok(Arc::clone(attempts.entry(key).or_default()))
     }
 }
 
