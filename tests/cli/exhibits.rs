@@ -26,7 +26,9 @@ fn column(output: &Output, key: &str) -> Json {
 #[test]
 fn each_claim_stands_above_its_lines() {
     let body = "\
-It is small. It asks the model (`src/agent.py:3`, `src/agent.py:1,3`). Each turn leaves a note:
+It is small. It asks the model (`src/agent.py:3`, `src/agent.py:1,3`).
+
+Each turn leaves a note:
 
 > notes.append(turn
 > --- `src/agent.py` @ `COMMIT`
@@ -49,11 +51,11 @@ Somebody said:
            3 │     return ask(notes)
 
     Each turn leaves a note:
-      ✓ proved quote src/agent.py  (result.md:6)
+      ✓ proved quote src/agent.py:2  (result.md:8)
            2 │     notes.append(turn.summary)
 
     Somebody said:
-      ? unchecked quote  (result.md:11)
+      ? unchecked quote  (result.md:13)
              > Simple things should be simple.
 
     4 citations in 1 document: 3 proved, 1 unchecked.

@@ -11,11 +11,11 @@ const REACH: usize = 2000;
 const LONGEST_CLAIM: usize = 500;
 const ABBREVIATIONS: [&str; 7] = ["al.", "cf.", "e.g.", "eq.", "fig.", "i.e.", "vs."];
 
-/// The sentence that holds an anchor or a link, or the last before a quote, as a reader sees it.
+/// The sentence that holds an anchor or a link, or the last few before a quote, as a reader sees it.
 pub fn of(document: &Document, citation: &Citation) -> String {
     let sentence = if citation.kind == CitationKind::Quote || !document.is_own(citation.span.start)
     {
-        sentence_before(document, citation.span.start)
+        sentences_before(document, citation.span.start)
     } else {
         Some(sentence_around(document, citation.span.clone()))
     };
@@ -29,8 +29,9 @@ fn on_one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// The last of the document's own sentences before the line of `offset`.
-fn sentence_before(document: &Document, offset: usize) -> Option<Span> {
+/// The end of the document's own paragraph before the line of `offset`. Its last sentence alone is
+/// often just "See RTE-1."
+fn sentences_before(document: &Document, offset: usize) -> Option<Span> {
     let text = &document.text;
     let mut end = text.line_around(offset).start;
 
@@ -40,11 +41,28 @@ fn sentence_before(document: &Document, offset: usize) -> Option<Span> {
         let last_word_end = line.start + text.content[line.clone()].trim_end().len();
         if last_word_end > line.start && document.is_own(last_word_end - 1) {
             let last = text.content.floor_char_boundary(last_word_end - 1);
-            return Some(sentence_around(document, last..last_word_end).start..last_word_end);
+            let paragraph = block_around(document, &(last..last_word_end));
+            return Some(last_sentences(
+                &text.content,
+                paragraph.start..last_word_end,
+            ));
         }
         end = line.start;
     }
     None
+}
+
+/// As many whole sentences from the end of `block` as make a claim, and at least one.
+fn last_sentences(content: &str, block: Span) -> Span {
+    let mut starts = sentence_ends(content, block.clone());
+    starts.retain(|start| *start < block.end);
+    starts.insert(0, block.start);
+
+    let fitting = starts
+        .iter()
+        .find(|start| block.end - **start <= LONGEST_CLAIM);
+    let start = fitting.or(starts.last()).unwrap_or(&block.start);
+    *start..block.end
 }
 
 fn sentence_around(document: &Document, span: Span) -> Span {
@@ -162,7 +180,9 @@ mod tests {
     }
 
     fn before(body: &str) -> String {
-        text_of(body, |document, span| sentence_before(document, span.start))
+        text_of(body, |document, span| {
+            sentences_before(document, span.start)
+        })
     }
 
     #[test]
@@ -180,9 +200,12 @@ mod tests {
     }
 
     #[test]
-    fn a_quote_is_claimed_by_the_last_sentence_of_the_author() {
-        assert_eq!(before("One. It\nsays:\n\n> first\n\n> AT"), "It says:");
-        assert_eq!(before("One. It is so.\n> AT"), "It is so.");
+    fn a_quote_is_claimed_by_the_last_words_of_the_author() {
+        assert_eq!(before("One. It\nsays:\n\n> first\n\n> AT"), "One. It says:");
+        assert_eq!(
+            before(&("long ".repeat(200) + ". It is so.\n> AT")),
+            "It is so."
+        );
         assert_eq!(before("> AT"), "");
     }
 

@@ -136,7 +136,14 @@ impl Page<'_> {
         }
         .to_owned();
         if let Some(cited) = &proof.cited {
-            what += &format!(" {}", inert(&cited.place.to_string()));
+            let mut place = cited.place.clone();
+            if !place.is_partial() {
+                place.lines.extend(proof.found);
+            }
+            if place.path.is_empty() {
+                place.path = "to the whole repository".to_owned();
+            }
+            what += &format!(" {}", inert(&place.to_string()));
         }
 
         let file = inert(paths::file_name(document.path()));
