@@ -13,6 +13,7 @@ use crate::model::file::File;
 use crate::model::run_id::RunId;
 use crate::source::lines::{count_page_breaks, without_form_feeds};
 use crate::source::tree::SourceTree;
+use crate::syntax::citation::is_attribution;
 use crate::syntax::permalink;
 use crate::syntax::place::{LineRange, Place, Section};
 
@@ -86,12 +87,16 @@ impl Extract {
     }
 
     /// Its lines as a quote holds them, from the first with text to the last.
-    fn quotable_lines(&self) -> Outcome<Vec<String>> {
+    fn quotable_lines(&self, tree: &SourceTree) -> Outcome<Vec<String>> {
         let mut lines = Vec::new();
         for (number, line) in (self.first_line()..).zip(self.text.lines()) {
             let line = without_form_feeds(line.trim_end()).into_owned();
             if line.contains(is_unprintable) {
                 let problem = format!("has a control character on line {number}");
+                return Err(unquotable(&self.place, &problem));
+            }
+            if is_attribution(&line, evidence::citation_context(tree)) {
+                let problem = format!("has on line {number} what would read as an attribution");
                 return Err(unquotable(&self.place, &problem));
             }
             if !line.is_empty() || !lines.is_empty() {
@@ -109,7 +114,7 @@ impl Extract {
 
 /// The quote block for `extract`, which has passed the same checks as one in a document of `run`.
 pub fn block(tree: &SourceTree, run: &RunId, extract: &Extract) -> Outcome<String> {
-    let lines = extract.quotable_lines()?;
+    let lines = extract.quotable_lines(tree)?;
     if secrets::find(extract.text.as_bytes()).next().is_some() {
         let problem = "holds a secret, which may not be published";
         return Err(unquotable(&extract.place, problem));
@@ -162,22 +167,15 @@ fn objection(tree: &SourceTree, run: &RunId, block: &str) -> Option<String> {
     };
     let proofs = evidence::prove(&[&document], tree, run).concat();
 
-    let last_line = document.text.line_of(document.body.end - 1);
-    let is_in_text = |offset: usize| document.text.line_of(offset) < last_line;
-    let mut references = proofs.iter().map(|proof| &proof.citation.reference_span);
-    if references.any(|reference| is_in_text(reference.start)) {
-        return Some("has a line that would read as an attribution".to_owned());
-    }
-
     let findings = proof::findings(&document, &proofs);
     if !findings.is_empty() {
         return Some(would_not_pass(findings));
     }
 
-    let is_proved = proofs
-        .first()
-        .is_some_and(|proof| proof.verdict == Verdict::Proved);
-    (!is_proved).then(|| "has a name that no attribution can hold".to_owned())
+    match &proofs[..] {
+        [only] if only.verdict == Verdict::Proved => None,
+        _ => Some("would not be read as one quote".to_owned()),
+    }
 }
 
 fn unquotable(place: &Place, problem: &str) -> Findings {

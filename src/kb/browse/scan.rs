@@ -24,6 +24,8 @@ const FILES_PER_TURN: usize = 32;
 const EVENTS_PER_PARCEL: usize = 256;
 /// How far a thread may run ahead of what has been reported.
 const PARCELS_AHEAD: usize = 16;
+/// A partial clone may lack every file, each for the same reason.
+const MOST_WARNINGS: usize = 3;
 
 /// What a search covered, which decides what finding nothing is worth.
 #[derive(Default)]
@@ -31,7 +33,7 @@ pub struct Coverage {
     /// How many files were searched.
     pub searched: usize,
     pub skipped: Vec<Skipped>,
-    /// Why the unreadable files could not be read.
+    /// Why the first few unreadable files could not be read.
     pub warnings: Findings,
 }
 
@@ -90,7 +92,9 @@ pub(super) fn scan<S: Searcher>(
             let path = entry.path.clone();
             coverage.searched -= 1;
             coverage.skipped.push(Skipped { path, reason });
-            coverage.warnings.add(findings.at_most(Severity::Warning));
+            if coverage.warnings.iter().len() < MOST_WARNINGS {
+                coverage.warnings.add(findings.at_most(Severity::Warning));
+            }
         }
     });
     Ok(coverage)
