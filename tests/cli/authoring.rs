@@ -121,6 +121,34 @@ fn the_source_is_read_as_frozen() {
 }
 
 #[test]
+fn uncommitted_changes_are_not_frozen_and_start_says_so() {
+    let kb = Kb::new();
+    put(kb.source.join("src/agent.py"), "changed\n");
+
+    let started = kb.aas(&["start", "Notekeeper", "--git=../source", "--json"]);
+    assert_eq!(started.ok().codes(), ["source-uncommitted"]);
+    kb.run_of(&started)
+        .aas("source show", &["src/agent.py"])
+        .ok()
+        .says(LINE);
+}
+
+#[test]
+fn a_retained_result_that_no_review_names_is_a_leftover() {
+    // This is what a kill leaves just before the commit point.
+    let run = Kb::new().start().written();
+    put(run.retained(), read(run.file("result.md")));
+
+    let verified = run.kb.aas(&["verify", "--strict", "--json"]);
+    verified
+        .refused("leftover")
+        .says(&format!("aas publish {}", run.id));
+
+    run.aas("publish", &[]).ok();
+    run.kb.aas(&["verify", "--strict"]).ok();
+}
+
+#[test]
 fn a_made_quote_always_passes() {
     let lines: [&[u8]; 10] = [
         b"---",

@@ -18,6 +18,7 @@ impl Citing {
         put(kb.source.join("app/[id]/é page.tsx"), "a\u{a0}b\r\nc\r\n");
         put(kb.source.join("latin1.c"), b"caf\xe9 int main;\n");
         put(kb.source.join("man/x.1"), "");
+        put(kb.source.join("types.rs"), "notes: Vec<String>,\n");
         let revision = commit(&kb.source);
 
         let run = kb.start().written();
@@ -125,6 +126,17 @@ fn a_false_quote_is_refused_for_what_it_is() {
         "> summary) return\n> --- BLOB/src/agent.py#L2",
     ];
     citing.finds("quote-misplaced", &on_other_lines);
+}
+
+#[test]
+fn a_true_quote_that_renders_as_other_characters_gets_a_note() {
+    let citing = Citing::repository();
+
+    citing.finds(
+        "quote-rendering",
+        &["> Vec<String>\n> --- `types.rs` @ `REV`"],
+    );
+    citing.passes(">     Vec<String>\n>\n> --- `types.rs` @ `REV`");
 }
 
 #[test]

@@ -71,6 +71,17 @@ fn awkward_markdown_gets_a_short_verdict() {
 }
 
 #[test]
+fn findings_past_a_limit_are_summed_up_in_one() {
+    let run = Kb::new().start();
+    let broken = "[x](gone.md)\n\n".repeat(10_050);
+    let run = run.written_with("review", |text| swap(text, "SLOT", &broken));
+
+    let codes = run.aas("check", &["review", "--json"]).exits(1).codes();
+    assert_eq!(codes.len(), 10_001);
+    assert!(codes.contains(&"too-many-findings".to_owned()));
+}
+
+#[test]
 fn only_regular_files_are_opened() {
     let run = Kb::new().start().written();
     let input = run.file("memory-input.md");
