@@ -8,7 +8,7 @@ use super::node::{Entry, Node, Value};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::text::{Span, Text};
-use crate::diagnostic::wording::quote_for_message;
+use crate::diagnostic::wording::{is_unprintable, quote_for_message};
 use crate::syntax::conflict::conflict_marker;
 
 /// The most that front matter may hold, and that aliases may add to a whole file.
@@ -301,6 +301,9 @@ impl<'a> TreeBuilder<'a> {
             ErrorKind::TabNotAllowed
             | ErrorKind::TabInBlockIndentation
             | ErrorKind::TabInIndentation => "indent with spaces, not tabs",
+            _ if self.text.content[self.text.line_around(at)].contains(is_unprintable) => {
+                "this line holds a control character, such as a terminal's colour code; remove it"
+            }
             _ if self.is_near_no_break_space(at) => {
                 "this line or the one before holds a no-break space, which YAML does not take for \
                  a space; type a plain one"
@@ -421,5 +424,11 @@ mod tests {
     fn a_no_break_space_is_named_because_it_cannot_be_seen() {
         let finding = refusal("- id:\u{a0}a\n  system: b");
         assert!(finding.help.contains("no-break space"));
+    }
+
+    #[test]
+    fn a_control_character_is_named_too() {
+        let finding = refusal("a: 1\n\u{1b}[32mb: \"x\"\u{1b}[0m\n");
+        assert!(finding.help.contains("control character"));
     }
 }
