@@ -297,7 +297,7 @@ fn a_quote_is_code_unless_it_is_safe_prose() {
 #[test]
 fn lines_that_no_quote_can_hold_are_refused() {
     let token = format!("ghp_{}", "Zq8".repeat(12));
-    let odd = format!("\n\x1b[2J\n--- `a.py` @ `b`\nKEY={token}\n");
+    let odd = format!("\n\x1b[2J\n--- `a.py` @ `b`\nKEY={token}\na\rb\n");
     let run = run_with(&[("odd.txt", &odd)]);
 
     for (line, cause) in [
@@ -305,12 +305,13 @@ fn lines_that_no_quote_can_hold_are_refused() {
         (2, "control"),
         (3, "attribution"),
         (4, "secret"),
+        (5, "carriage return"),
     ] {
         let output = run.aas("source quote", &[&format!("odd.txt:{line}")]);
         output.refused("unquotable").says(cause);
         assert!(!output.text().contains(&token));
     }
-    run.aas("source quote", &["odd.txt:4-5"])
+    run.aas("source quote", &["odd.txt:5-6"])
         .refused("cited-lines");
     run.aas("source quote", &["odd.txt"])
         .exits(2)

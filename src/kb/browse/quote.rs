@@ -91,8 +91,12 @@ impl Extract {
         let mut lines = Vec::new();
         for (number, line) in (self.first_line()..).zip(self.text.lines()) {
             let line = without_form_feeds(line.trim_end()).into_owned();
-            if line.contains(is_unprintable) {
-                let problem = format!("has a control character on line {number}");
+            if let Some(control) = line.chars().find(|c| is_unprintable(*c)) {
+                let name = match control {
+                    '\r' => "a carriage return without a line feed".to_owned(),
+                    _ => format!("the control character U+{:04X}", u32::from(control)),
+                };
+                let problem = format!("has {name} on line {number}");
                 return Err(unquotable(&self.place, &problem));
             }
             if is_attribution(&line, evidence::citation_context(tree)) {
@@ -234,6 +238,12 @@ mod tests {
         assert_eq!(
             quote("paper.pdf", text, ":2-3").unwrap(),
             "> Two goes\n> on.\n> --- `paper.pdf#page=2` @ `v2`\n"
+        );
+        assert!(quote("2303.11366", text, ":3").unwrap().contains("#page=3"));
+        assert!(
+            quote("paper.txt", text, ":3")
+                .unwrap()
+                .contains("paper.txt:3")
         );
     }
 

@@ -6,6 +6,7 @@ use crate::diagnostic::wording::{counted, quote_for_message};
 use crate::source::file::SourceFile;
 use crate::source::lines::{FORM_FEED, count_page_breaks, each_line};
 use crate::source::tree::SourceTree;
+use crate::syntax::paths;
 use crate::syntax::place::Place;
 
 /// One line of a place, without its ending.
@@ -100,8 +101,25 @@ pub(super) fn too_few(place: &Place, count: u64, unit: &str) -> Finding {
 
 /// Whether `path` is the text of a PDF, whose readers look things up by page.
 pub fn has_pages(tree: &SourceTree, path: &str) -> bool {
-    let file = tree
+    let capture = tree
         .locate(path)
         .and_then(|located| located.source.only_file());
-    file.is_some_and(|name| name.to_ascii_lowercase().ends_with(".pdf"))
+    let Some(name) = capture else {
+        return false;
+    };
+
+    match paths::extension(name) {
+        Some(extension) if extension.starts_with(char::is_alphabetic) => {
+            extension.eq_ignore_ascii_case("pdf")
+        }
+        // A download may be named just `2303.11366`.
+        _ => has_page_break(tree, path).unwrap_or(false),
+    }
+}
+
+fn has_page_break(tree: &SourceTree, path: &str) -> Outcome<bool> {
+    let mut is_found = false;
+    tree.file(path)?
+        .read(&mut |chunk| is_found |= chunk.contains(&FORM_FEED))?;
+    Ok(is_found)
 }
