@@ -46,11 +46,6 @@ pub struct Examined {
 }
 
 /// Checks the generated review that was read from `path`, and the result that it pins.
-pub fn check(view: &View<'_>, shared: &Shared<'_>, path: &ReviewPath, file: &Rc<File>) -> Verified {
-    examine(view, shared, path, file).verified
-}
-
-/// The same as [`check`], but it keeps the proofs and the sources.
 pub fn examine(
     view: &View<'_>,
     shared: &Shared<'_>,
