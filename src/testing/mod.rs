@@ -12,6 +12,7 @@ mod seals;
 #[allow(dead_code, reason = "the end-to-end tests use the rest")]
 #[path = "../../tests/cli/support.rs"]
 pub mod support;
+mod two_clones;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
