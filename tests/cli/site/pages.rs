@@ -29,7 +29,8 @@ fn replaced() -> Kb {
 
 #[test]
 fn a_review_says_what_changed_since_the_analysis_that_it_replaced() {
-    let site = Site::build(&replaced(), &[]);
+    let kb = replaced();
+    let site = Site::build(&kb, &[]);
 
     let review = site.page(REVIEW_PAGE);
     let changes = between(&review, r#"id="Changes""#, "</section>");
