@@ -105,8 +105,7 @@ impl<'a> Editor<'a> {
 
     fn replace(&self, entry: &Entry, value: &Json) -> Vec<Edit> {
         let content = self.content();
-        let colon = content[entry.key_span.end..].find(':');
-        let after_colon = entry.key_span.end + colon.map_or(0, |colon| colon + 1);
+        let after_colon = self.after_colon(entry);
         let old = self.old_value(&entry.value, after_colon);
 
         if is_collection(value) && !self.is_flow {
@@ -126,6 +125,11 @@ impl<'a> Editor<'a> {
             format!(" {}", self.inline(value, None))
         };
         vec![(old.span, replacement)]
+    }
+
+    fn after_colon(&self, entry: &Entry) -> usize {
+        let colon = self.content()[entry.key_span.end..].find(':');
+        entry.key_span.end + colon.map_or(0, |colon| colon + 1)
     }
 
     fn old_value(&self, node: &Node, after_colon: usize) -> OldValue {
@@ -163,14 +167,13 @@ impl<'a> Editor<'a> {
     /// comment that belongs to the next key.
     fn end_of(&self, node: &Node) -> usize {
         let is_block = !self.content()[node.span.start..].starts_with(['[', '{', '*']);
-        let last = match &node.value {
-            Value::List(items) if is_block => items.last(),
-            Value::Map(entries) if is_block => entries.last().map(|entry| &entry.value),
-            _ => None,
-        };
 
-        match last {
-            Some(last) if last.span.start > node.span.start => self.end_of(last),
+        match &node.value {
+            Value::List(items) if is_block && let Some(last) = items.last() => self.end_of(last),
+            // The last value may be left out, and then has no place of its own.
+            Value::Map(entries) if is_block && let Some(last) = entries.last() => {
+                self.old_value(&last.value, self.after_colon(last)).span.end
+            }
             _ => node.span.end,
         }
     }
