@@ -7,8 +7,9 @@ const PAGE: &str = "<!doctype html><style>p { color: red }</style><script>secret
 <h1>Memory</h1>
 <p>It <b>never</b> for&shy;gets &amp;
    <a href=https://example.org>never lies</a>: Vec&lt;Note&gt;.</p>
-<ul><li>One<li>Two</ul>
-<table><tr><td>Time to live<td>24 hours</table>
+<ul><li>One<li>Two</ul><section>Three</section><NAV class=a>Four</NAV>
+<noscript><img src=tracker></noscript>
+<table><caption>Settings</caption><tr><td>Time to live<td>24 hours</table>
 <pre>def step():
     pass</pre>
 ";
@@ -25,6 +26,9 @@ fn with_text_it_is_frozen_as_it_reads() {
             "It never forgets & never lies: Vec<Note>.",
             "One",
             "Two",
+            "Three",
+            "Four",
+            "Settings",
             "Time to live",
             "24 hours",
             "def step():",
