@@ -106,7 +106,9 @@ pub fn variables(view: &View<'_>, run: &RunState) -> Outcome<Variables> {
     };
 
     let variables = Variables::new(&run.id, &run.system, run.source.as_ref());
-    Ok(variables.with("method-sha256", method))
+    Ok(variables
+        .with_further(&run.further)
+        .with("method-sha256", method))
 }
 
 /// Makes the text of one document.
@@ -121,7 +123,8 @@ impl Drafter<'_> {
     fn memory_input(&self) -> Outcome<String> {
         let state = &self.run.state;
         let source = self.run.required_source()?;
-        Ok(Variables::new(&state.id, &state.system, Some(source)).fill(INPUT))
+        let variables = Variables::new(&state.id, &state.system, Some(source));
+        Ok(variables.with_further(&state.further).fill(INPUT))
     }
 
     fn template(&mut self, document_type: &Type) -> Outcome<String> {

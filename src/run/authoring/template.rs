@@ -1,9 +1,9 @@
 //! Fills the `{{variables}}` of a template.
 
 use crate::check::placeholders::OPENING;
-use crate::diagnostic::wording::printable;
+use crate::diagnostic::wording::{code_span, printable};
 use crate::model::run_id::RunId;
-use crate::model::run_state::SourceRecord;
+use crate::model::run_state::{FurtherSource, SourceRecord};
 use crate::syntax::yaml::edit::{double_quoted, scalar};
 
 /// The values that a template may name.
@@ -11,6 +11,7 @@ pub struct Variables {
     values: Vec<(&'static str, String)>,
     /// Whole lines of YAML for `{{memory-comparison}}`.
     pub comparison: String,
+    further: Vec<FurtherSource>,
 }
 
 impl Variables {
@@ -29,7 +30,14 @@ impl Variables {
         Self {
             values: values.map(|(name, value)| (name, value.to_owned())).into(),
             comparison: String::new(),
+            further: Vec::new(),
         }
+    }
+
+    /// With the sources for `{{further-sources}}` and `{{further-source-rows}}`.
+    pub fn with_further(self, further: &[FurtherSource]) -> Self {
+        let further = further.to_vec();
+        Self { further, ..self }
     }
 
     /// With one more variable.
@@ -49,8 +57,8 @@ impl Variables {
                 in_front_matter = index == 0;
             }
 
-            if line.trim() == "{{memory-comparison}}" {
-                filled += &self.comparison;
+            if let Some(lines) = self.whole_lines(line.trim()) {
+                filled += &lines;
                 continue;
             }
             if in_front_matter {
@@ -61,6 +69,21 @@ impl Variables {
             filled.push('\n');
         }
         filled
+    }
+
+    /// What a variable that stands alone on its line gives, which may be no line at all.
+    fn whole_lines(&self, line: &str) -> Option<String> {
+        let further = (2..).zip(&self.further);
+        match line {
+            "{{memory-comparison}}" => Some(self.comparison.clone()),
+            "{{further-sources}}" => Some(self.further.iter().map(source_paragraph).collect()),
+            "{{further-source-rows}}" => Some(
+                further
+                    .map(|(number, source)| source_row(number, source))
+                    .collect(),
+            ),
+            _ => None,
+        }
     }
 
     fn prose_line(&self, line: &str) -> String {
@@ -117,6 +140,24 @@ impl Variables {
         }
         filled
     }
+}
+
+fn source_paragraph(source: &FurtherSource) -> String {
+    let identity = code_span(source.record.identity.as_str());
+    let revision = code_span(&source.record.revision);
+    let name = code_span(&source.name);
+    format!("\nFurther source: {identity} at {revision}, read and cited as {name}.\n")
+}
+
+/// A row of the result's Source register.
+fn source_row(number: usize, source: &FurtherSource) -> String {
+    let cell = |text: &str| code_span(text).replace('|', "\\|");
+    let identity = cell(source.record.identity.as_str());
+    let revision = cell(&source.record.revision);
+    let name = cell(&source.name);
+
+    let inspected = format!("{OPENING}: the files or sections that you read}}}}");
+    format!("| SRC-{number} | {identity}, cited as {name} | {revision} | {inspected} |\n")
 }
 
 /// The mark that blocks publication until somebody has done what it says.

@@ -23,6 +23,8 @@ fn a_run_reads_and_publishes_several_sources() {
     let blocks = ["lib/store.py:1", "papers/first:1-2"]
         .map(|place| run.aas("source quote", &[place]).ok().stdout.clone());
     let run = run.written_with("result", |text| swap(text, "SLOT", &blocks.join("\n")));
+    assert!(read(run.file("memory-input.md")).contains("read and cited as `lib`"));
+    assert!(read(run.file("result.md")).contains(&format!("| SRC-3 | `{PAPER}`")));
     run.aas("publish", &[]).ok();
     run.aas("handoff", &[])
         .ok()
