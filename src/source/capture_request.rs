@@ -125,7 +125,8 @@ fn markup_note(path: &Path) -> Finding {
 
 fn loss_notes(name: &str, extracted: &Extracted) -> Findings {
     let name = quote_for_message(name);
-    let help = "no search finds what was lost, so look at those pages before claiming an absence";
+    let help = "no search finds what was lost, so look at those pages before claiming an absence; \
+        if much is missing, capture the output of `pdftotext -raw` instead";
     let notes = extracted.losses.iter();
     notes
         .map(|loss| Finding::new(Code::CaptureIncomplete, format!("in {name}, {loss}"), help))

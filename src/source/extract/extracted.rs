@@ -6,8 +6,8 @@ use crate::model::digest::Digest;
 
 /// The libraries with their versions, and after the `+` the version of our own rules. Whatever
 /// could change a text must change these, or an honest publication would seem to have been edited.
-pub const PDF_EXTRACTOR: &str = "pdfboss 2.16.1+2";
-pub const HTML_EXTRACTOR: &str = "html2text 0.17.4+1";
+pub const PDF_EXTRACTOR: &str = "pdfboss 2.16.1+3";
+pub const HTML_EXTRACTOR: &str = "html2text 0.17.4+2";
 
 /// The text of a PDF or a web page.
 #[derive(Serialize, Deserialize, Debug)]

@@ -322,3 +322,22 @@ fn other_text_from_the_same_extractor_is_an_error() {
         .aas(&["verify", &given])
         .refused("capture-changed");
 }
+
+#[test]
+fn a_running_head_is_known_by_its_page_number_and_a_heading_stays() {
+    let kb = Kb::new();
+    let page =
+        |head: &str, text: &str| line(72, 760, 10, head) + &column(72, 700, &[text, "and", "so"]);
+    let pages = [
+        page("Draft, not for print", "A thesis starts with a long line"),
+        page("1.1 Aims 12", "then has one more line of words"),
+        page("13 CHAPTER 1", "then yet another line of words"),
+        page("1.2 A VERY LONG HEAD14", "then the last line of its words"),
+        page("15 CHAPTER 1", "then the very last of its words"),
+        page("2 Results", "that all follow from its methods"),
+    ];
+
+    let text = frozen_text(&start_on(&kb, &saved(&kb, "p.pdf", pdf(&pages)), &[]));
+    let starts: Vec<&str> = text.split('\u{c}').map(|page| &page[..4]).collect();
+    assert_eq!(starts, ["Draf", "then", "then", "then", "then", "2 Re"]);
+}

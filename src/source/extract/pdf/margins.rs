@@ -1,7 +1,7 @@
 //! Drops page numbers and running heads, which would stand inside each sentence that crosses a page.
 //!
-//! Only what says nothing new is dropped: a page's number, and words that an earlier page had in
-//! its margin. `flow` moves the rest out of the way.
+//! A line in a margin is dropped only if other pages show what it is. `flow` moves the rest, such
+//! as a title page's notice, out of the way.
 
 use std::collections::{HashMap, HashSet};
 
@@ -10,24 +10,77 @@ use super::line::{BodyType, Line, Page};
 /// How many lines deep a head or a foot may be.
 const MARGIN_LINES: usize = 2;
 
+/// A line in a margin.
+struct Marginal {
+    page: usize,
+    position: usize,
+    /// Without the page's number.
+    words: String,
+    has_number: bool,
+    /// The same words at another height are a heading, or the head of a table that goes on.
+    height: i32,
+}
+
 pub fn drop_repeated(pages: &mut [Page], body: &BodyType) {
+    let marginals = marginals(pages, body);
+
+    let mut with_words: HashMap<(&str, i32), usize> = HashMap::new();
+    let mut with_number: HashMap<i32, usize> = HashMap::new();
+    for line in &marginals {
+        *with_words.entry((&line.words, line.height)).or_default() += 1;
+        *with_number.entry(line.height).or_default() += usize::from(line.has_number);
+    }
+
+    let enough = enough_of(pages);
+    let mut first_page_heads = Vec::new();
+    for line in &marginals {
+        // A head may name its section, and is then known by the page's number beside it.
+        let is_running = with_words[&(line.words.as_str(), line.height)] >= enough
+            || (line.has_number && with_number[&line.height] >= enough);
+        if !is_running && !line.words.is_empty() {
+            continue;
+        }
+
+        let printed = &mut pages[line.page].lines[line.position];
+        if line.page == 0 && !line.words.is_empty() {
+            first_page_heads.push(printed.clone());
+        }
+        printed.text.clear();
+    }
+
+    for page in pages.iter_mut() {
+        page.lines.retain(|line| !line.text.is_empty());
+    }
+    // Before the title they interrupt nothing, and they may say where the paper appeared.
+    if let Some(first) = pages.first_mut() {
+        first.lines.splice(0..0, first_page_heads);
+    }
+}
+
+/// On how many pages something has to stand to be taken for a pattern.
+fn enough_of(pages: &[Page]) -> usize {
+    if pages.len() <= 5 { 2 } else { 3 }
+}
+
+fn marginals(pages: &[Page], body: &BodyType) -> Vec<Marginal> {
     let margins: Vec<Vec<usize>> = pages.iter().map(|page| in_margins(page, body)).collect();
     let numbering = Numbering::of(pages, &margins);
 
-    let mut seen = HashSet::new();
-    for (index, (page, margin)) in pages.iter_mut().zip(&margins).enumerate() {
-        for position in margin {
-            let line = &mut page.lines[*position];
-            let words = numbering.without_number(&line.text, index);
-
-            // The same words lower down are a heading, or the head of a table that goes on.
-            let place = (line.baseline / body.pitch).round() as i32;
-            if words.is_empty() || !seen.insert((words, place)) {
-                line.text.clear();
-            }
+    let mut marginals = Vec::new();
+    for (page, positions) in margins.into_iter().enumerate() {
+        for position in positions {
+            let line = &pages[page].lines[position];
+            let words = numbering.without_number(&line.text, page);
+            marginals.push(Marginal {
+                page,
+                position,
+                has_number: words.is_some(),
+                words: words.unwrap_or_else(|| line.text.clone()),
+                height: (line.baseline / body.pitch).round() as i32,
+            });
         }
-        page.lines.retain(|line| !line.text.is_empty());
     }
+    marginals
 }
 
 /// The positions of the lines that a gap parts from the rest of the page, at its top or bottom.
@@ -85,27 +138,31 @@ impl Numbering {
             }
         }
 
-        let enough = if pages.len() <= 3 { 2 } else { 3 };
-        counts.retain(|_, count| *count >= enough);
+        counts.retain(|_, count| *count >= enough_of(pages));
 
         // Counting from 1 on the first page needs no proof.
         Self(counts.into_keys().chain([1]).collect())
     }
 
-    /// The words of a margin's line on the page at `index`, less that page's number.
-    fn without_number(&self, text: &str, index: usize) -> String {
+    /// The other words of a line on the page at `index`, if that page's number starts or ends it.
+    fn without_number(&self, text: &str, index: usize) -> Option<String> {
         let is_number = |word: &str| offset(word, index).is_some_and(|by| self.0.contains(&by));
-        let is_ornament = |word: &str| !word.contains(char::is_alphanumeric);
 
-        let words = text.split(' ');
-        let words: Vec<&str> = words
-            .filter(|word| !is_number(word) && !is_ornament(word))
-            .collect();
+        let mut words: Vec<&str> = text.split(' ').collect();
+        words.retain(|word| word.contains(char::is_alphanumeric));
+
         match words.as_slice() {
-            // Such a line is a part of a formula or a listing.
-            [] if !text.split(' ').any(is_number) => text.to_owned(),
-            ["Page" | "page"] | ["Page" | "page", "of", _] => String::new(),
-            _ => words.join(" "),
+            ["Page" | "page", number] | ["Page" | "page", number, "of", _] | [number, "of", _]
+                if is_number(number) =>
+            {
+                Some(String::new())
+            }
+            [number, rest @ ..] | [rest @ .., number] if is_number(number) => Some(rest.join(" ")),
+            // A head that fills its line runs into the number.
+            [_, .., last] if is_number(last.trim_start_matches(char::is_alphabetic)) => {
+                Some(text.trim_end_matches(char::is_numeric).to_owned())
+            }
+            _ => None,
         }
     }
 }

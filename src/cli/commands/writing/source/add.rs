@@ -10,7 +10,6 @@ use crate::cli::options::{RunArgument, SourceOptions};
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
-use crate::diagnostic::wording::shell_word;
 use crate::model::layout::DocumentKind;
 use crate::run::further;
 
@@ -49,7 +48,7 @@ impl Add {
         let next_command = if has_result && step.takes_effect() {
             format!("aas pin {id} result")
         } else {
-            format!("aas source ls {id} {}", shell_word(name))
+            format!("aas source ls {id}")
         };
         let answer = Added {
             name: name.to_owned(),
