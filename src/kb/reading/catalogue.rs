@@ -94,7 +94,7 @@ impl Catalogue {
                 let finding = Finding::new(
                     Code::ReviewDuplicate,
                     format!("{original} is also a review of {run}"),
-                    "a run has one review; remove the copy",
+                    "a run has one review; move the copy out of this folder",
                 );
                 self.findings.push(finding.at(review));
             }

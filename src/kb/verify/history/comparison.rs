@@ -88,7 +88,7 @@ impl Comparison<'_> {
     /// The error for published bytes that `what` happened to. They stood at `path`.
     pub fn rewritten(&self, path: &str, what: &str) -> Finding {
         let help = format!(
-            "published bytes are only replaced by a new run; undo this with: {}",
+            "only a new run replaces published bytes; save any change elsewhere, then: {}",
             self.undo_command(path)
         );
         Finding::new(
