@@ -20,7 +20,11 @@ use crate::model::layout::{RETAINED, REVIEWS};
 impl Registry<'_> {
     /// Stores a clean `HEAD` that verifies, with what the workspace holds and has published.
     pub fn checkpoint(&self, name: &str) -> Outcome<Workspace> {
-        let workspace = self.ready(name)?;
+        let mut workspace = self.ready(name)?;
+        if let Some(top) = worktree::moved_to(self.base, &workspace)? {
+            workspace.worktree_path = top;
+        }
+
         let worktree = worktree::open(&workspace)?;
         let head = clean_head(&workspace, &worktree)?;
         self.expect_verified(&workspace)?;
@@ -35,6 +39,7 @@ impl Registry<'_> {
         }
 
         let mut workspace = self.ready(name)?;
+        workspace.worktree_path = worktree.path.clone();
         workspace.head_commit = head;
         workspace.relations.artifact_refs =
             self.published_since(&worktree, &workspace.base_commit)?;

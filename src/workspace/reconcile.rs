@@ -7,6 +7,7 @@ use super::worktree;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::quote_for_message;
+use crate::io::knowledge_base::KnowledgeBase;
 
 impl Registry<'_> {
     /// The workspaces that are not closed, and each way in which one has drifted.
@@ -16,7 +17,7 @@ impl Registry<'_> {
 
         let mut findings = Findings::default();
         for workspace in &workspaces {
-            findings.ok_or_record(expect_as_described(workspace));
+            findings.ok_or_record(expect_as_described(self.base, workspace));
         }
         for lease in self.all::<Lease>()? {
             if lease.has_expired() {
@@ -27,10 +28,24 @@ impl Registry<'_> {
     }
 }
 
-fn expect_as_described(workspace: &Workspace) -> Outcome<()> {
+fn expect_as_described(base: &KnowledgeBase, workspace: &Workspace) -> Outcome<()> {
     if let Some(failure) = &workspace.failure {
         let problem = format!("is unfinished: {}", failure.reason);
         let help = workspace.next_action().unwrap_or("close it");
+        return Err(workspace
+            .finding(Code::WorkspaceDrifted, &problem, help)
+            .into());
+    }
+
+    if let Some(top) = worktree::moved_to(base, workspace)? {
+        let problem = format!(
+            "has been moved to {}",
+            quote_for_message(top.to_string_lossy())
+        );
+        let help = format!(
+            "move it back, or record that with `aas workspace checkpoint {}`",
+            workspace.name()
+        );
         return Err(workspace
             .finding(Code::WorkspaceDrifted, &problem, help)
             .into());

@@ -1,12 +1,13 @@
 //! What several commands ask of a workspace's worktree.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::description::Workspace;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::wording::{counted, listed, quote_for_message, shell_word};
 use crate::io::git::{Filters, Repository};
+use crate::io::knowledge_base::KnowledgeBase;
 
 /// The workspace's worktree, if it is at its recorded path and on its own branch.
 pub fn open(workspace: &Workspace) -> Outcome<Repository> {
@@ -41,7 +42,7 @@ pub fn missing(workspace: &Workspace) -> Finding {
 
     // `git worktree prune` would also cut off every other worktree that has been moved.
     let help = format!(
-        "if it was moved, move it back, or run `git worktree repair` in it and close it; \
+        "if it was moved, move it back, or run `git worktree repair` in it; \
          only if it was deleted: git worktree remove {}; aas workspace close {}",
         shell_word(&path),
         workspace.name()
@@ -62,6 +63,19 @@ pub fn unreadable(workspace: &Workspace) -> Finding {
         shell_word(&path)
     );
     workspace.finding(Code::WorkspaceDrifted, &problem, help)
+}
+
+/// Where Git has taken the worktree, if it is no longer at its recorded path.
+pub fn moved_to(base: &KnowledgeBase, workspace: &Workspace) -> Outcome<Option<PathBuf>> {
+    if workspace.worktree_path.exists() {
+        return Ok(None);
+    }
+
+    let linked = base
+        .required_repository("a workspace")?
+        .worktrees()?
+        .split_off(1);
+    Ok(linked.into_iter().find(|top| is_on_branch(top, workspace)))
 }
 
 /// Whether the worktree at `top` can be read, and is on the workspace's branch.

@@ -97,6 +97,19 @@ fn reconcile_reports_each_drift() {
 }
 
 #[test]
+fn a_checkpoint_records_where_git_has_moved_a_worktree() {
+    let kb = Kb::new();
+    add(&kb, "one");
+    git(&kb.root, &["worktree", "move", "../base-one", "../moved"]);
+
+    workspace(&kb, "reconcile")
+        .refused("workspace-drifted")
+        .says("has been moved");
+    record(&kb, "checkpoint one");
+    workspace(&kb, "reconcile").ok();
+}
+
+#[test]
 fn a_failed_add_stays_inspectable_and_can_be_repeated() {
     let kb = Kb::new();
     put(kb.folder.join("file"), "");
