@@ -14,11 +14,16 @@ use serde_json::Value as Json;
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
+/// The usual source's identity.
 pub const IDENTITY: &str = "https://github.com/example/notekeeper";
+/// The line of [`AGENT`] that every document quotes.
 pub const LINE: &str = "notes.append(turn.summary)";
+/// The usual source's one file, `src/agent.py`.
 pub const AGENT: &str =
     "def step(turn, notes):\n    notes.append(turn.summary)\n    return ask(notes)\n";
+/// Where the usual run publishes.
 pub const REVIEW: &str = "kb/agentic-systems/reviews/notekeeper.md";
+/// Each document's name on the command line, and its file.
 pub const DOCUMENTS: [(&str, &str); 4] = [
     ("memory-input", "memory-input.md"),
     ("memory-report", "memory-report.md"),
@@ -29,26 +34,30 @@ pub const DOCUMENTS: [(&str, &str); 4] = [
 /// A command that sees neither the user's Git configuration nor any network.
 pub fn isolated(program: impl AsRef<std::ffi::OsStr>) -> Command {
     let mut command = Command::new(program);
-    for (name, _) in
-        std::env::vars().filter(|(name, _)| name.starts_with("GIT_") || name == "XDG_CONFIG_HOME")
-    {
-        command.env_remove(name);
+    for (name, _) in std::env::vars() {
+        if name.starts_with("GIT_") || name == "XDG_CONFIG_HOME" {
+            command.env_remove(name);
+        }
     }
+
     command.envs([
         ("GIT_CONFIG_GLOBAL", "/dev/null"),
         ("GIT_CONFIG_NOSYSTEM", "1"),
         ("GIT_ALLOW_PROTOCOL", "file"),
+        ("HOME", "/nonexistent"),
     ]);
-    command.env("HOME", "/nonexistent");
+
+    // The same files always make the same commit.
     for role in ["AUTHOR", "COMMITTER"] {
         command
             .env(format!("GIT_{role}_NAME"), "Test")
-            .env(format!("GIT_{role}_EMAIL"), "test@example.invalid");
-        command.env(format!("GIT_{role}_DATE"), "2026-03-14T12:00:00Z");
+            .env(format!("GIT_{role}_EMAIL"), "test@example.invalid")
+            .env(format!("GIT_{role}_DATE"), "2026-03-14T12:00:00Z");
     }
     command
 }
 
+/// Runs Git, which must succeed, and gives its trimmed output.
 pub fn git(folder: &Path, arguments: &[&str]) -> String {
     let output = isolated("git")
         .arg("-C")
@@ -64,6 +73,7 @@ pub fn git(folder: &Path, arguments: &[&str]) -> String {
     String::from_utf8(output.stdout).unwrap().trim().to_owned()
 }
 
+/// Commits everything, and gives the commit.
 pub fn commit(folder: &Path) -> String {
     git(folder, &["add", "--all"]);
     git(
@@ -80,6 +90,7 @@ pub fn commit(folder: &Path) -> String {
     git(folder, &["rev-parse", "HEAD"])
 }
 
+/// Writes a file, and makes its folders.
 pub fn put(path: impl AsRef<Path>, content: impl AsRef<[u8]>) {
     fs::create_dir_all(path.as_ref().parent().unwrap()).unwrap();
     fs::write(path, content).unwrap();
@@ -95,6 +106,7 @@ pub fn swap(text: &str, old: &str, new: &str) -> String {
     text.replacen(old, new, 1)
 }
 
+/// Replaces the first `old` in a file.
 pub fn edit(path: impl AsRef<Path>, old: &str, new: &str) {
     put(&path, swap(&read(&path), old, new));
 }
@@ -103,6 +115,7 @@ pub fn append(path: impl AsRef<Path>, more: &str) {
     put(&path, read(&path) + more);
 }
 
+/// A file's SHA-256, in hex.
 pub fn digest(path: impl AsRef<Path>) -> String {
     Sha256::digest(fs::read(path).unwrap())
         .iter()
@@ -115,23 +128,18 @@ pub fn tree(root: &Path) -> BTreeMap<String, String> {
     let entries = walkdir::WalkDir::new(root)
         .into_iter()
         .filter_entry(|entry| entry.file_name() != ".git");
-    let files = entries
-        .filter_map(Result::ok)
-        .filter(|entry| entry.file_type().is_file());
+
+    let mut files = BTreeMap::new();
+    for entry in entries.filter_map(Result::ok) {
+        if entry.file_type().is_file() {
+            let path = entry.path().strip_prefix(root).unwrap();
+            files.insert(path.display().to_string(), digest(entry.path()));
+        }
+    }
     files
-        .map(|file| {
-            (
-                file.path()
-                    .strip_prefix(root)
-                    .unwrap()
-                    .display()
-                    .to_string(),
-                digest(file.path()),
-            )
-        })
-        .collect()
 }
 
+/// How a command ended, and what it printed.
 #[derive(Debug)]
 pub struct Output {
     pub code: i32,
@@ -150,6 +158,7 @@ impl Output {
         }
     }
 
+    /// Both streams.
     pub fn text(&self) -> String {
         format!("{}{}", self.stdout, self.stderr)
     }
@@ -180,6 +189,7 @@ impl Output {
         self.exits(0)
     }
 
+    /// Either stream holds these words.
     #[track_caller]
     pub fn says(&self, words: &str) -> &Self {
         assert!(
@@ -193,11 +203,12 @@ impl Output {
     /// Exit 1, with a finding of this code.
     #[track_caller]
     pub fn refused(&self, code: &str) -> &Self {
-        self.exits(1).says(&if self.stdout.starts_with('{') {
+        let mention = if self.stdout.starts_with('{') {
             format!("\"code\": \"{code}\"")
         } else {
             format!("[{code}]")
-        })
+        };
+        self.exits(1).says(&mention)
     }
 }
 
@@ -206,6 +217,7 @@ impl Output {
 pub struct Kb {
     pub root: PathBuf,
     pub source: PathBuf,
+    /// The temporary folder that holds both.
     pub folder: PathBuf,
     _keep: Rc<TempDir>,
 }
@@ -225,17 +237,12 @@ impl Kb {
             folder,
             _keep: keep,
         };
+
+        let init = ["init", "--quiet", "--template=", "--initial-branch=main"];
         for name in ["base", "source"] {
-            git(
-                &kb.folder,
-                &[
-                    &["init", "--quiet", "--template=", "--initial-branch=main"],
-                    options,
-                    &[name],
-                ]
-                .concat(),
-            );
+            git(&kb.folder, &[&init, options, &[name]].concat());
         }
+
         git(&kb.source, &["remote", "add", "origin", IDENTITY]);
         kb.add_to_source("src/agent.py", AGENT);
         kb.aas(&["init"]).ok();
@@ -255,17 +262,12 @@ impl Kb {
     pub fn copy(&self, name: &str) -> Self {
         let copy = self.at(name);
         let _ = fs::remove_dir_all(&copy.root);
-        assert!(
-            Command::new("cp")
-                .arg("-a")
-                .args([&self.root, &copy.root])
-                .status()
-                .unwrap()
-                .success()
-        );
+
+        Output::of(Command::new("cp").arg("-a").args([&self.root, &copy.root])).ok();
         copy
     }
 
+    /// Commits a file to the source, and gives the commit.
     pub fn add_to_source(&self, path: &str, content: impl AsRef<[u8]>) -> String {
         put(self.source.join(path), content);
         commit(&self.source)
@@ -299,15 +301,16 @@ impl Kb {
     }
 
     pub fn start_with(&self, system: &str, arguments: &[&str]) -> Run {
-        self.run_of(
-            &self.aas(&[&["start", system, "--json", "--date=2026-03-14"], arguments].concat()),
-        )
+        let start = ["start", system, "--json", "--date=2026-03-14"];
+        self.run_of(&self.aas(&[&start, arguments].concat()))
     }
 
+    /// A run on the usual source, for the usual review.
     pub fn start(&self) -> Run {
         self.start_with("Notekeeper", &["--git", self.source.to_str().unwrap()])
     }
 
+    /// The usual run, written and published, and not committed.
     pub fn published(&self) -> Run {
         let run = self.start().written();
         run.aas("publish", &[]).ok();
@@ -315,6 +318,7 @@ impl Kb {
     }
 }
 
+/// One run in a [`Kb`].
 #[derive(Clone)]
 pub struct Run {
     pub kb: Kb,
@@ -324,16 +328,13 @@ pub struct Run {
 impl Run {
     /// `command` may be several words.
     pub fn aas(&self, command: &str, arguments: &[&str]) -> Output {
-        self.kb.aas(
-            &[
-                &command.split(' ').collect::<Vec<_>>(),
-                &[self.id.as_str()][..],
-                arguments,
-            ]
-            .concat(),
-        )
+        let mut words: Vec<&str> = command.split(' ').collect();
+        words.push(&self.id);
+        words.extend(arguments);
+        self.kb.aas(&words)
     }
 
+    /// The run of this ID in another knowledge base.
     pub fn within(&self, kb: &Kb) -> Self {
         Self {
             kb: kb.clone(),
@@ -341,6 +342,7 @@ impl Run {
         }
     }
 
+    /// A file in the run's folder.
     pub fn file(&self, name: &str) -> PathBuf {
         self.kb.path(&format!(
             "kb/reports/state/agentic-system-analysis/{}/{name}",
@@ -355,71 +357,55 @@ impl Run {
         ))
     }
 
+    /// What `status --json` says of this run.
     pub fn status(&self) -> Json {
         self.aas("status", &["--json"]).ok().json()["runs"][0].clone()
     }
 
     /// Leaves the run state as a person would have written it, without the lines that `aas` records.
     pub fn forget_inspection(&self) {
-        let state = read(self.file("run-state.md"));
-        put(
-            self.file("run-state.md"),
-            state
-                .split_inclusive('\n')
-                .filter(|line| !line.starts_with("**"))
-                .collect::<String>(),
-        );
+        let path = self.file("run-state.md");
+        let state = read(&path);
+
+        let lines = state
+            .split_inclusive('\n')
+            .filter(|line| !line.starts_with("**"));
+        put(path, lines.collect::<String>());
     }
 
+    /// Drafts and fills all four documents, ready to publish.
     pub fn written(self) -> Self {
         self.written_with("", str::to_owned)
     }
 
     /// Drafts and fills all four documents. Each has one true quote and a `SLOT`, and `change` edits those in `names`.
     pub fn written_with(self, names: &str, change: impl Fn(&str) -> String) -> Self {
-        static PLACEHOLDER: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"\{\{TODO: (.*)\}\}").unwrap());
-        let answer = |asked: &regex::Captures<'_>| match &asked[1] {
-            asked if asked.contains("50 to 250") => {
-                "A small agent that keeps notes in one file, and reads them on each turn"
-            }
-            asked if asked.starts_with("one of") => "whole-system",
-            asked if asked.starts_with("code-grounded") => "code-grounded",
-            asked if asked.starts_with("OBJ records") || asked.starts_with("One line for each") => {
-                "- OBJ-1 — the notes."
-            }
-            _ => "Nothing more.",
-        };
-        let file = self
-            .aas("source ls", &["--recursive"])
-            .ok()
-            .stdout
-            .lines()
-            .find(|path| path.ends_with("agent.py"))
-            .unwrap()
-            .to_owned();
-        let quote = self
-            .aas("source quote", &[&format!("{file}:2")])
-            .ok()
-            .stdout
-            .clone();
+        let quote = self.true_quote();
+
         for (name, file) in DOCUMENTS {
-            let _ = fs::remove_file(self.file(file));
+            let path = self.file(file);
+            let _ = fs::remove_file(&path);
             self.aas("draft", &[name]).ok();
-            let text = format!(
-                "{}\n{quote}\nSLOT\n",
-                PLACEHOLDER.replace_all(&read(self.file(file)), answer)
-            );
-            put(
-                self.file(file),
-                if names.split(' ').any(|wanted| wanted == name) {
-                    change(&text)
-                } else {
-                    text
-                },
-            );
+
+            let mut text = format!("{}\n{quote}\nSLOT\n", filled(&read(&path)));
+            if names.split(' ').any(|wanted| wanted == name) {
+                text = change(&text);
+            }
+            put(path, text);
         }
         self
+    }
+
+    /// A quote of [`LINE`], wherever in the source `agent.py` is.
+    fn true_quote(&self) -> String {
+        let listing = self.aas("source ls", &["--recursive"]);
+        let mut paths = listing.ok().stdout.lines();
+        let file = paths.find(|path| path.ends_with("agent.py")).unwrap();
+
+        self.aas("source quote", &[&format!("{file}:2")])
+            .ok()
+            .stdout
+            .clone()
     }
 
     /// Both `prepare` and `publish` refuse with this code, and no byte changes.
@@ -432,4 +418,23 @@ impl Run {
         assert_eq!(tree(&self.kb.root), before);
         output
     }
+}
+
+/// A draft with the least that will do in place of each placeholder.
+fn filled(draft: &str) -> String {
+    static PLACEHOLDER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\{\{TODO: (.*)\}\}").unwrap());
+
+    let answer = |asked: &regex::Captures<'_>| match &asked[1] {
+        asked if asked.contains("50 to 250") => {
+            "A small agent that keeps notes in one file, and reads them on each turn"
+        }
+        asked if asked.starts_with("one of") => "whole-system",
+        asked if asked.starts_with("code-grounded") => "code-grounded",
+        asked if asked.starts_with("OBJ records") || asked.starts_with("One line for each") => {
+            "- OBJ-1 — the notes."
+        }
+        _ => "Nothing more.",
+    };
+    PLACEHOLDER.replace_all(draft, answer).into_owned()
 }

@@ -10,126 +10,128 @@ mod support;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use support::{Kb, Output, REVIEW, commit, digest, put, read};
+use support::{Kb, Output, REVIEW, Run, commit, digest, put, read};
 
 const ROUNDS: usize = 9;
 const CLAIMANTS: usize = 8;
 
 fn execute(cwd: &Path, arguments: &[&str]) -> Output {
-    Output::of(
-        support::isolated(env!("CARGO_BIN_EXE_aas"))
-            .current_dir(cwd)
-            .args(arguments),
-    )
+    let mut command = support::isolated(env!("CARGO_BIN_EXE_aas"));
+    Output::of(command.current_dir(cwd).args(arguments))
 }
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let size = arguments.iter().find_map(|argument| argument.parse().ok());
-    if arguments.iter().any(|argument| argument == "batch") {
-        batch(size.unwrap_or(200))
-    } else {
-        commands(size.unwrap_or(1000))
-    }
-}
 
-fn timed(action: impl FnOnce()) -> Duration {
-    let began = Instant::now();
-    action();
-    began.elapsed()
+    if arguments.iter().any(|argument| argument == "batch") {
+        time_batch(size.unwrap_or(200));
+    } else {
+        time_commands(size.unwrap_or(1000));
+    }
 }
 
 /// Prints the median time of a command, each time in the knowledge base that `kb` gives.
 fn report(name: &str, kb: impl Fn() -> Kb, arguments: &[&str]) {
-    let once = |kb: Kb| timed(|| assert_eq!(kb.aas(arguments).code, 0));
-    let mut times: Vec<Duration> = (0..ROUNDS).map(|_| once(kb())).collect();
+    let mut times: Vec<Duration> = Vec::new();
+    for _ in 0..ROUNDS {
+        let kb = kb();
+        let began = Instant::now();
+        kb.aas(arguments).ok();
+        times.push(began.elapsed());
+    }
+
     times.sort();
     println!("{name:<28}{:>10.1?}", times[ROUNDS / 2]);
 }
 
-fn commands(reviews: usize) {
+fn time_commands(reviews: usize) {
     let kb = Kb::new();
     let first = kb.published();
-    let (review, result, pin) = (
-        read(kb.path(REVIEW)),
-        read(first.retained()),
-        digest(first.retained()),
-    );
     for number in 1..reviews {
-        let renamed = |text: &str| {
-            text.replace("-notekeeper-", &format!("-s{number}-"))
-                .replace("notekeeper.md", &format!("s{number}.md"))
-        };
-        let retained = renamed(first.retained().to_str().unwrap());
-        put(&retained, renamed(&result));
-        put(
-            kb.path(&renamed(REVIEW)),
-            renamed(&review).replace(&pin, &digest(retained)),
-        );
+        copy_publication(&first, &format!("s{number}"));
     }
     commit(&kb.root);
-    let (run, source) = (
-        kb.start().written(),
-        format!("--source={}=../source", support::IDENTITY),
-    );
-    println!(
-        "{reviews} reviews, each with a result of {} bytes",
-        result.len()
-    );
-    report("check", || kb.clone(), &["check", &run.id]);
-    report("prepare", || kb.clone(), &["prepare", &run.id]);
-    report(
-        "verify",
-        || kb.clone(),
-        &["verify", "--published", "--strict"],
-    );
+
+    let result_size = read(first.retained()).len();
+    println!("{reviews} reviews, each with a result of {result_size} bytes");
+
+    let run = kb.start().written();
+    let source = format!("--source={}=../source", support::IDENTITY);
+    let same = || kb.clone();
+
+    report("check", same, &["check", &run.id]);
+    report("prepare", same, &["prepare", &run.id]);
+    report("verify", same, &["verify", "--published", "--strict"]);
     report(
         "verify with sources",
-        || kb.clone(),
+        same,
         &["verify", "--published", "--require-sources", &source],
     );
     report("publish", || kb.copy("trial"), &["publish", &run.id]);
 }
 
-fn batch(units: usize) {
+/// Writes the run's review and result again, as those of the system `slug`.
+fn copy_publication(run: &Run, slug: &str) {
+    let renamed = |text: &str| {
+        text.replace("-notekeeper-", &format!("-{slug}-"))
+            .replace("notekeeper.md", &format!("{slug}.md"))
+    };
+
+    let result = renamed(run.retained().to_str().unwrap());
+    put(&result, renamed(&read(run.retained())));
+
+    let review = renamed(&read(run.kb.path(REVIEW)));
+    let review = review.replace(&digest(run.retained()), &digest(result));
+    put(run.kb.path(&renamed(REVIEW)), review);
+}
+
+fn time_batch(units: usize) {
     let kb = Kb::new();
-    let plan: String = (0..units)
-        .map(|number| format!("  - {{id: s{number}, system: s{number}, git: ../source}}\n"))
-        .collect();
-    put(kb.folder.join("plan.yaml"), format!("units:\n{plan}"));
+    let mut plan = "units:\n".to_owned();
+    for number in 0..units {
+        plan += &format!("  - {{id: s{number}, system: s{number}, git: ../source}}\n");
+    }
+    put(kb.folder.join("plan.yaml"), plan);
     kb.aas(&["batch", "create", "all", "--plan=../plan.yaml"])
         .ok();
+
     let root = kb.root.as_path();
-    let claim_all = || {
-        std::iter::from_fn(|| {
-            execute(root, &["batch", "claim", "all", "--agent=one"])
-                .ok()
-                .stdout
-                .lines()
-                .next()
-                .map(drop)
-        })
-        .count()
-    };
-    let took = timed(|| {
-        let claimed: usize = std::thread::scope(|scope| {
-            [(); CLAIMANTS]
-                .map(|()| scope.spawn(claim_all))
-                .into_iter()
-                .map(|claimant| claimant.join().unwrap())
-                .sum()
-        });
-        assert_eq!(claimed, units);
+    let began = Instant::now();
+    let claimed: usize = std::thread::scope(|scope| {
+        let claimants = [(); CLAIMANTS].map(|()| scope.spawn(|| claim_until_none_is_left(root)));
+        claimants
+            .map(|claimant| claimant.join().unwrap())
+            .iter()
+            .sum()
     });
-    let files =
-        walkdir::WalkDir::new(kb.path("kb/reports/state/agentic-system-batches")).into_iter();
-    let bytes: u64 = files
-        .map(|file| file.unwrap().metadata().unwrap().len())
-        .sum();
+    let took = began.elapsed();
+    assert_eq!(claimed, units);
+
+    let megabytes =
+        size_of_folder(&kb.path("kb/reports/state/agentic-system-batches")) as f64 / 1e6;
     println!(
-        "{units} units claimed by {CLAIMANTS} claimants in {took:.1?}, leaving {:.1} MB",
-        bytes as f64 / 1e6
+        "{units} units claimed by {CLAIMANTS} claimants in {took:.1?}, leaving {megabytes:.1} MB"
     );
+
     report("batch verify", || kb.clone(), &["batch", "verify", "all"]);
     report("batch sync", || kb.clone(), &["batch", "sync", "all"]);
+}
+
+/// Gives the number of units that it got.
+fn claim_until_none_is_left(root: &Path) -> usize {
+    let claim = || execute(root, &["batch", "claim", "all", "--agent=one"]);
+
+    let mut claimed = 0;
+    while !claim().ok().stdout.is_empty() {
+        claimed += 1;
+    }
+    claimed
+}
+
+fn size_of_folder(folder: &Path) -> u64 {
+    let entries = walkdir::WalkDir::new(folder).into_iter();
+    entries
+        .map(|entry| entry.unwrap().metadata().unwrap().len())
+        .sum()
 }
