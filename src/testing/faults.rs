@@ -1,5 +1,7 @@
 //! A failure, a kill or an editor's save at every call that the store makes.
 
+mod withdrawal;
+
 use std::collections::BTreeMap;
 
 use rustix::io::Errno;

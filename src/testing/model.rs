@@ -20,6 +20,11 @@ enum Action {
     Killed(&'static str, usize, usize),
     Commit,
     EditByHand,
+    /// Withdraws the review. It is killed at the given call, if it gets that far, and then repeated.
+    Withdraw {
+        purge: bool,
+        call: usize,
+    },
 }
 
 fn action() -> impl Strategy<Value = Action> {
@@ -32,6 +37,7 @@ fn action() -> impl Strategy<Value = Action> {
         5 => (verb(), run(), 5..48usize).prop_map(|(verb, run, call)| Action::Killed(verb, run, call)),
         1 => Just(Action::Commit),
         1 => Just(Action::EditByHand),
+        2 => (any::<bool>(), 0..24usize).prop_map(|(purge, call)| Action::Withdraw { purge, call }),
     ]
 }
 
@@ -96,7 +102,27 @@ impl World {
                     run.aas(verb, flags(verb))
                 }))
             }),
+            Action::Withdraw { purge, call } => self.withdraw(purge, call),
             Action::EditByHand => {}
+        }
+    }
+
+    fn withdraw(&self, purge: bool, call: usize) {
+        if !self.kb.path(REVIEW).exists() {
+            return;
+        }
+        let mut command = vec!["withdraw", REVIEW, "--reason=wrong"];
+        command.extend(purge.then_some("--purge"));
+
+        let before = self.kb.public();
+        faults::with(Fault::Kill, call, || self.kb.aas(&command));
+        let repeated = self.kb.aas(&command);
+
+        if self.kb.path(REVIEW).exists() {
+            repeated.refused("withdrawal-refused");
+            assert_eq!(self.kb.public(), before);
+        } else {
+            repeated.ok();
         }
     }
 
