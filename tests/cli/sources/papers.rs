@@ -341,3 +341,26 @@ fn a_running_head_is_known_by_its_page_number_and_a_heading_stays() {
     let starts: Vec<&str> = text.split('\u{c}').map(|page| &page[..4]).collect();
     assert_eq!(starts, ["Draf", "then", "then", "then", "then", "2 Re"]);
 }
+
+#[test]
+fn any_damage_gives_a_run_or_a_finding() {
+    let kb = Kb::new();
+    let whole = paper();
+
+    // Sixteen bytes are overwritten at each of many places, from the header to the trailer.
+    let mut opened = 0;
+    for start in (8..whole.len() - 16).step_by(131) {
+        let mut damaged = whole.clone();
+        damaged[start..start + 16].copy_from_slice(b"<<[(9999999999 R");
+
+        let output = start_on(&kb, &saved(&kb, "paper.pdf", damaged), &[]);
+        if output.code == 0 {
+            opened += 1;
+        } else {
+            output.refused("capture-unreadable");
+        }
+    }
+
+    let status = kb.aas(&["status", "--json"]).json();
+    assert_eq!(status["runs"].as_array().unwrap().len(), opened);
+}
