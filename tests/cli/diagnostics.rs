@@ -17,15 +17,13 @@ fn snapshot(name: &str, output: &Output) {
 #[test]
 fn a_refused_publication() {
     let mistakes = |text: &str| {
-        let text = swap(
-            &swap(text, "summary", "Summary"),
-            "generated-by:",
-            "status: draft\ngenerated-by:",
-        );
+        let text = swap(text, "summary", "Summary");
+        let text = swap(&text, "generated-by:", "status: draft\ngenerated-by:");
         swap(&text, "SLOT", "See `src/agent.py:2-9` and [more](more.md).")
     };
     let run = Kb::new().start().written_with("review", mistakes);
     append(run.file("result.md"), "\n");
+
     snapshot("refusal", &run.aas("publish", &[]));
     snapshot("refusal-json", &run.aas("check", &["review", "--json"]));
 }
@@ -34,31 +32,28 @@ fn a_refused_publication() {
 fn a_runs_checklist() {
     let run = Kb::new().start();
     run.aas("draft", &["memory-input"]).ok();
+
     snapshot("checklist", &run.aas("status", &[]));
     snapshot("placeholders", &run.aas("check", &[]));
 }
 
 #[test]
 fn every_format_keeps_hostile_text_as_text() {
-    let kb = crate::verify::cloned().kb;
-    let pin = format!(
-        "\"{}\"",
-        digest(kb.public().keys().last().map(|path| kb.path(path)).unwrap())
-    );
+    let run = crate::verify::cloned();
+    let kb = &run.kb;
+    let pin = format!("\"{}\"", digest(run.retained()));
     edit(
         kb.path(REVIEW),
         &pin,
         r#""50% <b>&]]> {0} [a](b) ```\n::error::forged ##[error]forged""#,
     );
+
     for format in ["human", "json", "github", "sarif", "junit", "markdown"] {
         let output = kb.aas(&["verify", "--format", format]);
-        assert!(
-            output
-                .exits(1)
-                .text()
-                .lines()
-                .all(|line| !line.trim_start().starts_with("::error::") && !line.contains("##["))
-        );
+        for line in output.exits(1).text().lines() {
+            assert!(!line.trim_start().starts_with("::error::"), "{line}");
+            assert!(!line.contains("##["), "{line}");
+        }
         snapshot(&format!("verify-{format}"), &output);
     }
 }
@@ -68,6 +63,7 @@ fn a_forge_is_given_paths_from_the_top_of_the_repository() {
     let kb = Kb::new().at("base/docs");
     std::fs::create_dir_all(kb.path("kb")).unwrap();
     append(kb.published().retained(), "More.");
+
     kb.aas(&["verify", "--format=github"])
         .says(&format!("::error file=docs/{REVIEW},line="));
     kb.aas(&["verify", "--format=sarif"])
@@ -81,12 +77,8 @@ fn a_files_name_cannot_open_a_line_with_a_runners_command() {
         .written()
         .aas("publish", &[])
         .ok();
-    assert!(
-        kb.aas(&["outdated"])
-            .ok()
-            .says("::error::x.md")
-            .stdout
-            .lines()
-            .all(|line| !line.starts_with("::"))
-    );
+
+    let listed = kb.aas(&["outdated"]);
+    listed.ok().says("::error::x.md");
+    assert!(!listed.stdout.lines().any(|line| line.starts_with("::")));
 }

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::Path;
 
 use crate::support::*;
 
@@ -22,24 +23,25 @@ fn replacing_keeps_the_incumbent_and_its_mode() {
         inspect(&kb, REVIEW).ok().json()["expected_incumbent_sha256"],
         "absent"
     );
-    let (old, review) = (kb.published(), read(kb.path(REVIEW)));
+
+    let old = kb.published();
+    let review = read(kb.path(REVIEW));
     assert_eq!(
         inspect(&kb, REVIEW).ok().json()["expected_incumbent_sha256"],
         digest(kb.path(REVIEW))
     );
+
+    // The next run keeps copies of what it replaces.
     fs::set_permissions(kb.path(REVIEW), fs::Permissions::from_mode(0o660)).unwrap();
     let new = kb.published();
-    assert_eq!(
-        (
-            read(new.file("incumbent-review.md")),
-            read(new.file("incumbent-result.md"))
-        ),
-        (review, read(old.retained()))
-    );
+    assert_eq!(read(new.file("incumbent-review.md")), review);
+    assert_eq!(read(new.file("incumbent-result.md")), read(old.retained()));
     assert_eq!(
         fs::metadata(kb.path(REVIEW)).unwrap().permissions().mode() & 0o777,
         0o660
     );
+
+    // The first run is superseded, which is no fault of the base.
     old.aas("verify", &[])
         .refused("run-superseded")
         .says(&new.id);
@@ -52,11 +54,15 @@ fn replacing_keeps_the_incumbent_and_its_mode() {
 fn only_what_inspection_recorded_is_replaced() {
     let kb = Kb::new();
     let late = kb.start().written();
+
+    // Another run publishes first, and no flag can override what was recorded.
     kb.published();
     late.is_refused("incumbent-changed");
     late.aas("publish", &["--expect", &digest(kb.path(REVIEW))])
         .refused("flag-conflict");
     assert_eq!(late.status()["next"], format!("aas prepare {}", late.id));
+
+    // Inspecting again accepts the review that is there.
     late.aas("inspect", &[]).ok();
     late.aas("publish", &[]).ok();
 }
@@ -70,62 +76,44 @@ fn an_unsafe_incumbent_is_refused_without_showing_its_prose() {
     first.aas("publish", &[]).ok();
     commit(&kb.root);
     let second = kb.start().written();
-    type Damage = fn(&Run);
-    let damages: [(&str, Damage); 10] = [
-        ("incumbent-modified", |run| {
-            append(run.kb.path(REVIEW), "Mine.")
-        }),
-        ("incumbent-modified", |run| {
-            fs::remove_file(run.kb.path(REVIEW)).unwrap()
-        }),
-        ("incumbent-foreign", |run| {
-            edit(
-                run.kb.path(REVIEW),
-                "generated-by: analyse",
-                "generated-by: me",
-            )
-        }),
-        ("incumbent-foreign", |run| {
-            edit(run.kb.path(REVIEW), IDENTITY, "https://example.org/fork")
-        }),
-        ("incumbent-foreign", |run| {
-            edit(run.kb.path(REVIEW), IDENTITY, "x\n  Marzipan")
-        }),
-        ("incumbent-broken", |run| append(run.retained(), "\n")),
-        ("incumbent-broken", |run| {
-            fs::remove_file(run.retained()).unwrap()
-        }),
-        ("incumbent-broken", |run| {
-            edit(
-                run.kb.path(REVIEW),
-                "analysis-run:",
-                "Marzipan: 1\nMarzipan: [\nanalysis-run:",
-            )
-        }),
-        ("incumbent-broken", |run| {
-            edit(
-                run.kb.path(REVIEW),
-                "reviewed-revision: \"",
-                "reviewed-revision: \"Marzipan is ",
-            )
-        }),
-        ("incumbent-broken", |run| {
-            edit(
-                run.kb.path(REVIEW),
-                "analysis-run: ",
-                "analysis-run: Marzipan is ",
-            )
-        }),
-    ];
-    for (code, damage) in damages {
+
+    let assert_refused = |code: &str, damage: &dyn Fn(&Run)| {
         let copy = kb.copy("trial");
         damage(&first.within(&copy));
-        let said = second.within(&copy).is_refused(code).text()
-            + &inspect(&copy, REVIEW).refused(code).text();
-        assert!(
-            !said.contains("Marzipan") && !said.contains("small agent"),
-            "{said}"
-        );
+
+        let mut said = second.within(&copy).is_refused(code).text();
+        said += &inspect(&copy, REVIEW).refused(code).text();
+        assert!(!said.contains("Marzipan"), "{said}");
+        assert!(!said.contains("small agent"), "{said}");
+    };
+
+    // The review or its result was changed or deleted.
+    let review = |run: &Run| run.kb.path(REVIEW);
+    let delete = |path| fs::remove_file(path).unwrap();
+    assert_refused("incumbent-modified", &|run| append(review(run), "Mine."));
+    assert_refused("incumbent-modified", &|run| delete(review(run)));
+    assert_refused("incumbent-broken", &|run| append(run.retained(), "\n"));
+    assert_refused("incumbent-broken", &|run| delete(run.retained()));
+
+    // Its front matter says that it is another's, or has prose where a value belongs.
+    for (kind, old, new) in [
+        ("foreign", "generated-by: analyse", "generated-by: me"),
+        ("foreign", IDENTITY, "https://example.org/fork"),
+        ("foreign", IDENTITY, "x\n  Marzipan"),
+        (
+            "broken",
+            "analysis-run:",
+            "Marzipan: 1\nMarzipan: [\nanalysis-run:",
+        ),
+        (
+            "broken",
+            "reviewed-revision: \"",
+            "reviewed-revision: \"Marzipan is ",
+        ),
+        ("broken", "analysis-run: ", "analysis-run: Marzipan is "),
+    ] {
+        let code = format!("incumbent-{kind}");
+        assert_refused(&code, &|run| edit(review(run), old, new));
     }
 }
 
@@ -134,8 +122,11 @@ fn an_uncommitted_review_is_replaced_only_while_its_own_run_pins_it() {
     let kb = Kb::new();
     fs::remove_dir_all(kb.published().file("")).unwrap();
     inspect(&kb, REVIEW).refused("incumbent-modified");
+
+    // Staging it is not enough.
     git(&kb.root, &["add", "--all"]);
     inspect(&kb, REVIEW).refused("incumbent-modified");
+
     commit(&kb.root);
     inspect(&kb, REVIEW).ok();
 }
@@ -145,6 +136,7 @@ fn a_destination_has_a_plain_name_and_no_symlink_on_the_way() {
     let kb = Kb::new();
     let run = kb.start().written();
     put(kb.path("kb/agentic-systems/reviews/mine.md"), "# Mine\n");
+
     for review in [
         "kb/notes/x.md",
         "kb/agentic-systems/reviews/../reviews/x.md",
@@ -153,6 +145,7 @@ fn a_destination_has_a_plain_name_and_no_symlink_on_the_way() {
     ] {
         inspect(&kb, review).refused("destination-invalid");
     }
+
     for link in [kb.path(REVIEW), run.retained().parent().unwrap().to_owned()] {
         symlink(&kb.source, &link).unwrap();
         run.is_refused("symlink");
@@ -165,6 +158,7 @@ fn a_tracked_retained_result_is_never_overwritten_or_removed() {
     let run = Kb::new().start().written();
     put(run.retained(), "Another branch's result.\n");
     commit(&run.kb.root);
+
     run.is_refused("retained-conflict");
     run.aas("fail", &["--reason=x"]).ok();
     assert!(run.retained().exists());
@@ -178,27 +172,31 @@ fn restore_puts_back_exactly_the_incumbent() {
         .aas("restore", &[])
         .refused("restore-refused")
         .says("replaced no review");
-    let (review, second) = (read(kb.path(REVIEW)), kb.published());
-    let (displaced, third) = (read(kb.path(REVIEW)), kb.published());
+
+    // Only the latest replacement can be undone.
+    let review = read(kb.path(REVIEW));
+    let second = kb.published();
+    let displaced = read(kb.path(REVIEW));
+    let third = kb.published();
     second
         .aas("restore", &[])
         .refused("restore-refused")
         .says(&third.id);
     third.aas("restore", &[]).ok();
+
+    // A recovery copy that has changed is not put back.
     append(second.file("incumbent-review.md"), "\n");
     second
         .aas("restore", &[])
         .refused("restore-refused")
         .says("incumbent-review.md");
+
     put(second.file("incumbent-review.md"), &review);
     second.aas("restore", &[]).ok();
-    assert_eq!(
-        (
-            read(kb.path(REVIEW)),
-            read(second.file("restored-review.md"))
-        ),
-        (review, displaced)
-    );
+    assert_eq!(read(kb.path(REVIEW)), review);
+    assert_eq!(read(second.file("restored-review.md")), displaced);
+
+    // The restored run is superseded, and cannot be restored twice.
     assert_eq!(second.status()["superseded"], true);
     second
         .aas("restore", &[])
@@ -213,9 +211,13 @@ fn bytes_that_fit_no_step_are_left_alone() {
     let run = kb.start().written();
     let running = read(run.file("run-state.md"));
     run.aas("publish", &[]).ok();
+
+    // As if it had been killed after its commit point, which can be finished.
     put(run.file("run-state.md"), running);
     inspect(&kb, REVIEW).refused("incumbent-interrupted");
     run.within(&kb.copy("finished")).aas("publish", &[]).ok();
+
+    // After an edit nobody can tell whose the files are, so they all stay.
     append(run.retained(), "An edit.\n");
     let before = kb.public();
     run.aas("publish", &[])
@@ -223,6 +225,7 @@ fn bytes_that_fit_no_step_are_left_alone() {
         .says("[publication-uncertain]");
     run.aas("fail", &["--reason=uncertain"]).ok();
     assert_eq!(kb.public(), before);
+
     run.aas("restore", &[]).ok();
     kb.published();
 }
@@ -241,26 +244,16 @@ fn interrupted() -> Run {
 #[test]
 fn fail_keeps_a_result_that_any_review_pins() {
     let run = interrupted();
-    let changes: [fn(&Kb); 3] = [
-        |kb| edit(kb.path(REVIEW), "generated-by", "written-by"),
-        |kb| {
-            edit(
-                kb.path(REVIEW),
-                "description: \"A small agent that keeps notes",
-                "description: \"",
-            )
-        },
-        |kb| {
-            fs::rename(
-                kb.path(REVIEW),
-                kb.path(&REVIEW.replace("notekeeper", "moved")),
-            )
-            .unwrap()
-        },
+    let changes: [fn(&Path); 3] = [
+        |review| edit(review, "generated-by", "written-by"),
+        |review| edit(review, "\"A small agent that keeps notes", "\""),
+        |review| fs::rename(review, review.with_file_name("moved.md")).unwrap(),
     ];
+
     for change in changes {
         let copy = run.within(&run.kb.copy("trial"));
-        change(&copy.kb);
+        change(&copy.kb.path(REVIEW));
+
         let before = copy.kb.public();
         copy.aas("fail", &["--reason=uncertain"]).ok();
         assert_eq!(copy.kb.public(), before);
@@ -271,6 +264,7 @@ fn fail_keeps_a_result_that_any_review_pins() {
 fn a_hand_written_run_is_finished_with_what_it_really_replaced() {
     let run = interrupted();
     run.forget_inspection();
+
     run.aas("publish", &["--expect=absent"])
         .exits(3)
         .says("[flag-conflict]");
@@ -284,6 +278,7 @@ fn a_review_that_was_restored_and_published_again_is_not_superseded_by_damage() 
     run.aas("restore", &[]).ok();
     let run = run.written();
     run.aas("publish", &[]).ok();
+
     put(run.kb.path(REVIEW), "Garbage.");
     run.aas("verify", &[]).refused("pin-mismatch");
 }

@@ -18,12 +18,14 @@ pub fn cloned() -> Run {
     run.within(&kb.at("clone"))
 }
 
+/// Edits the retained result, and moves the review's pin to match.
 fn repin(run: &Run, old: &str, new: &str) {
     let pinned = digest(run.retained());
     edit(run.retained(), old, new);
     edit(run.kb.path(REVIEW), &pinned, &digest(run.retained()));
 }
 
+/// Where a renamed or copied review goes.
 fn copy_of(run: &Run) -> std::path::PathBuf {
     run.kb.path(&REVIEW.replace("notekeeper", "other"))
 }
@@ -33,57 +35,50 @@ type Damage = fn(&Run);
 #[test]
 fn what_makes_published_bytes_untrue_is_an_error() {
     let run = cloned();
-    let damages: [(&str, Damage); 10] = [
-        ("pin-mismatch", |run| append(run.retained(), "More.")),
-        ("document-missing", |run| {
-            fs::remove_file(run.retained()).unwrap()
-        }),
-        ("identity-mismatch", |run| {
-            edit(
-                run.kb.path(REVIEW),
-                "analysis-result: kb",
-                "analysis-result: ../kb",
-            )
-        }),
-        ("identity-mismatch", |run| {
-            repin(
-                run,
-                "result-disposition: complete",
-                "result-disposition: blocked",
-            )
-        }),
-        ("identity-mismatch", |run| {
-            repin(run, "-01/run-state.md", "-02/run-state.md")
-        }),
-        ("yaml-syntax", |run| {
-            edit(
-                run.kb.path(REVIEW),
-                "analysis-run:",
-                "broken: [\nanalysis-run:",
-            )
-        }),
-        ("front-matter", |run| edit(run.kb.path(REVIEW), "---\n", "")),
-        ("limit-exceeded", |run| {
-            append(run.kb.path(REVIEW), &" ".repeat(17 << 20))
-        }),
-        ("cited-revision", |run| {
-            repin(
-                run,
-                "\nSLOT\n",
-                &format!(
-                    "\n> {LINE}\n> --- `src/agent.py:2` @ `{}`\n",
-                    "0".repeat(40)
-                ),
-            )
-        }),
-        ("review-duplicate", |run| {
-            put(copy_of(run), read(run.kb.path(REVIEW)))
-        }),
-    ];
-    for (code, damage) in damages {
+    let assert_refused = |code: &str, damage: &dyn Fn(&Run)| {
         let copy = run.within(&run.kb.copy("trial"));
         damage(&copy);
         copy.kb.aas(&["verify"]).refused(code);
+    };
+
+    // Whole files are changed, lost, too large or doubled.
+    let review = |run: &Run| run.kb.path(REVIEW);
+    let padding = " ".repeat(17 << 20);
+    assert_refused("pin-mismatch", &|run| append(run.retained(), "More."));
+    assert_refused("document-missing", &|run| {
+        fs::remove_file(run.retained()).unwrap()
+    });
+    assert_refused("limit-exceeded", &|run| append(review(run), &padding));
+    assert_refused("review-duplicate", &|run| {
+        put(copy_of(run), read(review(run)))
+    });
+
+    // The review's front matter is edited.
+    for (code, old, new) in [
+        (
+            "identity-mismatch",
+            "analysis-result: kb",
+            "analysis-result: ../kb",
+        ),
+        ("yaml-syntax", "analysis-run:", "broken: [\nanalysis-run:"),
+        ("front-matter", "---\n", ""),
+    ] {
+        assert_refused(code, &|run| edit(review(run), old, new));
+    }
+
+    // The result is edited, and the review's pin moved to match.
+    let other_commit = "0".repeat(40);
+    let quote = format!("\n> {LINE}\n> --- `src/agent.py:2` @ `{other_commit}`\n");
+    for (code, old, new) in [
+        (
+            "identity-mismatch",
+            "result-disposition: complete",
+            "result-disposition: blocked",
+        ),
+        ("identity-mismatch", "-01/run-state.md", "-02/run-state.md"),
+        ("cited-revision", "\nSLOT\n", &quote),
+    ] {
+        assert_refused(code, &|run| repin(run, old, new));
     }
 }
 
@@ -99,6 +94,7 @@ fn what_cannot_be_mended_is_a_warning() {
             fs::rename(run.kb.path(REVIEW), copy_of(run)).unwrap()
         }),
     ];
+
     for (code, flaw) in flaws {
         let copy = run.within(&run.kb.copy("trial"));
         flaw(&copy);
@@ -124,6 +120,7 @@ fn peoples_reviews_and_strays_are_left_alone() {
     ] {
         put(kb.path("kb/agentic-systems/reviews").join(name), content);
     }
+
     kb.aas(&["verify", "--strict"])
         .ok()
         .says("Checked 1 review")
@@ -137,11 +134,13 @@ fn a_review_on_another_branch_is_a_warning_and_a_deleted_one_an_error() {
     git(&kb.root, &["switch", "--quiet", "--create", "work"]);
     kb.published();
     commit(&kb.root);
+
     fs::remove_file(kb.path(REVIEW)).unwrap();
     kb.aas(&["verify"]).refused("document-missing");
     kb.aas(&["verify", "--published"])
         .ok()
         .says("Also skipped: 1 local run");
+
     git(&kb.root, &["switch", "--quiet", "--force", "main"]);
     kb.aas(&["verify"]).ok().says("warning[review-gone]");
 }
@@ -154,6 +153,8 @@ fn quotes_are_skipped_aloud_or_checked_again() {
         .aas(&["verify", "--require-sources"])
         .refused("source-skipped")
         .says(IDENTITY);
+
+    // A source that is given is used, if it has the commit.
     run.kb
         .aas(&["verify", GIVEN, "--require-sources"])
         .ok()
@@ -161,6 +162,8 @@ fn quotes_are_skipped_aloud_or_checked_again() {
     run.kb
         .aas(&["verify", &GIVEN.replace("../source", "../base")])
         .refused("source-unreachable");
+
+    // A false quote is found once the source is bound.
     repin(&run, LINE, "notes.clear()");
     run.kb.aas(&["verify"]).ok();
     run.kb.aas(&["source", "bind", IDENTITY, "../source"]).ok();
@@ -183,10 +186,12 @@ fn only_an_https_identity_is_fetched() {
             command(&run.kb.root, &[verb, "--fetch", "--json"]).env("GIT_CONFIG_GLOBAL", &config),
         )
     };
+
     assert_eq!(
         fetching("verify").ok().json()["summary"]["quotes_checked"],
         2
     );
+
     commit(&run.kb.source);
     assert_eq!(
         fetching("outdated").ok().json()["reviews"][0]["commits_behind"],
@@ -218,18 +223,15 @@ fn since_finds_what_is_consistent_but_rewritten() {
         |run| append(run.kb.path(REVIEW), "More."),
         |run| edit(run.kb.path(REVIEW), "generated-by", "written-by"),
         |run| {
-            [run.retained(), run.kb.path(REVIEW)]
-                .into_iter()
-                .for_each(|path| fs::remove_file(path).unwrap())
+            fs::remove_file(run.retained()).unwrap();
+            fs::remove_file(run.kb.path(REVIEW)).unwrap();
         },
         |run| {
-            (
-                fs::rename(run.kb.path(REVIEW), copy_of(run)).unwrap(),
-                append(copy_of(run), "More."),
-            )
-                .1
+            fs::rename(run.kb.path(REVIEW), copy_of(run)).unwrap();
+            append(copy_of(run), "More.");
         },
     ];
+
     for rewrite in rewrites {
         let copy = run.within(&run.kb.copy("trial"));
         rewrite(&copy);
@@ -238,6 +240,8 @@ fn since_finds_what_is_consistent_but_rewritten() {
             .aas(&["verify", "--since=HEAD"])
             .refused("history-rewritten");
     }
+
+    // A changed review cannot hide under the name of a person's.
     let hidden = run.within(&run.kb.copy("trial"));
     put(copy_of(&hidden), "# A person's\n");
     commit(&hidden.kb.root);
@@ -248,6 +252,8 @@ fn since_finds_what_is_consistent_but_rewritten() {
         .aas(&["verify", "--since=HEAD"])
         .refused("history-rewritten")
         .says("other.md: this review changed");
+
+    // A new run may replace a review, and restoring the earlier one is a warning.
     let next = run.kb.published();
     run.kb.aas(&["verify", "--strict", "--since=HEAD"]).ok();
     commit(&run.kb.root);
@@ -256,6 +262,8 @@ fn since_finds_what_is_consistent_but_rewritten() {
         .aas(&["verify", "--since=HEAD"])
         .ok()
         .says("warning[history-rewritten]");
+
+    // A restored review must still have its published bytes.
     append(run.kb.path(REVIEW), "A forged claim.");
     run.kb
         .aas(&["verify", "--published", "--since=HEAD"])
@@ -271,18 +279,17 @@ fn shards_cover_every_review_once() {
         run.aas("publish", &[]).ok();
         append(run.retained(), "More.");
     }
+
     let findings = |shard: &str| {
-        kb.aas(&["verify", "--published", "--json", "--shard", shard])
-            .json()["findings"]
-            .as_array()
-            .unwrap()
-            .clone()
+        let verified = kb.aas(&["verify", "--published", "--json", "--shard", shard]);
+        verified.exits(1).findings()
     };
-    let (first, second, all) = (findings("1/2"), findings("2/2"), findings("1/1"));
+    let [first, second, all] = ["1/2", "2/2", "1/1"].map(findings);
     assert_eq!(
         [&first[0], &second[0], &first[1]],
         all.iter().collect::<Vec<_>>()[..]
     );
+
     kb.aas(&["verify", "--shard=0/2"]).exits(2);
 }
 
@@ -296,10 +303,13 @@ fn an_attestation_is_about_verified_bytes_only() {
         .into_iter()
         .map(|(name, digest)| json!({"name": name, "digest": {"sha256": digest}}))
         .collect();
+    assert_eq!(statement["subject"], json!(subjects));
     assert_eq!(
-        (&statement["subject"], &statement["predicate"]["quotes"]),
-        (&json!(subjects), &json!({"checked": 2, "skipped": 0}))
+        statement["predicate"]["quotes"],
+        json!({"checked": 2, "skipped": 0})
     );
+
+    // Nothing is attested once the review or the result has changed.
     append(run.kb.at("base").path(REVIEW), "More.");
     run.kb
         .at("base")
@@ -331,11 +341,14 @@ fn outdated_counts_only_what_it_can_know() {
             review["quotes_lost"]
         ])
     };
+
     assert_eq!(moved(&[]), json!([0, 0, 0]));
     kb.add_to_source("src/agent.py", format!("# moved down\n{AGENT}"));
     assert_eq!(moved(&[]), json!([1, 1, 0]));
     kb.add_to_source("src/agent.py", "gone\n");
     assert_eq!(moved(&[]), json!([2, 1, 2]));
+
+    // Neither a shallow clone nor a source that is gone can be counted.
     git(
         &kb.folder,
         &[
