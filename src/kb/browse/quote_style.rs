@@ -56,7 +56,7 @@ fn is_safe(lines: &[String]) -> bool {
     let depends_on_others = ["`", "<!", "<?", "[^"]
         .iter()
         .any(|mark| text.contains(mark));
-    !depends_on_others && renders_verbatim(&text)
+    !depends_on_others && renders_verbatim(&format!("{text}\n--- attribution"))
 }
 
 /// A line that is prose wherever it stands, as in a prompt or a comment.
