@@ -2,6 +2,7 @@
 
 mod architecture;
 mod faults;
+mod finding_codes;
 mod imports;
 mod model;
 mod properties;

@@ -71,6 +71,7 @@ fn a_broken_tie_of_the_review_is_refused_there() {
     refuses("reviewed-revision: \"", "reviewed-revision: \"0", MISMATCH);
     refuses("analysis-result: kb", "analysis-result: ./kb", MISMATCH);
     refuses("SLOT", "[input](./memory-input.md)", "link-broken");
+    refuses("SLOT", "[source](../../../../source)", "link-unfollowable");
 }
 
 #[test]
