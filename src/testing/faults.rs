@@ -204,6 +204,22 @@ fn a_save_at_any_moment_of_a_publication_is_kept() {
 }
 
 #[test]
+fn a_save_between_the_checks_and_the_write_is_named() {
+    let run = ready(true);
+    let save = |kb: &Kb| {
+        let review = kb.path(REVIEW);
+        Fault::Meanwhile(Box::new(move || put(&review, "Saved just now.\n")))
+    };
+
+    let codes = std::cell::RefCell::new(Vec::new());
+    let publish = ["publish", &run.id, "--json"];
+    at_every_call(&run.kb, save, &publish, |_, output| {
+        codes.borrow_mut().extend(output.codes())
+    });
+    assert!(codes.borrow().iter().any(|code| code == "file-changed"));
+}
+
+#[test]
 fn restore_is_as_safe_under_a_kill() {
     // The earlier result is gone, so `restore` has to put that back too.
     let run = ready(true);
