@@ -62,12 +62,18 @@ fn every_format_keeps_hostile_text_as_text() {
 fn a_forge_is_given_paths_from_the_top_of_the_repository() {
     let kb = Kb::new().at("base/docs");
     std::fs::create_dir_all(kb.path("kb")).unwrap();
-    append(kb.published().retained(), "More.");
+    let run = kb.published();
+    append(run.retained(), "More.");
 
+    let damaged = run.retained();
+    let from_top = damaged.strip_prefix(kb.folder.join("base")).unwrap();
+    let path = from_top.display();
     kb.aas(&["verify", "--format=github"])
-        .says(&format!("::error file=docs/{REVIEW},line="));
+        .exits(1)
+        .says(&format!("::error file={path},"));
     kb.aas(&["verify", "--format=sarif"])
-        .says(&format!("\"uri\": \"docs/{REVIEW}\""));
+        .exits(1)
+        .says(&format!("\"uri\": \"{path}\""));
 }
 
 #[test]
