@@ -202,8 +202,8 @@ impl Supersession {
 
 fn lost(document: &str, id: &RunId, first: &RunId) -> Finding {
     let message = format!(
-        "the {document} of {id} was taken away before it was committed, as by `git reset` or \
-         `git clean`"
+        "the {document} of {id} was taken away, as by `git reset` or `git clean`, and no branch \
+         has it"
     );
 
     let mut commands = format!("`aas publish {id} --again`");

@@ -104,6 +104,15 @@ fn publications_that_were_lost_together_come_back_in_order() {
 }
 
 #[test]
+fn with_nothing_to_write_again_the_run_is_verified() {
+    let run = Kb::new().published();
+    run.aas("publish", &["--again"]).ok().says("verifies");
+
+    append(run.file("memory-report.md"), "\n");
+    run.aas("publish", &["--again"]).refused("pin-mismatch");
+}
+
+#[test]
 fn a_restore_is_no_accident_until_the_run_publishes_again() {
     let kb = Kb::new();
     let run = replacing(&kb);

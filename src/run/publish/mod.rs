@@ -64,7 +64,14 @@ pub fn plan(
 
     if options.again {
         findings.into_result()?;
-        return again::plan(view, run, &settings, &options.allowed_secrets);
+        let step = again::plan(view, run, &settings, &options.allowed_secrets)?;
+        if step.takes_effect() {
+            return Ok(step);
+        }
+
+        // Nothing public was missing, so the answer is that the run verifies.
+        let verified = verify::check(&view.after(&step.plan), &settings.types, run);
+        return Ok(step.remarking(verified.findings.deny_errors()?));
     }
     if let Status::Complete { .. } = state.status {
         return already_complete(view, run, &settings, findings);

@@ -188,7 +188,7 @@ impl RunStatus {
 
     /// `first` is the run to publish again first.
     fn mark_lost(&mut self, first: &RunId, finding: impl Into<Findings>) {
-        let detail = "taken away before it was committed";
+        let detail = "taken away, and on no branch";
         let command = format!("aas publish {first} --again");
 
         self.lost = true;
