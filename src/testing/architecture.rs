@@ -94,7 +94,6 @@ fn layers_import_downwards_only() {
 }
 
 #[test]
-#[ignore = "the last circles are being removed"]
 fn no_files_import_each_other_in_a_circle() {
     let circles = circles(&imports_of_this_crate());
     assert!(circles.is_empty(), "{circles:#?}");

@@ -127,7 +127,7 @@ pub fn block(tree: &SourceTree, run: &RunId, extract: &Extract) -> Outcome<Strin
     let attribution = attribution(tree, &extract.cited_place(tree));
     let written = |style: Style| format!("{}> --- {attribution}\n", style.apply(&lines));
 
-    if quote_style::choose(tree, extract, &lines)? == Style::Prose {
+    if quote_style::choose(tree, &extract.place, &lines)? == Style::Prose {
         let plain = written(Style::Prose);
         if objection(tree, run, &plain).is_none() {
             return Ok(plain);

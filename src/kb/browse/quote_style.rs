@@ -1,10 +1,10 @@
 //! Whether a quote is set as prose, which wraps, or as code, which keeps its lines.
 
-use super::quote::Extract;
 use crate::diagnostic::finding::Outcome;
 use crate::source::lines::each_line;
 use crate::source::tree::SourceTree;
 use crate::syntax::paths;
+use crate::syntax::place::Place;
 use crate::syntax::rendering::renders_verbatim;
 
 const PROSE_EXTENSIONS: [&str; 9] = [
@@ -37,13 +37,13 @@ impl Style {
     }
 }
 
-/// Prose, if the `lines` of `extract` are prose and Markdown would leave them as they are.
-pub fn choose(tree: &SourceTree, extract: &Extract, lines: &[String]) -> Outcome<Style> {
+/// Prose, if the `lines` at `place` are prose and Markdown would leave them as they are.
+pub fn choose(tree: &SourceTree, place: &Place, lines: &[String]) -> Outcome<Style> {
     let is_prose = match lines {
         _ if !is_safe(lines) => false,
         [line] if is_sentence(line) => true,
-        _ if !is_prose_file(tree, &extract.place.path) => false,
-        _ => reads_as_paragraphs(lines) && !is_in_fence(tree, extract)?,
+        _ if !is_prose_file(tree, &place.path) => false,
+        _ => reads_as_paragraphs(lines) && !is_in_fence(tree, place)?,
     };
     Ok(if is_prose { Style::Prose } else { Style::Code })
 }
@@ -104,12 +104,12 @@ fn reads_as_paragraphs(lines: &[String]) -> bool {
     lines.len() == 1 || is_mostly_words(&lines.join("\n"))
 }
 
-/// Whether the extract stands in a fenced code block of a Markdown file.
-fn is_in_fence(tree: &SourceTree, extract: &Extract) -> Outcome<bool> {
-    let first_line = extract.first_line();
+/// Whether the first line of `place` stands in a fenced code block of a Markdown file.
+fn is_in_fence(tree: &SourceTree, place: &Place) -> Outcome<bool> {
+    let first_line = place.lines.first().map_or(1, |range| range.first);
     let mut is_open = false;
 
-    each_line(&tree.text(&extract.place)?, |number, line| {
+    each_line(&tree.text(place)?, |number, line| {
         let line = line.trim_ascii_start();
         if number < first_line && (line.starts_with(b"```") || line.starts_with(b"~~~")) {
             is_open = !is_open;
