@@ -139,6 +139,14 @@ impl Capture {
         Ok(capture)
     }
 
+    /// The file that it is read from, unless it is in memory.
+    pub fn location(&self) -> Option<&Path> {
+        match &self.storage {
+            Storage::File(path) => Some(path),
+            Storage::Memory(_) => None,
+        }
+    }
+
     /// Whether `path` means this file. A capture answers to its name, in any folder.
     pub fn answers_to(&self, path: &str) -> bool {
         paths::file_name(path) == self.name

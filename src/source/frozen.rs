@@ -87,6 +87,14 @@ impl FrozenSource {
         }
     }
 
+    /// The capture, if the source is one and is at hand.
+    pub(super) fn capture(&self) -> Option<&Capture> {
+        match &self.content {
+            Content::Capture(capture) => Some(capture),
+            _ => None,
+        }
+    }
+
     /// Whether it is read from a seal, which has only the cited files of a commit, and no history.
     pub fn is_sealed(&self) -> bool {
         match &self.content {

@@ -146,6 +146,18 @@ impl Commit {
         Ok(pack)
     }
 
+    /// Where its repository was opened. A seal is no repository.
+    pub fn location(&self) -> Option<&Path> {
+        match &self.objects {
+            Objects::Repository { location, .. } => Some(location),
+            Objects::Sealed(_) => None,
+        }
+    }
+
+    pub(super) fn objects(&self) -> &Objects {
+        &self.objects
+    }
+
     pub(super) fn tree_id(&self) -> ObjectId {
         self.tree
     }

@@ -2,6 +2,7 @@
 
 mod ancestry;
 mod branches;
+mod changes;
 mod commit;
 mod failure;
 mod ignore;
@@ -14,6 +15,7 @@ mod snapshot;
 mod status;
 mod worktrees;
 
+pub use self::changes::FileChange;
 pub use self::commit::{Commit, Entry, Kind};
 pub use self::ignore::{IgnoreRule, IgnoreRules};
 pub use self::index::Tracked;
