@@ -7,13 +7,13 @@ use crate::model::run_id::slug_of;
 /// A batch plan with one unit for each review that is behind.
 pub fn plan(lags: &[Lag]) -> BatchPlan {
     let mut units = Vec::new();
-    for lag in lags.iter().filter(|lag| lag.is_behind()) {
+    for lag in lags.iter().filter(|lag| lag.first.is_behind()) {
         units.push(PlannedUnit {
             id: free_id(&units, lag.review.stem()),
             system: lag.system.clone(),
             slug: Some(lag.run_id.slug().to_owned()),
-            git: lag.location.clone(),
-            identity: Some(lag.source_identity.to_string()),
+            git: lag.first.location.clone(),
+            identity: Some(lag.first.source_identity.to_string()),
             review: Some(lag.review.to_string()),
             ..PlannedUnit::default()
         });

@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use super::content::{self, Checked, Placed};
 use super::evidence::proof;
+use super::revision_marks;
 use super::ties::{
     self, INPUT_PIN_KEY, NOT_APPLICABLE, REPORT_LABEL, REPORT_PIN_LABEL, RESULT_PIN_KEY,
     REVIEW_LABEL, STATE_LABEL,
@@ -263,6 +264,7 @@ impl<'a> Chain<'a> {
         }
         findings.add(self.source_identity(review));
         findings.add(self.source_revision(review, "reviewed-revision"));
+        findings.add(revision_marks::check(review, self.run.revises.as_ref()));
 
         let stale = self.pin(DocumentKind::Review, review.value(RESULT_PIN_KEY), findings);
         findings.add(stale.map(|finding| review.at_key(RESULT_PIN_KEY, finding)));

@@ -11,6 +11,7 @@ pub mod intact;
 pub mod links;
 pub mod placeholders;
 pub mod publication;
+mod revision_marks;
 pub mod seal;
 pub mod settings;
 pub mod ties;

@@ -7,7 +7,7 @@ use super::options::SupplyOptions;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::io::knowledge_base::KnowledgeBase;
-use crate::kb::analysis::Analysis;
+use crate::kb::analysis::{Analysis, named_review};
 use crate::kb::supply::Reach;
 use crate::run::arguments;
 use crate::source::tree::SourceTree;
@@ -86,7 +86,7 @@ impl AnalysisArgument {
         }
 
         let base = context.base()?;
-        let analysis = Analysis::of_review(&base.view(), &context.cwd, &self.analysis)?;
-        Ok((base, analysis))
+        let (_, review) = named_review(&base.view(), &context.cwd, &self.analysis)?;
+        Ok((base, Analysis::Review(review)))
     }
 }

@@ -19,6 +19,8 @@ pub struct RunSummary {
     original: Option<Original>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     further_sources: Vec<FurtherSummary>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    revises: Option<RunId>,
     review: Option<ReviewPath>,
     expected_incumbent_sha256: Option<Expected>,
 }
@@ -46,6 +48,7 @@ impl RunSummary {
             source: run.source.clone(),
             original: run.source.as_ref().and_then(|first| first.original.clone()),
             further_sources: further.collect(),
+            revises: run.revises.clone(),
             review: run.destination.clone(),
             expected_incumbent_sha256: run.expected,
         }
@@ -66,6 +69,7 @@ impl Answer for RunSummary {
             rows.push(("Review:", review.to_string()));
         }
         match self.expected_incumbent_sha256 {
+            _ if let Some(earlier) = &self.revises => rows.push(("Revises:", earlier.to_string())),
             Some(Expected(Some(digest))) => {
                 rows.push(("Replaces:", format!("{digest}; do not read it")));
             }

@@ -59,15 +59,6 @@ impl Report {
         }
     }
 
-    /// `data` is a JSON object.
-    pub fn done(text: impl Into<String>, data: Json) -> Self {
-        Self {
-            text: text.into(),
-            ..Self::default()
-        }
-        .with_data(data)
-    }
-
     /// The report of a command that these findings stopped.
     pub fn refusal(findings: Findings) -> Self {
         Self {
@@ -75,13 +66,6 @@ impl Report {
             findings: findings.sorted(),
             ..Self::default()
         }
-    }
-
-    pub fn with_data(mut self, data: Json) -> Self {
-        if let Json::Object(data) = data {
-            self.data.extend(data);
-        }
-        self
     }
 
     /// Findings that do not change the exit code.

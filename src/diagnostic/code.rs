@@ -166,6 +166,7 @@ codes! {
         SkillDiffers = "skill-differs",
         SourceSkipped = "source-skipped",
         SourceUnpushed = "source-unpushed",
+        SourceFromSeal = "source-from-seal",
         SourceAlias = "source-alias",
         SourceReviewed = "source-reviewed",
         CaptureMarkup = "capture-markup",

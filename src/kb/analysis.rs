@@ -28,35 +28,9 @@ impl Analysis {
         if !view.exists(&id.file(STATE))
             && let [review] = ReviewsByRun::default().of(view.base, id)?
         {
-            return Self::at(view, review);
+            return review_at(view, review).map(Self::Review);
         }
         Ok(Self::Run(Box::new(Run::read(view, id)?)))
-    }
-
-    /// The review that a user names by its path, its file name, or that less `.md`.
-    pub fn of_review(view: &View<'_>, cwd: &Path, argument: &str) -> Outcome<Self> {
-        if argument.ends_with(".md") {
-            let path = arguments::existing_review(view.base, cwd, argument)?;
-            return Self::at(view, &path);
-        }
-
-        match ReviewPath::named(&format!("{argument}.md")) {
-            Some(path) if view.exists(path.as_str()) => Self::at(view, &path),
-            _ => {
-                let message = format!("{} is no run and no review", quote_for_message(argument));
-                let help = "`aas status` lists the runs, and `aas list` the reviews";
-                Err(Finding::new(Code::NotFound, message, help).into())
-            }
-        }
-    }
-
-    fn at(view: &View<'_>, path: &ReviewPath) -> Outcome<Self> {
-        let Some(file) = publication::generated(view, path)? else {
-            let message = "there is no generated review here";
-            let help = "name one that `aas publish` wrote";
-            return Err(Finding::new(Code::NotFound, message, help).at(path).into());
-        };
-        Review::parse(&file).map(Self::Review)
     }
 
     /// The run, or the one that published the review.
@@ -81,6 +55,34 @@ impl Analysis {
         };
         Ok(supply.tree(&base.view(), published, findings))
     }
+}
+
+/// The review that a user names by its path, its file name, or that less `.md`.
+pub fn named_review(view: &View<'_>, cwd: &Path, argument: &str) -> Outcome<(ReviewPath, Review)> {
+    let path = if argument.ends_with(".md") {
+        arguments::existing_review(view.base, cwd, argument)?
+    } else {
+        let named = ReviewPath::named(&format!("{argument}.md"));
+        named
+            .filter(|path| view.exists(path.as_str()))
+            .ok_or_else(|| {
+                let message = format!("there is no review {}", quote_for_message(argument));
+                let help = "`aas list` lists the reviews, and `aas status` the runs";
+                Finding::new(Code::NotFound, message, help)
+            })?
+    };
+
+    let review = review_at(view, &path)?;
+    Ok((path, review))
+}
+
+fn review_at(view: &View<'_>, path: &ReviewPath) -> Outcome<Review> {
+    let Some(file) = publication::generated(view, path)? else {
+        let message = "there is no generated review here";
+        let help = "name one that `aas publish` wrote";
+        return Err(Finding::new(Code::NotFound, message, help).at(path).into());
+    };
+    Review::parse(&file)
 }
 
 fn publication_of(run: &RunState) -> Outcome<Published<'_>> {

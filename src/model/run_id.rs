@@ -116,6 +116,13 @@ fn without_random_part(slug: &str) -> &str {
     }
 }
 
+/// Whether `rest`, which follows an ID, makes that the start of a longer one. A slug may end in a
+/// number.
+pub fn continues_a_name(rest: &str) -> bool {
+    let rest = rest.strip_prefix('-').unwrap_or(rest);
+    rest.starts_with(|c: char| c.is_ascii_lowercase() || c.is_ascii_digit())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

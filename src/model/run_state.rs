@@ -24,6 +24,8 @@ pub struct RunState {
     pub further: Vec<FurtherSource>,
     /// The first source's earlier address, whose review this run may replace.
     pub moved_from: Option<Identity>,
+    /// The run whose publication this one was carried over from.
+    pub revises: Option<RunId>,
     pub status: Status,
     pub destination: Option<ReviewPath>,
     pub expected: Option<Expected>,

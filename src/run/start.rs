@@ -31,6 +31,7 @@ pub struct Opening {
     review: Option<ReviewPath>,
     further: Vec<FurtherSource>,
     moved_from: Option<Identity>,
+    revises: Option<RunId>,
 }
 
 impl Opening {
@@ -53,12 +54,17 @@ impl Opening {
             review,
             further: Vec::new(),
             moved_from: None,
+            revises: None,
         })
     }
 
-    /// Gives the run further sources from the start, as when it carries on from another run.
-    pub fn with_further(self, further: Vec<FurtherSource>) -> Self {
-        Self { further, ..self }
+    /// Makes it a revision of the run `earlier`, whose further sources it has from the start.
+    pub fn revising(self, earlier: &RunId, further: Vec<FurtherSource>) -> Self {
+        Self {
+            revises: Some(earlier.clone()),
+            further,
+            ..self
+        }
     }
 
     /// Lets the run replace a review that names its source by this earlier address.
@@ -108,6 +114,7 @@ impl Opening {
             Some(resolved) => {
                 run.source = Some(resolved.source.clone());
                 run.further = self.further.clone();
+                run.revises = self.revises.clone();
                 run.moved_from = self.moved_from.clone();
 
                 let expected =

@@ -28,7 +28,7 @@ impl CaptureRequest {
     pub(super) fn resolve(&self, base: &KnowledgeBase, from: &Path) -> Outcome<ResolvedSource> {
         let (resolved, text) = self.read(base, from)?;
         if let Some(text) = text {
-            cache::keep_text(base, &resolved.source.path, &text)?;
+            cache::keep_text(base, &resolved.source.path, text)?;
         }
         Ok(resolved)
     }

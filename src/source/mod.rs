@@ -19,6 +19,7 @@ pub mod not_text;
 pub mod notebook;
 pub mod open;
 mod path_index;
+pub mod refreeze;
 pub mod request;
 pub mod resolved;
 pub mod seal;

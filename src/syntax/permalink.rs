@@ -176,6 +176,33 @@ impl Permalink {
         }
     }
 
+    /// `url`, which is this link as it was written, for another place at another commit.
+    pub fn moved(&self, url: &str, commit: &str, place: &Place) -> Option<String> {
+        let (repository, rest) = url.split_once(&format!("/{}/", self.revision))?;
+        let (page, old_fragment) = rest.split_once('#').unwrap_or((rest, ""));
+        let query = page.find('?').map_or("", |start| &page[start..]);
+
+        let path = utf8_percent_encode(&place.path, NOT_IN_URI_PATH);
+        let file = format!("{repository}/{commit}/{path}{query}");
+
+        // A forge of another name is known by the way that it writes lines.
+        let style = if old_fragment.starts_with("lines-") {
+            BITBUCKET
+        } else if repository.contains("/-/") {
+            GITLAB
+        } else {
+            GITHUB
+        };
+        Some(match (place.section, place.lines.first()) {
+            (_, Some(range)) if !self.place.lines.is_empty() => {
+                format!("{file}#{}", fragment(style, *range))
+            }
+            (Some(section), _) if self.place.section.is_some() => format!("{file}{section}"),
+            _ if old_fragment.is_empty() => file,
+            _ => format!("{file}#{old_fragment}"),
+        })
+    }
+
     pub fn may_be_folder(&self) -> bool {
         matches!(self.view, View::Src | View::Tree)
     }

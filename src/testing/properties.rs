@@ -28,9 +28,7 @@ fn id() -> RunId {
 /// What quoting `text` from the source comes to. Nothing if no quote can hold it.
 fn verdict(source: &SourceTree, text: &str) -> Option<Vec<Code>> {
     let lines = || text.split(['\n', '\r']);
-    if text.trim().is_empty()
-        || lines().any(|line| is_attribution(line, evidence::citation_context(source)))
-    {
+    if text.trim().is_empty() || lines().any(|line| is_attribution(line, source)) {
         return None;
     }
     let block: String = lines().map(|line| format!("> {line}\n")).collect();

@@ -13,4 +13,4 @@ mod target;
 mod tests;
 pub mod words;
 
-pub use self::prover::{citation_context, prove};
+pub use self::prover::prove;

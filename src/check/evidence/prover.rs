@@ -7,13 +7,8 @@ use super::proof::Proof;
 use super::{nearest, target};
 use crate::model::run_id::RunId;
 use crate::source::tree::SourceTree;
-use crate::syntax::citation::{self, SourceNames};
+use crate::syntax::citation;
 use crate::syntax::document::Document;
-
-/// What the reader of citations needs to know of the tree.
-pub fn citation_context(tree: &SourceTree) -> &dyn SourceNames {
-    tree
-}
 
 /// The proofs of each document's citations, in the order in which they stand. Each cited file is
 /// read once, however many of the documents cite it. Repairs name `run` in their commands.

@@ -99,7 +99,7 @@ impl Extract {
                 let problem = format!("has {name} on line {number}");
                 return Err(unquotable(&self.place, &problem));
             }
-            if is_attribution(&line, evidence::citation_context(tree)) {
+            if is_attribution(&line, tree) {
                 let problem = format!("has on line {number} what would read as an attribution");
                 return Err(unquotable(&self.place, &problem));
             }

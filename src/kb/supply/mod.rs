@@ -9,3 +9,4 @@ mod upstream;
 
 pub use self::options::{Reach, Required, SourceSupply};
 pub use self::published::Published;
+pub use self::supplied::Supplied;

@@ -14,6 +14,7 @@ use crate::model::run_id::RunId;
 use crate::model::run_state::SourceRecord;
 use crate::run::state::Run;
 use crate::source::bindings::Bindings;
+use crate::source::seal::unpack;
 use crate::source::{cache, open};
 
 /// The places where one command looks. What it was given comes first, then what it may fetch, and
@@ -96,7 +97,10 @@ impl SourceSupply {
             self.bound.get(&source.identity).map(Path::to_owned),
             self.cached(view.base, source),
         ];
-        let mut folders = known.into_iter().flatten().filter(|path| path.is_dir());
+        let mut folders = known
+            .into_iter()
+            .flatten()
+            .filter(|path| path.is_dir() && !unpack::is_checkout(path));
         Ok(folders.find_map(|path| Repository::open(&path).ok()))
     }
 

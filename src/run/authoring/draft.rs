@@ -141,7 +141,7 @@ impl Drafter<'_> {
             variables.comparison = comparison;
         }
 
-        let template = self.filled(document_type, &variables)?;
+        let template = filled(&state.id, self.kind, document_type, &variables)?;
         let pin = Some(pinned.digest());
         let mut text = tie(&template, state, document_type, self.kind, pin)?;
 
@@ -160,7 +160,12 @@ impl Drafter<'_> {
         reason: &str,
     ) -> Outcome<String> {
         let state = &self.run.state;
-        let template = self.filled(document_type, &variables(self.view, state)?)?;
+        let template = filled(
+            &state.id,
+            self.kind,
+            document_type,
+            &variables(self.view, state)?,
+        )?;
 
         let text = ending::text(&template, &state.id, disposition, reason)?;
         let result = File::new(template.path(), text).document()?;
@@ -191,23 +196,28 @@ impl Drafter<'_> {
         }
         Ok(pinned)
     }
+}
 
-    /// The type's template with its variables filled in.
-    fn filled(&self, document_type: &Type, variables: &Variables) -> Outcome<Rc<Document>> {
-        let text = variables.fill(&template_of(document_type));
-        let path = self.run.state.id.document_path(self.kind);
+/// The type's template with its variables filled in.
+pub fn filled(
+    id: &RunId,
+    kind: DocumentKind,
+    document_type: &Type,
+    variables: &Variables,
+) -> Outcome<Rc<Document>> {
+    let text = variables.fill(&template_of(document_type));
+    let path = id.document_path(kind);
 
-        File::new(path, text).document().map_err(|findings| {
-            let message = format!(
-                "the template of the type `{}` does not make a document: {}",
-                document_type.name,
-                findings.worst_message()
-            );
-            let help = "correct the code block under its `## Template`";
-            let finding = Finding::new(Code::SettingsInvalid, message, help);
-            finding.at(layout::SETTINGS).into()
-        })
-    }
+    File::new(path, text).document().map_err(|findings| {
+        let message = format!(
+            "the template of the type `{}` does not make a document: {}",
+            document_type.name,
+            findings.worst_message()
+        );
+        let help = "correct the code block under its `## Template`";
+        let finding = Finding::new(Code::SettingsInvalid, message, help);
+        finding.at(layout::SETTINGS).into()
+    })
 }
 
 /// The type's own template, or else its required headings. Either way it has front matter.

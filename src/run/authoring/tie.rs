@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use super::template::placeholder;
-use crate::check::engine_keys::FROZEN_SOURCES;
+use crate::check::engine_keys::{FROZEN_SOURCES, REVISES, REVISION_NOTE};
 use crate::check::frozen_sources;
 use crate::check::ties::{
     INPUT_PIN_KEY, NOT_APPLICABLE, REPORT_LABEL, REPORT_PIN_LABEL, RESULT_PIN_KEY, REVIEW_LABEL,
@@ -36,6 +36,16 @@ pub fn tie(
         keys.push(("description", placeholder("50 to 250 characters").into()));
     }
     keys.extend(identifying_keys(run, kind, pin));
+
+    if let Some(earlier) = run
+        .revises
+        .as_ref()
+        .filter(|_| kind == DocumentKind::Review)
+    {
+        let note = placeholder("Say in a sentence what this revision changes. Readers see it.");
+        keys.push((REVISES, earlier.as_str().into()));
+        keys.push((REVISION_NOTE, note.into()));
+    }
 
     let tied = edit::set(document, &keys)?;
     if kind == DocumentKind::Result {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::diagnostic::finding::Outcome;
 use crate::model::file::File;
 use crate::model::layout::DocumentKind;
-use crate::model::run_id::RunId;
+use crate::model::run_id::{RunId, continues_a_name};
 
 /// A name that the documents use, with the one that takes its place.
 pub struct Renaming {
@@ -59,12 +59,6 @@ fn renamed(text: &str, renaming: &Renaming) -> String {
         output += &line[copied_to..];
     }
     output
-}
-
-/// One ID can be the start of another, since a slug may end in a number.
-fn continues_a_name(rest: &str) -> bool {
-    let rest = rest.strip_prefix('-').unwrap_or(rest);
-    rest.starts_with(|c: char| c.is_ascii_lowercase() || c.is_ascii_digit())
 }
 
 #[cfg(test)]

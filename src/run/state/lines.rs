@@ -10,6 +10,7 @@ pub const EXPECTED: &str = "Expected incumbent SHA-256";
 pub const SOURCE: &str = "Frozen source";
 pub const ORIGINAL: &str = "Source text extracted from";
 pub const MOVED_FROM: &str = "Source moved from";
+pub const REVISES: &str = "Revises";
 /// There is one such line for each further source.
 pub const FURTHER: &str = "Further frozen source";
 

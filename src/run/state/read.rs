@@ -63,6 +63,7 @@ impl<'a> StateReader<'a> {
 
         let source = self.first_source();
         let further = self.further_sources();
+        let revises = self.line(lines::REVISES, "a run ID", UNDO, RunId::parse);
         let moved_from = self.line(lines::MOVED_FROM, "an identity", UNDO, |text| {
             Some(Identity::new(text))
         });
@@ -85,6 +86,7 @@ impl<'a> StateReader<'a> {
             source,
             further,
             moved_from,
+            revises,
             destination,
             expected,
         })

@@ -71,6 +71,11 @@ impl RunState {
         {
             changed.push((lines::MOVED_FROM, code_span(address.as_str())));
         }
+        if let Some(revised) = &self.revises
+            && self.revises != earlier.revises
+        {
+            changed.push((lines::REVISES, format!("`{revised}`")));
+        }
         if let Some(destination) = &self.destination
             && self.destination != earlier.destination
         {

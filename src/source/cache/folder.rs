@@ -1,6 +1,6 @@
 //! The cache's folder, in the main worktree.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::diagnostic::finding::Outcome;
 use crate::io::knowledge_base::KnowledgeBase;
@@ -17,4 +17,10 @@ pub fn create(base: &KnowledgeBase) -> Outcome<()> {
         return Ok(());
     }
     Store::lock(base)?.ignore(&base.home()?.root, SOURCES)
+}
+
+/// Whether `repository` is one of the cache's, and not a user's own.
+pub fn holds(repository: &Path) -> bool {
+    let folder = repository.parent();
+    folder.is_some_and(|folder| folder.ends_with(SOURCES))
 }

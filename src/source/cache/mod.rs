@@ -8,6 +8,6 @@ mod salvage;
 mod texts;
 
 pub use self::clones::{fetch, fetch_to_freeze, location};
-pub use self::folder::create;
+pub use self::folder::{create, holds};
 pub use self::salvage::keep;
 pub use self::texts::{keep_text, text_location};

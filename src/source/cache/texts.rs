@@ -16,7 +16,7 @@ pub fn text_location(base: &KnowledgeBase, digest: Digest, name: &str) -> Outcom
 }
 
 /// Writes a text at its [`text_location`], in place of a damaged copy if there is one.
-pub fn keep_text(base: &KnowledgeBase, location: &Path, text: &str) -> Outcome<()> {
+pub fn keep_text(base: &KnowledgeBase, location: &Path, text: impl Into<Vec<u8>>) -> Outcome<()> {
     folder::create(base)?;
 
     let home = base.home()?;

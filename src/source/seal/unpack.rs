@@ -14,7 +14,16 @@ use crate::model::file::File;
 use crate::model::layout::SOURCES;
 use crate::model::run_id::RunId;
 use crate::model::seal_manifest::sealed_name;
+use crate::source::cache;
 use crate::syntax::paths;
+
+const PREFIX: &str = "sealed-";
+
+/// Whether [`checkout`] made this repository, whose `HEAD` then says nothing of upstream's.
+pub fn is_checkout(repository: &Path) -> bool {
+    let name = repository.file_name().unwrap_or_default();
+    cache::holds(repository) && name.to_string_lossy().starts_with(PREFIX)
+}
 
 /// Unpacks the Git source at `position` among those of `run` from its seal, into a bare repository
 /// beside the clones, and returns where that is. It takes the lock.
@@ -39,7 +48,7 @@ pub fn checkout(
     store.ignore(&home.root, SOURCES)?;
 
     // Two seals of one commit may hold different files, so the pack gives the name.
-    let name = format!("sealed-{}.git", pack.digest().short());
+    let name = format!("{PREFIX}{}.git", pack.digest().short());
     let checkout = home.root.join(SOURCES).join(name);
     if !checkout.exists() {
         let partial = checkout.with_extension("partial");

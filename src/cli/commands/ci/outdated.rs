@@ -1,21 +1,40 @@
-use clap::Args;
-use serde_json::json;
+//! `aas outdated`.
 
+use clap::Args;
+use serde::Serialize;
+
+use crate::batch::plan::BatchPlan;
 use crate::batch::refresh;
 use crate::cli::context::Context;
 use crate::cli::options::SupplyOptions;
+use crate::cli::render::inert::inert;
 use crate::cli::render::table::{headed, or_dash};
-use crate::cli::report::Report;
+use crate::cli::report::{Answer, Report};
+use crate::diagnostic::credentials::masked;
 use crate::diagnostic::finding::Outcome;
-use crate::diagnostic::wording::counted;
-use crate::kb::outdated::{self, Lag};
+use crate::diagnostic::wording::{clipped, counted, shell_word};
+use crate::kb::analysis;
+use crate::kb::follow::{NumberedLine, State};
+use crate::kb::outdated::{self, FollowedCitation, Lag, Reason, SourceLag};
+use crate::syntax::citation::CitationKind;
 
-/// Say how far each review's source has moved, and whether what it cites has changed
+/// A line of a source is cut after this many characters.
+const LINE_WIDTH: usize = 160;
+
+/// Say how far each review's sources have moved, and whether what it cites has changed
+///
+/// Given reviews, it also follows each of their citations. The cited text is the `same`, has
+/// `moved` to other lines or a renamed file, has `changed`, or is `gone` with its file.
 #[derive(Args)]
-#[command(
-    after_help = "Examples:\n  aas outdated --fetch\n  aas outdated --fetch --plan > ../plan.yaml"
-)]
+#[command(after_help = "Examples:
+  aas outdated --fetch
+  aas outdated notekeeper --fetch
+  aas outdated --fetch --plan > ../plan.yaml")]
 pub struct Outdated {
+    /// Reviews whose citations to list, by name or path
+    #[arg(value_name = "REVIEW")]
+    reviews: Vec<String>,
+
     #[command(flatten)]
     supply: SupplyOptions,
 
@@ -27,48 +46,171 @@ pub struct Outdated {
 impl Outdated {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let base = context.base()?;
-        let (lags, warnings) = outdated::survey(&base, &self.supply.sources(context, &base)?)?;
-        let row = |lag: &Lag| {
-            [
-                lag.review.file_name().to_owned(),
-                or_dash(lag.commits_behind),
-                or_dash(lag.cited_files_changed),
-                or_dash(lag.quotes_lost),
-            ]
+        let supply = self.supply.sources(context, &base)?;
+
+        let mut named = Vec::new();
+        for argument in &self.reviews {
+            let (path, _) = analysis::named_review(&base.view(), &context.cwd, argument)?;
+            if !named.contains(&path) {
+                named.push(path);
+            }
+        }
+        let (reviews, warnings) = outdated::survey(&base, &supply, &named)?;
+
+        let plan = self.plan.then(|| refresh::plan(&reviews));
+        let plan_text = plan.as_ref().map(BatchPlan::to_yaml).transpose()?;
+        let answer = Survey {
+            plan,
+            reviews,
+            plan_text,
         };
-        let report = if self.plan {
-            let plan = refresh::plan(&lags);
-            Report::done(plan.to_yaml()?, json!({"plan": plan}))
-        } else {
-            let headings = [
-                "review",
-                "commits behind",
-                "cited files changed",
-                "quotes lost",
-            ];
-            Report::done(
-                headed(
-                    headings,
-                    lags.iter().map(row),
-                    "There are no generated reviews.",
-                ),
-                json!({}),
-            )
-        };
-        let aside = match lags
-            .iter()
-            .filter(|lag| lag.commits_behind.is_none())
-            .count()
-        {
-            0 => String::new(),
-            unknown => format!(
-                "Could not count for {}: the source is a capture, a shallow clone, or out of reach without `--fetch`.\n",
-                counted(unknown, "review")
-            ),
-        };
-        Ok(report
-            .with_data(json!({"reviews": lags}))
-            .with_aside(aside)
-            .remarking(warnings))
+        Ok(Report::of(&answer).remarking(warnings))
     }
+}
+
+#[derive(Serialize)]
+struct Survey {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    plan: Option<BatchPlan>,
+    reviews: Vec<Lag>,
+    #[serde(skip)]
+    plan_text: Option<String>,
+}
+
+impl Answer for Survey {
+    fn text(&self) -> String {
+        if let Some(plan) = &self.plan_text {
+            return plan.clone();
+        }
+
+        let headings = [
+            "review",
+            "commits behind",
+            "cited files changed",
+            "quotes lost",
+            "note",
+        ];
+        let rows = self.reviews.iter().flat_map(rows_of);
+        let mut text = headed(headings, rows, "There are no generated reviews.");
+
+        for lag in &self.reviews {
+            text += &citations_of(lag);
+        }
+        text
+    }
+
+    fn aside(&self) -> String {
+        let mut text = String::new();
+
+        let mut sources = self.reviews.iter().flat_map(Lag::sources);
+        if sources.any(|source| source.reason == Some(Reason::OutOfReach)) {
+            text +=
+                "Reach a source with `--fetch`, `--source IDENTITY=PATH` or `aas source bind`.\n";
+        }
+
+        let mut behind = self.reviews.iter();
+        if let Some(lag) = behind.find(|lag| lag.sources().any(SourceLag::is_behind))
+            && self.plan.is_none()
+        {
+            let name = inert(&shell_word(lag.review.stem()));
+            text += &match lag.citations {
+                None => format!("See which citations: aas outdated {name}\n"),
+                Some(_) => format!("Bring it up to date: aas revise {name} --latest\n"),
+            };
+        }
+        text
+    }
+}
+
+/// A row for the review, and one for each further source.
+fn rows_of(lag: &Lag) -> Vec<[String; 5]> {
+    let mut rows = vec![[
+        lag.review.file_name().to_owned(),
+        or_dash(lag.first.commits_behind),
+        or_dash(lag.cited_files_changed),
+        or_dash(lag.quotes_lost),
+        note(&lag.first).to_owned(),
+    ]];
+
+    for source in &lag.further_sources {
+        rows.push([
+            format!("+ {}", source.name.as_deref().unwrap_or_default()),
+            or_dash(source.commits_behind),
+            String::new(),
+            String::new(),
+            note(source).to_owned(),
+        ]);
+    }
+    rows
+}
+
+fn note(source: &SourceLag) -> &'static str {
+    match source.reason {
+        Some(reason) => reason.words(),
+        None if source.fetched => "",
+        None => "counted in a clone that was not fetched now",
+    }
+}
+
+fn citations_of(lag: &Lag) -> String {
+    let citations = lag.citations.as_deref().unwrap_or_default();
+    if citations.is_empty() {
+        return String::new();
+    }
+
+    let count = |state| {
+        let in_state = citations.iter().filter(|it| it.course.state == state);
+        in_state.count()
+    };
+    let mut text = format!(
+        "\n{} has {}: {} same, {} moved, {} changed, {} gone\n",
+        inert(lag.review.file_name()),
+        counted(citations.len(), "citation"),
+        count(State::Same),
+        count(State::Moved),
+        count(State::Changed),
+        count(State::Gone),
+    );
+
+    for citation in citations {
+        text += &describe(citation);
+    }
+    text
+}
+
+fn describe(citation: &FollowedCitation) -> String {
+    let course = &citation.course;
+    let state = match course.state {
+        State::Same => "same",
+        State::Moved => "moved",
+        State::Changed => "changed",
+        State::Gone => "gone",
+    };
+    let kind = match citation.kind {
+        CitationKind::Quote => "quote",
+        CitationKind::Anchor => "anchor",
+        CitationKind::Link => "link",
+    };
+
+    let mut place = course.earlier.to_string();
+    if let Some(later) = &course.later
+        && *later != course.earlier
+        && (later.is_partial() || later.path != course.earlier.path)
+    {
+        place += &format!(" -> {later}");
+    }
+
+    let FollowedCitation { document, line, .. } = citation;
+    let mut text = format!(
+        "  {state:7}  {kind:6}  {}  ({document}, line {line})\n",
+        inert(&place)
+    );
+    for (sign, lines) in [('-', &course.earlier_lines), ('+', &course.later_lines)] {
+        for NumberedLine { number, text: line } in lines {
+            let line = inert(&clipped(&masked(line), LINE_WIDTH));
+            text += format!("      {sign} {number:>4}  {line}").trim_end();
+            text.push('\n');
+        }
+    }
+    text
 }

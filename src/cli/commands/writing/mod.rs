@@ -5,6 +5,7 @@ pub mod draft;
 pub mod evidence;
 pub mod freeze;
 pub mod pin;
+pub mod revise;
 pub mod source;
 pub mod start;
 pub mod status;
@@ -18,6 +19,7 @@ use crate::diagnostic::finding::Outcome;
 #[derive(Subcommand)]
 pub enum WritingCommand {
     Start(start::Start),
+    Revise(revise::Revise),
     Freeze(freeze::Freeze),
     Status(status::Status),
     Source(source::Source),
@@ -31,6 +33,7 @@ impl WritingCommand {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         match self {
             Self::Start(command) => command.execute(context),
+            Self::Revise(command) => command.execute(context),
             Self::Freeze(command) => command.execute(context),
             Self::Status(command) => command.execute(context),
             Self::Source(command) => command.execute(context),

@@ -1,0 +1,28 @@
+//! A revised review says that it is one, so that it never passes for a fresh analysis.
+
+use super::engine_keys::{REVISES, REVISION_NOTE};
+use super::ties;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings};
+use crate::model::run_id::RunId;
+use crate::syntax::document::Document;
+
+/// Holds the review of a run that `revises` another to both of its marks.
+pub fn check(review: &Document, revises: Option<&RunId>) -> Findings {
+    let mut findings = Findings::default();
+    let Some(earlier) = revises else {
+        return findings;
+    };
+
+    let whose = "the run that this one revises";
+    findings.add(ties::key(review, REVISES, earlier.as_str(), whose));
+
+    let note = review.value(REVISION_NOTE).unwrap_or_default();
+    if note.trim().is_empty() {
+        let message = format!("a revised review needs a `{REVISION_NOTE}`");
+        let help = "say there, in a sentence, what this revision changes";
+        let finding = Finding::new(Code::Schema, message, help);
+        findings.push(review.at_key(REVISION_NOTE, finding));
+    }
+    findings
+}

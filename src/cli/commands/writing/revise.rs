@@ -1,0 +1,145 @@
+//! `aas revise`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde::Serialize;
+
+use crate::batch::leases::TeamLeases;
+use crate::cli::context::Context;
+use crate::cli::opened_run::RunSummary;
+use crate::cli::options::SupplyOptions;
+use crate::cli::report::{Answer, Report};
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Outcome};
+use crate::diagnostic::wording::quote_for_message;
+use crate::kb::analysis;
+use crate::kb::follow::State;
+use crate::kb::revise::{self, Request, Revision, Target};
+use crate::kb::supply::Reach;
+use crate::syntax::identity::Identity;
+
+/// Open a run that carries a published review over, and print its ID
+///
+/// The run has all four documents. Citations follow their text, and one whose text has changed or
+/// gone gets a placeholder. The review says which run it revises, and needs a `revision-note`. It
+/// stays at the reviewed revision unless it is given another. For an independent reading, use
+/// `aas start`.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  RUN=$(aas revise notekeeper)                     to mend a typo
+  RUN=$(aas revise notekeeper --latest --fetch)
+  RUN=$(aas revise wikiagent --capture paper-v3.pdf --label v3)")]
+pub struct Revise {
+    /// A published review's name or path
+    review: String,
+
+    /// Move each repository to its HEAD
+    #[arg(long, conflicts_with_all = ["rev", "label"])]
+    latest: bool,
+
+    /// Move the first source to this commit
+    #[arg(long, conflicts_with = "capture")]
+    rev: Option<String>,
+
+    #[command(flatten)]
+    supply: SupplyOptions,
+
+    /// Where the first source is, if it is a repository
+    #[arg(long, value_name = "PATH|URL", conflicts_with = "capture")]
+    git: Option<String>,
+
+    /// Where the first source is, if it is a capture; with a new label, its next version
+    #[arg(long, value_name = "FILE")]
+    capture: Option<PathBuf>,
+
+    /// The capture's version [default: the reviewed one]
+    #[arg(long, requires = "capture")]
+    label: Option<String>,
+
+    /// Freeze the text that a new version of a web page shows [default: as before]
+    #[arg(long, requires = "capture")]
+    text: bool,
+
+    /// The first source's stable name, which has to be the review's
+    #[arg(long, value_name = "ID")]
+    identity: Option<String>,
+}
+
+impl Revise {
+    pub fn execute(&self, context: &Context) -> Outcome<Report> {
+        let base = context.base()?;
+        let (path, review) = analysis::named_review(&base.view(), &context.cwd, &self.review)?;
+        self.expect_identity(&review.identity)?;
+
+        let mut supply = self.supply.sources(context, &base)?;
+        supply.reach = Reach::WholeFirst;
+        let request = Request {
+            target: self.target(),
+            git: self.git.as_deref(),
+            capture: self.capture.as_deref(),
+            wants_text: self.text,
+            supply: &supply,
+            cwd: &context.cwd,
+        };
+        let Revision { step, citations } =
+            revise::revise(&base, &TeamLeases, &path, &review, &request)?;
+
+        let answer = OpenedRevision {
+            run: RunSummary::of(&step.run),
+            citations,
+        };
+        Ok(Report::of(&answer).remarking(step.remarks))
+    }
+
+    fn target(&self) -> Target {
+        match (&self.rev, &self.label) {
+            _ if self.latest => Target::Latest,
+            (Some(revision), _) => Target::Rev(revision.clone()),
+            (None, Some(label)) => Target::Label(label.trim().to_owned()),
+            (None, None) => Target::Reviewed,
+        }
+    }
+
+    fn expect_identity(&self, reviewed: &Identity) -> Outcome<()> {
+        let given = self.identity.as_deref().map(Identity::new);
+        if given.is_none_or(|given| given == *reviewed) {
+            return Ok(());
+        }
+
+        let reviewed = quote_for_message(reviewed.as_str());
+        let message = format!("the review is of {reviewed}, and a revision keeps its source");
+        let help = "leave `--identity` out, or analyse the other source with `aas start`";
+        Err(Finding::new(Code::Usage, message, help).into())
+    }
+}
+
+/// Only its ID goes to standard output, for `RUN=$(aas …)`.
+#[derive(Serialize)]
+struct OpenedRevision {
+    #[serde(flatten)]
+    run: RunSummary,
+    #[serde(skip)]
+    citations: Vec<State>,
+}
+
+impl Answer for OpenedRevision {
+    fn text(&self) -> String {
+        format!("{}\n", self.run.run_id)
+    }
+
+    fn aside(&self) -> String {
+        let count = |state| self.citations.iter().filter(|it| **it == state).count();
+
+        format!(
+            "{}Citations: {} same, {} moved, {} changed, {} gone\n\
+             Next: fill in the placeholders, which this lists: aas check {}\n",
+            self.run.text(),
+            count(State::Same),
+            count(State::Moved),
+            count(State::Changed),
+            count(State::Gone),
+            self.run.run_id
+        )
+    }
+}

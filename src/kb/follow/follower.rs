@@ -1,0 +1,180 @@
+//! Finds what each cited file has become, and reads it only if its bytes differ.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+
+use super::cells;
+use super::course::{Course, State, place_of};
+use super::text::{self, Versions};
+use crate::check::evidence::proof::Proof;
+use crate::diagnostic::finding::Outcome;
+use crate::io::git::Kind;
+use crate::source::changes::FileChange;
+use crate::source::frozen::FrozenSource;
+use crate::source::tree::SourceTree;
+use crate::syntax::place::Place;
+
+/// Two trees that have the same sources, in the same order.
+pub struct Follower<'a> {
+    earlier: &'a SourceTree,
+    later: &'a SourceTree,
+    /// For each source. Listing them takes time, and most citations do without.
+    changes: Vec<OnceCell<Outcome<Vec<FileChange>>>>,
+}
+
+/// The citations of one file, each with its position among all and the place that it rests on.
+type Citing<'p> = Vec<(usize, &'p Proof, Place)>;
+
+impl<'a> Follower<'a> {
+    pub fn new(earlier: &'a SourceTree, later: &'a SourceTree) -> Self {
+        Self {
+            earlier,
+            later,
+            changes: vec![OnceCell::new(); earlier.sources().len()],
+        }
+    }
+
+    /// Each source, as it was and as it is.
+    pub fn sources(&self) -> impl Iterator<Item = (&'a FrozenSource, &'a FrozenSource)> + use<'a> {
+        self.earlier.sources().iter().zip(self.later.sources())
+    }
+
+    /// The files that differ in the source at this position, by its own paths.
+    pub fn changes(&self, source: usize) -> Outcome<&[FileChange]> {
+        let earlier = &self.earlier.sources()[source];
+        let later = &self.later.sources()[source];
+
+        match self.changes[source].get_or_init(|| earlier.changes_to(later)) {
+            Ok(changes) => Ok(changes),
+            Err(findings) => Err(findings.clone()),
+        }
+    }
+
+    /// A course for each of `proofs`, which were made against the earlier tree. One has none if it
+    /// names no file, or its source is not at hand in both trees.
+    pub fn follow(&self, proofs: &[Proof]) -> Outcome<Vec<Option<Course>>> {
+        let mut by_file: BTreeMap<&str, Citing<'_>> = BTreeMap::new();
+        for (index, proof) in proofs.iter().enumerate() {
+            if let Some(cited) = &proof.cited
+                && self.earlier.sources()[cited.source].is_at_hand()
+                && self.later.sources()[cited.source].is_at_hand()
+            {
+                let citing = (index, proof, place_of(proof, &cited.place));
+                by_file.entry(&cited.place.path).or_default().push(citing);
+            }
+        }
+
+        let mut courses = vec![None; proofs.len()];
+        for (path, citing) in by_file {
+            for (index, course) in self.follow_file(path, citing)? {
+                courses[index] = Some(course);
+            }
+        }
+        Ok(courses)
+    }
+
+    fn follow_file(&self, path: &str, citing: Citing<'_>) -> Outcome<Vec<(usize, Course)>> {
+        let Some(located) = self.earlier.locate(path) else {
+            return Ok(Vec::new());
+        };
+        let earlier = located.source;
+        let later = &self.later.sources()[located.index];
+
+        // A citation that was false from the start has nothing to follow.
+        let Some(kind) = earlier.kind_at(located.path)? else {
+            return Ok(Vec::new());
+        };
+        let Some(successor) = self.successor(located.index, located.path, kind)? else {
+            return Ok(each(citing, gone));
+        };
+        let later_path = later.path_in_tree(&successor);
+
+        // A folder has no text of its own to change.
+        if kind == Kind::Folder || earlier.has_same_file(located.path, later, &successor)? {
+            return Ok(each(citing, |_, place| {
+                let path = later_path.clone();
+                Course::carried(place.clone(), Place { path, ..place })
+            }));
+        }
+
+        let mut courses = self.follow_edits(path, &later_path, citing)?;
+        for (_, course) in &mut courses {
+            course.is_file_changed = true;
+        }
+        Ok(courses)
+    }
+
+    /// The source's own path of what stood at `path`, unless that was deleted.
+    fn successor(&self, source: usize, path: &str, kind: Kind) -> Outcome<Option<String>> {
+        let later = &self.later.sources()[source];
+        if later.kind_at(path)? == Some(kind) {
+            return Ok(Some(path.to_owned()));
+        }
+
+        for change in self.changes(source)? {
+            if let FileChange::Renamed { from, to } = change
+                && from == path
+            {
+                return Ok(Some(to.clone()));
+            }
+        }
+        Ok(None)
+    }
+
+    fn follow_edits(
+        &self,
+        path: &str,
+        later_path: &str,
+        citing: Citing<'_>,
+    ) -> Outcome<Vec<(usize, Course)>> {
+        let (in_parts, whole): (Citing<'_>, Citing<'_>) = citing
+            .into_iter()
+            .partition(|(_, proof, place)| place.is_partial() || proof.citation.quoted.is_some());
+        let mut courses = each(whole, |_, place| {
+            Course::new(State::Changed, place, Some(Place::whole(later_path)))
+        });
+        if in_parts.is_empty() {
+            return Ok(courses);
+        }
+
+        let earlier = self.earlier.file(path)?;
+        let later = self.later.file(later_path)?;
+        let earlier = earlier.to_bytes()?;
+        let later = later.to_bytes()?;
+
+        let mut by_cell: BTreeMap<Option<u64>, Citing<'_>> = BTreeMap::new();
+        for citation in in_parts {
+            let (_, _, place) = &citation;
+            by_cell.entry(place.cell()).or_default().push(citation);
+        }
+
+        let notebooks = OnceCell::new();
+        for (cell, citing) in by_cell {
+            let versions = match cell {
+                None => Versions::new(&earlier, &later, Place::whole(later_path)),
+                Some(number) => notebooks
+                    .get_or_init(|| cells::Notebooks::read(&earlier, &later))
+                    .versions_of(number, later_path),
+            };
+            for (index, proof, place) in citing {
+                courses.push((index, text::follow(&versions, proof, place)?));
+            }
+        }
+        Ok(courses)
+    }
+}
+
+fn each(citing: Citing<'_>, course: impl Fn(&Proof, Place) -> Course) -> Vec<(usize, Course)> {
+    citing
+        .into_iter()
+        .map(|(index, proof, place)| (index, course(proof, place)))
+        .collect()
+}
+
+fn gone(proof: &Proof, place: Place) -> Course {
+    Course {
+        is_file_changed: true,
+        is_quote_lost: proof.citation.quoted.is_some(),
+        ..Course::new(State::Gone, place, None)
+    }
+}
