@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::example_systems::{ALMANAC, DAYBOOK, ExampleSystem};
+use crate::check::placeholders::OPENING;
 use crate::check::types;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
@@ -46,13 +47,19 @@ impl Example {
         Ok(example)
     }
 
-    /// Adds a commit that changes a cited file, but nothing that is quoted.
+    /// Adds a commit that moves cited lines, but changes none.
     pub fn move_source_on(&self) -> Outcome<()> {
-        let readme = format!(
-            "{}\nThe lessons are plain text, so you can edit them.\n",
-            ALMANAC.readme
-        );
-        write(&self.source.join("README.md"), &readme)?;
+        let path = self.source.join("almanac/lessons.py");
+        let remark = "# The lessons are plain text, so you can edit them.";
+
+        write(
+            &path,
+            &format!(
+                "{remark}
+{}",
+                read(&path)?
+            ),
+        )?;
         commit(&self.source, "Say that lessons can be edited")
     }
 
@@ -135,6 +142,10 @@ fn rename(from: &Path, to: &Path) -> Outcome<()> {
     fs::rename(from, to).map_err(|error| disk::failure("move the folder", from.display(), &error))
 }
 
+fn read(path: &Path) -> Outcome<String> {
+    fs::read_to_string(path).map_err(|error| disk::failure("read the file", path.display(), &error))
+}
+
 fn write(path: &Path, content: &str) -> Outcome<()> {
     let failed = |error| disk::failure("write the file", path.display(), &error);
 
@@ -144,14 +155,8 @@ fn write(path: &Path, content: &str) -> Outcome<()> {
     fs::write(path, content).map_err(failed)
 }
 
-/// Writes the four documents of a run, as finished drafts. `edit` sees each before the next pins
-/// it.
-pub fn write_analysis(
-    base: &KnowledgeBase,
-    id: &RunId,
-    system: &ExampleSystem,
-    edit: impl Fn(DocumentKind, String) -> String,
-) -> Outcome<()> {
+/// Writes the four documents of a run, as finished drafts.
+pub fn write_analysis(base: &KnowledgeBase, id: &RunId, system: &ExampleSystem) -> Outcome<()> {
     let view = base.view();
     let run = Run::read(&view, id)?.state;
     let mut variables = draft::variables(&view, &run)?;
@@ -166,9 +171,28 @@ pub fn write_analysis(
             text = tie(&document, &run, document_type, kind, pin)?;
         }
 
-        let text = edit(kind, text);
         write(&base.root.join(path), &text)?;
         pin = Some(Digest::of(text));
     }
     Ok(())
+}
+
+/// Rewrites one document of a run, as its analyst would.
+pub fn edit(
+    base: &KnowledgeBase,
+    id: &RunId,
+    kind: DocumentKind,
+    change: impl Fn(&str) -> String,
+) -> Outcome<()> {
+    let path = base.root.join(id.document_path(kind));
+    write(&path, &change(&read(&path)?))
+}
+
+/// `text` with `answer` in place of its first placeholder.
+pub fn answered(text: &str, answer: &str) -> String {
+    let Some((before, placeholder)) = text.split_once(OPENING) else {
+        return text.to_owned();
+    };
+    let after = placeholder.split_once("}}").map_or("", |(_, after)| after);
+    [before, answer, after].concat()
 }

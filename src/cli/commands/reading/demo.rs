@@ -106,7 +106,7 @@ impl Tour {
             "The analyst writes four documents, each from `aas draft`. One command checks and \
              publishes them.",
         );
-        example::write_analysis(&self.base, &run, &ALMANAC, |_, text| text)?;
+        example::write_analysis(&self.base, &run, &ALMANAC)?;
         self.aas(&["publish", run.as_str()], Exit::Done)?;
         self.commit("Review Almanac")
     }
@@ -114,22 +114,46 @@ impl Tour {
     fn second_review(&self) -> Outcome<()> {
         self.say("Almanac gains a commit, so its review falls behind.");
         self.aas(&["outdated"], Exit::Done)?;
-        let run = self.start(&ALMANAC)?;
+
+        self.say("A revision carries the analysis over. Each citation follows its text.");
+        self.aas(&["revise", ALMANAC.folder, "--latest"], Exit::Done)?;
+        let run = self.newest_run(&ALMANAC)?;
+
+        self.say("The analyst reads the change, and answers two placeholders.");
+        let answers = [
+            (
+                DocumentKind::Report,
+                "The one new line is a comment, so memory is as it was.",
+            ),
+            (
+                DocumentKind::Review,
+                "Follows the source by one commit, which changes no finding.",
+            ),
+        ];
+        for (kind, answer) in answers {
+            example::edit(&self.base, &run, kind, |text| {
+                example::answered(text, answer)
+            })?;
+        }
+        self.aas(&["pin", run.as_str(), "result"], Exit::Done)?;
+        self.aas(&["pin", run.as_str(), "review"], Exit::Done)?;
 
         self.say(
-            "This time one word of a quote is wrong. The run is refused, and the public review \
+            "But a slip changes one word of a quote. The run is refused, and the public review \
              stays as it is.",
         );
-        example::write_analysis(&self.base, &run, &ALMANAC, |kind, text| match kind {
-            DocumentKind::Review => text.replace(MISQUOTE.0, MISQUOTE.1),
-            _ => text,
+        let (right, wrong) = MISQUOTE;
+        example::edit(&self.base, &run, DocumentKind::Review, |text| {
+            text.replace(right, wrong)
         })?;
         self.aas(&["publish", run.as_str()], Exit::Refused)?;
 
         self.say("With the word put right, the new review replaces the old one, which is kept.");
-        example::write_analysis(&self.base, &run, &ALMANAC, |_, text| text)?;
+        example::edit(&self.base, &run, DocumentKind::Review, |text| {
+            text.replace(wrong, right)
+        })?;
         self.aas(&["publish", run.as_str()], Exit::Done)?;
-        self.commit("Review Almanac again")?;
+        self.commit("Revise the review of Almanac")?;
 
         self.say("CI proves that every review still rests on its exact result.");
         self.aas(&["verify"], Exit::Done)?;
@@ -139,7 +163,7 @@ impl Tour {
     fn second_system(&self) -> Outcome<()> {
         self.say("Daybook, in ../daybook, remembers in another way. It gets a review too.");
         let run = self.start(&DAYBOOK)?;
-        example::write_analysis(&self.base, &run, &DAYBOOK, |_, text| text)?;
+        example::write_analysis(&self.base, &run, &DAYBOOK)?;
         self.aas(&["publish", run.as_str()], Exit::Done)?;
         self.commit("Review Daybook")?;
 
@@ -183,7 +207,10 @@ impl Tour {
     fn start(&self, system: &ExampleSystem) -> Outcome<RunId> {
         let source = format!("../{}", system.folder);
         self.aas(&["start", system.name, "--git", &source], Exit::Done)?;
+        self.newest_run(system)
+    }
 
+    fn newest_run(&self, system: &ExampleSystem) -> Outcome<RunId> {
         let mut runs = self.base.view().runs()?.into_iter();
         let newest = runs.rfind(|run| run.slug() == system.folder);
         newest.ok_or_else(|| went_wrong("start").into())
