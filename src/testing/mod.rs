@@ -6,6 +6,9 @@ mod finding_codes;
 mod imports;
 mod model;
 mod properties;
+#[path = "../../tests/cli/revising.rs"]
+mod revising;
+mod revisions;
 #[allow(dead_code, reason = "the end-to-end tests use the rest")]
 #[path = "../../tests/cli/sealed.rs"]
 mod sealed;

@@ -7,13 +7,17 @@ use proptest::prelude::*;
 use serde_json::{Value as Json, json};
 
 use super::seeded;
-use super::support::{Kb, REVIEW, Run, append, commit, git, swap, tree};
+use super::support::{AGENT, Kb, REVIEW, Run, append, commit, git, swap, tree};
 use crate::io::store::faults::{self, Fault};
 
 #[derive(Clone, Debug)]
 enum Action {
     /// Starts a run, and writes its documents.
     Start,
+    /// Moves the source on, revises the review, and answers the placeholders.
+    Revise,
+    /// `revise`, killed at this call of the store.
+    ReviseKilled(usize),
     /// The numbers count back from the latest run.
     Rewrite(usize),
     Step(&'static str, usize),
@@ -32,6 +36,8 @@ fn action() -> impl Strategy<Value = Action> {
     let run = || prop_oneof![4 => Just(0), 1 => 1..3usize];
     prop_oneof![
         4 => Just(Action::Start),
+        2 => Just(Action::Revise),
+        1 => (5..48usize).prop_map(Action::ReviseKilled),
         1 => run().prop_map(Action::Rewrite),
         6 => (verb(), run()).prop_map(|(verb, run)| Action::Step(verb, run)),
         5 => (verb(), run(), 5..48usize).prop_map(|(verb, run, call)| Action::Killed(verb, run, call)),
@@ -70,6 +76,18 @@ impl World {
         (output.code == 0).then(|| self.kb.run_of(&output).written())
     }
 
+    fn revise(&self) -> Option<Run> {
+        let agent = format!("{}{AGENT}", "import os\n".repeat(self.edits));
+        self.kb.add_to_source("src/agent.py", agent);
+
+        let output = self.kb.aas(&["revise", REVIEW, "--latest", "--json"]);
+        let run = (output.code == 0).then(|| self.kb.run_of(&output).looked_over());
+
+        // The other actions quote the file by its first lines.
+        self.kb.add_to_source("src/agent.py", AGENT);
+        run
+    }
+
     fn commit(&mut self) {
         commit(&self.kb.root);
         self.committed.extend(self.kb.public().into_values());
@@ -79,6 +97,10 @@ impl World {
         self.edits += 1;
         match *action {
             Action::Start => self.runs.extend(self.start()),
+            Action::Revise => self.runs.extend(self.revise()),
+            Action::ReviseKilled(call) => {
+                faults::with(Fault::Kill, call, || self.kb.aas(&["revise", REVIEW]));
+            }
             Action::Commit => self.commit(),
             Action::EditByHand if self.kb.path(REVIEW).exists() => {
                 // What a person overwrites is theirs to lose.

@@ -19,6 +19,8 @@ mod limits;
 mod manual;
 mod reading;
 mod repositories;
+mod revise;
+mod revising;
 mod sealed;
 mod seals;
 mod shell_blocks;

@@ -1,0 +1,329 @@
+//! `revise`, and `outdated` for each citation.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::sealed::PAPER;
+use crate::shell_blocks::Page;
+use crate::support::{AGENT, IDENTITY, Kb, REVIEW, Run, commit, edit, git, put, read, swap, tree};
+
+const STORE: &str =
+    "def load():\n    return open(PATH).read()\n\ndef save(text):\n    write(PATH, text)\n";
+
+/// A committed publication whose result also says `claim`, in which `REV` is the commit.
+fn published(kb: &Kb, claim: &str) -> Run {
+    let revision = kb.add_to_source("src/store.py", STORE);
+    let run = kb.with_claim(&claim.replace("REV", &revision));
+
+    run.aas("publish", &[]).ok();
+    commit(&kb.root);
+    run
+}
+
+fn placeholders(run: &Run) -> usize {
+    run.text_of("result.md").matches("{{TODO").count()
+}
+
+#[track_caller]
+fn finish(run: Run) {
+    let run = run.looked_over();
+    run.aas("publish", &[]).ok();
+    commit(&run.kb.root);
+
+    let strictly = ["verify", "--strict", "--require-sources", "--since=HEAD~1"];
+    run.kb.aas(&strictly).ok();
+}
+
+#[test]
+fn a_typo_needs_only_the_note_and_the_review_cannot_hide_that_it_is_revised() {
+    let kb = Kb::new();
+    let old = published(&kb, "It loads (`src/store.py:1-2`).");
+    let public = kb.public();
+
+    let run = kb.revise(&[]);
+    assert_eq!(kb.public(), public);
+    assert_eq!(run.aas("check", &["--json"]).codes(), ["placeholder"]);
+    assert!(run.text_of("memory-report.md").contains(&old.id));
+
+    let run = run.looked_over();
+    let candidate = run.file("review-candidate.md");
+    let marked = read(&candidate);
+    put(&candidate, swap(&marked, "revises:", "related:"));
+    run.is_refused("identity-mismatch");
+    put(&candidate, swap(&marked, "Looked at", ""));
+    run.is_refused("schema");
+
+    put(&candidate, marked);
+    finish(run.clone());
+    let listed = kb.aas(&["list", "--json"]).ok().json();
+    assert_eq!(listed["reviews"][0]["revises"], old.id);
+
+    // A revision of a revision names the one before it.
+    let review = kb.revise(&[]).text_of("review-candidate.md");
+    assert!(review.contains(&format!("revises: {}", run.id)) && !review.contains(&old.id));
+}
+
+#[test]
+fn each_form_of_citation_follows_its_text() {
+    let blob = format!("{IDENTITY}/blob/REV");
+    let forms = [
+        ("`src/store.py:1-2,5`", "`lib/keep.py:3-4,7`"),
+        ("`src/store.py#L4` @ `REV`", "`lib/keep.py:6` @ `REV`"),
+        ("`src/store.py:4 @ REV`", "`lib/keep.py:6 @ REV`"),
+        ("see src/store.py:2.", "see `lib/keep.py:4`."),
+        ("line 5 of `src/store.py`", "`lib/keep.py:7`"),
+        (
+            "`src/store.py:1`, `:4-5`",
+            "`lib/keep.py:3`, `lib/keep.py:6-7`",
+        ),
+        ("all of `src/store.py`", "all of `lib/keep.py`"),
+        ("[it](B/src/store.py#L1-L2)", "[it](B/lib/keep.py#L3-L4)"),
+        (
+            "[store.py:4](B/src/store.py#L4)",
+            "[`lib/keep.py:6`](B/lib/keep.py#L6)",
+        ),
+        (
+            "[`src/store.py:1,5`](B/src/store.py#L1)",
+            "[`lib/keep.py:3,7`](B/lib/keep.py#L3)",
+        ),
+        ("<B/src/store.py#L5>", "<B/lib/keep.py#L7>"),
+        (
+            "at B/src/store.py?plain=1#L2",
+            "at B/lib/keep.py?plain=1#L4",
+        ),
+        (
+            "[it][x]\n\n[x]: B/src/store.py#L4-L5",
+            "[it](B/lib/keep.py#L6-L7)\n\n[x]: B/lib/keep.py#L6-L7",
+        ),
+        (
+            "> def save(text):\n> --- `src/store.py` @ `REV`",
+            "> def save(text):\n> --- `lib/keep.py` @ `REV`",
+        ),
+        (
+            "- A:\n  > def load():\n  > --- [`src/store.py:1`](B/src/store.py#L1)",
+            "- A:\n  > def load():\n  > --- [`lib/keep.py:3`](B/lib/keep.py#L3)",
+        ),
+    ];
+    let spelt = |form: &str| form.replace("B/", &format!("{blob}/"));
+
+    let kb = Kb::new();
+    let claims: Vec<String> = forms.iter().map(|(old, _)| spelt(old)).collect();
+    published(&kb, &claims.join("\n\n"));
+    fs::remove_file(kb.source.join("src/store.py")).unwrap();
+    let head = kb.add_to_source("lib/keep.py", format!("import os\n\n{STORE}"));
+
+    let run = kb.revise(&["--latest"]);
+    let result = run.text_of("result.md");
+    for (_, new) in forms {
+        let new = format!("\n{}\n", spelt(new).replace("REV", &head));
+        assert!(result.contains(&new), "{new} is not in {result}");
+    }
+    assert_eq!(placeholders(&run), 0);
+    let input = run.text_of("memory-input.md");
+    assert!(input.contains("- renamed: `src/store.py` to `lib/keep.py`"));
+    finish(run);
+}
+
+#[test]
+fn changed_and_deleted_text_blocks_publication_wherever_it_is_cited() {
+    let kb = Kb::new();
+    kb.add_to_source("old.py", "x = 1\n");
+    let claims = [
+        "| a |\n|---|\n| `src/store.py:2` @ `REV` |",
+        "> A remark on `old.py:1`.",
+        "1. First.\n\n   > open(PATH).read()\n   > --- `src/store.py:2` @ `REV`\n2. Second.",
+        "It saves (`src/store.py:4-5`).",
+    ];
+    published(&kb, &claims.join("\n\n"));
+    fs::remove_file(kb.source.join("old.py")).unwrap();
+    kb.add_to_source("src/store.py", swap(STORE, "open(PATH).read()", "None"));
+
+    let outdated = kb.aas(&["outdated", "notekeeper"]);
+    insta::assert_snapshot!("outdated", outdated.ok().stdout);
+    let lag = &kb.aas(&["outdated", REVIEW, "--json"]).json()["reviews"][0];
+    assert_eq!(lag["cited_files_changed"], 2);
+    assert_eq!(lag["quotes_lost"], 1);
+
+    let run = kb.revise(&["--latest"]);
+    let findings = run.aas("check", &["--json"]).findings();
+    let marks = findings.iter().filter(|finding| {
+        finding["code"] == "placeholder" && finding["path"].as_str().unwrap().ends_with("result.md")
+    });
+    assert_eq!((marks.count(), placeholders(&run)), (3, 3));
+    assert!(
+        run.text_of("result.md")
+            .contains("   > open(PATH).read()\n")
+    );
+
+    run.looked_over().is_refused("quote-not-found");
+}
+
+#[test]
+fn the_text_of_a_quote_keeps_even_the_old_commit() {
+    let kb = Kb::new();
+    put(
+        kb.folder.join("agent.py"),
+        format!("{AGENT}Written for `v1`.\n"),
+    );
+    let source = ["--capture=../agent.py", "--label=v1", "--identity", PAPER];
+    let quote = "> Written for `v1`.\n> --- `agent.py:4` @ `v1`";
+    let run = kb.start_with("Notekeeper", &source);
+    let run = run.written_with("result", |text| swap(text, "SLOT", quote));
+    run.aas("publish", &[]).ok();
+    commit(&kb.root);
+
+    put(
+        kb.folder.join("next.py"),
+        format!("# New.\n{AGENT}Written for `v1`.\n"),
+    );
+    let run = kb.revise(&["--capture=../next.py", "--label=v2"]);
+    let carried = "> Written for `v1`.\n> --- `next.py:5` @ `v2`";
+    assert!(run.text_of("result.md").contains(carried));
+    assert_eq!(placeholders(&run), 0);
+    finish(run);
+}
+
+#[test]
+fn a_cell_is_found_again_after_others_were_added() {
+    let notebook = |sources: &[&str]| {
+        let cell = |source: &&str| json!({"cell_type": "code", "source": source});
+        json!({"cells": sources.iter().map(cell).collect::<Vec<_>>()}).to_string()
+    };
+    let kb = Kb::new();
+    kb.add_to_source("run.ipynb", notebook(&["a = 1", "b = 2\nc = 3"]));
+    published(
+        &kb,
+        "`run.ipynb#cell=1`, `run.ipynb#cell=2:2` and `run.ipynb#cell=2`.",
+    );
+    kb.add_to_source(
+        "run.ipynb",
+        notebook(&["new", "a = 1", "x = 0\nb = 2\nc = 3"]),
+    );
+
+    let run = kb.revise(&["--latest"]);
+    let carried = "`run.ipynb#cell=2`, `run.ipynb#cell=3:3` and `run.ipynb#cell=2` {{TODO";
+    assert!(run.text_of("result.md").contains(carried));
+    assert_eq!(placeholders(&run), 1);
+}
+
+#[test]
+fn a_seal_alone_is_enough_for_a_clone_to_revise() {
+    let kb = Kb::with_seal("git");
+    published(&kb, "It loads (`src/store.py:1-2`).");
+    let clone = kb.committed_clone();
+    fs::remove_dir_all(&kb.source).unwrap();
+
+    clone
+        .aas(&["revise", REVIEW, "--latest"])
+        .refused("source-unreachable");
+    let opened = clone.aas(&["revise", REVIEW, "--json"]);
+    assert_eq!(opened.codes(), ["source-from-seal"]);
+    finish(clone.run_of(&opened));
+
+    // The unpacked seal does not pass for upstream.
+    let lag = &clone.aas(&["outdated", "--json"]).json()["reviews"][0];
+    assert_eq!(lag["reason"], "the source is out of reach");
+}
+
+#[test]
+fn a_seal_stands_in_for_a_commit_that_upstream_has_dropped() {
+    let kb = Kb::with_seal("git");
+    published(&kb, "It loads (`src/store.py:1-2`).");
+    let clone = kb.committed_clone();
+    fs::remove_dir_all(kb.source.join(".git")).unwrap();
+    git(&kb.source, &["init", "--quiet"]);
+    kb.add_to_source("src/store.py", format!("import os\n{STORE}"));
+
+    let source = format!("--source={IDENTITY}=../source");
+    let lag = &clone.aas(&["outdated", REVIEW, &source, "--json"]).json()["reviews"][0];
+    assert_eq!(lag["reason"], "upstream no longer has the reviewed commit");
+    assert_eq!(
+        (&lag["commits_behind"], &lag["quotes_lost"]),
+        (&json!(null), &json!(0))
+    );
+
+    let run = clone.revise(&["--latest", &source]);
+    assert!(run.text_of("result.md").contains("`src/store.py:2-3`"));
+    finish(run);
+}
+
+#[test]
+fn every_source_is_carried_and_a_further_repository_moves_too() {
+    let kb = Kb::with_seal("all");
+    put(kb.folder.join("agent.py"), AGENT);
+    let paper = ["--capture=../agent.py", "--label=v1", "--identity", PAPER];
+    let run = kb.start_with("Notekeeper", &paper);
+    run.aas("source add", &["code", "--git=../source"]).ok();
+    let run = run.written_with("result", |text| swap(text, "SLOT", "`code/src/store.py:2`"));
+    run.aas("publish", &[]).ok();
+
+    let clone = kb.committed_clone();
+    fs::remove_file(kb.folder.join("agent.py")).unwrap();
+    kb.add_to_source("src/store.py", "import os\ndef load():\n    pass\n");
+    clone.aas(&["source", "bind", IDENTITY, "../source"]).ok();
+
+    let lag = &clone.aas(&["outdated", "--json"]).json()["reviews"][0];
+    assert_eq!(lag["reason"], "a capture has no history");
+    assert_eq!(lag["further_sources"][0]["commits_behind"], 1);
+
+    let run = clone.revise(&["--latest"]);
+    assert!(run.text_of("result.md").contains("`code/src/store.py:3`"));
+    finish(run);
+}
+
+#[test]
+fn a_refusal_leaves_no_run() {
+    let kb = Kb::new();
+    published(&kb, "It loads.");
+    let clone = kb.committed_clone();
+    let before = tree(&clone.root);
+
+    let revise = |arguments: &[&str]| clone.aas(&[&["revise", REVIEW], arguments].concat());
+    revise(&[]).refused("source-unreachable").says("--fetch");
+    revise(&["--git=../source", "--rev=nothing"]).refused("source-invalid");
+    revise(&["--capture=../source/src/agent.py"]).exits(2);
+    revise(&["--identity=https://example.org/other"]).exits(2);
+    clone.aas(&["revise", "other"]).says("there is no review");
+    assert_eq!(tree(&clone.root), before);
+
+    edit(clone.path(REVIEW), "SLOT", "An edit.");
+    revise(&["--git=../source"]).refused("incumbent-modified");
+}
+
+#[test]
+fn reviews_that_share_a_history_each_get_their_own_count() {
+    let kb = Kb::new();
+    let publish = |system: &str| {
+        let run = kb.start_with(system, &["--git=../source"]).written();
+        run.aas("publish", &[]).ok();
+    };
+
+    publish("A");
+    git(&kb.source, &["switch", "--quiet", "--create", "side"]);
+    kb.add_to_source("side.txt", "x\n");
+    publish("B");
+    git(&kb.source, &["switch", "--quiet", "main"]);
+    kb.add_to_source("one.txt", "x\n");
+    kb.add_to_source("two.txt", "x\n");
+    publish("C");
+    git(&kb.source, &["merge", "--quiet", "--no-edit", "side"]);
+
+    let lags = kb.aas(&["outdated", "--json"]).ok().json();
+    let counts = [0, 1, 2].map(|index| lags["reviews"][index]["commits_behind"].clone());
+    assert_eq!(counts, [4, 3, 2]);
+    assert_eq!(lags["reviews"][0]["fetched"], false);
+}
+
+#[test]
+fn the_manuals_commands_work() {
+    let kb = Kb::new();
+    published(&kb, "It loads.");
+    kb.add_to_source("README.md", "New.\n");
+
+    let mut page = Page::read("docs/revising.md");
+    page.run("What has fallen behind", &kb.root, &[])
+        .says("0 changed");
+    page.run("Revising", &kb.root, &[]).says("Revises:");
+    page.assert_all_run();
+}
