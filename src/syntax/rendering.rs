@@ -36,8 +36,13 @@ pub fn renders_verbatim(lines: &str) -> bool {
     }
 
     let is_alert = lines.trim_start().starts_with("[!");
+    // The attribution follows, so a last backslash is a line break.
+    if is_alert || has_emoji_name(lines) || lines.ends_with('\\') {
+        return false;
+    }
+
     let visible = visible_text(lines);
-    visible.split_whitespace().eq(lines.split_whitespace()) && !is_alert && !has_emoji_name(lines)
+    visible.split_whitespace().eq(lines.split_whitespace())
 }
 
 /// GitHub turns `:smile:` into a picture.
@@ -78,6 +83,7 @@ mod tests {
             "- x",
             "a `b`",
             "&amp;",
+            "a \\",
             "\\[",
             "$a$",
             "~~a~~",
