@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 
 use super::seeded;
-use super::support::put;
+use crate::check::evidence::words::splits_word;
 use crate::check::evidence::{self, proof};
 use crate::diagnostic::code::Code;
 use crate::model::digest::Digest;
@@ -47,60 +47,150 @@ const PLAIN_STATE: &str = "type: agentic-system-analysis-run-state\ndescription:
 fn saved_state() -> impl Strategy<Value = String> {
     let lines = Just(PLAIN_STATE.lines().collect::<Vec<_>>()).prop_shuffle();
     let null = prop::sample::select(vec![" null", " ~", "", "   Null", "\n    null"]);
-    (lines, null, any::<[bool; 5]>()).prop_map(|(lines, null, [flow, comments, crlf, bom, last_newline])| {
-        let separator = format!("{}{}\n", if flow { "," } else { "" }, if comments { " # kept" } else { "" });
-        let head = lines.join(&separator).replace(" null", if flow && null.is_empty() { " " } else { null });
-        let head = if flow { format!("{{{head}\n}}") } else { head };
-        let text = format!(
-            "{}---\n{head}\n---  \n\n## Run \nMine. # kept\n## Outcome\n\nRunning.\n\n## Notes\n\nMine. # kept",
-            if bom { "\u{feff}" } else { "" }
-        );
-        (text + if last_newline { "\n" } else { "" }).replace('\n', if crlf { "\r\n" } else { "\n" })
+
+    (lines, null, any::<[bool; 5]>()).prop_map(|(lines, null, habits)| {
+        let [is_flow, has_comments, has_crlf, has_bom, has_last_newline] = habits;
+        let only_if = |condition: bool, text: &'static str| if condition { text } else { "" };
+
+        let separator = [
+            only_if(is_flow, ","),
+            only_if(has_comments, " # kept"),
+            "\n",
+        ]
+        .concat();
+        let null = if is_flow && null.is_empty() {
+            " "
+        } else {
+            null
+        };
+        let head = lines.join(&separator).replace(" null", null);
+
+        let text = [
+            only_if(has_bom, "\u{feff}"),
+            "---\n",
+            only_if(is_flow, "{"),
+            &head,
+            only_if(is_flow, "\n}"),
+            "\n---  \n\n## Run \nMine. # kept\n## Outcome\n\nRunning.\n\n## Notes\n\nMine. # kept",
+            only_if(has_last_newline, "\n"),
+        ];
+        text.concat()
+            .replace('\n', if has_crlf { "\r\n" } else { "\n" })
     })
+}
+
+/// `run` once it has ended, with `words` wherever a run state has somebody's own text.
+fn ended(run: &RunState, words: &str, has_failed: bool) -> RunState {
+    let review = ReviewPath::named("x y.md").unwrap();
+    let digest = Digest::of(words);
+
+    let status = if has_failed {
+        Status::Failed {
+            reason: words.to_owned(),
+        }
+    } else {
+        let review = review.clone();
+        Status::Complete {
+            result: digest,
+            ending: Ending::Published { review, digest },
+        }
+    };
+    let source = SourceRecord {
+        identity: Identity::new("a: b"),
+        revision: words.to_owned(),
+        path: Path::new("/a #b").into(),
+        kind: SourceKind::Capture(digest),
+        original: None,
+    };
+
+    RunState {
+        source: Some(source),
+        status,
+        destination: Some(review),
+        expected: Some(Expected(None)),
+        ..run.clone()
+    }
+}
+
+/// Whether a text has a byte order mark and bare line feeds, and how many comments.
+fn style(text: &str) -> (bool, bool, usize) {
+    (
+        text.starts_with('\u{feff}'),
+        text.replace("\r\n", "").contains('\n'),
+        text.matches(" # kept").count(),
+    )
+}
+
+/// What quoting `quote` from `text` has to come to, by a plain search.
+fn expected_verdict(text: &str, quote: &str) -> Vec<Code> {
+    let fold = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let text = fold(text);
+    let quote = fold(quote);
+
+    let starts = text.char_indices().map(|(start, _)| start);
+    let starts: Vec<usize> = starts
+        .filter(|start| text[*start..].starts_with(&quote))
+        .collect();
+    let cuts_at = |at: usize| splits_word(&text.as_bytes()[..at], &text.as_bytes()[at..]);
+
+    if starts.is_empty() {
+        vec![Code::QuoteNotFound]
+    } else if starts
+        .iter()
+        .all(|start| cuts_at(*start) || cuts_at(start + quote.len()))
+    {
+        vec![Code::QuoteCut]
+    } else {
+        Vec::new()
+    }
 }
 
 proptest! {
     #![proptest_config(seeded(400))]
 
     #[test]
-    fn any_span_is_accepted_and_one_changed_character_is_not(
+    fn any_span_of_whole_words_is_accepted_and_one_changed_character_is_not(
         text in "([a-cé記]{1,3}|[ \t\n\n\u{a0}\u{2028}]|\r\n|[>`*_#|\\[\\]<&\\\\]|---|```|- ){1,60}",
         (start, length, place) in any::<(Index, Index, Index)>(),
         other in "[a-cé>`]",
     ) {
-        let folder = tempfile::tempdir().unwrap();
-        put(folder.path().join("paper.md"), &text);
-        let capture = Capture::open(&folder.path().join("paper.md"), "paper.md", None).unwrap();
+        let capture = Capture::of_bytes("paper.md", text.as_bytes());
         let source = FrozenSource::of_capture(capture, &Identity::new("paper"), "v1").into();
+
         let rest: Vec<char> = text.chars().skip(start.index(text.chars().count())).collect();
         let mut span = rest[..=length.index(rest.len())].to_vec();
-        let Some(codes) = verdict(&source, &span.iter().collect::<String>()) else { return Ok(()) };
-        prop_assert_eq!(codes, []);
+        let quote: String = span.iter().collect();
+        let Some(codes) = verdict(&source, &quote) else { return Ok(()) };
+        prop_assert_eq!(codes, expected_verdict(&text, &quote));
 
-        let marks: Vec<usize> = (0..span.len()).filter(|index| !span[*index].is_whitespace()).collect();
+        let marks: Vec<usize> = (0..span.len()).filter(|at| !span[*at].is_whitespace()).collect();
         span[*place.get(&marks)] = other.chars().next().unwrap();
-        let (changed, fold) = (span.iter().collect::<String>(), |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" "));
-        let expected = if fold(&text).contains(&fold(&changed)) { vec![] } else { vec![Code::QuoteNotFound] };
-        prop_assert!(verdict(&source, &changed).is_none_or(|codes| codes == expected));
+        let changed: String = span.iter().collect();
+        let Some(codes) = verdict(&source, &changed) else { return Ok(()) };
+        prop_assert_eq!(codes, expected_verdict(&text, &changed));
     }
 
     #[test]
-    fn a_rewrite_reads_back_with_only_its_own_keys_changed(text in saved_state(), words in "(?s)x.{0,20}|no|1:20|~|- a|'\"#", fails: bool) {
-        let run = Run::parse(&id(), File::new("run-state.md", text.clone())).unwrap();
-        let (review, digest) = (ReviewPath::named("x y.md").unwrap(), Digest::of(&words));
-        let source = SourceRecord { identity: Identity::new("a: b"), revision: words.clone(), path: Path::new("/a #b").into(), kind: SourceKind::Capture(digest), original: None };
-        let complete = Status::Complete { result: digest, ending: Ending::Published { review: review.clone(), digest } };
-        let status = if fails { Status::Failed { reason: words } } else { complete };
-        let next = RunState { source: Some(source), status, destination: Some(review), expected: Some(Expected(None)), ..run.state.clone() };
+    fn a_rewrite_reads_back_with_only_its_own_keys_changed(
+        before in saved_state(),
+        words in "(?s)x.{0,20}|no|1:20|~|- a|'\"#",
+        has_failed: bool,
+    ) {
+        let run = Run::parse(&id(), File::new("run-state.md", before.clone())).unwrap();
+        let next = ended(&run.state, &words, has_failed);
 
         let file = run.rewritten(&next).unwrap();
-        let (after, before) = (String::from_utf8(file.bytes().to_vec()).unwrap(), text);
+        let after = String::from_utf8(file.bytes().to_vec()).unwrap();
         prop_assert_eq!(Run::parse(&id(), file).unwrap().state, next);
-        let style = |text: &str| (text.starts_with('\u{feff}'), text.replace("\r\n", "").contains('\n'), text.matches(" # kept").count());
         prop_assert_eq!(style(&after), style(&before));
-        prop_assert_eq!(after.split_once("## Notes").unwrap().1, before.split_once("## Notes").unwrap().1);
+
+        let notes = |text: &str| text.split_once("## Notes").unwrap().1.to_owned();
+        prop_assert_eq!(notes(&after), notes(&before));
+
         let owned = ["run-status", "result", "source", "generated-review", "failure"];
-        let is_others = |line: &&str| line.contains(':') && !owned.iter().any(|key| line.contains(key));
-        prop_assert!(before.lines().filter(is_others).all(|line| after.lines().any(|kept| kept == line)));
+        for line in before.lines().filter(|line| line.contains(':')) {
+            let is_owned = owned.iter().any(|key| line.contains(key));
+            prop_assert!(is_owned || after.lines().any(|kept| kept == line));
+        }
     }
 }
