@@ -228,3 +228,53 @@ fn a_result_that_names_its_capture_after_a_dash_also_verifies_without_it() {
     run.aas("publish", &[]).ok();
     run.kb.aas(&["verify", "--published", "--strict"]).ok();
 }
+
+#[test]
+fn a_quote_may_not_cut_a_word() {
+    let citing = Citing::repository();
+    citing.passes("> summary)\n> --- @AT");
+    citing.finds(
+        "quote-cut",
+        &["> mary)\n> --- @AT", "> notes.app\n> --- @AT"],
+    );
+}
+
+#[test]
+fn a_link_is_held_to_its_text_and_its_commit_or_said_to_be_unchecked() {
+    let citing = Citing::repository();
+    citing.passes(&format!(
+        "[agent.py:2](BLOB/src/agent.py#L2) {IDENTITY}/commit/REV"
+    ));
+
+    citing.finds(
+        "link-text",
+        &[
+            "[agent.py:3](BLOB/src/agent.py#L2)",
+            "[`types.rs`](BLOB/src/agent.py)",
+        ],
+    );
+    citing.finds("cited-commit", &[&format!("{IDENTITY}/commit/0123456789")]);
+    citing.finds("link-unchecked", &[&format!("{IDENTITY}/tree/main/src")]);
+}
+
+#[test]
+fn a_link_that_no_clone_could_follow_is_refused() {
+    let citing = Citing::repository();
+    let state = format!(
+        "[a](../../reports/state/agentic-system-analysis/{}/result.md)",
+        citing.run.id
+    );
+    citing.finds(
+        "link-unfollowable",
+        &[&state, "[a](../../../../source/Makefile)"],
+    );
+}
+
+#[test]
+fn a_secret_is_refused_and_not_repeated() {
+    let token = format!("ghp_{}", "a1B2c3".repeat(6));
+    let run = Kb::new().with_claim(&format!("It uses {token}."));
+
+    let refusal = run.is_refused("secret");
+    assert!(!refusal.text().contains(&token[4..]));
+}

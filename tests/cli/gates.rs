@@ -240,3 +240,11 @@ fn the_manuals_gates_do_what_it_says() {
     let statuses: Vec<&Json> = gates.iter().map(|gate| &gate["status"]).collect();
     assert_eq!(statuses, ["met", "met", "unmet", "unmet"]);
 }
+
+#[test]
+fn a_gate_can_count_the_quotations_that_name_no_source() {
+    let run = Kb::new().with_claim("> A remark of nobody's.");
+
+    prepare_with(&run, &[compare("eq", "count.unchecked", json!(1))]).ok();
+    prepare_with(&run, &[compare("eq", "count.unchecked", json!(0))]).exits(1);
+}

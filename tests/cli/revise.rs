@@ -131,7 +131,7 @@ fn changed_and_deleted_text_blocks_publication_wherever_it_is_cited() {
     kb.add_to_source("old.py", "x = 1\n");
     let claims = [
         "| a |\n|---|\n| `src/store.py:2` @ `REV` |",
-        "> A remark on `old.py:1`.",
+        "> A remark on `old.py:1` and more.",
         "1. First.\n\n   > open(PATH).read()\n   > --- `src/store.py:2` @ `REV`\n2. Second.",
         "It saves (`src/store.py:4-5`).",
     ];
