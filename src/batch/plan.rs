@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use crate::diagnostic::code::Code;
+use crate::diagnostic::credentials::without_credentials;
 use crate::diagnostic::finding::{Finding, Outcome};
-use crate::diagnostic::wording::{quote_for_message, without_credentials};
+use crate::diagnostic::wording::quote_for_message;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::model::file::File;
 use crate::model::name::{NAME_RULE, is_name};

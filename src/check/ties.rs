@@ -1,8 +1,9 @@
 //! Compares what a document says of itself with what it has to say.
 
 use crate::diagnostic::code::Code;
+use crate::diagnostic::credentials::without_credentials;
 use crate::diagnostic::finding::{Finding, Outcome};
-use crate::diagnostic::wording::{quote_for_message, without_credentials};
+use crate::diagnostic::wording::quote_for_message;
 use crate::model::digest::Digest;
 use crate::model::file::File;
 use crate::syntax::document::{Document, Labelled};

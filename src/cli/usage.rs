@@ -7,9 +7,10 @@ use super::render::format::Format;
 use super::terminal::Terminal;
 use super::{help, render};
 use crate::diagnostic::code::Code;
+use crate::diagnostic::credentials::without_credentials;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::severity::Exit;
-use crate::diagnostic::wording::{printable, without_credentials};
+use crate::diagnostic::wording::printable;
 
 /// Prints why `arguments` did not parse. `error` is clap's reason.
 pub fn print(

@@ -6,7 +6,6 @@ use std::fmt::Display;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
 
 use super::credentials::masked;
-pub use super::credentials::without_credentials;
 
 /// What has to be percent-encoded in the path of a URI.
 pub const NOT_IN_URI_PATH: &AsciiSet = &NON_ALPHANUMERIC

@@ -5,7 +5,7 @@ use std::fmt;
 use gix::url::Scheme;
 use serde::Serialize;
 
-use crate::diagnostic::wording::without_credentials;
+use crate::diagnostic::credentials::without_credentials;
 
 /// Hosts on which letter case does not tell repositories apart.
 pub const FORGES: [&str; 4] = ["github.com", "gitlab.com", "codeberg.org", "bitbucket.org"];
