@@ -110,6 +110,10 @@ impl Fate {
 
         if let Some(first) = first_undone(view, run, Expected(Some(review.digest())))? {
             match commitment(view, run)? {
+                // It was restored, and then so was the run that it had replaced.
+                Commitment::Nowhere if view.exists(&id.file(RESTORED_REVIEW)) => {
+                    return Ok(Self::Superseded(Supersession::Restored(owner)));
+                }
                 Commitment::Nowhere => return Ok(Self::ReviewLost { first }),
                 Commitment::InHistory => {
                     return Ok(Self::Superseded(Supersession::Restored(owner)));
