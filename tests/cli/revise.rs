@@ -44,7 +44,8 @@ fn a_typo_needs_only_the_note_and_the_review_cannot_hide_that_it_is_revised() {
     let run = kb.revise(&[]);
     assert_eq!(kb.public(), public);
     assert_eq!(run.aas("check", &["--json"]).codes(), ["placeholder"]);
-    assert!(run.text_of("memory-report.md").contains(&old.id));
+    let report = run.text_of("memory-report.md");
+    assert!(report.contains(&old.id) && report.contains("\n  axes:\n"));
 
     let run = run.looked_over();
     let candidate = run.file("review-candidate.md");
@@ -269,6 +270,29 @@ fn every_source_is_carried_and_a_further_repository_moves_too() {
 
     let run = clone.revise(&["--latest"]);
     assert!(run.text_of("result.md").contains("`code/src/store.py:3`"));
+    finish(run);
+}
+
+#[test]
+fn a_knowledge_bases_own_types_need_not_know_of_revisions() {
+    let kb = Kb::new();
+    let schema = "properties:\n  frontmatter:\n    required: [team]\n    propertyNames: {not: {pattern: '^revis'}}\n";
+    put(kb.path("types/own.schema.yaml"), schema);
+    for name in ["report", "result", "review"] {
+        let template =
+            "---\nteam: <Your team>\n---\n\n# {{system}}\n\n## Findings\n\n<What you found.>\n";
+        let definition = format!(
+            "---\nname: own-{name}\nschema: own.schema.yaml\n---\n\n## Template\n\n```markdown\n{template}```\n"
+        );
+        put(kb.path(&format!("types/{name}.md")), definition);
+    }
+    let types = "types:\n  memory-report: types/report.md\n  result: types/result.md\n  review: types/review.md\n";
+    put(kb.path("aas.yaml"), types);
+    published(&kb, "It loads (`src/store.py:1-2`).");
+
+    let run = kb.revise(&[]);
+    assert_eq!(run.aas("check", &["--json"]).codes(), ["placeholder"]);
+    assert!(run.text_of("memory-report.md").contains("\n## Findings\n"));
     finish(run);
 }
 

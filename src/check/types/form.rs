@@ -3,6 +3,7 @@
 use super::profile::COMPARISON_KEY;
 use super::vocabulary::{VOCABULARY, Word};
 use crate::diagnostic::text::{Span, Spans};
+use crate::model::file::File;
 use crate::model::layout::DocumentKind;
 use crate::syntax::document::Document;
 use crate::syntax::yaml::Node;
@@ -54,8 +55,34 @@ fn definitions(prefix: &str, words: &[Word]) -> Vec<String> {
     words.iter().map(line).collect()
 }
 
+/// A document's comparison as whole lines of YAML, if it can stand in another document.
+///
+/// A report's comments are left out. They define every word, and would be published with a result.
+pub fn copy_of(document: &Document) -> Option<String> {
+    let text = &document.text;
+    let entries = document.front_matter.entries()?;
+    let index = entries
+        .iter()
+        .position(|entry| entry.key == COMPARISON_KEY)?;
+
+    let start = entries[index].key_span.start;
+    let following = match entries.get(index + 1) {
+        Some(next) => next.key_span.start,
+        None => document.body.start - 1,
+    };
+    let end = text.line_around(following).start;
+    if text.line_around(start).start != start || end < start {
+        return None;
+    }
+    let lines = without_comments(document, start..end);
+
+    // It may lean on an anchor outside itself, and then it cannot be moved.
+    let alone = File::new("", format!("---\n{lines}---\n"));
+    alone.document().is_ok().then_some(lines)
+}
+
 /// The lines of `span`, in a document's front matter, less those that are only a comment.
-pub fn without_comments(document: &Document, span: Span) -> String {
+fn without_comments(document: &Document, span: Span) -> String {
     let mut scalars = Vec::new();
     collect_scalars(&document.front_matter, &mut scalars);
     let scalars: Spans = scalars.into_iter().collect();

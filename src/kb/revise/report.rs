@@ -6,8 +6,8 @@ use serde_json::Value as Json;
 use super::documents::Earlier;
 use crate::check::evidence::proof::Proof;
 use crate::check::placeholders::OPENING;
-use crate::check::types::Types;
 use crate::check::types::records::Records;
+use crate::check::types::{Types, form};
 use crate::diagnostic::finding::Outcome;
 use crate::io::view::View;
 use crate::kb::browse::quote::{self, Extract};
@@ -40,7 +40,10 @@ pub fn text(view: &View<'_>, run: &RunState, types: &Types, basis: &Basis<'_>) -
     };
 
     let mut variables = draft::variables(view, run)?;
-    variables.comparison = format!("memory-comparison: \"{}\"\n", placeholder("as before"));
+
+    // Lines that cannot be copied as they are get their values, as any other placeholder does.
+    variables.comparison = form::copy_of(&basis.earlier.result)
+        .unwrap_or_else(|| format!("memory-comparison: \"{}\"\n", placeholder("as before")));
     let template = draft::filled(&run.id, DocumentKind::Report, report_type, &variables)?;
 
     Ok(front_matter(&template, basis)? + &body(&template, &run.id, basis))

@@ -240,34 +240,9 @@ fn template_of(document_type: &Type) -> String {
 /// The report's comparison as the result's starting point, marked so that it cannot be published
 /// unread.
 fn comparison_of(report: &Document) -> Option<String> {
-    let text = &report.text;
-    let entries = report.front_matter.entries()?;
-    let index = entries
-        .iter()
-        .position(|entry| entry.key == "memory-comparison")?;
-
-    let start = entries[index].key_span.start;
-    if text.line_around(start).start != start {
-        return None;
-    }
-    let following = match entries.get(index + 1) {
-        Some(next) => next.key_span.start,
-        None => report.body.start - 1,
-    };
-    let end = text.line_around(following).start;
-    if end < start {
-        return None;
-    }
-    // The report's comments define every word, and would be published with the result.
-    let lines = form::without_comments(report, start..end);
-
     let mark = placeholder(
         "Copied from the memory report. Check it (`aas explain <axis>` defines the words), rename \
          each MEM- record to the ID that it has in this result, and remove this line.",
     );
-    let block = format!("# {mark}\n{lines}");
-
-    // It may lean on an anchor outside itself, and then it cannot be moved.
-    let alone = File::new("", format!("---\n{block}---\n"));
-    alone.document().is_ok().then_some(block)
+    Some(format!("# {mark}\n{}", form::copy_of(report)?))
 }
