@@ -5,28 +5,20 @@ use std::rc::Rc;
 use serde_json::Value as Json;
 
 use super::carry::Carrier;
+use super::earlier::Earlier;
 use super::sources::Sources;
 use super::{input, report};
 use crate::check::evidence;
-use crate::check::publication::Review;
 use crate::check::settings::Settings;
 use crate::diagnostic::finding::Outcome;
 use crate::io::view::View;
 use crate::kb::follow::{Course, Follower, State};
-use crate::model::digest::Digest;
 use crate::model::file::File;
 use crate::model::layout::DocumentKind;
 use crate::model::run_state::RunState;
 use crate::run::authoring::tie::tie;
 use crate::syntax::document::Document;
 use crate::syntax::yaml::edit;
-
-/// The publication that is revised.
-pub struct Earlier<'a> {
-    pub review: &'a Review,
-    pub result: Rc<Document>,
-    pub result_digest: Digest,
-}
 
 /// The new run's documents.
 pub struct Carried {

@@ -5,6 +5,7 @@
 
 mod carry;
 mod documents;
+mod earlier;
 mod input;
 mod marks;
 mod opening;

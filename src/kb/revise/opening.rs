@@ -1,6 +1,7 @@
 //! From a published review to the one plan that opens its revision.
 
-use super::documents::{self, Carried, Earlier};
+use super::documents::{self, Carried};
+use super::earlier::Earlier;
 use super::sources::{self, Request, Sources};
 use crate::check::publication::Review;
 use crate::diagnostic::code::Code;
@@ -34,12 +35,7 @@ pub fn revise(
     review: &Review,
     request: &Request<'_>,
 ) -> Outcome<Revision> {
-    let result_file = review.result(&base.view())?;
-    let earlier = Earlier {
-        review,
-        result: result_file.document()?,
-        result_digest: result_file.digest(),
-    };
+    let earlier = Earlier::read(&base.view(), review)?;
     let sources = sources::resolve(base, review, request)?;
 
     let store = Store::lock(base)?;

@@ -3,7 +3,7 @@
 
 use serde_json::Value as Json;
 
-use super::documents::Earlier;
+use super::earlier::Earlier;
 use crate::check::evidence::proof::Proof;
 use crate::check::placeholders::OPENING;
 use crate::check::types::records::Records;
