@@ -141,7 +141,10 @@ fn changed_and_deleted_text_blocks_publication_wherever_it_is_cited() {
     kb.add_to_source("src/store.py", swap(STORE, "open(PATH).read()", "None"));
 
     let outdated = kb.aas(&["outdated", "notekeeper"]);
-    insta::assert_snapshot!("outdated", outdated.ok().stdout);
+    let in_any_template = vec![(r", line \d+", ", line N")];
+    insta::with_settings!({filters => in_any_template, prepend_module_to_snapshot => false, omit_expression => true}, {
+        insta::assert_snapshot!("outdated", outdated.ok().stdout);
+    });
     let lag = &kb.aas(&["outdated", REVIEW, "--json"]).json()["reviews"][0];
     assert_eq!(lag["cited_files_changed"], 2);
     assert_eq!(lag["quotes_lost"], 1);
