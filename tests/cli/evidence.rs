@@ -278,3 +278,9 @@ fn a_secret_is_refused_and_not_repeated() {
     let refusal = run.is_refused("secret");
     assert!(!refusal.text().contains(&token[4..]));
 }
+
+#[test]
+fn a_bare_url_is_checked_even_if_a_link_has_the_same_target() {
+    let twice = "[It](BLOB/src/agent.py#L9) is at BLOB/src/agent.py#L9";
+    assert_eq!(Citing::repository().codes(twice), ["cited-lines"; 2]);
+}

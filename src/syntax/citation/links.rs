@@ -44,7 +44,10 @@ pub fn find(
     let spelt_out = spelt_out(document, &identities);
     for span in &spelt_out {
         let url = &content[span.clone()];
-        if is_prose(span.start) && !linked.contains(span.start) && !targets.contains(url) {
+        let before =
+            content[..span.start].trim_end_matches(|c: char| c.is_whitespace() || c == '<');
+        let is_used_definition = before.ends_with("]:") && targets.contains(url);
+        if is_prose(span.start) && !linked.contains(span.start) && !is_used_definition {
             citations.extend(citation(url, span.clone(), String::new, &identities));
         }
     }
