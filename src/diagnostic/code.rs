@@ -165,6 +165,7 @@ codes! {
         QuoteRendering = "quote-rendering",
         SkillDiffers = "skill-differs",
         SourceSkipped = "source-skipped",
+        SourceUnused = "source-unused",
         SourceUnpushed = "source-unpushed",
         SourceFromSeal = "source-from-seal",
         SourceAlias = "source-alias",
