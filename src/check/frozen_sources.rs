@@ -100,6 +100,14 @@ fn repair_in(run: &RunState) -> String {
     }
 }
 
+/// Puts `finding` where a result lists the source at `position`, or on its first line if it has no
+/// list.
+pub fn at_entry(result: &Document, position: usize, finding: Finding) -> Finding {
+    let path = [FROZEN_SOURCES, &position.to_string(), "identity"];
+    let span = result.front_matter.span_of(path).unwrap_or(0..0);
+    result.text.locate(span, finding)
+}
+
 /// Gives findings on a published list the only repair that it has.
 pub fn unmendable(findings: Findings) -> Findings {
     with_help(findings, FROM_GIT)

@@ -12,7 +12,7 @@ use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::progress::Counter;
 use crate::io::store::{self, Store};
 use crate::io::view::View;
-use crate::kb::supply::SourceSupply;
+use crate::kb::supply::{Published, SourceSupply};
 use crate::kb::verify::published::{self, Examined};
 use crate::kb::verify::{Shared, one_review};
 use crate::model::declared_source::DeclaredSource;
@@ -155,7 +155,7 @@ impl Job<'_> {
                 additions.push((position, source));
                 continue;
             };
-            let obstacle = review.document.at_key("source-identity", obstacle);
+            let obstacle = Published::Review(review).at_source(&self.view, position, obstacle);
             self.findings.push(obstacle);
         }
         additions

@@ -86,8 +86,15 @@ impl<'a> Published<'a> {
         Some(seal)
     }
 
-    /// Places a finding about one of its sources.
-    pub(super) fn at_source(self, finding: Finding) -> Finding {
+    /// Places a finding about its source at `position`. A review names only the first.
+    pub fn at_source(self, view: &View<'_>, position: usize, finding: Finding) -> Finding {
+        if position > 0
+            && let Some(file) = self.result(view)
+            && let Ok(result) = file.document()
+        {
+            return frozen_sources::at_entry(&result, position, finding);
+        }
+
         match self {
             Self::Review(review) => review.document.at_key("source-identity", finding),
             Self::Result { run, .. } => finding.at(run.retained()),

@@ -48,7 +48,7 @@ impl SourceSupply {
 
         // Only a review that is new can bring a commit that is.
         let baseline = baseline.filter(|baseline| baseline.is_new_review(run));
-        let tree = declared::tree_of(&sources, |_, source| {
+        let tree = declared::tree_of(&sources, |position, source| {
             let recorded = self.recorded(view, run, source);
             let refined = refined(source, recorded.as_ref());
             let is_required = match self.required {
@@ -73,7 +73,8 @@ impl SourceSupply {
             };
             let found = search.find();
 
-            findings.add(search.findings.map(|finding| published.at_source(finding)));
+            let placed = |finding| published.at_source(view, position, finding);
+            findings.add(search.findings.map(placed));
             found.unwrap_or_else(|| declared::unopened(&refined))
         });
 

@@ -1,6 +1,7 @@
 //! Sources as people have them: papers, pages, several in one run, and repositories that change.
 
 mod addresses;
+mod beside_code;
 mod cache;
 mod further;
 mod pages;

@@ -1,0 +1,26 @@
+//! A paper that is analysed beside its code, in a knowledge base that seals Git sources only.
+
+use super::steps::*;
+use crate::support::{IDENTITY, Kb, Run, swap};
+
+/// A written run whose result quotes the further source `paper`.
+fn with_paper() -> Run {
+    let kb = Kb::with_seal("git");
+    let run = kb.start();
+    add_paper(&run, "paper", &saved(&kb, "paper.txt", "We set tau.\n")).ok();
+
+    let quote = run.aas("source quote", &["paper:1"]).ok().stdout.clone();
+    run.written_with("result", |text| swap(text, "SLOT", &quote))
+}
+
+#[test]
+fn a_finding_about_the_paper_marks_the_paper() {
+    let kb = with_paper().published_and_cloned().kb;
+
+    let unsealed = kb.aas(&["seal"]);
+    let skipped = kb.aas(&["verify", "--require-sources"]);
+    for output in [unsealed.ok(), skipped.refused("source-skipped")] {
+        output.says(&format!("identity: {PAPER}"));
+        assert!(!output.text().contains(IDENTITY));
+    }
+}
