@@ -69,6 +69,14 @@ impl DeclaredSource {
         }
     }
 
+    /// The name by which citations know a further source or a capture.
+    pub fn cited_as(&self) -> Option<&str> {
+        match &self.name {
+            Some(name) => Some(name),
+            None => self.capture()?.file.as_deref(),
+        }
+    }
+
     pub fn is_git(&self) -> bool {
         self.kind == DeclaredKind::Git
     }

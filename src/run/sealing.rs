@@ -8,11 +8,11 @@ use crate::check::evidence::proof::Proof;
 use crate::check::seal::{SEALED_DOCUMENTS, cited_paths};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
-use crate::diagnostic::wording::quote_for_message;
+use crate::diagnostic::wording::{quote_for_message, shell_word};
 use crate::io::view::View;
 use crate::model::declared_source::DeclaredSource;
 use crate::model::file::File;
-use crate::model::layout::{DocumentKind, SEAL_MANIFEST};
+use crate::model::layout::{DocumentKind, ReviewPath, SEAL_MANIFEST};
 use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
 use crate::model::seal_manifest::{Manifest, SealedFile, sealed_name};
@@ -112,6 +112,25 @@ impl Sealer<'_> {
         let help = "Git's history keeps it for good; for a smaller one, cite no logs or data";
         Some(Finding::new(Code::SealLarge, message, help).at(self.run.seal_manifest()))
     }
+}
+
+/// The note that the seal of `review` lacks the text of a capture.
+pub fn capture_left_out(source: &DeclaredSource, review: &ReviewPath) -> Finding {
+    let name = source.cited_as().unwrap_or(source.identity.as_str());
+    let message = format!(
+        "the capture {} is not sealed, so a clone will skip its quotes",
+        quote_for_message(name)
+    );
+    let help = format!(
+        "if its whole text is yours to republish, seal the published review with: {}",
+        command_for_captures(review)
+    );
+    Finding::new(Code::CaptureNotSealed, message, help)
+}
+
+/// It names the review, since the right to republish one capture says nothing of the others.
+pub fn command_for_captures(review: &ReviewPath) -> String {
+    format!("aas seal --captures {}", shell_word(review.file_name()))
 }
 
 fn in_kib(bytes: usize) -> String {

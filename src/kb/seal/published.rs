@@ -21,7 +21,7 @@ use crate::model::layout::ReviewPath;
 use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
 use crate::model::seal_manifest::Manifest;
-use crate::run::sealing::Sealer;
+use crate::run::sealing::{Sealer, capture_left_out};
 
 /// What to seal.
 pub struct Options<'a> {
@@ -180,9 +180,7 @@ impl Job<'_> {
         if self.sealing.covers(source) {
             return None;
         }
-        let message = format!("the text of the capture {identity} is left out of the seal");
-        let help = "if it is yours to republish, add `--captures`";
-        Some(Finding::new(Code::CaptureNotSealed, message, help))
+        Some(capture_left_out(source, self.path))
     }
 
     /// A new seal appears by one rename. A seal gains a source when its manifest is replaced.

@@ -11,8 +11,9 @@ use crate::model::layout::SETTINGS;
 use crate::model::plan::Plan;
 use crate::syntax::yaml;
 
-const LINES: [&str; 2] = [
-    "# Each publication keeps the files that it cites, so that any clone can prove its quotes.",
+const LINES: [&str; 3] = [
+    "# Each publication keeps the files that it cites from Git, so that any clone can prove those quotes.",
+    "# A capture, such as a paper, is left out. `seal: all` republishes the text of captures too.",
     "seal: git",
 ];
 

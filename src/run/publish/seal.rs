@@ -10,7 +10,8 @@ use crate::model::layout::DocumentKind;
 use crate::model::plan::Plan;
 use crate::model::run_state::RunState;
 use crate::model::seal_manifest::Manifest;
-use crate::run::sealing::{Sealer, plan_seal};
+use crate::run::sealing::{Sealer, capture_left_out, plan_seal};
+use crate::syntax::document::Document;
 
 /// What a publication is to keep of its sources.
 #[derive(Clone, Copy)]
@@ -53,7 +54,22 @@ pub fn plan(
     let seal = sealer.add(manifest, &wanted)?;
 
     notes.add(seal.notes);
+    notes.add(left_out(run, &*result.document()?, options.sealing));
     plan_seal(view, &run.id, &seal.files)
+}
+
+/// A note for each capture that `sealing` does not keep.
+fn left_out(run: &RunState, result: &Document, sealing: Sealing) -> Findings {
+    let mut notes = Findings::default();
+    for (position, source) in run.declared_sources().iter().enumerate() {
+        if let Some(review) = &run.destination
+            && !sealing.covers(source)
+        {
+            let note = capture_left_out(source, review);
+            notes.push(frozen_sources::at_entry(result, position, note));
+        }
+    }
+    notes
 }
 
 /// A capture's text is sealed only under a digest that the result publishes.

@@ -1,7 +1,7 @@
 //! A paper that is analysed beside its code, in a knowledge base that seals Git sources only.
 
 use super::steps::*;
-use crate::support::{IDENTITY, Kb, Run, swap};
+use crate::support::{IDENTITY, Kb, Run, put, swap};
 
 /// A written run whose result quotes the further source `paper`.
 fn with_paper() -> Run {
@@ -23,4 +23,25 @@ fn a_finding_about_the_paper_marks_the_paper() {
         output.says(&format!("identity: {PAPER}"));
         assert!(!output.text().contains(IDENTITY));
     }
+}
+
+#[test]
+fn whoever_publishes_is_told_that_the_paper_is_not_sealed() {
+    let run = with_paper();
+    run.aas("publish", &[])
+        .ok()
+        .says("note[capture-not-sealed]: the capture `paper` is not sealed")
+        .says("aas seal --captures notekeeper.md");
+    run.kb.aas(&["site"]).ok().says("aas seal --captures");
+
+    // The advice works.
+    run.kb.aas(&["seal", "--captures", "notekeeper.md"]).ok();
+    assert_eq!(run.kb.committed_clone().quote_counts(&[]), [3, 0]);
+}
+
+#[test]
+fn a_paper_that_is_sealed_gets_no_note() {
+    let run = with_paper();
+    put(run.kb.path("aas.yaml"), "seal: all\n");
+    assert!(codes(run.aas("publish", &["--json"]).ok()).is_empty());
 }

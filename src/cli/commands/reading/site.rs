@@ -116,7 +116,8 @@ impl Answer for BuiltSite {
             return String::new();
         }
         format!(
-            "{} cannot show the source's lines. Keep them with `aas seal`, or give `--source` or `--fetch`.\n",
+            "{} cannot show the source's lines. Give `--source` or `--fetch`, or keep them with `aas seal`.\n\
+             A capture is kept only by `aas seal --captures REVIEW`, if it is yours to republish.\n",
             counted(self.citations.skipped, "citation")
         )
     }
