@@ -1,9 +1,10 @@
 //! Everything that can be checked in a document alone: its type, its links and its evidence.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::evidence;
-use super::evidence::proof::{self, Proof, Tally};
+use super::evidence::proof::{self, Proof, Tally, Verdict};
 use super::types::{Type, records};
 use super::{links, placeholders};
 use crate::diagnostic::code::Code;
@@ -37,6 +38,8 @@ pub struct Checked {
     pub evidence: Findings,
     /// The citations of each document, in the order given.
     pub proofs: Vec<(DocumentKind, Vec<Proof>)>,
+    /// The identities of the sources for want of which a quote was skipped.
+    pub missing_sources: BTreeSet<String>,
 }
 
 impl Checked {
@@ -73,11 +76,33 @@ pub fn check(view: &View<'_>, run: &RunId, documents: &[Placed<'_>], tree: &Sour
         if placed.kind != DocumentKind::Report {
             checked.evidence.add(secrets_in(&placed.document));
         }
+        checked
+            .missing_sources
+            .extend(missing_sources(tree, &proofs));
         checked.proofs.push((placed.kind, proofs));
     }
 
     checked.form.add(records_of_review(documents));
     checked
+}
+
+/// The identities of the sources that are not at hand, and that a skipped quote may be from.
+fn missing_sources(tree: &SourceTree, proofs: &[Proof]) -> Vec<String> {
+    let mut missing = Vec::new();
+    for (position, source) in tree.sources().iter().enumerate() {
+        let needs_it = |proof: &Proof| {
+            proof.verdict == Verdict::Skipped
+                && proof.citation.quoted.is_some()
+                && proof
+                    .cited
+                    .as_ref()
+                    .is_none_or(|cited| cited.source == position)
+        };
+        if !source.is_at_hand() && proofs.iter().any(needs_it) {
+            missing.push(source.identity.to_string());
+        }
+    }
+    missing
 }
 
 fn form(view: &View<'_>, placed: &Placed<'_>) -> Findings {

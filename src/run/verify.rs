@@ -1,5 +1,7 @@
 //! One run, as its status requires.
 
+use std::collections::BTreeSet;
+
 use super::damage;
 use super::fate::{Fate, Supersession};
 use super::publication_progress::PublicationProgress;
@@ -21,6 +23,8 @@ use crate::model::run_state::{RunState, Status};
 pub struct Verified {
     pub findings: Findings,
     pub tally: Tally,
+    /// The identities of the sources for want of which a quote was skipped.
+    pub missing_sources: BTreeSet<String>,
 }
 
 impl From<Findings> for Verified {
@@ -46,7 +50,11 @@ pub fn check(view: &View<'_>, types: &Types, run: &Run) -> Verified {
     let tally = checked.tally();
     findings.add(checked.form);
     findings.add(checked.evidence);
-    Verified { findings, tally }
+    Verified {
+        findings,
+        tally,
+        missing_sources: checked.missing_sources,
+    }
 }
 
 /// Like [`check`], but a run that is not complete fails.

@@ -99,7 +99,11 @@ pub fn examine(
     let flaws = as_published(checked.form, checked.evidence, is_new);
     findings.add(intact::without_edits(flaws, Some(path)));
     Examined {
-        verified: Verified { findings, tally },
+        verified: Verified {
+            findings,
+            tally,
+            missing_sources: checked.missing_sources,
+        },
         tree: supplied.tree,
         declared: supplied.declared,
         seal: supplied.seal,

@@ -1,5 +1,7 @@
 //! What verifying came to.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use crate::diagnostic::code::Code;
@@ -33,6 +35,9 @@ pub struct Summary {
     /// checkout has alike.
     pub quotes_checked: usize,
     pub quotes_skipped: usize,
+    /// The identities of the sources for want of which they were skipped.
+    #[serde(skip)]
+    pub missing_sources: BTreeSet<String>,
     /// Blockquotes that name no source.
     pub quotations_unchecked: usize,
     /// Files among the reviews that are people's own.
@@ -62,6 +67,9 @@ impl Verification {
             skipped: skipped_in(&verified),
             findings: verified.findings.sorted(),
         });
+        self.summary
+            .missing_sources
+            .extend(verified.missing_sources);
     }
 }
 

@@ -45,3 +45,19 @@ fn a_paper_that_is_sealed_gets_no_note() {
     put(run.kb.path("aas.yaml"), "seal: all\n");
     assert!(codes(run.aas("publish", &["--json"]).ok()).is_empty());
 }
+
+#[test]
+fn verify_names_the_source_that_it_lacks() {
+    let kb = with_paper().published_and_cloned().kb;
+    kb.aas(&["verify"])
+        .ok()
+        .says(&format!("Not at hand: `{PAPER}`.\n"));
+
+    let given = format!("--source={PAPER}=../paper.txt");
+    assert!(
+        !kb.aas(&["verify", &given])
+            .ok()
+            .text()
+            .contains("Not at hand")
+    );
+}

@@ -10,12 +10,15 @@ use crate::cli::report::{Answer, Report};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::severity::Severity;
-use crate::diagnostic::wording::counted;
+use crate::diagnostic::wording::{counted, listed};
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::kb::baseline::Baseline;
 use crate::kb::supply::Required;
 use crate::kb::verify::{Options, Shard, Summary, Verification};
 use crate::run::arguments;
+
+/// More missing sources than this go unnamed. `--require-sources` reports each of them.
+const MOST_NAMED_SOURCES: usize = 3;
 
 /// Check the published reviews and the local runs, or one run in full
 ///
@@ -213,6 +216,13 @@ impl Answer for Totals {
             text += " for want of their source; `--source` or `--fetch` supplies it";
         }
         text += ".\n";
+
+        if (1..=MOST_NAMED_SOURCES).contains(&summary.missing_sources.len()) {
+            text += &format!(
+                "Not at hand: {}.\n",
+                listed(&summary.missing_sources, "and")
+            );
+        }
 
         if summary.quotations_unchecked > 0 {
             let quotations = counted(summary.quotations_unchecked, "quotation");
