@@ -1,7 +1,8 @@
 //! What an operator needs to know about a finished run.
 
+use super::sealing::command_for_captures;
 use super::state::Run;
-use super::verify;
+use super::verify::{self, Verified};
 use crate::check::settings::Settings;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::wording::{code_span, counted};
@@ -10,6 +11,7 @@ use crate::io::view::View;
 use crate::model::layout::{DocumentKind, INCUMBENT_REVIEW};
 use crate::model::run_id::RunId;
 use crate::model::run_state::{RunState, SourceRecord, Status};
+use crate::source::seal::read::Seal;
 
 /// Verifies the run, and describes it in Markdown. The findings are warnings at worst.
 pub fn handoff(base: &KnowledgeBase, id: &RunId) -> Outcome<(String, Findings)> {
@@ -18,15 +20,22 @@ pub fn handoff(base: &KnowledgeBase, id: &RunId) -> Outcome<(String, Findings)> 
     let types = Settings::read(&view)?.types;
 
     let verified = verify::check_complete(&view, &types, &run);
+    let quotes = proved_quotes(&verified);
     let warnings = verified.findings.deny_errors()?;
+    let seal = run.seal(&view)?;
 
     let mut facts = result_facts(&run.state);
     facts.extend(source_facts(&run.state));
     facts.extend(review_facts(&view, &run.state));
+    if let Some(seal) = &seal {
+        facts.extend(seal_facts(&run.state, seal));
+    }
     let facts = facts.join("\n- ");
 
-    let quotes = counted(verified.tally.quotes_checked(), "quote");
     let closing = match run.state.status.review() {
+        Some(_) if seal.is_some() => {
+            "`aas` commits nothing: commit the review, the retained result and the seal together."
+        }
         Some(_) => "`aas` commits nothing: commit the review and the retained result together.",
         None => "Nothing public changed.",
     };
@@ -35,6 +44,15 @@ pub fn handoff(base: &KnowledgeBase, id: &RunId) -> Outcome<(String, Findings)> 
          That does not certify the analysis's judgments. {closing}\n"
     );
     Ok((markdown, warnings))
+}
+
+/// `aas verify` counts only the published quotes, so the report's share is given too.
+fn proved_quotes(verified: &Verified) -> String {
+    let quotes = counted(verified.tally.quotes_checked(), "quote");
+    match verified.in_report.quotes_checked() {
+        0 => quotes,
+        in_report => format!("{quotes} ({in_report} in the memory report, which is not published)"),
+    }
 }
 
 fn result_facts(run: &RunState) -> Vec<String> {
@@ -101,6 +119,28 @@ fn review_facts(view: &View<'_>, run: &RunState) -> Vec<String> {
     let replaced = run.id.file(INCUMBENT_REVIEW);
     if view.exists(&replaced) {
         facts.push(format!("**Replaced review:** kept as `{replaced}`"));
+    }
+    facts
+}
+
+fn seal_facts(run: &RunState, seal: &Seal) -> Vec<String> {
+    let mut facts = vec![format!("**Seal:** `{}/`", run.id.seal_folder())];
+    let Some((review, _)) = run.status.review() else {
+        return facts;
+    };
+
+    for source in run.declared_sources() {
+        if seal.source(source.name.as_deref()).is_some() {
+            continue;
+        }
+
+        let name = code_span(source.cited_as().unwrap_or(source.identity.as_str()));
+        let mut fact = format!("**Not sealed:** {name}, so a clone will skip its quotes");
+        if !source.is_git() {
+            let command = code_span(&command_for_captures(review));
+            fact += &format!(". If its whole text is yours to republish, run {command}");
+        }
+        facts.push(fact);
     }
     facts
 }

@@ -23,6 +23,8 @@ use crate::model::run_state::{RunState, Status};
 pub struct Verified {
     pub findings: Findings,
     pub tally: Tally,
+    /// The part of the tally that is the memory report's, which only a local run has.
+    pub in_report: Tally,
     /// The identities of the sources for want of which a quote was skipped.
     pub missing_sources: BTreeSet<String>,
 }
@@ -48,11 +50,13 @@ pub fn check(view: &View<'_>, types: &Types, run: &Run) -> Verified {
     findings.add(damage::of_recovery_copies(view, run));
 
     let tally = checked.tally();
+    let in_report = Tally::of(checked.proofs_of(DocumentKind::Report).unwrap_or_default());
     findings.add(checked.form);
     findings.add(checked.evidence);
     Verified {
         findings,
         tally,
+        in_report,
         missing_sources: checked.missing_sources,
     }
 }

@@ -103,6 +103,7 @@ pub fn examine(
             findings,
             tally,
             missing_sources: checked.missing_sources,
+            ..Verified::default()
         },
         tree: supplied.tree,
         declared: supplied.declared,

@@ -61,3 +61,24 @@ fn verify_names_the_source_that_it_lacks() {
             .contains("Not at hand")
     );
 }
+
+#[test]
+fn the_operator_is_told_what_to_commit_and_what_the_seal_lacks() {
+    let run = with_paper();
+    let seal = format!(
+        "kb/reports/retained/agentic-system-analysis/{}/seal/",
+        run.id
+    );
+    run.aas("publish", &[]).ok().says(&format!("Sealed {seal}"));
+
+    run.aas("handoff", &[])
+        .ok()
+        .says(&format!("**Seal:** `{seal}`"))
+        .says("**Not sealed:** `paper`")
+        .says("the retained result and the seal together")
+        .says("4 quotes (1 in the memory report");
+    assert_eq!(run.kb.quote_counts(&[]), [3, 0]);
+
+    run.kb.aas(&["seal", "--captures"]).ok();
+    assert!(!run.aas("handoff", &[]).ok().text().contains("Not sealed"));
+}

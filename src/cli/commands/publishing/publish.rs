@@ -79,7 +79,7 @@ impl Publish {
         let request = Request::Publish(self.options.resolve(context, &base, &id)?);
         let step = request.perform(&base, &TeamLeases, &id)?;
 
-        let answer = Published::of(&step);
+        let answer = Published::of(&step, base.view().exists(&id.seal_manifest()));
         let mut remarks = step.remarks;
         if let Some(review) = &answer.generated_path {
             let ignored = ignored::in_publication(&base.view(), review, &id);
@@ -102,10 +102,12 @@ struct Published {
     was_complete: bool,
     #[serde(skip)]
     replaced_a_review: bool,
+    #[serde(skip)]
+    is_sealed: bool,
 }
 
 impl Published {
-    fn of(step: &Step) -> Self {
+    fn of(step: &Step, is_sealed: bool) -> Self {
         let run = &step.run;
         let review = run.status.review().map(|(review, _)| review);
         let one_line = |warning: &Finding| {
@@ -122,6 +124,7 @@ impl Published {
             cleanup_warnings: step.cleanup_warnings().map(one_line).collect(),
             was_complete: !step.takes_effect(),
             replaced_a_review: matches!(run.expected, Some(Expected(Some(_)))),
+            is_sealed,
         }
     }
 }
@@ -141,6 +144,9 @@ impl Answer for Published {
 
         let mut text = format!("Published {}\n", inert(review.as_str()));
         text += &format!("Retained {}\n", id.retained());
+        if self.is_sealed {
+            text += &format!("Sealed {}/, to be committed with them\n", id.seal_folder());
+        }
         if self.replaced_a_review {
             text += &format!("Kept the earlier review as {}\n", id.file(INCUMBENT_REVIEW));
         }
