@@ -40,6 +40,7 @@ impl AnalysisArgument {
 
         let mut findings = Findings::default();
         let tree = analysis.tree(&base, &supply, &mut findings)?;
+        findings.add(supply.unused());
         Ok(OpenedAnalysis {
             base,
             analysis,

@@ -58,6 +58,7 @@ pub fn build(base: &KnowledgeBase, out: &Path, mut sources: SourceSupply) -> Out
     let counts = builder.write_publications(&mut findings);
     let mut remarks = findings.deny_errors()?;
     remarks.add(builder.write_history()?);
+    remarks.add(sources.unused());
     builder.write_overviews(&counts)?;
     builder.folder.finish()?;
 

@@ -73,6 +73,8 @@ pub fn seal_reviews(
         }
         counter.tick();
     }
+
+    findings.add(sources.unused());
     Ok((sealed, findings))
 }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::given::Given;
 use super::upstream::{self, Upstreams};
-use crate::diagnostic::finding::Outcome;
+use crate::diagnostic::finding::{Findings, Outcome};
 use crate::io::git::Repository;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::view::View;
@@ -69,6 +69,11 @@ impl SourceSupply {
     /// Whether the command was given a source, or told to fetch.
     pub fn is_given(&self) -> bool {
         self.fetch || !self.given.is_empty()
+    }
+
+    /// Notes on each `--source` that no publication so far has had a use for.
+    pub fn unused(&self) -> Findings {
+        self.given.unused()
     }
 
     /// The repository whose `HEAD` is the latest that is known of a Git source of `run`.

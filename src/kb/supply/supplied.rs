@@ -45,6 +45,7 @@ impl SourceSupply {
         let run = published.run();
         let sources = published.sources(view, findings);
         let seal = published.seal(view, &sources, findings);
+        self.given.record_wanted(&sources);
 
         // Only a review that is new can bring a commit that is.
         let baseline = baseline.filter(|baseline| baseline.is_new_review(run));

@@ -120,6 +120,10 @@ impl Verification {
             verification.add(id, findings.into());
         }
 
+        let unused = sources.unused();
+        if !unused.is_empty() {
+            verification.add(options.shard.label("the sources given"), unused.into());
+        }
         Ok(verification)
     }
 

@@ -82,3 +82,40 @@ fn the_operator_is_told_what_to_commit_and_what_the_seal_lacks() {
     run.kb.aas(&["seal", "--captures"]).ok();
     assert!(!run.aas("handoff", &[]).ok().text().contains("Not sealed"));
 }
+
+#[test]
+fn a_source_that_is_given_in_vain_gets_a_note() {
+    let kb = with_paper().published_and_cloned().kb;
+
+    // By its name, to each command that takes sources.
+    for command in [
+        "verify --strict",
+        "seal",
+        "site",
+        "attest notekeeper.md",
+        "evidence notekeeper",
+    ] {
+        let mut arguments: Vec<&str> = command.split(' ').collect();
+        arguments.push("--source=paper=../paper.txt");
+        kb.aas(&arguments)
+            .ok()
+            .says("note[source-unused]")
+            .says(&format!("--source {PAPER}=PATH"));
+    }
+
+    // Misspelt, and rightly.
+    kb.aas(&["verify", &format!("--source={PAPER}s=../paper.txt")])
+        .ok()
+        .says(&format!("did you mean `{PAPER}`?"));
+    let right = format!("--source={PAPER}=../paper.txt");
+    assert!(codes(kb.aas(&["verify", "--json", &right]).ok()).is_empty());
+
+    // A long list does not flood the log.
+    let others: Vec<String> = (0..9).map(|n| format!("--source={n}=..")).collect();
+    let mut arguments = vec!["verify", "--json"];
+    arguments.extend(others.iter().map(String::as_str));
+    assert_eq!(
+        codes(kb.aas(&arguments).ok().says("6 further")),
+        ["source-unused"; 4]
+    );
+}

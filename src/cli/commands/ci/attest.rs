@@ -28,7 +28,8 @@ impl Attest {
         let review = arguments::existing_review(&base, &context.cwd, &self.review)?;
         let sources = self.supply.sources(context, &base)?;
 
-        let (statement, remarks) = attest(&base, &review, &sources)?;
+        let (statement, mut remarks) = attest(&base, &review, &sources)?;
+        remarks.add(sources.unused());
         Ok(Report::of(&Attested { statement }).remarking(remarks))
     }
 }
