@@ -34,10 +34,12 @@ impl Variables {
         }
     }
 
-    /// With the sources for `{{further-sources}}` and `{{further-source-rows}}`.
+    /// With the sources for `{{further-sources}}`, `{{further-source-rows}}` and
+    /// `{{and-further-sources}}`.
     pub fn with_further(self, further: &[FurtherSource]) -> Self {
+        let clauses: String = further.iter().map(source_clause).collect();
         let further = further.to_vec();
-        Self { further, ..self }
+        Self { further, ..self }.with("and-further-sources", clauses)
     }
 
     /// With one more variable.
@@ -147,6 +149,14 @@ fn source_paragraph(source: &FurtherSource) -> String {
     let revision = code_span(&source.record.revision);
     let name = code_span(&source.name);
     format!("\nFurther source: {identity} at {revision}, read and cited as {name}.\n")
+}
+
+/// Continues a sentence that has named the first source.
+fn source_clause(source: &FurtherSource) -> String {
+    let identity = code_span(source.record.identity.as_str());
+    let revision = code_span(&source.record.revision);
+    let name = code_span(&source.name);
+    format!(", and {identity} at {revision}, cited as {name}")
 }
 
 /// A row of the result's Source register.

@@ -1,7 +1,7 @@
 //! A paper that is analysed beside its code, in a knowledge base that seals Git sources only.
 
 use super::steps::*;
-use crate::support::{IDENTITY, Kb, Run, put, swap};
+use crate::support::{IDENTITY, Kb, Run, put, read, swap};
 
 /// A written run whose result quotes the further source `paper`.
 fn with_paper() -> Run {
@@ -118,4 +118,16 @@ fn a_source_that_is_given_in_vain_gets_a_note() {
         codes(kb.aas(&arguments).ok().says("6 further")),
         ["source-unused"; 4]
     );
+}
+
+#[test]
+fn the_review_names_the_paper_in_its_evidence_basis() {
+    let review = read(with_paper().file("review-candidate.md"));
+    let basis = review
+        .lines()
+        .find(|line| line.starts_with("Evidence basis"))
+        .unwrap();
+
+    assert!(basis.contains(IDENTITY));
+    assert!(basis.contains(&format!("`, and `{PAPER}` at `v1`, cited as `paper`. ")));
 }
