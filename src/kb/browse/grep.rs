@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use regex::bytes::{Regex, RegexBuilder};
 
+use super::pages::Pages;
 use super::scan::{self, Coverage, Searcher};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
@@ -37,14 +38,27 @@ pub struct FoundLine {
     pub is_context: bool,
 }
 
-/// Searches the text files at or below `roots`, and passes on each line with its file's path.
+/// Searches the text files at or below `roots`. Passes on each line with its file's path and, in a
+/// PDF, its page.
 pub fn grep(
     tree: &SourceTree,
     roots: &[&str],
     query: &Query<'_>,
-    each: impl FnMut(&str, FoundLine),
+    mut each: impl FnMut(&str, Option<u64>, FoundLine),
 ) -> Outcome<Coverage> {
-    scan::scan(tree, roots, &LineSearcher::new(query)?, each)
+    let mut current_path = String::new();
+    let mut pages = None;
+
+    scan::scan(tree, roots, &LineSearcher::new(query)?, |path, line| {
+        // Pages are counted only in a file that has a hit, and only once.
+        if path != current_path {
+            path.clone_into(&mut current_path);
+            pages = Pages::of(tree, path);
+        }
+
+        let page = pages.as_ref().map(|pages| pages.of_line(line.number));
+        each(path, page, line);
+    })
 }
 
 struct LineSearcher<'a> {

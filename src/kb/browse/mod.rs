@@ -3,6 +3,7 @@
 pub mod find;
 pub mod grep;
 pub mod list;
+mod pages;
 pub mod quote;
 mod quote_style;
 pub mod scan;

@@ -1,5 +1,6 @@
 //! A paper that is analysed beside its code, in a knowledge base that seals Git sources only.
 
+use super::pdf_file::{column, pdf};
 use super::steps::*;
 use crate::support::{IDENTITY, Kb, Run, put, read, swap};
 
@@ -130,4 +131,29 @@ fn the_review_names_the_paper_in_its_evidence_basis() {
 
     assert!(basis.contains(IDENTITY));
     assert!(basis.contains(&format!("`, and `{PAPER}` at `v1`, cited as `paper`. ")));
+}
+
+#[test]
+fn a_search_gives_the_page_of_each_hit_in_a_pdf() {
+    let kb = Kb::new();
+    let run = kb.start();
+    let pages = [
+        "The first page has notes on it.",
+        "Nothing is said here at all.",
+        "These notes open the third page.",
+    ];
+    let file = pdf(&pages.map(|text| column(72, 700, &[text])));
+    add_paper(&run, "paper", &saved(&kb, "paper.pdf", file)).ok();
+
+    // Other files keep the shape that ripgrep gives them.
+    let hits = run.aas("source grep", &["notes"]);
+    hits.ok()
+        .says("paper:1:[page 1] The first")
+        .says(":[page 3] These notes")
+        .says("src/agent.py:2:    notes.append");
+
+    let json = run.aas("source grep", &["notes", "--json"]).json();
+    let lines = json["lines"].as_array().unwrap().iter();
+    let pages: Vec<_> = lines.filter_map(|line| line.get("page")).collect();
+    assert_eq!(pages, [1, 3]);
 }

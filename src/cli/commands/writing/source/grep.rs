@@ -20,7 +20,7 @@ Examples:
 
 /// Search the text files, and print path:line:text
 ///
-/// It always says what it did not search, such as binary files and submodules. It exits 0 if nothing matches.
+/// In a PDF the text starts with its page, as in [page 3]. It always says what it did not search, such as binary files and submodules. It exits 0 if nothing matches.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Grep {
@@ -82,14 +82,14 @@ impl Grep {
         let mut groups = Groups::default();
         let has_context = query.before > 0 || query.after > 0;
 
-        let outcome = grep(&opened.tree, &roots, &query, |path, line| {
+        let outcome = grep(&opened.tree, &roots, &query, |path, page, line| {
             if self.files_with_matches {
                 return stream.push(&path, || inert(path));
             }
             if has_context && groups.breaks_before(path, line.number) {
                 stream.say("--");
             }
-            let line = PrintedLine::of(path, &line);
+            let line = PrintedLine::of(path, page, &line);
             stream.push(&line, || line.worded());
         });
 
@@ -148,6 +148,8 @@ impl Groups {
 #[derive(Serialize)]
 struct PrintedLine<'a> {
     path: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    page: Option<u64>,
     line: u64,
     text: &'a str,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -155,9 +157,10 @@ struct PrintedLine<'a> {
 }
 
 impl<'a> PrintedLine<'a> {
-    fn of(path: &'a str, line: &'a FoundLine) -> Self {
+    fn of(path: &'a str, page: Option<u64>, line: &'a FoundLine) -> Self {
         Self {
             path,
+            page,
             line: line.number,
             text: &line.text,
             context: line.is_context,
@@ -168,7 +171,12 @@ impl<'a> PrintedLine<'a> {
         let path = inert(self.path);
         let separator = if self.context { '-' } else { ':' };
         let text = without_form_feeds(self.text);
-        format!("{path}{separator}{}{separator}{text}", self.line)
+        let line = self.line;
+
+        match self.page {
+            Some(page) => format!("{path}{separator}{line}{separator}[page {page}] {text}"),
+            None => format!("{path}{separator}{line}{separator}{text}"),
+        }
     }
 }
 
