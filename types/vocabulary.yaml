@@ -11,7 +11,10 @@ assessments:
   uninspected: Not looked into. This is never a "no".
   not-determinable: Looked into, but the source does not settle the whole list of values.
 
-requirements: A known axis needs values, a basis and records, and an absent one an ABS record. Only a known or a partial axis has values, and only one with `evidence` in place of `basis` can be partial.
+requirements: >-
+  A known axis needs values, a basis and records, and an absent one an ABS record. Only a known or a partial axis has
+  values. For a partial one, replace `basis` with `evidence: {knowledge: {basis: wired, records: [RTE-2], note: "…"}}`,
+  with one entry for each value.
 
 # From the weakest to the strongest.
 bases:

@@ -143,7 +143,7 @@ fn an_axis_with_one_basis_is_held_to_its_rules() {
     );
     refuses(
         lineage("partial", "wired", "authored", "OBJ-1"),
-        "`partial`",
+        "replace `basis` with `evidence: {authored: {basis: wired, records: [RTE-2], note:",
     );
 }
 
@@ -160,6 +160,24 @@ fn an_axis_with_evidence_for_each_value_may_be_partial() {
 
     let without_evidence = lineage("known", "authored, imported");
     assert_result_refused(without_evidence, "memory-comparison", "lacks `imported`");
+
+    // Each short cut gets one finding, at its own level, which shows the whole shape.
+    for (short_cut, words) in [
+        (
+            "wired",
+            "the evidence of `lineage` needs an entry for each value",
+        ),
+        (
+            "{authored: wired}",
+            "the evidence for `authored` in `lineage` needs a `basis`",
+        ),
+    ] {
+        let rest = format!("evidence: {short_cut}; records: [OBJ-1]; values: [authored]");
+        let output = check_axis(&run, "lineage", "partial", &rest);
+        output.says("write `evidence: {authored: {basis: wired");
+        assert_eq!(output.text().matches("[memory-comparison]").count(), 1);
+        assert_result_refused(output, "memory-comparison", words);
+    }
 }
 
 #[test]

@@ -105,3 +105,15 @@ fn pin_shows_what_changed_where_it_can() {
     edit(&report, "Second.", "Third.");
     run.aas("pin", &["result"]).ok().says("not at hand");
 }
+
+#[test]
+fn the_shape_of_a_partial_axis_is_shown_before_it_is_needed() {
+    let run = Kb::new().start().written();
+    let explained = run.kb.aas(&["explain", "axes"]).ok().text();
+
+    for text in [read(run.file("memory-report.md")), explained] {
+        let words: Vec<&str> = text.split_whitespace().collect();
+        let shape = "evidence: {knowledge: {basis: wired, records: [RTE-2], note:";
+        assert!(words.join(" ").contains(shape));
+    }
+}

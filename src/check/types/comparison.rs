@@ -52,6 +52,24 @@ fn missing(document: &Document, kind: DocumentKind) -> Option<Finding> {
     Some(document.at_key(COMPARISON_KEY, finding))
 }
 
+/// What `evidence` looks like, with `value` for an example.
+fn evidence_shape(value: &str) -> String {
+    format!(
+        "`evidence: {{{value}: {{basis: wired, records: [RTE-2], note: \"…\"}}}}`, \
+         with one entry for each value"
+    )
+}
+
+/// The first of the axis's values that `node` lists, or else the first that it could.
+fn first_value(axis: &'static Axis, node: &Node) -> &'static str {
+    let allowed = names(&axis.values);
+    let items = node.get("values").and_then(Node::items).unwrap_or_default();
+
+    let is_listed = |value: &&&str| items.iter().any(|item| item.text() == Some(**value));
+    let value = allowed.iter().find(is_listed).or(allowed.first());
+    value.copied().unwrap_or_default()
+}
+
 struct Checker<'a> {
     fields: Fields<'a>,
     kind: DocumentKind,
@@ -135,6 +153,17 @@ impl Checker<'_> {
     /// An axis has one `basis`, or in the later shape `evidence` for each value.
     fn axis<'n>(&mut self, axis: &'static Axis, node: &'n Node) -> Option<Written<'n>> {
         let label = format!("`{}`", axis.name);
+        let assessment = node.get("assessment").and_then(Node::text);
+        if assessment == Some(Assessment::Partial.name()) && node.get("evidence").is_none() {
+            let message = format!("{label} is `partial`, and so needs `evidence` for each value");
+            let help = format!(
+                "replace `basis` with {}",
+                evidence_shape(first_value(axis, node))
+            );
+            self.refuse_key(node, "assessment", &message, &help);
+            return None;
+        }
+
         let written = self.read_axis(axis, node, &label)?;
 
         let states_values = written.assessment == Assessment::Known
@@ -184,10 +213,7 @@ impl Checker<'_> {
             .collect();
         let records = self.cited_records(node, label);
 
-        let mut assessments = names(&VOCABULARY.assessments);
-        if !is_later_shape {
-            assessments.retain(|name| *name != Assessment::Partial.name());
-        }
+        let assessments = names(&VOCABULARY.assessments);
         let chosen = self.fields.required(node, label, "assessment")?;
         let chosen = self.fields.choice(chosen, "an assessment", &assessments)?;
 
@@ -254,25 +280,35 @@ impl Checker<'_> {
         }
 
         let label = format!("the evidence of {axis}");
+        if evidence.entries().is_none() {
+            let message = format!("{label} needs an entry for each value");
+            let help = format!("write {}", evidence_shape(values[0]));
+            return self.fields.refuse(&evidence.span, message, help);
+        }
+
         self.fields.mapping(evidence, &label, values);
         for value in values {
             if let Some(node) = self.fields.required(evidence, &label, value) {
-                self.evidence_of_value(node, &label, value, bases);
+                self.evidence_of_value(node, axis, value, bases);
             }
         }
     }
 
-    fn evidence_of_value(&mut self, node: &Node, label: &str, value: &str, bases: &[&str]) {
-        let keys = ["basis", "records", "note"];
-        if self.fields.mapping(node, label, &keys).is_none() {
-            return;
+    fn evidence_of_value(&mut self, node: &Node, axis: &str, value: &str, bases: &[&str]) {
+        let label = &format!("the evidence for `{value}` in {axis}");
+        if node.entries().is_none() {
+            let message = format!("{label} needs a `basis`, `records` and a `note`");
+            let help = format!("write {}", evidence_shape(value));
+            return self.fields.refuse(&node.span, message, help);
         }
 
+        self.fields
+            .mapping(node, label, &["basis", "records", "note"]);
         self.fields.required(node, label, "basis");
         self.fields.text(node, label, "note");
         self.basis(node, label, bases);
         if self.cited_records(node, label).is_empty() {
-            let message = format!("{label} cites no record for `{value}`");
+            let message = format!("{label} cites no record");
             self.refuse_key(node, "records", &message, CITE_RECORDS);
         }
     }
