@@ -85,7 +85,7 @@ axes:
       push: A selector supplies it unasked.
   read_back_signal:
     question: How is pushed memory selected?
-    remark: Inapplicable where the direction is known and has no push.
+    remark: Inapplicable where the direction is known and has no push. Taking the last few entries of a task's own list is coarse, since no selector matches an identity.
     values:
       coarse: All of it, or the latest, whatever its content.
       identifier: An automatic selector matches an identity. Asking for a file by name is not this.
@@ -122,7 +122,7 @@ axes:
     values: *forms
   faithfulness_tested:
     question: Is it tested that behaviour depends on what was recalled?
-    remark: A "yes" needs the basis observed or causally supported. A negative is known, with the value "no".
+    remark: A "yes" needs the basis observed or causally supported. A negative is known, with the value "no". An ablation with and without memory counts only if the source retains its results, and they test dependence on what was recalled.
     values:
       "yes": Retained evidence of execution tests that dependence. Test code is not enough.
       "no": The source holds no such evidence.

@@ -117,3 +117,14 @@ fn the_shape_of_a_partial_axis_is_shown_before_it_is_needed() {
         assert!(words.join(" ").contains(shape));
     }
 }
+
+#[test]
+fn the_cases_between_two_words_are_settled() {
+    let run = Kb::new().start().written();
+    let report = read(run.file("memory-report.md"));
+    assert!(report.contains("own list is coarse") && report.contains("An ablation"));
+
+    fs::remove_file(run.file("result.md")).unwrap();
+    run.aas("draft", &["result"]).ok();
+    assert!(read(run.file("result.md")).contains("with or without documents"));
+}
