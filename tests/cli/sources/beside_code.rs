@@ -157,3 +157,15 @@ fn a_search_gives_the_page_of_each_hit_in_a_pdf() {
     let pages: Vec<_> = lines.filter_map(|line| line.get("page")).collect();
     assert_eq!(pages, [1, 3]);
 }
+
+#[test]
+fn the_identity_of_a_missing_source_stays_text() {
+    let run = with_paper().published_and_cloned();
+    run.forge_result(
+        &format!("identity: {PAPER}"),
+        "identity: \"a`<b>##[error]\"",
+    );
+
+    let summary = run.kb.aas(&["verify", "--format=markdown"]);
+    summary.says("Not at hand: ``a`<b>##\\[error]``.");
+}

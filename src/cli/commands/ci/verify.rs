@@ -6,11 +6,13 @@ use serde::Serialize;
 use crate::cli::context::Context;
 use crate::cli::options::SupplyOptions;
 use crate::cli::render::format::Format;
+use crate::cli::render::inert::inert;
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::code::Code;
+use crate::diagnostic::credentials::masked;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::severity::Severity;
-use crate::diagnostic::wording::{counted, listed};
+use crate::diagnostic::wording::{code_span, counted};
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::kb::baseline::Baseline;
 use crate::kb::supply::Required;
@@ -218,10 +220,10 @@ impl Answer for Totals {
         text += ".\n";
 
         if (1..=MOST_NAMED_SOURCES).contains(&summary.missing_sources.len()) {
-            text += &format!(
-                "Not at hand: {}.\n",
-                listed(&summary.missing_sources, "and")
-            );
+            // An identity comes from a file, and this text ends up in logs and job summaries.
+            let shown = |identity: &String| code_span(&inert(&masked(identity)));
+            let identities: Vec<String> = summary.missing_sources.iter().map(shown).collect();
+            text += &format!("Not at hand: {}.\n", identities.join(", "));
         }
 
         if summary.quotations_unchecked > 0 {
