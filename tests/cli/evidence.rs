@@ -246,6 +246,8 @@ fn a_link_is_held_to_its_text_and_its_commit_or_said_to_be_unchecked() {
         "[agent.py:2](BLOB/src/agent.py#L2) {IDENTITY}/commit/REV"
     ));
 
+    citing.passes("[app/%5Bid%5D/%C3%A9%20page.tsx](BLOB/app/%5Bid%5D/%C3%A9%20page.tsx)");
+
     citing.finds(
         "link-text",
         &[

@@ -1,5 +1,7 @@
 //! What a link into a repository cites.
 
+use percent_encoding::percent_decode_str;
+
 use super::proof::{Cited, Proof, Verdict};
 use super::refusals;
 use crate::io::git::Kind;
@@ -93,7 +95,11 @@ fn hold_to_text(
 ) {
     let is_partial = text.section.is_some() || !text.lines.is_empty();
     let path = text.path.as_deref().filter(|path| !path.is_empty());
-    let names_target = path.is_none_or(|path| is_name_of(path, target, link));
+    let names_target = path.is_none_or(|path| {
+        // A path that was copied from the address is still encoded.
+        let decoded = percent_decode_str(path).decode_utf8_lossy();
+        is_name_of(path, target, link) || is_name_of(&decoded, target, link)
+    });
     if !names_target && !path.is_some_and(|path| names_some_file(path, is_partial, tree)) {
         return;
     }
