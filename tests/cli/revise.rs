@@ -351,6 +351,7 @@ fn the_manuals_commands_work() {
     let mut page = Page::read("docs/revising.md");
     page.run("What has fallen behind", &kb.root, &[])
         .says("0 changed");
-    page.run("Revising", &kb.root, &[]).says("Revises:");
+    page.run("Revising", &kb.root, &[])
+        .says("only `--fetch` asks upstream");
     page.assert_all_run();
 }

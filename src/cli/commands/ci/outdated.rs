@@ -113,9 +113,11 @@ impl Answer for Survey {
             && self.plan.is_none()
         {
             let name = inert(&shell_word(lag.review.stem()));
+            let has_fetched = lag.sources().any(|source| source.fetched);
+            let fetch = if has_fetched { " --fetch" } else { "" };
             text += &match lag.citations {
-                None => format!("See which citations: aas outdated {name}\n"),
-                Some(_) => format!("Bring it up to date: aas revise {name} --latest\n"),
+                None => format!("See which citations: aas outdated {name}{fetch}\n"),
+                Some(_) => format!("Bring it up to date: aas revise {name} --latest{fetch}\n"),
             };
         }
         text

@@ -88,6 +88,7 @@ impl Revise {
         let answer = OpenedRevision {
             run: RunSummary::of(&step.run),
             citations,
+            may_be_behind: self.latest && !supply.fetch && self.git.is_none(),
         };
         Ok(Report::of(&answer).remarking(step.remarks))
     }
@@ -121,6 +122,9 @@ struct OpenedRevision {
     run: RunSummary,
     #[serde(skip)]
     citations: Vec<State>,
+    /// The latest revision was taken from a clone, and upstream was not asked.
+    #[serde(skip)]
+    may_be_behind: bool,
 }
 
 impl Answer for OpenedRevision {
@@ -131,8 +135,14 @@ impl Answer for OpenedRevision {
     fn aside(&self) -> String {
         let count = |state| self.citations.iter().filter(|it| **it == state).count();
 
+        let caveat = if self.may_be_behind {
+            "That is the latest revision on this machine; only `--fetch` asks upstream.\n"
+        } else {
+            ""
+        };
+
         format!(
-            "{}Citations: {} same, {} moved, {} changed, {} gone\n\
+            "{}{caveat}Citations: {} same, {} moved, {} changed, {} gone\n\
              Next: fill in the placeholders, which this lists: aas check {}\n",
             self.run.text(),
             count(State::Same),
