@@ -85,13 +85,18 @@ pub fn review(base: &KnowledgeBase, cwd: &Path, argument: &str) -> Outcome<Revie
         .ok_or_else(|| not_a_review_path(Code::DestinationInvalid, argument))
 }
 
-/// Like [`review`], for a command that reads one, and so cannot run without it.
+/// Like [`review`], for a command that reads one, and so cannot run without it. The name may
+/// lack its `.md`.
 pub fn existing_review(base: &KnowledgeBase, cwd: &Path, argument: &str) -> Outcome<ReviewPath> {
-    let Some(review) = parse_review(base, cwd, argument) else {
+    let view = base.view();
+    let by_name = || {
+        let review = ReviewPath::named(&format!("{argument}.md"))?;
+        view.exists(review.as_str()).then_some(review)
+    };
+    let Some(review) = parse_review(base, cwd, argument).or_else(by_name) else {
         return Err(not_a_review_path(Code::Usage, argument));
     };
 
-    let view = base.view();
     if !view.exists(review.as_str()) && !view.is_symlink(review.as_str()) {
         let missing = Finding::new(Code::NotFound, "there is no such review", "check its name");
         return Err(missing.at(review).into());

@@ -366,3 +366,14 @@ fn outdated_counts_only_what_it_can_know() {
     fs::remove_dir_all(&kb.source).unwrap();
     assert_eq!(moved(&[]), json!([null, null, null]));
 }
+
+#[test]
+fn a_review_may_be_named_without_its_extension() {
+    let kb = Kb::new();
+    kb.published();
+
+    for command in ["verify", "attest", "compare", "outdated", "evidence"] {
+        kb.aas(&[command, "notekeeper"]).ok();
+        kb.aas(&[command, "other"]).exits(2);
+    }
+}
