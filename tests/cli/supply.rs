@@ -269,6 +269,17 @@ fn a_seal_does_not_vouch_for_a_new_commit_that_cannot_be_fetched() {
 }
 
 #[test]
+fn nor_does_a_binding_that_came_with_the_pull_request() {
+    let kb = Kb::with_seal("git");
+    let clone = kb.start().written().published_and_cloned().kb;
+    clone.aas(&["source", "bind", IDENTITY, "../source"]).ok();
+    verify_upstream(&clone, "HEAD~1", &JOB).ok();
+
+    git(&clone.root, &["add", "--force", "kb/reports/state"]);
+    verify_upstream(&clone, "HEAD~1", &JOB).refused("source-skipped");
+}
+
+#[test]
 fn sources_can_be_required_of_new_reviews_alone_and_the_cache_supplies_them() {
     let kb = Kb::with_seal("off");
     kb.of_capture("v1").aas("publish", &[]).ok();

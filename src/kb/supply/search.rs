@@ -10,6 +10,7 @@ use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::{quote_for_message, shell_word};
 use crate::io::view::View;
 use crate::model::declared_source::DeclaredSource;
+use crate::model::layout::{RUNS, SOURCES};
 use crate::model::run_state::SourceRecord;
 use crate::source::frozen::FrozenSource;
 use crate::source::{declared, open};
@@ -51,7 +52,11 @@ impl Search<'_> {
             self.supply.fetch && self.is_new && self.is_required && self.source.is_git();
 
         let prefers_seal = self.supply.reach == Reach::SealFirst && !needs_more_than_seal;
-        let local = if prefers_seal && self.sealed.is_some() {
+
+        // A pull request can force a clone or a binding in, and that is worth no more than a seal.
+        let is_planted = needs_more_than_seal && self.is_local_state_tracked();
+
+        let local = if is_planted || (prefers_seal && self.sealed.is_some()) {
             None
         } else {
             self.on_this_machine()
@@ -223,6 +228,17 @@ impl Search<'_> {
             }
         }
         self.in_cache()
+    }
+
+    /// Whether Git tracks any of the files that say where sources are on this machine.
+    fn is_local_state_tracked(&self) -> bool {
+        let base = self.view.base;
+        let Ok(Some(repository)) = base.repository() else {
+            return false;
+        };
+
+        let is_tracked = |folder| repository.tracks(&base.tracked_as(folder)).unwrap_or(true);
+        [SOURCES, RUNS].into_iter().any(is_tracked)
     }
 
     fn in_cache(&self) -> Option<FrozenSource> {
