@@ -308,6 +308,9 @@ fn a_refusal_leaves_no_run() {
 
     let revise = |arguments: &[&str]| clone.aas(&[&["revise", REVIEW], arguments].concat());
     revise(&[]).refused("source-unreachable").says("--fetch");
+    let misnamed = "--source=notekeeper=../source";
+    revise(&[misnamed]).exits(1).says("[source-unused]");
+    clone.aas(&["outdated", misnamed]).says("[source-unused]");
     revise(&["--git=../source", "--rev=nothing"]).refused("source-invalid");
     revise(&["--capture=../source/src/agent.py"]).exits(2);
     revise(&["--identity=https://example.org/other"]).exits(2);

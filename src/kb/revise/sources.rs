@@ -66,13 +66,19 @@ pub fn resolve(base: &KnowledgeBase, review: &Review, request: &Request<'_>) -> 
     let supplied = request
         .supply
         .supply(&view, published, None, &mut obstacles);
+    let notes = request.supply.unused();
+    obstacles.add(notes.clone());
+
     let mut resolver = Resolver {
         base,
         review,
         request,
         supplied: &supplied,
         obstacles,
-        sources: Sources::default(),
+        sources: Sources {
+            notes,
+            ..Sources::default()
+        },
     };
     for position in 0..supplied.declared.len() {
         resolver.add(position)?;

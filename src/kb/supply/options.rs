@@ -83,6 +83,8 @@ impl SourceSupply {
         run: &RunId,
         source: &DeclaredSource,
     ) -> Outcome<Option<Repository>> {
+        self.given.record_wanted(std::slice::from_ref(source));
+
         let given = self.given.paths_of(&source.identity);
         if let Some(path) = given.into_iter().find(|path| path.is_dir()) {
             return open::repository(&source.identity, path).map(Some);

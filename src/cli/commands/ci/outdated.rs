@@ -55,7 +55,8 @@ impl Outdated {
                 named.push(path);
             }
         }
-        let (reviews, warnings) = outdated::survey(&base, &supply, &named)?;
+        let (reviews, mut warnings) = outdated::survey(&base, &supply, &named)?;
+        warnings.add(supply.unused());
 
         let plan = self.plan.then(|| refresh::plan(&reviews));
         let plan_text = plan.as_ref().map(BatchPlan::to_yaml).transpose()?;
