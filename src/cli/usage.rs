@@ -7,7 +7,7 @@ use super::render::format::Format;
 use super::terminal::Terminal;
 use super::{help, render};
 use crate::diagnostic::code::Code;
-use crate::diagnostic::credentials::without_credentials;
+use crate::diagnostic::credentials::masked;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::severity::Exit;
 use crate::diagnostic::wording::printable;
@@ -49,7 +49,7 @@ pub fn print(
 
 /// clap repeats the arguments, which may hold a password or a terminal's escapes.
 fn harmless(text: &str) -> String {
-    without_credentials(text)
+    masked(text)
         .lines()
         .map(|line| format!("{}\n", printable(line)))
         .collect()

@@ -88,3 +88,11 @@ fn a_files_name_cannot_open_a_line_with_a_runners_command() {
     listed.ok().says("::error::x.md");
     assert!(!listed.stdout.lines().any(|line| line.starts_with("::")));
 }
+
+#[test]
+fn a_usage_error_marks_the_password_that_it_leaves_out() {
+    let output = Kb::new().aas(&["list", "https://me:hunter2@example.org/x"]);
+
+    output.exits(2).says("[redacted]");
+    assert!(!output.text().contains("hunter2"));
+}
