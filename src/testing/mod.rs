@@ -53,7 +53,8 @@ impl Write for Captured {
 
 /// Runs a command on this thread, where the store's faults are armed.
 fn execute(cwd: &Path, arguments: &[&str]) -> support::Output {
-    let (out, err) = (Captured::default(), Captured::default());
+    let out = Captured::default();
+    let err = Captured::default();
     let line: Vec<OsString> = ["aas", "-C", cwd.to_str().unwrap()]
         .iter()
         .chain(arguments)

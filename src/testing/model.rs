@@ -88,6 +88,15 @@ impl World {
         run
     }
 
+    fn rewrite(&self, back: usize) {
+        let Some(run) = self.run(back) else { return };
+
+        let status = run.status();
+        if status["status"] == "running" && status["interrupted"] == false {
+            run.written_with("review", |text| swap(text, "SLOT", &self.edits.to_string()));
+        }
+    }
+
     fn commit(&mut self) {
         commit(&self.kb.root);
         self.committed.extend(self.kb.public().into_values());
@@ -107,23 +116,17 @@ impl World {
                 self.owed.remove(&self.kb.public()[REVIEW]);
                 append(self.kb.path(REVIEW), &format!("\nRemark {}.\n", self.edits));
             }
-            Action::Rewrite(back) => {
-                let is_open = |run: &Run| {
-                    run.status()["status"] == "running" && run.status()["interrupted"] == false
-                };
-                self.run(back).filter(is_open).map(|run| {
-                    run.written_with("review", |text| swap(text, "SLOT", &self.edits.to_string()))
-                });
+            Action::Rewrite(back) => self.rewrite(back),
+            Action::Step(verb, back) => {
+                if let Some(run) = self.run(back) {
+                    perform_as_previewed(&run, verb);
+                }
             }
-            Action::Step(verb, back) => self
-                .run(back)
-                .iter()
-                .for_each(|run| perform_as_previewed(run, verb)),
-            Action::Killed(verb, back, call) => self.run(back).iter().for_each(|run| {
-                drop(faults::with(Fault::Kill, call, || {
-                    run.aas(verb, flags(verb))
-                }))
-            }),
+            Action::Killed(verb, back, call) => {
+                if let Some(run) = self.run(back) {
+                    faults::with(Fault::Kill, call, || run.aas(verb, flags(verb)));
+                }
+            }
             Action::Withdraw { purge, call } => self.withdraw(purge, call),
             Action::EditByHand => {}
         }
@@ -179,20 +182,16 @@ impl World {
             committed: BTreeSet::new(),
             edits: 0,
         };
-        for status in world.kb.aas(&["status", "--json"]).ok().json()["runs"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .filter(|run| run["interrupted"] == true)
-        {
-            let next: Vec<&str> = status["next"]
-                .as_str()
-                .unwrap()
-                .split(' ')
-                .skip(1)
-                .collect();
-            world.kb.aas(&next).ok();
+
+        let statuses = world.kb.aas(&["status", "--json"]).ok().json();
+        for status in statuses["runs"].as_array().unwrap() {
+            if status["interrupted"] == true {
+                let next = status["next"].as_str().unwrap();
+                let arguments: Vec<&str> = next.split(' ').skip(1).collect();
+                world.kb.aas(&arguments).ok();
+            }
         }
+
         let run = world.start().unwrap_or_else(|| {
             world
                 .kb
@@ -210,34 +209,26 @@ fn perform_as_previewed(run: &Run, verb: &str) {
     let before = tree(&run.kb.root);
     let preview = run.aas("preview", &[&[verb], flags(verb)].concat()).json();
     assert_eq!(tree(&run.kb.root), before);
+
     let real = run.aas(verb, flags(verb));
-    assert_eq!(
-        (&preview["accepted"], &preview["findings"]),
-        (&json!(real.code == 0), &real.json()["findings"])
-    );
+    assert_eq!(preview["accepted"], real.code == 0);
+    assert_eq!(preview["findings"], real.json()["findings"]);
+
     let after = tree(&run.kb.root);
-    let changed = before
-        .keys()
-        .chain(after.keys())
-        .filter(|path| before.get(*path) != after.get(*path));
-    let actual: BTreeMap<&str, Json> = changed
-        .map(|path| {
-            (
-                path.as_str(),
-                json!({"path": path, "before": before.get(path), "after": after.get(path)}),
-            )
-        })
-        .collect();
-    let promised = preview["public_delta"]["changes"]
-        .as_array()
-        .unwrap()
-        .iter();
-    assert_eq!(
-        promised
-            .map(|change| (change["path"].as_str().unwrap(), change.clone()))
-            .collect::<BTreeMap<_, _>>(),
-        actual
-    );
+    let mut actual = BTreeMap::new();
+    for path in before.keys().chain(after.keys()) {
+        if before.get(path) != after.get(path) {
+            let change =
+                json!({"path": path, "before": before.get(path), "after": after.get(path)});
+            actual.insert(path.as_str(), change);
+        }
+    }
+
+    let mut promised: BTreeMap<&str, Json> = BTreeMap::new();
+    for change in preview["public_delta"]["changes"].as_array().unwrap() {
+        promised.insert(change["path"].as_str().unwrap(), change.clone());
+    }
+    assert_eq!(promised, actual);
 }
 
 /// Plays a history from a first run on, and checks the promises after each action.
