@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use serde_json::{Value as Json, json};
 
 use super::seeded;
-use super::support::{AGENT, Kb, REVIEW, Run, append, commit, git, swap, tree};
+use super::support::{AGENT, Kb, REVIEW, Run, append, commit, git, tree};
 use crate::io::store::faults::{self, Fault};
 
 #[derive(Clone, Debug)]
@@ -93,7 +93,8 @@ impl World {
 
         let status = run.status();
         if status["status"] == "running" && status["interrupted"] == false {
-            run.written_with("review", |text| swap(text, "SLOT", &self.edits.to_string()));
+            let remark = format!("\nSecond thought {}.\n", self.edits);
+            append(run.file("review-candidate.md"), &remark);
         }
     }
 
