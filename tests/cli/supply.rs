@@ -280,6 +280,28 @@ fn nor_does_a_binding_that_came_with_the_pull_request() {
 }
 
 #[test]
+fn nor_does_a_clone_that_came_with_it_under_any_name() {
+    // The cache gets a commit that upstream then loses.
+    let kb = Kb::with_seal("git");
+    let clone = kb.start().written().published_and_cloned().kb;
+    make_upstream(&kb);
+    verify_upstream(&clone, "HEAD~1", &JOB).ok();
+    fs::remove_dir_all(kb.folder.join("upstream")).unwrap();
+    git(&kb.folder, &["init", "--quiet", "--bare", "upstream"]);
+
+    git(&clone.root, &["add", "--force", "kb/reports/state"]);
+    verify_upstream(&clone, "HEAD~1", &JOB)
+        .refused("source-skipped")
+        .says("Git tracks the clone");
+
+    git(&clone.root, &["mv", "kb/reports/state", "planted"]);
+    std::os::unix::fs::symlink("../../planted", clone.path("kb/reports/state")).unwrap();
+    verify_upstream(&clone, "HEAD~1", &JOB)
+        .refused("source-skipped")
+        .says("Git tracks the clone");
+}
+
+#[test]
 fn sources_can_be_required_of_new_reviews_alone_and_the_cache_supplies_them() {
     let kb = Kb::with_seal("off");
     kb.of_capture("v1").aas("publish", &[]).ok();

@@ -138,6 +138,7 @@ impl SourceSupply {
         }
 
         let clone = cache::location(base, source.identity.as_str()).ok()?;
-        clone.exists().then_some(clone)
+        let is_usable = clone.exists() && cache::refuse_tracked(base, &clone).is_ok();
+        is_usable.then_some(clone)
     }
 }

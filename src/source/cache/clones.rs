@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::remote::Remote;
 use super::{folder, salvage};
 use crate::diagnostic::code::Code;
-use crate::diagnostic::finding::Outcome;
-use crate::diagnostic::wording::clipped;
+use crate::diagnostic::finding::{Finding, Outcome};
+use crate::diagnostic::wording::{clipped, quote_for_message, shell_word};
 use crate::io::disk;
 use crate::io::git::{Kind, Repository};
 use crate::io::knowledge_base::KnowledgeBase;
@@ -24,6 +24,35 @@ pub fn location(base: &KnowledgeBase, url: &str) -> Outcome<PathBuf> {
     let digest = Digest::of(identity.key()).short();
 
     Ok(folder::path(base)?.join(format!("{name}-{digest}.git")))
+}
+
+/// Refuses a clone that came with a commit. Whoever made that chose its objects, and the settings
+/// under which `git` would run in it.
+pub fn refuse_tracked(base: &KnowledgeBase, clone: &Path) -> Outcome<()> {
+    let Some(repository) = base.repository()? else {
+        return Ok(());
+    };
+    // A symbolic link on the way may lead to a tracked folder of any name.
+    let Ok(real_path) = clone.canonicalize() else {
+        return Ok(());
+    };
+    let Ok(from_top) = real_path.strip_prefix(base.top()) else {
+        return Ok(());
+    };
+    if !repository.tracks(&from_top.to_string_lossy())? {
+        return Ok(());
+    }
+
+    let name = base.name(&real_path);
+    let message = format!(
+        "Git tracks the clone {}, so it may be anybody's work, and is not used",
+        quote_for_message(&name)
+    );
+    let help = format!(
+        "if it is your own, keep it out of Git: git rm -r --cached {}",
+        shell_word(&name)
+    );
+    Err(Finding::new(Code::SourceUnreachable, message, help).into())
 }
 
 /// Clones `url`, or brings its clone up to date. `wanted` is a commit or any ref of the remote. It
@@ -64,6 +93,8 @@ impl<'a> CachedClone<'a> {
         folder::create(base)?;
 
         let path = location(base, url)?;
+        refuse_tracked(base, &path)?;
+
         let remote = Remote::lock(base, url, &path.with_extension("lock"))?;
         Ok(Self { base, path, remote })
     }
