@@ -131,7 +131,7 @@ impl Resolver<'_> {
             None => self.stay(position, &reviewed)?,
         };
         if record.kind == SourceKind::Git && cache::holds(&record.path) {
-            cache::keep(&record.path, &record.revision)?;
+            cache::keep(self.base, &record.path, &record.revision)?;
         }
         let frozen = open::recorded(self.base, &record)?;
 

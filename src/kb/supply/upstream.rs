@@ -32,7 +32,7 @@ impl Upstreams {
         match &*attempt {
             Some(Err(failure)) => return Err(failure.clone()),
             Some(Ok(clone)) if clone.commit(&source.revision)?.is_some() => {
-                cache::keep(&clone.path, &source.revision)?;
+                cache::keep(base, &clone.path, &source.revision)?;
                 return Ok(clone.clone());
             }
             // A commit that no branch brought has to be asked for by its ID.
@@ -51,7 +51,7 @@ impl Upstreams {
             && let Ok(clone) = cache::location(base, url)
         {
             let _only_thread_in_clone = attempt.lock();
-            let _ = cache::keep(&clone, &source.revision);
+            let _ = cache::keep(base, &clone, &source.revision);
         }
     }
 

@@ -11,6 +11,7 @@ use crate::diagnostic::wording::{clipped, quote_for_message, shell_word};
 use crate::io::disk;
 use crate::io::git::{Kind, Repository};
 use crate::io::knowledge_base::KnowledgeBase;
+use crate::io::lock::Lock;
 use crate::model::digest::Digest;
 use crate::model::run_id::slug_of;
 use crate::syntax::identity::{Identity, public_url};
@@ -81,6 +82,20 @@ pub fn fetch_to_freeze(
     Ok((Repository::open(&clone.path)?, commit))
 }
 
+/// Gives a commit of a clone a ref there, so that no `git gc` drops it.
+pub fn keep(base: &KnowledgeBase, clone: &Path, commit: &str) -> Outcome<()> {
+    if salvage::is_kept(clone, commit)? {
+        return Ok(());
+    }
+
+    let _lock = Lock::acquire(&lock_file(clone), "a clone", base.progress.as_ref())?;
+    salvage::keep(clone, commit)
+}
+
+fn lock_file(clone: &Path) -> PathBuf {
+    clone.with_extension("lock")
+}
+
 /// A clone with its own lock held, so that a slow remote keeps no other command waiting.
 struct CachedClone<'a> {
     base: &'a KnowledgeBase,
@@ -95,7 +110,7 @@ impl<'a> CachedClone<'a> {
         let path = location(base, url)?;
         refuse_tracked(base, &path)?;
 
-        let remote = Remote::lock(base, url, &path.with_extension("lock"))?;
+        let remote = Remote::lock(base, url, &lock_file(&path))?;
         Ok(Self { base, path, remote })
     }
 

@@ -7,7 +7,6 @@ mod remote;
 mod salvage;
 mod texts;
 
-pub use self::clones::{fetch, fetch_to_freeze, location, refuse_tracked};
+pub use self::clones::{fetch, fetch_to_freeze, keep, location, refuse_tracked};
 pub use self::folder::{create, holds};
-pub use self::salvage::keep;
 pub use self::texts::{keep_text, text_location};

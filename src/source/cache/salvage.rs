@@ -13,13 +13,19 @@ use crate::syntax::revision::is_commit_id;
 /// Holds one ref for each frozen commit, named for it.
 pub(super) const FROZEN_REFS: &str = "refs/aas/frozen/";
 
-/// Gives a commit of a clone in the cache a ref, so that no `git gc` drops it.
-pub fn keep(clone: &Path, commit: &str) -> Outcome<()> {
-    let name = format!("{FROZEN_REFS}{commit}");
-    if Repository::open(clone)?.resolve(&name)?.as_deref() == Some(commit) {
+/// Whether the commit has its ref.
+pub(super) fn is_kept(clone: &Path, commit: &str) -> Outcome<bool> {
+    let target = Repository::open(clone)?.resolve(&format!("{FROZEN_REFS}{commit}"))?;
+    Ok(target.as_deref() == Some(commit))
+}
+
+/// Gives a commit its ref. The caller holds the clone's lock.
+pub(super) fn keep(clone: &Path, commit: &str) -> Outcome<()> {
+    if is_kept(clone, commit)? {
         return Ok(());
     }
 
+    let name = format!("{FROZEN_REFS}{commit}");
     let git = Git::of(clone).args(["update-ref", &name, commit]);
     git.run().map(drop)
 }
