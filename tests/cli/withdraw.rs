@@ -180,3 +180,16 @@ fn another_run_can_take_the_name_before_the_withdrawal_is_committed() {
     let changes = kb.aas(&["changes", "--since=HEAD"]);
     changes.ok().says("replaced").says("A fork.");
 }
+
+#[test]
+fn nothing_vouches_for_a_withdrawn_review_that_is_back() {
+    let kb = Kb::new();
+    kb.published();
+    commit(&kb.root);
+    kb.aas(&["withdraw", REVIEW, "--reason=x"]).ok();
+    git(&kb.root, &["checkout", "HEAD", "--", REVIEW]);
+
+    for command in ["verify", "attest", "seal"] {
+        kb.aas(&[command, REVIEW]).refused("withdrawal-unfinished");
+    }
+}

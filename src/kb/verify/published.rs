@@ -16,6 +16,7 @@ use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::quote_for_message;
 use crate::io::view::View;
 use crate::kb::supply::Published;
+use crate::kb::withdraw;
 use crate::model::declared_source::DeclaredSource;
 use crate::model::file::File;
 use crate::model::layout::{DocumentKind, ReviewPath, STATE};
@@ -61,6 +62,8 @@ pub fn examine(
             ..Examined::default()
         };
     };
+
+    findings.add(withdraw::records::check_review(view, path, &review.run));
 
     let mut documents = Vec::new();
     if let Some(result) = findings.ok_or_record(review.result(view)) {

@@ -227,9 +227,6 @@ fn check_review(
         verified
             .findings
             .add(ignored::in_publication(&view, path, run));
-        verified
-            .findings
-            .add(withdraw::records::check_review(&view, path, run));
     }
     Some(CheckedReview {
         run,
