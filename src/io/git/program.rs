@@ -123,6 +123,7 @@ impl Git {
 fn relay(stderr: impl Read, progress: &dyn Progress) -> Vec<u8> {
     let mut kept = Vec::new();
     let mut line = Vec::new();
+    let mut overwritten = Vec::new();
 
     for byte in BufReader::new(stderr).bytes().map_while(Result::ok) {
         if byte != b'\n' && byte != b'\r' {
@@ -135,11 +136,20 @@ fn relay(stderr: impl Read, progress: &dyn Progress) -> Vec<u8> {
             let text = masked(&text);
             progress.relay(&format!("{}{}", printable(&text), char::from(byte)));
         }
-        // A line that ends in a carriage return is a meter, which the next line overwrites.
-        if byte == b'\n' {
-            kept.extend(line.iter().chain(b"\n"));
+
+        // A carriage return alone ends a meter. SSH ends its errors with one and a newline.
+        let ended = std::mem::take(&mut line);
+        if byte == b'\r' {
+            overwritten = ended;
+            continue;
         }
-        line.clear();
+        let visible = if ended.is_empty() {
+            &overwritten
+        } else {
+            &ended
+        };
+        kept.extend(visible.iter().chain(b"\n"));
+        overwritten.clear();
     }
 
     kept.append(&mut line);
@@ -166,4 +176,29 @@ fn not_started(error: io::Error) -> Findings {
     let message = format!("cannot run `git`: {error}");
     let help = "install Git, and put it on the PATH";
     Finding::new(Code::GitFailed, message, help).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Silent;
+
+    impl Progress for Silent {
+        fn say(&self, _: &str) {}
+        fn is_watched(&self) -> bool {
+            false
+        }
+        fn relay(&self, _: &str) {}
+        fn count(&self, _: &str, _: usize, _: usize) {}
+    }
+
+    #[test]
+    fn meters_are_dropped_and_the_errors_of_ssh_are_kept() {
+        let said = b"Counting 1\rCounting 2, done.\nHost key verification failed.\r\nfatal: no";
+        assert_eq!(
+            relay(&said[..], &Silent),
+            b"Counting 2, done.\nHost key verification failed.\nfatal: no"
+        );
+    }
 }
