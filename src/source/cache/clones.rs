@@ -75,7 +75,7 @@ pub fn fetch_to_freeze(
     let is_new = !clone.path.exists();
 
     let mut commit = clone.fetch(Some(revision))?;
-    if !is_new && !clone.has_files_of(commit.as_deref()) && salvage::is_damaged(&clone.path) {
+    if !is_new && clone.is_too_damaged_for(commit.as_deref()) {
         clone.make_again()?;
         commit = clone.obtain(Some(revision))?;
     }
@@ -145,9 +145,17 @@ impl<'a> CachedClone<'a> {
         Ok(Some(commit))
     }
 
+    /// `commit` is `None` if the revision named none, which is more often a slip than damage.
+    fn is_too_damaged_for(&self, commit: Option<&str>) -> bool {
+        match commit {
+            Some(commit) => !self.has_files_of(commit) && salvage::is_damaged(&self.path),
+            None => salvage::has_broken_history(&self.path),
+        }
+    }
+
     /// Each object is hashed as it is read, so this also finds one that was altered.
-    fn has_files_of(&self, commit: Option<&str>) -> bool {
-        let read_all = |commit: &str| -> Outcome<bool> {
+    fn has_files_of(&self, commit: &str) -> bool {
+        let read_all = || -> Outcome<bool> {
             let Some(commit) = Repository::open(&self.path)?.commit(commit)? else {
                 return Ok(false);
             };
@@ -157,7 +165,7 @@ impl<'a> CachedClone<'a> {
             let mut failures = files.filter_map(|file| commit.read(file, &file.name).err());
             Ok(failures.all(|failure| failure.has(Code::LimitExceeded)))
         };
-        commit.is_some_and(|commit| read_all(commit).unwrap_or(false))
+        read_all().unwrap_or(false)
     }
 
     /// Clones under another name, so that an interrupted clone is never taken for a whole one.

@@ -36,6 +36,12 @@ pub(super) fn is_damaged(clone: &Path) -> bool {
     Repository::open(clone).is_err() || fsck.run().is_err()
 }
 
+/// Unlike [`is_damaged`], this lets pass an old commit that Git merely frowns on.
+pub(super) fn has_broken_history(clone: &Path) -> bool {
+    let options = ["--connectivity-only", "--no-dangling", "--no-progress"];
+    Git::of(clone).args(["fsck"]).args(options).run().is_err()
+}
+
 /// Copies the frozen commits of a damaged clone into a fresh one. Returns those that are lost.
 pub(super) fn carry_over(damaged: &Path, fresh: &Path) -> Outcome<Vec<String>> {
     let mut lost = Vec::new();

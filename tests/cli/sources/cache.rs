@@ -121,3 +121,18 @@ fn a_remote_that_is_out_of_reach_costs_no_clone() {
     assert!(!clone.with_extension("damaged-1").exists());
     kb.run_of(&started).aas("verify", &[]).ok();
 }
+
+#[test]
+fn a_misspelt_revision_costs_no_clone_however_odd_its_history() {
+    let kb = Kb::new();
+    let odd = kb.folder.join("odd");
+    let head = git(&kb.source, &["cat-file", "commit", "HEAD"]);
+    put(&odd, head.replace("+0000", "+051800"));
+    let write = ["hash-object", "-w", "--literally", "-t", "commit"];
+    let commit = git(&kb.source, &[&write[..], &[arg(&odd)]].concat());
+    git(&kb.source, &["branch", "odd", &commit]);
+
+    let clone = PathBuf::from(frozen(&start(&kb, &[]), "path"));
+    start(&kb, &["--rev", "mian"]).refused("source-invalid");
+    assert!(!clone.with_extension("damaged-1").exists());
+}
