@@ -44,8 +44,7 @@ impl CaptureRequest {
         let path = recordable(&from.join(&self.file))?;
 
         let format = match Format::of_file(&path)? {
-            // A fragment of a page has nothing that marks it as one.
-            Format::Text if self.wants_text && !is_plain_text(&path) => Format::Html,
+            Format::Fragment if self.wants_text => Format::Html,
             format => format,
         };
         refuse_without_text(&path, format)?;
@@ -83,14 +82,6 @@ impl CaptureRequest {
     }
 }
 
-/// Reading such a file as a page would drop whatever stands between `<` and `>`.
-fn is_plain_text(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    ["txt", "md", "markdown", "rst", "tex"]
-        .iter()
-        .any(|plain| extension == *plain)
-}
-
 fn original_of(path: &Path, extracted: &Extracted) -> Original {
     let name = path.file_name().unwrap_or_default();
     Original {
@@ -103,7 +94,7 @@ fn original_of(path: &Path, extracted: &Extracted) -> Original {
 /// Every search of such a file would find nothing, which invites a false claim of absence.
 fn refuse_without_text(path: &Path, format: Format) -> Outcome<()> {
     let (problem, help) = match format {
-        Format::Pdf | Format::Html | Format::Text => return Ok(()),
+        Format::Pdf | Format::Html | Format::Fragment | Format::Text => return Ok(()),
         Format::Empty => ("is empty", "save or download it again"),
         Format::Utf16 => ("is UTF-16", "save it as UTF-8, and capture that"),
         Format::Binary => (

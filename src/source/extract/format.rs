@@ -9,12 +9,16 @@ use crate::io::disk;
 const HEAD: u64 = 8000;
 /// Readers find a PDF's header anywhere in its first kilobyte.
 const PDF_HEADER_WITHIN: usize = 1024;
+/// These are no pages, even where they start with a tag, as many a README does.
+const PLAIN_EXTENSIONS: [&str; 5] = ["txt", "md", "markdown", "rst", "tex"];
 
 /// What a file that is to be captured holds.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Format {
     Pdf,
     Html,
+    /// Text that starts with a tag, and may be a part of a page.
+    Fragment,
     Text,
     /// Nothing, or only white space.
     Empty,
@@ -52,6 +56,8 @@ impl Format {
             || start.starts_with(b"<html")
         {
             Self::Html
+        } else if start.starts_with(b"<") && !PLAIN_EXTENSIONS.contains(&extension) {
+            Self::Fragment
         } else {
             Self::Text
         }
@@ -70,6 +76,9 @@ mod tests {
             (b"A file starts with %PDF-1.7.", "md", Format::Text),
             (b"<!DOCTYPE html><p>Sign in", "pdf", Format::Html),
             (b"<p>A fragment", "htm", Format::Html),
+            (b"<p>A fragment", "", Format::Fragment),
+            (b"<p align=center>", "md", Format::Text),
+            (b"Use Vec<String>", "log", Format::Text),
             (b"\xef\xbb\xbf \r\n", "txt", Format::Empty),
             (b"\xff\xfea\0", "txt", Format::Utf16),
             (b"PK\x03\x04\0", "pdf", Format::Binary),

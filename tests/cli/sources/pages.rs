@@ -55,8 +55,10 @@ fn without_text_its_bytes_are_frozen_with_a_note() {
 #[test]
 fn plain_text_is_not_read_as_a_page() {
     let kb = Kb::new();
-    let started = start_on(&kb, &saved(&kb, "a.md", "Vec<Note>\n"), &["--text"]);
-    assert_eq!(frozen_text(&started), "Vec<Note>\n");
+    for name in ["a.md", "a.log", "notes"] {
+        let started = start_on(&kb, &saved(&kb, name, "Vec<Note>\n"), &["--text"]);
+        assert_eq!(frozen_text(&started), "Vec<Note>\n");
+    }
 }
 
 #[test]
