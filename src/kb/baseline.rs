@@ -133,7 +133,7 @@ impl Baseline {
 
 impl Past {
     fn read(today: &KnowledgeBase, commit: &Commit) -> Outcome<Self> {
-        let base = follow_move(today, today.at_commit(commit)?)?;
+        let base = base_at(today, commit)?;
 
         let paths = base.view().reviews()?;
         let reviews = paths
@@ -193,9 +193,10 @@ fn read_review(
     Ok(Some((path, PastReview { run, blob, source })))
 }
 
-/// Finds where the knowledge base was. If nothing was published at today's root, that is the root
-/// from which the most publications have since moved here.
-fn follow_move(today: &KnowledgeBase, then: KnowledgeBase) -> Outcome<KnowledgeBase> {
+/// The knowledge base where it was at `commit`. If nothing was published at today's root, that is
+/// the root from which the most publications have since moved here.
+pub fn base_at(today: &KnowledgeBase, commit: &Commit) -> Outcome<KnowledgeBase> {
+    let then = today.at_commit(commit)?;
     let Some(snapshot) = then.snapshot() else {
         return Ok(then);
     };

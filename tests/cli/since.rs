@@ -134,6 +134,23 @@ fn a_review_comes_back_only_with_the_bytes_that_were_published() {
 }
 
 #[test]
+fn nor_does_a_move_of_the_knowledge_base_hide_what_was_published() {
+    let run = committed();
+    let published = read(run.kb.path(REVIEW));
+    fs::remove_file(run.kb.path(REVIEW)).unwrap();
+    commit(&run.kb.root);
+    let kb = moved(&run).kb;
+    commit(&kb.root);
+
+    put(kb.path(REVIEW), &published);
+    since(&kb, "HEAD").ok();
+    append(kb.path(REVIEW), "A forged claim.");
+    since(&kb, "HEAD")
+        .refused("history-rewritten")
+        .says("came back");
+}
+
+#[test]
 fn a_review_may_follow_its_result_in_a_later_commit() {
     let kb = Kb::new();
     kb.published();

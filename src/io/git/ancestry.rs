@@ -104,7 +104,11 @@ impl Repository {
             .all()
             .map_err(self.failed("walk the history"))?;
 
-        Ok(walk.map_while(Result::ok).map(|step| step.id).collect())
+        let mut commits = Vec::new();
+        for step in walk {
+            commits.push(step.map_err(self.failed("walk the history"))?.id);
+        }
+        Ok(commits)
     }
 
     /// Whether the clone lacks the older part of its history.

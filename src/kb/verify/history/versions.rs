@@ -7,8 +7,8 @@ use gix::ObjectId;
 use super::comparison::Comparison;
 use crate::check::publication;
 use crate::diagnostic::finding::Outcome;
-use crate::io::git::Kind;
-use crate::kb::baseline::Past;
+use crate::io::git::{Commit, Entry, Kind};
+use crate::kb::baseline::{self, Past};
 use crate::model::file::File;
 use crate::model::layout::REVIEWS;
 use crate::model::run_id::RunId;
@@ -46,7 +46,7 @@ impl<'a> Versions<'a> {
 
     fn walk(&mut self) -> Outcome<HashMap<RunId, Vec<ObjectId>>> {
         let repository = self.past.base.required_repository("`--since`")?;
-        let folder = self.past.base.tracked_as(REVIEWS);
+        let mut folders = ReviewFolders::of(self.past);
         self.is_whole = !repository.is_shallow();
 
         let mut by_run: HashMap<RunId, Vec<ObjectId>> = HashMap::new();
@@ -55,7 +55,7 @@ impl<'a> Versions<'a> {
             let Some(commit) = repository.commit(&id.to_string())? else {
                 continue;
             };
-            let Some(reviews) = commit.entry(&folder)? else {
+            let Some(reviews) = folders.in_commit(&commit)? else {
                 continue;
             };
             if !seen.insert(reviews.id) {
@@ -76,5 +76,47 @@ impl<'a> Versions<'a> {
             }
         }
         Ok(by_run)
+    }
+}
+
+/// Where the reviews have been, for a walk from the latest commit back.
+struct ReviewFolders<'a> {
+    past: &'a Past,
+    known: Vec<String>,
+    /// Whether the last commit that was asked about had one of them.
+    last_had_one: bool,
+}
+
+impl<'a> ReviewFolders<'a> {
+    fn of(past: &'a Past) -> Self {
+        Self {
+            past,
+            known: vec![past.base.tracked_as(REVIEWS)],
+            last_had_one: true,
+        }
+    }
+
+    /// Looking for a move reads a whole commit, so it is done only where the folder disappears.
+    fn in_commit(&mut self, commit: &Commit) -> Outcome<Option<Entry>> {
+        let mut folder = self.known_in(commit)?;
+        if folder.is_none() && self.last_had_one {
+            let path = baseline::base_at(&self.past.base, commit)?.tracked_as(REVIEWS);
+            if !self.known.contains(&path) {
+                folder = commit.entry(&path)?;
+                self.known.push(path);
+            }
+        }
+
+        self.last_had_one = folder.is_some();
+        Ok(folder)
+    }
+
+    fn known_in(&self, commit: &Commit) -> Outcome<Option<Entry>> {
+        for path in &self.known {
+            if let Some(folder) = commit.entry(path)? {
+                return Ok(Some(folder));
+            }
+        }
+        Ok(None)
     }
 }
