@@ -158,10 +158,10 @@ fn a_closed_pipe_changes_no_exit_code_and_a_full_disk_is_a_failure() {
     assert_eq!(exit_code(closed_pipe()), 1);
 }
 
-/// A tree with ten folders, each of which is `tree`.
-fn tenfold(kb: &Kb, tree: &str) -> String {
+/// A tree with ten folders, each of which is `tree`, and has a name of this many digits.
+fn tenfold(kb: &Kb, tree: &str, digits: usize) -> String {
     let listing = kb.folder.join("listing");
-    let entry = |name| format!("040000 tree {tree}\t{name}\n");
+    let entry = |name| format!("040000 tree {tree}\t{name:0digits$}\n");
     put(&listing, (0..10).map(entry).collect::<String>());
 
     let mut mktree = isolated("git");
@@ -175,7 +175,7 @@ fn a_tree_that_stands_for_billions_of_paths_is_no_strain() {
     let kb = Kb::new();
     let mut tree = git(&kb.source, &["rev-parse", "HEAD:src"]);
     for _ in 0..10 {
-        tree = tenfold(&kb, &tree);
+        tree = tenfold(&kb, &tree, 1);
     }
     let bomb = git(&kb.source, &["commit-tree", "-m", "bomb", &tree]);
     let run = kb.start_with("Bomb", &["--git=../source", "--rev", &bomb]);
@@ -185,6 +185,19 @@ fn a_tree_that_stands_for_billions_of_paths_is_no_strain() {
     put(run.file("memory-report.md"), report);
     let codes = run.aas("check", &["--json"]).exits(1).codes();
     assert_eq!(codes.iter().filter(|code| *code == "cited-file").count(), 1);
+
+    run.aas("source grep", &["x"]).refused("limit-exceeded");
+}
+
+#[test]
+fn nor_is_one_that_stands_for_fewer_but_very_long_paths() {
+    let kb = Kb::new();
+    let mut tree = git(&kb.source, &["rev-parse", "HEAD:src"]);
+    for _ in 0..5 {
+        tree = tenfold(&kb, &tree, 4000);
+    }
+    let bomb = git(&kb.source, &["commit-tree", "-m", "bomb", &tree]);
+    let run = kb.start_with("Bomb", &["--git=../source", "--rev", &bomb]);
 
     run.aas("source grep", &["x"]).refused("limit-exceeded");
 }

@@ -21,6 +21,8 @@ use crate::syntax::paths;
 
 /// A few trees that name each other many times over can stand for billions of paths.
 const MAX_PATHS: usize = 1_000_000;
+/// Fewer paths can fill the memory too, if their names are long.
+const MAX_PATH_BYTES: usize = 128 << 20;
 
 /// A commit of a repository or of a seal, open for reading its files.
 #[derive(Clone)]
@@ -223,18 +225,19 @@ impl Commit {
         let mut pending = vec![Entry { name, ..top }];
 
         let mut files = Vec::new();
-        let mut visited = 0;
+        let mut listed = 0;
+        let mut listed_bytes = 0;
         while let Some(entry) = pending.pop() {
-            visited += 1;
-            if visited > MAX_PATHS {
-                return Err(too_many_paths());
-            }
-
             if entry.kind != Kind::Folder {
                 files.push(entry);
             } else if enters(&entry.name) {
                 for child in self.children(&entry)?.iter().rev() {
                     let name = paths::below(&entry.name, &child.name);
+                    listed += 1;
+                    listed_bytes += name.len();
+                    if listed > MAX_PATHS || listed_bytes > MAX_PATH_BYTES {
+                        return Err(too_many_paths());
+                    }
                     pending.push(Entry { name, ..*child });
                 }
             }
@@ -279,6 +282,9 @@ impl Commit {
 }
 
 fn too_many_paths() -> Findings {
-    let message = format!("the commit is past the limit of {MAX_PATHS} paths for one listing");
+    let message = format!(
+        "the commit is past the limit of {MAX_PATHS} paths, or {} MiB of them, for one listing",
+        MAX_PATH_BYTES >> 20
+    );
     Finding::new(Code::LimitExceeded, message, "name a smaller folder").into()
 }
