@@ -186,7 +186,10 @@ fn a_withdrawal_and_a_purge_are_notes() {
         .says("It was wrong");
     commit(&kb.root);
 
-    // Withdrawing allows no edit, and its record has to stay.
+    // Withdrawing allows no edit, and its result and its record have to stay.
+    fs::remove_file(run.retained()).unwrap();
+    since(kb, "HEAD").refused("history-rewritten");
+    git(&kb.root, &["restore", "."]);
     append(run.retained(), "More.");
     since(kb, "HEAD").refused("history-rewritten");
     git(&kb.root, &["restore", "."]);

@@ -33,11 +33,11 @@ fn check_folder(comparison: &Comparison<'_>, name: &str) -> Outcome<Findings> {
     let mut findings = Findings::default();
     match (comparison.fate(&result)?, &withdrawal) {
         (Fate::Untouched | Fate::Added, _) => {}
-        (Fate::Deleted, Some(withdrawal)) => {
+        (Fate::Deleted, Some(withdrawal)) if withdrawal.purged => {
             let what = format!("the result of {name} was purged");
             return Ok(comparison.withdrawn(&record, &what, withdrawal).into());
         }
-        (Fate::Deleted, None) => {
+        (Fate::Deleted, _) => {
             findings.push(comparison.rewritten(&result, "this retained result was deleted"));
         }
         (Fate::Changed, _) => {
