@@ -229,6 +229,11 @@ fn what_is_published_is_sealed_as_publish_would_have_sealed_it() {
     kb.aas(&["seal", "mine.md"]).exits(2).says("[not-found]");
     assert_eq!(tree(&kb.root), before);
 
+    // A file that a desktop left in the folder is named.
+    put(run.in_seal(".DS_Store"), "");
+    kb.aas(&["seal", GIVEN]).exits(1).says(".DS_Store");
+    fs::remove_file(run.in_seal(".DS_Store")).unwrap();
+
     git(&kb.source, &["gc", "--quiet"]);
     let sealed = kb.aas(&["seal", GIVEN, "--json"]).ok().json();
     assert_eq!(sealed["sealed"], json!([REVIEW]));

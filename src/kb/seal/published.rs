@@ -22,6 +22,7 @@ use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
 use crate::model::seal_manifest::Manifest;
 use crate::run::sealing::{Sealer, capture_left_out};
+use crate::syntax::paths;
 
 /// What to seal.
 pub struct Options<'a> {
@@ -202,6 +203,7 @@ impl Job<'_> {
         }
 
         if manifest.is_none() {
+            refuse_leftovers(&view, &folder)?;
             return store.create_folder(&base.root, &folder, files);
         }
 
@@ -218,6 +220,19 @@ impl Job<'_> {
         store.apply(&base.root, &plan)?;
         Ok(())
     }
+}
+
+/// A hidden file, such as `.DS_Store`, can outlive a seal, and no folder is renamed over it.
+fn refuse_leftovers(view: &View<'_>, folder: &str) -> Outcome<()> {
+    let names = view.list(folder)?;
+    let Some(name) = names.first() else {
+        return Ok(());
+    };
+
+    let message = "this file stands where the seal is to go";
+    let help = "move it out of that folder, then repeat the command";
+    let finding = Finding::new(Code::SealDamaged, message, help);
+    Err(finding.at(paths::below(folder, name)).into())
 }
 
 /// `remarks` are those of verification, which may say why.
