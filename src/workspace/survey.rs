@@ -8,7 +8,7 @@ use super::registry::Registry;
 use super::{keep, worktree};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
-use crate::diagnostic::wording::{quote_for_message, shell_word};
+use crate::diagnostic::wording::{quote_for_message, shell_word, some_of};
 use crate::io::disk;
 use crate::io::git::Repository;
 use crate::io::knowledge_base::KnowledgeBase;
@@ -41,6 +41,7 @@ impl Registry<'_> {
         let mut findings = open_runs(workspace, &there)?;
         findings.add(held_by_git(workspace, &worktree)?);
         findings.ok_or_record(worktree::expect_committed(workspace, &worktree));
+        findings.add(hidden_edits(workspace, &worktree)?);
         for inner in inner_repositories(top, &untracked) {
             findings.push(self.holds_repository(workspace, inner)?);
         }
@@ -96,6 +97,19 @@ fn open_runs(workspace: &Workspace, there: &KnowledgeBase) -> Outcome<Findings> 
         findings.push(workspace.finding(Code::WorkspaceBusy, &problem, help));
     }
     Ok(findings)
+}
+
+/// The finding for edits that `git status` has been told not to show.
+fn hidden_edits(workspace: &Workspace, worktree: &Repository) -> Outcome<Option<Finding>> {
+    let edited = worktree.hidden_edits()?;
+    if edited.is_empty() {
+        return Ok(None);
+    }
+
+    let problem = format!("has edits that `git status` hides, in {}", some_of(&edited));
+    let help = "there, run `git update-index` on them with `--no-skip-worktree`, and again with \
+        `--no-assume-unchanged`; then commit them, or move them out";
+    Ok(Some(workspace.finding(Code::WorkspaceBusy, &problem, help)))
 }
 
 /// The reasons to keep a worktree that lie in Git's own folder for it.

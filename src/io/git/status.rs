@@ -1,13 +1,16 @@
 //! Uncommitted changes in a worktree. Nothing is written, not even a refreshed index.
 
 use std::collections::BTreeSet;
+use std::fs;
 
+use gix::index::entry::Flags;
 use gix::status::{Submodule, UntrackedFiles, tree_index::TrackRenames};
 use gix::submodule::config::Ignore;
 
 use super::program::Git;
 use super::repository::{Configuration, Repository, open};
 use crate::diagnostic::finding::Outcome;
+use crate::io::disk;
 
 /// Whether a repository's clean filters, which are programs of its choosing, may run.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,6 +41,30 @@ impl Repository {
         } else {
             self.uncommitted_by_gix(&repository, filters)
         }
+    }
+
+    /// The edited files that the index tells Git not to look at, and that no status shows.
+    pub fn hidden_edits(&self) -> Outcome<BTreeSet<String>> {
+        let index = self.index()?;
+        let hiding = Flags::ASSUME_VALID | Flags::SKIP_WORKTREE;
+
+        let mut paths = BTreeSet::new();
+        for entry in index.entries() {
+            if !entry.flags.intersects(hiding) {
+                continue;
+            }
+            let name = entry.path(&index).to_string();
+            let path = self.path.join(&name);
+            if !path.symlink_metadata().is_ok_and(|found| found.is_file()) {
+                continue;
+            }
+
+            let bytes = fs::read(&path).map_err(|error| disk::failure("read", &name, &error))?;
+            if self.blob_id(&bytes)? != entry.id {
+                paths.insert(name);
+            }
+        }
+        Ok(paths)
     }
 
     /// Takes the filters out of the configuration in memory, and returns their names.

@@ -49,6 +49,23 @@ fn a_lock_a_run_or_a_stray_commit_keeps_a_worktree() {
 }
 
 #[test]
+fn an_edit_that_git_was_told_to_overlook_keeps_a_worktree() {
+    for flag in ["--skip-worktree", "--assume-unchanged"] {
+        let kb = Kb::new();
+        put(kb.path("local.cfg"), "shared\n");
+        commit(&kb.root);
+        let one = add(&kb, "one");
+        git(&one.root, &["update-index", flag, "local.cfg"]);
+
+        put(one.path("local.cfg"), "mine\n");
+        assert_refused(&kb, "workspace-busy", "local.cfg");
+
+        put(one.path("local.cfg"), "shared\n");
+        record(&kb, "close one");
+    }
+}
+
+#[test]
 fn a_submodule_keeps_a_worktree() {
     let kb = Kb::new();
     git(
