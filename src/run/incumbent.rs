@@ -71,8 +71,9 @@ pub fn inspect(
     let refuse = |finding: Finding| Err(finding.at(destination).into());
 
     let Some(file) = view.read(destination.as_str())? else {
-        if tracked(view, destination.as_str())?.anywhere() && !is_withdrawn(view, destination)? {
-            return refuse(deleted(destination));
+        let tracked = tracked(view, destination.as_str())?;
+        if tracked.anywhere() && !is_withdrawn(view, destination)? {
+            return refuse(deleted(destination, tracked));
         }
         return Ok(None);
     };
@@ -147,11 +148,21 @@ fn is_withdrawn(view: &View<'_>, destination: &ReviewPath) -> Outcome<bool> {
     Ok(run.is_some_and(|run| view.exists(&run.withdrawal())))
 }
 
-fn deleted(destination: &ReviewPath) -> Finding {
+/// The command that brings back a deleted review. The index may hold the only copy of an edit.
+pub fn checkout_command(review: &ReviewPath, tracked: Tracked) -> String {
+    let path = shell_word(review.as_str());
+    if tracked.staged.is_some() && tracked.staged != tracked.committed {
+        format!("git checkout -- {path}")
+    } else {
+        format!("git checkout HEAD -- {path}")
+    }
+}
+
+fn deleted(destination: &ReviewPath, tracked: Tracked) -> Finding {
     let message = "Git tracks this review, but the working tree lacks it";
     let help = format!(
-        "bring it back with `git checkout HEAD -- {}`, or commit its deletion",
-        shell_word(destination.as_str())
+        "bring it back with `{}`, or commit its deletion",
+        checkout_command(destination, tracked)
     );
     Finding::new(Code::IncumbentModified, message, help)
 }

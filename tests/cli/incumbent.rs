@@ -282,3 +282,17 @@ fn a_review_that_was_restored_and_published_again_is_not_superseded_by_damage() 
     put(run.kb.path(REVIEW), "Garbage.");
     run.aas("verify", &[]).refused("pin-mismatch");
 }
+
+#[test]
+fn a_deleted_review_is_brought_back_with_its_staged_edit() {
+    let kb = Kb::new();
+    put(kb.path(REVIEW), "Mine.\n");
+    commit(&kb.root);
+    put(kb.path(REVIEW), "Mine, and an hour's work.\n");
+    git(&kb.root, &["add", REVIEW]);
+    std::fs::remove_file(kb.path(REVIEW)).unwrap();
+
+    kb.aas(&["start", "Notekeeper", "--git=../source"])
+        .refused("incumbent-modified")
+        .says(&format!("`git checkout -- {REVIEW}`"));
+}

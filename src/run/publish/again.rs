@@ -188,13 +188,11 @@ fn expect_nothing_later(
         return Ok(());
     }
 
-    if incumbent::tracked(view, path.as_str())?.committed.is_some() {
+    let tracked = incumbent::tracked(view, path.as_str())?;
+    if tracked.committed.is_some() {
         let message = "Git's `HEAD` has a review here, which the working tree lacks".to_owned();
-        let help = format!(
-            "bring it back with `git checkout HEAD -- {}`",
-            shell_word(path.as_str())
-        );
-        return refuse(message, help);
+        let command = incumbent::checkout_command(path, tracked);
+        return refuse(message, format!("bring it back with `{command}`"));
     }
     if let [moved, ..] = ReviewsByRun::default().of(view.base, id)? {
         let message = format!("the review of {id} has been moved to `{moved}`");
