@@ -76,12 +76,18 @@ impl Holdings {
         })
     }
 
-    /// The other analyses of a publication's system. The one that it replaced comes first.
-    pub fn earlier(&self, publication: &Publication) -> Vec<&Superseded> {
+    /// The other analyses of a publication's system: the one that it revises, then the newest.
+    pub fn others(&self, publication: &Publication) -> Vec<&Superseded> {
         let all = self.superseded.iter();
-        let mut earlier: Vec<&Superseded> = all.filter(|old| old.led_to(publication)).collect();
-        earlier.sort_by_key(|old| !old.is_revised_by(publication));
-        earlier
+        let mut others: Vec<&Superseded> = all.filter(|old| old.led_to(publication)).collect();
+        others.sort_by_key(|old| !old.is_revised_by(publication));
+        others
+    }
+
+    /// The analysis that a publication replaced. A later one, which was undone, is not that.
+    pub fn predecessor(&self, publication: &Publication) -> Option<&Superseded> {
+        let mut others = self.others(publication).into_iter();
+        others.find(|old| old.is_revised_by(publication) || age(&old.run) < age(&publication.run))
     }
 
     /// The publication that took a result's place, if there is one.

@@ -46,8 +46,8 @@ pub fn render(
     review: Annotated<'_>,
     publication: &Publication,
 ) -> Outcome<(String, Sections)> {
-    let earlier = subject.site.holdings.earlier(publication);
-    let changes = match earlier.first() {
+    let holdings = &subject.site.holdings;
+    let changes = match holdings.predecessor(publication) {
         Some(last) => changes_since(&last.run, subject)?,
         None => None,
     };
@@ -56,7 +56,7 @@ pub fn render(
         subject.run,
         short_revision(&publication.revision),
     )];
-    for result in earlier {
+    for result in holdings.others(publication) {
         history.push(Analysis::of(&result.run, result.short_revision.clone()));
     }
 

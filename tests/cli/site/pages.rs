@@ -153,3 +153,15 @@ fn a_damaged_superseded_result_loses_only_its_own_page() {
     let site = Site::build(&kb, &[]);
     assert!(!site.0.join(FIRST).exists() && site.0.join(SECOND).exists());
 }
+
+#[test]
+fn an_analysis_that_was_undone_is_not_what_a_review_has_changed_from() {
+    let kb = sealing_kb();
+    kb.published();
+    let second = kb.published();
+    let page = |kb: &Kb| Site::build(kb, &[]).page("reviews/notekeeper.html");
+    assert!(page(&kb).contains("What changed"));
+
+    second.aas("restore", &[]).ok();
+    assert!(!page(&kb).contains("What changed"));
+}
