@@ -308,6 +308,9 @@ fn a_file_with_a_secret_is_sealed_only_when_it_is_declared_harmless() {
     assert!(!refusal.text().contains(&token()));
     run.aas("publish", &["--allow-secret=other.py"])
         .refused("seal-secret");
+    let preview = run.aas("preview", &["publish", "--allow-secret=config.py"]);
+    let command = preview.ok().json()["continuation"]["command"].to_string();
+    assert!(command.contains("--allow-secret=config.py"));
     run.aas("publish", &["--allow-secret=./config.py"]).ok();
 
     // `aas seal` asks again.

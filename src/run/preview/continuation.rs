@@ -18,6 +18,9 @@ pub fn arguments(request: &Request, step: &Step) -> Vec<String> {
             if let Some(candidate) = &options.candidate {
                 flags.push(format!("--candidate={candidate}"));
             }
+            for path in &options.allowed_secrets {
+                flags.push(format!("--allow-secret={path}"));
+            }
             flags.extend(review_flag);
             if let Some(expected) = step.run.expected {
                 flags.push(format!("--expect={expected}"));
