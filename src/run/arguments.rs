@@ -50,7 +50,7 @@ fn run_at(cwd: &Path, argument: &str) -> Option<(PathBuf, RunId)> {
 /// Whether the argument means a run, for a command that takes reviews too.
 pub fn names_run(cwd: &Path, argument: &str) -> bool {
     RunId::parse(argument).is_some()
-        || argument.starts_with(RUNS)
+        || paths::is_within(argument, RUNS)
         || run_at(cwd, argument).is_some()
 }
 
@@ -62,8 +62,8 @@ pub fn run(
     progress: &Arc<dyn Progress>,
 ) -> Outcome<(KnowledgeBase, RunId)> {
     let name = match argument.strip_prefix(RUNS) {
-        Some(below_runs) => below_runs.split('/').nth(1).unwrap_or_default(),
-        None => argument,
+        Some(below) if below.starts_with('/') => below.split('/').nth(1).unwrap_or_default(),
+        _ => argument,
     };
     if let Some(id) = RunId::parse(name) {
         return Ok((KnowledgeBase::find(cwd, progress)?, id));

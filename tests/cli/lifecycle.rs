@@ -340,3 +340,12 @@ fn the_demo_leaves_a_knowledge_base_that_verifies() {
         true
     );
 }
+
+#[test]
+fn a_path_into_a_backup_does_not_name_the_live_run() {
+    let run = Kb::new().start();
+    let backup = format!("kb/reports/state/agentic-system-analysis.bak/{}", run.id);
+
+    run.kb.aas(&["fail", &backup, "--reason=x"]).exits(2);
+    run.aas("fail", &["--reason=x"]).ok();
+}
