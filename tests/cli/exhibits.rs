@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::support::{IDENTITY, Kb, Output, Run, commit, git, put, swap};
+use crate::support::{IDENTITY, Kb, Output, REVIEW, Run, append, commit, git, put, swap};
 
 /// A run of which only the result is written, with this body.
 fn run_citing(kb: &Kb, body: &str) -> Run {
@@ -139,4 +139,15 @@ fn a_document_that_cannot_be_read_is_not_passed_over() {
 
     put(run.file("result.md"), "# No front matter\n");
     run.aas("evidence", &[]).refused("front-matter");
+}
+
+#[test]
+fn a_false_citation_in_a_published_review_is_not_to_be_mended_there() {
+    let kb = Kb::new();
+    kb.published();
+    append(kb.path(REVIEW), "\nSee `src/agent.py:70`.\n");
+
+    kb.aas(&["evidence", REVIEW])
+        .refused("cited-lines")
+        .says("aas revise notekeeper.md");
 }

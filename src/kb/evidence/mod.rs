@@ -8,10 +8,12 @@ use super::analysis::Analysis;
 use super::passage::{self, Framing, Passage};
 use crate::check::evidence::proof::{self, Proof, Verdict};
 use crate::check::evidence::prove;
+use crate::check::intact;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::io::view::View;
-use crate::model::layout::DocumentKind;
+use crate::model::layout::{DocumentKind, ReviewPath};
+use crate::model::run_state::Status;
 use crate::run::publication_progress;
 use crate::run::state::Run;
 use crate::source::tree::SourceTree;
@@ -67,8 +69,23 @@ pub fn gather(
     Ok(Exhibits {
         documents: parsed.iter().map(|it| it.path().to_owned()).collect(),
         exhibits,
-        findings,
+        findings: with_fitting_help(findings, analysis),
     })
+}
+
+/// Only the documents of a running run may be mended where they are.
+fn with_fitting_help(findings: Findings, analysis: &Analysis) -> Findings {
+    match analysis {
+        Analysis::Review(review) => {
+            let path = ReviewPath::parse(review.document.path());
+            intact::without_edits(findings, path.as_ref())
+        }
+        Analysis::Run(run) if run.state.status == Status::Running => findings,
+        Analysis::Run(run) => {
+            let path = run.state.status.review().map(|(path, _)| path);
+            intact::without_edits(findings, path)
+        }
+    }
 }
 
 /// A false citation is an error, and nothing else is. An unchecked one says so itself.
