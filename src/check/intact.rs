@@ -120,5 +120,31 @@ pub fn without_edits(findings: Findings, review: Option<&ReviewPath>) -> Finding
 /// False for a finding that is mended in the source, the seal or the machine.
 fn is_about_a_document(code: Code) -> bool {
     let subject = code.name().split('-').next().unwrap_or_default();
-    !["source", "capture", "object", "seal", "io", "git", "merge"].contains(&subject)
+    let others = [
+        "source",
+        "capture",
+        "extractor",
+        "object",
+        "seal",
+        "io",
+        "git",
+        "merge",
+    ];
+    !others.contains(&subject)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_repair_that_edits_no_document_stays() {
+        let help_of = |code| {
+            let findings = without_edits(Finding::new(code, "", "its own").into(), None);
+            findings.into_iter().next().unwrap().help
+        };
+
+        assert_eq!(help_of(Code::ExtractorDiffers), "its own");
+        assert!(help_of(Code::QuoteNotFound).contains("never edited"));
+    }
 }
