@@ -26,6 +26,22 @@ pub fn visible_text(markdown: &str) -> String {
     visible
 }
 
+/// One line as Markdown that shows its own characters. Most lines need no escape, and get none.
+pub fn as_prose(line: &str) -> String {
+    if visible_text(line).trim_end() == line {
+        return line.to_owned();
+    }
+
+    let mut escaped = String::new();
+    for c in line.chars() {
+        if "\\`*_[<&~$".contains(c) {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    escaped
+}
+
 /// Whether the lines of a quote, less their `>`, show as their own characters on GitHub.
 pub fn renders_verbatim(lines: &str) -> bool {
     let is_code = lines

@@ -201,3 +201,12 @@ fn nor_is_one_that_stands_for_fewer_but_very_long_paths() {
 
     run.aas("source grep", &["x"]).refused("limit-exceeded");
 }
+
+#[test]
+fn a_systems_name_commands_no_runner_in_the_next_step() {
+    let run = Kb::new().start_with("a ##[error]b", &[]);
+    run.aas("fail", &["--reason=x"]).ok();
+
+    let checked = run.aas("check", &[]);
+    assert!(!checked.says("Next:").text().contains("##["));
+}

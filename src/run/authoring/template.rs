@@ -4,6 +4,7 @@ use crate::check::placeholders::OPENING;
 use crate::diagnostic::wording::{code_span, printable};
 use crate::model::run_id::RunId;
 use crate::model::run_state::{FurtherSource, SourceRecord};
+use crate::syntax::rendering::as_prose;
 use crate::syntax::yaml::edit::{double_quoted, scalar};
 
 /// The values that a template may name.
@@ -91,7 +92,12 @@ impl Variables {
     fn prose_line(&self, line: &str) -> String {
         let placeholder = guidance(line.trim());
         let line = placeholder.as_deref().unwrap_or(line);
-        self.substitute(line, |value| printable(value).into_owned())
+
+        // The other values are IDs, or stand in code spans.
+        self.substitute(line, |name, value| match name {
+            "system" => as_prose(&printable(value)),
+            _ => printable(value).into_owned(),
+        })
     }
 
     fn yaml_line(&self, line: &str) -> String {
@@ -102,7 +108,7 @@ impl Variables {
         }
 
         // A variable within a longer value stands between the template's own double quotes.
-        self.substitute(line, |value| {
+        self.substitute(line, |_, value| {
             let quoted = double_quoted(value);
             quoted[1..quoted.len() - 1].to_owned()
         })
@@ -127,7 +133,7 @@ impl Variables {
     }
 
     /// One pass, so that a value which looks like a variable is left as it is.
-    fn substitute(&self, line: &str, escape: impl Fn(&str) -> String) -> String {
+    fn substitute(&self, line: &str, escape: impl Fn(&str, &str) -> String) -> String {
         let mut pieces = line.split("{{");
         let mut filled = pieces.next().unwrap_or_default().to_owned();
 
@@ -135,7 +141,7 @@ impl Variables {
             if let Some((name, rest)) = piece.split_once("}}")
                 && let Some(value) = self.get(name)
             {
-                filled.extend([&escape(value), rest]);
+                filled.extend([&escape(name, value), rest]);
             } else {
                 filled.extend(["{{", piece]);
             }
@@ -221,5 +227,11 @@ d: "{{TODO: risk}}"
 <details>
 "#;
         assert_eq!(variables.fill(template), expected);
+
+        let variables = Variables::new(&id, "__a__ <T> [b](c)", None);
+        assert_eq!(
+            variables.fill("# {{system}}"),
+            "# \\_\\_a\\_\\_ \\<T> \\[b](c)\n"
+        );
     }
 }

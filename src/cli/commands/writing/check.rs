@@ -3,6 +3,7 @@ use serde::Serialize;
 
 use crate::cli::context::Context;
 use crate::cli::options::{self, RunArgument};
+use crate::cli::render::inert::inert;
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::severity::Severity;
@@ -65,7 +66,7 @@ impl Answer for Checked {
 
     fn aside(&self) -> String {
         match &self.next {
-            Some(next) => format!("Next: {next}\n"),
+            Some(next) => format!("Next: {}\n", inert(next)),
             None => String::new(),
         }
     }
