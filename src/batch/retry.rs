@@ -9,15 +9,13 @@ use super::unit::{Unit, UnitStatus};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::redact;
-use crate::diagnostic::wording::{clipped, near_miss, quote_for_message};
+use crate::diagnostic::wording::{near_miss, quote_for_message};
 use crate::io::store::Store;
 use crate::model::run_id::RunId;
 use crate::model::run_state::Status;
+use crate::run::fail;
 use crate::run::leases::Leases;
 use crate::run::state::Run;
-
-/// The most characters of a reason that a snapshot repeats. The run state has all of it.
-const LONGEST_CAUSE: usize = 300;
 
 /// The units that a command made pending.
 pub struct Reopened {
@@ -52,7 +50,8 @@ impl Batch<'_> {
 
     /// Fails the unit's run, in whichever worktree it is, and reopens the unit. The run's files stay.
     pub fn release(&self, unit_id: &str, reason: &str) -> Outcome<Reopened> {
-        redact::expect_label("--reason", reason)?;
+        fail::check_reason(reason)?;
+        redact::expect_no_credential("--reason", reason)?;
 
         self.reopen(|store, units| {
             let unit = self.find(units, unit_id)?;
@@ -69,12 +68,7 @@ impl Batch<'_> {
             };
 
             let remarks = self.end_run(store, &places, unit, id, reason)?;
-            self.reopen_unit(
-                store,
-                unit,
-                "released",
-                Some(&clipped(reason, LONGEST_CAUSE)),
-            )?;
+            self.reopen_unit(store, unit, "released", Some(reason))?;
             Ok(remarks)
         })
     }

@@ -8,8 +8,12 @@ use serde::{Deserialize, Serialize};
 use super::plan::PlannedUnit;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::Findings;
+use crate::diagnostic::wording::clipped;
 use crate::model::digest::Digest;
 use crate::model::run_id::RunId;
+
+/// The most characters of a reason that a snapshot repeats. The run state has all of it.
+const LONGEST_CAUSE: usize = 300;
 
 /// A unit's status, who has it, and what came of its earlier runs.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -150,7 +154,7 @@ impl Unit {
     pub(super) fn set(&mut self, status: UnitStatus, reason_code: &str, cause: Option<&str>) {
         self.status = status;
         self.verification = UnitVerification::of(status, reason_code);
-        self.attempts.cause = cause.map(str::to_owned);
+        self.attempts.cause = cause.map(|cause| clipped(cause, LONGEST_CAUSE).into_owned());
     }
 
     /// Sets a status that these findings are the reason for.

@@ -78,6 +78,11 @@ pub fn expect_label(flag: &str, value: &str) -> Outcome<()> {
         )
         .into());
     }
+    expect_no_credential(flag, value)
+}
+
+/// Like [`expect_label`], for text of any length.
+pub fn expect_no_credential(flag: &str, value: &str) -> Outcome<()> {
     if without(&CERTAIN, value) != value {
         let help = "give a name that refers to it instead, such as that of a script or an environment variable";
         return Err(Finding::new(

@@ -41,7 +41,8 @@ pub fn plan(view: &View<'_>, run: &Run, reason: &str) -> Outcome<Step> {
     Step::advancing(run, failed, plan)
 }
 
-fn check_reason(reason: &str) -> Outcome<()> {
+/// Refuses a reason that is blank, or too long for a run state.
+pub fn check_reason(reason: &str) -> Outcome<()> {
     if reason.trim().is_empty() {
         let help = "say in a few words why the run is abandoned";
         return Err(Finding::new(Code::Usage, "the reason is blank", help).into());

@@ -113,3 +113,17 @@ fn release_never_takes_back_finished_work() {
     batch(&kb, "release", &["a", "--reason= "]).exits(2);
     assert_eq!(tree(&kb.root), before);
 }
+
+#[test]
+fn a_reason_may_be_any_text_and_a_snapshot_repeats_only_its_start() {
+    let kb = Kb::new();
+    create(&kb, &["a", "b"]);
+    claim(&kb);
+    let second = claim(&kb);
+    let reason = format!("-9 killed\n{}", "log ".repeat(2000));
+
+    batch(&kb, "release", &["a", "--reason", &reason]).ok();
+    second.aas("fail", &["--reason", &reason]).ok();
+    synced(&kb);
+    assert!(snapshot(&kb).to_string().len() < reason.len());
+}

@@ -117,7 +117,7 @@ Example:\n  aas batch create march --plan ../plan.yaml"
         unit: String,
 
         /// Why the run is given up
-        #[arg(long, value_name = "TEXT")]
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
         reason: String,
     },
 
