@@ -241,6 +241,12 @@ fn an_anchor_is_read_in_any_spelling() {
         "`src/agent.py`:N",
         "`src/agent.py`, lines 1-N",
         "line N of `src/agent.py`",
+        "`src/agent.py`,\nlines 1-N",
+        "- `src/agent.py`, lines\r\n  1-N",
+        "line\nN of\n`src/agent.py`",
+        "`src/agent.py`, lines 1, 2-N",
+        "`src/agent.py`, lines 1 and 2-N",
+        "src/agent.py:1, 2-N",
         "`src/agent.py:1` and then `:2-N`",
         "[a](BLOB/src/agent.py) and then `:2-N`",
         "See src/agent.py:N, here.",
@@ -267,6 +273,12 @@ fn what_only_looks_like_an_anchor_is_left_alone() {
     let body = "`127.0.0.1:8080` example.com:443 `node:18` at 12:30:45, `:8080`, `example/notekeeper` @ `COMMIT`, \
         `left-pad` @ `1.3.0`, gone.py:4, [a](../README.md#L9) and [b](https://github.com/other/r/tree/main)\n\n`:1-99`";
     assert_eq!(proved(body), [""; 0]);
+}
+
+#[test]
+fn a_number_further_on_is_no_line_of_the_file() {
+    assert!(proved("`README.md`\n\nLine 70 of the log\n\n`Makefile`\n# L2 cache").is_empty());
+    assert_eq!(proved("In src/agent.py:2, 70 notes"), ["src/agent.py:2"]);
 }
 
 #[test]

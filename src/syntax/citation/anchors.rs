@@ -1,7 +1,7 @@
 //! Paths with lines, in code spans and in prose. Some are ports or times of day, which only the
 //! source can tell.
 
-use super::link_text::{leading_lines, lines_phrase};
+use super::lines_in_words::{leading_lines, lines_of_what_follows, lines_phrase};
 use super::names::SourceNames;
 use super::reference::{Citation, CitationKind, Reference, Waiver};
 use crate::diagnostic::text::{Span, Spans};
@@ -119,17 +119,8 @@ fn lines_beside(content: &str, path: Span) -> Option<(Vec<LineRange>, Span)> {
         return Some((lines, path.start..path.end + length));
     }
 
-    let before = &content[..path.start];
-    let before = before
-        .strip_suffix(" of ")
-        .or_else(|| before.strip_suffix(" in "))?;
-    let numbers = before.trim_end_matches(|c: char| c.is_ascii_digit() || "-–".contains(c));
-    let word = ["lines ", "line ", "Lines ", "Line "]
-        .into_iter()
-        .find(|word| numbers.ends_with(word))?;
-
-    let lines = LineRange::parse_list(&before[numbers.len()..])?;
-    Some((lines, numbers.len() - word.len()..path.end))
+    let (lines, start) = lines_of_what_follows(&content[..path.start])?;
+    Some((lines, start..path.end))
 }
 
 /// The anchors outside backticks, such as src/agent.py:70. `taken` holds code spans and URLs.

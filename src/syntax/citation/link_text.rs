@@ -1,5 +1,6 @@
 //! What the text of a link says of its target.
 
+use super::lines_in_words::lines_phrase;
 use crate::syntax::place::{LineRange, Place, Section};
 
 /// The file or the lines that a link's text seems to name.
@@ -52,55 +53,6 @@ fn whole_phrase(text: &str) -> Option<Vec<LineRange>> {
         .trim_end_matches(')')
         .is_empty()
         .then_some(lines)
-}
-
-/// The lines that `text` starts by naming, as in `, lines 70-90`, ` (L70)` and ` at line 7`, and
-/// the length of those words.
-pub(super) fn lines_phrase(text: &str) -> Option<(Vec<LineRange>, usize)> {
-    let rest = text
-        .strip_prefix(',')
-        .unwrap_or(text)
-        .trim_start_matches([' ', '(', '#']);
-    let rest = rest
-        .strip_prefix("at ")
-        .or_else(|| rest.strip_prefix("on "))
-        .unwrap_or(rest);
-
-    let words = ["lines ", "line ", "Lines ", "Line "];
-    let after_word = words.into_iter().find_map(|word| rest.strip_prefix(word));
-    let numbers = after_word.or_else(|| rest.starts_with('L').then_some(rest))?;
-
-    let (lines, length) = leading_lines(numbers)?;
-    Some((lines, text.len() - numbers.len() + length))
-}
-
-/// The ranges that `text` starts with in a sentence, and their length.
-pub(super) fn leading_lines(text: &str) -> Option<(Vec<LineRange>, usize)> {
-    let belongs = |c: char| c.is_ascii_digit() || "LC,:+-–".contains(c);
-    let run = text.split(|c| !belongs(c)).next()?;
-    let run = run.trim_end_matches(|c: char| !c.is_ascii_digit() && c != '+');
-    if text[run.len()..].starts_with(char::is_alphanumeric) {
-        return None;
-    }
-    let lines = LineRange::parse_list(run)?;
-
-    // In `70 - 90` the second number ends the range, unless it is too small to.
-    let spaced = [" - ", " – ", " to "]
-        .into_iter()
-        .find_map(|joiner| text[run.len()..].strip_prefix(joiner));
-    if let ([only], Some(rest)) = (&lines[..], spaced) {
-        let digits = rest.split(|c: char| !c.is_ascii_digit()).next()?;
-        if let Some(end) =
-            LineRange::parse(digits).filter(|end| only.first == only.last && end.first > only.last)
-        {
-            let range = LineRange {
-                last: end.last,
-                ..*only
-            };
-            return Some((vec![range], text.len() - rest.len() + digits.len()));
-        }
-    }
-    Some((lines, run.len()))
 }
 
 #[cfg(test)]

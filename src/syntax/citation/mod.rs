@@ -7,6 +7,7 @@ mod anchors;
 mod attribution;
 mod find;
 mod informal;
+mod lines_in_words;
 mod link_text;
 mod links;
 mod names;
