@@ -252,6 +252,7 @@ fn an_anchor_is_read_in_any_spelling() {
         "See src/agent.py:N, here.",
         "(**src/agent.py:1–N**)",
         "_src/agent.py#LN_",
+        "BLOB/src/agent.py#LN—the loop",
         "REPO/blame/COMMIT/src/agent.py#LN",
         "www.github.com/example/notekeeper/blob/COMMIT/src/agent.py#LN",
         "[a](https://raw.githubusercontent.com/example/notekeeper/COMMIT/src/agent.py#LN)",

@@ -108,7 +108,7 @@ pub fn url_at(text: &str) -> (&str, usize) {
             open_brackets -= 1;
             false
         }
-        ')' | ']' | '<' | '>' | '"' | '`' | '|' | '”' | '’' | '»' => true,
+        ')' | ']' | '<' | '>' | '"' | '`' | '|' | '”' | '’' | '»' | '—' => true,
         _ => c.is_whitespace(),
     };
 
