@@ -72,6 +72,7 @@ fn each_form_of_citation_follows_its_text() {
         ("`src/store.py:1-2,5`", "`lib/keep.py:3-4,7`"),
         ("`src/store.py#L4` @ `REV`", "`lib/keep.py:6` @ `REV`"),
         ("`src/store.py:4 @ REV`", "`lib/keep.py:6 @ REV`"),
+        ("`src/store.py:4 (save)`", "`lib/keep.py:6 (save)`"),
         ("see src/store.py:2.", "see `lib/keep.py:4`."),
         ("line 5 of `src/store.py`", "`lib/keep.py:7`"),
         (

@@ -46,6 +46,9 @@ pub fn edits(
         Reference::Written { place: written, .. } => {
             in_code_span(document, &span, written, &place).map(|edit| vec![edit])
         }
+        Reference::InProse(_) if is_inside_code(document, &span) => {
+            Some(vec![(span, place.to_string())])
+        }
         Reference::InProse(_) | Reference::Continued { .. } => {
             Some(vec![(span, code_span(&place.to_string()))])
         }
@@ -83,6 +86,13 @@ pub fn label_of(document: &Document, proof: &Proof, old: &str) -> Option<Span> {
     label
         .starts_with(old)
         .then_some(label_start..label_start + old.len())
+}
+
+/// Whether a code span holds `span` and other text as well.
+fn is_inside_code(document: &Document, span: &Span) -> bool {
+    let code_spans = &document.outline.code_spans;
+    let earlier = &code_spans[..code_spans.partition_point(|code| code.span.start < span.start)];
+    earlier.last().is_some_and(|code| span.end < code.span.end)
 }
 
 fn in_code_span(

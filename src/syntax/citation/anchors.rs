@@ -23,11 +23,32 @@ pub fn in_code(
 
     let mut citations = Vec::new();
     for (index, code) in code_spans.iter().enumerate() {
-        if is_prose(code.span.start) && !code.text.contains("://") {
-            citations.extend(code_span(document, code, code_spans.get(index + 1), names));
+        if !is_prose(code.span.start) || code.text.contains("://") {
+            continue;
         }
+
+        let anchor = code_span(document, code, code_spans.get(index + 1), names);
+        if anchor.as_ref().is_some_and(has_revision) {
+            citations.extend(anchor);
+            continue;
+        }
+        let mut inner = within_code(&document.text.content, code, names);
+        if inner.is_empty() {
+            citations.extend(anchor);
+        }
+        citations.append(&mut inner);
     }
     citations
+}
+
+fn has_revision(anchor: &Citation) -> bool {
+    matches!(
+        anchor.reference,
+        Reference::Written {
+            revision: Some(_),
+            ..
+        }
+    )
 }
 
 fn code_span(
@@ -129,32 +150,66 @@ pub fn in_prose(
     taken: &Spans,
     is_prose: impl Fn(usize) -> bool,
 ) -> Vec<Citation> {
-    let content = document.text.content.as_str();
-    let body = document.body.clone();
+    let counts = |mark: usize| !taken.contains(mark) && is_prose(mark);
+    let places = places_within(&document.text.content, document.body.clone(), counts);
+    places.into_iter().map(among_words).collect()
+}
 
-    let mut citations = Vec::new();
-    let mut done = body.start;
-    for mark in memchr::memchr2_iter(b':', b'#', content[body.clone()].as_bytes()) {
-        let mark = body.start + mark;
+/// The anchors in a code span that holds other text too, as a line that grep printed does.
+fn within_code(content: &str, code: &CodeSpan, names: &dyn SourceNames) -> Vec<Citation> {
+    let whole = Place::parse(&code.text);
+    if !whole.path.contains([' ', ':', '#']) || names.has_file(&whole.path) {
+        return Vec::new();
+    }
+
+    let content = &content[..code.span.end];
+    let mut places = places_within(content, code.span.clone(), |_| true);
+
+    let text = content[code.span.start..].trim_start_matches(['`', ' ']);
+    let start = content.len() - text.len();
+    let path = text.split([' ', ',']).next().unwrap_or(text);
+    if let Some((lines, length)) = lines_phrase(&text[path.len()..]) {
+        let place = Place {
+            lines,
+            ..Place::whole(path)
+        };
+        places.push((place, start..start + path.len() + length));
+    }
+
+    places.retain(|(place, _)| names.has_file(&place.path));
+    places.into_iter().map(among_words).collect()
+}
+
+fn among_words((place, span): (Place, Span)) -> Citation {
+    let reference = Reference::InProse(place);
+    Citation::new(CitationKind::Anchor, span, reference, Waiver::Everything)
+}
+
+/// Each path with lines or a section in `within`, whose `:` or `#` stands where it `counts`.
+fn places_within(
+    content: &str,
+    within: Span,
+    counts: impl Fn(usize) -> bool,
+) -> Vec<(Place, Span)> {
+    let mut places = Vec::new();
+    let mut done = within.start;
+
+    for mark in memchr::memchr2_iter(b':', b'#', content[within.clone()].as_bytes()) {
+        let mark = within.start + mark;
         let may_open_lines = matches!(
             content.as_bytes().get(mark + 1),
             Some(b'0'..=b'9' | b'L' | b'p' | b'c')
         );
-        if !may_open_lines || mark < done || taken.contains(mark) || !is_prose(mark) {
+        if !may_open_lines || mark < done || !counts(mark) {
             continue;
         }
 
         if let Some((place, span)) = place_around(content, done, mark) {
             done = span.end;
-            citations.push(Citation::new(
-                CitationKind::Anchor,
-                span,
-                Reference::InProse(place),
-                Waiver::Everything,
-            ));
+            places.push((place, span));
         }
     }
-    citations
+    places
 }
 
 /// The place whose lines or section start at the `:` or `#` at `mark`.
