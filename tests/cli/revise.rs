@@ -73,6 +73,10 @@ fn each_form_of_citation_follows_its_text() {
         ("`src/store.py#L4` @ `REV`", "`lib/keep.py:6` @ `REV`"),
         ("`src/store.py:4 @ REV`", "`lib/keep.py:6 @ REV`"),
         ("`src/store.py:4 (save)`", "`lib/keep.py:6 (save)`"),
+        (
+            &format!("[saving, in `store.py:4`]({blob}/src/store.py#L4)"),
+            &format!("[saving, in `lib/keep.py:6`]({blob}/lib/keep.py#L6)"),
+        ),
         ("see src/store.py:2.", "see `lib/keep.py:4`."),
         ("line 5 of `src/store.py`", "`lib/keep.py:7`"),
         (

@@ -313,6 +313,12 @@ fn a_links_text_must_agree_with_its_target() {
         "line 2",
         "Agent.step",
         "the loop",
+        "the loop in `src/agent.py:2`",
+        "SRC-1 agent.py:2",
+        "the loop (line 2)",
+        "unlike other.py:1, agent.py:2 keeps it",
+        "the pipeline 7",
+        "served on example.com:443 by default",
     ] {
         assert_eq!(
             proved(&format!("[{text}](BLOB/src/agent.py#L2)")),
@@ -326,6 +332,9 @@ fn a_links_text_must_agree_with_its_target() {
         "src/agent.py:3",
         "lines 1-2",
         "src/gone.py",
+        "`README.md:2` (the loop)",
+        "see src/agent.py:3 for the loop",
+        "the loop, lines 900-950",
     ] {
         assert!(
             codes(&format!("[{text}](BLOB/src/agent.py#L2)")).contains(&Code::LinkText),

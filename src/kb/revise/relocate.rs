@@ -148,10 +148,9 @@ impl Relink<'_> {
         let Some(old_text) = text_of(content, written) else {
             return Some(vec![(written.span.clone(), format!("<{url}>"))]);
         };
-        let text = if text.is_some_and(|text| self.outdates(text)) {
-            &code_span(&self.place.to_string())
-        } else {
-            old_text
+        let text = match text {
+            Some(text) if self.outdates(text) => self.renewed(old_text, text)?,
+            _ => old_text.to_owned(),
         };
         let mut edits = vec![(written.span.clone(), format!("[{text}]({url})"))];
 
@@ -187,6 +186,17 @@ impl Relink<'_> {
                 && !paths::ends_in(&self.place.path, path)
         });
         names_old_file || text.section.is_some() || !text.lines.is_empty()
+    }
+
+    /// The text with the new place. The analyst's own words round it stay.
+    fn renewed(&self, written: &str, text: &LinkText) -> Option<String> {
+        let place = self.place.to_string();
+        let Some(excerpt) = &text.excerpt else {
+            return Some(code_span(&place));
+        };
+
+        let (before, after) = written.split_once(excerpt)?;
+        Some(format!("{before}{place}{after}"))
     }
 
     fn url(&self, old: &str) -> Option<String> {

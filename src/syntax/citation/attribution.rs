@@ -169,8 +169,8 @@ fn linked(url: &str, text: &[Inline], names: &dyn SourceNames) -> Named {
     Named {
         waiver: Waiver::of_link(url, &link),
         reference: Reference::Permalink {
+            text: LinkText::parse(&plain_text(text), &link.place.path),
             link: Box::new(link),
-            text: LinkText::parse(&plain_text(text)),
         },
     }
 }

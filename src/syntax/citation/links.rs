@@ -80,8 +80,8 @@ fn citation(
 
     let waiver = Waiver::of_link(url, &link);
     let reference = Reference::Permalink {
+        text: LinkText::parse(&text(), &link.place.path),
         link: Box::new(link),
-        text: LinkText::parse(&text()),
     };
     Some(Citation::new(CitationKind::Link, span, reference, waiver))
 }
