@@ -229,6 +229,19 @@ fn an_alert_or_a_code_block_is_the_authors_own() {
 }
 
 #[test]
+fn a_list_a_footnote_or_a_definition_under_a_code_block_is_no_attribution() {
+    for below in [
+        "* `src/agent.py:2`",
+        "12. `src/agent.py:2`",
+        "[^1]: `src/agent.py:2`",
+        "[loop]: BLOB/src/agent.py#L2",
+    ] {
+        let body = format!("```sh\nmake\n```\n\n{below}");
+        assert_eq!(proved(&body), ["src/agent.py:2"], "{below}");
+    }
+}
+
+#[test]
 fn an_anchor_is_read_in_any_spelling() {
     for spelling in [
         "`src/agent.py:N`",

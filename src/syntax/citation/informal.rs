@@ -55,7 +55,10 @@ enum Word {
 }
 
 /// The words of one line.
-pub struct Line(Vec<Word>);
+pub struct Line {
+    words: Vec<Word>,
+    is_list_item: bool,
+}
 
 /// That a line cites the source, with the place that it seems to mean.
 pub struct Mention(pub Option<Place>);
@@ -81,26 +84,29 @@ impl Line {
                 definitions,
             );
         }
-        Self(reader.words)
+        Self {
+            words: reader.words,
+            is_list_item: opens_item(line),
+        }
     }
 
     /// Whether it is only a dash or a label, so that the attribution goes on in the next line.
     pub fn only_leads_in(&self) -> bool {
-        self.0.iter().any(Word::leads_in)
+        self.words.iter().any(Word::leads_in)
             && self
-                .0
+                .words
                 .iter()
                 .all(|word| word.leads_in() || *word == Word::Filler)
     }
 
     pub fn followed_by(mut self, next: Self) -> Self {
-        self.0.extend(next.0);
+        self.words.extend(next.words);
         self
     }
 
-    /// Whether it opens an item of a list.
+    /// Whether it opens an item of a list, or a footnote.
     pub fn is_list_item(&self) -> bool {
-        self.0.first() == Some(&Word::Hyphen)
+        self.is_list_item || self.words.first() == Some(&Word::Hyphen)
     }
 
     /// A source after a dash or a label. In mid-line, nothing but the attribution may follow.
@@ -110,21 +116,21 @@ impl Line {
         }
 
         let prose_end = self
-            .0
+            .words
             .iter()
             .rposition(|word| *word == Word::Prose)
             .map_or(0, |last| last + 1);
-        let ending = &self.0[prose_end..];
+        let ending = &self.words[prose_end..];
         let lead_in = ending.iter().position(Word::leads_in)?;
         mention(&ending[lead_in..], true)
     }
 
     fn opening_with_dash_or_label(&self) -> Option<Mention> {
-        match self.0.first()? {
+        match self.words.first()? {
             Word::Dash | Word::Label => {
                 // Nothing else could be meant by a word that follows the dash or the label at once.
-                let before_prose = self.0.split(|word| *word == Word::Prose).next()?;
-                mention(before_prose, true).or_else(|| mention(&self.0, false))
+                let before_prose = self.words.split(|word| *word == Word::Prose).next()?;
+                mention(before_prose, true).or_else(|| mention(&self.words, false))
             }
             _ => None,
         }
@@ -132,17 +138,30 @@ impl Line {
 
     /// A source at its end.
     pub fn at_end(&self) -> Option<Mention> {
-        mention(self.0.rsplit(|word| *word == Word::Prose).next()?, false)
+        mention(
+            self.words.rsplit(|word| *word == Word::Prose).next()?,
+            false,
+        )
     }
 
     /// A source that stands alone on the line, or a line that opens as an attribution does.
     pub fn alone(&self) -> Option<Mention> {
-        if self.0.contains(&Word::Prose) {
+        if self.words.contains(&Word::Prose) {
             self.opening_with_dash_or_label()
         } else {
-            mention(&self.0, true)
+            mention(&self.words, true)
         }
     }
+}
+
+/// Whether `line` starts with a bullet, a number or a footnote's label.
+fn opens_item(line: &str) -> bool {
+    let first = line.split_whitespace().next().unwrap_or_default();
+    let is_number = |digits: &str| digits.parse::<u32>().is_ok();
+
+    matches!(first, "*" | "+")
+        || first.strip_suffix(['.', ')']).is_some_and(is_number)
+        || (first.starts_with("[^") && first.ends_with("]:"))
 }
 
 fn mention(words: &[Word], counts_doubtful: bool) -> Option<Mention> {

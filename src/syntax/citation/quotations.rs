@@ -200,6 +200,9 @@ impl QuotationReader<'_> {
             if outline.code_blocks.contains(start) || raw.starts_with('>') {
                 return None;
             }
+            if self.defines_link(raw) {
+                continue;
+            }
 
             let text = informal::without_tags(raw).replace('\n', " ");
             if text.trim().is_empty() {
@@ -213,6 +216,15 @@ impl QuotationReader<'_> {
             }
         }
         None
+    }
+
+    /// Such a line shows nothing to a reader.
+    fn defines_link(&self, line: &str) -> bool {
+        let labelled = line
+            .strip_prefix('[')
+            .and_then(|rest| rest.split_once("]:"));
+        let definitions = &self.document.outline.definitions;
+        labelled.is_some_and(|(label, _)| definitions.contains_key(&label.to_lowercase()))
     }
 
     fn html_quotations(&mut self, quotes: &Spans) {
