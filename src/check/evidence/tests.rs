@@ -177,6 +177,7 @@ fn a_quotation_that_cites_the_source_informally_is_refused() {
         "> x\n\n\n`src/agent.py:2`",
         "> x\n\nSource:\n[the loop](BLOB/src/agent.py)",
         "> x\n> ---\n> AT",
+        ">     >>> x()\n\n— `README.md:1`",
         "> [!NOTE]\n> x\n> — `README.md`",
         "<blockquote cite=\"BLOB/README.md\">x</blockquote>",
         "<BLOCKQUOTE>\n<p>x</p>\n<footer><code>README.md</code></footer>\n</BLOCKQUOTE>",

@@ -87,8 +87,17 @@ impl QuotationReader<'_> {
                 .map_or(quotation.span.start, |first| first.start),
             None => quotation.span.start,
         };
-        self.remainder(above, start..quotation.span.end);
+        let holds_another = self.holds_another(quotation);
+        self.remainder(above, start..quotation.span.end, holds_another);
         end.map(|end| quotation.span.start..end)
+    }
+
+    /// If not, a `>` that starts one of its lines is code, such as a prompt.
+    fn holds_another(&self, quotation: &Quotation) -> bool {
+        let all = &self.document.outline.quotations;
+        let next = all.partition_point(|other| other.span.start <= quotation.span.start);
+        all.get(next)
+            .is_some_and(|next| next.span.start < quotation.span.end)
     }
 
     fn quote(&mut self, above: &[Span], line: Span, attribution: Attribution) {
@@ -119,11 +128,12 @@ impl QuotationReader<'_> {
     }
 
     /// The lines of a quotation that no valid attribution follows.
-    fn remainder(&mut self, mut lines: Vec<Span>, span: Span) {
+    fn remainder(&mut self, mut lines: Vec<Span>, span: Span, holds_another: bool) {
         // A quotation inside this one has its own turn.
         lines.retain(|line| {
             let text = self.content[line.clone()].trim();
-            !text.is_empty() && !text.starts_with('>')
+            let is_inner = holds_another && text.starts_with('>');
+            !text.is_empty() && !is_inner
         });
         let (Some(first), Some(last)) = (lines.first(), lines.last()) else {
             return;
