@@ -31,6 +31,7 @@ pub fn resolve(citations: Vec<Citation>, tree: &SourceTree, run: &RunId) -> Vec<
         tree,
         run,
         proofs: Vec::new(),
+        last_citing: None,
     };
     for citation in citations {
         let mut proof = Proof::skipped(citation);
@@ -42,6 +43,10 @@ pub fn resolve(citations: Vec<Citation>, tree: &SourceTree, run: &RunId) -> Vec<
             Target::Refused(finding) => proof.conclude(Verdict::False, finding),
             Target::Unchecked(finding) => proof.conclude(Verdict::Unchecked, finding),
         }
+
+        if proof.cited.is_some() {
+            resolver.last_citing = Some(resolver.proofs.len());
+        }
         resolver.proofs.push(proof);
     }
     resolver.proofs
@@ -52,6 +57,8 @@ struct Resolver<'a> {
     run: &'a RunId,
     /// Those of the citations before the one at hand.
     proofs: Vec<Proof>,
+    /// The index of the last of those that cites a place.
+    last_citing: Option<usize>,
 }
 
 impl Resolver<'_> {
@@ -180,14 +187,10 @@ impl Resolver<'_> {
     }
 
     fn continued(&self, lines: &[LineRange], paragraph: usize) -> Target {
-        let earlier = self
-            .proofs
-            .iter()
-            .rev()
-            .take_while(|proof| proof.citation.span.start >= paragraph);
-        let mut anchors = earlier.filter_map(|proof| proof.cited.as_ref());
+        let last = self.last_citing.map(|index| &self.proofs[index]);
+        let in_paragraph = last.filter(|proof| proof.citation.span.end > paragraph);
 
-        match anchors.next() {
+        match in_paragraph.and_then(|proof| proof.cited.as_ref()) {
             Some(anchor) => {
                 let place = Place {
                     lines: lines.to_vec(),

@@ -217,6 +217,18 @@ fn any_other_quotation_is_unchecked() {
 }
 
 #[test]
+fn quotations_that_share_a_line_are_each_read_alone() {
+    let plain = "<blockquote>An aside.</blockquote>";
+    let citing = "<blockquote cite=\"BLOB/README.md\">x</blockquote>";
+
+    assert_eq!(check(&plain.repeat(20_000)).0.len(), 20_000);
+    assert_eq!(
+        codes(&format!("{plain}{citing}"))[..2],
+        [Code::QuotationUnchecked, Code::QuoteMalformed]
+    );
+}
+
+#[test]
 fn an_alert_or_a_code_block_is_the_authors_own() {
     assert_eq!(
         proved("> [!NOTE]\n> The loop is in `src/agent.py:2`."),

@@ -201,7 +201,8 @@ impl QuotationReader<'_> {
     /// a code block or in another quotation belongs to that.
     fn line_below(&self, offset: usize) -> Option<(Span, Line)> {
         let outline = &self.document.outline;
-        let below = raw_lines(self.content, offset..self.document.body.end).take(LINES_BELOW);
+        let end = self.next_html_quotation(offset);
+        let below = raw_lines(self.content, offset..end).take(LINES_BELOW);
 
         let mut lead_in: Option<Line> = None;
         for span in below {
@@ -228,6 +229,15 @@ impl QuotationReader<'_> {
         None
     }
 
+    /// Where the first `<blockquote>` from `offset` on starts, or else the end of the body.
+    fn next_html_quotation(&self, offset: usize) -> usize {
+        let starts = &self.document.outline.html_quotations;
+        match starts.get(starts.partition_point(|start| *start < offset)) {
+            Some(start) => self.content.floor_char_boundary(*start).max(offset),
+            None => self.document.body.end,
+        }
+    }
+
     /// Such a line shows nothing to a reader.
     fn defines_link(&self, line: &str) -> bool {
         let labelled = line
@@ -241,16 +251,12 @@ impl QuotationReader<'_> {
         const CLOSING: &str = "</blockquote>";
         let starts = &self.document.outline.html_quotations;
 
-        for (index, start) in starts.iter().copied().enumerate() {
+        for start in starts.iter().copied() {
             if quotes.contains(start) || !self.content.is_char_boundary(start) {
                 continue;
             }
 
-            let limit = starts
-                .get(index + 1)
-                .copied()
-                .unwrap_or(self.document.body.end);
-            let limit = self.content.floor_char_boundary(limit).max(start);
+            let limit = self.next_html_quotation(self.content.ceil_char_boundary(start + 1));
             let closing = self.content[start..limit]
                 .to_ascii_lowercase()
                 .find(CLOSING);
