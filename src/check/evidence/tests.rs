@@ -143,6 +143,36 @@ fn a_quote_is_found_in_every_position() {
 }
 
 #[test]
+fn lines_count_wherever_an_attribution_names_them() {
+    for attribution in [
+        "`src/agent.py` @ `COMMIT`, lines 2-N",
+        "`src/agent.py` @ COMMIT (lines 2-N)",
+        "[the loop](BLOB/src/agent.py), lines 2-N",
+        "BLOB/src/agent.py, lines 2-N",
+        "AT, lines 1-N",
+        "AT, `:1-N`",
+        "AT; see also README.md:N",
+    ] {
+        let quote = |last: &str| {
+            format!(
+                ">     notes.append\n>\n> --- {}",
+                attribution.replace('N', last)
+            )
+        };
+
+        assert!(!proved(&quote("3")).is_empty(), "{attribution}");
+        assert_eq!(codes(&quote("70")), [Code::CitedLines], "{attribution}");
+        assert!(
+            !check(&quote("70")).1.waived().reach(Severity::Error),
+            "{attribution}"
+        );
+    }
+
+    let misplaced = "> notes.append\n> --- `src/agent.py` @ `COMMIT`, line 1";
+    assert_eq!(codes(misplaced), [Code::QuoteMisplaced]);
+}
+
+#[test]
 fn quoted_text_is_not_markdown_and_an_example_is_no_quote() {
     let (proofs, _) = check("> __a__ `\n> ---\n>\n> > b\n> --- a/diff.py\n> -- `sql`\n> --- AT");
     assert_eq!(

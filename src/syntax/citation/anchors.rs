@@ -62,15 +62,8 @@ fn code_span(
         Some(Citation::new(CitationKind::Anchor, span, reference, waiver))
     };
 
-    if let Some(lines) = continued_lines(&code.text) {
-        let starts = &document.outline.paragraph_starts;
-        let paragraph =
-            *starts[..starts.partition_point(|start| *start <= code.span.start)].last()?;
-        return anchor(
-            code.span.clone(),
-            Reference::Continued { lines, paragraph },
-            Waiver::Everything,
-        );
+    if let Some(continued) = continued(document, code) {
+        return Some(continued);
     }
 
     // The revision may stand in the same span as the path.
@@ -103,6 +96,20 @@ fn code_span(
         Reference::Written { place, revision },
         waiver,
     )
+}
+
+/// The code span as a further range of the anchor before it.
+fn continued(document: &Document, code: &CodeSpan) -> Option<Citation> {
+    let lines = continued_lines(&code.text)?;
+    let starts = &document.outline.paragraph_starts;
+    let paragraph = *starts[..starts.partition_point(|start| *start <= code.span.start)].last()?;
+
+    Some(Citation::new(
+        CitationKind::Anchor,
+        code.span.clone(),
+        Reference::Continued { lines, paragraph },
+        Waiver::Everything,
+    ))
 }
 
 /// `:70-90`. One number alone is more likely a port.
@@ -153,6 +160,28 @@ pub fn in_prose(
     let counts = |mark: usize| !taken.contains(mark) && is_prose(mark);
     let places = places_within(&document.text.content, document.body.clone(), counts);
     places.into_iter().map(among_words).collect()
+}
+
+/// The anchors on attribution lines that are neither a path in a code span nor a link.
+pub fn in_attributions(document: &Document, taken: &Spans, lines: &Spans) -> Vec<Citation> {
+    let outline = &document.outline;
+    let links: Spans = outline.links.iter().map(|link| link.span.clone()).collect();
+    let counts = |offset: usize| lines.contains(offset) && !links.contains(offset);
+
+    let mut citations = Vec::new();
+    for line in lines.iter() {
+        let is_word = |mark: usize| counts(mark) && !taken.contains(mark);
+        let places = places_within(&document.text.content, line, is_word);
+        citations.extend(places.into_iter().map(among_words));
+    }
+    for code in outline
+        .code_spans
+        .iter()
+        .filter(|code| counts(code.span.start))
+    {
+        citations.extend(continued(document, code));
+    }
+    citations
 }
 
 /// The anchors in a code span that holds other text too, as a line that grep printed does.

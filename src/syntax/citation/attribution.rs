@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::iter::Peekable;
 use std::vec;
 
+use super::lines_in_words::lines_phrase;
 use super::link_text::LinkText;
 use super::names::SourceNames;
 use super::reference::{Reference, Waiver};
@@ -15,6 +16,29 @@ use crate::syntax::place::Place;
 pub struct Named {
     pub reference: Reference,
     pub waiver: Waiver,
+}
+
+impl Named {
+    /// Words straight after it, such as `, lines 4-6`, name lines of its file too.
+    fn take_lines_from(&mut self, following: &str) {
+        let Some((lines, _)) = lines_phrase(following) else {
+            return;
+        };
+
+        match &mut self.reference {
+            Reference::Written { place, .. } if place.lines != lines => {
+                place.lines.extend(lines);
+                self.waiver = Waiver::Everything;
+            }
+            Reference::Permalink { link, .. } if link.place.lines != lines => {
+                link.place.lines.extend(lines);
+                if self.waiver == Waiver::Nothing {
+                    self.waiver = Waiver::Place;
+                }
+            }
+            _ => {}
+        }
+    }
 }
 
 /// A valid attribution line.
@@ -121,7 +145,9 @@ fn named_on(line: &str, definitions: &Definitions, names: &dyn SourceNames) -> V
             || before.ends_with("](<")
             || link_targets.contains(&line[span.clone()]);
         if !is_target {
-            named.push(linked(&line[span], &[], names));
+            let mut link = linked(&line[span.clone()], &[], names);
+            link.take_lines_from(&line[span.end..]);
+            named.push(link);
         }
     }
     named
@@ -136,13 +162,17 @@ fn unwrap_links(
     names: &dyn SourceNames,
 ) -> Vec<Inline> {
     let mut unwrapped = Vec::new();
-    for piece in pieces {
+    let mut pieces = pieces.into_iter().peekable();
+    while let Some(piece) = pieces.next() {
         let Inline::Link { url, text } = piece else {
             unwrapped.push(piece);
             continue;
         };
 
-        let link = linked(&url, &text, names);
+        let mut link = linked(&url, &text, names);
+        if let Some(Inline::Words(words)) = pieces.peek() {
+            link.take_lines_from(words);
+        }
         let is_to_file = matches!(&link.reference, Reference::Permalink { link, .. } if !link.place.path.is_empty());
         if !is_to_file {
             unwrapped.extend(
@@ -180,9 +210,18 @@ fn written(code: &str, pieces: &mut Pieces) -> Named {
     let at = pieces.next_if(
         |next| matches!(next, Inline::Words(words) if words.trim_start().starts_with('@')),
     );
-    let revision = match at {
-        Some(Inline::Words(words)) => revision(&words.trim_start()[1..], pieces),
+    let after_at = match &at {
+        Some(Inline::Words(words)) => Some(&words.trim_start()[1..]),
         _ => None,
+    };
+    let revision = after_at.and_then(|words| revision(words, pieces));
+
+    // A revision outside backticks shares its piece with what follows it.
+    let after_revision = after_at.and_then(|words| words.trim_start().split_once(' '));
+    let following = match (after_revision, pieces.peek()) {
+        (Some((_, words)), _) => words,
+        (None, Some(Inline::Words(words))) => words,
+        (None, _) => "",
     };
 
     let place = Place::parse(code);
@@ -191,10 +230,12 @@ fn written(code: &str, pieces: &mut Pieces) -> Named {
     } else {
         Waiver::Nothing
     };
-    Named {
+    let mut named = Named {
         reference: Reference::Written { place, revision },
         waiver,
-    }
+    };
+    named.take_lines_from(following);
+    named
 }
 
 /// The revision after an `@`: the first of these `words`, or else the code that comes next.

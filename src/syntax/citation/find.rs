@@ -14,6 +14,8 @@ pub fn find(document: &Document, names: &dyn SourceNames) -> Vec<Citation> {
     let is_prose =
         |offset: usize| !quotes.contains(offset) && !outline.code_blocks.contains(offset);
 
+    let attributions = attribution_lines(&citations);
+
     let (links, urls) = links::find(document, names, is_prose);
     citations.extend(links);
     citations.extend(anchors::in_code(document, names, is_prose));
@@ -21,7 +23,15 @@ pub fn find(document: &Document, names: &dyn SourceNames) -> Vec<Citation> {
     let code_spans = outline.code_spans.iter().map(|code| code.span.clone());
     let taken: Spans = code_spans.chain(urls).collect();
     citations.extend(anchors::in_prose(document, &taken, is_prose));
+    citations.extend(anchors::in_attributions(document, &taken, &attributions));
 
     citations.sort_by_key(|citation| citation.span.start);
     citations
+}
+
+fn attribution_lines(citations: &[Citation]) -> Spans {
+    let quotes = citations
+        .iter()
+        .filter(|citation| citation.quoted.is_some());
+    quotes.map(|quote| quote.reference_span.clone()).collect()
 }
