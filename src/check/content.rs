@@ -10,6 +10,7 @@ use super::{links, placeholders};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings};
 use crate::diagnostic::secrets;
+use crate::diagnostic::text::Spans;
 use crate::io::view::View;
 use crate::model::file::File;
 use crate::model::layout::{DocumentKind, MAX_REVIEW_STEM};
@@ -117,7 +118,20 @@ fn form(view: &View<'_>, placed: &Placed<'_>) -> Findings {
         findings.add(stem_length(&placed.stands_at).map(|finding| finding.at(document.path())));
         findings.add(title_length(document));
     }
-    findings
+    waivable_in_alerts(document, findings)
+}
+
+/// Format 1 took an alert for a quotation, and checked nothing in it.
+fn waivable_in_alerts(document: &Document, findings: Findings) -> Findings {
+    let text = &document.text;
+    let alerts = document.outline.alerts.iter();
+    let lines = alerts.map(|alert| text.line_of(alert.start)..text.line_of(alert.end - 1) + 1);
+    let lines: Spans = lines.collect();
+
+    findings.map(|finding| match finding.line {
+        Some(line) if lines.contains(line) => finding.waivable(),
+        _ => finding,
+    })
 }
 
 fn records_of_review(documents: &[Placed<'_>]) -> Findings {

@@ -108,9 +108,12 @@ impl Document {
         Some(start..end.max(start))
     }
 
-    /// Whether `offset` lies in the document's own words, outside code blocks and quotations.
+    /// Whether `offset` lies in the document's own words, outside code blocks and quotations. An
+    /// alert is in its own words.
     pub fn is_own(&self, offset: usize) -> bool {
-        !self.outline.code_blocks.contains(offset) && !self.outline.quoted.contains(offset)
+        let outline = &self.outline;
+        let is_quoted = outline.quoted.contains(offset) && !outline.alerts.contains(offset);
+        !is_quoted && !outline.code_blocks.contains(offset)
     }
 
     /// The links in the document's own words.

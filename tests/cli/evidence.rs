@@ -286,3 +286,18 @@ fn a_bare_url_is_checked_even_if_a_link_has_the_same_target() {
     let twice = "[It](BLOB/src/agent.py#L9) is at BLOB/src/agent.py#L9";
     assert_eq!(Citing::repository().codes(twice), ["cited-lines"; 2]);
 }
+
+#[test]
+fn an_alert_is_checked_as_the_authors_own_words() {
+    let kb = Kb::new();
+    let alert = "> [!NOTE]\n> See OBJ-99, [this](gone.md) and {{TODO: more}}.";
+    kb.with_claim(alert).is_refused("placeholder");
+    kb.with_claim(&alert.replace("{{TODO: more}}", "more"))
+        .is_refused("record-undeclared")
+        .refused("link-broken");
+
+    // A source's own alert can still be quoted.
+    let commit = kb.add_to_source("NOTES.md", alert.replace("> ", ""));
+    let quote = format!("{alert}\n> --- `NOTES.md` @ `{commit}`");
+    kb.with_claim(&quote).aas("publish", &[]).ok();
+}

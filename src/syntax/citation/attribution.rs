@@ -8,6 +8,7 @@ use super::lines_in_words::lines_phrase;
 use super::link_text::LinkText;
 use super::names::SourceNames;
 use super::reference::{Reference, Waiver};
+use crate::syntax::markdown::alerts::ATTRIBUTION_DASHES;
 use crate::syntax::markdown::inline::{Definitions, Inline, bare_urls, inlines, plain_text};
 use crate::syntax::permalink::{Permalink, View};
 use crate::syntax::place::Place;
@@ -57,7 +58,7 @@ pub fn is_attribution(line: &str, names: &dyn SourceNames) -> bool {
 impl Attribution {
     pub fn parse(line: &str, definitions: &Definitions, names: &dyn SourceNames) -> Option<Self> {
         let line = line.trim();
-        if !["--", "–", "—"].iter().any(|dash| line.starts_with(dash)) {
+        if !ATTRIBUTION_DASHES.iter().any(|dash| line.starts_with(dash)) {
             return None;
         }
 

@@ -6,15 +6,9 @@ use super::names::SourceNames;
 use super::reference::{Citation, CitationKind, Flaw, Reference, Waiver};
 use crate::diagnostic::text::{Span, Spans};
 use crate::syntax::document::Document;
+use crate::syntax::markdown::alerts::{self, ATTRIBUTION_DASHES};
 use crate::syntax::markdown::{MAX_QUOTATION_DEPTH, Quotation};
 
-const ALERTS: [&str; 5] = [
-    "[!NOTE]",
-    "[!TIP]",
-    "[!IMPORTANT]",
-    "[!WARNING]",
-    "[!CAUTION]",
-];
 /// How many lines after a block are looked at for its attribution, blank ones included.
 const LINES_BELOW: usize = 12;
 
@@ -57,7 +51,7 @@ impl QuotationReader<'_> {
     fn markdown_quotation(&mut self, quotation: &Quotation) -> Option<Span> {
         if quotation.depth > MAX_QUOTATION_DEPTH {
             let text = &self.content[quotation.span.clone()];
-            if ["--", "–", "—"].iter().any(|dash| text.contains(dash)) {
+            if ATTRIBUTION_DASHES.iter().any(|dash| text.contains(dash)) {
                 self.flawed(quotation.span.clone(), Flaw::TooDeep, Waiver::Nothing);
             } else {
                 self.unchecked(quotation.span.clone());
@@ -142,10 +136,7 @@ impl QuotationReader<'_> {
             return self.flawed(last.clone(), Flaw::NoSource, Waiver::Nothing);
         }
 
-        let opening = self.content[first.clone()].trim();
-        let is_alert = ALERTS
-            .iter()
-            .any(|alert| alert.eq_ignore_ascii_case(opening));
+        let is_alert = alerts::is_opening(&self.content[first.clone()]);
         self.unattributed(&lines, span, is_alert);
     }
 

@@ -1,5 +1,6 @@
 //! Markdown, read for the positions of its parts. Nothing here renders it.
 
+pub mod alerts;
 pub mod dialect;
 pub mod inline;
 mod outline;

@@ -2,6 +2,7 @@
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Parser, RefDefs, Tag, TagEnd};
 
+use super::alerts;
 use super::dialect::{Definitions, defined_in, options};
 use super::stretches::{self, MAX_MARKS};
 use crate::diagnostic::code::Code;
@@ -23,6 +24,8 @@ pub struct Outline {
     /// Every quotation, each before those inside it.
     pub quotations: Vec<Quotation>,
     pub quoted: Spans,
+    /// The quotations that are alerts in the author's own voice, and hold no quote.
+    pub alerts: Spans,
     /// Where each `<blockquote>` tag starts.
     pub html_quotations: Vec<usize>,
     /// Where each paragraph, heading, list item and table row starts.
@@ -118,7 +121,8 @@ pub fn outline(text: &Text, body: Span) -> Outcome<Outline> {
             }
         }
     }
-    Ok(builder.finish())
+
+    Ok(builder.finish(&text.content))
 }
 
 fn note_definitions(definitions: &mut Definitions, found: &RefDefs<'_>) {
@@ -220,15 +224,15 @@ impl OutlineBuilder {
         }
     }
 
-    fn finish(self) -> Outline {
-        let quoted = self
-            .outline
-            .quotations
-            .iter()
-            .map(|quotation| quotation.span.clone());
+    fn finish(self, content: &str) -> Outline {
+        let quotations = self.outline.quotations.iter();
+        let outermost = quotations.filter(|quotation| quotation.depth == 1);
+        let spans = outermost.map(|quotation| quotation.span.clone());
+
         Outline {
             code_blocks: self.code_blocks.into_iter().collect(),
-            quoted: quoted.collect(),
+            alerts: alerts::among(content, spans.clone()),
+            quoted: spans.collect(),
             ..self.outline
         }
     }
