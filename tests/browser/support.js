@@ -30,6 +30,12 @@ function findChromium() {
   return found;
 }
 
+// Leaving a page cancels what it was still loading, such as its icon.
+function wasCutShort(request) {
+  const url = new URL(request.url());
+  return request.failure().errorText === "net::ERR_ABORTED" && url.protocol === "file:" && fs.existsSync(url);
+}
+
 export async function openDemoSite() {
   const aas = process.env.AAS ?? fileURLToPath(new URL("../../target/debug/aas", import.meta.url));
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "aas-browser-"));
@@ -52,7 +58,7 @@ export async function openDemoSite() {
       const faults = [];
       page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
       page.on("pageerror", (error) => faults.push(String(error)));
-      page.on("requestfailed", (request) => faults.push(`could not load ${request.url()}`));
+      page.on("requestfailed", (request) => wasCutShort(request) || faults.push(`could not load ${request.url()}`));
       page.on("request", (request) => request.url().startsWith(root) || faults.push(`asked for ${request.url()}`));
 
       try {
