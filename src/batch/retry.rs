@@ -62,7 +62,12 @@ impl Batch<'_> {
                 unit.status,
                 UnitStatus::Running | UnitStatus::Failed | UnitStatus::Unknown
             );
-            let Some(id) = unit.claim.run_id.as_ref().filter(|_| is_held) else {
+            let holder = if is_held {
+                unit.claim.run_id.as_ref()
+            } else {
+                None
+            };
+            let Some(id) = holder else {
                 let help = format!("`aas batch show {}` says who holds what", self.name);
                 return Err(self.refusal(unit, "so nobody holds it", &help));
             };

@@ -75,8 +75,10 @@ impl SourceNames for SourceTree {
             Some((first, _)) => !matches!(source.kind_at(first), Ok(None | Some(Kind::File))),
         };
         let has_known_extension = || {
-            let extension = paths::extension(inner).filter(|_| inner.parse::<Ipv4Addr>().is_err());
-            extension.is_some_and(|extension| source.may_have_extension(extension))
+            let is_address = inner.parse::<Ipv4Addr>().is_ok();
+            !is_address
+                && paths::extension(inner)
+                    .is_some_and(|extension| source.may_have_extension(extension))
         };
         exists() || starts_in_folder() || has_known_extension()
     }

@@ -290,7 +290,10 @@ pub fn to_place(repository: &Identity, commit: &str, place: &Place) -> Option<St
     let path = utf8_percent_encode(&place.path, NOT_IN_URI_PATH);
     let file = format!("{}/{page}/{commit}/{path}", front_page.unwrap_or(&key));
 
-    let Some(range) = place.lines.first().filter(|_| place.section.is_none()) else {
+    if place.section.is_some() {
+        return Some(file);
+    }
+    let Some(range) = place.lines.first() else {
         return Some(file);
     };
     let extension = paths::extension(&place.path)

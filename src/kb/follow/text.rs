@@ -80,7 +80,9 @@ pub fn follow(versions: &Versions, proof: &Proof, place: Place) -> Outcome<Cours
 }
 
 fn carry_anchor(versions: &Versions, place: &Place) -> Outcome<Option<Place>> {
-    if let Some(page) = place.page().filter(|_| place.lines.is_empty()) {
+    if place.lines.is_empty()
+        && let Some(page) = place.page()
+    {
         let page = carry_page(&versions.earlier, &versions.later.to_bytes()?, page);
         return Ok(page.map(|page| versions.at(place, Vec::new(), Some(page))));
     }

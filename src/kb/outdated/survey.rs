@@ -32,7 +32,9 @@ pub fn survey(
         let measured = measure(&base.view(), path, supply, &mut findings);
 
         let mut measured = findings.ok_or_record(measured).flatten();
-        if let Some(measured) = measured.as_mut().filter(|_| named.is_empty()) {
+        if named.is_empty()
+            && let Some(measured) = &mut measured
+        {
             measured.lag.citations = None;
         }
         (measured, findings)

@@ -166,7 +166,10 @@ impl Resolver<'_> {
 
     fn capture_request(&self, position: usize) -> Option<SourceRequest> {
         let source = &self.supplied.declared[position];
-        let file = self.request.capture.filter(|_| position == 0)?;
+        if position > 0 {
+            return None;
+        }
+        let file = self.request.capture?;
 
         match &self.request.target {
             Target::Label(label) if *label != source.revision => {
@@ -184,7 +187,11 @@ impl Resolver<'_> {
 
     fn git_request(&mut self, position: usize) -> Outcome<Option<SourceRequest>> {
         let source = &self.supplied.declared[position];
-        let given = self.request.git.filter(|_| position == 0);
+        let given = if position == 0 {
+            self.request.git
+        } else {
+            None
+        };
 
         let wanted = self.wanted_revision(position)?;
         if wanted.is_none() && given.is_none() {
@@ -271,15 +278,15 @@ impl Resolver<'_> {
     fn reviewed(&self, position: usize, later: Option<&SourceRecord>) -> Outcome<FrozenSource> {
         let source = &self.supplied.declared[position];
 
-        if let Some(later) = later.filter(|_| source.is_git())
+        if source.is_git()
+            && let Some(later) = later
             && let Ok(reviewed) = declared::open_at(source, &later.path)
         {
             return Ok(reviewed);
         }
-        if let Some(file) = self
-            .request
-            .capture
-            .filter(|_| position == 0 && later.is_none())
+        if position == 0
+            && later.is_none()
+            && let Some(file) = self.request.capture
         {
             return declared::open_at(source, &self.request.cwd.join(file));
         }
@@ -290,11 +297,13 @@ impl Resolver<'_> {
         }
 
         // What `--source` names may rightly lack the old revision, once the source moves on.
-        let seal = self.supplied.seal.as_ref().filter(|_| later.is_some());
-        match seal.and_then(|seal| seal.source(source.name.as_deref())) {
-            Some(sealed) => Ok(sealed.clone()),
-            None => Err(self.not_at_hand(source)),
+        if later.is_some()
+            && let Some(seal) = &self.supplied.seal
+            && let Some(sealed) = seal.source(source.name.as_deref())
+        {
+            return Ok(sealed.clone());
         }
+        Err(self.not_at_hand(source))
     }
 
     fn not_at_hand(&self, source: &DeclaredSource) -> Findings {

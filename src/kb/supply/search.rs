@@ -64,7 +64,9 @@ impl Search<'_> {
 
         if local.is_none() && (self.sealed.is_none() || needs_more_than_seal) {
             self.report_absence();
-        } else if let Some(reason) = unconfirmed.filter(|_| self.source.is_git()) {
+        } else if self.source.is_git()
+            && let Some(reason) = unconfirmed
+        {
             let message = format!("{} could not be fetched: {reason}", self.identity());
             let help = "its quotes were proved from a copy, which cannot show that the commit is \
                 upstream's";

@@ -37,10 +37,8 @@ pub fn tie(
     }
     keys.extend(identifying_keys(run, kind, pin));
 
-    if let Some(earlier) = run
-        .revises
-        .as_ref()
-        .filter(|_| kind == DocumentKind::Review)
+    if kind == DocumentKind::Review
+        && let Some(earlier) = &run.revises
     {
         let note = placeholder("Say in a sentence what this revision changes. Readers see it.");
         keys.push((REVISES, earlier.as_str().into()));

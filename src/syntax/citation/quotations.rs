@@ -180,7 +180,10 @@ impl QuotationReader<'_> {
             }
         }
 
-        let (span, last) = previous.filter(|_| !is_alert)?;
+        if is_alert {
+            return None;
+        }
+        let (span, last) = previous?;
         Some((span, last.at_end().or_else(|| last.alone())?))
     }
 
