@@ -25,14 +25,14 @@ const RENDERED: [&str; 10] = [
 pub struct Permalink {
     pub repository: Identity,
     pub revision: String,
-    pub view: View,
+    pub view: ForgePage,
     /// Its path is empty for the top folder, and for a commit.
     pub place: Place,
 }
 
 /// Which of a forge's pages a link opens.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum View {
+pub enum ForgePage {
     /// `blob`: a file.
     Blob,
     /// `src` of Forgejo and Bitbucket: a file or a folder.
@@ -117,7 +117,13 @@ impl Permalink {
         if address.is_on(GITHUB_RAW) {
             let (revision, path) = split_revision(segments.get(2..)?)?;
             let repository = address.repository(GITHUB, 2, sources)?;
-            return Some(Self::new(repository, View::Raw, revision, path, &address));
+            return Some(Self::new(
+                repository,
+                ForgePage::Raw,
+                revision,
+                path,
+                &address,
+            ));
         }
 
         let own = sources.iter().filter_map(|source| source.location());
@@ -144,14 +150,14 @@ impl Permalink {
 
     fn new(
         repository: Identity,
-        view: View,
+        view: ForgePage,
         revision: &str,
         path: &[&str],
         address: &Address,
     ) -> Self {
         let (view, place) = match view {
-            View::Commit => (View::Commit, Place::whole("")),
-            _ if path.is_empty() => (View::Tree, Place::whole("")),
+            ForgePage::Commit => (ForgePage::Commit, Place::whole("")),
+            _ if path.is_empty() => (ForgePage::Tree, Place::whole("")),
             view => {
                 let place = Place {
                     path: path.join("/"),
@@ -163,7 +169,7 @@ impl Permalink {
         };
 
         let revision = match view {
-            View::Commit => revision
+            ForgePage::Commit => revision
                 .trim_end_matches(".patch")
                 .trim_end_matches(".diff"),
             _ => revision,
@@ -204,12 +210,12 @@ impl Permalink {
     }
 
     pub fn may_be_folder(&self) -> bool {
-        matches!(self.view, View::Src | View::Tree)
+        matches!(self.view, ForgePage::Src | ForgePage::Tree)
     }
 }
 
 /// The page that follows a repository's name in a URL, and the segments after it.
-fn split_view<'a>(host: &str, segments: &'a [&'a str]) -> Option<(View, &'a [&'a str])> {
+fn split_view<'a>(host: &str, segments: &'a [&'a str]) -> Option<(ForgePage, &'a [&'a str])> {
     let (name, rest) = match segments {
         ["-", name, rest @ ..] | [name, rest @ ..] => (*name, rest),
         [] => return None,
@@ -217,12 +223,12 @@ fn split_view<'a>(host: &str, segments: &'a [&'a str]) -> Option<(View, &'a [&'a
 
     let has_src = ![GITHUB, GITLAB].contains(&host);
     let view = match name {
-        "blob" => View::Blob,
-        "src" if has_src => View::Src,
-        "raw" | "blame" | "annotate" | "media" => View::Raw,
-        "tree" => View::Tree,
-        "commit" => View::Commit,
-        "commits" if host == BITBUCKET => View::Commit,
+        "blob" => ForgePage::Blob,
+        "src" if has_src => ForgePage::Src,
+        "raw" | "blame" | "annotate" | "media" => ForgePage::Raw,
+        "tree" => ForgePage::Tree,
+        "commit" => ForgePage::Commit,
+        "commits" if host == BITBUCKET => ForgePage::Commit,
         _ => return None,
     };
 
@@ -322,7 +328,7 @@ fn fragment(host: &str, range: LineRange) -> String {
 mod tests {
     use super::*;
 
-    fn read(url: &str) -> Option<(String, View, String)> {
+    fn read(url: &str) -> Option<(String, ForgePage, String)> {
         let own = Identity::new("git@git.example.org:team/sub/repo.git");
         let link = Permalink::parse(url, &[&own])?;
         assert_eq!(link.revision, "REV", "{url}");
@@ -340,54 +346,59 @@ mod tests {
             (
                 "github.com/o/r",
                 "blob/REV/a%20b/c.py?plain=1#L3C2-L7C9",
-                View::Blob,
+                ForgePage::Blob,
                 file,
             ),
             (
                 "github.com/o/r",
                 "blame/REV/a b/c.py#L3-L7",
-                View::Raw,
+                ForgePage::Raw,
                 file,
             ),
             (
                 "github.com/o/r",
                 "raw/refs/heads/REV/100%.py",
-                View::Raw,
+                ForgePage::Raw,
                 "100%.py",
             ),
-            ("github.com/o/r", "tree/REV/src/", View::Tree, "src"),
-            ("github.com/o/r", "commit/REV.patch", View::Commit, ""),
+            ("github.com/o/r", "tree/REV/src/", ForgePage::Tree, "src"),
+            ("github.com/o/r", "commit/REV.patch", ForgePage::Commit, ""),
             (
                 "gitlab.com/g/sub/r",
                 "-/blob/REV/a%20b/c.py#L3-7",
-                View::Blob,
+                ForgePage::Blob,
                 file,
             ),
-            ("gitlab.com/g/sub/r", "-/raw/REV/c.py", View::Raw, "c.py"),
+            (
+                "gitlab.com/g/sub/r",
+                "-/raw/REV/c.py",
+                ForgePage::Raw,
+                "c.py",
+            ),
             (
                 "codeberg.org/o/r",
                 "src/commit/REV/a%20b/c.py#L3-L7",
-                View::Src,
+                ForgePage::Src,
                 file,
             ),
-            ("codeberg.org/o/r", "src/commit/REV", View::Tree, ""),
+            ("codeberg.org/o/r", "src/commit/REV", ForgePage::Tree, ""),
             (
                 "codeberg.org/o/r",
                 "blame/commit/REV/c.py",
-                View::Raw,
+                ForgePage::Raw,
                 "c.py",
             ),
             (
                 "bitbucket.org/o/r",
                 "src/REV/a%20b/c.py#lines-3:7",
-                View::Src,
+                ForgePage::Src,
                 file,
             ),
-            ("bitbucket.org/o/r", "commits/REV", View::Commit, ""),
+            ("bitbucket.org/o/r", "commits/REV", ForgePage::Commit, ""),
             (
                 "git.example.org/team/sub/repo",
                 "src/commit/REV/a%20b/c.py#L3-L7",
-                View::Src,
+                ForgePage::Src,
                 file,
             ),
         ] {
@@ -404,7 +415,11 @@ mod tests {
         let raw = read("https://raw.githubusercontent.com/o/r/REV/c.py");
         assert_eq!(
             raw,
-            Some(("https://github.com/o/r".into(), View::Raw, "c.py".into()))
+            Some((
+                "https://github.com/o/r".into(),
+                ForgePage::Raw,
+                "c.py".into()
+            ))
         );
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::description::{Operation, Workspace, WorkspaceStatus};
 use super::registry::Registry;
-use super::survey::Survey;
+use super::survey::Inventory;
 use super::worktree;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Findings, Outcome};
@@ -30,7 +30,7 @@ pub struct Closing {
 
 /// What is left of a workspace's worktree.
 enum Remains {
-    Whole(Survey),
+    Whole(Inventory),
     /// An earlier `close` has renamed the folder, and Git still lists it.
     GitEntry,
     /// Git does not list it, and nothing is at its path.

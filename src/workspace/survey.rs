@@ -18,7 +18,7 @@ use crate::syntax::paths;
 
 /// What becomes of the files in a worktree that Git does not hold. Paths start at its top.
 #[derive(Default)]
-pub struct Survey {
+pub struct Inventory {
     /// The files that are saved.
     pub kept: BTreeSet<String>,
     /// The ignored files that go. A folder that goes whole is one path, which ends in `/`.
@@ -27,7 +27,7 @@ pub struct Survey {
 
 impl Registry<'_> {
     /// Refuses a worktree that holds work, or that cannot be read in full.
-    pub(super) fn survey(&self, workspace: &Workspace) -> Outcome<Survey> {
+    pub(super) fn survey(&self, workspace: &Workspace) -> Outcome<Inventory> {
         let top = &workspace.worktree_path;
         let worktree = worktree::open_on_any_branch(workspace)?;
         let there = self.base.in_worktree(top);
@@ -50,7 +50,7 @@ impl Registry<'_> {
         let kept = keep::files_of_runs(&there)?;
         untracked.retain(|path| !kept.contains(path));
         let ignored = collapsed(&untracked, tracked.iter().chain(&kept));
-        Ok(Survey { kept, ignored })
+        Ok(Inventory { kept, ignored })
     }
 
     fn holds_repository(&self, workspace: &Workspace, inner: &str) -> Outcome<Finding> {

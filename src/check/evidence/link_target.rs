@@ -9,7 +9,7 @@ use crate::source::frozen::FrozenSource;
 use crate::source::tree::SourceTree;
 use crate::syntax::citation::{CitationKind, LinkText, SourceNames, Waiver};
 use crate::syntax::paths;
-use crate::syntax::permalink::{Permalink, View};
+use crate::syntax::permalink::{ForgePage, Permalink};
 use crate::syntax::place::{Place, merged};
 use crate::syntax::revision::{abbreviates, is_abbreviated_commit_id, is_same_revision};
 
@@ -40,9 +40,9 @@ pub fn resolve(
     };
     let is_quote = proof.citation.kind == CitationKind::Quote;
 
-    if link.view == View::Commit {
+    if link.view == ForgePage::Commit {
         commit(proof, &link.revision, source);
-    } else if frozen.is_none() && link.view == View::Tree && !is_quote {
+    } else if frozen.is_none() && link.view == ForgePage::Tree && !is_quote {
         proof.conclude(Verdict::Unchecked, refusals::unchecked_link());
     } else if frozen.is_none() {
         proof.conclude(

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::prose::{self, Passage};
+use super::prose::{self, WordDiff};
 use crate::check::types::profile::{Cell, MemoryProfile};
 use crate::check::types::records::Records;
 use crate::model::layout::DocumentKind;
@@ -16,7 +16,7 @@ pub struct Difference {
     pub axes: Vec<AxisChange>,
     pub records: RecordChanges,
     /// The passages of the review that changed.
-    pub prose: Vec<Passage>,
+    pub prose: Vec<WordDiff>,
 }
 
 /// An axis whose assessment, basis or values changed. `new.axis` says which it is.
@@ -38,7 +38,7 @@ pub struct RecordChanges {
 #[derive(Debug, Serialize)]
 pub struct RecordChange {
     pub id: String,
-    pub words: Passage,
+    pub words: WordDiff,
 }
 
 impl Difference {

@@ -26,7 +26,7 @@ pub enum WordChange {
 }
 
 /// A stretch of text in which something changed, with the rest of its paragraphs. Join its parts with spaces.
-pub type Passage = Vec<Words>;
+pub type WordDiff = Vec<Words>;
 
 /// The blocks of `markdown` as plain text, each on one line. Wrapping, emphasis and link targets are dropped.
 pub fn paragraphs(markdown: &str) -> Vec<String> {
@@ -63,7 +63,7 @@ pub fn paragraphs(markdown: &str) -> Vec<String> {
 }
 
 /// The passages in which the paragraphs `new` differ from `old`, in order.
-pub fn changed_passages(old: &[String], new: &[String]) -> Vec<Passage> {
+pub fn changed_passages(old: &[String], new: &[String]) -> Vec<WordDiff> {
     if old == new {
         return Vec::new();
     }
@@ -92,11 +92,11 @@ pub fn changed_passages(old: &[String], new: &[String]) -> Vec<Passage> {
 }
 
 /// How the words of `new` differ from those of `old`.
-pub fn word_diff(old: &str, new: &str) -> Passage {
+pub fn word_diff(old: &str, new: &str) -> WordDiff {
     let old: Vec<&str> = old.split_whitespace().collect();
     let new: Vec<&str> = new.split_whitespace().collect();
 
-    let mut builder = PassageBuilder::default();
+    let mut builder = WordDiffBuilder::default();
     if old.len() + new.len() > MOST_WORDS_TO_ALIGN {
         builder.replace(&old, &new);
         return builder.finish();
@@ -120,13 +120,13 @@ pub fn word_diff(old: &str, new: &str) -> Passage {
 
 /// Gathers neighbouring changes into one removal and one addition.
 #[derive(Default)]
-struct PassageBuilder<'a> {
-    passage: Passage,
+struct WordDiffBuilder<'a> {
+    passage: WordDiff,
     removed: Vec<&'a str>,
     added: Vec<&'a str>,
 }
 
-impl<'a> PassageBuilder<'a> {
+impl<'a> WordDiffBuilder<'a> {
     fn replace(&mut self, old: &[&'a str], new: &[&'a str]) {
         self.removed.extend(old);
         self.added.extend(new);
@@ -148,7 +148,7 @@ impl<'a> PassageBuilder<'a> {
         }
     }
 
-    fn finish(mut self) -> Passage {
+    fn finish(mut self) -> WordDiff {
         self.keep(&[]);
         self.passage
     }

@@ -85,7 +85,10 @@ impl RecordLinks {
         let mut gists = HashMap::new();
         for record in &landmarks.records {
             let passage = &result.text.content[record.span.clone()];
-            gists.insert(record.id.clone(), escaped(&gist(passage, &record.id)));
+            gists.insert(
+                record.id.clone(),
+                escaped(&opening_words(passage, &record.id)),
+            );
         }
         Self { gists }
     }
@@ -97,15 +100,15 @@ impl RecordLinks {
 
     /// The tag that opens a link to a record.
     pub(super) fn opening_tag(&self, page: &str, id: &str) -> Option<String> {
-        let gist = self.gists.get(id)?;
+        let opening_words = self.gists.get(id)?;
         Some(format!(
-            r#"<a class="record" href="{page}#{id}" title="{gist}">"#
+            r#"<a class="record" href="{page}#{id}" title="{opening_words}">"#
         ))
     }
 }
 
 /// The words after `id` in the first paragraph of `passage`, less Markdown's marks.
-fn gist(passage: &str, id: &str) -> String {
+fn opening_words(passage: &str, id: &str) -> String {
     let (_, after) = passage.split_once(id).unwrap_or_default();
     let lines = after.lines().map(str::trim);
     let paragraph = lines.take_while(|line| !line.is_empty() && !line.starts_with('>'));

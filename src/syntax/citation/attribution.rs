@@ -10,7 +10,7 @@ use super::names::SourceNames;
 use super::reference::{Reference, Waiver};
 use crate::syntax::markdown::alerts::ATTRIBUTION_DASHES;
 use crate::syntax::markdown::inline::{Definitions, Inline, bare_urls, inlines, plain_text};
-use crate::syntax::permalink::{Permalink, View};
+use crate::syntax::permalink::{ForgePage, Permalink};
 use crate::syntax::place::Place;
 
 /// One thing that an attribution line names.
@@ -188,7 +188,8 @@ fn unwrap_links(
 }
 
 fn linked(url: &str, text: &[Inline], names: &dyn SourceNames) -> Named {
-    let link = Permalink::parse(url, &names.identities()).filter(|link| link.view != View::Commit);
+    let link =
+        Permalink::parse(url, &names.identities()).filter(|link| link.view != ForgePage::Commit);
     let Some(link) = link else {
         let reference = Reference::Url(url.to_owned());
         return Named {

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::link_text::LinkText;
 use crate::diagnostic::text::Span;
-use crate::syntax::permalink::{Permalink, View};
+use crate::syntax::permalink::{ForgePage, Permalink};
 use crate::syntax::place::{LineRange, Place};
 
 /// Something that a reader would take for evidence.
@@ -139,7 +139,7 @@ impl Waiver {
 
     /// For a link. Format 1 knew only the page of a file, with its scheme.
     pub(super) fn of_link(url: &str, link: &Permalink) -> Self {
-        if matches!(link.view, View::Blob | View::Src) && url.contains("://") {
+        if matches!(link.view, ForgePage::Blob | ForgePage::Src) && url.contains("://") {
             Self::Nothing
         } else {
             Self::Everything

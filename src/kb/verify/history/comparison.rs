@@ -19,7 +19,7 @@ pub struct Comparison<'a> {
 
 /// What became of a path, as far as this branch is to blame for it.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Fate {
+pub enum PathChange {
     /// It is as it was at the revision, or as it was at the merge base.
     Untouched,
     Added,
@@ -53,24 +53,24 @@ impl Comparison<'_> {
         self.baseline.at_revision.base.view()
     }
 
-    pub fn fate(&self, path: &str) -> Outcome<Fate> {
+    pub fn change_at(&self, path: &str) -> Outcome<PathChange> {
         let now = Content::at(self.today, path)?;
         let then = Content::at(&self.baseline.at_revision.base, path)?;
         if now == then {
-            return Ok(Fate::Untouched);
+            return Ok(PathChange::Untouched);
         }
 
         // A branch is not blamed for being behind.
         if let Some(merge_base) = &self.baseline.at_merge_base
             && now == Content::at(&merge_base.base, path)?
         {
-            return Ok(Fate::Untouched);
+            return Ok(PathChange::Untouched);
         }
 
         Ok(match (then, now) {
-            (Content::Nothing, _) => Fate::Added,
-            (_, Content::Nothing) => Fate::Deleted,
-            _ => Fate::Changed,
+            (Content::Nothing, _) => PathChange::Added,
+            (_, Content::Nothing) => PathChange::Deleted,
+            _ => PathChange::Changed,
         })
     }
 

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::comparison::{Comparison, Fate};
+use super::comparison::{Comparison, PathChange};
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::io::view::View;
@@ -31,16 +31,16 @@ fn check_folder(comparison: &Comparison<'_>, name: &str) -> Outcome<Findings> {
     let record = paths::below(&folder, WITHDRAWN);
 
     let mut findings = Findings::default();
-    match (comparison.fate(&result)?, &withdrawal) {
-        (Fate::Untouched | Fate::Added, _) => {}
-        (Fate::Deleted, Some(withdrawal)) if withdrawal.purged => {
+    match (comparison.change_at(&result)?, &withdrawal) {
+        (PathChange::Untouched | PathChange::Added, _) => {}
+        (PathChange::Deleted, Some(withdrawal)) if withdrawal.purged => {
             let what = format!("the result of {name} was purged");
             return Ok(comparison.withdrawn(&record, &what, withdrawal).into());
         }
-        (Fate::Deleted, _) => {
+        (PathChange::Deleted, _) => {
             findings.push(comparison.rewritten(&result, "this retained result was deleted"));
         }
-        (Fate::Changed, _) => {
+        (PathChange::Changed, _) => {
             findings.push(comparison.rewritten(&result, "this retained result was changed"));
         }
     }
@@ -52,7 +52,7 @@ fn check_folder(comparison: &Comparison<'_>, name: &str) -> Outcome<Findings> {
 
     if withdrawal.is_none()
         && comparison.then().exists(&record)
-        && comparison.fate(&record)? == Fate::Deleted
+        && comparison.change_at(&record)? == PathChange::Deleted
     {
         let finding = comparison.rewritten(&record, "this record of a withdrawal was deleted");
         findings.push(finding.with_severity(Severity::Warning));
@@ -61,11 +61,11 @@ fn check_folder(comparison: &Comparison<'_>, name: &str) -> Outcome<Findings> {
 }
 
 fn check_sealed_file(comparison: &Comparison<'_>, path: &str) -> Outcome<Option<Finding>> {
-    let what = match comparison.fate(path)? {
-        Fate::Untouched | Fate::Added => return Ok(None),
-        Fate::Changed if only_gained_sources(comparison, path) => return Ok(None),
-        Fate::Changed => "this file of a seal was changed",
-        Fate::Deleted => "this file of a seal was deleted",
+    let what = match comparison.change_at(path)? {
+        PathChange::Untouched | PathChange::Added => return Ok(None),
+        PathChange::Changed if only_gained_sources(comparison, path) => return Ok(None),
+        PathChange::Changed => "this file of a seal was changed",
+        PathChange::Deleted => "this file of a seal was deleted",
     };
 
     let mut finding = comparison.rewritten(path, what);

@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use gix::ObjectId;
 use rayon::prelude::*;
 
-use super::comparison::{Comparison, Fate};
+use super::comparison::{Comparison, PathChange};
 use super::versions::Versions;
 use crate::check::publication;
 use crate::diagnostic::code::Code;
@@ -33,7 +33,7 @@ struct Arrival {
 struct Departure<'a> {
     path: &'a ReviewPath,
     review: &'a PastReview,
-    fate: Fate,
+    change: PathChange,
 }
 
 /// Checks each review that came or went.
@@ -75,19 +75,23 @@ fn differences<'a>(comparison: &Comparison<'a>) -> Outcome<(Vec<Arrival>, Vec<De
     paths.sort();
     paths.dedup();
 
-    let fates: Vec<Fate> = paths
+    let changes: Vec<PathChange> = paths
         .par_iter()
-        .map(|path| comparison.fate(path.as_str()))
+        .map(|path| comparison.change_at(path.as_str()))
         .collect::<Outcome<_>>()?;
 
     let mut arrivals = Vec::new();
     let mut departures = Vec::new();
-    for (path, fate) in paths.into_iter().zip(fates) {
-        if fate == Fate::Untouched {
+    for (path, change) in paths.into_iter().zip(changes) {
+        if change == PathChange::Untouched {
             continue;
         }
         if let Some((path, review)) = then.get_key_value(&path) {
-            departures.push(Departure { path, review, fate });
+            departures.push(Departure {
+                path,
+                review,
+                change,
+            });
         }
         arrivals.extend(arrival(comparison, path));
     }
@@ -157,7 +161,7 @@ fn check_loss(comparison: &Comparison<'_>, departure: &Departure<'_>) -> Outcome
         let what = format!("the review {} was withdrawn", departure.path.file_name());
         return Ok(comparison.withdrawn(&run.withdrawal(), &what, &withdrawal));
     }
-    if departure.fate != Fate::Deleted {
+    if departure.change != PathChange::Deleted {
         return Ok(comparison.rewritten(path, CHANGED));
     }
 

@@ -16,7 +16,7 @@ use crate::kb::baseline::Baseline;
 use crate::kb::reading::catalogue::Publication;
 use crate::kb::reading::changes::{ChangeKind, Changes as Survey, ReviewChange};
 use crate::kb::reading::difference::{AxisChange, RecordChanges};
-use crate::kb::reading::prose::Passage;
+use crate::kb::reading::prose::WordDiff;
 use crate::model::layout::ReviewPath;
 use crate::model::run_id::RunId;
 use crate::model::withdrawal::Withdrawal;
@@ -89,7 +89,7 @@ struct Change<'a> {
     /// The same axes, for what their values do not show.
     assessments: Vec<OnAxis<'a, Support<'a>>>,
     records: &'a RecordChanges,
-    prose: &'a [Passage],
+    prose: &'a [WordDiff],
 }
 
 #[derive(Serialize)]

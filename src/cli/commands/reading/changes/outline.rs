@@ -7,7 +7,7 @@ use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::counted;
 use crate::kb::reading::changes::{ChangeKind, Changes, ReviewChange};
 use crate::kb::reading::difference::{AxisChange, RecordChange, RecordChanges};
-use crate::kb::reading::prose::{Passage, WordChange, Words};
+use crate::kb::reading::prose::{WordChange, WordDiff, Words};
 use crate::model::run_id::RunId;
 use crate::model::withdrawal::Withdrawal;
 
@@ -34,8 +34,8 @@ pub struct Section {
     /// A table under its headings, or no rows at all.
     pub axes: Vec<Vec<String>>,
     /// Each record's ID, with what changed in it.
-    pub records: Vec<(String, Passage)>,
-    pub prose: Vec<Passage>,
+    pub records: Vec<(String, WordDiff)>,
+    pub prose: Vec<WordDiff>,
 }
 
 impl Outline {
@@ -252,7 +252,7 @@ fn headed(headings: &[&str], mut rows: Vec<Vec<String>>) -> Vec<Vec<String>> {
 }
 
 /// The passage with an ellipsis for the unchanged words that are far from any change.
-fn shortened(passage: &Passage) -> Passage {
+fn shortened(passage: &WordDiff) -> WordDiff {
     let mut parts = Vec::new();
     for (index, part) in passage.iter().enumerate() {
         let words: Vec<&str> = part.text.split(' ').collect();

@@ -3,7 +3,7 @@
 use super::outline::{Outline, Section};
 use crate::cli::render::grid;
 use crate::cli::render::markdown_text::{self, escaped};
-use crate::kb::reading::prose::{Passage, WordChange, Words};
+use crate::kb::reading::prose::{WordChange, WordDiff, Words};
 
 /// Plain text, with changed words marked as `git diff --word-diff` does.
 pub fn terminal(outline: &Outline) -> String {
@@ -22,19 +22,19 @@ fn terminal_section(section: &Section) -> String {
         blocks.push(grid::with_headings(2, &section.axes));
     }
     if !section.records.is_empty() {
-        let record = |(id, words): &(String, Passage)| vec![id.clone(), terminal_passage(words)];
+        let record = |(id, words): &(String, WordDiff)| vec![id.clone(), terminal_passage(words)];
         let records: Vec<_> = section.records.iter().map(record).collect();
         blocks.push("  In the records:\n".to_owned() + &grid::indented(4, &records));
     }
     if !section.prose.is_empty() {
-        let passage = |words: &Passage| grid::paragraph("    ", &terminal_passage(words));
+        let passage = |words: &WordDiff| grid::paragraph("    ", &terminal_passage(words));
         let passages: Vec<_> = section.prose.iter().map(passage).collect();
         blocks.push("  In the review:\n".to_owned() + &passages.join("\n"));
     }
     blocks.join("\n")
 }
 
-fn terminal_passage(passage: &Passage) -> String {
+fn terminal_passage(passage: &WordDiff) -> String {
     let marked = |Words { change, text }: &Words| match change {
         WordChange::Kept => text.clone(),
         WordChange::Removed => format!("[-{text}-]"),
@@ -64,21 +64,21 @@ fn markdown_section(section: &Section) -> String {
         blocks.push(markdown_text::table(&section.axes));
     }
     if !section.records.is_empty() {
-        let record = |(id, words): &(String, Passage)| {
+        let record = |(id, words): &(String, WordDiff)| {
             format!("- {}: {}\n", escaped(id), markdown_passage(words))
         };
         blocks.push("In the records:\n".to_owned());
         blocks.push(section.records.iter().map(record).collect());
     }
     if !section.prose.is_empty() {
-        let passage = |words: &Passage| format!("> {}\n", markdown_passage(words));
+        let passage = |words: &WordDiff| format!("> {}\n", markdown_passage(words));
         blocks.push("In the review:\n".to_owned());
         blocks.extend(section.prose.iter().map(passage));
     }
     blocks.join("\n")
 }
 
-fn markdown_passage(passage: &Passage) -> String {
+fn markdown_passage(passage: &WordDiff) -> String {
     let marked = |Words { change, text }: &Words| match change {
         WordChange::Kept => escaped(text),
         WordChange::Removed => format!("~~{}~~", escaped(text)),
