@@ -35,6 +35,16 @@ pub fn is_generated(file: &File) -> bool {
     value(file, "generated-by").as_deref() == Some(GENERATOR)
 }
 
+/// The finding for a path that was named as a review, and holds none.
+pub fn not_generated(path: &ReviewPath) -> Finding {
+    Finding::new(
+        Code::NotFound,
+        "there is no generated review here",
+        "name one that `aas publish` wrote",
+    )
+    .at(path)
+}
+
 /// The run that a generated review names.
 pub fn run_of(file: &File) -> Option<RunId> {
     if !is_generated(file) {

@@ -78,9 +78,7 @@ pub fn named_review(view: &View<'_>, cwd: &Path, argument: &str) -> Outcome<(Rev
 
 fn review_at(view: &View<'_>, path: &ReviewPath) -> Outcome<Review> {
     let Some(file) = publication::generated(view, path)? else {
-        let message = "there is no generated review here";
-        let help = "name one that `aas publish` wrote";
-        return Err(Finding::new(Code::NotFound, message, help).at(path).into());
+        return Err(publication::not_generated(path).into());
     };
     Review::parse(&file)
 }

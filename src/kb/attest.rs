@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 use super::supply::SourceSupply;
-use super::verify::{Shared, one_review, published};
+use super::verify::{Shared, one_review};
 use crate::check::frozen_sources;
 use crate::check::publication::{self, Review};
 use crate::diagnostic::finding::{Findings, Outcome};
@@ -88,7 +88,7 @@ pub fn attest(
 ) -> Outcome<(Statement, Findings)> {
     let view = base.view();
     let Some(file) = publication::generated(&view, path)? else {
-        return Err(published::not_generated(path).into());
+        return Err(publication::not_generated(path).into());
     };
 
     let shared = Shared::new(base, sources)?;

@@ -106,6 +106,11 @@ impl Baseline {
         })
     }
 
+    /// The knowledge base at the merge base, if that differs, and at the revision.
+    pub fn pasts(&self) -> impl Iterator<Item = &Past> {
+        self.at_merge_base.iter().chain([&self.at_revision])
+    }
+
     /// Whether this run had no review then, under any name.
     pub fn is_new_review(&self, run: &RunId) -> bool {
         !self.reviewed_runs.contains(run)
@@ -124,10 +129,8 @@ impl Baseline {
 
     /// Only results name the further sources. Reading them all waits until one is asked about.
     fn further_commits(&self) -> &HashSet<ReviewedCommit> {
-        self.further_commits.get_or_init(|| {
-            let pasts = self.at_merge_base.iter().chain([&self.at_revision]);
-            pasts.flat_map(Past::listed_commits).collect()
-        })
+        self.further_commits
+            .get_or_init(|| self.pasts().flat_map(Past::listed_commits).collect())
     }
 }
 

@@ -14,6 +14,7 @@ use super::pages::{compare, index, result, review};
 use super::search::{SearchedPage, SearchedPublication};
 use super::templates::{ASSETS, Templates};
 use crate::check::evidence;
+use crate::check::publication::not_generated;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
@@ -118,7 +119,7 @@ impl Builder<'_> {
         let result = require(&view, &publication.run.retained())?.document()?;
         let review = review_file.document()?;
         let [(_, result_proofs), (_, review_proofs)] = &examined.proofs[..] else {
-            return Err(published::not_generated(&publication.review).into());
+            return Err(not_generated(&publication.review).into());
         };
 
         let subject = Subject::new(

@@ -67,7 +67,7 @@ pub fn gather(
 impl Evidence {
     fn of(tree: &SourceTree, document: &Document, proof: &Proof, passage: &Passage) -> Self {
         let mut evidence = Self {
-            verdict: verdict_name(proof.verdict),
+            verdict: proof.verdict.name(),
             label: label(proof),
             place: String::new(),
             is_prose: false,
@@ -125,15 +125,6 @@ pub fn true_place(proof: &Proof, cited: &Cited) -> Place {
         place.lines = vec![found];
     }
     place
-}
-
-pub fn verdict_name(verdict: Verdict) -> &'static str {
-    match verdict {
-        Verdict::Proved => "proved",
-        Verdict::False => "false",
-        Verdict::Skipped => "skipped",
-        Verdict::Unchecked => "unchecked",
-    }
 }
 
 /// These speak of the citation alone, and never of the claim that rests on it.

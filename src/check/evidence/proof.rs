@@ -54,6 +54,18 @@ pub enum Verdict {
     Unchecked,
 }
 
+impl Verdict {
+    /// As its JSON spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Proved => "proved",
+            Self::False => "false",
+            Self::Skipped => "skipped",
+            Self::Unchecked => "unchecked",
+        }
+    }
+}
+
 impl Proof {
     /// A citation that has not been looked up yet.
     pub(super) fn skipped(citation: Citation) -> Self {

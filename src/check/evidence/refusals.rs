@@ -7,6 +7,7 @@ use crate::model::run_id::RunId;
 use crate::source::frozen::FrozenSource;
 use crate::source::tree::SourceTree;
 use crate::syntax::citation::Flaw;
+use crate::syntax::markdown::MAX_QUOTATION_DEPTH;
 use crate::syntax::permalink::Permalink;
 use crate::syntax::place::Place;
 
@@ -101,7 +102,10 @@ pub fn malformed(flaw: &Flaw, tree: &SourceTree, run: &RunId) -> Finding {
             "complete the line as --- `path` @ `commit`, or remove it",
         ),
         Flaw::TooDeep => refuse(
-            "this quotation is nested past the limit of 16 levels, so its quotes cannot be checked",
+            &format!(
+                "this quotation is nested past the limit of {MAX_QUOTATION_DEPTH} levels, so its \
+                 quotes cannot be checked"
+            ),
             "nest it less deeply",
         ),
         Flaw::Informal(place) => refuse(

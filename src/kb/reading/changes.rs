@@ -97,11 +97,6 @@ struct Survey<'a> {
 }
 
 impl Survey<'_> {
-    fn pasts(&self) -> impl Iterator<Item = &Past> {
-        let at_merge_base = self.baseline.at_merge_base.iter();
-        at_merge_base.chain([&self.baseline.at_revision])
-    }
-
     /// The change at `path`, if there is one, with any notes on it.
     fn review(&self, path: &ReviewPath) -> Outcome<Option<(ReviewChange, Findings)>> {
         let view = self.base.view();
@@ -115,7 +110,7 @@ impl Survey<'_> {
             None => None,
         };
         let was_so = |past: &Past| past.reviews.get(path).map(|review| review.blob) == blob;
-        if self.pasts().any(was_so) {
+        if self.baseline.pasts().any(was_so) {
             return Ok(None);
         }
 
@@ -203,7 +198,7 @@ impl Survey<'_> {
             let path = run.withdrawal();
             let blob = view.blob_id(&path)?;
             let was_so = |past: &Past| past.base.view().blob_id(&path).is_ok_and(|old| old == blob);
-            if !self.pasts().any(was_so) {
+            if !self.baseline.pasts().any(was_so) {
                 records.push((run, record));
             }
         }

@@ -8,7 +8,7 @@ use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::{quote_for_message, shell_word};
 use crate::io::knowledge_base::KnowledgeBase;
-use crate::kb::supply::{Published, SourceSupply, Supplied};
+use crate::kb::supply::{Published, SourceSupply, Supplied, how_to_supply};
 use crate::model::declared_source::DeclaredSource;
 use crate::model::run_state::{SourceKind, SourceRecord};
 use crate::source::capture_request::CaptureRequest;
@@ -343,14 +343,4 @@ impl Resolver<'_> {
         }
         refreeze::record(self.base, &self.review.run, position, source, reviewed)
     }
-}
-
-fn how_to_supply(source: &DeclaredSource) -> String {
-    let argument = shell_word(source.identity.as_str());
-    let or_fetch = if source.is_git() {
-        ", or with `--fetch`"
-    } else {
-        ""
-    };
-    format!("supply it with `--source {argument}=PATH`{or_fetch}")
 }

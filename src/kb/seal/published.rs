@@ -7,13 +7,13 @@ use crate::check::settings::{Sealing, Settings};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
-use crate::diagnostic::wording::{quote_for_message, shell_word};
+use crate::diagnostic::wording::quote_for_message;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::progress::Counter;
 use crate::io::store::{self, Store};
 use crate::io::view::View;
-use crate::kb::supply::{Published, SourceSupply};
-use crate::kb::verify::published::{self, Examined};
+use crate::kb::supply::{Published, SourceSupply, how_to_supply};
+use crate::kb::verify::published::Examined;
 use crate::kb::verify::{Shared, one_review};
 use crate::model::declared_source::DeclaredSource;
 use crate::model::file::File;
@@ -103,7 +103,7 @@ impl Job<'_> {
             if self.options.reviews.is_empty() {
                 return Ok(false);
             }
-            return Err(published::not_generated(self.path).into());
+            return Err(publication::not_generated(self.path).into());
         };
 
         let mut examined = one_review::examine(&self.view, shared, self.path, &file);
@@ -251,10 +251,5 @@ fn not_at_hand(source: &DeclaredSource, remarks: &Findings) -> Finding {
         message += &format!("; {}", reason.message);
     }
 
-    let argument = shell_word(source.identity.as_str());
-    let mut help = format!("supply it with `--source {argument}=PATH`");
-    if source.is_git() {
-        help += ", or with `--fetch`";
-    }
-    Finding::new(Code::SourceSkipped, message, help).with_severity(Severity::Error)
+    Finding::new(Code::SourceSkipped, message, how_to_supply(source)).with_severity(Severity::Error)
 }

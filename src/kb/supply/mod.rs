@@ -7,6 +7,6 @@ mod search;
 mod supplied;
 mod upstream;
 
-pub use self::options::{Reach, Required, SourceSupply};
+pub use self::options::{Reach, Required, SourceSupply, how_to_supply};
 pub use self::published::Published;
 pub use self::supplied::Supplied;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::given::Given;
 use super::upstream::{self, Upstreams};
 use crate::diagnostic::finding::{Findings, Outcome};
+use crate::diagnostic::wording::shell_word;
 use crate::io::git::Repository;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::view::View;
@@ -141,4 +142,15 @@ impl SourceSupply {
         let is_usable = clone.exists() && cache::refuse_tracked(base, &clone).is_ok();
         is_usable.then_some(clone)
     }
+}
+
+/// The repair for a source that is not at hand.
+pub fn how_to_supply(source: &DeclaredSource) -> String {
+    let argument = shell_word(source.identity.as_str());
+    let or_fetch = if source.is_git() {
+        ", or with `--fetch`"
+    } else {
+        ""
+    };
+    format!("supply it with `--source {argument}=PATH`{or_fetch}")
 }

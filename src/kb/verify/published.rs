@@ -24,16 +24,6 @@ use crate::run::verify::Verified;
 use crate::source::seal::read::Seal;
 use crate::source::tree::SourceTree;
 
-/// The finding for a path that was named as a review, and holds none.
-pub fn not_generated(path: &ReviewPath) -> Finding {
-    Finding::new(
-        Code::NotFound,
-        "there is no generated review here",
-        "name one that `aas publish` wrote",
-    )
-    .at(path)
-}
-
 /// A checked publication, with what a page needs to show its citations.
 #[derive(Default)]
 pub struct Examined {

@@ -4,7 +4,6 @@ use serde::Serialize;
 
 use crate::check::evidence::proof::{Proof, Verdict};
 use crate::diagnostic::wording::counted;
-use crate::site::evidence::verdict_name;
 
 /// The number of citations with each verdict.
 #[derive(Clone, Copy, Default, Debug, Serialize)]
@@ -54,7 +53,7 @@ impl CitationCounts {
 
         let occurring = all.into_iter().filter(|(_, count, _)| *count > 0);
         let line = |(verdict, count, words): (Verdict, usize, &str)| CountLine {
-            verdict: verdict_name(verdict),
+            verdict: verdict.name(),
             text: format!("{}{words}", counted(count, "citation")),
         };
         occurring.map(line).collect()

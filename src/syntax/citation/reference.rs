@@ -30,6 +30,17 @@ pub enum CitationKind {
     Link,
 }
 
+impl CitationKind {
+    /// As its JSON spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Quote => "quote",
+            Self::Anchor => "anchor",
+            Self::Link => "link",
+        }
+    }
+}
+
 /// What a citation says of its source.
 #[derive(Clone, PartialEq, Debug)]
 pub enum Reference {

@@ -16,7 +16,6 @@ use crate::diagnostic::wording::{clipped, counted, shell_word};
 use crate::kb::analysis;
 use crate::kb::follow::{NumberedLine, State};
 use crate::kb::outdated::{self, FollowedCitation, Lag, Reason, SourceLag};
-use crate::syntax::citation::CitationKind;
 
 /// A line of a source is cut after this many characters.
 const LINE_WIDTH: usize = 160;
@@ -189,11 +188,7 @@ fn describe(citation: &FollowedCitation) -> String {
         State::Changed => "changed",
         State::Gone => "gone",
     };
-    let kind = match citation.kind {
-        CitationKind::Quote => "quote",
-        CitationKind::Anchor => "anchor",
-        CitationKind::Link => "link",
-    };
+    let kind = citation.kind.name();
 
     let mut place = course.earlier.to_string();
     if let Some(later) = &course.later

@@ -140,7 +140,7 @@ impl Answer for Citations<'_> {
             let having = self.citations.iter().filter(|it| it.status == verdict);
             match having.count() {
                 0 => {}
-                count => totals.push(format!("{count} {}", page::name(verdict))),
+                count => totals.push(format!("{count} {}", verdict.name())),
             }
         }
 

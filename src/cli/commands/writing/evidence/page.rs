@@ -7,7 +7,6 @@ use crate::diagnostic::wording::{clipped, counted};
 use crate::kb::evidence::Exhibit;
 use crate::kb::passage::PassageLine;
 use crate::source::lines::without_form_feeds;
-use crate::syntax::citation::CitationKind;
 use crate::syntax::paths;
 
 /// In the order in which totals name them.
@@ -26,16 +25,6 @@ const MOST_QUOTED_LINES: usize = 4;
 const BOLD: &str = "1";
 const DIM: &str = "2";
 const MARKED: &str = "1;4";
-
-/// A verdict as its JSON spells it.
-pub fn name(verdict: Verdict) -> &'static str {
-    match verdict {
-        Verdict::Proved => "proved",
-        Verdict::False => "false",
-        Verdict::Skipped => "skipped",
-        Verdict::Unchecked => "unchecked",
-    }
-}
 
 /// Prints the exhibits document by document. Neighbours with the same claim share it.
 pub fn print(exhibits: &[Exhibit], terminal: &Terminal) {
@@ -127,14 +116,9 @@ impl Page<'_> {
             Verdict::Skipped => ('-', "33"),
             Verdict::Unchecked => ('?', "33"),
         };
-        let verdict = self.painted(colour, &format!("{sign} {}", name(proof.verdict)));
+        let verdict = self.painted(colour, &format!("{sign} {}", proof.verdict.name()));
 
-        let mut what = match proof.citation.kind {
-            CitationKind::Quote => "quote",
-            CitationKind::Anchor => "anchor",
-            CitationKind::Link => "link",
-        }
-        .to_owned();
+        let mut what = proof.citation.kind.name().to_owned();
         if let Some(cited) = &proof.cited {
             let mut place = cited.place.clone();
             if !place.is_partial() {
