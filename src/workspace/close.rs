@@ -168,7 +168,7 @@ impl Registry<'_> {
         let failed = |error| disk::failure("remove the worktree", top.display(), &error);
 
         if let Remains::Whole(survey) = remains {
-            self.keep(store, workspace, &survey.kept)?;
+            self.save_files(store, workspace, &survey.kept)?;
             fs::rename(top, doomed).map_err(failed)?;
         }
         if !matches!(remains, Remains::Nothing) {

@@ -17,7 +17,7 @@ use crate::syntax::paths;
 
 impl Registry<'_> {
     /// Copies these files of the worktree into the registry, where they keep their paths.
-    pub(super) fn keep(
+    pub(super) fn save_files(
         &self,
         store: &Store,
         workspace: &Workspace,

@@ -48,7 +48,7 @@ pub fn revise(
 
     // The report and the result are the documents whose pins may be moved.
     for pinned in &files[1..3] {
-        pinned_copy::keep(&view, pinned, &mut step.plan)?;
+        pinned_copy::plan_copy(&view, pinned, &mut step.plan)?;
     }
     for file in files {
         let path = file.path.clone();

@@ -86,7 +86,7 @@ pub fn draft(base: &KnowledgeBase, id: &RunId, request: &DraftRequest<'_>) -> Ou
         && let Some(earlier) = kind.pinned()
         && let Some(pinned) = view.read(&id.document_path(earlier))?
     {
-        pinned_copy::keep(&view, &pinned, &mut plan)?;
+        pinned_copy::plan_copy(&view, &pinned, &mut plan)?;
     }
     drafter.notes.add(store.apply(&base.root, &plan)?);
 

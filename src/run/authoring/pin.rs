@@ -72,7 +72,7 @@ pub fn pin(base: &KnowledgeBase, id: &RunId, kind: DocumentKind) -> Outcome<Move
 
     let rewritten = File::new(&file.path, repinned.text);
     let mut plan = Plan::writing(Some(Rc::clone(&file)), rewritten);
-    pinned_copy::keep(&view, &pinned, &mut plan)?;
+    pinned_copy::plan_copy(&view, &pinned, &mut plan)?;
     store.apply(&base.root, &plan)?;
 
     Ok(Moved {

@@ -24,7 +24,7 @@ fn path_of_copy(pinned: &File) -> String {
 }
 
 /// Adds to `plan`, which writes a pin of `pinned`, that a copy of it is kept.
-pub fn keep(view: &View<'_>, pinned: &Rc<File>, plan: &mut Plan) -> Outcome<()> {
+pub fn plan_copy(view: &View<'_>, pinned: &Rc<File>, plan: &mut Plan) -> Outcome<()> {
     let path = path_of_copy(pinned);
     let earlier = view.read(&path)?;
 

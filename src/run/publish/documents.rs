@@ -14,7 +14,7 @@ use crate::run::state::Run;
 use crate::source::tree::SourceTree;
 
 /// What the documents cite, and the sources in which that was looked up.
-pub struct Evidence {
+pub struct CheckedDocuments {
     /// Holds the proofs. Its findings have been taken out.
     pub checked: Checked,
     pub tree: SourceTree,
@@ -27,7 +27,7 @@ pub fn check_documents(
     chain: &Chain<'_>,
     kinds: &[DocumentKind],
     types: &Types,
-) -> (Findings, Evidence) {
+) -> (Findings, CheckedDocuments) {
     let mut findings = chain.ties(kinds);
     let tree = run.source_tree(view.base, &mut findings);
 
@@ -40,7 +40,7 @@ pub fn check_documents(
     findings.add(std::mem::take(&mut checked.evidence));
 
     let findings = placeholders::without_echoes(findings);
-    (findings, Evidence { checked, tree })
+    (findings, CheckedDocuments { checked, tree })
 }
 
 /// The public writes: the retained result, then the review, whose rename is the commit point.

@@ -1,7 +1,7 @@
 //! The three ways in which a running run completes.
 
 use super::destination::{expect_retainable, expected_incumbent};
-use super::documents::{Evidence, check_documents, public_changes};
+use super::documents::{CheckedDocuments, check_documents, public_changes};
 use super::flags::recorded_or_given;
 use super::seal::{self, SealOptions};
 use super::{copies, gates};
@@ -126,7 +126,7 @@ impl Publisher<'_> {
         self.completing(&state, &chain, review, Plan::default())
     }
 
-    fn check(&mut self, chain: &Chain<'_>) -> Evidence {
+    fn check(&mut self, chain: &Chain<'_>) -> CheckedDocuments {
         let types = &self.settings.types;
         let (findings, evidence) =
             check_documents(self.view, self.run, chain, chain.needed(), types);
@@ -139,7 +139,7 @@ impl Publisher<'_> {
         &mut self,
         state: &RunState,
         chain: &Chain<'_>,
-        evidence: &Evidence,
+        evidence: &CheckedDocuments,
     ) -> Evaluation {
         if self.settings.gates.is_empty() {
             return Evaluation::none(Truth::Met);

@@ -1,6 +1,6 @@
 //! The seal as a part of publication's plan.
 
-use super::documents::Evidence;
+use super::documents::CheckedDocuments;
 use crate::check::chain::Chain;
 use crate::check::frozen_sources;
 use crate::check::settings::Sealing;
@@ -26,7 +26,7 @@ pub fn plan(
     view: &View<'_>,
     run: &RunState,
     chain: &Chain<'_>,
-    evidence: &Evidence,
+    evidence: &CheckedDocuments,
     options: SealOptions<'_>,
     notes: &mut Findings,
 ) -> Outcome<Plan> {

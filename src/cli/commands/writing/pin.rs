@@ -46,14 +46,14 @@ impl Answer for Moved {
 
         let change = match self.change.as_deref() {
             Some("") => format!("{pinned} has not changed.\n"),
-            Some(change) => format!("What changed in {pinned}:\n{}", shown(change)),
+            Some(change) => format!("What changed in {pinned}:\n{}", clipped_diff(change)),
             None => format!("{pinned} as it was pinned is not at hand, so read it again whole.\n"),
         };
         format!("{holder} pins {pinned}:\n{digests}\n{change}")
     }
 }
 
-fn shown(change: &str) -> String {
+fn clipped_diff(change: &str) -> String {
     const MOST_LINES: usize = 200;
 
     let mut lines = change.lines();
