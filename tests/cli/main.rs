@@ -11,7 +11,7 @@ mod changes;
 mod diagnostics;
 mod evidence;
 mod exhibits;
-mod format_1;
+mod formats;
 mod gates;
 mod incumbent;
 mod lifecycle;

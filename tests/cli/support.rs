@@ -421,7 +421,7 @@ impl Run {
 }
 
 /// A draft with the least that will do in place of each placeholder.
-fn filled(draft: &str) -> String {
+pub fn filled(draft: &str) -> String {
     static PLACEHOLDER: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\{\{TODO: (.*)\}\}").unwrap());
 

@@ -1,65 +1,15 @@
-//! What the first release stored still opens. `tests/format-1/README.md` describes the fixture.
+//! What format 1 stored still opens. `tests/format-1/README.md` describes the fixture.
 
-use std::fs;
-use std::path::Path;
-
-use serde_json::Value as Json;
-
+use super::{column, json, stored};
 use crate::support::*;
 
-const BATCH: &str = "kb/reports/state/agentic-system-batches/march";
 const INTERRUPTED: &str = "AAS-2026-03-14-notekeeper-03";
 const READY: &str = "AAS-2026-03-14-ready-01";
 const CLAIMED: &str = "AAS-2026-12-25-b-01";
 
-/// Copies one part of the fixture to `target`, for a knowledge base that lies in `folder`.
-fn unpack(part: &str, target: &Path, folder: &Path) {
-    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/format-1");
-    let part = fixture.join(part);
-
-    for path in tree(&part).keys() {
-        let text = read(part.join(path)).replace("@FOLDER@", folder.to_str().unwrap());
-        put(target.join(path.replace("dot-", ".")), text);
-    }
-}
-
-/// The fixture as the released binary left it, with its repositories and its open worktree.
-fn stored() -> Kb {
-    // The fixture's source is the one that every test has. Its knowledge base takes the place of the usual one.
-    let kb = Kb::new();
-    fs::remove_dir_all(&kb.root).unwrap();
-    unpack("committed", &kb.root, &kb.folder);
-    git(&kb.root, &["init", "--quiet", "--initial-branch=main"]);
-    commit(&kb.root);
-    git(
-        &kb.root,
-        &["worktree", "add", "-b", "aas/one", "../base-one"],
-    );
-    unpack("local", &kb.folder, &kb.folder);
-
-    let mut previous = kb.path(BATCH).join("plan.yaml");
-    for name in tree(&kb.path(BATCH).join("state")).keys() {
-        let snapshot = kb.path(BATCH).join("state").join(name);
-        edit(&snapshot, "@PREVIOUS_SHA256@", &digest(&previous));
-        previous = snapshot;
-    }
-    kb
-}
-
-/// The value of `key` in each item of a list.
-fn column(list: &Json, key: &str) -> Vec<Json> {
-    let items = list.as_array().unwrap();
-    items.iter().map(|item| item[key].clone()).collect()
-}
-
-fn json(kb: &Kb, line: &str) -> Json {
-    let arguments: Vec<&str> = line.split(' ').chain(["--json"]).collect();
-    kb.aas(&arguments).ok().json()
-}
-
 #[test]
 fn every_reader_opens_it_and_changes_nothing() {
-    let kb = stored();
+    let kb = stored("format-1");
     let before = tree(&kb.folder);
 
     // Each run has the status that it had.
@@ -99,7 +49,7 @@ fn every_reader_opens_it_and_changes_nothing() {
 
 #[test]
 fn the_work_in_it_is_finished() {
-    let kb = stored();
+    let kb = stored("format-1");
     let one = kb.at("base-one");
 
     // The three running runs publish.
@@ -127,7 +77,7 @@ fn the_work_in_it_is_finished() {
 
 #[test]
 fn its_interrupted_publication_can_be_undone_and_its_settings_hold() {
-    let kb = stored();
+    let kb = stored("format-1");
 
     kb.aas(&["restore", INTERRUPTED]).ok();
     assert_eq!(git(&kb.root, &["diff", "--name-only"]), "");
