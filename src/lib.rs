@@ -4,18 +4,27 @@
 //! lies behind it.
 
 mod batch;
+mod browse;
 mod check;
 mod cli;
+mod compare;
+mod demo;
 mod diagnostic;
+mod init;
 mod io;
-mod kb;
 mod model;
+mod publication;
+mod revise;
 mod run;
+mod seal;
 mod site;
 mod source;
+mod supply;
 mod syntax;
 #[cfg(test)]
 mod testing;
+mod verify;
+mod withdraw;
 mod workspace;
 
 use std::ffi::OsString;

@@ -1,8 +1,8 @@
 //! The batch plan that would bring outdated reviews up to date.
 
 use super::plan::{BatchPlan, PlannedUnit};
-use crate::kb::outdated::Lag;
 use crate::model::run_id::slug_of;
+use crate::revise::outdated::Lag;
 
 /// A batch plan with one unit for each review that is behind.
 pub fn plan(lags: &[Lag]) -> BatchPlan {

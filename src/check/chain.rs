@@ -8,13 +8,15 @@ use std::rc::Rc;
 
 use super::content::{self, Checked, Placed};
 use super::evidence::proof;
+use super::frozen_sources;
+use super::placeholders;
 use super::revision_marks;
+use super::seal;
 use super::ties::{
     self, INPUT_PIN_KEY, NOT_APPLICABLE, REPORT_LABEL, REPORT_PIN_LABEL, RESULT_PIN_KEY,
     REVIEW_LABEL, STATE_LABEL,
 };
 use super::types::Types;
-use super::{frozen_sources, placeholders, seal};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::quote_for_message;

@@ -10,7 +10,6 @@ pub mod gates;
 pub mod intact;
 pub mod links;
 pub mod placeholders;
-pub mod publication;
 mod revision_marks;
 pub mod seal;
 pub mod settings;

@@ -7,10 +7,10 @@ use super::options::SupplyOptions;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::io::knowledge_base::KnowledgeBase;
-use crate::kb::analysis::{Analysis, named_review};
-use crate::kb::supply::Reach;
 use crate::run::arguments;
 use crate::source::tree::SourceTree;
+use crate::supply::Reach;
+use crate::supply::analysis::{Analysis, named_review};
 
 #[derive(Args)]
 pub struct AnalysisArgument {

@@ -8,12 +8,12 @@ use clap::{ArgGroup, Args};
 use super::context::Context;
 use crate::diagnostic::finding::Outcome;
 use crate::io::knowledge_base::KnowledgeBase;
-use crate::kb::supply::SourceSupply;
 use crate::model::layout::{DocumentKind, ReviewPath};
 use crate::model::run_id::RunId;
 use crate::model::run_state::Expected;
 use crate::run::{arguments, publish};
 use crate::source::request::SourceRequest;
+use crate::supply::SourceSupply;
 
 /// A parser for one of `values`, by the names that `name` gives them.
 pub fn one_of<T, N>(values: &'static [T], name: fn(T) -> N) -> impl TypedValueParser<Value = T>

@@ -5,8 +5,8 @@ use serde_json::{Map, Value as Json};
 
 use crate::diagnostic::finding::Findings;
 use crate::diagnostic::severity::{Exit, Severity};
-use crate::kb::verify::Subject;
 use crate::syntax::paths;
+use crate::verify::Subject;
 
 /// What a command returns. Its fields are the keys of its JSON, beside `ok` and `findings`, which
 /// it must not have itself.

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use gix::ObjectId;
 
 use super::disk;
+use super::git::Tracked;
 use super::git::{Found, IgnoreRule, Snapshot};
 use super::knowledge_base::KnowledgeBase;
 use crate::diagnostic::code::Code;
@@ -174,6 +175,14 @@ impl View<'_> {
                 .is_symlink(&self.base.tracked_as(path))
                 .unwrap_or(false),
             None => self.base.root.join(path).is_symlink(),
+        }
+    }
+
+    /// What `HEAD` and Git's index hold at `path`. Outside Git, that is nothing.
+    pub fn tracked(&self, path: &str) -> Outcome<Tracked> {
+        match self.base.repository()? {
+            Some(repository) => repository.tracked(&self.base.tracked_as(path)),
+            None => Ok(Tracked::default()),
         }
     }
 

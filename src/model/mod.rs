@@ -9,6 +9,4 @@ pub mod name;
 pub mod plan;
 pub mod run_id;
 pub mod run_state;
-pub mod seal_manifest;
 pub mod skill;
-pub mod withdrawal;

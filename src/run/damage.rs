@@ -2,8 +2,8 @@
 
 use super::fate::{Fate, Supersession};
 use super::state::Run;
+use crate::check::intact;
 use crate::check::ties::{self, INPUT_PIN_KEY, REPORT_PIN_LABEL};
-use crate::check::{intact, publication};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::shell_word;
@@ -12,6 +12,7 @@ use crate::model::digest::Digest;
 use crate::model::layout::{DocumentKind, INCUMBENT_RESULT, INCUMBENT_REVIEW, PUBLISHED_REVIEW};
 use crate::model::run_id::RunId;
 use crate::model::run_state::{Expected, RunState, Status};
+use crate::publication;
 use crate::syntax::paths;
 
 /// Checks the public files that the run, with this fate, still answers for.

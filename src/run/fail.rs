@@ -1,11 +1,8 @@
 //! Abandons a run. Neither a lost source nor broken settings can stand in its way.
 
-use super::incumbent;
 use super::publication_progress::PublicationProgress;
-use super::sealing::plan_seal;
 use super::state::Run;
 use super::step::{self, Step};
-use crate::check::publication;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::credentials::masked;
 use crate::diagnostic::finding::{Finding, Outcome};
@@ -13,6 +10,8 @@ use crate::io::view::View;
 use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
 use crate::model::run_state::Status;
+use crate::publication;
+use crate::seal::sealer::plan_seal;
 
 /// This many characters fit in the run state's front matter, however many need an escape.
 const LONGEST_REASON: usize = 32_000;
@@ -68,7 +67,7 @@ pub fn plan_rollback(view: &View<'_>, id: &RunId) -> Outcome<Plan> {
     if retained.is_none() && !view.exists(&id.seal_folder()) {
         return Ok(plan);
     }
-    if incumbent::tracked(view, &path)?.anywhere() || publication::is_pinned(view, &path)? {
+    if view.tracked(&path)?.anywhere() || publication::is_pinned(view, &path)? {
         return Ok(plan);
     }
 

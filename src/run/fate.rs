@@ -6,7 +6,6 @@ use std::collections::HashSet;
 use super::state::Run;
 use super::taken;
 use crate::check::intact;
-use crate::check::publication::{self, Review, ReviewsByRun};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::wording::quote_for_message;
@@ -17,7 +16,8 @@ use crate::model::layout::{
 };
 use crate::model::run_id::RunId;
 use crate::model::run_state::{Expected, RunState, Status};
-use crate::model::withdrawal::Withdrawal;
+use crate::publication::withdrawal::Withdrawal;
+use crate::publication::{self, Review, ReviewsByRun};
 
 /// Where a complete run stands in its knowledge base.
 pub enum Fate {

@@ -1,6 +1,5 @@
 //! What an operator needs to know about a finished run.
 
-use super::sealing::command_for_captures;
 use super::state::Run;
 use super::verify::{self, Verified};
 use crate::check::settings::Settings;
@@ -11,7 +10,8 @@ use crate::io::view::View;
 use crate::model::layout::{DocumentKind, INCUMBENT_REVIEW};
 use crate::model::run_id::RunId;
 use crate::model::run_state::{RunState, SourceRecord, Status};
-use crate::source::seal::read::Seal;
+use crate::seal::read::Seal;
+use crate::seal::sealer::command_for_captures;
 
 /// Verifies the run, and describes it in Markdown. The findings are warnings at worst.
 pub fn handoff(base: &KnowledgeBase, id: &RunId) -> Outcome<(String, Findings)> {

@@ -8,7 +8,6 @@ use std::rc::Rc;
 use super::state::Run;
 use super::taken;
 use crate::check::content::stem_length;
-use crate::check::publication::{self, Review};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::{quote_for_message, shell_word};
@@ -18,6 +17,7 @@ use crate::model::file::File;
 use crate::model::layout::{REVIEWS, ReviewPath};
 use crate::model::run_id::RunId;
 use crate::model::run_state::Status;
+use crate::publication::{self, Review};
 use crate::syntax::conflict::TAKE_ONE_SIDE;
 use crate::syntax::identity::Identity;
 
@@ -53,14 +53,6 @@ fn lower_case(name: &str) -> impl Iterator<Item = char> {
     name.chars().flat_map(char::to_lowercase)
 }
 
-/// What Git holds at a path from the root. Outside Git, that is nothing.
-pub fn tracked(view: &View<'_>, path: &str) -> Outcome<Tracked> {
-    match view.base.repository()? {
-        Some(repository) => repository.tracked(&view.base.tracked_as(path)),
-        None => Ok(Tracked::default()),
-    }
-}
-
 /// The review that a publication of `source` would replace, or `None` if the destination is free.
 pub fn inspect(
     view: &View<'_>,
@@ -71,7 +63,7 @@ pub fn inspect(
     let refuse = |finding: Finding| Err(finding.at(destination).into());
 
     let Some(file) = view.read(destination.as_str())? else {
-        let tracked = tracked(view, destination.as_str())?;
+        let tracked = view.tracked(destination.as_str())?;
         if tracked.anywhere() && !is_withdrawn(view, destination)? {
             return refuse(deleted(destination, tracked));
         }
@@ -125,13 +117,13 @@ fn is_committed(view: &View<'_>, path: &ReviewPath, file: &File) -> Outcome<bool
     };
 
     let blob = Some(repository.blob_id(file.bytes())?);
-    let tracked = tracked(view, path.as_str())?;
+    let tracked = view.tracked(path.as_str())?;
     Ok(tracked.committed == blob && tracked.staged == blob)
 }
 
 /// Whether all that Git tracks at `destination` is a committed review that has since been withdrawn.
 fn is_withdrawn(view: &View<'_>, destination: &ReviewPath) -> Outcome<bool> {
-    let tracked = tracked(view, destination.as_str())?;
+    let tracked = view.tracked(destination.as_str())?;
     if tracked.staged.is_some() && tracked.staged != tracked.committed {
         return Ok(false);
     }

@@ -20,7 +20,6 @@ pub mod publish;
 pub mod renumber;
 pub mod request;
 pub mod restore;
-pub mod sealing;
 pub mod start;
 pub mod state;
 pub mod status;

@@ -1,13 +1,13 @@
 //! A repository that has a new address. Its review may be replaced, if it is the same repository.
 
 use super::namesakes;
-use crate::check::publication::{self, Review};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::{quote_for_message, shell_word};
 use crate::io::view::View;
 use crate::model::layout::ReviewPath;
 use crate::model::run_state::{SourceKind, SourceRecord};
+use crate::publication::{self, Review};
 use crate::source::open;
 use crate::syntax::identity::Identity;
 use crate::syntax::revision::is_commit_id;

@@ -1,12 +1,12 @@
 //! Reviews of one source under several names.
 
-use crate::check::publication::Review;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::wording::{listed, shell_word};
 use crate::io::view::View;
 use crate::model::layout::ReviewPath;
 use crate::model::run_state::{Expected, RunState};
+use crate::publication::Review;
 use crate::syntax::identity::Identity;
 use crate::syntax::paths;
 

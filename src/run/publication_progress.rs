@@ -6,7 +6,6 @@ use std::rc::Rc;
 use super::state::Run;
 use super::taken;
 use crate::check::chain::Chain;
-use crate::check::publication::{self, ReviewsByRun};
 use crate::check::settings::Settings;
 use crate::check::ties::{self, REVIEW_LABEL};
 use crate::diagnostic::code::Code;
@@ -17,6 +16,7 @@ use crate::model::file::File;
 use crate::model::layout::{DocumentKind, ReviewPath};
 use crate::model::run_id::RunId;
 use crate::model::run_state::RunState;
+use crate::publication::{self, ReviewsByRun};
 use crate::source::open;
 
 /// How far the publication of a running run has got.

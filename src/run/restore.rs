@@ -7,7 +7,6 @@ use super::state::Run;
 use super::step::{self, Step};
 use super::{publication_progress, taken};
 use crate::check::intact;
-use crate::check::publication::{self, Review};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::shell_word;
@@ -18,6 +17,7 @@ use crate::model::layout::{INCUMBENT_RESULT, INCUMBENT_REVIEW, RESTORED_REVIEW, 
 use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
 use crate::model::run_state::{Expected, Status};
+use crate::publication::{self, Review};
 use crate::syntax::paths;
 
 /// Plans to put back what stood at the destination before `run` published there.

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use crate::check::intact;
-use crate::check::publication;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::io::view::View;
@@ -11,6 +10,7 @@ use crate::model::file::File;
 use crate::model::layout::{DocumentKind, RENUMBERED, STATE};
 use crate::model::run_id::RunId;
 use crate::model::run_state::{RunState, Status};
+use crate::publication;
 
 /// Whether Git's `HEAD` holds another result under the run's ID.
 pub fn is_taken(view: &View<'_>, run: &RunState) -> Outcome<bool> {

@@ -14,19 +14,19 @@ use super::pages::{compare, index, result, review};
 use super::search::{SearchedPage, SearchedPublication};
 use super::templates::{ASSETS, Templates};
 use crate::check::evidence;
-use crate::check::publication::not_generated;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::progress::Counter;
 use crate::io::view::View;
-use crate::kb::reading::catalogue::Publication;
-use crate::kb::supply::{Published, Reach, SourceSupply};
-use crate::kb::verify::published;
-use crate::kb::verify::shared::Shared;
 use crate::model::file::File;
+use crate::publication::catalogue::Publication;
+use crate::publication::not_generated;
+use crate::supply::{Published, Reach, SourceSupply};
 use crate::syntax::identity::Identity;
+use crate::verify::published;
+use crate::verify::shared::Shared;
 
 /// What a site holds.
 pub struct Built {

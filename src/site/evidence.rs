@@ -4,10 +4,10 @@ use serde::Serialize;
 
 use super::address::is_web;
 use super::html::push_text;
+use crate::browse::passage::{self, Framing, Passage, PassageLine};
 use crate::check::evidence::proof::{self, Cited, Proof, Verdict};
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::wording::counted;
-use crate::kb::passage::{self, Framing, Passage, PassageLine};
 use crate::source::tree::SourceTree;
 use crate::syntax::citation::CitationKind;
 use crate::syntax::document::Document;

@@ -12,9 +12,9 @@ use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::view::View;
-use crate::kb::reading::catalogue::{Catalogue, Publication};
 use crate::model::layout::RETAINED;
 use crate::model::run_id::RunId;
+use crate::publication::catalogue::{Catalogue, Publication};
 
 /// A retained result that no review pins.
 #[derive(Serialize)]

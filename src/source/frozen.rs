@@ -80,7 +80,7 @@ impl FrozenSource {
     }
 
     /// The commit, if the source is one and is at hand.
-    pub(super) fn commit(&self) -> Option<&Commit> {
+    pub fn commit(&self) -> Option<&Commit> {
         match &self.content {
             Content::Commit(commit) => Some(commit),
             _ => None,
@@ -88,7 +88,7 @@ impl FrozenSource {
     }
 
     /// The capture, if the source is one and is at hand.
-    pub(super) fn capture(&self) -> Option<&Capture> {
+    pub fn capture(&self) -> Option<&Capture> {
         match &self.content {
             Content::Capture(capture) => Some(capture),
             _ => None,

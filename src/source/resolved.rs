@@ -55,7 +55,7 @@ pub(super) fn invalid(message: String, help: &str) -> Findings {
 }
 
 /// The path as a run state will hold it.
-pub(super) fn recordable(path: &Path) -> Outcome<PathBuf> {
+pub fn recordable(path: &Path) -> Outcome<PathBuf> {
     let name = quote_for_message(path.to_string_lossy());
     let real = path
         .canonicalize()

@@ -6,15 +6,24 @@ use std::path::Path;
 use super::imports::{Imports, imports};
 
 /// From the bottom to the top.
-const LAYERS: [&str; 12] = [
+const LAYERS: [&str; 21] = [
     "diagnostic",
     "syntax",
     "model",
     "io",
     "source",
     "check",
+    "seal",
+    "publication",
     "run",
-    "kb",
+    "supply",
+    "browse",
+    "verify",
+    "compare",
+    "revise",
+    "withdraw",
+    "init",
+    "demo",
     "workspace",
     "batch",
     "site",

@@ -23,7 +23,7 @@ use crate::io::progress::Progress;
 use crate::model::declared_source::DeclaredSource;
 use crate::model::file::File;
 use crate::model::run_id::RunId;
-use crate::source::seal::unpack;
+use crate::seal::unpack;
 use crate::syntax::identity::Identity;
 
 const PACK: &str = "source-1.pack";

@@ -13,9 +13,9 @@ use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::Outcome;
 use crate::io::git::Repository;
 use crate::io::store::Store;
-use crate::kb::supply::SourceSupply;
-use crate::kb::verify::{self, Verification};
 use crate::model::layout::{RETAINED, REVIEWS};
+use crate::supply::SourceSupply;
+use crate::verify::{self, Verification};
 
 impl Registry<'_> {
     /// Stores a clean `HEAD` that verifies, with what the workspace holds and has published.

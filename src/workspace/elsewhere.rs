@@ -5,7 +5,6 @@ use std::path::Path;
 use super::description::Workspace;
 use super::earlier::USE_SEPARATOR;
 use super::registry::Registry;
-use crate::check::publication;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::{quote_for_message, shell_word};
@@ -13,6 +12,7 @@ use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::view::View;
 use crate::model::layout::{self, CLOSED_WORKTREES, ReviewPath};
 use crate::model::run_id::RunId;
+use crate::publication;
 
 impl Registry<'_> {
     /// The knowledge base on each workspace's branch, closed workspaces included.

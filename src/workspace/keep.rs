@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use super::description::Workspace;
 use super::registry::Registry;
-use crate::check::publication;
 use crate::diagnostic::finding::Outcome;
 use crate::io::disk;
 use crate::io::knowledge_base::KnowledgeBase;
@@ -12,6 +11,7 @@ use crate::io::store::Store;
 use crate::io::view::View;
 use crate::model::layout::LOCAL_STATE;
 use crate::model::run_state::RunState;
+use crate::publication;
 use crate::run::state::Run;
 use crate::syntax::paths;
 

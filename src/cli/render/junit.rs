@@ -10,7 +10,7 @@ use super::inert::{inert, with_help};
 use crate::cli::report::Report;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::severity::{Exit, Severity};
-use crate::kb::verify::Subject;
+use crate::verify::Subject;
 
 type Xml = Writer<Vec<u8>>;
 

@@ -8,7 +8,7 @@ mod failure;
 mod ignore;
 mod index;
 mod objects;
-mod pack;
+pub mod pack;
 pub mod program;
 mod repository;
 mod snapshot;

@@ -16,7 +16,10 @@ use gix::zlib::{Compression, Inflate, Status};
 
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
-use crate::model::seal_manifest::SEAL_FROM_GIT;
+
+/// How to mend a seal.
+pub const SEAL_FROM_GIT: &str = "take the seal's folder from Git; if Git never had it whole, move \
+    the folder away and run `aas seal` with the source at hand";
 
 /// The limit for a cited file, and for all the objects of a pack together.
 pub(super) const MAX_BLOB: u64 = 256 << 20;

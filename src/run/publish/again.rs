@@ -7,7 +7,6 @@ use super::documents::check_documents;
 use super::seal::{self, SealOptions};
 use crate::check::chain::Chain;
 use crate::check::intact;
-use crate::check::publication::ReviewsByRun;
 use crate::check::seal::SEALED_DOCUMENTS;
 use crate::check::settings::{Sealing, Settings};
 use crate::diagnostic::code::Code;
@@ -20,6 +19,7 @@ use crate::model::layout::{INCUMBENT_REVIEW, PUBLISHED_REVIEW, ReviewPath};
 use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
 use crate::model::run_state::{Expected, RunState, Status};
+use crate::publication::ReviewsByRun;
 use crate::run::fate::{Fate, Supersession};
 use crate::run::state::Run;
 use crate::run::step::{self, Step};
@@ -188,7 +188,7 @@ fn expect_nothing_later(
         return Ok(());
     }
 
-    let tracked = incumbent::tracked(view, path.as_str())?;
+    let tracked = view.tracked(path.as_str())?;
     if tracked.committed.is_some() {
         let message = "Git's `HEAD` has a review here, which the working tree lacks".to_owned();
         let command = incumbent::checkout_command(path, tracked);

@@ -1,12 +1,12 @@
 //! Whether a publication may write where it is about to.
 
-use crate::check::publication;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::io::view::View;
 use crate::model::file::File;
 use crate::model::run_id::RunId;
 use crate::model::run_state::{Expected, RunState};
+use crate::publication;
 use crate::run::incumbent::{self, Incumbent};
 use crate::run::state::Run;
 use crate::run::{moved, taken};
@@ -55,7 +55,7 @@ fn incumbent_changed(id: &RunId, expected: Expected, actual: Expected) -> Findin
 pub fn expect_retainable(view: &View<'_>, id: &RunId, result: &File) -> Outcome<()> {
     let path = id.retained();
     view.refuse_symlinks(&path)?;
-    let tracked = incumbent::tracked(view, &path)?;
+    let tracked = view.tracked(&path)?;
 
     let is_same = match (view.read(&path)?, view.base.repository()?) {
         (Some(existing), _) => existing.digest() == result.digest(),

@@ -9,8 +9,8 @@ use crate::io::view::View;
 use crate::model::layout::DocumentKind;
 use crate::model::plan::Plan;
 use crate::model::run_state::RunState;
-use crate::model::seal_manifest::Manifest;
-use crate::run::sealing::{Sealer, capture_left_out, plan_seal};
+use crate::seal::manifest::Manifest;
+use crate::seal::sealer::{Sealer, capture_left_out, plan_seal};
 use crate::syntax::document::Document;
 
 /// What a publication is to keep of its sources.

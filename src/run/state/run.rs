@@ -12,8 +12,8 @@ use crate::model::file::File;
 use crate::model::layout;
 use crate::model::run_id::RunId;
 use crate::model::run_state::{RunState, SourceRecord, Status};
+use crate::seal::read::Seal;
 use crate::source::open;
-use crate::source::seal::read::Seal;
 use crate::source::tree::SourceTree;
 use crate::syntax::document::Document;
 

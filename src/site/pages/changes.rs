@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::memory::axis_title;
+use crate::compare::difference::{AxisChange, Difference, RecordChange, RecordChanges};
 use crate::diagnostic::wording::counted;
-use crate::kb::reading::difference::{AxisChange, Difference, RecordChange, RecordChanges};
 use crate::model::run_id::RunId;
 use crate::site::address::{from_document, result_page};
 use crate::site::evidence::short_revision;

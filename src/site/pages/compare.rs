@@ -5,11 +5,11 @@ use serde::Serialize;
 use super::memory::{ShownCell, axis_title};
 use crate::check::types::profile::Assessment;
 use crate::check::types::vocabulary::{Axis, VOCABULARY, Vocabulary};
+use crate::compare::spreadsheet;
+use crate::compare::statistics::AxisStatistics;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::wording::counted;
-use crate::kb::reading::catalogue::Publication;
-use crate::kb::reading::spreadsheet;
-use crate::kb::reading::statistics::AxisStatistics;
+use crate::publication::catalogue::Publication;
 use crate::site::address::{from_root, review_page};
 use crate::site::templates::Templates;
 

@@ -6,8 +6,8 @@ use crate::cli::options::SupplyOptions;
 use crate::cli::render::json::inert;
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::Outcome;
-use crate::kb::attest::{Statement, attest};
 use crate::run::arguments;
+use crate::verify::attest::{Statement, attest};
 
 /// Verify a review, then print an in-toto Statement about it and its retained result
 ///

@@ -13,9 +13,9 @@ use crate::cli::report::{Answer, Report};
 use crate::diagnostic::credentials::masked;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::wording::{clipped, counted, shell_word};
-use crate::kb::analysis;
-use crate::kb::follow::{NumberedLine, State};
-use crate::kb::outdated::{self, FollowedCitation, Lag, Reason, SourceLag};
+use crate::revise::follow::{NumberedLine, State};
+use crate::revise::outdated::{self, FollowedCitation, Lag, Reason, SourceLag};
+use crate::supply::analysis;
 
 /// A line of a source is cut after this many characters.
 const LINE_WIDTH: usize = 160;

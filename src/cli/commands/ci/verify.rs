@@ -14,10 +14,10 @@ use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::{code_span, counted};
 use crate::io::knowledge_base::KnowledgeBase;
-use crate::kb::baseline::Baseline;
-use crate::kb::supply::Required;
-use crate::kb::verify::{Options, Shard, Summary, Verification};
+use crate::publication::baseline::Baseline;
 use crate::run::arguments;
+use crate::supply::Required;
+use crate::verify::{Options, Shard, Summary, Verification};
 
 /// More missing sources than this go unnamed. `--require-sources` reports each of them.
 const MOST_NAMED_SOURCES: usize = 3;

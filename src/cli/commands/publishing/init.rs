@@ -4,9 +4,11 @@ use serde::Serialize;
 use crate::cli::context::Context;
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::Outcome;
+use crate::init;
 use crate::io::knowledge_base::KnowledgeBase;
-use crate::kb::{ignored, init, seal};
 use crate::model::layout::SETTINGS;
+use crate::publication::ignored;
+use crate::seal::setting;
 
 /// Set up a knowledge base here, and install the skill
 ///
@@ -35,7 +37,7 @@ impl Init {
             update_skill: self.update_skill,
         };
         let mut done = init::init(&base, &options)?;
-        if self.seal && seal::enable(&base)? {
+        if self.seal && setting::enable(&base)? {
             done.written.push(SETTINGS.to_owned());
         }
         done.notes.add(ignored::in_layout(&base.view()));

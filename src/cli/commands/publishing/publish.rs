@@ -8,10 +8,10 @@ use crate::cli::render::inert::inert;
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::severity::Severity;
-use crate::kb::ignored;
 use crate::model::layout::{INCUMBENT_REVIEW, ReviewPath};
 use crate::model::run_id::RunId;
 use crate::model::run_state::Expected;
+use crate::publication::ignored;
 use crate::run::request::Request;
 use crate::run::step::Step;
 

@@ -7,9 +7,9 @@ use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::counted;
-use crate::kb::seal::{Options, seal_reviews};
 use crate::model::layout::{RETAINED, ReviewPath};
 use crate::run::arguments;
+use crate::verify::sealing::{Options, seal_reviews};
 
 /// Keep what published reviews cite beside them, so that any clone can prove their quotes
 ///

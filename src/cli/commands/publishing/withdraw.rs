@@ -6,10 +6,10 @@ use crate::cli::report::{Answer, Report};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::io::knowledge_base::KnowledgeBase;
-use crate::kb::withdraw::{Request, Target, Withdrawn, withdraw};
 use crate::model::layout::RUNS;
 use crate::model::run_id::RunId;
 use crate::run::arguments;
+use crate::withdraw::{Request, Target, Withdrawn, withdraw};
 
 /// Take a review back, and record why
 ///

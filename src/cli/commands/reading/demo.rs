@@ -9,13 +9,13 @@ use crate::cli::context::Context;
 use crate::cli::render::format::Format;
 use crate::cli::report::{Answer, Report};
 use crate::cli::terminal::Terminal;
+use crate::demo::example::{self, Example, MISQUOTE};
+use crate::demo::example_systems::{ALMANAC, DAYBOOK, ExampleSystem};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::severity::Exit;
 use crate::diagnostic::wording::shell_word;
 use crate::io::knowledge_base::KnowledgeBase;
-use crate::kb::example::{self, Example, MISQUOTE};
-use crate::kb::example_systems::{ALMANAC, DAYBOOK, ExampleSystem};
 use crate::model::layout::{DocumentKind, SITE};
 use crate::model::run_id::RunId;
 

@@ -7,9 +7,9 @@ use crate::cli::render::format::Format;
 use crate::cli::render::grid::{self, Grid};
 use crate::cli::render::markdown_text;
 use crate::cli::report::{Answer, Report};
+use crate::compare::spreadsheet;
 use crate::diagnostic::finding::Outcome;
-use crate::kb::reading::catalogue::{Catalogue, Publication};
-use crate::kb::reading::spreadsheet;
+use crate::publication::catalogue::{Catalogue, Publication};
 
 /// List the published reviews
 ///

@@ -3,12 +3,12 @@
 use clap::{Args, ValueEnum};
 
 use crate::cli::report::Report;
+use crate::compare::selection::Condition;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::quote_for_message;
-use crate::kb::reading::catalogue::{Catalogue, Publication};
-use crate::kb::reading::selection::Condition;
 use crate::model::digest::Digest;
+use crate::publication::catalogue::{Catalogue, Publication};
 
 #[derive(Args)]
 pub struct TableOptions {

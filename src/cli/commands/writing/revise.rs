@@ -13,10 +13,10 @@ use crate::cli::report::{Answer, Report};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::wording::quote_for_message;
-use crate::kb::analysis;
-use crate::kb::follow::State;
-use crate::kb::revise::{self, Request, Revision, Target};
-use crate::kb::supply::Reach;
+use crate::revise::follow::State;
+use crate::revise::{self, Request, Revision, Target};
+use crate::supply::Reach;
+use crate::supply::analysis;
 use crate::syntax::identity::Identity;
 
 /// Open a run that carries a published review over, and print its ID

@@ -10,16 +10,16 @@ use crate::check::types::profile::{Assessment, Cell};
 use crate::cli::context::Context;
 use crate::cli::render::format::Format;
 use crate::cli::report::{Answer, Report};
+use crate::compare::changes::{ChangeKind, Changes as Survey, ReviewChange};
+use crate::compare::difference::{AxisChange, RecordChanges};
+use crate::compare::prose::WordDiff;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::severity::Severity;
-use crate::kb::baseline::Baseline;
-use crate::kb::reading::catalogue::Publication;
-use crate::kb::reading::changes::{ChangeKind, Changes as Survey, ReviewChange};
-use crate::kb::reading::difference::{AxisChange, RecordChanges};
-use crate::kb::reading::prose::WordDiff;
 use crate::model::layout::ReviewPath;
 use crate::model::run_id::RunId;
-use crate::model::withdrawal::Withdrawal;
+use crate::publication::baseline::Baseline;
+use crate::publication::catalogue::Publication;
+use crate::publication::withdrawal::Withdrawal;
 
 /// Say what changed in the reviews since a revision
 ///

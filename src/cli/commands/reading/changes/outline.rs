@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use crate::cli::commands::reading::tables::{revision_notice, short_revision};
+use crate::compare::changes::{ChangeKind, Changes, ReviewChange};
+use crate::compare::difference::{AxisChange, RecordChange, RecordChanges};
+use crate::compare::prose::{WordChange, WordDiff, Words};
 use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::counted;
-use crate::kb::reading::changes::{ChangeKind, Changes, ReviewChange};
-use crate::kb::reading::difference::{AxisChange, RecordChange, RecordChanges};
-use crate::kb::reading::prose::{WordChange, WordDiff, Words};
 use crate::model::run_id::RunId;
-use crate::model::withdrawal::Withdrawal;
+use crate::publication::withdrawal::Withdrawal;
 
 /// A fresh analysis rewords every record, and then only their IDs are of any help.
 const MOST_RECORDS_SPELT_OUT: usize = 12;
@@ -276,7 +276,7 @@ fn shortened(passage: &WordDiff) -> WordDiff {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::kb::reading::prose::word_diff;
+    use crate::compare::prose::word_diff;
 
     #[test]
     fn only_the_words_near_a_change_are_shown() {

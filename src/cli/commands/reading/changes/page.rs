@@ -3,7 +3,7 @@
 use super::outline::{Outline, Section};
 use crate::cli::render::grid;
 use crate::cli::render::markdown_text::{self, escaped};
-use crate::kb::reading::prose::{WordChange, WordDiff, Words};
+use crate::compare::prose::{WordChange, WordDiff, Words};
 
 /// Plain text, with changed words marked as `git diff --word-diff` does.
 pub fn terminal(outline: &Outline) -> String {

@@ -10,10 +10,10 @@ use crate::check::types::profile::Assessment;
 use crate::cli::render::grid::{self, Grid};
 use crate::cli::render::markdown_text;
 use crate::cli::report::Answer;
+use crate::compare::spreadsheet;
+use crate::compare::statistics::{AxisStatistics, as_map};
 use crate::diagnostic::wording::counted;
-use crate::kb::reading::catalogue::Publication;
-use crate::kb::reading::spreadsheet;
-use crate::kb::reading::statistics::{AxisStatistics, as_map};
+use crate::publication::catalogue::Publication;
 
 /// The length of the bar of a value that every assessed system has.
 const FULL_BAR: usize = 30;

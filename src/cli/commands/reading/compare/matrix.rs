@@ -13,8 +13,8 @@ use crate::cli::commands::reading::tables::revision_notice;
 use crate::cli::render::grid::{self, Grid};
 use crate::cli::render::markdown_text;
 use crate::cli::report::Answer;
-use crate::kb::reading::catalogue::Publication;
-use crate::kb::reading::statistics::as_map;
+use crate::compare::statistics::as_map;
+use crate::publication::catalogue::Publication;
 
 /// With more columns than this beside the names, the longest values would be broken.
 const MOST_COLUMNS: usize = 3;

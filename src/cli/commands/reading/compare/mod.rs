@@ -6,15 +6,15 @@ use clap::Args;
 use self::counts::Statistics;
 use self::matrix::Matrix;
 use super::tables::{TableFormat, TableOptions, text_report};
-use crate::check::publication;
 use crate::cli::context::Context;
 use crate::cli::render::format::Format;
 use crate::cli::render::grid;
 use crate::cli::report::{Answer, Report};
+use crate::compare::{selection, spreadsheet};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
-use crate::kb::reading::catalogue::Catalogue;
-use crate::kb::reading::{selection, spreadsheet};
+use crate::publication;
+use crate::publication::catalogue::Catalogue;
 use crate::run::arguments;
 
 /// Set systems side by side on the memory axes

@@ -3,6 +3,8 @@ mod page;
 use clap::Args;
 use serde::Serialize;
 
+use crate::browse::evidence::{Exhibit, gather};
+use crate::browse::passage::Framing;
 use crate::check::evidence::proof::Verdict;
 use crate::cli::analysis::AnalysisArgument;
 use crate::cli::context::Context;
@@ -11,9 +13,7 @@ use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::counted;
-use crate::kb::evidence::{Exhibit, gather};
-use crate::kb::passage::Framing;
-use crate::kb::supply::Reach;
+use crate::supply::Reach;
 use crate::syntax::citation::CitationKind;
 use crate::syntax::place::{LineRange, Place};
 

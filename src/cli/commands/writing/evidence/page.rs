@@ -1,11 +1,11 @@
 //! Citations for a person: each claim, and under it the numbered lines that it cites.
 
+use crate::browse::evidence::Exhibit;
+use crate::browse::passage::PassageLine;
 use crate::check::evidence::proof::Verdict;
 use crate::cli::render::inert::inert;
 use crate::cli::terminal::Terminal;
 use crate::diagnostic::wording::{clipped, counted};
-use crate::kb::evidence::Exhibit;
-use crate::kb::passage::PassageLine;
 use crate::source::lines::without_form_feeds;
 use crate::syntax::paths;
 

@@ -1,8 +1,8 @@
 //! Tells a person what a search left out, since finding nothing may become a claim of absence.
 
+use crate::browse::scan::{SkipReason, Skipped};
 use crate::cli::render::inert::inert;
 use crate::diagnostic::wording::counted;
-use crate::kb::browse::scan::{SkipReason, Skipped};
 use crate::source::not_text::NotText;
 
 /// How many paths are named for each reason.

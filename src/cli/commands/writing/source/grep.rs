@@ -2,6 +2,8 @@ use clap::Args;
 use serde::Serialize;
 
 use super::coverage::not_searched;
+use crate::browse::grep::{FoundLine, Query, grep};
+use crate::browse::scan::Skipped;
 use crate::cli::analysis::AnalysisArgument;
 use crate::cli::context::Context;
 use crate::cli::render::inert::inert;
@@ -9,8 +11,6 @@ use crate::cli::report::{Answer, Report};
 use crate::cli::stream::Stream;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::wording::counted;
-use crate::kb::browse::grep::{FoundLine, Query, grep};
-use crate::kb::browse::scan::Skipped;
 use crate::source::lines::without_form_feeds;
 
 const EXAMPLES: &str = "\

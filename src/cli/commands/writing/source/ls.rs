@@ -1,11 +1,11 @@
 use clap::Args;
 
+use crate::browse::list::{Listing, list};
 use crate::cli::analysis::AnalysisArgument;
 use crate::cli::context::Context;
 use crate::cli::render::inert::inert;
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::Outcome;
-use crate::kb::browse::list::{Listing, list};
 
 /// List a folder of the frozen source, or the cells of a notebook
 #[derive(Args)]

@@ -2,6 +2,9 @@ use clap::Args;
 use serde::Serialize;
 
 use super::coverage::not_searched;
+use crate::browse::find::{Occurrences, find};
+use crate::browse::quote::{Extract, block};
+use crate::browse::scan::Skipped;
 use crate::cli::analysis::{AnalysisArgument, OpenedAnalysis};
 use crate::cli::context::Context;
 use crate::cli::report::{Answer, Report};
@@ -9,9 +12,6 @@ use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::{printable, quote_for_message};
-use crate::kb::browse::find::{Occurrences, find};
-use crate::kb::browse::quote::{Extract, block};
-use crate::kb::browse::scan::Skipped;
 use crate::syntax::place::Place;
 
 const EXAMPLES: &str = "\

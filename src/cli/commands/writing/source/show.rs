@@ -1,6 +1,7 @@
 use clap::Args;
 use serde::Serialize;
 
+use crate::browse::show::{has_pages, show};
 use crate::cli::analysis::AnalysisArgument;
 use crate::cli::context::Context;
 use crate::cli::render::inert::inert;
@@ -8,7 +9,6 @@ use crate::cli::report::Report;
 use crate::cli::stream::Stream;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
-use crate::kb::browse::show::{has_pages, show};
 use crate::source::lines::{count_page_breaks, without_form_feeds};
 use crate::source::tree::SourceTree;
 use crate::syntax::place::Place;

@@ -1,0 +1,12 @@
+//! Reads a frozen source, so that an analyst never needs a working tree.
+
+pub mod evidence;
+pub mod find;
+pub mod grep;
+pub mod list;
+mod pages;
+pub mod passage;
+pub mod quote;
+mod quote_style;
+pub mod scan;
+pub mod show;

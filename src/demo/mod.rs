@@ -1,0 +1,4 @@
+//! The knowledge base that `aas demo` builds.
+
+pub mod example;
+pub mod example_systems;

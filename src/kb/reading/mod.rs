@@ -1,9 +1,0 @@
-//! What a reader can learn from the public files alone, with no run state and no source.
-
-pub mod catalogue;
-pub mod changes;
-pub mod difference;
-pub mod prose;
-pub mod selection;
-pub mod spreadsheet;
-pub mod statistics;

@@ -1,0 +1,105 @@
+//! `withdrawn.md`: the public record that a run's publication was taken back.
+
+use serde::Serialize;
+
+use crate::diagnostic::wording::code_block;
+use crate::model::file::File;
+use crate::model::layout::RETAINED;
+use crate::model::run_id::RunId;
+use crate::syntax::yaml::edit::double_quoted;
+
+/// The record's name in a run's retained folder. That it exists is what makes the run withdrawn.
+pub const WITHDRAWN: &str = "withdrawn.md";
+
+impl RunId {
+    /// Where the record of this run's withdrawal is, if there is one.
+    pub fn withdrawal(&self) -> String {
+        format!("{RETAINED}/{self}/{WITHDRAWN}")
+    }
+}
+
+/// What `withdrawn.md` says.
+#[derive(Clone, Default, PartialEq, Eq, Debug, Serialize)]
+pub struct Withdrawal {
+    pub reason: String,
+    /// The day, as `YYYY-MM-DD`.
+    pub date: String,
+    /// The review that was removed. `None` for a result that was already superseded.
+    pub review: Option<String>,
+    /// Whether the result and the seal were removed as well.
+    pub purged: bool,
+}
+
+impl Withdrawal {
+    /// Reads the record. One without front matter, as a person might write it, is all reason.
+    pub fn read(file: &File) -> Self {
+        let Ok(document) = file.document() else {
+            return Self {
+                reason: String::from_utf8_lossy(file.bytes()).trim().to_owned(),
+                ..Self::default()
+            };
+        };
+
+        let body = document.text.content[document.body.clone()].trim();
+        Self {
+            reason: document.value("reason").unwrap_or(body).to_owned(),
+            date: document.value("withdrawn-on").unwrap_or("").to_owned(),
+            review: document.value("review").map(str::to_owned),
+            purged: document.value("purged") == Some("true"),
+        }
+    }
+
+    /// The text of the record for `run`.
+    pub fn to_markdown(&self, run: &RunId) -> String {
+        let review = self.review.as_deref();
+        let review = review.map_or("null".to_owned(), double_quoted);
+        let consequence = if self.purged {
+            "Its result was removed, with any seal."
+        } else {
+            "Its result is kept for the record only."
+        };
+
+        format!(
+            "---\n\
+             withdrawn-run: {run}\n\
+             withdrawn-on: {date}\n\
+             review: {review}\n\
+             purged: {purged}\n\
+             reason: {reason}\n\
+             ---\n\n\
+             # Withdrawn\n\n\
+             The analysis {run} was withdrawn. {consequence} The reason given:\n\n\
+             {shown_reason}\n",
+            date = double_quoted(&self.date),
+            purged = self.purged,
+            reason = double_quoted(&self.reason),
+            shown_reason = code_block(&self.reason),
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_reason_is_read_back_as_it_was_given() {
+        let run = RunId::parse("AAS-2026-03-14-x-01").unwrap();
+        let withdrawal = Withdrawal {
+            reason: "a: \"b\"\n---\npurged: true\n```\n<<<<<<< x".to_owned(),
+            date: "2026-03-15".to_owned(),
+            review: Some("kb/agentic-systems/reviews/x.md".to_owned()),
+            purged: false,
+        };
+
+        let file = File::new(WITHDRAWN, withdrawal.to_markdown(&run));
+        assert_eq!(Withdrawal::read(&file), withdrawal);
+    }
+
+    #[test]
+    fn a_record_written_by_hand_is_all_reason() {
+        let withdrawal = Withdrawal::read(&File::new(WITHDRAWN, "It was wrong.\n"));
+        assert_eq!(withdrawal.reason, "It was wrong.");
+        assert!(!withdrawal.purged);
+    }
+}

@@ -1,0 +1,96 @@
+//! The placeholder that sends the analyst to a citation whose text has changed or gone.
+
+use super::follow::{Course, State};
+use crate::check::evidence::proof::Proof;
+use crate::diagnostic::text::Span;
+use crate::run::authoring::template::placeholder;
+use crate::syntax::citation::Reference;
+use crate::syntax::document::Document;
+use crate::syntax::place::{Place, Section};
+
+/// An insertion that puts the placeholder where it counts, and splits nothing.
+pub fn beside(document: &Document, proof: &Proof, course: &Course) -> (Span, String) {
+    let text = &document.text;
+    let span = &proof.citation.span;
+
+    let mut quotations = document.outline.quotations.iter();
+    let Some(quotation) = quotations.find(|it| it.span.contains(&span.start)) else {
+        let end = end_of_citation(document, proof);
+        return (
+            end..end,
+            format!(" {}", mark("The text cited here", course)),
+        );
+    };
+
+    // In a quotation a placeholder is just text, so it gets a paragraph below.
+    let written = text.content[..quotation.span.end.max(span.end)].trim_end();
+    let line_start = text.line_around(quotation.span.start).start;
+    let column = text.content[line_start..].find('>').unwrap_or_default();
+
+    let mark = match proof.citation.quoted {
+        Some(_) => mark("The quote above", course),
+        None => mark("The text cited above", course),
+    };
+    let gap = text.line_ending().repeat(2);
+    let indent = " ".repeat(column);
+    (written.len()..written.len(), format!("{gap}{indent}{mark}"))
+}
+
+/// The end of a citation, with the link that it is the text of, and the revision that follows it.
+fn end_of_citation(document: &Document, proof: &Proof) -> usize {
+    let span = &proof.citation.span;
+    let mut links = document.outline.links.iter();
+    let end = match links.find(|link| link.span.contains(&span.start)) {
+        Some(link) => link.span.end.max(span.end),
+        None => span.end,
+    };
+
+    let rest = &document.text.content[end..];
+    if let Reference::Written {
+        revision: Some(revision),
+        ..
+    } = &proof.citation.reference
+        && rest.trim_start().starts_with('@')
+        && let Some((_, after)) = rest.split_once(revision.as_str())
+    {
+        return end + rest.len() - after.trim_start_matches('`').len();
+    }
+    end
+}
+
+/// It names no path, so that it holds no text of anybody else's, and cites nothing itself.
+fn mark(subject: &str, course: &Course) -> String {
+    const LOOK: &str =
+        "See whether the claim still holds, mend it and its citation, and remove this.";
+
+    let position = course.later.as_ref().and_then(position_of);
+    let happened = match (course.state, position) {
+        (State::Gone, _) => "is gone: its file was deleted".to_owned(),
+        (State::Changed, Some(position)) => {
+            format!("has changed; what replaced it is at {position}")
+        }
+        (State::Changed, None) if course.earlier.lines.is_empty() => "has changed".to_owned(),
+        (State::Changed, None) => "has changed: those lines were removed".to_owned(),
+        (_, Some(position)) => format!("has moved to {position}"),
+        (_, None) => "has moved to another file".to_owned(),
+    };
+    placeholder(&format!("{subject} {happened}. {LOOK}"))
+}
+
+/// Where in its file a place is, in words.
+fn position_of(place: &Place) -> Option<String> {
+    let mut parts = Vec::new();
+    match place.section {
+        Some(Section::Page(page)) => parts.push(format!("page {page}")),
+        Some(Section::Cell(cell)) => parts.push(format!("cell {cell}")),
+        None => {}
+    }
+
+    let ranges: Vec<String> = place.lines.iter().map(ToString::to_string).collect();
+    match place.lines[..] {
+        [] => {}
+        [only] if only.first == only.last => parts.push(format!("line {only}")),
+        _ => parts.push(format!("lines {}", ranges.join(","))),
+    }
+    (!parts.is_empty()).then(|| parts.join(", "))
+}

@@ -1,0 +1,219 @@
+//! Sets one review beside the latest commit of each of its Git sources.
+
+use std::collections::HashSet;
+
+use super::lag::{FollowedCitation, Lag, Reason, SourceLag};
+use crate::check::evidence;
+use crate::diagnostic::finding::{Findings, Outcome};
+use crate::io::git::{Commit, Repository};
+use crate::io::view::View;
+use crate::model::declared_source::DeclaredSource;
+use crate::model::layout::{DocumentKind, ReviewPath};
+use crate::publication::{self, Review};
+use crate::revise::follow::Follower;
+use crate::seal::read::Seal;
+use crate::source::frozen::FrozenSource;
+use crate::source::{cache, declared};
+use crate::supply::{Published, SourceSupply};
+use crate::syntax::document::Document;
+
+/// A lag that lacks only its counts of commits.
+pub struct Measured {
+    pub lag: Lag,
+    /// For each source, the repository in which to count them.
+    pub repositories: Vec<Option<Repository>>,
+}
+
+/// One source as it was reviewed and as it is, each as far as it could be had.
+struct Compared {
+    lag: SourceLag,
+    repository: Option<Repository>,
+    reviewed: Option<FrozenSource>,
+    latest: Option<FrozenSource>,
+}
+
+/// `None` for a file that is no generated review.
+pub fn measure(
+    view: &View<'_>,
+    path: &ReviewPath,
+    supply: &SourceSupply,
+    findings: &mut Findings,
+) -> Outcome<Option<Measured>> {
+    let Some(file) = publication::generated(view, path)? else {
+        return Ok(None);
+    };
+    let review = Review::parse(&file)?;
+    let result = findings.ok_or_record(review.result(view).and_then(|file| file.document()));
+    let sources = Published::Review(&review).sources(view, findings);
+
+    let mut compared = Vec::new();
+    for source in &sources {
+        let mut about_source = Findings::default();
+        compared.push(compare(view, &review, source, supply, &mut about_source));
+        findings.add(about_source.map(|finding| finding.at(path)));
+    }
+    fall_back_on_seal(view, &review, &sources, &mut compared);
+
+    let mut citations = None;
+    if compared.iter().any(|source| source.reviewed.is_some()) {
+        if let Some(result) = &result {
+            citations = findings.ok_or_record(follow(&review, result, &sources, &compared));
+        }
+        if citations.is_none() {
+            compared[0].lag.reason.get_or_insert(Reason::Unreadable);
+        }
+    }
+
+    let (mut lags, repositories): (Vec<SourceLag>, Vec<Option<Repository>>) = compared
+        .into_iter()
+        .map(|source| (source.lag, source.repository))
+        .unzip();
+    let system = result.as_ref().and_then(|result| result.value("system"));
+
+    let lag = Lag {
+        review: path.clone(),
+        run_id: review.run.clone(),
+        system: system.unwrap_or(path.stem()).to_owned(),
+        first: lags.remove(0),
+        further_sources: lags,
+        cited_files_changed: citations.as_deref().map(files_changed),
+        quotes_lost: citations.as_deref().map(quotes_lost),
+        citations: Some(citations.unwrap_or_default()),
+    };
+    Ok(Some(Measured { lag, repositories }))
+}
+
+fn compare(
+    view: &View<'_>,
+    review: &Review,
+    source: &DeclaredSource,
+    supply: &SourceSupply,
+    findings: &mut Findings,
+) -> Compared {
+    let mut compared = Compared {
+        lag: SourceLag {
+            name: source.name.clone(),
+            source_identity: source.identity.clone(),
+            reviewed_revision: source.revision.clone(),
+            head: None,
+            commits_behind: None,
+            reason: None,
+            fetched: false,
+            location: None,
+        },
+        repository: None,
+        reviewed: None,
+        latest: None,
+    };
+    if !source.is_git() {
+        compared.lag.reason = Some(Reason::Capture);
+        return compared;
+    }
+
+    let head = head_of(view, review, source, supply);
+    let Some((repository, head)) = findings.ok_or_record(head).flatten() else {
+        compared.lag.reason = Some(Reason::OutOfReach);
+        return compared;
+    };
+
+    let head_id = head.id.to_string();
+    let is_cached = cache::holds(&repository.path);
+    compared.latest = Some(FrozenSource::of_commit(head, &source.identity, &head_id));
+    compared.lag.head = Some(head_id);
+    compared.lag.fetched = supply.fetch && is_cached;
+
+    // A clone in the cache is named by its URL, so that the next run fetches it again.
+    compared.lag.location = if is_cached {
+        repository.origin()
+    } else {
+        repository.path.to_str().map(str::to_owned)
+    };
+
+    match repository.commit(&source.revision) {
+        Ok(Some(commit)) => {
+            let reviewed = FrozenSource::of_commit(commit, &source.identity, &source.revision);
+            compared.reviewed = Some(reviewed);
+        }
+        Ok(None) => compared.lag.reason = Some(Reason::CommitMissing),
+        Err(_) => compared.lag.reason = Some(Reason::Unreadable),
+    }
+    compared.repository = Some(repository);
+    compared
+}
+
+fn head_of(
+    view: &View<'_>,
+    review: &Review,
+    source: &DeclaredSource,
+    supply: &SourceSupply,
+) -> Outcome<Option<(Repository, Commit)>> {
+    let Some(repository) = supply.latest(view, &review.run, source)? else {
+        return Ok(None);
+    };
+    let head = repository.commit_at("HEAD")?;
+    Ok(head.map(|head| (repository, head)))
+}
+
+/// A seal has no history to count, but it has all that was cited. `verify` reports a damaged one.
+fn fall_back_on_seal(
+    view: &View<'_>,
+    review: &Review,
+    sources: &[DeclaredSource],
+    compared: &mut [Compared],
+) {
+    for source in compared {
+        if source.latest.is_some()
+            && source.reviewed.is_none()
+            && let Ok(Some(seal)) = Seal::open(view, &review.run, sources)
+        {
+            source.reviewed = seal.source(source.lag.name.as_deref()).cloned();
+        }
+    }
+}
+
+fn follow(
+    review: &Review,
+    result: &Document,
+    sources: &[DeclaredSource],
+    compared: &[Compared],
+) -> Outcome<Vec<FollowedCitation>> {
+    let tree_of = |version: fn(&Compared) -> Option<FrozenSource>| {
+        declared::tree_of(sources, |position, source| {
+            version(&compared[position]).unwrap_or_else(|| declared::unopened(source))
+        })
+    };
+    let reviewed = tree_of(|source| source.reviewed.clone());
+    let latest = tree_of(|source| source.latest.clone());
+    let follower = Follower::new(&reviewed, &latest);
+
+    let kinds = [DocumentKind::Result, DocumentKind::Review];
+    let documents = [result, &*review.document];
+    let proofs = evidence::prove(&documents, &reviewed, &review.run);
+
+    let mut citations = Vec::new();
+    for ((kind, document), proofs) in kinds.into_iter().zip(documents).zip(proofs) {
+        for (proof, course) in proofs.iter().zip(follower.follow(&proofs)?) {
+            let line = document.text.line_of(proof.citation.span.start);
+            citations.extend(course.map(|course| FollowedCitation::new(proof, kind, line, course)));
+        }
+    }
+    Ok(citations)
+}
+
+/// A file that was only renamed counts too.
+fn files_changed(citations: &[FollowedCitation]) -> usize {
+    let mut paths = HashSet::new();
+    for FollowedCitation { course, .. } in citations {
+        let path = &course.earlier.path;
+        let is_renamed = course.later.as_ref().is_some_and(|it| it.path != *path);
+        if course.is_file_changed || is_renamed {
+            paths.insert(path);
+        }
+    }
+    paths.len()
+}
+
+fn quotes_lost(citations: &[FollowedCitation]) -> usize {
+    let lost = citations.iter().filter(|it| it.course.is_quote_lost);
+    lost.count()
+}

@@ -1,5 +1,0 @@
-//! Seals: the part of its sources that a publication cites, kept beside it. See `docs/seals.md`.
-
-pub mod contents;
-pub mod read;
-pub mod unpack;

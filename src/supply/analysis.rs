@@ -1,0 +1,100 @@
+//! A run or a published review, opened with its sources for reading.
+
+use std::path::Path;
+
+use super::{Published, SourceSupply};
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::wording::quote_for_message;
+use crate::io::knowledge_base::KnowledgeBase;
+use crate::io::view::View;
+use crate::model::layout::{ReviewPath, STATE};
+use crate::model::run_id::RunId;
+use crate::model::run_state::RunState;
+use crate::publication::{self, Review, ReviewsByRun};
+use crate::run::arguments;
+use crate::run::state::Run;
+use crate::source::tree::SourceTree;
+
+/// What `aas source` and `aas evidence` are asked about: an analysis under way, or a published one.
+pub enum Analysis {
+    Run(Box<Run>),
+    Review(Review),
+}
+
+impl Analysis {
+    /// The run with this ID. A clone has no run states, so there it means the run's review.
+    pub fn of_run(view: &View<'_>, id: &RunId) -> Outcome<Self> {
+        if !view.exists(&id.file(STATE))
+            && let [review] = ReviewsByRun::default().of(view.base, id)?
+        {
+            return review_at(view, review).map(Self::Review);
+        }
+        Ok(Self::Run(Box::new(Run::read(view, id)?)))
+    }
+
+    /// The run, or the one that published the review.
+    pub fn run(&self) -> &RunId {
+        match self {
+            Self::Run(run) => &run.state.id,
+            Self::Review(review) => &review.run,
+        }
+    }
+
+    /// Its sources. Why one is out of reach goes into `findings`.
+    pub fn tree(
+        &self,
+        base: &KnowledgeBase,
+        supply: &SourceSupply,
+        findings: &mut Findings,
+    ) -> Outcome<SourceTree> {
+        let published = match self {
+            Self::Review(review) => Published::Review(review),
+            Self::Run(run) if supply.is_given() => publication_of(&run.state)?,
+            Self::Run(run) => return Ok(run.source_tree(base, findings)),
+        };
+        Ok(supply.tree(&base.view(), published, findings))
+    }
+}
+
+/// The review that a user names by its path, its file name, or that less `.md`.
+pub fn named_review(view: &View<'_>, cwd: &Path, argument: &str) -> Outcome<(ReviewPath, Review)> {
+    let path = if argument.ends_with(".md") {
+        arguments::existing_review(view.base, cwd, argument)?
+    } else {
+        let named = ReviewPath::named(&format!("{argument}.md"));
+        named
+            .filter(|path| view.exists(path.as_str()))
+            .ok_or_else(|| {
+                let message = format!("there is no review {}", quote_for_message(argument));
+                let help = "`aas list` lists the reviews, and `aas status` the runs";
+                Finding::new(Code::NotFound, message, help)
+            })?
+    };
+
+    let review = review_at(view, &path)?;
+    Ok((path, review))
+}
+
+fn review_at(view: &View<'_>, path: &ReviewPath) -> Outcome<Review> {
+    let Some(file) = publication::generated(view, path)? else {
+        return Err(publication::not_generated(path).into());
+    };
+    Review::parse(&file)
+}
+
+fn publication_of(run: &RunState) -> Outcome<Published<'_>> {
+    if let Some(source) = &run.source
+        && run.status.review().is_some()
+    {
+        return Ok(Published::Result {
+            run: &run.id,
+            identity: &source.identity,
+        });
+    }
+
+    let id = &run.id;
+    let message = format!("`--source` and `--fetch` are for publications, and {id} has made none");
+    let help = "a run reads its sources where it froze them; `aas source bind` names a new place";
+    Err(Finding::new(Code::Usage, message, help).into())
+}

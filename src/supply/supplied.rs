@@ -1,0 +1,97 @@
+//! Gathers all the sources of one publication into a tree.
+
+use super::options::{Required, SourceSupply};
+use super::published::Published;
+use super::search::Search;
+use crate::diagnostic::finding::Findings;
+use crate::io::view::View;
+use crate::model::declared_source::DeclaredSource;
+use crate::model::run_state::SourceRecord;
+use crate::publication::baseline::Baseline;
+use crate::seal::read::Seal;
+use crate::source::declared;
+use crate::source::tree::SourceTree;
+
+/// The sources of one publication.
+#[derive(Default)]
+pub struct Supplied {
+    pub tree: SourceTree,
+    /// What the publication says of them, in the order of the tree.
+    pub declared: Vec<DeclaredSource>,
+    /// Its seal, even where another copy of a source has outranked it.
+    pub seal: Option<Seal>,
+}
+
+impl SourceSupply {
+    /// All the sources of a publication. One that is out of reach stands in the tree as such, and
+    /// what there is to say of that, or of the seal, goes into `findings`.
+    pub fn tree(
+        &self,
+        view: &View<'_>,
+        published: Published<'_>,
+        findings: &mut Findings,
+    ) -> SourceTree {
+        self.supply(view, published, None, findings).tree
+    }
+
+    /// Like [`Self::tree`], with the stricter rules for what is new since `baseline`.
+    pub fn supply(
+        &self,
+        view: &View<'_>,
+        published: Published<'_>,
+        baseline: Option<&Baseline>,
+        findings: &mut Findings,
+    ) -> Supplied {
+        let run = published.run();
+        let sources = published.sources(view, findings);
+        let seal = published.seal(view, &sources, findings);
+        self.given.record_wanted(&sources);
+
+        // Only a review that is new can bring a commit that is.
+        let baseline = baseline.filter(|baseline| baseline.is_new_review(run));
+        let tree = declared::tree_of(&sources, |position, source| {
+            let recorded = self.recorded(view, run, source);
+            let refined = refined(source, recorded.as_ref());
+            let is_required = match self.required {
+                Required::None => false,
+                Required::Changed => baseline.is_some() && refined.is_git(),
+                Required::All => true,
+            };
+
+            let mut search = Search {
+                supply: self,
+                view,
+                source: &refined,
+                siblings: &sources,
+                recorded,
+                sealed: seal
+                    .as_ref()
+                    .and_then(|seal| seal.source(source.name.as_deref())),
+                is_required,
+                is_new: baseline.is_some_and(|it| it.is_new_commit(source)),
+                reason: None,
+                findings: Findings::default(),
+            };
+            let found = search.find();
+
+            let placed = |finding| published.at_source(view, position, finding);
+            findings.add(search.findings.map(placed));
+            found.unwrap_or_else(|| declared::unopened(&refined))
+        });
+
+        Supplied {
+            tree,
+            declared: sources,
+            seal,
+        }
+    }
+}
+
+/// Where a publication does not name a capture's file, its local run knows more of the source.
+fn refined(source: &DeclaredSource, recorded: Option<&SourceRecord>) -> DeclaredSource {
+    let is_complete = source.capture().is_some_and(|it| it.file.is_some());
+    match recorded {
+        Some(record) if !is_complete => record.declared(source.name.as_deref()),
+        _ => source.clone(),
+    }
+}

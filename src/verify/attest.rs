@@ -1,0 +1,142 @@
+//! An in-toto statement about one published review. `docs/ci.md` documents the predicate.
+
+use serde::Serialize;
+use serde_json::Value as Json;
+
+use super::{Shared, one_review};
+use crate::check::frozen_sources;
+use crate::diagnostic::finding::{Findings, Outcome};
+use crate::diagnostic::severity::Severity;
+use crate::io::knowledge_base::KnowledgeBase;
+use crate::model::digest::Digest;
+use crate::model::layout::ReviewPath;
+use crate::model::run_id::RunId;
+use crate::publication::{self, Review};
+use crate::supply::SourceSupply;
+use crate::syntax::identity::Identity;
+
+const STATEMENT_TYPE: &str = "https://in-toto.io/Statement/v1";
+const PREDICATE_TYPE: &str = "urn:aas:attestation:publication:v1";
+
+/// The envelope that in-toto's schema dictates.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Statement {
+    #[serde(rename = "_type")]
+    statement_type: &'static str,
+    subject: Vec<Subject>,
+    predicate_type: &'static str,
+    predicate: Predicate,
+}
+
+#[derive(Serialize)]
+struct Subject {
+    name: String,
+    digest: DigestSet,
+}
+
+#[derive(Serialize)]
+struct DigestSet {
+    sha256: Digest,
+}
+
+/// What was verified, and by whom.
+#[derive(Serialize)]
+struct Predicate {
+    verifier: Verifier,
+    run: RunId,
+    /// The first source, which the review names.
+    source: Source,
+    sources: Vec<CheckedSource>,
+    sealed: bool,
+    quotes: Quotes,
+    warnings: usize,
+}
+
+#[derive(Serialize)]
+struct Verifier {
+    name: &'static str,
+    version: &'static str,
+}
+
+#[derive(Serialize)]
+struct Source {
+    identity: Identity,
+    revision: String,
+}
+
+/// One of all the publication's sources, and whether its citations were checked.
+#[derive(Serialize)]
+struct CheckedSource {
+    #[serde(flatten)]
+    declared: Json,
+    checked: bool,
+}
+
+#[derive(Serialize)]
+struct Quotes {
+    checked: usize,
+    skipped: usize,
+}
+
+/// Verifies a review, and gives its statement with the warnings and notes. The digests in the
+/// statement are those of the very bytes that were verified.
+pub fn attest(
+    base: &KnowledgeBase,
+    path: &ReviewPath,
+    sources: &SourceSupply,
+) -> Outcome<(Statement, Findings)> {
+    let view = base.view();
+    let Some(file) = publication::generated(&view, path)? else {
+        return Err(publication::not_generated(path).into());
+    };
+
+    let shared = Shared::new(base, sources)?;
+    let examined = one_review::examine(&view, &shared, path, &file);
+    let verified = examined.verified;
+    let remarks = verified.findings.deny_errors()?;
+
+    let review = Review::parse(&file)?;
+    let result = review.result(&view)?;
+    let subject = [&file, &result].map(|file| Subject {
+        name: file.path.clone(),
+        digest: DigestSet {
+            sha256: file.digest(),
+        },
+    });
+
+    let pairs = examined.declared.iter().zip(examined.tree.sources());
+    let sources = pairs
+        .map(|(declared, found)| CheckedSource {
+            declared: frozen_sources::row_of(declared),
+            checked: found.is_at_hand(),
+        })
+        .collect();
+
+    let predicate = Predicate {
+        verifier: Verifier {
+            name: "aas",
+            version: env!("CARGO_PKG_VERSION"),
+        },
+        run: review.run,
+        source: Source {
+            identity: review.identity,
+            revision: review.revision,
+        },
+        sources,
+        sealed: examined.seal.is_some(),
+        quotes: Quotes {
+            checked: verified.tally.quotes_checked(),
+            skipped: verified.tally.quotes_skipped,
+        },
+        warnings: remarks.count(Severity::Warning),
+    };
+
+    let statement = Statement {
+        statement_type: STATEMENT_TYPE,
+        subject: subject.into(),
+        predicate_type: PREDICATE_TYPE,
+        predicate,
+    };
+    Ok((statement, remarks))
+}

@@ -1,0 +1,93 @@
+//! A retained folder may only grow: its result never changes, and its seal only gains sources.
+
+use rayon::prelude::*;
+
+use super::comparison::{Comparison, PathChange};
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::severity::Severity;
+use crate::io::view::View;
+use crate::model::layout::{DocumentKind, RETAINED, SEAL, SEAL_MANIFEST};
+use crate::model::run_id::RunId;
+use crate::publication::withdrawal::WITHDRAWN;
+use crate::seal::manifest::Manifest;
+use crate::syntax::paths;
+use crate::verify::shard::Shard;
+
+/// Checks each folder that was retained at the revision.
+pub fn check(comparison: &Comparison<'_>, shard: Shard) -> Outcome<Findings> {
+    let names = shard.share_of(comparison.then().list(RETAINED)?.to_vec());
+
+    let checked: Vec<Findings> = names
+        .par_iter()
+        .map(|name| check_folder(comparison, name))
+        .collect::<Outcome<_>>()?;
+    Ok(checked.into_iter().flatten().collect())
+}
+
+fn check_folder(comparison: &Comparison<'_>, name: &str) -> Outcome<Findings> {
+    let folder = paths::below(RETAINED, name);
+    let result = paths::below(&folder, DocumentKind::Result.file_name());
+    let withdrawal = RunId::parse(name).and_then(|run| comparison.withdrawal(&run));
+    let record = paths::below(&folder, WITHDRAWN);
+
+    let mut findings = Findings::default();
+    match (comparison.change_at(&result)?, &withdrawal) {
+        (PathChange::Untouched | PathChange::Added, _) => {}
+        (PathChange::Deleted, Some(withdrawal)) if withdrawal.purged => {
+            let what = format!("the result of {name} was purged");
+            return Ok(comparison.withdrawn(&record, &what, withdrawal).into());
+        }
+        (PathChange::Deleted, _) => {
+            findings.push(comparison.rewritten(&result, "this retained result was deleted"));
+        }
+        (PathChange::Changed, _) => {
+            findings.push(comparison.rewritten(&result, "this retained result was changed"));
+        }
+    }
+
+    let seal = paths::below(&folder, SEAL);
+    for name in comparison.then().list(&seal)?.iter() {
+        findings.add(check_sealed_file(comparison, &paths::below(&seal, name))?);
+    }
+
+    if withdrawal.is_none()
+        && comparison.then().exists(&record)
+        && comparison.change_at(&record)? == PathChange::Deleted
+    {
+        let finding = comparison.rewritten(&record, "this record of a withdrawal was deleted");
+        findings.push(finding.with_severity(Severity::Warning));
+    }
+    Ok(findings)
+}
+
+fn check_sealed_file(comparison: &Comparison<'_>, path: &str) -> Outcome<Option<Finding>> {
+    let what = match comparison.change_at(path)? {
+        PathChange::Untouched | PathChange::Added => return Ok(None),
+        PathChange::Changed if only_gained_sources(comparison, path) => return Ok(None),
+        PathChange::Changed => "this file of a seal was changed",
+        PathChange::Deleted => "this file of a seal was deleted",
+    };
+
+    let mut finding = comparison.rewritten(path, what);
+    finding.help = format!(
+        "a seal may only gain sources; undo this with: {}",
+        comparison.undo_command(path)
+    );
+    Ok(Some(finding))
+}
+
+fn only_gained_sources(comparison: &Comparison<'_>, path: &str) -> bool {
+    if paths::file_name(path) != SEAL_MANIFEST {
+        return false;
+    }
+
+    let Some(older) = manifest(&comparison.then(), path) else {
+        return false;
+    };
+    manifest(&comparison.today.view(), path).is_some_and(|newer| newer.extends(&older))
+}
+
+fn manifest(view: &View<'_>, path: &str) -> Option<Manifest> {
+    let file = view.read(path).ok()??;
+    Manifest::parse(&file).ok()
+}

@@ -1,0 +1,203 @@
+//! A review is only replaced by a new run, and only removed by `withdraw`.
+//!
+//! It is followed by its run as well as by its path, so that moving it hides no edit.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use gix::ObjectId;
+use rayon::prelude::*;
+
+use super::comparison::{Comparison, PathChange};
+use super::versions::Versions;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::severity::Severity;
+use crate::model::layout::{RETAINED, ReviewPath};
+use crate::model::run_id::RunId;
+use crate::publication;
+use crate::publication::baseline::PastReview;
+use crate::publication::withdrawal::Withdrawal;
+use crate::syntax::paths;
+use crate::verify::shard::Shard;
+
+const CHANGED: &str = "this review changed without a new run";
+
+/// A generated review that this branch added or changed.
+struct Arrival {
+    path: ReviewPath,
+    run: RunId,
+    blob: ObjectId,
+}
+
+/// A generated review of the revision that this branch changed or removed.
+struct Departure<'a> {
+    path: &'a ReviewPath,
+    review: &'a PastReview,
+    change: PathChange,
+}
+
+/// Checks each review that came or went.
+pub fn check(comparison: &Comparison<'_>, shard: Shard) -> Outcome<Findings> {
+    let (arrivals, departures) = differences(comparison)?;
+    let mut findings = Findings::default();
+
+    let mut versions = Versions::of(comparison);
+    let then = &comparison.baseline.at_revision.reviews;
+    let then_by_run: HashMap<&RunId, &PastReview> =
+        then.values().map(|review| (&review.run, review)).collect();
+
+    for arrival in shard.share_of(arrivals.iter().collect()) {
+        match then_by_run.get(&arrival.run) {
+            Some(earlier) if earlier.blob == arrival.blob => {}
+            Some(_) => findings.push(comparison.rewritten(arrival.path.as_str(), CHANGED)),
+            None => findings.add(check_return(comparison, &mut versions, arrival)?),
+        }
+    }
+
+    let arrived_runs: HashSet<&RunId> = arrivals.iter().map(|arrival| &arrival.run).collect();
+    let arrived_paths: BTreeSet<&ReviewPath> =
+        arrivals.iter().map(|arrival| &arrival.path).collect();
+    for departure in shard.share_of(departures) {
+        let was_moved = arrived_runs.contains(&departure.review.run);
+        let was_replaced = arrived_paths.contains(departure.path);
+
+        if !was_moved && !was_replaced {
+            findings.add(check_loss(comparison, &departure)?);
+        }
+    }
+    Ok(findings)
+}
+
+fn differences<'a>(comparison: &Comparison<'a>) -> Outcome<(Vec<Arrival>, Vec<Departure<'a>>)> {
+    let then = &comparison.baseline.at_revision.reviews;
+    let mut paths = comparison.today.view().reviews()?;
+    paths.extend(then.keys().cloned());
+    paths.sort();
+    paths.dedup();
+
+    let changes: Vec<PathChange> = paths
+        .par_iter()
+        .map(|path| comparison.change_at(path.as_str()))
+        .collect::<Outcome<_>>()?;
+
+    let mut arrivals = Vec::new();
+    let mut departures = Vec::new();
+    for (path, change) in paths.into_iter().zip(changes) {
+        if change == PathChange::Untouched {
+            continue;
+        }
+        if let Some((path, review)) = then.get_key_value(&path) {
+            departures.push(Departure {
+                path,
+                review,
+                change,
+            });
+        }
+        arrivals.extend(arrival(comparison, path));
+    }
+    Ok((arrivals, departures))
+}
+
+/// `None` unless a generated review that names its run is at `path` today.
+fn arrival(comparison: &Comparison<'_>, path: ReviewPath) -> Option<Arrival> {
+    let view = comparison.today.view();
+    let file = view.read(path.as_str()).ok()??;
+
+    Some(Arrival {
+        run: publication::run_of(&file)?,
+        blob: view.blob_id(path.as_str()).ok()??,
+        path,
+    })
+}
+
+/// Checks the review of a run that had none at the revision. If the run had been published by then,
+/// the review has come back, and must have bytes that were committed before.
+fn check_return(
+    comparison: &Comparison<'_>,
+    versions: &mut Versions<'_>,
+    arrival: &Arrival,
+) -> Outcome<Option<Finding>> {
+    let Arrival { path, run, blob } = arrival;
+    if !comparison.then().exists(paths::parent(&run.retained())) {
+        return Ok(None);
+    }
+
+    let displaces_another = comparison.baseline.at_revision.reviews.contains_key(path);
+    let committed = versions.committed_for(run)?;
+    if committed.contains(blob) {
+        if !displaces_another {
+            return Ok(None);
+        }
+        // This is what `restore` does.
+        let what = format!("this review went back to the earlier run {run}");
+        let restored = comparison.rewritten(path.as_str(), &what);
+        return Ok(Some(restored.with_severity(Severity::Warning)));
+    }
+
+    if displaces_another {
+        return Ok(Some(comparison.rewritten(path.as_str(), CHANGED)));
+    }
+    // A review that was left out of its result's commit comes for the first time.
+    if committed.is_empty() && versions.is_whole() {
+        return Ok(None);
+    }
+
+    let finding = Finding::new(
+        Code::HistoryRewritten,
+        format!(
+            "the review of {run} came back {}, with bytes that no run published",
+            comparison.since()
+        ),
+        "take it from the commit that published it, or publish a new run; a shallow clone may need more history",
+    );
+    Ok(Some(finding.at(path)))
+}
+
+/// Says what it means that no generated review has taken this one's place.
+fn check_loss(comparison: &Comparison<'_>, departure: &Departure<'_>) -> Outcome<Finding> {
+    let path = departure.path.as_str();
+
+    if let Some((run, withdrawal)) = withdrawal_of(comparison, departure)? {
+        let what = format!("the review {} was withdrawn", departure.path.file_name());
+        return Ok(comparison.withdrawn(&run.withdrawal(), &what, &withdrawal));
+    }
+    if departure.change != PathChange::Deleted {
+        return Ok(comparison.rewritten(path, CHANGED));
+    }
+
+    let finding = Finding::new(
+        Code::ReviewDeleted,
+        format!(
+            "this review was deleted, or moved out of the reviews' folder, {}",
+            comparison.since()
+        ),
+        format!(
+            "bring it back with `{}`; to take it down for good, then use `aas withdraw`",
+            comparison.undo_command(path)
+        ),
+    );
+    Ok(finding.at(path))
+}
+
+/// The withdrawal that removed a review: of its own run, or of a later one that first replaced it.
+fn withdrawal_of(
+    comparison: &Comparison<'_>,
+    departure: &Departure<'_>,
+) -> Outcome<Option<(RunId, Withdrawal)>> {
+    let own_run = &departure.review.run;
+    if let Some(withdrawal) = comparison.withdrawal(own_run) {
+        return Ok(Some((own_run.clone(), withdrawal)));
+    }
+
+    let then = comparison.then();
+    for name in comparison.today.view().list(RETAINED)?.iter() {
+        if let Some(run) = RunId::parse(name)
+            && !then.exists(&run.withdrawal())
+            && let Some(withdrawal) = comparison.withdrawal(&run)
+            && withdrawal.review.as_deref() == Some(departure.path.as_str())
+        {
+            return Ok(Some((run, withdrawal)));
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,20 @@
+//! Verifies a whole knowledge base: its history, its published reviews, then its local runs.
+
+pub mod attest;
+mod foreign_layout;
+mod history;
+pub mod local_run;
+pub mod one_review;
+mod one_run;
+pub mod published;
+pub mod sealing;
+mod shard;
+pub mod shared;
+mod unmerged;
+mod verification;
+mod whole_base;
+
+pub use self::shard::Shard;
+pub use self::shared::Shared;
+pub use self::verification::{Subject, Summary, Verification};
+pub use self::whole_base::Options;

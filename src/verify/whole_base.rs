@@ -1,0 +1,236 @@
+//! All of a knowledge base, or some of its reviews, verified on every core.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::shard::Shard;
+use super::shared::Shared;
+use super::verification::Verification;
+use super::{foreign_layout, history, local_run, published, unmerged};
+use crate::diagnostic::finding::{Findings, Outcome};
+use crate::diagnostic::severity::Severity;
+use crate::io::knowledge_base::KnowledgeBase;
+use crate::io::progress::Counter;
+use crate::io::store::Store;
+use crate::model::layout::ReviewPath;
+use crate::model::run_id::RunId;
+use crate::publication;
+use crate::publication::baseline::Baseline;
+use crate::publication::ignored;
+use crate::publication::records;
+use crate::run::verify::{Verified, may_be_under_way};
+use crate::supply::SourceSupply;
+
+/// What to verify. The default is everything.
+#[derive(Default)]
+pub struct Options {
+    /// All of them, if none is named.
+    pub reviews: BTreeSet<ReviewPath>,
+    /// Leaves the local runs out.
+    pub published_only: bool,
+    /// Since when no published byte may have been rewritten.
+    pub since: Option<Arc<Baseline>>,
+    pub shard: Shard,
+    /// Waits for a publication that is under way. A caller that holds the lock must not ask for it.
+    pub waits_for_writers: bool,
+}
+
+/// A generated review that has been checked.
+struct CheckedReview {
+    /// `None` if the review is too damaged to name its run.
+    run: Option<RunId>,
+    is_sealed: bool,
+    verified: Verified,
+}
+
+impl CheckedReview {
+    fn without_run(findings: Findings) -> Self {
+        Self {
+            run: None,
+            is_sealed: false,
+            verified: findings.into(),
+        }
+    }
+}
+
+impl Verification {
+    /// Each review is read, checked and dropped on its own, so memory does not grow with the
+    /// knowledge base.
+    pub fn of_base(
+        base: &KnowledgeBase,
+        options: &Options,
+        sources: &SourceSupply,
+    ) -> Outcome<Self> {
+        let view = base.view();
+        let shared = Shared {
+            baseline: options.since.as_deref(),
+            ..Shared::new(base, sources)?
+        };
+        let mut verification = Self::default();
+
+        if let Some(baseline) = shared.baseline {
+            let name = options
+                .shard
+                .label(&format!("history since {}", baseline.revision));
+            verification.add(name, history::check(base, baseline, options.shard)?.into());
+        }
+        if options.reviews.is_empty() && options.shard.is_first() {
+            let foreign = foreign_layout::check(&view)?;
+            if !foreign.is_empty() {
+                verification.add("publications in another layout", foreign.into());
+            }
+
+            let unfinished = records::check_purges(&view)?;
+            if !unfinished.is_empty() {
+                verification.add("purged results", unfinished.into());
+            }
+
+            let conflicts = unmerged::check(base)?;
+            if !conflicts.is_empty() {
+                verification.add("the merge in progress", conflicts.into());
+            }
+        }
+
+        let mut runs = view.runs()?;
+        let reviews = if options.reviews.is_empty() {
+            runs = options.shard.share_of(runs);
+            view.reviews()?
+        } else {
+            options.reviews.iter().cloned().collect()
+        };
+        let reviews = options.shard.share_of(reviews);
+        let reviewed_runs = verification.add_reviews(base, &shared, &reviews);
+
+        let local_runs = runs.len();
+        if options.published_only {
+            runs.clear();
+        } else if !options.reviews.is_empty() {
+            runs.retain(|id| reviewed_runs.contains_key(id));
+        }
+        verification.summary.runs_skipped = local_runs - runs.len();
+
+        let checked = check_runs(base, &shared, &runs, options.waits_for_writers);
+        for (id, findings) in runs.iter().zip(checked) {
+            if let Some(&subject) = reviewed_runs.get(id) {
+                verification.blame_damage(subject, id, &findings);
+            }
+            verification.summary.runs += 1;
+            verification.add(id, findings.into());
+        }
+
+        let unused = sources.unused();
+        if !unused.is_empty() {
+            verification.add(options.shard.label("the sources given"), unused.into());
+        }
+        Ok(verification)
+    }
+
+    /// Checks the reviews, and returns the runs that they name, each with its review's place among
+    /// the subjects.
+    fn add_reviews(
+        &mut self,
+        base: &KnowledgeBase,
+        shared: &Shared<'_>,
+        reviews: &[ReviewPath],
+    ) -> HashMap<RunId, usize> {
+        let counter = Counter::new(&*base.progress, "verifying reviews", reviews.len());
+        let checked: Vec<Option<CheckedReview>> = reviews
+            .par_iter()
+            .map(|path| check_review(base, shared, path))
+            .inspect(|_| counter.tick())
+            .collect();
+
+        let mut reviewed_runs = HashMap::new();
+        for (path, checked) in reviews.iter().zip(checked) {
+            let Some(checked) = checked else {
+                self.summary.files_left_alone += 1;
+                continue;
+            };
+
+            if let Some(run) = checked.run {
+                reviewed_runs.insert(run, self.subjects.len());
+            }
+            self.summary.reviews += 1;
+            self.summary.sealed += usize::from(checked.is_sealed);
+            self.add(path, checked.verified);
+        }
+        reviewed_runs
+    }
+
+    /// A run knows which public file is damaged, and where its intact bytes are. Whatever the check
+    /// of its review found is then only a symptom, and gives way to that.
+    fn blame_damage(&mut self, subject: usize, run: &RunId, of_run: &Findings) {
+        let review = &mut self.subjects[subject];
+        let public_paths = [Some(review.name.clone()), Some(run.retained())];
+
+        let damage = of_run.iter().filter(|finding| {
+            finding.severity == Severity::Error && public_paths.contains(&finding.path)
+        });
+        let damage: Findings = damage.cloned().collect();
+        if !damage.is_empty() {
+            review.findings = damage;
+        }
+    }
+}
+
+/// The findings of each run.
+fn check_runs(
+    base: &KnowledgeBase,
+    shared: &Shared<'_>,
+    runs: &[RunId],
+    waits_for_writers: bool,
+) -> Vec<Findings> {
+    let check = |id: &RunId| local_run::check(&base.view(), shared, id);
+
+    let counter = Counter::new(&*base.progress, "verifying runs", runs.len());
+    let mut checked: Vec<Findings> = runs
+        .par_iter()
+        .map(check)
+        .inspect(|_| counter.tick())
+        .collect();
+
+    if waits_for_writers
+        && checked.iter().any(may_be_under_way)
+        && let Ok(_lock) = Store::lock(base)
+    {
+        for (id, findings) in runs.iter().zip(&mut checked) {
+            if may_be_under_way(findings) {
+                *findings = check(id);
+            }
+        }
+    }
+    checked
+}
+
+/// `None` for a file that is a person's own.
+fn check_review(
+    base: &KnowledgeBase,
+    shared: &Shared<'_>,
+    path: &ReviewPath,
+) -> Option<CheckedReview> {
+    let view = base.view();
+
+    let file = match publication::generated(&view, path) {
+        Ok(file) => file?,
+        Err(unreadable) => return Some(CheckedReview::without_run(unreadable)),
+    };
+    if let Some(foreign) = foreign_layout::check_review(&view, path, &file) {
+        return Some(CheckedReview::without_run(foreign.into()));
+    }
+
+    let run = publication::run_of(&file);
+    let examined = published::examine(&view, shared, path, &file);
+    let mut verified = examined.verified;
+    if let Some(run) = &run {
+        verified
+            .findings
+            .add(ignored::in_publication(&view, path, run));
+    }
+    Some(CheckedReview {
+        run,
+        is_sealed: examined.seal.is_some(),
+        verified,
+    })
+}

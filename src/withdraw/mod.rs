@@ -1,0 +1,300 @@
+//! Takes a publication back.
+//!
+//! Writing `withdrawn.md` is the commit point. The review goes next, so that it never stands without its result. A
+//! repetition removes whatever is left.
+
+mod copies;
+
+use std::rc::Rc;
+
+use serde::Serialize;
+
+use self::copies::expect_held_elsewhere;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::credentials::masked;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::wording::{quote_for_message, shell_word};
+use crate::io::knowledge_base::KnowledgeBase;
+use crate::io::store::{self, Stopped, Store};
+use crate::io::view::View;
+use crate::model::clock;
+use crate::model::file::File;
+use crate::model::layout::ReviewPath;
+use crate::model::plan::{Phase, Plan};
+use crate::model::run_id::RunId;
+use crate::model::run_state::Status;
+use crate::publication::records;
+use crate::publication::withdrawal::Withdrawal;
+use crate::publication::{self, ReviewsByRun};
+use crate::run::state::Run;
+use crate::run::step;
+use crate::syntax::paths;
+
+const LONGEST_REASON: usize = 2000;
+
+/// What to withdraw, and why.
+pub struct Request {
+    pub target: Target,
+    pub reason: String,
+    /// Whether the result and the seal go too.
+    pub purge: bool,
+}
+
+/// A publication as the user names it.
+pub enum Target {
+    Review(ReviewPath),
+    /// A result that no review pins any more.
+    Result(RunId),
+}
+
+/// A withdrawal that has been carried out.
+#[derive(Serialize)]
+pub struct Withdrawn {
+    pub run_id: RunId,
+    /// Where `withdrawn.md` is.
+    pub record_path: String,
+    #[serde(flatten)]
+    pub record: Withdrawal,
+    /// The files that this command removed.
+    pub removed: Vec<String>,
+}
+
+/// Plans the withdrawal and applies it, both under the lock.
+pub fn withdraw(base: &KnowledgeBase, request: &Request) -> Outcome<Withdrawn> {
+    check_reason(&request.reason)?;
+    let store = Store::lock(base)?;
+
+    let (plan, withdrawn) = plan(&base.view(), request)?;
+    store.apply(&base.root, &plan).map_err(explain)?;
+    Ok(withdrawn)
+}
+
+fn check_reason(reason: &str) -> Outcome<()> {
+    let message = if reason.trim().is_empty() {
+        "the reason is blank".to_owned()
+    } else if reason.chars().count() > LONGEST_REASON {
+        format!("the reason is past the limit of {LONGEST_REASON} characters")
+    } else {
+        return Ok(());
+    };
+
+    let help = "say in a sentence or two why it is withdrawn; the reason is published";
+    Err(Finding::new(Code::Usage, message, help).into())
+}
+
+fn explain(stopped: Stopped) -> Findings {
+    let mut findings = stopped.findings;
+    if stopped.committed {
+        findings.push(Finding::new(
+            Code::PublicationUncertain,
+            "the withdrawal is recorded, but some of its files may not be removed yet",
+            "repeat the command",
+        ));
+    }
+    findings
+}
+
+fn plan(view: &View<'_>, request: &Request) -> Outcome<(Plan, Withdrawn)> {
+    let Subject { run, review } = match &request.target {
+        Target::Review(path) => Subject::of_review(view, path)?,
+        Target::Result(run) => Subject::of_result(view, run)?,
+    };
+    view.refuse_symlinks(&run.withdrawal())?;
+    view.refuse_symlinks(&run.seal_folder())?;
+    expect_not_running(view, &run)?;
+
+    let old_file = view.read(&run.withdrawal())?;
+    let earlier = old_file.as_deref().map(Withdrawal::read);
+    let record = record(request, earlier.as_ref());
+    let new_file = match &old_file {
+        Some(unchanged) if earlier.as_ref() == Some(&record) => Rc::clone(unchanged),
+        _ => File::new(run.withdrawal(), record.to_markdown(&run)),
+    };
+
+    let mut doomed: Vec<Rc<File>> = review.into_iter().collect();
+    if record.purged {
+        view.refuse_symlinks(&run.retained())?;
+        doomed.extend(view.read(&run.retained())?);
+        doomed.extend(seal_files(view, &run)?);
+    }
+    expect_held_elsewhere(view, &run, &doomed)?;
+
+    let mut plan = step::plan_temp_cleanup(view, &run)?;
+    sweep_unfinished_seal(view, &run, &mut plan)?;
+    plan.change(Phase::Commit, run.withdrawal(), old_file, Some(new_file));
+    for file in &doomed {
+        plan.change(Phase::Finish, &file.path, Some(Rc::clone(file)), None);
+    }
+
+    let withdrawn = Withdrawn {
+        record_path: run.withdrawal(),
+        run_id: run,
+        record,
+        removed: doomed.iter().map(|file| file.path.clone()).collect(),
+    };
+    Ok((plan, withdrawn))
+}
+
+/// The record to leave. An earlier one stands, except that a purge adds to it.
+fn record(request: &Request, earlier: Option<&Withdrawal>) -> Withdrawal {
+    let reason = masked(request.reason.trim()).into_owned();
+    let Some(earlier) = earlier else {
+        return Withdrawal {
+            reason,
+            date: clock::now().strftime("%F").to_string(),
+            review: match &request.target {
+                Target::Review(path) => Some(path.to_string()),
+                Target::Result(_) => None,
+            },
+            purged: request.purge,
+        };
+    };
+
+    let mut record = earlier.clone();
+    if request.purge && !earlier.purged {
+        record.purged = true;
+        if reason != earlier.reason {
+            record.reason = format!("{}\nPurged: {reason}", earlier.reason);
+        }
+    }
+    record
+}
+
+/// The run that is withdrawn, with its review if that still stands.
+struct Subject {
+    run: RunId,
+    review: Option<Rc<File>>,
+}
+
+impl Subject {
+    fn of_review(view: &View<'_>, path: &ReviewPath) -> Outcome<Self> {
+        view.refuse_symlinks(path.as_str())?;
+        let Some(file) = view.read(path.as_str())? else {
+            return Self::withdrawn_from(view, path);
+        };
+
+        if !publication::is_generated(&file) {
+            let message = "this review is a person's, and `aas` never removes one";
+            return Err(refusal(path, message, "name one that `aas list` shows"));
+        }
+        let Some(run) = publication::run_of(&file) else {
+            let message = "this review names no run, so its withdrawal cannot be recorded";
+            let help = format!(
+                "`aas verify {}` says how it is damaged",
+                shell_word(path.file_name())
+            );
+            return Err(refusal(path, message, help));
+        };
+
+        let reviews = ReviewsByRun::default();
+        if let Some(twin) = reviews
+            .of(view.base, &run)?
+            .iter()
+            .find(|twin| *twin != path)
+        {
+            let twin = quote_for_message(twin.as_str());
+            let message = format!("{twin} is also a review of {run}, and would be withdrawn too");
+            let help = "move the copy out of the reviews first; `aas verify` says which it is";
+            return Err(refusal(path, message, help));
+        }
+
+        Ok(Self {
+            run,
+            review: Some(file),
+        })
+    }
+
+    /// The run whose review was withdrawn from `path`: one that is half purged, or else the last.
+    fn withdrawn_from(view: &View<'_>, path: &ReviewPath) -> Outcome<Self> {
+        let latest = records::all(view)?
+            .into_iter()
+            .filter(|(_, record)| record.review.as_deref() == Some(path.as_str()))
+            .max_by_key(|(run, record)| {
+                let is_unfinished = records::is_purge_unfinished(view, run, record);
+                (is_unfinished, record.date.clone())
+            });
+
+        let Some((run, _)) = latest else {
+            let help = "`aas list` shows the reviews";
+            let finding = Finding::new(Code::NotFound, "there is no such review", help);
+            return Err(finding.at(path).into());
+        };
+        Self::of_result(view, &run)
+    }
+
+    fn of_result(view: &View<'_>, run: &RunId) -> Outcome<Self> {
+        if !view.exists(&run.retained()) && !view.exists(&run.withdrawal()) {
+            let message = format!("{run} has no retained result");
+            let finding = Finding::new(Code::NotFound, message, "check the run's ID");
+            return Err(finding.at(run.retained()).into());
+        }
+
+        if let Some(review) = ReviewsByRun::default().of(view.base, run)?.first() {
+            let message = format!("{run} is not superseded: this is its review");
+            let name = shell_word(review.file_name());
+            let help = format!("to remove both, give `aas withdraw` the review's name, {name}");
+            return Err(refusal(review, message, help));
+        }
+
+        Ok(Self {
+            run: run.clone(),
+            review: None,
+        })
+    }
+}
+
+/// A run that is still running has half a publication, which `publish`, `restore` or `fail` must settle.
+fn expect_not_running(view: &View<'_>, id: &RunId) -> Outcome<()> {
+    match Run::read(view, id) {
+        Ok(run) if run.state.status == Status::Running && !view.exists(&id.withdrawal()) => {
+            let message = format!("{id} is still running here");
+            let help = format!("`aas status {id}` says how to finish it");
+            Err(refusal(&run.file.path, message, help))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A killed `aas seal` leaves a temporary folder beside the result, with some of a seal in it.
+fn sweep_unfinished_seal(view: &View<'_>, run: &RunId, plan: &mut Plan) -> Outcome<()> {
+    let retained = run.retained();
+    let above = paths::parent(&retained);
+
+    for name in view.list(above)?.iter() {
+        let folder = paths::below(above, name);
+        if !store::is_temporary(name) || view.is_symlink(&folder) {
+            continue;
+        }
+        for name in view.list(&folder)?.iter() {
+            let path = paths::below(&folder, name);
+            plan.change(Phase::Prepare, &path, view.read(&path)?, None);
+        }
+    }
+    Ok(())
+}
+
+/// The files of a seal. The manifest is last, so that a repetition still knows the others.
+fn seal_files(view: &View<'_>, run: &RunId) -> Outcome<Vec<Rc<File>>> {
+    let folder = run.seal_folder();
+
+    let mut files = Vec::new();
+    for name in view.list(&folder)?.iter() {
+        if !store::is_temporary(name) {
+            let path = paths::below(&folder, name);
+            view.refuse_symlinks(&path)?;
+            files.extend(view.read(&path)?);
+        }
+    }
+
+    files.sort_by_key(|file| file.path == run.seal_manifest());
+    Ok(files)
+}
+
+fn refusal(
+    path: impl std::fmt::Display,
+    message: impl AsRef<str>,
+    help: impl AsRef<str>,
+) -> Findings {
+    let finding = Finding::new(Code::WithdrawalRefused, message, help);
+    finding.at(path).into()
+}
