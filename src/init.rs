@@ -15,7 +15,7 @@ use crate::syntax::paths;
 
 /// What to do beyond adding what is missing.
 #[derive(Default)]
-pub struct Options {
+pub struct InitOptions {
     /// Replaces a skill that is not this version's, and keeps the old one beside it.
     pub update_skill: bool,
 }
@@ -29,7 +29,7 @@ pub struct Initialization {
 }
 
 /// Adds whatever the knowledge base lacks.
-pub fn init(base: &KnowledgeBase, options: &Options) -> Outcome<Initialization> {
+pub fn init(base: &KnowledgeBase, options: &InitOptions) -> Outcome<Initialization> {
     let store = Store::lock(base)?;
     store.apply(&base.root, &plan_temp_cleanup(&base.view())?)?;
 

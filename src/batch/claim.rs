@@ -39,7 +39,7 @@ pub struct StartedUnit {
 }
 
 /// How trying one unit ended.
-enum Attempt {
+enum ClaimAttempt {
     Started(Box<RunState>),
     CannotStart(Findings, Transfer),
 }
@@ -97,11 +97,11 @@ impl Claiming<'_> {
             };
 
             match self.attempt(index, planned)? {
-                Attempt::Started(run) => {
+                ClaimAttempt::Started(run) => {
                     let id = planned.id.clone();
                     return Ok(Some(StartedUnit { id, run: *run }));
                 }
-                Attempt::CannotStart(why, transfer) => self.passed_over.push(Setback {
+                ClaimAttempt::CannotStart(why, transfer) => self.passed_over.push(Setback {
                     index,
                     unit_id: planned.id.clone(),
                     why,
@@ -153,7 +153,7 @@ impl Claiming<'_> {
         Ok(self.is_pending(index).then_some(reservation))
     }
 
-    fn attempt(&mut self, index: usize, planned: &PlannedUnit) -> Outcome<Attempt> {
+    fn attempt(&mut self, index: usize, planned: &PlannedUnit) -> Outcome<ClaimAttempt> {
         let batch = self.batch;
         let root = &batch.home.root;
         let request = planned.source();
@@ -171,14 +171,14 @@ impl Claiming<'_> {
         };
         let source = match resolved {
             Ok(source) => source,
-            Err(why) => return Ok(Attempt::CannotStart(why, transfer)),
+            Err(why) => return Ok(ClaimAttempt::CannotStart(why, transfer)),
         };
 
         let mut next = self.begin()?;
         let unit = &mut next.snapshot.units[index];
         let (run, remarks) = match batch.start(&next.store, planned, source.as_ref(), unit) {
             Ok(started) => started,
-            Err(why) => return Ok(Attempt::CannotStart(why, transfer)),
+            Err(why) => return Ok(ClaimAttempt::CannotStart(why, transfer)),
         };
 
         self.assign(&mut next.snapshot, index, &run);
@@ -186,7 +186,7 @@ impl Claiming<'_> {
         batch.forget_intent(&next.store, planned);
 
         self.notes.add(remarks);
-        Ok(Attempt::Started(Box::new(run)))
+        Ok(ClaimAttempt::Started(Box::new(run)))
     }
 
     /// The next generation, with what this claim has to store whether or not it gets a unit.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::handle::{Batch, Next};
 use super::history::PLAN;
-use super::method::{Listing, Method};
+use super::method::{Method, MethodListing};
 use super::snapshot::{AcceptedDrift, Snapshot};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
@@ -81,7 +81,7 @@ impl Batch<'_> {
     }
 
     /// This only improves a message, so whatever cannot be read is `None`.
-    fn baseline_listing(&self, snapshot: &Snapshot) -> Option<Listing> {
+    fn baseline_listing(&self, snapshot: &Snapshot) -> Option<MethodListing> {
         let baseline = &snapshot.recovery;
         let path = self.listing_path(Digest::parse(&baseline.method_sha256)?);
         if let Ok(Some(listing)) = json_file::read(&self.home.root, &path) {
@@ -93,11 +93,11 @@ impl Batch<'_> {
             Some(drift) => drift.commit.clone(),
             None => self.history().parse(1).ok()?.snapshot.recovery.commit,
         };
-        Listing::of_commit(self.base, baseline.plan_path.as_deref(), &commit?).ok()?
+        MethodListing::of_commit(self.base, baseline.plan_path.as_deref(), &commit?).ok()?
     }
 
     /// The files that differ. If other paths count than did before, the settings are among them.
-    fn changed_paths(&self, before: &Listing, after: &Listing) -> BTreeSet<String> {
+    fn changed_paths(&self, before: &MethodListing, after: &MethodListing) -> BTreeSet<String> {
         let mut changed = BTreeSet::new();
         if before.chosen != after.chosen {
             changed.insert(self.base.tracked_as(SETTINGS));

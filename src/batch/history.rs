@@ -49,7 +49,7 @@ struct Newest {
 }
 
 /// What the chain needs to know of one file.
-struct Link {
+struct ChainLink {
     digest: Digest,
     /// The digest that it gives for the file before it.
     pins: Option<String>,
@@ -143,7 +143,7 @@ impl<'a> History<'a> {
     /// Checks that each file after `first` pins the one before it.
     fn expect_linked(&self, first: u64, last: u64, first_digest: Option<Digest>) -> Outcome<()> {
         let generations = (first..=last).into_par_iter();
-        let links: Vec<Outcome<Link>> = generations
+        let links: Vec<Outcome<ChainLink>> = generations
             .map(|generation| self.link(generation))
             .collect();
 
@@ -171,9 +171,9 @@ impl<'a> History<'a> {
         Err(self.broken(generation, &message))
     }
 
-    fn link(&self, generation: u64) -> Outcome<Link> {
+    fn link(&self, generation: u64) -> Outcome<ChainLink> {
         let file = self.file(generation)?;
-        Ok(Link {
+        Ok(ChainLink {
             digest: file.digest(),
             pins: previous_sha256(file.bytes()),
         })

@@ -16,7 +16,7 @@ use crate::model::layout;
 use crate::model::run_id::RunId;
 use crate::model::run_state::{RunState, Status};
 use crate::run::leases::Leases;
-use crate::run::request::Request;
+use crate::run::request::StepRequest;
 use crate::run::state::Run;
 use crate::source::request::ResolvedSource;
 
@@ -96,6 +96,6 @@ impl Batch<'_> {
 /// Does what `aas fail` would in the knowledge base `there`, under a lock that is already held.
 pub fn fail(store: &Store, there: &KnowledgeBase, id: &RunId, reason: &str) -> Outcome<Findings> {
     let reason = reason.to_owned();
-    let step = Request::Fail { reason }.rehearse(there, &TeamLeases, id)?;
+    let step = StepRequest::Fail { reason }.rehearse(there, &TeamLeases, id)?;
     Ok(step.apply(store, there, &TeamLeases)?.remarks)
 }

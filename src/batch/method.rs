@@ -27,19 +27,19 @@ pub struct Method {
     /// Of all uncommitted changes, whatever `method:` lists.
     pub uncommitted: Digest,
     pub head: Option<String>,
-    pub listing: Listing,
+    pub listing: MethodListing,
 }
 
 /// What a method is made of.
 #[derive(Serialize, Deserialize)]
-pub struct Listing {
+pub struct MethodListing {
     /// What `method:` lists, from the top of the worktree. `None` if it is not set.
     pub chosen: Option<Vec<String>>,
-    pub files: Contents,
+    pub files: ContentIds,
 }
 
 /// An ID of the content at each path from the top of the worktree. `None` for a deleted file.
-pub type Contents = BTreeMap<String, Option<String>>;
+pub type ContentIds = BTreeMap<String, Option<String>>;
 
 /// Which paths can count at all.
 struct Scope {
@@ -69,7 +69,7 @@ impl Scope {
             .any(|folder| paths::is_within(path, folder))
     }
 
-    fn committed(&self, commit: &Commit) -> Outcome<Contents> {
+    fn committed(&self, commit: &Commit) -> Outcome<ContentIds> {
         let mut files = commit.files("", |folder| !self.is_left_out(folder))?;
         files.retain(|file| !self.is_left_out(&file.name));
 
@@ -80,7 +80,7 @@ impl Scope {
     }
 
     /// Outside Git, that is every file.
-    fn uncommitted(&self, base: &KnowledgeBase) -> Outcome<Contents> {
+    fn uncommitted(&self, base: &KnowledgeBase) -> Outcome<ContentIds> {
         let repository = base.repository()?;
         let mut paths = match repository {
             Some(repository) => Vec::from_iter(repository.uncommitted(Filters::Run)?),
@@ -104,11 +104,11 @@ impl Method {
 
         let mut files = match &head {
             Some(head) => scope.committed(head)?,
-            None => Contents::new(),
+            None => ContentIds::new(),
         };
         files.extend(uncommitted.clone());
         files.retain(|_, content| content.is_some());
-        let listing = Listing::narrowed(base, files)?;
+        let listing = MethodListing::narrowed(base, files)?;
 
         Ok(Self {
             digest: fingerprint(&listing.files),
@@ -119,16 +119,16 @@ impl Method {
     }
 }
 
-impl Listing {
+impl MethodListing {
     /// Those of `files` that the settings count.
-    fn narrowed(base: &KnowledgeBase, mut files: Contents) -> Outcome<Self> {
+    fn narrowed(base: &KnowledgeBase, mut files: ContentIds) -> Outcome<Self> {
         let from_root = Settings::read(&base.view())?.method;
         let chosen =
             from_root.map(|paths| paths.iter().map(|path| base.tracked_as(path)).collect());
 
         let mut listing = Self {
             chosen,
-            files: Contents::new(),
+            files: ContentIds::new(),
         };
         files.retain(|path, _| listing.counts(path));
         listing.files = files;
@@ -183,7 +183,7 @@ fn covers(choice: &str, path: &str) -> bool {
     choice.is_empty() || paths::is_within(path, choice)
 }
 
-fn fingerprint(contents: &Contents) -> Digest {
+fn fingerprint(contents: &ContentIds) -> Digest {
     let mut hasher = Hasher::default();
     for (path, content) in contents {
         let content = content.as_deref().unwrap_or("deleted");
@@ -196,8 +196,8 @@ fn contents(
     repository: Option<&Repository>,
     top: &Path,
     paths: impl IntoIterator<Item = String>,
-) -> Outcome<Contents> {
-    let mut contents = Contents::new();
+) -> Outcome<ContentIds> {
+    let mut contents = ContentIds::new();
     for path in paths {
         let id = content_id(repository, &top.join(&path))?;
         contents.insert(path, id);

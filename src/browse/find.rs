@@ -8,7 +8,7 @@ use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::text::Span;
 use crate::source::file::SourceFile;
-use crate::source::lines::{Block, count_page_breaks, each_block};
+use crate::source::lines::{LineBlock, count_page_breaks, each_block};
 use crate::source::notebook;
 use crate::source::tree::SourceTree;
 use crate::syntax::lookalike::each_plain_char;
@@ -207,7 +207,7 @@ impl LineWindow {
 
     /// Takes in `block` after lines that simplify to at least `overlap` bytes, and returns where
     /// it starts.
-    fn slide(&mut self, block: Block<'_>, overlap: usize) -> usize {
+    fn slide(&mut self, block: LineBlock<'_>, overlap: usize) -> usize {
         let mut cut = self.text.len();
         let mut kept = 0;
         for line in self.text.split_inclusive('\n').rev() {

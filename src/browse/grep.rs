@@ -10,7 +10,7 @@ use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::wording::quote_for_message;
 use crate::source::file::SourceFile;
-use crate::source::lines::{Block, each_block};
+use crate::source::lines::{LineBlock, each_block};
 use crate::source::tree::SourceTree;
 
 /// A longer line is clipped round its match.
@@ -138,7 +138,7 @@ struct FileSearch<'a> {
 }
 
 impl FileSearch<'_> {
-    fn block(&mut self, block: Block<'_>) {
+    fn block(&mut self, block: LineBlock<'_>) {
         if self.after_left == 0 {
             if self.matches_left == 0 {
                 return;

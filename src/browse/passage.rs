@@ -174,11 +174,11 @@ impl PageMap {
 }
 
 /// Some lines of a file, by number.
-type Lines = BTreeMap<u64, String>;
+type LinesByNumber = BTreeMap<u64, String>;
 
 /// `ranges` are in order, and do not overlap.
-fn read_lines(file: &SourceFile<'_>, mut ranges: &[LineRange]) -> Outcome<Lines> {
-    let mut lines = Lines::new();
+fn read_lines(file: &SourceFile<'_>, mut ranges: &[LineRange]) -> Outcome<LinesByNumber> {
+    let mut lines = LinesByNumber::new();
     each_line(file, |number, line| {
         while ranges.first().is_some_and(|range| range.last < number) {
             ranges = &ranges[1..];
@@ -250,7 +250,7 @@ impl<'a> Frame<'a> {
         needed
     }
 
-    fn fill(self, lines: &Lines) -> Passage {
+    fn fill(self, lines: &LinesByNumber) -> Passage {
         let marks = self.marks(lines).unwrap_or_default();
         let mut passage = Passage {
             cited: self.cited.clone(),
@@ -275,7 +275,7 @@ impl<'a> Frame<'a> {
     }
 
     /// The quoted bytes of each line that has some.
-    fn marks(&self, lines: &Lines) -> Option<BTreeMap<u64, Span>> {
+    fn marks(&self, lines: &LinesByNumber) -> Option<BTreeMap<u64, Span>> {
         let found = self.proof.found?;
         let quote = self.proof.citation.quoted.as_deref()?;
         let lines = lines.range(found.first..=found.last);

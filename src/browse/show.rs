@@ -11,7 +11,7 @@ use crate::syntax::place::Place;
 
 /// One line of a place, without its ending.
 #[derive(Clone, Copy)]
-pub struct Line<'a> {
+pub struct PlacedLine<'a> {
     pub number: u64,
     /// The page on which `bytes` start.
     pub page: u64,
@@ -20,7 +20,7 @@ pub struct Line<'a> {
 
 /// Passes on the lines at `place`, and returns how many its file or cell has. A range that runs
 /// past the end is shown as far as it goes.
-pub fn show(tree: &SourceTree, place: &Place, each: impl FnMut(Line<'_>)) -> Outcome<u64> {
+pub fn show(tree: &SourceTree, place: &Place, each: impl FnMut(PlacedLine<'_>)) -> Outcome<u64> {
     read(&tree.text(place)?, place, each)
 }
 
@@ -28,7 +28,7 @@ pub fn show(tree: &SourceTree, place: &Place, each: impl FnMut(Line<'_>)) -> Out
 pub(super) fn read(
     file: &SourceFile<'_>,
     place: &Place,
-    mut each: impl FnMut(Line<'_>),
+    mut each: impl FnMut(PlacedLine<'_>),
 ) -> Outcome<u64> {
     if place.lines.iter().any(|range| !range.fits(u64::MAX)) {
         let help = "count from 1, and give the lower number first";
@@ -37,7 +37,7 @@ pub(super) fn read(
 
     let mut page = 1;
     let count = each_line(file, |number, bytes| {
-        let line = Line {
+        let line = PlacedLine {
             number,
             page,
             bytes,
@@ -60,7 +60,7 @@ pub(super) fn read(
     Ok(count)
 }
 
-impl Line<'_> {
+impl PlacedLine<'_> {
     /// As much of the line as lies at `place`.
     fn within(self, place: &Place) -> Option<Self> {
         let mut ranges = place.lines.iter();

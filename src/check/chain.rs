@@ -6,7 +6,7 @@
 
 use std::rc::Rc;
 
-use super::content::{self, Checked, Placed};
+use super::content::{self, ContentReport, Placed};
 use super::evidence::proof;
 use super::frozen_sources;
 use super::placeholders;
@@ -322,7 +322,7 @@ impl<'a> Chain<'a> {
         kinds: &[DocumentKind],
         types: &Types,
         tree: &SourceTree,
-    ) -> Checked {
+    ) -> ContentReport {
         let documents: Vec<Placed<'_>> = kinds
             .iter()
             .filter(|kind| **kind != DocumentKind::Input)

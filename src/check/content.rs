@@ -34,7 +34,7 @@ pub struct Placed<'a> {
 /// What checking some documents came to. The two kinds of findings stay apart, because only those
 /// of evidence condemn bytes that are already published.
 #[derive(Default)]
-pub struct Checked {
+pub struct ContentReport {
     pub form: Findings,
     pub evidence: Findings,
     /// The citations of each document, in the order given.
@@ -43,7 +43,7 @@ pub struct Checked {
     pub missing_sources: BTreeSet<String>,
 }
 
-impl Checked {
+impl ContentReport {
     /// What all the documents cite.
     pub fn tally(&self) -> Tally {
         Tally::of(self.proofs.iter().flat_map(|(_, proofs)| proofs))
@@ -57,12 +57,17 @@ impl Checked {
 }
 
 /// Checks each document's type, links and evidence.
-pub fn check(view: &View<'_>, run: &RunId, documents: &[Placed<'_>], tree: &SourceTree) -> Checked {
+pub fn check(
+    view: &View<'_>,
+    run: &RunId,
+    documents: &[Placed<'_>],
+    tree: &SourceTree,
+) -> ContentReport {
     let parsed: Vec<&Document> = documents.iter().map(|placed| &*placed.document).collect();
     let proofs = evidence::prove(&parsed, tree, run);
     let knows_attributions = !tree.first().is_some_and(FrozenSource::is_unnamed_file);
 
-    let mut checked = Checked::default();
+    let mut checked = ContentReport::default();
     for (placed, proofs) in documents.iter().zip(proofs) {
         checked.form.add(form(view, placed));
         if placed.kind != DocumentKind::Review && knows_attributions {

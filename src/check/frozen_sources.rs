@@ -27,7 +27,7 @@ const CAPTURE_KEYS: [&str; 4] = ["file", "sha256", "original-sha256", "extractor
 /// One entry, as it is written.
 #[derive(Serialize)]
 #[serde(rename_all = "kebab-case")]
-struct Row<'a> {
+struct SourceRow<'a> {
     name: Option<&'a str>,
     kind: &'static str,
     identity: &'a Identity,
@@ -42,7 +42,7 @@ struct Row<'a> {
     extractor: Option<&'a str>,
 }
 
-impl<'a> From<&'a DeclaredSource> for Row<'a> {
+impl<'a> From<&'a DeclaredSource> for SourceRow<'a> {
     fn from(source: &'a DeclaredSource) -> Self {
         let capture = source.capture();
         let original = capture.and_then(|capture| capture.original.as_ref());
@@ -67,7 +67,7 @@ pub fn value_for(run: &RunState) -> Json {
 
 /// One entry of that value.
 pub fn row_of(source: &DeclaredSource) -> Json {
-    serde_json::to_value(Row::from(source)).unwrap_or_default()
+    serde_json::to_value(SourceRow::from(source)).unwrap_or_default()
 }
 
 /// Holds a result's list, if it has one, to the sources that its run has frozen.

@@ -165,13 +165,13 @@ impl PublishOptions {
         context: &Context,
         base: &KnowledgeBase,
         run: &RunId,
-    ) -> Outcome<publish::Options> {
+    ) -> Outcome<publish::PublishRequest> {
         let candidate = match &self.candidate {
             Some(candidate) => Some(arguments::candidate(base, &context.cwd, run, candidate)?),
             None => None,
         };
 
-        Ok(publish::Options {
+        Ok(publish::PublishRequest {
             candidate,
             review: destination(context, base, self.review.as_deref())?,
             expect: self.expect,

@@ -14,19 +14,19 @@ const PATIENCE: Duration = Duration::from_millis(500);
 
 /// The two streams that a command writes to, and its progress bar.
 pub struct Terminal {
-    out: Mutex<Stream>,
-    err: Mutex<Stream>,
+    out: Mutex<Channel>,
+    err: Mutex<Channel>,
     began: Instant,
     bar: OnceLock<ProgressBar>,
 }
 
-struct Stream {
+struct Channel {
     writer: Box<dyn Write + Send>,
     is_terminal: bool,
     failure: Option<io::Error>,
 }
 
-impl Stream {
+impl Channel {
     fn new(writer: impl Write + Send + 'static, is_terminal: bool) -> Mutex<Self> {
         Mutex::new(Self {
             writer: Box::new(writer),
@@ -50,24 +50,24 @@ impl Stream {
     }
 }
 
-fn locked(stream: &Mutex<Stream>) -> MutexGuard<'_, Stream> {
+fn locked(stream: &Mutex<Channel>) -> MutexGuard<'_, Channel> {
     stream.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Terminal {
     /// This process's standard streams.
     pub fn standard() -> Self {
-        let out = Stream::new(BufWriter::new(io::stdout()), io::stdout().is_terminal());
-        let err = Stream::new(io::stderr(), io::stderr().is_terminal());
+        let out = Channel::new(BufWriter::new(io::stdout()), io::stdout().is_terminal());
+        let err = Channel::new(io::stderr(), io::stderr().is_terminal());
         Self::of(out, err)
     }
 
     /// Streams that are no terminal.
     pub fn writing_to(out: impl Write + Send + 'static, err: impl Write + Send + 'static) -> Self {
-        Self::of(Stream::new(out, false), Stream::new(err, false))
+        Self::of(Channel::new(out, false), Channel::new(err, false))
     }
 
-    fn of(out: Mutex<Stream>, err: Mutex<Stream>) -> Self {
+    fn of(out: Mutex<Channel>, err: Mutex<Channel>) -> Self {
         Self {
             out,
             err,

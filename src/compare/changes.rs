@@ -59,7 +59,7 @@ impl Changes {
     /// is not this branch's doing, and is no change.
     pub fn since(base: &KnowledgeBase, baseline: &Baseline) -> Outcome<Self> {
         let catalogue = Catalogue::of_base(base)?;
-        let survey = Survey {
+        let survey = ChangeFinder {
             base,
             baseline,
             today: (catalogue.publications.iter())
@@ -90,13 +90,13 @@ impl Changes {
     }
 }
 
-struct Survey<'a> {
+struct ChangeFinder<'a> {
     base: &'a KnowledgeBase,
     baseline: &'a Baseline,
     today: BTreeMap<&'a ReviewPath, &'a Publication>,
 }
 
-impl Survey<'_> {
+impl ChangeFinder<'_> {
     /// The change at `path`, if there is one, with any notes on it.
     fn review(&self, path: &ReviewPath) -> Outcome<Option<(ReviewChange, Findings)>> {
         let view = self.base.view();

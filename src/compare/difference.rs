@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::prose::{self, WordDiff};
-use crate::check::types::profile::{Cell, MemoryProfile};
+use crate::check::types::profile::{AxisAnswer, MemoryProfile};
 use crate::check::types::records::Records;
 use crate::model::layout::DocumentKind;
 use crate::syntax::document::Document;
@@ -22,8 +22,8 @@ pub struct Difference {
 /// An axis whose assessment, basis or values changed. `new.axis` says which it is.
 #[derive(Debug)]
 pub struct AxisChange {
-    pub old: Cell,
-    pub new: Cell,
+    pub old: AxisAnswer,
+    pub new: AxisAnswer,
 }
 
 /// The records of two results, matched by ID.
@@ -56,7 +56,7 @@ impl Difference {
 
     /// Adds the word diff of the two reviews.
     pub fn with_reviews(self, old: &Document, new: &Document) -> Self {
-        let renaming = Renaming::of(old, new, ["analysis-run", "reviewed-revision"]);
+        let renaming = Neutraliser::of(old, new, ["analysis-run", "reviewed-revision"]);
         let old_body = renaming.apply(&old.text.content[old.body.clone()]);
         let new_body = &new.text.content[new.body.clone()];
 
@@ -81,7 +81,7 @@ impl Difference {
 impl AxisChange {
     /// The axes on which two profiles differ.
     pub fn between(old: &MemoryProfile, new: &MemoryProfile) -> Vec<Self> {
-        let change = |(old, new): (&Cell, &Cell)| Self {
+        let change = |(old, new): (&AxisAnswer, &AxisAnswer)| Self {
             old: old.clone(),
             new: new.clone(),
         };
@@ -96,7 +96,7 @@ impl RecordChanges {
     }
 
     fn between(old: &Document, new: &Document) -> Self {
-        let renaming = Renaming::of(old, new, ["run-id", "reviewed-boundary"]);
+        let renaming = Neutraliser::of(old, new, ["run-id", "reviewed-boundary"]);
         let old_records = wordings(old);
         let new_records = wordings(new);
         let old_by_id: HashMap<&str, &String> =
@@ -150,9 +150,9 @@ fn wordings(result: &Document) -> Vec<(&str, String)> {
 
 /// The run's ID and the revision differ between any two analyses, and stand in every attribution.
 /// Writing the later ones into the earlier text leaves only the changes that somebody made.
-struct Renaming<'a>(Vec<(&'a str, &'a str)>);
+struct Neutraliser<'a>(Vec<(&'a str, &'a str)>);
 
-impl<'a> Renaming<'a> {
+impl<'a> Neutraliser<'a> {
     /// A capture's label, such as `v1`, is too short to be told from ordinary words.
     const SHORTEST: usize = 12;
 

@@ -10,12 +10,12 @@ use crate::diagnostic::wording::{near_miss, quote_for_message, suggestion};
 use crate::publication::catalogue::Publication;
 
 /// One `--where KEY=VALUE`.
-pub struct Condition {
+pub struct Filter {
     key: String,
     value: String,
 }
 
-impl Condition {
+impl Filter {
     /// A key is an axis, or one that some of `publications` have in their result's front matter.
     pub fn parse(argument: &str, publications: &[Publication]) -> Outcome<Self> {
         let Some((key, value)) = argument.split_once('=') else {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::disk;
-use super::git::{Commit, IgnoreRules, Repository, Snapshot};
+use super::git::{Commit, GitFiles, IgnoreRules, Repository};
 use super::progress::Progress;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
@@ -20,7 +20,7 @@ pub struct KnowledgeBase {
     /// `None` outside Git.
     top: Option<PathBuf>,
     /// What views read in place of the disk.
-    snapshot: Option<Arc<Snapshot>>,
+    snapshot: Option<Arc<GitFiles>>,
     repository: OnceLock<Outcome<Option<Repository>>>,
     ignore_rules: OnceLock<Outcome<IgnoreRules>>,
 }
@@ -68,7 +68,7 @@ impl KnowledgeBase {
     /// This knowledge base as a commit of its repository holds it. It is for reading only.
     pub fn at_commit(&self, commit: &Commit) -> Outcome<Self> {
         let repository = self.required_repository("reading a commit")?;
-        let snapshot = Snapshot::of_commit(repository, commit);
+        let snapshot = GitFiles::of_commit(repository, commit);
         Ok(self.reading(self.root.clone(), Some(Arc::new(snapshot))))
     }
 
@@ -82,7 +82,7 @@ impl KnowledgeBase {
             .filter(|file| !file.is_empty())
             .map(|file| self.top().join(file));
 
-        let snapshot = Snapshot::of_index(repository, index_file.as_deref())?;
+        let snapshot = GitFiles::of_index(repository, index_file.as_deref())?;
         Ok(self.reading(self.root.clone(), Some(Arc::new(snapshot))))
     }
 
@@ -92,7 +92,7 @@ impl KnowledgeBase {
         self.reading(root, self.snapshot.clone())
     }
 
-    fn reading(&self, root: PathBuf, snapshot: Option<Arc<Snapshot>>) -> Self {
+    fn reading(&self, root: PathBuf, snapshot: Option<Arc<GitFiles>>) -> Self {
         Self {
             root,
             progress: Arc::clone(&self.progress),
@@ -104,7 +104,7 @@ impl KnowledgeBase {
     }
 
     /// The commit or the index that this knowledge base is read from. `None` for the disk.
-    pub fn snapshot(&self) -> Option<&Snapshot> {
+    pub fn snapshot(&self) -> Option<&GitFiles> {
         self.snapshot.as_deref()
     }
 

@@ -8,7 +8,7 @@ use gix::ObjectId;
 
 use super::disk;
 use super::git::Tracked;
-use super::git::{Found, IgnoreRule, Snapshot};
+use super::git::{Found, GitFiles, IgnoreRule};
 use super::knowledge_base::KnowledgeBase;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
@@ -21,7 +21,7 @@ use crate::syntax::paths;
 type ByPath<T> = HashMap<String, T>;
 /// A file, or `None` if none is there.
 type Reading = Outcome<Option<Rc<File>>>;
-type Listing = Outcome<Rc<[String]>>;
+type FolderNames = Outcome<Rc<[String]>>;
 
 /// The files of a knowledge base, by their paths from its root. Each is read once, so that what is
 /// checked is what gets written.
@@ -29,7 +29,7 @@ type Listing = Outcome<Rc<[String]>>;
 pub struct View<'a> {
     pub base: &'a KnowledgeBase,
     readings: Rc<RefCell<ByPath<Reading>>>,
-    listings: Rc<RefCell<ByPath<Listing>>>,
+    listings: Rc<RefCell<ByPath<FolderNames>>>,
     /// `None` stands for a file that is to be removed.
     overlay: ByPath<Option<Rc<File>>>,
 }
@@ -134,7 +134,7 @@ impl View<'_> {
         }
     }
 
-    fn blob_in(&self, snapshot: &Snapshot, path: &str) -> Outcome<Option<ObjectId>> {
+    fn blob_in(&self, snapshot: &GitFiles, path: &str) -> Outcome<Option<ObjectId>> {
         match snapshot.find(&self.base.tracked_as(path))? {
             Found::File(blob) => Ok(Some(blob)),
             Found::Folder(_) => Err(disk::not_a_file(path)),
@@ -209,13 +209,13 @@ impl View<'_> {
     }
 
     /// The names in a folder, in order. What a plan would add or remove is not among them.
-    pub fn list(&self, folder: &str) -> Listing {
+    pub fn list(&self, folder: &str) -> FolderNames {
         let mut listings = self.listings.borrow_mut();
         let listing = listings.entry(folder.to_owned());
         listing.or_insert_with(|| self.list_stored(folder)).clone()
     }
 
-    fn list_stored(&self, folder: &str) -> Listing {
+    fn list_stored(&self, folder: &str) -> FolderNames {
         let names = match self.base.snapshot() {
             Some(snapshot) => snapshot.list(&self.base.tracked_as(folder))?,
             None => disk::list(&self.base.root.join(folder), folder)?,

@@ -17,4 +17,4 @@ mod report;
 mod sources;
 
 pub use self::opening::{Revision, revise};
-pub use self::sources::{Request, Target};
+pub use self::sources::{SourceChoice, WantedRevision};

@@ -3,7 +3,7 @@
 use super::documents::{self, Carried};
 use super::earlier::Earlier;
 use super::follow::{Follower, State};
-use super::sources::{self, Request, Sources};
+use super::sources::{self, SourceChoice, Sources};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::io::knowledge_base::KnowledgeBase;
@@ -33,7 +33,7 @@ pub fn revise(
     leases: &dyn Leases,
     path: &ReviewPath,
     review: &Review,
-    request: &Request<'_>,
+    request: &SourceChoice<'_>,
 ) -> Outcome<Revision> {
     let earlier = Earlier::read(&base.view(), review)?;
     let sources = sources::resolve(base, review, request)?;

@@ -13,7 +13,7 @@ use crate::syntax::paths;
 use crate::syntax::permalink::Permalink;
 use crate::syntax::place::Place;
 
-type Edit = (Span, String);
+type Rewrite = (Span, String);
 
 /// The edits that make a citation name its new place. `None` if its form does not allow that.
 ///
@@ -23,7 +23,7 @@ pub fn edits(
     proof: &Proof,
     course: &Course,
     frozen: &FrozenSource,
-) -> Option<Vec<Edit>> {
+) -> Option<Vec<Rewrite>> {
     let cited = &proof.cited.as_ref()?.place;
     let Some(later) = &course.later else {
         return Some(Vec::new());
@@ -100,7 +100,7 @@ fn in_code_span(
     within: &Span,
     written: &Place,
     place: &Place,
-) -> Option<Edit> {
+) -> Option<Rewrite> {
     let code_spans = &document.outline.code_spans;
     let first = code_spans.partition_point(|code| code.span.start < within.start);
     let candidates = code_spans[first..].iter();
@@ -132,7 +132,7 @@ struct Relink<'a> {
 }
 
 impl Relink<'_> {
-    fn edits(&self, within: &Span, text: Option<&LinkText>) -> Option<Vec<Edit>> {
+    fn edits(&self, within: &Span, text: Option<&LinkText>) -> Option<Vec<Rewrite>> {
         let content = &self.document.text.content;
         let links = &self.document.outline.links;
         let mut links = links

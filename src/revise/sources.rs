@@ -22,8 +22,8 @@ use crate::source::tree::SourceTree;
 use crate::supply::{Published, SourceSupply, Supplied, how_to_supply};
 
 /// What `aas revise` was told about sources.
-pub struct Request<'a> {
-    pub target: Target,
+pub struct SourceChoice<'a> {
+    pub target: WantedRevision,
     /// Where the first source is, if it is a repository.
     pub git: Option<&'a str>,
     /// Where it is, if it is a capture.
@@ -36,7 +36,7 @@ pub struct Request<'a> {
 
 /// The revision that the new run is to be about.
 #[derive(Clone, PartialEq)]
-pub enum Target {
+pub enum WantedRevision {
     Reviewed,
     /// The `HEAD` of each repository.
     Latest,
@@ -56,7 +56,11 @@ pub struct Sources {
 }
 
 /// This may clone, fetch, extract or unpack into the cache, so it runs before the lock is taken.
-pub fn resolve(base: &KnowledgeBase, review: &Review, request: &Request<'_>) -> Outcome<Sources> {
+pub fn resolve(
+    base: &KnowledgeBase,
+    review: &Review,
+    request: &SourceChoice<'_>,
+) -> Outcome<Sources> {
     let view = base.view();
     let published = Published::Review(review);
 
@@ -72,7 +76,7 @@ pub fn resolve(base: &KnowledgeBase, review: &Review, request: &Request<'_>) -> 
     let notes = request.supply.unused();
     obstacles.add(notes.clone());
 
-    let mut resolver = Resolver {
+    let mut resolver = SourceResolver {
         base,
         review,
         request,
@@ -89,12 +93,12 @@ pub fn resolve(base: &KnowledgeBase, review: &Review, request: &Request<'_>) -> 
     Ok(resolver.sources)
 }
 
-impl Request<'_> {
+impl SourceChoice<'_> {
     fn expect_kind_of(&self, sources: &[DeclaredSource]) -> Outcome<()> {
         let is_git = sources.first().is_some_and(DeclaredSource::is_git);
-        let names_git = self.git.is_some() || matches!(self.target, Target::Rev(_));
+        let names_git = self.git.is_some() || matches!(self.target, WantedRevision::Rev(_));
         let lacks_history =
-            self.target == Target::Latest && !sources.iter().any(DeclaredSource::is_git);
+            self.target == WantedRevision::Latest && !sources.iter().any(DeclaredSource::is_git);
 
         let (message, help) = if is_git && self.capture.is_some() {
             (
@@ -113,17 +117,17 @@ impl Request<'_> {
     }
 }
 
-struct Resolver<'a> {
+struct SourceResolver<'a> {
     base: &'a KnowledgeBase,
     review: &'a Review,
-    request: &'a Request<'a>,
+    request: &'a SourceChoice<'a>,
     supplied: &'a Supplied,
     /// Why some source was not supplied. That matters only if nothing stands in for it.
     obstacles: Findings,
     sources: Sources,
 }
 
-impl Resolver<'_> {
+impl SourceResolver<'_> {
     fn add(&mut self, position: usize) -> Outcome<()> {
         let source = &self.supplied.declared[position];
         let later = self.later(position)?;
@@ -175,7 +179,7 @@ impl Resolver<'_> {
         let file = self.request.capture?;
 
         match &self.request.target {
-            Target::Label(label) if *label != source.revision => {
+            WantedRevision::Label(label) if *label != source.revision => {
                 let was_extracted = source.capture().is_some_and(|it| it.original.is_some());
                 Some(SourceRequest::Capture(CaptureRequest {
                     file: file.to_owned(),
@@ -233,8 +237,8 @@ impl Resolver<'_> {
         let is_second = before.any(|earlier| earlier.identity == source.identity);
 
         Ok(match &self.request.target {
-            Target::Latest if !is_second => Some("HEAD".to_owned()),
-            Target::Rev(revision) if position == 0 => Some(revision.clone()),
+            WantedRevision::Latest if !is_second => Some("HEAD".to_owned()),
+            WantedRevision::Rev(revision) if position == 0 => Some(revision.clone()),
             _ => None,
         })
     }

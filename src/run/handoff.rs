@@ -1,7 +1,7 @@
 //! What an operator needs to know about a finished run.
 
 use super::state::Run;
-use super::verify::{self, Verified};
+use super::verify::{self, VerifyReport};
 use crate::check::settings::Settings;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::wording::{code_span, counted};
@@ -47,7 +47,7 @@ pub fn handoff(base: &KnowledgeBase, id: &RunId) -> Outcome<(String, Findings)> 
 }
 
 /// `aas verify` counts only the published quotes, so the report's share is given too.
-fn proved_quotes(verified: &Verified) -> String {
+fn proved_quotes(verified: &VerifyReport) -> String {
     let quotes = counted(verified.tally.quotes_checked(), "quote");
     match verified.in_report.quotes_checked() {
         0 => quotes,

@@ -14,7 +14,7 @@ use crate::model::run_id::RunId;
 use crate::source::request::ResolvedSource;
 
 /// A step that a command asks for, with its arguments.
-pub enum Request {
+pub enum StepRequest {
     Freeze {
         source: ResolvedSource,
         review: Option<ReviewPath>,
@@ -22,14 +22,14 @@ pub enum Request {
     Inspect {
         review: Option<ReviewPath>,
     },
-    Publish(publish::Options),
+    Publish(publish::PublishRequest),
     Fail {
         reason: String,
     },
     Restore,
 }
 
-impl Request {
+impl StepRequest {
     /// Reads the files, and writes nothing. `gates` receives their evaluation, even if the step is
     /// refused.
     pub fn plan(

@@ -7,7 +7,7 @@ use super::fate::{Fate, Supersession};
 use super::publication_progress::PublicationProgress;
 use super::state::Run;
 use crate::check::chain::Chain;
-use crate::check::content::Checked;
+use crate::check::content::ContentReport;
 use crate::check::evidence::proof::Tally;
 use crate::check::intact;
 use crate::check::types::Types;
@@ -20,7 +20,7 @@ use crate::model::run_state::{RunState, Status};
 
 /// What checking one review or one run came to.
 #[derive(Default)]
-pub struct Verified {
+pub struct VerifyReport {
     pub findings: Findings,
     pub tally: Tally,
     /// The part of the tally that is the memory report's, which only a local run has.
@@ -29,7 +29,7 @@ pub struct Verified {
     pub missing_sources: BTreeSet<String>,
 }
 
-impl From<Findings> for Verified {
+impl From<Findings> for VerifyReport {
     fn from(findings: Findings) -> Self {
         Self {
             findings,
@@ -39,7 +39,7 @@ impl From<Findings> for Verified {
 }
 
 /// Checks all that the run's status promises.
-pub fn check(view: &View<'_>, types: &Types, run: &Run) -> Verified {
+pub fn check(view: &View<'_>, types: &Types, run: &Run) -> VerifyReport {
     let fate = match Fate::of(view, &run.state) {
         Ok(fate) => fate,
         Err(unreadable) => return unreadable.into(),
@@ -53,7 +53,7 @@ pub fn check(view: &View<'_>, types: &Types, run: &Run) -> Verified {
     let in_report = Tally::of(checked.proofs_of(DocumentKind::Report).unwrap_or_default());
     findings.add(checked.form);
     findings.add(checked.evidence);
-    Verified {
+    VerifyReport {
         findings,
         tally,
         in_report,
@@ -62,7 +62,7 @@ pub fn check(view: &View<'_>, types: &Types, run: &Run) -> Verified {
 }
 
 /// Like [`check`], but a run that is not complete fails.
-pub fn check_complete(view: &View<'_>, types: &Types, run: &Run) -> Verified {
+pub fn check_complete(view: &View<'_>, types: &Types, run: &Run) -> VerifyReport {
     let mut verified = check(view, types, run);
 
     let RunState { id, status, .. } = &run.state;
@@ -114,7 +114,7 @@ pub fn check_with_content(
     run: &Run,
     fate: &Fate,
     wanted: &[DocumentKind],
-) -> (Findings, Checked) {
+) -> (Findings, ContentReport) {
     let state = &run.state;
     let mut findings = Findings::default();
     let tree = run.source_tree(view.base, &mut findings);
@@ -123,7 +123,7 @@ pub fn check_with_content(
         findings.ok_or_record(expect_uninterrupted(view, state));
     }
     if !matches!(state.status, Status::Complete { .. }) {
-        return (findings, Checked::default());
+        return (findings, ContentReport::default());
     }
 
     // Whatever else could be found in a damaged file would only repeat that it is damaged.
@@ -131,7 +131,7 @@ pub fn check_with_content(
     damage.ok_or_record(damage::of_own_documents(view, state));
     if !damage.is_empty() {
         findings.add(damage);
-        return (findings, Checked::default());
+        return (findings, ContentReport::default());
     }
 
     let destination = state.status.review().map(|(path, _)| path);

@@ -6,13 +6,13 @@ use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::secrets;
 use crate::diagnostic::wording::{printable, quote_for_message, shell_word};
-use crate::io::git::{Commit, Entry, Kind};
+use crate::io::git::{Commit, Kind, TreeEntry};
 use crate::model::layout::MAX_SEAL_FILE;
 use crate::source::frozen::FrozenSource;
 use crate::syntax::paths;
 
 /// The file that stands for one source in a seal.
-pub struct Contents {
+pub struct SealedSource {
     pub bytes: Vec<u8>,
     /// How many of those bytes each of the source's files takes, by its path in the tree.
     pub shares: Vec<(String, usize)>,
@@ -24,7 +24,7 @@ pub fn of(
     source: &FrozenSource,
     cited: &BTreeSet<String>,
     allowed: &[String],
-) -> Outcome<Contents> {
+) -> Outcome<SealedSource> {
     let contents = match source.commit() {
         Some(commit) => of_commit(source, commit, cited, allowed)?,
         None => of_capture(source, allowed)?,
@@ -39,7 +39,7 @@ fn of_commit(
     commit: &Commit,
     cited: &BTreeSet<String>,
     allowed: &[String],
-) -> Outcome<Contents> {
+) -> Outcome<SealedSource> {
     let mut pack = commit.start_pack()?;
     let mut shares = Vec::new();
     let mut findings = Findings::default();
@@ -54,11 +54,11 @@ fn of_commit(
     findings.into_result()?;
 
     let bytes = pack.finish()?;
-    Ok(Contents { bytes, shares })
+    Ok(SealedSource { bytes, shares })
 }
 
 /// The cited files, and the licences at the top. A cited folder needs only its tree.
-fn kept_files(commit: &Commit, cited: &BTreeSet<String>) -> Outcome<BTreeMap<String, Entry>> {
+fn kept_files(commit: &Commit, cited: &BTreeSet<String>) -> Outcome<BTreeMap<String, TreeEntry>> {
     let mut kept = BTreeMap::new();
     for path in cited {
         if let Some(entry) = commit.entry(path)? {
@@ -100,7 +100,7 @@ fn is_licence(name: &str) -> bool {
     has_word && file_type.is_none_or(|ending| PROSE.contains(&ending))
 }
 
-fn of_capture(source: &FrozenSource, allowed: &[String]) -> Outcome<Contents> {
+fn of_capture(source: &FrozenSource, allowed: &[String]) -> Outcome<SealedSource> {
     let name = source.only_file().unwrap_or_default();
     let file = source.file(name)?;
     expect_within_limit(source, file.size())?;
@@ -112,7 +112,7 @@ fn of_capture(source: &FrozenSource, allowed: &[String]) -> Outcome<Contents> {
     }
 
     let shares = vec![(path, bytes.len())];
-    Ok(Contents { bytes, shares })
+    Ok(SealedSource { bytes, shares })
 }
 
 /// Says where the first secret in a file is, and never what it is.

@@ -9,7 +9,7 @@ use super::address::{from_root, result_page, review_page, search_script};
 use super::folder::SiteFolder;
 use super::holdings::{Holdings, Superseded};
 pub use super::pages::counts::CitationCounts;
-use super::pages::subject::{Subject, Surroundings};
+use super::pages::subject::{PageSubject, Surroundings};
 use super::pages::{compare, index, result, review};
 use super::search::{SearchedPage, SearchedPublication};
 use super::templates::{ASSETS, Templates};
@@ -86,7 +86,7 @@ struct Builder<'a> {
 }
 
 /// What is kept of a publication once its pages are written.
-struct Written {
+struct WrittenPages {
     counts: CitationCounts,
     remarks: Findings,
 }
@@ -95,7 +95,7 @@ impl Builder<'_> {
     /// Returns the counts of each publication that had no error.
     fn write_publications(&self, findings: &mut Findings) -> Vec<CitationCounts> {
         let publications = self.holdings.publications.par_iter();
-        let outcomes: Vec<Outcome<Written>> = publications
+        let outcomes: Vec<Outcome<WrittenPages>> = publications
             .map(|publication| self.write_publication(publication))
             .inspect(|_| self.counter.tick())
             .collect();
@@ -110,7 +110,7 @@ impl Builder<'_> {
         counts
     }
 
-    fn write_publication(&self, publication: &Publication) -> Outcome<Written> {
+    fn write_publication(&self, publication: &Publication) -> Outcome<WrittenPages> {
         let view = self.base.view();
         let review_file = require(&view, publication.review.as_str())?;
         let examined = published::examine(&view, &self.shared, &publication.review, &review_file);
@@ -122,7 +122,7 @@ impl Builder<'_> {
             return Err(not_generated(&publication.review).into());
         };
 
-        let subject = Subject::new(
+        let subject = PageSubject::new(
             self.surroundings(&view),
             &publication.run,
             &examined.tree,
@@ -132,11 +132,11 @@ impl Builder<'_> {
         self.write_pages(&subject, publication)?;
 
         let counts = CitationCounts::of(result_proofs).plus(CitationCounts::of(review_proofs));
-        Ok(Written { counts, remarks })
+        Ok(WrittenPages { counts, remarks })
     }
 
     /// The result, the review, and the text of both for the search.
-    fn write_pages(&self, subject: &Subject<'_>, publication: &Publication) -> Outcome<()> {
+    fn write_pages(&self, subject: &PageSubject<'_>, publication: &Publication) -> Outcome<()> {
         let result_path = result_page(&publication.run);
         let (html, result_text) = result::render(subject, Some(publication))?;
         self.folder.write(&result_path, &html)?;
@@ -184,7 +184,7 @@ impl Builder<'_> {
         let proofs = evidence::prove(&[&result], &tree, &old.run).concat();
 
         let site = self.surroundings(&view);
-        let subject = Subject::new(site, &old.run, &tree, (&result, &proofs), None)?;
+        let subject = PageSubject::new(site, &old.run, &tree, (&result, &proofs), None)?;
         let (html, _) = result::render(&subject, successor)?;
         self.folder.write(&result_page(&old.run), &html)?;
 

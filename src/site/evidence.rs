@@ -25,7 +25,7 @@ const PROSE_EXTENSIONS: [&str; 7] = ["md", "mdx", "markdown", "rst", "txt", "ado
 
 /// One citation, as the templates see it.
 #[derive(PartialEq, Eq, Hash, Serialize)]
-pub struct Evidence {
+pub struct Panel {
     /// The value of `data-proof`.
     pub verdict: &'static str,
     /// The verdict in words.
@@ -48,23 +48,20 @@ pub struct SourceLink {
 }
 
 /// The evidence of each proof of each document. A file that several cite is read once.
-pub fn gather(
-    tree: &SourceTree,
-    documents: &[(&Document, &[Proof])],
-) -> Outcome<Vec<Vec<Evidence>>> {
+pub fn gather(tree: &SourceTree, documents: &[(&Document, &[Proof])]) -> Outcome<Vec<Vec<Panel>>> {
     let all: Vec<&Proof> = documents.iter().flat_map(|(_, proofs)| *proofs).collect();
     let mut passages = passage::of_tree(tree, &all, FRAMING)?.into_iter();
 
     let mut gathered = Vec::new();
     for (document, proofs) in documents {
         let pairs = proofs.iter().zip(&mut passages);
-        let evidence = pairs.map(|(proof, passage)| Evidence::of(tree, document, proof, &passage));
+        let evidence = pairs.map(|(proof, passage)| Panel::of(tree, document, proof, &passage));
         gathered.push(evidence.collect());
     }
     Ok(gathered)
 }
 
-impl Evidence {
+impl Panel {
     fn of(tree: &SourceTree, document: &Document, proof: &Proof, passage: &Passage) -> Self {
         let mut evidence = Self {
             verdict: proof.verdict.name(),

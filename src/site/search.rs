@@ -6,7 +6,7 @@ use super::landmarks::Landmark;
 
 /// The paragraphs under one heading or record.
 #[derive(Serialize)]
-pub struct Section {
+pub struct SearchedSection {
     id: String,
     title: String,
     paragraphs: Vec<String>,
@@ -14,12 +14,12 @@ pub struct Section {
 
 /// Gathers the words of a page as it is written.
 #[derive(Default)]
-pub struct Sections {
-    sections: Vec<Section>,
+pub struct SearchedText {
+    sections: Vec<SearchedSection>,
     paragraph: String,
 }
 
-impl Sections {
+impl SearchedText {
     /// Adds words to the current paragraph, which ends first if they lie under another landmark.
     pub fn push(&mut self, landmark: Option<&Landmark>, words: &str) {
         let id = landmark.map_or("", |landmark| &landmark.id);
@@ -55,7 +55,7 @@ impl Sections {
 
     fn open(&mut self, id: &str, title: &str) {
         self.end_paragraph();
-        self.sections.push(Section {
+        self.sections.push(SearchedSection {
             id: id.to_owned(),
             title: title.to_owned(),
             paragraphs: Vec::new(),
@@ -68,12 +68,12 @@ impl Sections {
 pub struct SearchedPage {
     kind: &'static str,
     url: String,
-    sections: Vec<Section>,
+    sections: Vec<SearchedSection>,
 }
 
 impl SearchedPage {
     /// `kind` is how a hit names the page, and `url` leads to it from the top of the site.
-    pub fn new(kind: &'static str, url: String, mut sections: Sections) -> Self {
+    pub fn new(kind: &'static str, url: String, mut sections: SearchedText) -> Self {
         sections.end_paragraph();
         let sections = sections.sections;
         Self {

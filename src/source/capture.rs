@@ -4,7 +4,7 @@ use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::extract::{self, Format};
+use super::extract::{self, CaptureFormat};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::quote_for_message;
@@ -108,9 +108,9 @@ impl Capture {
         original: &DeclaredOriginal,
     ) -> Outcome<Self> {
         // Only PDFs and pages have originals, and a page need not look like one.
-        let format = match Format::of_file(path)? {
-            Format::Pdf => Format::Pdf,
-            _ => Format::Html,
+        let format = match CaptureFormat::of_file(path)? {
+            CaptureFormat::Pdf => CaptureFormat::Pdf,
+            _ => CaptureFormat::Html,
         };
         let extracted = extract::text_of(path, format)?;
         if extracted.original != original.sha256 {

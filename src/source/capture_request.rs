@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::cache;
 use super::capture::Capture;
-use super::extract::{self, Extracted, Format};
+use super::extract::{self, CaptureFormat, Extracted};
 use super::resolved::{ResolvedSource, citable, recordable};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
@@ -43,16 +43,17 @@ impl CaptureRequest {
         let revision = citable(&self.label, "--label")?.to_owned();
         let path = recordable(&from.join(&self.file))?;
 
-        let format = match Format::of_file(&path)? {
-            Format::Fragment if self.wants_text => Format::Html,
+        let format = match CaptureFormat::of_file(&path)? {
+            CaptureFormat::Fragment if self.wants_text => CaptureFormat::Html,
             format => format,
         };
         refuse_without_text(&path, format)?;
 
-        let is_extracted = format == Format::Pdf || (format == Format::Html && self.wants_text);
+        let is_extracted =
+            format == CaptureFormat::Pdf || (format == CaptureFormat::Html && self.wants_text);
         if !is_extracted {
             let digest = Capture::open(&path, "", None)?.digest;
-            let note = (format == Format::Html).then(|| markup_note(&path));
+            let note = (format == CaptureFormat::Html).then(|| markup_note(&path));
             let mut resolved = ResolvedSource::from(SourceRecord {
                 identity,
                 revision,
@@ -69,7 +70,7 @@ impl CaptureRequest {
         let original = original_of(&path, &extracted);
         let resolved = ResolvedSource {
             notes: loss_notes(&original.name, &extracted),
-            extracted_from: Some((path, format == Format::Html)),
+            extracted_from: Some((path, format == CaptureFormat::Html)),
             source: SourceRecord {
                 identity,
                 revision,
@@ -92,12 +93,15 @@ fn original_of(path: &Path, extracted: &Extracted) -> Original {
 }
 
 /// Every search of such a file would find nothing, which invites a false claim of absence.
-fn refuse_without_text(path: &Path, format: Format) -> Outcome<()> {
+fn refuse_without_text(path: &Path, format: CaptureFormat) -> Outcome<()> {
     let (problem, help) = match format {
-        Format::Pdf | Format::Html | Format::Fragment | Format::Text => return Ok(()),
-        Format::Empty => ("is empty", "save or download it again"),
-        Format::Utf16 => ("is UTF-16", "save it as UTF-8, and capture that"),
-        Format::Binary => (
+        CaptureFormat::Pdf
+        | CaptureFormat::Html
+        | CaptureFormat::Fragment
+        | CaptureFormat::Text => return Ok(()),
+        CaptureFormat::Empty => ("is empty", "save or download it again"),
+        CaptureFormat::Utf16 => ("is UTF-16", "save it as UTF-8, and capture that"),
+        CaptureFormat::Binary => (
             "is binary, and no PDF",
             "export it as a PDF or as text, or unpack it, and capture that",
         ),

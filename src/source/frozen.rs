@@ -25,14 +25,14 @@ pub struct FrozenSource {
     pub identity: Identity,
     /// A commit ID, or a capture's label.
     pub revision: String,
-    content: Content,
+    content: Backing,
     /// `None` if its files cannot be listed.
     file_names: OnceCell<Option<FileNames>>,
     path_index: OnceCell<PathIndex>,
 }
 
 #[derive(Clone)]
-enum Content {
+enum Backing {
     Commit(Box<Commit>),
     Capture(Capture),
     /// Only what a run or a publication says of the source is known.
@@ -49,7 +49,7 @@ pub struct SourceEntry {
 }
 
 impl FrozenSource {
-    fn new(identity: &Identity, revision: &str, content: Content) -> Self {
+    fn new(identity: &Identity, revision: &str, content: Backing) -> Self {
         Self {
             name: None,
             identity: identity.clone(),
@@ -61,28 +61,28 @@ impl FrozenSource {
     }
 
     pub fn of_commit(commit: Commit, identity: &Identity, revision: &str) -> Self {
-        Self::new(identity, revision, Content::Commit(Box::new(commit)))
+        Self::new(identity, revision, Backing::Commit(Box::new(commit)))
     }
 
     pub fn of_capture(capture: Capture, identity: &Identity, label: &str) -> Self {
-        Self::new(identity, label, Content::Capture(capture))
+        Self::new(identity, label, Backing::Capture(capture))
     }
 
     /// A source that is not at hand, so that citations of it are skipped. `capture_name` is its
     /// file's name, where it is known to be a capture.
     pub fn out_of_reach(identity: &Identity, revision: &str, capture_name: Option<&str>) -> Self {
         let capture_name = capture_name.map(str::to_owned);
-        Self::new(identity, revision, Content::OutOfReach { capture_name })
+        Self::new(identity, revision, Backing::OutOfReach { capture_name })
     }
 
     pub fn is_at_hand(&self) -> bool {
-        !matches!(self.content, Content::OutOfReach { .. })
+        !matches!(self.content, Backing::OutOfReach { .. })
     }
 
     /// The commit, if the source is one and is at hand.
     pub fn commit(&self) -> Option<&Commit> {
         match &self.content {
-            Content::Commit(commit) => Some(commit),
+            Backing::Commit(commit) => Some(commit),
             _ => None,
         }
     }
@@ -90,7 +90,7 @@ impl FrozenSource {
     /// The capture, if the source is one and is at hand.
     pub fn capture(&self) -> Option<&Capture> {
         match &self.content {
-            Content::Capture(capture) => Some(capture),
+            Backing::Capture(capture) => Some(capture),
             _ => None,
         }
     }
@@ -98,24 +98,24 @@ impl FrozenSource {
     /// Whether it is read from a seal, which has only the cited files of a commit, and no history.
     pub fn is_sealed(&self) -> bool {
         match &self.content {
-            Content::Commit(commit) => commit.is_sealed(),
-            Content::Capture(capture) => capture.is_sealed,
-            Content::OutOfReach { .. } => false,
+            Backing::Commit(commit) => commit.is_sealed(),
+            Backing::Capture(capture) => capture.is_sealed,
+            Backing::OutOfReach { .. } => false,
         }
     }
 
     /// Whether this is the very source that a publication declares, as anybody can check.
     pub fn is_exactly(&self, declared: &DeclaredSource) -> bool {
         match (&self.content, declared.capture()) {
-            (Content::Commit(_), None) => true,
-            (Content::Capture(capture), Some(declared)) => declared.sha256 == Some(capture.digest),
+            (Backing::Commit(_), None) => true,
+            (Backing::Capture(capture), Some(declared)) => declared.sha256 == Some(capture.digest),
             _ => false,
         }
     }
 
     /// Fails if a commit names a file at `path`, but its bytes are not here.
     pub fn expect_bytes(&self, path: &str) -> Outcome<()> {
-        if let Content::Commit(commit) = &self.content
+        if let Backing::Commit(commit) = &self.content
             && let Some(entry) = commit.entry(path)?
             && entry.kind == Kind::File
         {
@@ -127,9 +127,9 @@ impl FrozenSource {
     /// The name of its file, if the source is a single file and no repository.
     pub fn only_file(&self) -> Option<&str> {
         match &self.content {
-            Content::Commit(_) => None,
-            Content::Capture(capture) => Some(&capture.name),
-            Content::OutOfReach { capture_name } => capture_name.as_deref(),
+            Backing::Commit(_) => None,
+            Backing::Capture(capture) => Some(&capture.name),
+            Backing::OutOfReach { capture_name } => capture_name.as_deref(),
         }
     }
 
@@ -142,7 +142,7 @@ impl FrozenSource {
     /// How a message names the revision.
     pub fn short_revision(&self) -> String {
         match self.content {
-            Content::Commit(_) => self.revision.chars().take(7).collect(),
+            Backing::Commit(_) => self.revision.chars().take(7).collect(),
             _ => quote_for_message(&self.revision),
         }
     }
@@ -150,16 +150,16 @@ impl FrozenSource {
     /// What stands at `path`. The empty path is the top folder.
     pub fn kind_at(&self, path: &str) -> Outcome<Option<Kind>> {
         match &self.content {
-            Content::Commit(commit) => Ok(commit.entry(path)?.map(|entry| entry.kind)),
-            Content::Capture(_) if path.is_empty() => Ok(Some(Kind::Folder)),
-            Content::Capture(capture) => Ok(capture.answers_to(path).then_some(Kind::File)),
-            Content::OutOfReach { .. } => Err(self.not_at_hand()),
+            Backing::Commit(commit) => Ok(commit.entry(path)?.map(|entry| entry.kind)),
+            Backing::Capture(_) if path.is_empty() => Ok(Some(Kind::Folder)),
+            Backing::Capture(capture) => Ok(capture.answers_to(path).then_some(Kind::File)),
+            Backing::OutOfReach { .. } => Err(self.not_at_hand()),
         }
     }
 
     /// The commit that is pinned at `path`, if a submodule stands there.
     pub fn submodule_commit(&self, path: &str) -> Outcome<Option<String>> {
-        let Content::Commit(commit) = &self.content else {
+        let Backing::Commit(commit) = &self.content else {
             return Ok(None);
         };
 
@@ -171,7 +171,7 @@ impl FrozenSource {
 
     /// What stands directly in `folder`, sorted by name.
     pub fn children(&self, folder: &str) -> Outcome<Vec<SourceEntry>> {
-        let Content::Commit(commit) = &self.content else {
+        let Backing::Commit(commit) = &self.content else {
             return self.files(folder);
         };
         let Some(entry) = commit.entry(folder)? else {
@@ -189,7 +189,7 @@ impl FrozenSource {
     /// Everything at or below `path` that is not a folder, in order.
     pub fn files(&self, path: &str) -> Outcome<Vec<SourceEntry>> {
         match &self.content {
-            Content::Commit(commit) => {
+            Backing::Commit(commit) => {
                 let files = commit.files(path, |_| true)?.into_iter();
                 let entries = files.map(|file| SourceEntry {
                     path: file.name,
@@ -197,21 +197,21 @@ impl FrozenSource {
                 });
                 Ok(entries.collect())
             }
-            Content::Capture(capture) if path.is_empty() || capture.answers_to(path) => {
+            Backing::Capture(capture) if path.is_empty() || capture.answers_to(path) => {
                 Ok(vec![SourceEntry {
                     path: capture.name.clone(),
                     kind: Kind::File,
                 }])
             }
-            Content::Capture(_) => Ok(Vec::new()),
-            Content::OutOfReach { .. } => Err(self.not_at_hand()),
+            Backing::Capture(_) => Ok(Vec::new()),
+            Backing::OutOfReach { .. } => Err(self.not_at_hand()),
         }
     }
 
     /// Whether its repository has a commit whose ID starts with these hex digits, if that can be told.
     pub fn knows_commit(&self, hex: &str) -> Option<bool> {
         match &self.content {
-            Content::Commit(commit) => commit.knows_commit(hex),
+            Backing::Commit(commit) => commit.knows_commit(hex),
             _ => None,
         }
     }
@@ -219,14 +219,14 @@ impl FrozenSource {
     /// Why its text may differ from the one that was frozen, if another extractor made it.
     pub fn other_text(&self) -> Option<&str> {
         match &self.content {
-            Content::Capture(capture) => capture.other_text.as_deref(),
+            Backing::Capture(capture) => capture.other_text.as_deref(),
             _ => None,
         }
     }
 
     fn file_names(&self) -> Option<&FileNames> {
         let names = self.file_names.get_or_init(|| match &self.content {
-            Content::Commit(commit) => commit.file_names().ok().map(FileNames::from),
+            Backing::Commit(commit) => commit.file_names().ok().map(FileNames::from),
             _ => None,
         });
         names.as_ref()
@@ -246,7 +246,7 @@ impl FrozenSource {
 
     /// What `file`, which was read from `path`, is if it is not text.
     pub fn not_text(&self, path: &str, file: &SourceFile<'_>) -> Option<NotText> {
-        let (Content::Commit(commit), SourceFile::InMemory(bytes)) = (&self.content, file) else {
+        let (Backing::Commit(commit), SourceFile::InMemory(bytes)) = (&self.content, file) else {
             return None;
         };
 
@@ -263,15 +263,15 @@ impl FrozenSource {
     /// The file at `path`, or a finding that says what stands there instead.
     pub fn file(&self, path: &str) -> Outcome<SourceFile<'_>> {
         let commit = match &self.content {
-            Content::Commit(commit) => commit,
-            Content::Capture(capture) if capture.answers_to(path) => {
+            Backing::Commit(commit) => commit,
+            Backing::Capture(capture) if capture.answers_to(path) => {
                 return Ok(SourceFile::Streamed(capture));
             }
-            Content::Capture(capture) => {
+            Backing::Capture(capture) => {
                 let help = format!("its only file is {}", quote_for_message(&capture.name));
                 return Err(self.not_citable(path, "is not the capture", &help));
             }
-            Content::OutOfReach { .. } => return Err(self.not_at_hand()),
+            Backing::OutOfReach { .. } => return Err(self.not_at_hand()),
         };
 
         let Some(entry) = commit.entry(path)? else {

@@ -7,20 +7,20 @@ use crate::syntax::place::LineRange;
 
 /// Two versions of a text, and the diff between them.
 pub struct LineMap {
-    pub earlier: Lines,
-    pub later: Lines,
+    pub earlier: LineText,
+    pub later: LineText,
     /// In order, with lines counted from 0.
     hunks: Vec<Hunk>,
 }
 
 /// A text in which a line feed stands before and after every line, whatever its own line ends are.
-pub struct Lines {
+pub struct LineText {
     text: Vec<u8>,
     /// Where those line feeds are.
     breaks: Vec<usize>,
 }
 
-impl Lines {
+impl LineText {
     fn of(bytes: &[u8]) -> Self {
         let mut text = vec![b'\n'];
         let mut breaks = vec![0];
@@ -81,8 +81,8 @@ impl Lines {
 
 impl LineMap {
     pub fn between(earlier: &[u8], later: &[u8]) -> Self {
-        let earlier = Lines::of(earlier);
-        let later = Lines::of(later);
+        let earlier = LineText::of(earlier);
+        let later = LineText::of(later);
 
         let input = InternedInput::new(&earlier.text[1..], &later.text[1..]);
         let diff = diff_with_slider_heuristics(Algorithm::Histogram, &input);

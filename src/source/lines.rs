@@ -16,13 +16,13 @@ const LONGEST_LINE: usize = 16 << 20;
 
 /// Some whole lines of a file, with their endings.
 #[derive(Clone, Copy)]
-pub struct Block<'a> {
+pub struct LineBlock<'a> {
     /// The number of the first line, from 1.
     pub first: u64,
     pub bytes: &'a [u8],
 }
 
-impl<'a> Block<'a> {
+impl<'a> LineBlock<'a> {
     /// Each line with its number, and without its ending.
     pub fn lines(self) -> impl Iterator<Item = (u64, &'a [u8])> {
         let mut rest = self.bytes;
@@ -80,13 +80,13 @@ fn without_ending(line: &[u8]) -> &[u8] {
 }
 
 /// Passes on the whole file in blocks of about [`CHUNK`] bytes, less any byte-order mark.
-pub fn each_block(file: &SourceFile<'_>, mut each: impl FnMut(Block<'_>)) -> Outcome<()> {
+pub fn each_block(file: &SourceFile<'_>, mut each: impl FnMut(LineBlock<'_>)) -> Outcome<()> {
     let mut is_start = true;
     let mut pass_on = |first: u64, mut bytes: &[u8]| {
         if std::mem::take(&mut is_start) {
             bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
         }
-        each(Block { first, bytes });
+        each(LineBlock { first, bytes });
     };
 
     if let SourceFile::InMemory(bytes) = file

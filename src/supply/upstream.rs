@@ -11,12 +11,12 @@ use crate::model::declared_source::DeclaredSource;
 use crate::source::cache;
 
 /// How fetching one repository ended. `None` until that has been tried.
-type Attempt = Mutex<Option<Outcome<Repository>>>;
+type FetchAttempt = Mutex<Option<Outcome<Repository>>>;
 
 /// Fetches each repository once, however many reviews and threads ask for it. So no thread finds
 /// a clone's lock taken by another, which would look like a second `aas`.
 #[derive(Default)]
-pub struct Upstreams(Mutex<HashMap<String, Arc<Attempt>>>);
+pub struct Upstreams(Mutex<HashMap<String, Arc<FetchAttempt>>>);
 
 impl Upstreams {
     /// The source's clone, brought up to date. It may still lack the commit.
@@ -55,7 +55,11 @@ impl Upstreams {
         }
     }
 
-    fn attempt_for(&self, base: &KnowledgeBase, source: &DeclaredSource) -> Outcome<Arc<Attempt>> {
+    fn attempt_for(
+        &self,
+        base: &KnowledgeBase,
+        source: &DeclaredSource,
+    ) -> Outcome<Arc<FetchAttempt>> {
         let mut attempts = self.0.lock().unwrap_or_else(PoisonError::into_inner);
 
         // Making the cache takes the knowledge base's lock, so one thread does that for all.

@@ -21,7 +21,7 @@ pub struct Identity {
 impl Identity {
     pub fn new(text: &str) -> Self {
         let written = without_credentials(text.trim()).into_owned();
-        let key = match Address::parse(&written) {
+        let key = match IdentityParts::parse(&written) {
             Some(address) => address.key(),
             None => without_suffixes(&written).to_owned(),
         };
@@ -30,7 +30,7 @@ impl Identity {
 
     /// The HTTPS form of a Git remote's URL. A local path names nothing stable, and has none.
     pub fn of_remote(url: &str) -> Option<Self> {
-        let Address { host, path, .. } = Address::parse(&public_url(url))?;
+        let IdentityParts { host, path, .. } = IdentityParts::parse(&public_url(url))?;
         Some(Self::new(&format!("https://{host}/{path}")))
     }
 
@@ -99,7 +99,7 @@ fn without_suffixes(path: &str) -> &str {
 /// Whether `url` reaches its host over SSH by a name that only the user's own configuration knows,
 /// such as `github.com-work`.
 pub fn has_private_host(url: &str) -> bool {
-    let Some(address) = Address::parse(&public_url(url)) else {
+    let Some(address) = IdentityParts::parse(&public_url(url)) else {
         return false;
     };
     if address.scheme != Scheme::Ssh || FORGES.contains(&address.host.as_str()) {
@@ -114,7 +114,7 @@ pub fn has_private_host(url: &str) -> bool {
 }
 
 /// The parts of a URL that tell sources apart.
-struct Address {
+struct IdentityParts {
     scheme: Scheme,
     /// In lower case, with its port if that matters.
     host: String,
@@ -122,7 +122,7 @@ struct Address {
     path: String,
 }
 
-impl Address {
+impl IdentityParts {
     fn parse(text: &str) -> Option<Self> {
         // Git takes a scheme in capitals for a helper's name, but in an identity it is a spelling.
         let text = match text.split_once("://") {

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::Path;
 
+use regex::Regex;
+
 use super::imports::{Imports, imports};
 
 /// From the bottom to the top.
@@ -168,4 +170,25 @@ fn a_circle_through_a_mod_rs_is_seen() {
         Vec::from_iter(circles(&imports)),
         ["io/disk.rs -> io/mod.rs -> io/view.rs -> io/disk.rs"]
     );
+}
+
+#[test]
+fn a_type_name_has_one_meaning() {
+    let declaration = Regex::new(r"(?m)^(?:pub\S* )?(?:struct|enum|trait|type) (\w+)").unwrap();
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+
+    let mut homes: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for file in imports_of_this_crate().into_keys() {
+        let text = std::fs::read_to_string(source.join(&file)).unwrap();
+        for name in declaration.captures_iter(&text) {
+            homes
+                .entry(name[1].to_owned())
+                .or_default()
+                .push(file.clone());
+        }
+    }
+
+    assert_eq!(homes["Plan"], ["model/plan.rs"]);
+    homes.retain(|_, files| files.len() > 1);
+    assert!(homes.is_empty(), "{homes:#?}");
 }

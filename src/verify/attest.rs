@@ -24,13 +24,13 @@ const PREDICATE_TYPE: &str = "urn:aas:attestation:publication:v1";
 pub struct Statement {
     #[serde(rename = "_type")]
     statement_type: &'static str,
-    subject: Vec<Subject>,
+    subject: Vec<AttestedFile>,
     predicate_type: &'static str,
     predicate: Predicate,
 }
 
 #[derive(Serialize)]
-struct Subject {
+struct AttestedFile {
     name: String,
     digest: DigestSet,
 }
@@ -46,7 +46,7 @@ struct Predicate {
     verifier: Verifier,
     run: RunId,
     /// The first source, which the review names.
-    source: Source,
+    source: AttestedSource,
     sources: Vec<CheckedSource>,
     sealed: bool,
     quotes: Quotes,
@@ -60,7 +60,7 @@ struct Verifier {
 }
 
 #[derive(Serialize)]
-struct Source {
+struct AttestedSource {
     identity: Identity,
     revision: String,
 }
@@ -98,7 +98,7 @@ pub fn attest(
 
     let review = Review::parse(&file)?;
     let result = review.result(&view)?;
-    let subject = [&file, &result].map(|file| Subject {
+    let subject = [&file, &result].map(|file| AttestedFile {
         name: file.path.clone(),
         digest: DigestSet {
             sha256: file.digest(),
@@ -119,7 +119,7 @@ pub fn attest(
             version: env!("CARGO_PKG_VERSION"),
         },
         run: review.run,
-        source: Source {
+        source: AttestedSource {
             identity: review.identity,
             revision: review.revision,
         },

@@ -17,4 +17,4 @@ mod whole_base;
 pub use self::shard::Shard;
 pub use self::shared::Shared;
 pub use self::verification::{Subject, Summary, Verification};
-pub use self::whole_base::Options;
+pub use self::whole_base::VerifyOptions;

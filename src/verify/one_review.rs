@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::local_run;
-use super::published::{self, Examined};
+use super::published::{self, ProvedPublication};
 use super::shared::Shared;
 use crate::io::view::View;
 use crate::model::file::File;
@@ -16,7 +16,7 @@ pub fn examine(
     shared: &Shared<'_>,
     path: &ReviewPath,
     file: &Rc<File>,
-) -> Examined {
+) -> ProvedPublication {
     let mut examined = published::examine(view, shared, path, file);
 
     if let Some(id) = publication::run_of(file)

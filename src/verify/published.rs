@@ -19,15 +19,15 @@ use crate::model::file::File;
 use crate::model::layout::{DocumentKind, ReviewPath, STATE};
 use crate::publication::records;
 use crate::publication::{Review, ReviewsByRun};
-use crate::run::verify::Verified;
+use crate::run::verify::VerifyReport;
 use crate::seal::read::Seal;
 use crate::source::tree::SourceTree;
 use crate::supply::Published;
 
 /// A checked publication, with what a page needs to show its citations.
 #[derive(Default)]
-pub struct Examined {
-    pub verified: Verified,
+pub struct ProvedPublication {
+    pub verified: VerifyReport,
     pub tree: SourceTree,
     /// What the publication says of each source in the tree.
     pub declared: Vec<DeclaredSource>,
@@ -42,14 +42,14 @@ pub fn examine(
     shared: &Shared<'_>,
     path: &ReviewPath,
     file: &Rc<File>,
-) -> Examined {
+) -> ProvedPublication {
     let mut findings = Findings::default();
     findings.ok_or_record(view.refuse_symlinks(path.as_str()));
 
     let Some(review) = findings.ok_or_record(Review::parse(file)) else {
-        return Examined {
+        return ProvedPublication {
             verified: findings.into(),
-            ..Examined::default()
+            ..ProvedPublication::default()
         };
     };
 
@@ -91,12 +91,12 @@ pub fn examine(
         .is_some_and(|baseline| baseline.is_new_review(&review.run));
     let flaws = as_published(checked.form, checked.evidence, is_new);
     findings.add(intact::without_edits(flaws, Some(path)));
-    Examined {
-        verified: Verified {
+    ProvedPublication {
+        verified: VerifyReport {
             findings,
             tally,
             missing_sources: checked.missing_sources,
-            ..Verified::default()
+            ..VerifyReport::default()
         },
         tree: supplied.tree,
         declared: supplied.declared,

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::published::Examined;
+use super::published::ProvedPublication;
 use super::{Shared, one_review};
 use crate::check::settings::{Sealing, Settings};
 use crate::diagnostic::code::Code;
@@ -25,7 +25,7 @@ use crate::supply::{Published, SourceSupply, how_to_supply};
 use crate::syntax::paths;
 
 /// What to seal.
-pub struct Options<'a> {
+pub struct SealRequest<'a> {
     /// All the generated ones, if none is named.
     pub reviews: Vec<ReviewPath>,
     /// The text of captures too, whatever the settings say.
@@ -38,7 +38,7 @@ pub struct Options<'a> {
 /// findings: an error for each that could not be sealed.
 pub fn seal_reviews(
     base: &KnowledgeBase,
-    options: &Options<'_>,
+    options: &SealRequest<'_>,
     sources: &SourceSupply,
 ) -> Outcome<(Vec<ReviewPath>, Findings)> {
     let view = base.view();
@@ -91,7 +91,7 @@ fn placed(finding: Finding, review: &ReviewPath) -> Finding {
 struct Job<'a> {
     view: View<'a>,
     path: &'a ReviewPath,
-    options: &'a Options<'a>,
+    options: &'a SealRequest<'a>,
     sealing: Sealing,
     findings: Findings,
 }
@@ -140,7 +140,7 @@ impl Job<'_> {
     fn additions<'e>(
         &mut self,
         review: &Review,
-        examined: &'e Examined,
+        examined: &'e ProvedPublication,
         remarks: &Findings,
     ) -> Vec<(usize, &'e DeclaredSource)> {
         let mut additions = Vec::new();

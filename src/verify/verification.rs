@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::Findings;
 use crate::diagnostic::wording::counted;
-use crate::run::verify::Verified;
+use crate::run::verify::VerifyReport;
 
 /// The findings of each thing that was checked, and the totals.
 #[derive(Default)]
@@ -57,7 +57,7 @@ impl Verification {
         findings.sorted()
     }
 
-    pub(super) fn add(&mut self, subject: impl ToString, verified: Verified) {
+    pub(super) fn add(&mut self, subject: impl ToString, verified: VerifyReport) {
         self.summary.quotes_checked += verified.tally.quotes_checked();
         self.summary.quotes_skipped += verified.tally.quotes_skipped;
         self.summary.quotations_unchecked += verified.tally.quotations_unchecked;
@@ -73,7 +73,7 @@ impl Verification {
     }
 }
 
-fn skipped_in(verified: &Verified) -> Option<String> {
+fn skipped_in(verified: &VerifyReport) -> Option<String> {
     if verified.tally.quotes_skipped > 0 {
         let quotes = counted(verified.tally.quotes_skipped, "quote");
         return Some(format!("{quotes} not checked, for want of the source"));

@@ -20,12 +20,12 @@ use crate::publication;
 use crate::publication::baseline::Baseline;
 use crate::publication::ignored;
 use crate::publication::records;
-use crate::run::verify::{Verified, may_be_under_way};
+use crate::run::verify::{VerifyReport, may_be_under_way};
 use crate::supply::SourceSupply;
 
 /// What to verify. The default is everything.
 #[derive(Default)]
-pub struct Options {
+pub struct VerifyOptions {
     /// All of them, if none is named.
     pub reviews: BTreeSet<ReviewPath>,
     /// Leaves the local runs out.
@@ -42,7 +42,7 @@ struct CheckedReview {
     /// `None` if the review is too damaged to name its run.
     run: Option<RunId>,
     is_sealed: bool,
-    verified: Verified,
+    verified: VerifyReport,
 }
 
 impl CheckedReview {
@@ -60,7 +60,7 @@ impl Verification {
     /// knowledge base.
     pub fn of_base(
         base: &KnowledgeBase,
-        options: &Options,
+        options: &VerifyOptions,
         sources: &SourceSupply,
     ) -> Outcome<Self> {
         let view = base.view();

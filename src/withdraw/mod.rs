@@ -33,15 +33,15 @@ use crate::syntax::paths;
 const LONGEST_REASON: usize = 2000;
 
 /// What to withdraw, and why.
-pub struct Request {
-    pub target: Target,
+pub struct WithdrawRequest {
+    pub target: WithdrawTarget,
     pub reason: String,
     /// Whether the result and the seal go too.
     pub purge: bool,
 }
 
 /// A publication as the user names it.
-pub enum Target {
+pub enum WithdrawTarget {
     Review(ReviewPath),
     /// A result that no review pins any more.
     Result(RunId),
@@ -60,7 +60,7 @@ pub struct Withdrawn {
 }
 
 /// Plans the withdrawal and applies it, both under the lock.
-pub fn withdraw(base: &KnowledgeBase, request: &Request) -> Outcome<Withdrawn> {
+pub fn withdraw(base: &KnowledgeBase, request: &WithdrawRequest) -> Outcome<Withdrawn> {
     check_reason(&request.reason)?;
     let store = Store::lock(base)?;
 
@@ -94,10 +94,10 @@ fn explain(stopped: Stopped) -> Findings {
     findings
 }
 
-fn plan(view: &View<'_>, request: &Request) -> Outcome<(Plan, Withdrawn)> {
-    let Subject { run, review } = match &request.target {
-        Target::Review(path) => Subject::of_review(view, path)?,
-        Target::Result(run) => Subject::of_result(view, run)?,
+fn plan(view: &View<'_>, request: &WithdrawRequest) -> Outcome<(Plan, Withdrawn)> {
+    let Doomed { run, review } = match &request.target {
+        WithdrawTarget::Review(path) => Doomed::of_review(view, path)?,
+        WithdrawTarget::Result(run) => Doomed::of_result(view, run)?,
     };
     view.refuse_symlinks(&run.withdrawal())?;
     view.refuse_symlinks(&run.seal_folder())?;
@@ -136,15 +136,15 @@ fn plan(view: &View<'_>, request: &Request) -> Outcome<(Plan, Withdrawn)> {
 }
 
 /// The record to leave. An earlier one stands, except that a purge adds to it.
-fn record(request: &Request, earlier: Option<&Withdrawal>) -> Withdrawal {
+fn record(request: &WithdrawRequest, earlier: Option<&Withdrawal>) -> Withdrawal {
     let reason = masked(request.reason.trim()).into_owned();
     let Some(earlier) = earlier else {
         return Withdrawal {
             reason,
             date: clock::now().strftime("%F").to_string(),
             review: match &request.target {
-                Target::Review(path) => Some(path.to_string()),
-                Target::Result(_) => None,
+                WithdrawTarget::Review(path) => Some(path.to_string()),
+                WithdrawTarget::Result(_) => None,
             },
             purged: request.purge,
         };
@@ -161,12 +161,12 @@ fn record(request: &Request, earlier: Option<&Withdrawal>) -> Withdrawal {
 }
 
 /// The run that is withdrawn, with its review if that still stands.
-struct Subject {
+struct Doomed {
     run: RunId,
     review: Option<Rc<File>>,
 }
 
-impl Subject {
+impl Doomed {
     fn of_review(view: &View<'_>, path: &ReviewPath) -> Outcome<Self> {
         view.refuse_symlinks(path.as_str())?;
         let Some(file) = view.read(path.as_str())? else {

@@ -53,7 +53,7 @@ impl Registry<'_> {
     fn expect_verified(&self, workspace: &Workspace) -> Outcome<()> {
         let there = self.base.in_worktree(&workspace.worktree_path);
         let sources = SourceSupply::new(&there, &there.root, &[])?;
-        Verification::of_base(&there, &verify::Options::default(), &sources)?
+        Verification::of_base(&there, &verify::VerifyOptions::default(), &sources)?
             .findings()
             .deny_errors()?;
         Ok(())

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::fold::Extent;
 use super::nearest;
 use super::proof::{Proof, Verdict};
-use super::search::{self, Bounds, Found, Position, Sought};
+use super::search::{self, Bounds, Position, Sighting, Sought};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::{counted, printable, quote_for_message, shell_word};
@@ -114,7 +114,7 @@ impl FileProver<'_> {
             self.judge_place(proof, &whole, extent);
             match found {
                 None => {}
-                Some(Found::AsCited(position)) => proof.found_at(position, extent),
+                Some(Sighting::AsCited(position)) => proof.found_at(position, extent),
                 Some(found) => {
                     doubtful.push(proof);
                     as_whole_words.push(found);
@@ -132,12 +132,12 @@ impl FileProver<'_> {
             doubtful.into_iter().zip(as_whole_words).zip(as_any_text)
         {
             match (whole_words, any_text) {
-                (_, Some(Found::AsCited(position)))
-                | (Found::Nowhere, Some(Found::Elsewhere(position))) => {
+                (_, Some(Sighting::AsCited(position)))
+                | (Sighting::Nowhere, Some(Sighting::Elsewhere(position))) => {
                     proof.found_at(position, extent);
                     proof.conclude(Verdict::False, self.cut(&whole, position));
                 }
-                (Found::Elsewhere(position), _) => misplace(proof, &whole, position, extent),
+                (Sighting::Elsewhere(position), _) => misplace(proof, &whole, position, extent),
                 _ => missing.push(proof),
             }
         }
@@ -290,7 +290,7 @@ fn look_for(
     text: &SourceFile<'_>,
     proofs: &mut [&mut Proof],
     bounds: Bounds,
-) -> Outcome<(Extent, Vec<Option<Found>>)> {
+) -> Outcome<(Extent, Vec<Option<Sighting>>)> {
     let mut sought = Vec::new();
     for proof in proofs.iter() {
         let (Some(cited), Some(raw)) = (&proof.cited, &proof.citation.quoted) else {
@@ -319,10 +319,10 @@ fn look_for(
             .and_then(|content| Some((content, found.next()?)));
         match (raw, content) {
             (
-                Some(Found::Nowhere),
-                Some((content, better @ (Found::Elsewhere(_) | Found::AsCited(_)))),
+                Some(Sighting::Nowhere),
+                Some((content, better @ (Sighting::Elsewhere(_) | Sighting::AsCited(_)))),
             )
-            | (Some(Found::Elsewhere(_)), Some((content, better @ Found::AsCited(_)))) => {
+            | (Some(Sighting::Elsewhere(_)), Some((content, better @ Sighting::AsCited(_)))) => {
                 proof.citation.quoted = Some(content.to_owned());
                 proof.is_fenced = true;
                 answers.push(Some(better));

@@ -14,7 +14,7 @@ use crate::syntax::place::{Place, merged};
 use crate::syntax::revision::{abbreviates, is_abbreviated_commit_id, is_same_revision};
 
 /// Whose repository a link leads into.
-pub enum Owner {
+pub enum LinkOwner {
     /// A source's, and the proof says what the link cites.
     Source,
     Other,
@@ -26,7 +26,7 @@ pub fn resolve(
     link: &Permalink,
     text: Option<&LinkText>,
     tree: &SourceTree,
-) -> Owner {
+) -> LinkOwner {
     // Two sources may be one repository at two commits.
     let own = tree.sources().iter().enumerate();
     let own: Vec<(usize, &FrozenSource)> = own
@@ -36,7 +36,7 @@ pub fn resolve(
         .iter()
         .find(|(_, source)| is_same_revision(&link.revision, &source.revision));
     let Some(&(index, source)) = frozen.or(own.first()) else {
-        return Owner::Other;
+        return LinkOwner::Other;
     };
     let is_quote = proof.citation.kind == CitationKind::Quote;
 
@@ -50,7 +50,7 @@ pub fn resolve(
             refusals::wrong_revision(&link.revision, source),
         );
     } else if source.only_file().is_some() {
-        return Owner::Other;
+        return LinkOwner::Other;
     } else {
         let mut place = Place {
             path: source.path_in_tree(&link.place.path),
@@ -64,7 +64,7 @@ pub fn resolve(
             place,
         });
     }
-    Owner::Source
+    LinkOwner::Source
 }
 
 fn commit(proof: &mut Proof, id: &str, source: &FrozenSource) {

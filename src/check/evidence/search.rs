@@ -47,7 +47,7 @@ pub struct Position {
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]
-pub enum Found {
+pub enum Sighting {
     Nowhere,
     /// Only away from where it is cited, and first here.
     Elsewhere(Position),
@@ -88,7 +88,7 @@ impl Needle {
 
     /// Occurrences come in order, so the first that starts in a range settles it: a later one would
     /// end no sooner.
-    fn occurs(&mut self, window: &Window, start: usize, found: &mut [Found]) {
+    fn occurs(&mut self, window: &Window, start: usize, found: &mut [Sighting]) {
         let at = Position {
             lines: window.lines(start, start + self.text.len()),
             page: window.page(start),
@@ -96,9 +96,9 @@ impl Needle {
 
         for (quote, cites_place) in self.unseen.drain(..) {
             found[quote] = if cites_place {
-                Found::Elsewhere(at)
+                Sighting::Elsewhere(at)
             } else {
-                Found::AsCited(at)
+                Sighting::AsCited(at)
             };
         }
         while let Some((range, quote)) = self
@@ -106,17 +106,17 @@ impl Needle {
             .pop_if(|(range, _)| range.first <= at.lines.first)
         {
             if at.lines.last <= range.last {
-                found[quote] = Found::AsCited(at);
+                found[quote] = Sighting::AsCited(at);
             }
         }
         while let Some((page, quote)) = self.pages_ahead.pop_if(|(page, _)| *page <= at.page) {
             if page == at.page {
-                found[quote] = Found::AsCited(at);
+                found[quote] = Sighting::AsCited(at);
             }
         }
     }
 
-    fn search(&mut self, window: &Window, bounds: Bounds, found: &mut [Found]) {
+    fn search(&mut self, window: &Window, bounds: Bounds, found: &mut [Sighting]) {
         let text = self.text.clone();
         let finder = Finder::new(&text);
         let mut tries_left = MOST_COMPARISONS * window.text.len() / text.len();
@@ -189,8 +189,8 @@ pub fn find(
     file: &SourceFile<'_>,
     quotes: &[Sought<'_>],
     bounds: Bounds,
-) -> Outcome<(Extent, Vec<Found>)> {
-    let mut found = vec![Found::Nowhere; quotes.len()];
+) -> Outcome<(Extent, Vec<Sighting>)> {
+    let mut found = vec![Sighting::Nowhere; quotes.len()];
     let (mut singly, mut together): (Vec<Needle>, Vec<Needle>) = needles(quotes)
         .into_iter()
         .partition(|needle| needle.text.len() > LONG);
@@ -227,7 +227,7 @@ fn search_together(
     file: &SourceFile<'_>,
     needles: &mut [Needle],
     bounds: Bounds,
-    found: &mut [Found],
+    found: &mut [Sighting],
 ) -> Outcome<bool> {
     let automaton = AhoCorasick::builder()
         .kind(Some(AhoCorasickKind::ContiguousNFA))
@@ -285,7 +285,7 @@ mod tests {
         }
     }
 
-    fn found_in(source: String, quotes: &[Sought<'_>], bounds: Bounds) -> Vec<Found> {
+    fn found_in(source: String, quotes: &[Sought<'_>], bounds: Bounds) -> Vec<Sighting> {
         find(&SourceFile::InMemory(source.into()), quotes, bounds)
             .unwrap()
             .1
@@ -303,7 +303,7 @@ mod tests {
         let first = CHUNK as u64 / 7;
         assert_eq!(
             found_in(source, &[quote], Bounds::WholeWords),
-            [Found::Elsewhere(on_first_page(first, first + 2))]
+            [Sighting::Elsewhere(on_first_page(first, first + 2))]
         );
     }
 
@@ -320,9 +320,9 @@ mod tests {
             assert_eq!(
                 found,
                 [
-                    Found::Nowhere,
-                    Found::Nowhere,
-                    Found::AsCited(on_first_page(1, 1))
+                    Sighting::Nowhere,
+                    Sighting::Nowhere,
+                    Sighting::AsCited(on_first_page(1, 1))
                 ],
                 "{shift}"
             );
@@ -348,9 +348,9 @@ mod tests {
         assert_eq!(
             found,
             [
-                Found::AsCited(at(1, 2)),
-                Found::Elsewhere(at(1, 2)),
-                Found::AsCited(at(2, 4))
+                Sighting::AsCited(at(1, 2)),
+                Sighting::Elsewhere(at(1, 2)),
+                Sighting::AsCited(at(2, 4))
             ]
         );
     }
@@ -377,8 +377,8 @@ mod tests {
             };
             for ((text, first, more), found) in quotes.iter().zip(found) {
                 let part: Vec<String> = lines.iter().skip(*first).take(more + 1).cloned().collect();
-                prop_assert_eq!(matches!(found, Found::AsCited(_)), holds(&part, text));
-                prop_assert_eq!(found != Found::Nowhere, holds(&lines, text));
+                prop_assert_eq!(matches!(found, Sighting::AsCited(_)), holds(&part, text));
+                prop_assert_eq!(found != Sighting::Nowhere, holds(&lines, text));
             }
         }
     }
@@ -395,8 +395,8 @@ mod tests {
         assert_eq!(
             found,
             [
-                vec![Found::AsCited(on_first_page(1, 1)); 61],
-                vec![Found::Nowhere]
+                vec![Sighting::AsCited(on_first_page(1, 1)); 61],
+                vec![Sighting::Nowhere]
             ]
             .concat()
         );

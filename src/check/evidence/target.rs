@@ -1,7 +1,7 @@
 //! Decides which file and lines each citation speaks of, and refuses one that names another
 //! repository or revision. No file is read here.
 
-use super::link_target::{self, Owner};
+use super::link_target::{self, LinkOwner};
 use super::proof::{Cited, Proof, Verdict};
 use super::refusals;
 use crate::diagnostic::finding::Finding;
@@ -88,8 +88,8 @@ impl Resolver<'_> {
                 let link = link.clone();
                 let text = text.clone();
                 match link_target::resolve(proof, &link, text.as_ref(), tree) {
-                    Owner::Source => Target::Settled,
-                    Owner::Other => foreign(&proof.citation, &link, first),
+                    LinkOwner::Source => Target::Settled,
+                    LinkOwner::Other => foreign(&proof.citation, &link, first),
                 }
             }
         }

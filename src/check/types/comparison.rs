@@ -77,7 +77,7 @@ struct Checker<'a> {
 }
 
 /// What a document writes on one axis.
-struct Written<'a> {
+struct WrittenAxis<'a> {
     axis: &'static Axis,
     node: &'a Node,
     assessment: Assessment,
@@ -109,7 +109,7 @@ impl Checker<'_> {
     }
 
     /// Some answers leave other axes with nothing to describe.
-    fn dependencies(&mut self, axes: &[Written<'_>]) {
+    fn dependencies(&mut self, axes: &[WrittenAxis<'_>]) {
         let known_values = |name: &str| {
             let written = axes.iter().find(|written| written.axis.name == name)?;
             let is_known = written.assessment == Assessment::Known && !written.values.is_empty();
@@ -125,7 +125,7 @@ impl Checker<'_> {
         }
     }
 
-    fn expect_inapplicable(&mut self, axes: &[Written<'_>], names: &[&str], reason: &str) {
+    fn expect_inapplicable(&mut self, axes: &[WrittenAxis<'_>], names: &[&str], reason: &str) {
         for written in axes {
             let name = written.axis.name.as_str();
             if names.contains(&name) && written.assessment != Assessment::Inapplicable {
@@ -143,7 +143,7 @@ impl Checker<'_> {
     }
 
     /// Refuses a `key` that does not go with the axis's assessment.
-    fn refuse_mismatch(&mut self, written: &Written<'_>, key: &str, problem: &str, help: &str) {
+    fn refuse_mismatch(&mut self, written: &WrittenAxis<'_>, key: &str, problem: &str, help: &str) {
         let name = &written.axis.name;
         let assessment = written.assessment.name();
         let message = format!("`{name}` is `{assessment}`, and so {problem}");
@@ -151,7 +151,7 @@ impl Checker<'_> {
     }
 
     /// An axis has one `basis`, or in the later shape `evidence` for each value.
-    fn axis<'n>(&mut self, axis: &'static Axis, node: &'n Node) -> Option<Written<'n>> {
+    fn axis<'n>(&mut self, axis: &'static Axis, node: &'n Node) -> Option<WrittenAxis<'n>> {
         let label = format!("`{}`", axis.name);
         let assessment = node.get("assessment").and_then(Node::text);
         if assessment == Some(Assessment::Partial.name()) && node.get("evidence").is_none() {
@@ -195,7 +195,7 @@ impl Checker<'_> {
         axis: &'static Axis,
         node: &'n Node,
         label: &str,
-    ) -> Option<Written<'n>> {
+    ) -> Option<WrittenAxis<'n>> {
         let is_later_shape = node.get("evidence").is_some();
         let support = if is_later_shape { "evidence" } else { "basis" };
         let keys = ["assessment", support, "values", "records", "note"];
@@ -217,7 +217,7 @@ impl Checker<'_> {
         let chosen = self.fields.required(node, label, "assessment")?;
         let chosen = self.fields.choice(chosen, "an assessment", &assessments)?;
 
-        Some(Written {
+        Some(WrittenAxis {
             axis,
             node,
             assessment: Assessment::parse(chosen)?,
@@ -227,7 +227,7 @@ impl Checker<'_> {
         })
     }
 
-    fn with_values(&mut self, written: &Written<'_>) {
+    fn with_values(&mut self, written: &WrittenAxis<'_>) {
         if written.value_count == 0 {
             let help = "list them, or choose another assessment";
             self.refuse_mismatch(written, "values", "needs values", help);
@@ -247,7 +247,7 @@ impl Checker<'_> {
         }
     }
 
-    fn without_values(&mut self, written: &Written<'_>) {
+    fn without_values(&mut self, written: &WrittenAxis<'_>) {
         if written.value_count > 0 {
             let help = "write `values: []`, or make it `known`";
             self.refuse_mismatch(written, "values", "can have no values", help);

@@ -1,7 +1,7 @@
 //! The `memory-comparison` that a draft starts with.
 
 use super::profile::COMPARISON_KEY;
-use super::vocabulary::{VOCABULARY, Word};
+use super::vocabulary::{Term, VOCABULARY};
 use crate::diagnostic::text::{Span, Spans};
 use crate::model::file::File;
 use crate::model::layout::DocumentKind;
@@ -50,8 +50,8 @@ pub fn blank(kind: DocumentKind) -> String {
     lines.join("\n") + "\n"
 }
 
-fn definitions(prefix: &str, words: &[Word]) -> Vec<String> {
-    let line = |word: &Word| format!("{prefix}{}: {}", word.name, word.meaning);
+fn definitions(prefix: &str, words: &[Term]) -> Vec<String> {
+    let line = |word: &Term| format!("{prefix}{}: {}", word.name, word.meaning);
     words.iter().map(line).collect()
 }
 

@@ -16,12 +16,12 @@ pub struct MemoryProfile {
     /// What was counted as memory. `None` if the document has no comparison.
     pub scope: Option<String>,
     /// One for each axis of the vocabulary, in its order.
-    pub cells: Vec<Cell>,
+    pub cells: Vec<AxisAnswer>,
 }
 
 /// One system on one axis.
 #[derive(Clone, Debug, Serialize)]
-pub struct Cell {
+pub struct AxisAnswer {
     #[serde(skip)]
     pub axis: &'static Axis,
     pub assessment: Assessment,
@@ -120,8 +120,8 @@ impl MemoryProfile {
         let comparison = front_matter.get(COMPARISON_KEY);
         let axes = comparison.and_then(|comparison| comparison.get("axes"));
         let cell = |axis: &'static Axis| {
-            axes.and_then(|axes| Cell::read(axis, axes.get(&axis.name)?))
-                .unwrap_or_else(|| Cell::unstated(axis))
+            axes.and_then(|axes| AxisAnswer::read(axis, axes.get(&axis.name)?))
+                .unwrap_or_else(|| AxisAnswer::unstated(axis))
         };
 
         Self {
@@ -131,7 +131,7 @@ impl MemoryProfile {
     }
 
     /// The cell on the axis of this name.
-    pub fn cell(&self, axis: &str) -> Option<&Cell> {
+    pub fn cell(&self, axis: &str) -> Option<&AxisAnswer> {
         self.cells.iter().find(|cell| cell.axis.name == axis)
     }
 
@@ -139,13 +139,13 @@ impl MemoryProfile {
     pub fn differences<'a>(
         &'a self,
         other: &'a Self,
-    ) -> impl Iterator<Item = (&'a Cell, &'a Cell)> {
+    ) -> impl Iterator<Item = (&'a AxisAnswer, &'a AxisAnswer)> {
         let pairs = self.cells.iter().zip(&other.cells);
         pairs.filter(|(ours, theirs)| !ours.agrees_with(theirs))
     }
 }
 
-impl Cell {
+impl AxisAnswer {
     /// The values in alphabetical order, so that equal cells look alike.
     pub fn sorted_values(&self) -> Vec<&str> {
         let mut values: Vec<&str> = self.values.iter().map(String::as_str).collect();

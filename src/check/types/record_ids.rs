@@ -14,7 +14,7 @@ const DECORATION: [char; 5] = ['`', '*', '_', '[', ']'];
 
 /// One occurrence of a record's ID.
 #[derive(Clone, Debug)]
-pub struct Mention<'a> {
+pub struct RecordMention<'a> {
     pub id: &'a str,
     /// `OBJ` for `OBJ-1` and for `MEM-OBJ-1`.
     pub record_kind: &'a str,
@@ -28,7 +28,7 @@ pub fn is_proposal(id: &str) -> bool {
 }
 
 /// Every ID in the body, outside code blocks, quotations and URLs, in order.
-pub fn mentions(document: &Document) -> Vec<Mention<'_>> {
+pub fn mentions(document: &Document) -> Vec<RecordMention<'_>> {
     let content = document.text.content.as_str();
     let body = &content.as_bytes()[document.body.clone()];
     let urls: Spans = bare_urls(content).collect();
@@ -55,7 +55,7 @@ pub fn mentions(document: &Document) -> Vec<Mention<'_>> {
 }
 
 /// The ID whose first hyphen is at `hyphen`.
-fn around_hyphen(content: &str, hyphen: usize) -> Option<Mention<'_>> {
+fn around_hyphen(content: &str, hyphen: usize) -> Option<RecordMention<'_>> {
     let start = hyphen.checked_sub(PREFIX)?;
     let prefix = content.get(start..hyphen)?;
     let rest = &content[hyphen + 1..];
@@ -69,7 +69,7 @@ fn around_hyphen(content: &str, hyphen: usize) -> Option<Mention<'_>> {
     };
 
     let span = start..hyphen + 1 + length;
-    Some(Mention {
+    Some(RecordMention {
         id: &content[span.clone()],
         record_kind,
         span,
@@ -112,7 +112,7 @@ fn leading_id(text: &str) -> Option<(&str, usize)> {
 }
 
 /// How much of the text after an ID turns it into a range or an abbreviated list.
-pub fn shorthand_length(mention: &Mention<'_>, after: &str) -> Option<usize> {
+pub fn shorthand_length(mention: &RecordMention<'_>, after: &str) -> Option<usize> {
     let (space_before, rest) = skip_spaces(after.trim_start_matches(DECORATION));
     let joiner = ["-", "–", "—", "...", "..", "…", "/", ","]
         .into_iter()
@@ -139,7 +139,7 @@ pub fn shorthand_length(mention: &Mention<'_>, after: &str) -> Option<usize> {
 }
 
 /// The length of the `O2` or `-2` that `text` starts with, after an `OBJ`.
-fn abbreviation_length(mention: &Mention<'_>, text: &str) -> Option<usize> {
+fn abbreviation_length(mention: &RecordMention<'_>, text: &str) -> Option<usize> {
     let initial = &mention.record_kind[..1];
     let number = text.strip_prefix(initial).or(text.strip_prefix('-'))?;
     Some(1 + number_length(number)?)

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::record_ids::{self, Mention, is_proposal, opens_line};
+use super::record_ids::{self, RecordMention, is_proposal, opens_line};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings};
 use crate::diagnostic::text::Span;
@@ -21,11 +21,11 @@ pub struct Records<'a> {
     document: &'a Document,
     kind: DocumentKind,
     /// Every occurrence of an ID, declarations included, in order.
-    pub mentions: Vec<Mention<'a>>,
+    pub mentions: Vec<RecordMention<'a>>,
     /// Where the ID of each record's first declaration stands.
     declared: HashMap<&'a str, Span>,
     /// The mentions that would declare a record a second time.
-    repeated: Vec<Mention<'a>>,
+    repeated: Vec<RecordMention<'a>>,
 }
 
 /// Where a record is declared.
@@ -169,7 +169,7 @@ impl<'a> Records<'a> {
 
     fn refuse_stray_proposals(&self, findings: &mut Findings) {
         let reconciliation = self.document.section("Reconciliation").unwrap_or_default();
-        for Mention { id, span, .. } in &self.mentions {
+        for RecordMention { id, span, .. } in &self.mentions {
             if is_proposal(id) && !reconciliation.contains(&span.start) {
                 let message = format!("`{id}` is a proposal, and stands outside Reconciliation");
                 let finding = Finding::new(Code::RecordProposal, message, RENAME_IT);
@@ -208,7 +208,7 @@ pub fn check_review(review: &Document, result: &Document) -> Findings {
 
     let records = Records::of(result, DocumentKind::Result);
     let mut reported = HashSet::new();
-    for Mention { id, span, .. } in mentions {
+    for RecordMention { id, span, .. } in mentions {
         if records.declared_at(id).is_some() || !reported.insert(id) {
             continue;
         }

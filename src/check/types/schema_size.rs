@@ -20,7 +20,7 @@ pub fn is_within_limits(schema: &Json, uri: &str, files: impl Retrieve + 'static
         return true;
     };
 
-    let mut walk = Walk {
+    let mut walk = SchemaWalk {
         registry: &registry,
         visited: 0,
         enclosing: Vec::new(),
@@ -32,14 +32,14 @@ pub fn is_within_limits(schema: &Json, uri: &str, files: impl Retrieve + 'static
     }
 }
 
-struct Walk<'a> {
+struct SchemaWalk<'a> {
     registry: &'a Registry<'a>,
     visited: usize,
     /// The schemas that lead to the current one.
     enclosing: Vec<&'a Json>,
 }
 
-impl<'a> Walk<'a> {
+impl<'a> SchemaWalk<'a> {
     fn fits(&mut self, schema: &'a Json, base: &Uri<String>) -> bool {
         self.visited += 1;
         if self.visited > MAX_SUBSCHEMAS || self.enclosing.len() == MAX_NESTING {

@@ -51,7 +51,7 @@ impl Sections {
 
     /// A finding for each heading that is missing, repeated, out of order or not allowed.
     pub fn check(&self, document: &Document) -> Findings {
-        let mut walk = Walk {
+        let mut walk = HeadingWalk {
             sections: self,
             document,
             found: vec![None; self.headings.len()],
@@ -101,7 +101,7 @@ fn flag(fields: &mut Fields<'_>, node: &Node, key: &str) -> bool {
 }
 
 /// One pass over a document's headings.
-struct Walk<'a> {
+struct HeadingWalk<'a> {
     sections: &'a Sections,
     document: &'a Document,
     /// Where each required heading was met, by its position.
@@ -111,7 +111,7 @@ struct Walk<'a> {
     findings: Findings,
 }
 
-impl<'a> Walk<'a> {
+impl<'a> HeadingWalk<'a> {
     fn required(&mut self, heading: &'a Heading, position: usize) {
         let name = || quote_for_message(heading.written());
 

@@ -17,7 +17,7 @@ const CORRECT_IT: &str = "correct the value";
 /// The findings for one failure. `holder` is the schema object with the keyword that failed.
 pub fn explain(document: &Document, error: &ValidationError<'_>, holder: &Json) -> Vec<Finding> {
     let steps = pointer::steps(error.instance_path().as_str());
-    let failure = Failure {
+    let failure = SchemaFailure {
         document,
         holder,
         kind: error.kind(),
@@ -35,7 +35,7 @@ pub fn explain(document: &Document, error: &ValidationError<'_>, holder: &Json) 
 }
 
 /// One keyword that one part of a document fails.
-struct Failure<'a> {
+struct SchemaFailure<'a> {
     document: &'a Document,
     holder: &'a Json,
     kind: &'a Kind,
@@ -47,7 +47,7 @@ struct Failure<'a> {
 /// The rest of the sentence after its subject, and the repair.
 type Complaint = (String, &'static str);
 
-impl Failure<'_> {
+impl SchemaFailure<'_> {
     fn finding(&self) -> Finding {
         let (subject, span) = self.subject();
         let (predicate, help) = self.complaint();

@@ -18,11 +18,11 @@ pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
 pub struct Vocabulary {
     /// What counts as memory.
     pub memory: String,
-    pub assessments: Vec<Word>,
+    pub assessments: Vec<Term>,
     /// What an analyst has to give with each assessment.
     pub requirements: String,
     /// From the weakest to the strongest.
-    pub bases: Vec<Word>,
+    pub bases: Vec<Term>,
     pub axes: Vec<Axis>,
 }
 
@@ -33,18 +33,18 @@ pub struct Axis {
     pub question: String,
     /// What holds for the axis as a whole.
     pub remark: Option<String>,
-    pub values: Vec<Word>,
+    pub values: Vec<Term>,
 }
 
 /// A value, an assessment or a basis.
 #[derive(Debug, Serialize)]
-pub struct Word {
+pub struct Term {
     pub name: String,
     pub meaning: String,
 }
 
 /// The names of `words`, in order.
-pub fn names(words: &[Word]) -> Vec<&str> {
+pub fn names(words: &[Term]) -> Vec<&str> {
     words.iter().map(|word| word.name.as_str()).collect()
 }
 
@@ -93,9 +93,9 @@ fn text_at(node: &Node, key: &str) -> Option<String> {
     Some(node.get(key)?.text()?.to_owned())
 }
 
-fn words(mapping: &Node) -> Option<Vec<Word>> {
+fn words(mapping: &Node) -> Option<Vec<Term>> {
     let word = |entry: &Entry| {
-        Some(Word {
+        Some(Term {
             name: entry.key.clone(),
             meaning: entry.value.text()?.to_owned(),
         })
@@ -114,7 +114,7 @@ mod tests {
 
         assert!(skill.contains(&VOCABULARY.memory));
         assert!(skill.contains("`aas explain axes`"));
-        for Word { name, meaning } in VOCABULARY.assessments.iter().chain(&VOCABULARY.bases) {
+        for Term { name, meaning } in VOCABULARY.assessments.iter().chain(&VOCABULARY.bases) {
             assert!(
                 skill.contains(&format!("| `{name}` | {meaning} |")),
                 "{name}"

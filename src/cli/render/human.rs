@@ -65,12 +65,12 @@ struct Drawn {
     severity: Severity,
     message: String,
     help: String,
-    line: Option<Line>,
+    line: Option<LoneLine>,
 }
 
 /// One line that stands for its whole file.
 #[derive(Debug)]
-struct Line {
+struct LoneLine {
     path: String,
     number: usize,
     text: String,
@@ -79,7 +79,7 @@ struct Line {
 
 impl Drawn {
     fn of(finding: &Finding) -> Self {
-        let line = Line::of(finding);
+        let line = LoneLine::of(finding);
 
         // A line is drawn under its place. Without one, the message has to give the place.
         let message = match finding.place() {
@@ -99,7 +99,7 @@ impl Drawn {
     }
 }
 
-impl Line {
+impl LoneLine {
     /// `None` unless the finding is about a line that has something to show.
     fn of(finding: &Finding) -> Option<Self> {
         let excerpt = finding.excerpt.as_ref()?;
@@ -155,7 +155,7 @@ impl Diagnostic for Drawn {
     }
 }
 
-impl SourceCode for Line {
+impl SourceCode for LoneLine {
     fn read_span<'a>(
         &'a self,
         span: &SourceSpan,

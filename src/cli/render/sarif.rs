@@ -21,11 +21,11 @@ struct Log<'a> {
     #[serde(rename = "$schema")]
     schema: &'static str,
     version: &'static str,
-    runs: [Run<'a>; 1],
+    runs: [SarifRun<'a>; 1],
 }
 
 #[derive(Serialize)]
-struct Run<'a> {
+struct SarifRun<'a> {
     tool: Tool,
     invocations: [Invocation; 1],
     results: Vec<RuleResult>,
@@ -51,11 +51,11 @@ struct Rule {
     short_description: Message,
     full_description: Message,
     help: Message,
-    default_configuration: Configuration,
+    default_configuration: RuleConfiguration,
 }
 
 #[derive(Serialize)]
-struct Configuration {
+struct RuleConfiguration {
     level: Severity,
 }
 
@@ -127,7 +127,7 @@ pub fn render(report: &Report) -> String {
         .findings
         .iter()
         .map(|finding| RuleResult::of(finding, &codes, report));
-    let run = Run {
+    let run = SarifRun {
         tool: Tool { driver },
         invocations: [Invocation::of(report)],
         results: results.collect(),
@@ -151,7 +151,7 @@ impl Rule {
             short_description: Message::literal(code.summary()),
             full_description: Message::literal(reason),
             help: Message::literal(explanation),
-            default_configuration: Configuration {
+            default_configuration: RuleConfiguration {
                 level: code.severity(),
             },
         }

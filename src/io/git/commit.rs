@@ -31,12 +31,12 @@ pub struct Commit {
     objects: Objects,
     tree: ObjectId,
     /// The folders that have been read, by their IDs.
-    trees: RefCell<HashMap<ObjectId, Arc<[Entry]>>>,
+    trees: RefCell<HashMap<ObjectId, Arc<[TreeEntry]>>>,
 }
 
 /// A file, folder or submodule, as its folder lists it.
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct TreeEntry {
     pub name: String,
     pub kind: Kind,
     pub is_executable: bool,
@@ -53,7 +53,7 @@ pub enum Kind {
     Submodule,
 }
 
-impl From<EntryRef<'_>> for Entry {
+impl From<EntryRef<'_>> for TreeEntry {
     fn from(entry: EntryRef<'_>) -> Self {
         let kind = if entry.mode.is_tree() {
             Kind::Folder
@@ -165,8 +165,8 @@ impl Commit {
     }
 
     /// What stands at `path`. The empty path is the top folder.
-    pub fn entry(&self, path: &str) -> Outcome<Option<Entry>> {
-        let mut found = Entry {
+    pub fn entry(&self, path: &str) -> Outcome<Option<TreeEntry>> {
+        let mut found = TreeEntry {
             name: String::new(),
             kind: Kind::Folder,
             is_executable: false,
@@ -188,7 +188,7 @@ impl Commit {
     }
 
     /// What stands directly in a folder, sorted by name. Anything else has no children.
-    pub fn children(&self, entry: &Entry) -> Outcome<Arc<[Entry]>> {
+    pub fn children(&self, entry: &TreeEntry) -> Outcome<Arc<[TreeEntry]>> {
         if entry.kind == Kind::Folder {
             self.tree(entry.id)
         } else {
@@ -217,12 +217,12 @@ impl Commit {
 
     /// Every file at or below `path`, named by its whole path, in order. Only folders that it
     /// `enters` are read.
-    pub fn files(&self, path: &str, enters: impl Fn(&str) -> bool) -> Outcome<Vec<Entry>> {
+    pub fn files(&self, path: &str, enters: impl Fn(&str) -> bool) -> Outcome<Vec<TreeEntry>> {
         let Some(top) = self.entry(path)? else {
             return Ok(Vec::new());
         };
         let name = path.to_owned();
-        let mut pending = vec![Entry { name, ..top }];
+        let mut pending = vec![TreeEntry { name, ..top }];
 
         let mut files = Vec::new();
         let mut listed = 0;
@@ -238,7 +238,7 @@ impl Commit {
                     if listed > MAX_PATHS || listed_bytes > MAX_PATH_BYTES {
                         return Err(too_many_paths());
                     }
-                    pending.push(Entry { name, ..*child });
+                    pending.push(TreeEntry { name, ..*child });
                 }
             }
         }
@@ -246,12 +246,12 @@ impl Commit {
     }
 
     /// The bytes of a file, which messages call `path`.
-    pub fn read(&self, file: &Entry, path: &str) -> Outcome<Vec<u8>> {
+    pub fn read(&self, file: &TreeEntry, path: &str) -> Outcome<Vec<u8>> {
         self.objects.read(file.id, &quote_for_message(path))
     }
 
     /// Fails as [`Self::read`] would for a file whose bytes are not here, without reading them.
-    pub fn expect_bytes(&self, file: &Entry, path: &str) -> Outcome<()> {
+    pub fn expect_bytes(&self, file: &TreeEntry, path: &str) -> Outcome<()> {
         match self.objects.kind_of(file.id)? {
             Some(_) => Ok(()),
             None => Err(self.objects.unavailable(&quote_for_message(path))),
@@ -259,19 +259,19 @@ impl Commit {
     }
 
     /// The entries of a folder, sorted by name.
-    fn tree(&self, id: ObjectId) -> Outcome<Arc<[Entry]>> {
+    fn tree(&self, id: ObjectId) -> Outcome<Arc<[TreeEntry]>> {
         if let Some(entries) = self.trees.borrow().get(&id) {
             return Ok(Arc::clone(entries));
         }
 
         let bytes = self.objects.read(id, "a folder")?;
-        let entries: Arc<[Entry]> = self.parse_tree(&bytes)?.into();
+        let entries: Arc<[TreeEntry]> = self.parse_tree(&bytes)?.into();
         self.trees.borrow_mut().insert(id, Arc::clone(&entries));
         Ok(entries)
     }
 
-    fn parse_tree(&self, bytes: &[u8]) -> Outcome<Vec<Entry>> {
-        let mut entries: Vec<Entry> = Vec::new();
+    fn parse_tree(&self, bytes: &[u8]) -> Outcome<Vec<TreeEntry>> {
+        let mut entries: Vec<TreeEntry> = Vec::new();
         for entry in TreeRefIter::from_bytes(bytes, self.id.kind()) {
             entries.push(entry.map_err(|_| self.objects.damaged("a folder"))?.into());
         }

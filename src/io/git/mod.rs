@@ -16,9 +16,9 @@ mod status;
 mod worktrees;
 
 pub use self::changes::FileChange;
-pub use self::commit::{Commit, Entry, Kind};
+pub use self::commit::{Commit, Kind, TreeEntry};
 pub use self::ignore::{IgnoreRule, IgnoreRules};
 pub use self::index::Tracked;
 pub use self::repository::Repository;
-pub use self::snapshot::{Found, Snapshot};
+pub use self::snapshot::{Found, GitFiles};
 pub use self::status::Filters;

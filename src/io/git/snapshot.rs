@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use gix::ObjectId;
 use gix::index::entry::{Flags, Mode, Stage};
 
-use super::commit::{Commit, Entry, Kind};
+use super::commit::{Commit, Kind, TreeEntry};
 use super::repository::Repository;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
@@ -18,7 +18,7 @@ use crate::syntax::paths;
 const MAX_SYMLINKS: usize = 40;
 
 /// Files as Git holds them, by their paths from the top. A folder is read when it is first entered.
-pub struct Snapshot {
+pub struct GitFiles {
     repository: Repository,
     top: Folder,
 }
@@ -40,10 +40,10 @@ pub enum Folder {
     Tree(ObjectId, OnceLock<Outcome<Nodes>>),
 }
 
-type Nodes = BTreeMap<String, Node>;
+type Nodes = BTreeMap<String, SnapshotNode>;
 
 /// What stands under one name in a folder.
-pub enum Node {
+pub enum SnapshotNode {
     File(ObjectId),
     Symlink(ObjectId),
     Folder(Folder),
@@ -56,7 +56,7 @@ impl Folder {
     }
 
     /// Adds an entry of an index, with the folders on the way to it.
-    fn insert(&mut self, path: &str, node: Node) {
+    fn insert(&mut self, path: &str, node: SnapshotNode) {
         let Self::Listed(nodes) = self else {
             return;
         };
@@ -65,14 +65,14 @@ impl Folder {
             return;
         };
 
-        let empty = || Node::Folder(Self::Listed(Nodes::new()));
-        if let Node::Folder(folder) = nodes.entry(name.to_owned()).or_insert_with(empty) {
+        let empty = || SnapshotNode::Folder(Self::Listed(Nodes::new()));
+        if let SnapshotNode::Folder(folder) = nodes.entry(name.to_owned()).or_insert_with(empty) {
             folder.insert(rest, node);
         }
     }
 }
 
-impl Snapshot {
+impl GitFiles {
     /// The files of a commit.
     pub fn of_commit(repository: &Repository, commit: &Commit) -> Self {
         Self {
@@ -116,16 +116,16 @@ impl Snapshot {
         for (depth, name) in names.iter().enumerate() {
             let rest = &names[depth + 1..];
             let found = match self.nodes(folder)?.get(*name) {
-                Some(Node::Folder(inner)) => {
+                Some(SnapshotNode::Folder(inner)) => {
                     folder = inner;
                     continue;
                 }
-                Some(Node::Symlink(id)) => {
+                Some(SnapshotNode::Symlink(id)) => {
                     return self.redirect(&names[..depth].join("/"), *id, &rest.join("/"));
                 }
-                Some(Node::File(id)) if rest.is_empty() => Found::File(*id),
-                Some(Node::Submodule) => Found::InSubmodule,
-                Some(Node::File(_)) | None => Found::Nothing,
+                Some(SnapshotNode::File(id)) if rest.is_empty() => Found::File(*id),
+                Some(SnapshotNode::Submodule) => Found::InSubmodule,
+                Some(SnapshotNode::File(_)) | None => Found::Nothing,
             };
             return Ok(Descent::Ended(found));
         }
@@ -150,7 +150,7 @@ impl Snapshot {
         };
 
         let node = self.nodes(parent)?.get(paths::file_name(path));
-        Ok(matches!(node, Some(Node::Symlink(_))))
+        Ok(matches!(node, Some(SnapshotNode::Symlink(_))))
     }
 
     /// The names in a folder, in order. What is no folder has none.
@@ -177,7 +177,7 @@ impl Snapshot {
 
             let nodes = self.nodes(folder)?;
             for (child, node) in nodes {
-                if let Node::Folder(inner) = node {
+                if let SnapshotNode::Folder(inner) = node {
                     pending.push((paths::below(&path, child), inner));
                 }
             }
@@ -226,12 +226,12 @@ impl Snapshot {
             .map_err(self.repository.failed("read a folder"))?;
 
         let mut nodes = Nodes::new();
-        for entry in tree.entries.into_iter().map(Entry::from) {
+        for entry in tree.entries.into_iter().map(TreeEntry::from) {
             let node = match entry.kind {
-                Kind::File if entry.is_symlink => Node::Symlink(entry.id),
-                Kind::File => Node::File(entry.id),
-                Kind::Folder => Node::Folder(Folder::of_tree(entry.id)),
-                Kind::Submodule => Node::Submodule,
+                Kind::File if entry.is_symlink => SnapshotNode::Symlink(entry.id),
+                Kind::File => SnapshotNode::File(entry.id),
+                Kind::Folder => SnapshotNode::Folder(Folder::of_tree(entry.id)),
+                Kind::Submodule => SnapshotNode::Submodule,
             };
             nodes.insert(entry.name, node);
         }
@@ -259,11 +259,11 @@ fn staged_files(index: &gix::index::State) -> Outcome<Folder> {
         }
 
         let node = match entry.mode {
-            Mode::SYMLINK => Node::Symlink(entry.id),
-            Mode::COMMIT => Node::Submodule,
+            Mode::SYMLINK => SnapshotNode::Symlink(entry.id),
+            Mode::COMMIT => SnapshotNode::Submodule,
             // A sparse index holds one entry for a whole folder.
-            Mode::DIR => Node::Folder(Folder::of_tree(entry.id)),
-            _ => Node::File(entry.id),
+            Mode::DIR => SnapshotNode::Folder(Folder::of_tree(entry.id)),
+            _ => SnapshotNode::File(entry.id),
         };
         top.insert(path.trim_end_matches('/'), node);
     }

@@ -23,7 +23,7 @@ pub struct Follower<'a> {
 }
 
 /// The citations of one file, each with its position among all and the place that it rests on.
-type Citing<'p> = Vec<(usize, &'p Proof, Place)>;
+type CitationsOfFile<'p> = Vec<(usize, &'p Proof, Place)>;
 
 impl<'a> Follower<'a> {
     pub fn new(earlier: &'a SourceTree, later: &'a SourceTree) -> Self {
@@ -53,7 +53,7 @@ impl<'a> Follower<'a> {
     /// A course for each of `proofs`, which were made against the earlier tree. One has none if it
     /// names no file, or its source is not at hand in both trees.
     pub fn follow(&self, proofs: &[Proof]) -> Outcome<Vec<Option<Course>>> {
-        let mut by_file: BTreeMap<&str, Citing<'_>> = BTreeMap::new();
+        let mut by_file: BTreeMap<&str, CitationsOfFile<'_>> = BTreeMap::new();
         for (index, proof) in proofs.iter().enumerate() {
             if let Some(cited) = &proof.cited
                 && self.earlier.sources()[cited.source].is_at_hand()
@@ -73,7 +73,11 @@ impl<'a> Follower<'a> {
         Ok(courses)
     }
 
-    fn follow_file(&self, path: &str, citing: Citing<'_>) -> Outcome<Vec<(usize, Course)>> {
+    fn follow_file(
+        &self,
+        path: &str,
+        citing: CitationsOfFile<'_>,
+    ) -> Outcome<Vec<(usize, Course)>> {
         let Some(located) = self.earlier.locate(path) else {
             return Ok(Vec::new());
         };
@@ -125,9 +129,9 @@ impl<'a> Follower<'a> {
         &self,
         path: &str,
         later_path: &str,
-        citing: Citing<'_>,
+        citing: CitationsOfFile<'_>,
     ) -> Outcome<Vec<(usize, Course)>> {
-        let (in_parts, whole): (Citing<'_>, Citing<'_>) = citing
+        let (in_parts, whole): (CitationsOfFile<'_>, CitationsOfFile<'_>) = citing
             .into_iter()
             .partition(|(_, proof, place)| place.is_partial() || proof.citation.quoted.is_some());
         let mut courses = each(whole, |_, place| {
@@ -142,7 +146,7 @@ impl<'a> Follower<'a> {
         let earlier = earlier.to_bytes()?;
         let later = later.to_bytes()?;
 
-        let mut by_cell: BTreeMap<Option<u64>, Citing<'_>> = BTreeMap::new();
+        let mut by_cell: BTreeMap<Option<u64>, CitationsOfFile<'_>> = BTreeMap::new();
         for citation in in_parts {
             let (_, _, place) = &citation;
             by_cell.entry(place.cell()).or_default().push(citation);
@@ -164,7 +168,10 @@ impl<'a> Follower<'a> {
     }
 }
 
-fn each(citing: Citing<'_>, course: impl Fn(&Proof, Place) -> Course) -> Vec<(usize, Course)> {
+fn each(
+    citing: CitationsOfFile<'_>,
+    course: impl Fn(&Proof, Place) -> Course,
+) -> Vec<(usize, Course)> {
     citing
         .into_iter()
         .map(|(index, proof, place)| (index, course(proof, place)))

@@ -2,10 +2,10 @@
 
 use super::course::{Course, NumberedLine, State};
 use crate::check::evidence::proof::Proof;
-use crate::check::evidence::search::{self, Bounds, Found, Position, Sought};
+use crate::check::evidence::search::{self, Bounds, Position, Sighting, Sought};
 use crate::diagnostic::finding::Outcome;
 use crate::source::file::SourceFile;
-use crate::source::line_map::{LineMap, Lines};
+use crate::source::line_map::{LineMap, LineText};
 use crate::syntax::place::{LineRange, Place, Section};
 
 /// How many lines of changed text are kept for showing.
@@ -54,10 +54,10 @@ impl Versions {
         lines.iter().filter_map(counterpart).collect()
     }
 
-    fn search(&self, text: &str, lines: &[LineRange], bounds: Bounds) -> Outcome<Found> {
+    fn search(&self, text: &str, lines: &[LineRange], bounds: Bounds) -> Outcome<Sighting> {
         let page = None;
         let (_, found) = search::find(&self.later, &[Sought { text, lines, page }], bounds)?;
-        Ok(found.first().copied().unwrap_or(Found::Nowhere))
+        Ok(found.first().copied().unwrap_or(Sighting::Nowhere))
     }
 }
 
@@ -74,7 +74,7 @@ pub fn follow(versions: &Versions, proof: &Proof, place: Place) -> Outcome<Cours
 
     let mut course = changed(versions, place);
     if let Some(text) = quoted {
-        course.is_quote_lost = versions.search(text, &[], Bounds::Any)? == Found::Nowhere;
+        course.is_quote_lost = versions.search(text, &[], Bounds::Any)? == Sighting::Nowhere;
     }
     Ok(course)
 }
@@ -123,7 +123,7 @@ fn carry_quote(
     place: &Place,
 ) -> Outcome<Option<Place>> {
     if let Some(lines) = versions.carry_all(&place.lines).filter(|it| !it.is_empty())
-        && let Found::AsCited(position) = versions.search(text, &lines, Bounds::WholeWords)?
+        && let Sighting::AsCited(position) = versions.search(text, &lines, Bounds::WholeWords)?
     {
         return Ok(Some(versions.at(place, lines, Some(position.page))));
     }
@@ -133,9 +133,9 @@ fn carry_quote(
     };
     let expected = versions.counterparts(&[found]);
     let Position { lines, page } = match versions.search(text, &expected, Bounds::WholeWords)? {
-        Found::AsCited(position) if !expected.is_empty() => position,
+        Sighting::AsCited(position) if !expected.is_empty() => position,
         // The same words on lines that were there before are another passage.
-        Found::AsCited(position) | Found::Elsewhere(position)
+        Sighting::AsCited(position) | Sighting::Elsewhere(position)
             if versions.map.has_new_line(position.lines) =>
         {
             position
@@ -168,7 +168,7 @@ fn changed(versions: &Versions, place: Place) -> Course {
     }
 }
 
-fn shown(text: &Lines, ranges: &[LineRange]) -> Vec<NumberedLine> {
+fn shown(text: &LineText, ranges: &[LineRange]) -> Vec<NumberedLine> {
     let numbers = ranges
         .iter()
         .flat_map(|range| range.first..=range.last.min(text.count()));

@@ -1,17 +1,17 @@
 //! The command line that performs exactly a previewed step.
 
 use crate::diagnostic::credentials::masked;
-use crate::run::request::Request;
+use crate::run::request::StepRequest;
 use crate::run::step::Step;
 
 /// The arguments of `aas`, with every default that could move spelt out.
-pub fn arguments(request: &Request, step: &Step) -> Vec<String> {
+pub fn arguments(request: &StepRequest, step: &Step) -> Vec<String> {
     let destination = step.run.destination.as_ref();
     let review_flag = destination.map(|review| format!("--review={review}"));
 
     let mut flags = Vec::new();
     let verb = match request {
-        Request::Publish(options) => {
+        StepRequest::Publish(options) => {
             if options.again {
                 flags.push("--again".to_owned());
             }
@@ -27,20 +27,20 @@ pub fn arguments(request: &Request, step: &Step) -> Vec<String> {
             }
             "publish"
         }
-        Request::Freeze { source, .. } => {
+        StepRequest::Freeze { source, .. } => {
             flags.extend(source.flags());
             flags.extend(review_flag);
             "freeze"
         }
-        Request::Inspect { .. } => {
+        StepRequest::Inspect { .. } => {
             flags.extend(review_flag);
             "inspect"
         }
-        Request::Fail { reason } => {
+        StepRequest::Fail { reason } => {
             flags.push(format!("--reason={}", masked(reason)));
             "fail"
         }
-        Request::Restore => "restore",
+        StepRequest::Restore => "restore",
     };
 
     [vec![verb.to_owned(), step.run.id.to_string()], flags].concat()

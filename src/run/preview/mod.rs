@@ -8,7 +8,7 @@ use std::path::Path;
 pub use self::response::Response;
 use self::response::Transition;
 use super::leases::Leases;
-use super::request::Request;
+use super::request::StepRequest;
 use super::state::Run;
 use super::step::Step;
 use crate::check::gates::evaluation::{Evaluation, Truth};
@@ -55,7 +55,7 @@ impl Preview {
         base: &KnowledgeBase,
         leases: &dyn Leases,
         id: &RunId,
-        request: Outcome<Request>,
+        request: Outcome<StepRequest>,
         elsewhere: bool,
     ) -> Self {
         let view = base.view();

@@ -40,11 +40,11 @@ pub struct Transition {
 
 #[derive(Default, Serialize)]
 struct Delta {
-    changes: Vec<FileChange>,
+    changes: Vec<PlannedFile>,
 }
 
 #[derive(Serialize)]
-struct FileChange {
+struct PlannedFile {
     path: String,
     before: Option<Digest>,
     after: Option<Digest>,
@@ -114,7 +114,7 @@ impl Response {
         let mut changes = Vec::new();
         for change in plan.changes.iter().filter(|change| !change.is_done()) {
             let (before, after) = change.digests();
-            changes.push(FileChange {
+            changes.push(PlannedFile {
                 path: change.path.clone(),
                 before,
                 after,

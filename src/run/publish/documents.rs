@@ -1,7 +1,7 @@
 //! Where publication puts a run's documents, and their check as they will stand there.
 
 use crate::check::chain::Chain;
-use crate::check::content::Checked;
+use crate::check::content::ContentReport;
 use crate::check::placeholders;
 use crate::check::types::Types;
 use crate::diagnostic::finding::Findings;
@@ -16,7 +16,7 @@ use crate::source::tree::SourceTree;
 /// What the documents cite, and the sources in which that was looked up.
 pub struct CheckedDocuments {
     /// Holds the proofs. Its findings have been taken out.
-    pub checked: Checked,
+    pub checked: ContentReport,
     pub tree: SourceTree,
 }
 

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 use crate::check::chain::Chain;
-use crate::check::content::Checked;
+use crate::check::content::ContentReport;
 use crate::check::evidence::proof::Tally;
 use crate::check::gates::evaluation::Facts;
 use crate::io::view::View;
@@ -22,7 +22,7 @@ struct StateFacts {
     report: Json,
     review: Json,
     incumbent: IncumbentFacts,
-    count: CitationCounts,
+    count: CitationFacts,
 }
 
 #[derive(Serialize)]
@@ -31,7 +31,7 @@ struct IncumbentFacts {
 }
 
 #[derive(Serialize)]
-struct CitationCounts {
+struct CitationFacts {
     quotes: usize,
     anchors: usize,
     /// Blockquotes that name no source, in all that is to be published.
@@ -52,7 +52,7 @@ pub fn facts(
     run: &Run,
     state: &RunState,
     chain: &Chain<'_>,
-    checked: &Checked,
+    checked: &ContentReport,
 ) -> Option<Facts> {
     let tally = Tally::of(checked.proofs_of(DocumentKind::Result)?);
     let in_review = Tally::of(checked.proofs_of(DocumentKind::Review)?);
@@ -68,7 +68,7 @@ pub fn facts(
         incumbent: IncumbentFacts {
             exists: destination.is_some_and(|review| view.exists(review.as_str())),
         },
-        count: CitationCounts {
+        count: CitationFacts {
             quotes: tally.quotes,
             anchors: tally.anchors,
             unchecked: tally.quotations_unchecked + in_review.quotations_unchecked,

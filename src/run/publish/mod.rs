@@ -28,7 +28,7 @@ use crate::model::run_state::{Expected, Status};
 
 /// What the command line adds to the run state.
 #[derive(Clone, Default)]
-pub struct Options {
+pub struct PublishRequest {
     /// The path of the review to publish, from the root.
     pub candidate: Option<String>,
     pub review: Option<ReviewPath>,
@@ -43,7 +43,7 @@ pub struct Options {
 pub fn plan(
     view: &View<'_>,
     run: &Run,
-    options: &Options,
+    options: &PublishRequest,
     gates: &mut Evaluation,
 ) -> Outcome<Step> {
     let id = &run.state.id;

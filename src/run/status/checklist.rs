@@ -13,7 +13,7 @@ use crate::model::run_state::{Expected, RunState};
 
 /// One line of a run's checklist.
 #[derive(Serialize)]
-pub struct Item {
+pub struct ChecklistItem {
     pub name: &'static str,
     pub done: bool,
     pub detail: String,
@@ -25,7 +25,7 @@ pub struct Item {
     pub is_missing: bool,
 }
 
-impl Item {
+impl ChecklistItem {
     fn done(name: &'static str, detail: impl Into<String>) -> Self {
         Self {
             name,
@@ -47,7 +47,7 @@ impl Item {
 }
 
 /// The checklist of a run that has published nothing yet.
-pub fn of(view: &View<'_>, run: &RunState) -> Vec<Item> {
+pub fn of(view: &View<'_>, run: &RunState) -> Vec<ChecklistItem> {
     let id = &run.id;
     let candidate = id.document_path(DocumentKind::Review);
     let chain = Chain::new(view, run, run.destination.as_ref(), &candidate);
@@ -66,7 +66,7 @@ pub fn of(view: &View<'_>, run: &RunState) -> Vec<Item> {
 
     if view.exists(&id.retained()) {
         let detail = "an attempt stopped before it changed the review";
-        items.push(Item::open(
+        items.push(ChecklistItem::open(
             "publication",
             detail,
             format!("aas publish {id}"),
@@ -75,10 +75,10 @@ pub fn of(view: &View<'_>, run: &RunState) -> Vec<Item> {
     items
 }
 
-fn sources(run: &RunState) -> Vec<Item> {
+fn sources(run: &RunState) -> Vec<ChecklistItem> {
     if run.source.is_none() {
         let command = format!("aas freeze {} --git <path or URL>", run.id);
-        return vec![Item::open("source", "not frozen", command)];
+        return vec![ChecklistItem::open("source", "not frozen", command)];
     }
 
     let mut items = Vec::new();
@@ -87,16 +87,16 @@ fn sources(run: &RunState) -> Vec<Item> {
         if let Some(name) = name {
             detail += &format!(", as {name}");
         }
-        items.push(Item::done("source", detail));
+        items.push(ChecklistItem::done("source", detail));
     }
     items
 }
 
-fn destination(view: &View<'_>, run: &RunState) -> Item {
+fn destination(view: &View<'_>, run: &RunState) -> ChecklistItem {
     const NAME: &str = "destination";
     let id = &run.id;
     let (Some(review), Some(expected)) = (&run.destination, run.expected) else {
-        return Item::open(NAME, "not inspected", format!("aas inspect {id}"));
+        return ChecklistItem::open(NAME, "not inspected", format!("aas inspect {id}"));
     };
 
     let standing = view.read(review.as_str());
@@ -104,25 +104,27 @@ fn destination(view: &View<'_>, run: &RunState) -> Item {
         // Whether to replace somebody else's review is a decision, which the refusal of `prepare`
         // lays out.
         let detail = format!("{review} has changed since it was inspected");
-        return Item::open(NAME, detail, format!("aas prepare {id}"));
+        return ChecklistItem::open(NAME, detail, format!("aas prepare {id}"));
     }
 
     match expected {
-        Expected(None) => Item::done(NAME, format!("{review}, which is free")),
-        Expected(Some(_)) => Item::done(NAME, format!("{review}, whose review will be replaced")),
+        Expected(None) => ChecklistItem::done(NAME, format!("{review}, which is free")),
+        Expected(Some(_)) => {
+            ChecklistItem::done(NAME, format!("{review}, whose review will be replaced"))
+        }
     }
 }
 
-fn document(chain: &Chain<'_>, id: &RunId, kind: DocumentKind) -> Item {
+fn document(chain: &Chain<'_>, id: &RunId, kind: DocumentKind) -> ChecklistItem {
     let name = kind.file_name();
     let needs = |verb: &str, detail: &str| {
-        Item::open(name, detail, format!("aas {verb} {id} {}", kind.name()))
+        ChecklistItem::open(name, detail, format!("aas {verb} {id} {}", kind.name()))
     };
 
     let file = match chain.require(kind) {
         Ok(file) => file,
         Err(findings) if findings.has(Code::DocumentMissing) => {
-            return Item {
+            return ChecklistItem {
                 is_missing: true,
                 ..needs("draft", "not written")
             };
@@ -145,6 +147,6 @@ fn document(chain: &Chain<'_>, id: &RunId, kind: DocumentKind) -> Item {
             needs("pin", "pins an earlier version of the document before it")
         }
         Some(finding) => needs("check", &finding.message),
-        None => Item::done(name, "written"),
+        None => ChecklistItem::done(name, "written"),
     }
 }

@@ -4,7 +4,7 @@ mod checklist;
 
 use serde::Serialize;
 
-pub use self::checklist::Item;
+pub use self::checklist::ChecklistItem;
 use super::fate::{Fate, Supersession};
 use super::publication_progress::{self, PublicationProgress};
 use super::state::Run;
@@ -38,7 +38,7 @@ pub struct RunStatus {
     pub lost: bool,
     /// The file names of the documents that are still to be written.
     pub missing: Vec<&'static str>,
-    pub checklist: Vec<Item>,
+    pub checklist: Vec<ChecklistItem>,
     pub next: String,
     /// What is worth a warning beside the status.
     #[serde(skip)]
@@ -175,7 +175,7 @@ impl RunStatus {
 
         self.interrupted = true;
         self.checklist
-            .push(Item::open("publication", detail, command));
+            .push(ChecklistItem::open("publication", detail, command));
     }
 
     fn mark_taken(&mut self) {
@@ -183,7 +183,8 @@ impl RunStatus {
         let command = format!("aas renumber {}", self.run_id);
 
         self.taken = true;
-        self.checklist.push(Item::open("ID", detail, command));
+        self.checklist
+            .push(ChecklistItem::open("ID", detail, command));
     }
 
     /// `first` is the run to publish again first.
@@ -193,7 +194,7 @@ impl RunStatus {
 
         self.lost = true;
         self.checklist
-            .push(Item::open("publication", detail, command));
+            .push(ChecklistItem::open("publication", detail, command));
         self.warnings = finding.into().at_most(Severity::Warning);
     }
 }

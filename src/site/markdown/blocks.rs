@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use pulldown_cmark::{Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd};
 use serde::Serialize;
 
-use super::citations::Panel;
-use super::inline::{Annotated, Inline, LinkElement};
+use super::citations::PanelView;
+use super::inline::{Annotated, InlineWriter, LinkElement};
 use super::tags::Tags;
 use crate::check::evidence::proof::{Proof, Verdict};
 use crate::diagnostic::finding::Outcome;
@@ -14,7 +14,7 @@ use crate::diagnostic::text::Span;
 use crate::site::address::LinkResolver;
 use crate::site::html::escaped;
 use crate::site::landmarks::Landmark;
-use crate::site::search::Sections;
+use crate::site::search::SearchedText;
 use crate::site::templates::Templates;
 use crate::syntax::citation::CitationKind;
 use crate::syntax::markdown::dialect;
@@ -30,10 +30,10 @@ pub struct Rendered<'a> {
     /// The heading that it opens with, if it has one.
     title_html: Option<String>,
     body_html: String,
-    panels: Vec<Panel<'a>>,
+    panels: Vec<PanelView<'a>>,
     contents: Vec<&'a Landmark>,
     #[serde(skip)]
-    pub sections: Sections,
+    pub sections: SearchedText,
 }
 
 /// Renders the body. Its own HTML stays text.
@@ -43,10 +43,10 @@ pub fn render<'a>(
     templates: &'a Templates,
 ) -> Outcome<Rendered<'a>> {
     let is_quote = |index: &usize| annotated.proofs[*index].citation.kind == CitationKind::Quote;
-    let mut writer = Writer {
+    let mut writer = BlockWriter {
         annotated,
         links,
-        inline: Inline::new(annotated, templates),
+        inline: InlineWriter::new(annotated, templates),
         tags: Tags::default(),
         open: Vec::new(),
         quotation_depth: 0,
@@ -74,7 +74,7 @@ pub fn render<'a>(
 }
 
 /// How to end an element that has begun.
-enum Ending {
+enum Closer {
     /// It was never written.
     Nothing,
     Plain,
@@ -83,19 +83,19 @@ enum Ending {
     Link(LinkElement),
 }
 
-struct Writer<'a> {
+struct BlockWriter<'a> {
     annotated: Annotated<'a>,
     links: LinkResolver<'a>,
-    inline: Inline<'a>,
+    inline: InlineWriter<'a>,
     tags: Tags,
-    open: Vec<Ending>,
+    open: Vec<Closer>,
     quotation_depth: usize,
     /// The quotations that are still to come, by their positions among the proofs.
     quotes: VecDeque<usize>,
     title_html: Option<String>,
 }
 
-impl Writer<'_> {
+impl BlockWriter<'_> {
     fn write(&mut self, event: Event<'_>, span: Span) -> Outcome<()> {
         let is_replaced = self.inline.is_replaced(&span);
         if let Event::Start(Tag::BlockQuote(_)) = event {
@@ -104,7 +104,7 @@ impl Writer<'_> {
 
         match event {
             Event::End(tag) => self.end(tag, &span),
-            Event::Start(_) if is_replaced => self.open.push(Ending::Nothing),
+            Event::Start(_) if is_replaced => self.open.push(Closer::Nothing),
             Event::Start(tag) => {
                 let ending = self.begin(&tag, &span)?;
                 self.open.push(ending);
@@ -140,7 +140,7 @@ impl Writer<'_> {
         self.inline.html.push_str(&html);
     }
 
-    fn begin(&mut self, tag: &Tag<'_>, span: &Span) -> Outcome<Ending> {
+    fn begin(&mut self, tag: &Tag<'_>, span: &Span) -> Outcome<Closer> {
         match tag {
             Tag::BlockQuote(_) => return self.begin_quotation(tag, span),
             Tag::Heading { level, .. } => return Ok(self.begin_heading(*level, span)),
@@ -162,15 +162,15 @@ impl Writer<'_> {
         }
 
         self.tags.open(tag, &mut self.inline.html);
-        Ok(Ending::Plain)
+        Ok(Closer::Plain)
     }
 
-    fn begin_link(&mut self, url: &str, span: &Span) -> Ending {
+    fn begin_link(&mut self, url: &str, span: &Span) -> Closer {
         let href = self.links.resolve(url);
-        Ending::Link(self.inline.open_link(span, href.as_deref(), url))
+        Closer::Link(self.inline.open_link(span, href.as_deref(), url))
     }
 
-    fn begin_heading(&mut self, level: HeadingLevel, span: &Span) -> Ending {
+    fn begin_heading(&mut self, level: HeadingLevel, span: &Span) -> Closer {
         let id = match self.annotated.landmarks.heading_at(span.start) {
             Some(heading) => format!(r#" id="{}""#, escaped(&heading.id)),
             None => String::new(),
@@ -178,17 +178,17 @@ impl Writer<'_> {
 
         if level == HeadingLevel::H1 && self.title_html.is_none() && self.inline.html.is_empty() {
             self.inline.html = format!("<h1{id}>");
-            return Ending::Title;
+            return Closer::Title;
         }
 
         // A page has one title.
         let level = level.max(HeadingLevel::H2);
         self.inline.html.push_str(&format!("<{level}{id}>"));
-        Ending::Html(format!("</{level}>\n"))
+        Closer::Html(format!("</{level}>\n"))
     }
 
     /// Writes the quotes that a blockquote opens with, and begins whatever is left of it.
-    fn begin_quotation(&mut self, tag: &Tag<'_>, span: &Span) -> Outcome<Ending> {
+    fn begin_quotation(&mut self, tag: &Tag<'_>, span: &Span) -> Outcome<Closer> {
         while let Some(index) = self.next_quote_in(span) {
             let proof = &self.annotated.proofs[index];
             if let Some(quoted) = &proof.citation.quoted {
@@ -196,15 +196,15 @@ impl Writer<'_> {
             } else {
                 let (opening, closing) = self.inline.citations.frame(index);
                 self.inline.html.push_str(&opening);
-                return Ok(Ending::Html(closing));
+                return Ok(Closer::Html(closing));
             }
         }
 
         if self.inline.is_replaced(span) {
-            return Ok(Ending::Nothing);
+            return Ok(Closer::Nothing);
         }
         self.tags.open(tag, &mut self.inline.html);
-        Ok(Ending::Plain)
+        Ok(Closer::Plain)
     }
 
     /// The next quotation, if it belongs to this blockquote and not to one inside it.
@@ -249,24 +249,24 @@ impl Writer<'_> {
     }
 
     fn end(&mut self, tag: TagEnd, span: &Span) {
-        let ending = self.open.pop().unwrap_or(Ending::Nothing);
+        let ending = self.open.pop().unwrap_or(Closer::Nothing);
         let holds_text = matches!(
             tag,
             TagEnd::Paragraph | TagEnd::Heading(_) | TagEnd::TableCell | TagEnd::Item
         );
-        if holds_text && !matches!(ending, Ending::Nothing) {
+        if holds_text && !matches!(ending, Closer::Nothing) {
             self.inline.settle(span.end, None);
         }
 
         match ending {
-            Ending::Nothing => {}
-            Ending::Plain => self.tags.close(tag, &mut self.inline.html),
-            Ending::Html(closing) => self.inline.html.push_str(&closing),
-            Ending::Title => {
+            Closer::Nothing => {}
+            Closer::Plain => self.tags.close(tag, &mut self.inline.html),
+            Closer::Html(closing) => self.inline.html.push_str(&closing),
+            Closer::Title => {
                 let title = std::mem::take(&mut self.inline.html);
                 self.title_html = Some(format!("{title}</h1>"));
             }
-            Ending::Link(element) => self.inline.close_link(&element, span),
+            Closer::Link(element) => self.inline.close_link(&element, span),
         }
 
         match tag {

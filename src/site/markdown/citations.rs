@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use crate::diagnostic::finding::Outcome;
-use crate::site::evidence::Evidence;
+use crate::site::evidence::Panel;
 use crate::site::html::{escaped, push_text};
 use crate::site::templates::Templates;
 
@@ -16,9 +16,9 @@ pub fn citation_id(index: usize) -> String {
 
 /// What a button opens.
 #[derive(Serialize)]
-pub struct Panel<'a> {
+pub struct PanelView<'a> {
     id: String,
-    evidence: &'a Evidence,
+    evidence: &'a Panel,
 }
 
 #[derive(Serialize)]
@@ -26,20 +26,20 @@ struct Figure<'a> {
     id: String,
     text_html: String,
     is_flowing: bool,
-    evidence: &'a Evidence,
+    evidence: &'a Panel,
 }
 
 /// Writes the citations of one document, each known by its position among the proofs.
-pub struct Citations<'a> {
-    evidence: &'a [Evidence],
+pub struct CitationWriter<'a> {
+    evidence: &'a [Panel],
     templates: &'a Templates,
-    pub panels: Vec<Panel<'a>>,
+    pub panels: Vec<PanelView<'a>>,
     /// Citations of the same lines share a panel.
-    panel_of: HashMap<&'a Evidence, usize>,
+    panel_of: HashMap<&'a Panel, usize>,
 }
 
-impl<'a> Citations<'a> {
-    pub fn new(evidence: &'a [Evidence], templates: &'a Templates) -> Self {
+impl<'a> CitationWriter<'a> {
+    pub fn new(evidence: &'a [Panel], templates: &'a Templates) -> Self {
         Self {
             evidence,
             templates,
@@ -63,14 +63,14 @@ impl<'a> Citations<'a> {
     fn button_attributes(&mut self, index: usize) -> String {
         let evidence = &self.evidence[index];
         let position = *self.panel_of.entry(evidence).or_insert_with(|| {
-            let id = format!("Panel-{}", self.panels.len() + 1);
-            self.panels.push(Panel { id, evidence });
+            let id = format!("PanelView-{}", self.panels.len() + 1);
+            self.panels.push(PanelView { id, evidence });
             self.panels.len() - 1
         });
 
         let id = citation_id(index);
         let panel = &self.panels[position].id;
-        let Evidence { verdict, label, .. } = evidence;
+        let Panel { verdict, label, .. } = evidence;
         format!(
             r#"type="button" class="cite {verdict}" id="{id}" data-proof="{verdict}" popovertarget="{panel}" title="{label}""#
         )
@@ -97,7 +97,7 @@ impl<'a> Citations<'a> {
     /// The tags that go round a quotation which is no quote, and so is written as Markdown.
     pub fn frame(&self, index: usize) -> (String, String) {
         let id = citation_id(index);
-        let Evidence { verdict, label, .. } = &self.evidence[index];
+        let Panel { verdict, label, .. } = &self.evidence[index];
         let remarks = escaped(&self.evidence[index].remarks.join(" "));
 
         let opening = format!(

@@ -2,15 +2,15 @@
 
 use std::collections::VecDeque;
 
-use super::citations::{Citations, citation_id};
+use super::citations::{CitationWriter, citation_id};
 use super::marks::{self, Mark, MarkKind, RecordLinks};
 use crate::check::evidence::proof::Proof;
 use crate::diagnostic::text::Span;
 use crate::model::layout::DocumentKind;
-use crate::site::evidence::Evidence;
+use crate::site::evidence::Panel;
 use crate::site::html::{escaped, push_text};
 use crate::site::landmarks::Landmarks;
-use crate::site::search::Sections;
+use crate::site::search::SearchedText;
 use crate::site::templates::Templates;
 use crate::syntax::document::Document;
 
@@ -22,7 +22,7 @@ pub struct Annotated<'a> {
     pub landmarks: &'a Landmarks,
     pub proofs: &'a [Proof],
     /// One for each proof.
-    pub evidence: &'a [Evidence],
+    pub evidence: &'a [Panel],
     pub records: &'a RecordLinks,
     /// The URL of the result's page, which is empty on that page.
     pub result_url: &'a str,
@@ -40,26 +40,26 @@ pub enum LinkElement {
 }
 
 /// The HTML so far, and the marks that are still to come.
-pub struct Inline<'a> {
+pub struct InlineWriter<'a> {
     annotated: Annotated<'a>,
     marks: VecDeque<Mark<'a>>,
     pub html: String,
-    pub citations: Citations<'a>,
-    pub sections: Sections,
+    pub citations: CitationWriter<'a>,
+    pub sections: SearchedText,
     /// The source before this offset has been written in another form, such as a quote's figure.
     pub replaced_until: usize,
     /// Inside a link or a block of code, where nothing else may be live.
     pub is_inert: bool,
 }
 
-impl<'a> Inline<'a> {
+impl<'a> InlineWriter<'a> {
     pub fn new(annotated: Annotated<'a>, templates: &'a Templates) -> Self {
         Self {
             annotated,
             marks: marks::marks(annotated.document, annotated.kind, annotated.proofs),
             html: String::new(),
-            citations: Citations::new(annotated.evidence, templates),
-            sections: Sections::default(),
+            citations: CitationWriter::new(annotated.evidence, templates),
+            sections: SearchedText::default(),
             replaced_until: 0,
             is_inert: false,
         }

@@ -12,7 +12,7 @@ use crate::syntax::document::Document;
 
 /// The section "What changed".
 #[derive(Serialize)]
-pub struct Changes {
+pub struct ChangesSection {
     since: RunId,
     since_url: String,
     old_revision: String,
@@ -37,7 +37,7 @@ struct ChangedRecords {
     records: Vec<RecordChange>,
 }
 
-impl Changes {
+impl ChangesSection {
     /// Compares the result `old` of the run `since` with `new`, whose page is at `new_url`.
     pub fn between(since: &RunId, old: &Document, new: &Document, new_url: &str) -> Self {
         let Difference { axes, records, .. } = Difference::of_results(old, new);

@@ -17,14 +17,14 @@ use crate::site::templates::Templates;
 struct ComparePage<'a> {
     count: String,
     axes: Vec<Chart>,
-    rows: Vec<Row<'a>>,
+    rows: Vec<ComparisonRow<'a>>,
     vocabulary: &'static Vocabulary,
     /// What `unstated` means, if a cell says so.
     unstated: Option<&'static str>,
 }
 
 #[derive(Serialize)]
-struct Row<'a> {
+struct ComparisonRow<'a> {
     name: &'a str,
     stem: &'a str,
     url: String,
@@ -53,7 +53,7 @@ struct Bar {
 
 /// The page.
 pub fn render(publications: &[Publication], templates: &Templates) -> Outcome<String> {
-    let mut rows: Vec<Row<'_>> = publications.iter().map(Row::of).collect();
+    let mut rows: Vec<ComparisonRow<'_>> = publications.iter().map(ComparisonRow::of).collect();
     rows.sort_by_cached_key(|row| row.name.to_lowercase());
 
     let mut cells = publications.iter().flat_map(|of| &of.profile.cells);
@@ -76,7 +76,7 @@ pub fn csv(publications: &[Publication]) -> String {
     spreadsheet::comparison(publications, &axes, &[])
 }
 
-impl<'a> Row<'a> {
+impl<'a> ComparisonRow<'a> {
     fn of(publication: &'a Publication) -> Self {
         let cells = publication.profile.cells.iter();
         Self {

@@ -16,12 +16,12 @@ pub struct CitedFiles(BTreeMap<String, CitedFile>);
 #[derive(Serialize)]
 struct CitedFile {
     url: Option<String>,
-    citations: Vec<Citing>,
+    citations: Vec<FileCitation>,
 }
 
 /// One citation of a file.
 #[derive(Serialize)]
-struct Citing {
+struct FileCitation {
     /// The record or the section that makes it.
     by: String,
     /// What it cites of the file, such as `12-14`.
@@ -56,7 +56,7 @@ impl CitedFiles {
                     url: link_to(tree, &Place::whole(path)).map(|link| link.url),
                     citations: Vec::new(),
                 });
-            file.citations.push(Citing {
+            file.citations.push(FileCitation {
                 by: by.to_owned(),
                 part: part.to_string().trim_start_matches([':', '#']).to_owned(),
                 url: format!("{}#{}", review_url.unwrap_or_default(), citation_id(index)),

@@ -15,12 +15,12 @@ use crate::site::templates::Templates;
 #[derive(Serialize)]
 struct IndexPage<'a> {
     count: String,
-    systems: Vec<System<'a>>,
+    systems: Vec<IndexRow<'a>>,
     unreviewed: Vec<Unreviewed<'a>>,
 }
 
 #[derive(Serialize)]
-struct System<'a> {
+struct IndexRow<'a> {
     name: &'a str,
     url: String,
     search_url: String,
@@ -47,7 +47,7 @@ pub fn render(
     templates: &Templates,
 ) -> Outcome<String> {
     let publications = holdings.publications.iter().zip(counts);
-    let mut systems: Vec<System<'_>> = publications.map(System::of).collect();
+    let mut systems: Vec<IndexRow<'_>> = publications.map(IndexRow::of).collect();
     systems.sort_by_cached_key(|system| system.name.to_lowercase());
 
     let mut unreviewed = Vec::new();
@@ -69,7 +69,7 @@ pub fn render(
     templates.render("index.html", &page)
 }
 
-impl<'a> System<'a> {
+impl<'a> IndexRow<'a> {
     fn of((publication, counts): (&'a Publication, &CitationCounts)) -> Self {
         Self {
             name: &publication.system,

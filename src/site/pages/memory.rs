@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use crate::check::types::profile::{Assessment, Cell, MemoryProfile};
+use crate::check::types::profile::{Assessment, AxisAnswer, MemoryProfile};
 use crate::check::types::vocabulary::Axis;
 use crate::site::markdown::RecordLinks;
-use crate::site::search::Sections;
+use crate::site::search::SearchedText;
 
 /// The section "Memory, axis by axis".
 #[derive(Serialize)]
@@ -53,7 +53,7 @@ pub fn axis_title(axis: &Axis) -> String {
 impl<'a> Memory<'a> {
     /// `None` for a result without a comparison. `result_url` is empty on the result's own page.
     pub fn of(profile: &'a MemoryProfile, records: &RecordLinks, result_url: &str) -> Option<Self> {
-        let is_unstated = |cell: &Cell| cell.assessment == Assessment::Unstated;
+        let is_unstated = |cell: &AxisAnswer| cell.assessment == Assessment::Unstated;
         if profile.cells.iter().all(is_unstated) {
             return None;
         }
@@ -67,7 +67,7 @@ impl<'a> Memory<'a> {
     }
 
     /// Lets the search find the values and the notes.
-    pub fn add_to(&self, sections: &mut Sections) {
+    pub fn add_to(&self, sections: &mut SearchedText) {
         for cell in &self.cells {
             let mut words = cell.values.join(", ");
             if words.is_empty() {
@@ -86,7 +86,7 @@ impl<'a> Memory<'a> {
 
 impl<'a> ShownCell<'a> {
     /// `url_of` gives the way to a record.
-    pub fn of(cell: &'a Cell, url_of: impl Fn(&str) -> Option<String>) -> Self {
+    pub fn of(cell: &'a AxisAnswer, url_of: impl Fn(&str) -> Option<String>) -> Self {
         let note = |text: String, records: &'a [String]| {
             let link = |id: &'a String| RecordLink {
                 id,

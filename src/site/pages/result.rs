@@ -7,14 +7,14 @@ use super::counts::{CitationCounts, CountLine};
 use super::files::CitedFiles;
 use super::memory::Memory;
 use super::sources::{self, SourceLine};
-use super::subject::{Revises, Subject};
+use super::subject::{PageSubject, Revises};
 use crate::check::types::profile::COMPARISON_KEY;
 use crate::diagnostic::finding::Outcome;
 use crate::model::run_id::RunId;
 use crate::publication::catalogue::Publication;
 use crate::site::address::{TO_ROOT, from_document, review_page};
 use crate::site::markdown::Rendered;
-use crate::site::search::Sections;
+use crate::site::search::SearchedText;
 use crate::syntax::document::Document;
 
 #[derive(Serialize)]
@@ -43,9 +43,9 @@ struct Field {
 
 /// The page, and its text for the search. `publication` is the system's current one, if it has one.
 pub fn render(
-    subject: &Subject<'_>,
+    subject: &PageSubject<'_>,
     publication: Option<&Publication>,
-) -> Outcome<(String, Sections)> {
+) -> Outcome<(String, SearchedText)> {
     let result = subject.result();
     let current = publication.filter(|publication| publication.run == *subject.run);
     let review_url = publication.map(|of| from_document(&review_page(&of.review)));

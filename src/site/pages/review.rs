@@ -2,18 +2,18 @@
 
 use serde::Serialize;
 
-use super::changes::Changes;
+use super::changes::ChangesSection;
 use super::counts::{CitationCounts, CountLine};
 use super::memory::Memory;
 use super::sources::{self, SourceLine};
-use super::subject::{Revises, Subject};
+use super::subject::{PageSubject, Revises};
 use crate::diagnostic::finding::Outcome;
 use crate::model::run_id::RunId;
 use crate::publication::catalogue::Publication;
 use crate::site::address::{TO_ROOT, from_document, result_page};
 use crate::site::evidence::short_revision;
 use crate::site::markdown::{Annotated, Rendered};
-use crate::site::search::Sections;
+use crate::site::search::SearchedText;
 
 #[derive(Serialize)]
 struct ReviewPage<'a> {
@@ -28,13 +28,13 @@ struct ReviewPage<'a> {
     result_url: &'a str,
     document: Rendered<'a>,
     memory: Option<Memory<'a>>,
-    changes: Option<Changes>,
+    changes: Option<ChangesSection>,
     /// The current analysis, then the earlier ones.
-    history: Vec<Analysis<'a>>,
+    history: Vec<AnalysisLink<'a>>,
 }
 
 #[derive(Serialize)]
-struct Analysis<'a> {
+struct AnalysisLink<'a> {
     run: &'a RunId,
     url: String,
     short_revision: String,
@@ -42,22 +42,22 @@ struct Analysis<'a> {
 
 /// The page, and its text for the search.
 pub fn render(
-    subject: &Subject<'_>,
+    subject: &PageSubject<'_>,
     review: Annotated<'_>,
     publication: &Publication,
-) -> Outcome<(String, Sections)> {
+) -> Outcome<(String, SearchedText)> {
     let holdings = &subject.site.holdings;
     let changes = match holdings.predecessor(publication) {
         Some(last) => changes_since(&last.run, subject)?,
         None => None,
     };
 
-    let mut history = vec![Analysis::of(
+    let mut history = vec![AnalysisLink::of(
         subject.run,
         short_revision(&publication.revision),
     )];
     for result in holdings.others(publication) {
-        history.push(Analysis::of(&result.run, result.short_revision.clone()));
+        history.push(AnalysisLink::of(&result.run, result.short_revision.clone()));
     }
 
     let page = ReviewPage {
@@ -85,17 +85,22 @@ pub fn render(
     Ok((html, sections))
 }
 
-fn changes_since(run: &RunId, subject: &Subject<'_>) -> Outcome<Option<Changes>> {
+fn changes_since(run: &RunId, subject: &PageSubject<'_>) -> Outcome<Option<ChangesSection>> {
     let Some(file) = subject.site.view.read(&run.retained())? else {
         return Ok(None);
     };
 
     let old = file.document()?;
     let new = subject.result().document;
-    Ok(Some(Changes::between(run, &old, new, &subject.result_url)))
+    Ok(Some(ChangesSection::between(
+        run,
+        &old,
+        new,
+        &subject.result_url,
+    )))
 }
 
-impl<'a> Analysis<'a> {
+impl<'a> AnalysisLink<'a> {
     fn of(run: &'a RunId, short_revision: String) -> Self {
         Self {
             run,

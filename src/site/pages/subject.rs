@@ -10,7 +10,7 @@ use crate::model::layout::DocumentKind;
 use crate::model::run_id::RunId;
 use crate::publication::catalogue::Publication;
 use crate::site::address::{LinkResolver, from_document, result_page};
-use crate::site::evidence::{self, Evidence};
+use crate::site::evidence::{self, Panel};
 use crate::site::holdings::Holdings;
 use crate::site::landmarks::Landmarks;
 use crate::site::markdown::{self, Annotated, RecordLinks, Rendered};
@@ -27,10 +27,10 @@ pub struct Surroundings<'a> {
 }
 
 /// A document and the proofs of its citations.
-pub type Proved<'a> = (&'a Document, &'a [Proof]);
+pub type WithProofs<'a> = (&'a Document, &'a [Proof]);
 
 /// One analysis, ready to be written.
-pub struct Subject<'a> {
+pub struct PageSubject<'a> {
     pub site: Surroundings<'a>,
     pub run: &'a RunId,
     pub tree: &'a SourceTree,
@@ -38,17 +38,17 @@ pub struct Subject<'a> {
     pub records: RecordLinks,
     /// The URL of the result's page from another.
     pub result_url: String,
-    result: Prepared<'a>,
+    result: PageDocument<'a>,
     /// `None` for a superseded result.
-    review: Option<Prepared<'a>>,
+    review: Option<PageDocument<'a>>,
 }
 
-struct Prepared<'a> {
+struct PageDocument<'a> {
     document: &'a Document,
     kind: DocumentKind,
     proofs: &'a [Proof],
     landmarks: Landmarks,
-    evidence: Vec<Evidence>,
+    evidence: Vec<Panel>,
 }
 
 /// Says that an analysis was carried over from another.
@@ -59,17 +59,17 @@ pub struct Revises<'a> {
     note: Option<&'a str>,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> PageSubject<'a> {
     pub fn new(
         site: Surroundings<'a>,
         run: &'a RunId,
         tree: &'a SourceTree,
-        result: Proved<'a>,
-        review: Option<Proved<'a>>,
+        result: WithProofs<'a>,
+        review: Option<WithProofs<'a>>,
     ) -> Outcome<Self> {
-        let documents: Vec<Proved<'a>> = [result].into_iter().chain(review).collect();
+        let documents: Vec<WithProofs<'a>> = [result].into_iter().chain(review).collect();
         let mut gathered = evidence::gather(tree, &documents)?.into_iter();
-        let mut prepare = |(document, proofs): Proved<'a>, kind: DocumentKind| Prepared {
+        let mut prepare = |(document, proofs): WithProofs<'a>, kind: DocumentKind| PageDocument {
             document,
             kind,
             proofs,
@@ -99,7 +99,11 @@ impl<'a> Subject<'a> {
         Some(self.annotated(self.review.as_ref()?, &self.result_url))
     }
 
-    fn annotated<'s>(&'s self, prepared: &'s Prepared<'_>, result_url: &'s str) -> Annotated<'s> {
+    fn annotated<'s>(
+        &'s self,
+        prepared: &'s PageDocument<'_>,
+        result_url: &'s str,
+    ) -> Annotated<'s> {
         Annotated {
             document: prepared.document,
             kind: prepared.kind,

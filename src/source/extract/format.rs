@@ -14,7 +14,7 @@ const PLAIN_EXTENSIONS: [&str; 5] = ["txt", "md", "markdown", "rst", "tex"];
 
 /// What a file that is to be captured holds.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Format {
+pub enum CaptureFormat {
     Pdf,
     Html,
     /// Text that starts with a tag, and may be a part of a page.
@@ -27,7 +27,7 @@ pub enum Format {
     Binary,
 }
 
-impl Format {
+impl CaptureFormat {
     pub fn of_file(path: &Path) -> Outcome<Self> {
         let head = disk::read_head(path, &path.to_string_lossy(), HEAD)?.unwrap_or_default();
         let extension = path.extension().unwrap_or_default().to_string_lossy();
@@ -71,20 +71,20 @@ mod tests {
     #[test]
     fn content_counts_for_more_than_a_name() {
         for (head, extension, format) in [
-            (&b"%PDF-1.7\n\0"[..], "11366v4", Format::Pdf),
-            (b"junk\n%PDF-1.7", "pdf", Format::Pdf),
-            (b"A file starts with %PDF-1.7.", "md", Format::Text),
-            (b"<!DOCTYPE html><p>Sign in", "pdf", Format::Html),
-            (b"<p>A fragment", "htm", Format::Html),
-            (b"<p>A fragment", "", Format::Fragment),
-            (b"<p align=center>", "md", Format::Text),
-            (b"Use Vec<String>", "log", Format::Text),
-            (b"\xef\xbb\xbf \r\n", "txt", Format::Empty),
-            (b"\xff\xfea\0", "txt", Format::Utf16),
-            (b"PK\x03\x04\0", "pdf", Format::Binary),
-            (b"caf\xe9", "txt", Format::Text),
+            (&b"%PDF-1.7\n\0"[..], "11366v4", CaptureFormat::Pdf),
+            (b"junk\n%PDF-1.7", "pdf", CaptureFormat::Pdf),
+            (b"A file starts with %PDF-1.7.", "md", CaptureFormat::Text),
+            (b"<!DOCTYPE html><p>Sign in", "pdf", CaptureFormat::Html),
+            (b"<p>A fragment", "htm", CaptureFormat::Html),
+            (b"<p>A fragment", "", CaptureFormat::Fragment),
+            (b"<p align=center>", "md", CaptureFormat::Text),
+            (b"Use Vec<String>", "log", CaptureFormat::Text),
+            (b"\xef\xbb\xbf \r\n", "txt", CaptureFormat::Empty),
+            (b"\xff\xfea\0", "txt", CaptureFormat::Utf16),
+            (b"PK\x03\x04\0", "pdf", CaptureFormat::Binary),
+            (b"caf\xe9", "txt", CaptureFormat::Text),
         ] {
-            assert_eq!(Format::of(head, extension), format, "{head:?}");
+            assert_eq!(CaptureFormat::of(head, extension), format, "{head:?}");
         }
     }
 }

@@ -10,5 +10,5 @@ mod pdf;
 mod worker;
 
 pub use self::extracted::Extracted;
-pub use self::format::Format;
+pub use self::format::CaptureFormat;
 pub use self::worker::{serve, text_of};

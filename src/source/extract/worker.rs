@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use super::extracted::{Extracted, Unreadable};
-use super::format::Format;
+use super::format::CaptureFormat;
 use super::{html, pdf};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
@@ -32,8 +32,12 @@ const WORKER_ARGUMENT: &str = "--extraction-worker";
 static IS_OWN_WORKER: OnceLock<bool> = OnceLock::new();
 
 /// Extracts the text of a PDF, or else of a web page, within the limits of time and memory.
-pub fn text_of(path: &Path, format: Format) -> Outcome<Extracted> {
-    let kind = if format == Format::Pdf { "pdf" } else { "html" };
+pub fn text_of(path: &Path, format: CaptureFormat) -> Outcome<Extracted> {
+    let kind = if format == CaptureFormat::Pdf {
+        "pdf"
+    } else {
+        "html"
+    };
     let mut command = Command::new(worker_program());
     command.args([WORKER_ARGUMENT, kind]).arg(path);
 
@@ -120,12 +124,12 @@ fn answer_of(ended: Ended) -> Result<Extracted, Unreadable> {
     Err(Unreadable(reason))
 }
 
-fn unreadable(path: &Path, format: Format, Unreadable(reason): &Unreadable) -> Findings {
+fn unreadable(path: &Path, format: CaptureFormat, Unreadable(reason): &Unreadable) -> Findings {
     let path = path.to_string_lossy();
     let reason = clipped(reason, 300);
     let message = format!("{} {}", quote_for_message(&path), printable(&reason));
 
-    let help = if format == Format::Pdf {
+    let help = if format == CaptureFormat::Pdf {
         format!(
             "extract its text with another tool, such as `pdftotext -raw {}` or OCR for a scan, \
              and capture that",

@@ -55,7 +55,7 @@ enum Word {
 }
 
 /// The words of one line.
-pub struct Line {
+pub struct LineOfWords {
     words: Vec<Word>,
     is_list_item: bool,
 }
@@ -63,7 +63,7 @@ pub struct Line {
 /// That a line cites the source, with the place that it seems to mean.
 pub struct Mention(pub Option<Place>);
 
-impl Line {
+impl LineOfWords {
     pub fn read(line: &str, definitions: &Definitions, names: &dyn SourceNames) -> Self {
         let line = line.trim();
         let mut reader = WordReader {

@@ -1,7 +1,7 @@
 //! Sorts every quotation of a document into quotes, flawed ones and unchecked ones.
 
 use super::attribution::{Attribution, Named};
-use super::informal::{self, Line, Mention};
+use super::informal::{self, LineOfWords, Mention};
 use super::names::SourceNames;
 use super::reference::{Citation, CitationKind, Flaw, Reference, Waiver};
 use crate::diagnostic::text::{Span, Spans};
@@ -159,7 +159,7 @@ impl QuotationReader<'_> {
     }
 
     fn mention_within(&self, lines: &[Span], is_alert: bool) -> Option<(Span, Mention)> {
-        let mut previous: Option<(Span, Line)> = None;
+        let mut previous: Option<(Span, LineOfWords)> = None;
         for span in lines {
             for text in informal::without_tags(&self.content[span.clone()]).lines() {
                 if text.trim().is_empty() {
@@ -187,18 +187,18 @@ impl QuotationReader<'_> {
         Some((span, last.at_end().or_else(|| last.alone())?))
     }
 
-    fn read(&self, text: &str) -> Line {
-        Line::read(text, &self.document.outline.definitions, self.names)
+    fn read(&self, text: &str) -> LineOfWords {
+        LineOfWords::read(text, &self.document.outline.definitions, self.names)
     }
 
     /// The next line with text from `offset` on, with the one after it if it only leads in. One in
     /// a code block or in another quotation belongs to that.
-    fn line_below(&self, offset: usize) -> Option<(Span, Line)> {
+    fn line_below(&self, offset: usize) -> Option<(Span, LineOfWords)> {
         let outline = &self.document.outline;
         let end = self.next_html_quotation(offset);
         let below = raw_lines(self.content, offset..end).take(LINES_BELOW);
 
-        let mut lead_in: Option<Line> = None;
+        let mut lead_in: Option<LineOfWords> = None;
         for span in below {
             let raw = self.content[span.clone()].trim_start();
             let start = span.end - raw.len();

@@ -29,14 +29,14 @@ pub enum PathChange {
 
 /// What stands at a path.
 #[derive(PartialEq)]
-enum Content {
+enum Occupant {
     Nothing,
     File(ObjectId),
     /// A folder, or a file that cannot be read.
     Other,
 }
 
-impl Content {
+impl Occupant {
     fn at(base: &KnowledgeBase, path: &str) -> Outcome<Self> {
         match base.view().blob_id(path) {
             Ok(None) => Ok(Self::Nothing),
@@ -54,22 +54,22 @@ impl Comparison<'_> {
     }
 
     pub fn change_at(&self, path: &str) -> Outcome<PathChange> {
-        let now = Content::at(self.today, path)?;
-        let then = Content::at(&self.baseline.at_revision.base, path)?;
+        let now = Occupant::at(self.today, path)?;
+        let then = Occupant::at(&self.baseline.at_revision.base, path)?;
         if now == then {
             return Ok(PathChange::Untouched);
         }
 
         // A branch is not blamed for being behind.
         if let Some(merge_base) = &self.baseline.at_merge_base
-            && now == Content::at(&merge_base.base, path)?
+            && now == Occupant::at(&merge_base.base, path)?
         {
             return Ok(PathChange::Untouched);
         }
 
         Ok(match (then, now) {
-            (Content::Nothing, _) => PathChange::Added,
-            (_, Content::Nothing) => PathChange::Deleted,
+            (Occupant::Nothing, _) => PathChange::Added,
+            (_, Occupant::Nothing) => PathChange::Deleted,
             _ => PathChange::Changed,
         })
     }

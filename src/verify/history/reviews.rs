@@ -8,7 +8,7 @@ use gix::ObjectId;
 use rayon::prelude::*;
 
 use super::comparison::{Comparison, PathChange};
-use super::versions::Versions;
+use super::versions::ReviewHistory;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
@@ -41,7 +41,7 @@ pub fn check(comparison: &Comparison<'_>, shard: Shard) -> Outcome<Findings> {
     let (arrivals, departures) = differences(comparison)?;
     let mut findings = Findings::default();
 
-    let mut versions = Versions::of(comparison);
+    let mut versions = ReviewHistory::of(comparison);
     let then = &comparison.baseline.at_revision.reviews;
     let then_by_run: HashMap<&RunId, &PastReview> =
         then.values().map(|review| (&review.run, review)).collect();
@@ -114,7 +114,7 @@ fn arrival(comparison: &Comparison<'_>, path: ReviewPath) -> Option<Arrival> {
 /// the review has come back, and must have bytes that were committed before.
 fn check_return(
     comparison: &Comparison<'_>,
-    versions: &mut Versions<'_>,
+    versions: &mut ReviewHistory<'_>,
     arrival: &Arrival,
 ) -> Outcome<Option<Finding>> {
     let Arrival { path, run, blob } = arrival;

@@ -6,7 +6,7 @@ use gix::ObjectId;
 
 use super::comparison::Comparison;
 use crate::diagnostic::finding::Outcome;
-use crate::io::git::{Commit, Entry, Kind};
+use crate::io::git::{Commit, Kind, TreeEntry};
 use crate::model::file::File;
 use crate::model::layout::REVIEWS;
 use crate::model::run_id::RunId;
@@ -14,13 +14,13 @@ use crate::publication;
 use crate::publication::baseline::{self, Past};
 
 /// Finding them walks the whole history, so that waits for the rare case that needs it.
-pub struct Versions<'a> {
+pub struct ReviewHistory<'a> {
     past: &'a Past,
     by_run: Option<HashMap<RunId, Vec<ObjectId>>>,
     is_whole: bool,
 }
 
-impl<'a> Versions<'a> {
+impl<'a> ReviewHistory<'a> {
     pub fn of(comparison: &Comparison<'a>) -> Self {
         Self {
             past: &comparison.baseline.at_revision,
@@ -97,7 +97,7 @@ impl<'a> ReviewFolders<'a> {
     }
 
     /// Looking for a move reads a whole commit, so it is done only where the folder disappears.
-    fn in_commit(&mut self, commit: &Commit) -> Outcome<Option<Entry>> {
+    fn in_commit(&mut self, commit: &Commit) -> Outcome<Option<TreeEntry>> {
         let mut folder = self.known_in(commit)?;
         if folder.is_none() && self.last_had_one {
             let path = baseline::base_at(&self.past.base, commit)?.tracked_as(REVIEWS);
@@ -111,7 +111,7 @@ impl<'a> ReviewFolders<'a> {
         Ok(folder)
     }
 
-    fn known_in(&self, commit: &Commit) -> Outcome<Option<Entry>> {
+    fn known_in(&self, commit: &Commit) -> Outcome<Option<TreeEntry>> {
         for path in &self.known {
             if let Some(folder) = commit.entry(path)? {
                 return Ok(Some(folder));

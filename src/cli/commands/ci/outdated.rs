@@ -59,7 +59,7 @@ impl Outdated {
 
         let plan = self.plan.then(|| refresh::plan(&reviews));
         let plan_text = plan.as_ref().map(BatchPlan::to_yaml).transpose()?;
-        let answer = Survey {
+        let answer = OutdatedAnswer {
             plan,
             reviews,
             plan_text,
@@ -69,7 +69,7 @@ impl Outdated {
 }
 
 #[derive(Serialize)]
-struct Survey {
+struct OutdatedAnswer {
     #[serde(skip_serializing_if = "Option::is_none")]
     plan: Option<BatchPlan>,
     reviews: Vec<Lag>,
@@ -77,7 +77,7 @@ struct Survey {
     plan_text: Option<String>,
 }
 
-impl Answer for Survey {
+impl Answer for OutdatedAnswer {
     fn text(&self) -> String {
         if let Some(plan) = &self.plan_text {
             return plan.clone();

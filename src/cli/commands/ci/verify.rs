@@ -17,7 +17,7 @@ use crate::io::knowledge_base::KnowledgeBase;
 use crate::publication::baseline::Baseline;
 use crate::run::arguments;
 use crate::supply::Required;
-use crate::verify::{Options, Shard, Summary, Verification};
+use crate::verify::{Shard, Summary, Verification, VerifyOptions};
 
 /// More missing sources than this go unnamed. `--require-sources` reports each of them.
 const MOST_NAMED_SOURCES: usize = 3;
@@ -149,7 +149,7 @@ impl Verify {
             .iter()
             .map(|review| arguments::existing_review(&base, &context.cwd, review))
             .collect::<Outcome<_>>()?;
-        let options = Options {
+        let options = VerifyOptions {
             reviews,
             published_only: self.published || self.staged,
             since,

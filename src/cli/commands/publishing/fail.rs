@@ -7,7 +7,7 @@ use crate::cli::options::RunArgument;
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::Outcome;
 use crate::model::run_id::RunId;
-use crate::run::request::Request;
+use crate::run::request::StepRequest;
 
 /// Abandon a running run, for good
 ///
@@ -31,8 +31,8 @@ pub struct FailOptions {
 }
 
 impl FailOptions {
-    pub fn request(&self) -> Request {
-        Request::Fail {
+    pub fn request(&self) -> StepRequest {
+        StepRequest::Fail {
             reason: self.reason.clone(),
         }
     }

@@ -33,7 +33,7 @@ impl Init {
             Ok(base) => base,
             Err(_) => KnowledgeBase::at(&context.cwd, &context.progress),
         };
-        let options = init::Options {
+        let options = init::InitOptions {
             update_skill: self.update_skill,
         };
         let mut done = init::init(&base, &options)?;

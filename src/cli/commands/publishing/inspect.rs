@@ -10,7 +10,7 @@ use crate::cli::options::{ReviewOption, RunArgument};
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::Outcome;
 use crate::model::run_state::Expected;
-use crate::run::request::Request;
+use crate::run::request::StepRequest;
 use crate::run::{arguments, inspect};
 use crate::syntax::identity::Identity;
 
@@ -35,7 +35,7 @@ impl Inspect {
         let (base, id) = self.run.open(context)?;
         let review = self.review.path(context, &base)?;
 
-        let step = Request::Inspect { review }.perform(&base, &TeamLeases, &id)?;
+        let step = StepRequest::Inspect { review }.perform(&base, &TeamLeases, &id)?;
         Ok(Report::of(&RunSummary::of(&step.run)).remarking(step.remarks))
     }
 }

@@ -9,7 +9,7 @@ use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::run::preview;
-use crate::run::request::Request;
+use crate::run::request::StepRequest;
 
 /// Print in JSON exactly what a step would do, and touch nothing
 ///
@@ -21,16 +21,16 @@ use crate::run::request::Request;
     subcommand_help_heading = "Steps",
     disable_help_subcommand = true
 )]
-pub struct Preview {
+pub struct PreviewCommand {
     #[command(flatten)]
     run: RunArgument,
 
     #[command(subcommand)]
-    step: Step,
+    step: PreviewedStep,
 }
 
 #[derive(clap::Subcommand)]
-enum Step {
+enum PreviewedStep {
     /// What `publish` would do, and how the gates stand
     #[command(after_help = "Example:\n  aas preview $RUN publish")]
     Publish(PublishOptions),
@@ -45,16 +45,18 @@ enum Step {
     Restore,
 }
 
-impl Preview {
+impl PreviewCommand {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
         let request = match &self.step {
-            Step::Publish(options) => options.resolve(context, &base, &id).map(Request::Publish),
-            Step::Fail(options) => Ok(options.request()),
-            Step::Freeze(options) => options.request(context, &base, |wanted| {
+            PreviewedStep::Publish(options) => options
+                .resolve(context, &base, &id)
+                .map(StepRequest::Publish),
+            PreviewedStep::Fail(options) => Ok(options.request()),
+            PreviewedStep::Freeze(options) => options.request(context, &base, |wanted| {
                 preview::resolve(&base, &context.cwd, wanted)
             }),
-            Step::Restore => Ok(Request::Restore),
+            PreviewedStep::Restore => Ok(StepRequest::Restore),
         };
 
         let elsewhere = !is_in_working_directory(context, &base);

@@ -12,7 +12,7 @@ use crate::model::layout::{INCUMBENT_REVIEW, ReviewPath};
 use crate::model::run_id::RunId;
 use crate::model::run_state::Expected;
 use crate::publication::ignored;
-use crate::run::request::Request;
+use crate::run::request::StepRequest;
 use crate::run::step::Step;
 
 /// Make every check of `publish`, and write nothing
@@ -29,10 +29,10 @@ pub struct Prepare {
 impl Prepare {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
-        let request = Request::Publish(self.options.resolve(context, &base, &id)?);
+        let request = StepRequest::Publish(self.options.resolve(context, &base, &id)?);
         let step = request.rehearse(&base, &TeamLeases, &id)?;
 
-        let answer = Prepared {
+        let answer = PrepareAnswer {
             prepared: true,
             run_id: id,
             was_complete: !step.takes_effect(),
@@ -42,14 +42,14 @@ impl Prepare {
 }
 
 #[derive(Serialize)]
-struct Prepared {
+struct PrepareAnswer {
     prepared: bool,
     run_id: RunId,
     #[serde(skip)]
     was_complete: bool,
 }
 
-impl Answer for Prepared {
+impl Answer for PrepareAnswer {
     fn text(&self) -> String {
         if self.was_complete {
             already_complete(&self.run_id)
@@ -76,10 +76,10 @@ pub struct Publish {
 impl Publish {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
-        let request = Request::Publish(self.options.resolve(context, &base, &id)?);
+        let request = StepRequest::Publish(self.options.resolve(context, &base, &id)?);
         let step = request.perform(&base, &TeamLeases, &id)?;
 
-        let answer = Published::of(&step, base.view().exists(&id.seal_manifest()));
+        let answer = PublishAnswer::of(&step, base.view().exists(&id.seal_manifest()));
         let mut remarks = step.remarks;
         if let Some(review) = &answer.generated_path {
             let ignored = ignored::in_publication(&base.view(), review, &id);
@@ -90,7 +90,7 @@ impl Publish {
 }
 
 #[derive(Serialize)]
-struct Published {
+struct PublishAnswer {
     /// False for a run that completed without a review.
     published: bool,
     run_id: RunId,
@@ -106,7 +106,7 @@ struct Published {
     is_sealed: bool,
 }
 
-impl Published {
+impl PublishAnswer {
     fn of(step: &Step, is_sealed: bool) -> Self {
         let run = &step.run;
         let review = run.status.review().map(|(review, _)| review);
@@ -129,7 +129,7 @@ impl Published {
     }
 }
 
-impl Answer for Published {
+impl Answer for PublishAnswer {
     fn text(&self) -> String {
         let id = &self.run_id;
         if self.was_complete {

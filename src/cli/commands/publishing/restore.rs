@@ -8,7 +8,7 @@ use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::Outcome;
 use crate::model::layout::RESTORED_REVIEW;
 use crate::model::run_id::RunId;
-use crate::run::request::Request;
+use crate::run::request::StepRequest;
 
 /// Undo a run's replacement of the review
 ///
@@ -23,7 +23,7 @@ pub struct Restore {
 impl Restore {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let (base, id) = self.run.open(context)?;
-        let step = Request::Restore.perform(&base, &TeamLeases, &id)?;
+        let step = StepRequest::Restore.perform(&base, &TeamLeases, &id)?;
 
         let answer = Restored {
             restored: true,

@@ -9,7 +9,7 @@ use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::counted;
 use crate::model::layout::{RETAINED, ReviewPath};
 use crate::run::arguments;
-use crate::verify::sealing::{Options, seal_reviews};
+use crate::verify::sealing::{SealRequest, seal_reviews};
 
 /// Keep what published reviews cite beside them, so that any clone can prove their quotes
 ///
@@ -20,7 +20,7 @@ use crate::verify::sealing::{Options, seal_reviews};
 #[command(after_help = "Examples:
   aas seal --fetch
   aas seal paper.md --captures --source https://example.org/paper=paper.pdf")]
-pub struct Seal {
+pub struct SealCommand {
     /// The reviews to seal, each by its path or just <name>.md [default: all]
     #[arg(value_name = "REVIEW")]
     reviews: Vec<String>,
@@ -36,7 +36,7 @@ pub struct Seal {
     secrets: SecretOptions,
 }
 
-impl Seal {
+impl SealCommand {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let base = context.base()?;
         let sources = self.supply.sources(context, &base)?;
@@ -46,7 +46,7 @@ impl Seal {
             .map(|review| arguments::existing_review(&base, &context.cwd, review))
             .collect::<Outcome<_>>()?;
 
-        let options = Options {
+        let options = SealRequest {
             reviews,
             captures: self.captures,
             allowed_secrets: &self.secrets.allowed,

@@ -9,7 +9,7 @@ use crate::io::knowledge_base::KnowledgeBase;
 use crate::model::layout::RUNS;
 use crate::model::run_id::RunId;
 use crate::run::arguments;
-use crate::withdraw::{Request, Target, Withdrawn, withdraw};
+use crate::withdraw::{WithdrawRequest, WithdrawTarget, Withdrawn, withdraw};
 
 /// Take a review back, and record why
 ///
@@ -37,7 +37,7 @@ pub struct Withdraw {
 impl Withdraw {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let base = context.base()?;
-        let request = Request {
+        let request = WithdrawRequest {
             target: self.target(context, &base)?,
             reason: self.reason.clone(),
             purge: self.purge,
@@ -45,9 +45,9 @@ impl Withdraw {
         Ok(Report::of(&withdraw(&base, &request)?))
     }
 
-    fn target(&self, context: &Context, base: &KnowledgeBase) -> Outcome<Target> {
+    fn target(&self, context: &Context, base: &KnowledgeBase) -> Outcome<WithdrawTarget> {
         match RunId::parse(&self.target) {
-            Some(run) if self.purge => Ok(Target::Result(run)),
+            Some(run) if self.purge => Ok(WithdrawTarget::Result(run)),
             Some(_) => Err(Finding::new(
                 Code::Usage,
                 "a run ID names a superseded result, and only `--purge` removes one",
@@ -56,7 +56,7 @@ impl Withdraw {
             .into()),
             // The review may be gone already, if this finishes an earlier withdrawal.
             None => arguments::review(base, &context.cwd, &self.target)
-                .map(Target::Review)
+                .map(WithdrawTarget::Review)
                 .map_err(as_usage),
         }
     }

@@ -1,7 +1,7 @@
 use clap::Args;
 use serde::Serialize;
 
-use crate::check::types::vocabulary::{Axis, VOCABULARY, Vocabulary, Word, names};
+use crate::check::types::vocabulary::{Axis, Term, VOCABULARY, Vocabulary, names};
 use crate::cli::render::grid::paragraph;
 use crate::cli::render::table::table;
 use crate::cli::report::{Answer, Report};
@@ -139,7 +139,7 @@ fn shared_words() -> String {
     )
 }
 
-fn definitions(words: &[Word]) -> String {
-    let line = |word: &Word| paragraph(&format!("  {:<20}", word.name), &word.meaning);
+fn definitions(words: &[Term]) -> String {
+    let line = |word: &Term| paragraph(&format!("  {:<20}", word.name), &word.meaning);
     words.iter().map(line).collect()
 }

@@ -27,8 +27,8 @@ impl List {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let chosen = self.options.choose(Catalogue::of_base(&context.base()?)?)?;
         let publications = &chosen.catalogue.publications;
-        let listing = Listing {
-            reviews: publications.iter().map(Listed::of).collect(),
+        let listing = ReviewList {
+            reviews: publications.iter().map(ListedReview::of).collect(),
         };
 
         let report = match self.options.format {
@@ -43,12 +43,12 @@ impl List {
 }
 
 #[derive(Serialize)]
-struct Listing<'a> {
-    reviews: Vec<Listed<'a>>,
+struct ReviewList<'a> {
+    reviews: Vec<ListedReview<'a>>,
 }
 
 #[derive(Serialize)]
-struct Listed<'a> {
+struct ListedReview<'a> {
     review: &'a str,
     system: &'a str,
     run_id: &'a str,
@@ -63,7 +63,7 @@ struct Listed<'a> {
     publication: &'a Publication,
 }
 
-impl<'a> Listed<'a> {
+impl<'a> ListedReview<'a> {
     const HEADINGS: [&'static str; 5] = ["Review", "System", "Analysed", "Source at", "Sealed"];
     const CSV_HEADER: [&'static str; 10] = [
         "review",
@@ -127,9 +127,9 @@ impl<'a> Listed<'a> {
     }
 }
 
-impl Listing<'_> {
+impl ReviewList<'_> {
     fn markdown(&self) -> String {
-        let mut rows = vec![owned(Listed::HEADINGS)];
+        let mut rows = vec![owned(ListedReview::HEADINGS)];
         rows[0].push("Description".to_owned());
         for listed in &self.reviews {
             let mut row = listed.row();
@@ -140,15 +140,15 @@ impl Listing<'_> {
     }
 
     fn csv(&self) -> String {
-        let rows = self.reviews.iter().map(Listed::csv_row);
-        spreadsheet::csv([owned(Listed::CSV_HEADER)].into_iter().chain(rows))
+        let rows = self.reviews.iter().map(ListedReview::csv_row);
+        spreadsheet::csv([owned(ListedReview::CSV_HEADER)].into_iter().chain(rows))
     }
 }
 
-impl Answer for Listing<'_> {
+impl Answer for ReviewList<'_> {
     fn text(&self) -> String {
-        let mut rows = vec![owned(Listed::HEADINGS)];
-        rows.extend(self.reviews.iter().map(Listed::row));
+        let mut rows = vec![owned(ListedReview::HEADINGS)];
+        rows.extend(self.reviews.iter().map(ListedReview::row));
         let grid = Grid::fitting(0, &rows);
 
         let mut entries = Vec::new();

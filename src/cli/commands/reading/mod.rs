@@ -21,7 +21,7 @@ use crate::diagnostic::finding::Outcome;
 pub enum ReadingCommand {
     List(list::List),
     Compare(compare::Compare),
-    Changes(changes::Changes),
+    Changes(changes::ChangesCommand),
     Site(site::Site),
     Explain(explain::Explain),
     Completions(completions::Completions),

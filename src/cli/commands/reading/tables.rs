@@ -3,7 +3,7 @@
 use clap::{Args, ValueEnum};
 
 use crate::cli::report::Report;
-use crate::compare::selection::Condition;
+use crate::compare::selection::Filter;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::quote_for_message;
@@ -44,8 +44,8 @@ impl TableOptions {
     /// Those of the catalogue for which every condition holds.
     pub fn choose(&self, mut catalogue: Catalogue) -> Outcome<Chosen> {
         let all = &mut catalogue.publications;
-        let conditions: Vec<Condition> = (self.conditions.iter())
-            .map(|argument| Condition::parse(argument, all))
+        let conditions: Vec<Filter> = (self.conditions.iter())
+            .map(|argument| Filter::parse(argument, all))
             .collect::<Outcome<_>>()?;
 
         let meant = conditions.iter().find_map(|each| each.probably_meant(all));

@@ -30,7 +30,7 @@ impl Check {
         let (base, id) = self.run.open(context)?;
         let (kinds, findings) = authoring::check::check(&base, &id, self.document)?;
 
-        let mut answer = Checked {
+        let mut answer = CheckAnswer {
             checked: kinds.iter().map(|kind| kind.file_name()).collect(),
             passed: !findings.reach(Severity::Warning),
             next: None,
@@ -43,7 +43,7 @@ impl Check {
 }
 
 #[derive(Serialize)]
-struct Checked {
+struct CheckAnswer {
     /// The file names of the documents that were checked.
     checked: Vec<&'static str>,
     #[serde(skip)]
@@ -53,7 +53,7 @@ struct Checked {
     next: Option<String>,
 }
 
-impl Answer for Checked {
+impl Answer for CheckAnswer {
     fn text(&self) -> String {
         if !self.passed {
             String::new()

@@ -10,7 +10,7 @@ use crate::cli::report::Report;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::io::knowledge_base::KnowledgeBase;
-use crate::run::request::Request;
+use crate::run::request::StepRequest;
 use crate::source::bind;
 use crate::source::request::{ResolvedSource, SourceRequest};
 
@@ -45,13 +45,13 @@ impl FreezeOptions {
         context: &Context,
         base: &KnowledgeBase,
         resolve: impl FnOnce(&SourceRequest) -> Outcome<ResolvedSource>,
-    ) -> Outcome<Request> {
+    ) -> Outcome<StepRequest> {
         let Some(wanted) = self.source.wanted() else {
             let help = "give `--git` or `--capture`";
             return Err(Finding::new(Code::Usage, "`freeze` needs a source", help).into());
         };
 
-        Ok(Request::Freeze {
+        Ok(StepRequest::Freeze {
             review: self.review.path(context, base)?,
             source: resolve(&wanted)?,
         })
@@ -65,7 +65,7 @@ impl Freeze {
         let request = self.options.request(context, &base, resolve)?;
 
         let step = request.perform(&base, &TeamLeases, &id)?;
-        if let Request::Freeze { source: given, .. } = &request
+        if let StepRequest::Freeze { source: given, .. } = &request
             && let Some(frozen) = &step.run.source
         {
             bind::follow(&base, frozen, &given.source)?;

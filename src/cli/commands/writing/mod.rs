@@ -21,11 +21,11 @@ pub enum WritingCommand {
     Start(start::Start),
     Revise(revise::Revise),
     Freeze(freeze::Freeze),
-    Status(status::Status),
-    Source(source::Source),
+    Status(status::StatusCommand),
+    Source(source::SourceCommand),
     Draft(draft::Draft),
     Check(check::Check),
-    Evidence(evidence::Evidence),
+    Evidence(evidence::EvidenceCommand),
     Pin(pin::Pin),
 }
 

@@ -14,7 +14,7 @@ use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::wording::quote_for_message;
 use crate::revise::follow::State;
-use crate::revise::{self, Request, Revision, Target};
+use crate::revise::{self, Revision, SourceChoice, WantedRevision};
 use crate::supply::Reach;
 use crate::supply::analysis;
 use crate::syntax::identity::Identity;
@@ -74,7 +74,7 @@ impl Revise {
 
         let mut supply = self.supply.sources(context, &base)?;
         supply.reach = Reach::WholeFirst;
-        let request = Request {
+        let request = SourceChoice {
             target: self.target(),
             git: self.git.as_deref(),
             capture: self.capture.as_deref(),
@@ -93,12 +93,12 @@ impl Revise {
         Ok(Report::of(&answer).remarking(step.remarks))
     }
 
-    fn target(&self) -> Target {
+    fn target(&self) -> WantedRevision {
         match (&self.rev, &self.label) {
-            _ if self.latest => Target::Latest,
-            (Some(revision), _) => Target::Rev(revision.clone()),
-            (None, Some(label)) => Target::Label(label.trim().to_owned()),
-            (None, None) => Target::Reviewed,
+            _ if self.latest => WantedRevision::Latest,
+            (Some(revision), _) => WantedRevision::Rev(revision.clone()),
+            (None, Some(label)) => WantedRevision::Label(label.trim().to_owned()),
+            (None, None) => WantedRevision::Reviewed,
         }
     }
 

@@ -7,17 +7,17 @@ use crate::cli::render::table::{headed, or_dash, table};
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::wording::quote_for_message;
-use crate::run::status::{self, Item, RunStatus};
+use crate::run::status::{self, ChecklistItem, RunStatus};
 
 /// List the runs, or say what one still lacks and what to do next
 #[derive(Args)]
 #[command(after_help = "Examples:\n  aas status\n  aas status $RUN")]
-pub struct Status {
+pub struct StatusCommand {
     /// A run's ID, its folder or its run-state.md
     run: Option<String>,
 }
 
-impl Status {
+impl StatusCommand {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let runs = match &self.run {
             Some(run) => {
@@ -87,7 +87,7 @@ fn checklist(run: &RunStatus) -> String {
         heading += &format!(": {}", quote_for_message(reason));
     }
 
-    let line = |item: &Item| {
+    let line = |item: &ChecklistItem| {
         let mark = if item.done { 'x' } else { ' ' };
         [format!("  [{mark}] {}", item.name), item.detail.clone()]
     };

@@ -10,7 +10,7 @@ use super::line::{BodyType, Line, Page, is_same_size};
 use super::margins;
 
 pub fn close_gaps(pages: &mut [Page], body: &BodyType) {
-    let blocks: Vec<Block<'_>> = (0..pages.len())
+    let blocks: Vec<Paragraph<'_>> = (0..pages.len())
         .flat_map(|index| blocks_of(&pages[index], index, body))
         .collect();
 
@@ -28,14 +28,14 @@ pub fn close_gaps(pages: &mut [Page], body: &BodyType) {
 }
 
 /// Lines of one size that follow each other down a column without a gap. It is never empty.
-struct Block<'a> {
+struct Paragraph<'a> {
     page: usize,
     positions: Range<usize>,
     lines: &'a [Line],
     is_in_margin: bool,
 }
 
-fn blocks_of<'a>(page: &'a Page, index: usize, body: &BodyType) -> Vec<Block<'a>> {
+fn blocks_of<'a>(page: &'a Page, index: usize, body: &BodyType) -> Vec<Paragraph<'a>> {
     let margins = margins::in_margins(page, body);
     let follows = |above: &Line, below: &Line| {
         let distance = above.baseline - below.baseline;
@@ -48,7 +48,7 @@ fn blocks_of<'a>(page: &'a Page, index: usize, body: &BodyType) -> Vec<Block<'a>
     for lines in page.lines.chunk_by(follows) {
         let positions = start..start + lines.len();
         start = positions.end;
-        blocks.push(Block {
+        blocks.push(Paragraph {
             page: index,
             is_in_margin: positions
                 .clone()
@@ -60,7 +60,7 @@ fn blocks_of<'a>(page: &'a Page, index: usize, body: &BodyType) -> Vec<Block<'a>
     blocks
 }
 
-impl Block<'_> {
+impl Paragraph<'_> {
     fn first(&self) -> &Line {
         &self.lines[0]
     }
@@ -108,7 +108,7 @@ impl Block<'_> {
 }
 
 /// The blocks between the first of `blocks` and the rest of its last sentence, if that is elsewhere.
-fn interruption<'a>(blocks: &'a [Block<'a>], body: &BodyType) -> &'a [Block<'a>] {
+fn interruption<'a>(blocks: &'a [Paragraph<'a>], body: &BodyType) -> &'a [Paragraph<'a>] {
     let [broken, rest @ ..] = blocks else {
         return &[];
     };
@@ -129,7 +129,7 @@ fn interruption<'a>(blocks: &'a [Block<'a>], body: &BodyType) -> &'a [Block<'a>]
 
     let is_elsewhere = sequel.page != broken.page || !end.shares_column_with(sequel.first());
     // Without a caption, text of the body's size or more may be a formula or a heading.
-    let is_beside_the_text = between.iter().any(Block::is_caption)
+    let is_beside_the_text = between.iter().any(Paragraph::is_caption)
         || between.iter().all(|block| {
             block.is_in_margin || !block.first().is_on_page || is_smaller(block.first(), body)
         });

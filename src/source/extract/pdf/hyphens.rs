@@ -27,7 +27,7 @@ pub fn rejoin(pages: &mut [Page]) {
         .flat_map(|page| &mut page.lines)
         .map(|line| &mut line.text)
         .collect();
-    let vocabulary = Vocabulary::of(&lines);
+    let vocabulary = WordCounts::of(&lines);
 
     let mut previous = 0;
     for next in 1..lines.len() {
@@ -58,13 +58,13 @@ enum Joint {
 }
 
 /// How often each word, and each pair of words round a hyphen, stands whole. All in lower case.
-struct Vocabulary {
+struct WordCounts {
     counts: BTreeMap<String, usize>,
     /// False where line ends break only at real hyphens, as word processors have it.
     breaks_words: bool,
 }
 
-impl Vocabulary {
+impl WordCounts {
     fn of(lines: &[&mut String]) -> Self {
         let mut counts = BTreeMap::new();
         let mut starts_broken = false;

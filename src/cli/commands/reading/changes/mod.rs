@@ -4,13 +4,13 @@ mod page;
 use clap::{Args, ValueEnum};
 use serde::Serialize;
 
-use self::outline::Outline;
+use self::outline::ChangeOutline;
 use super::tables::text_report;
-use crate::check::types::profile::{Assessment, Cell};
+use crate::check::types::profile::{Assessment, AxisAnswer};
 use crate::cli::context::Context;
 use crate::cli::render::format::Format;
 use crate::cli::report::{Answer, Report};
-use crate::compare::changes::{ChangeKind, Changes as Survey, ReviewChange};
+use crate::compare::changes::{ChangeKind, Changes, ReviewChange};
 use crate::compare::difference::{AxisChange, RecordChanges};
 use crate::compare::prose::WordDiff;
 use crate::diagnostic::finding::Outcome;
@@ -29,7 +29,7 @@ use crate::publication::withdrawal::Withdrawal;
 #[command(after_help = "Examples:
   aas changes --since origin/main
   aas changes --since origin/main --format markdown >> \"$GITHUB_STEP_SUMMARY\"")]
-pub struct Changes {
+pub struct ChangesCommand {
     /// The revision of this repository to compare the working tree with
     #[arg(long, value_name = "REV")]
     since: String,
@@ -48,11 +48,11 @@ pub enum ChangesFormat {
     Json,
 }
 
-impl Changes {
+impl ChangesCommand {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let base = context.base()?;
-        let survey = Survey::since(&base, &Baseline::open(&base, &self.since)?)?;
-        let outline = Outline::of(&survey, &self.since);
+        let survey = Changes::since(&base, &Baseline::open(&base, &self.since)?)?;
+        let outline = ChangeOutline::of(&survey, &self.since);
 
         let report = if context.format == Format::Json {
             Report::of(&ChangeReport::of(&survey, &outline))
@@ -67,14 +67,14 @@ impl Changes {
 
 #[derive(Serialize)]
 struct ChangeReport<'a> {
-    changes: Vec<Change<'a>>,
+    changes: Vec<ChangeRow<'a>>,
     withdrawn_results: Vec<WithdrawnResult<'a>>,
     #[serde(skip)]
-    outline: &'a Outline,
+    outline: &'a ChangeOutline,
 }
 
 #[derive(Serialize)]
-struct Change<'a> {
+struct ChangeRow<'a> {
     review: &'a ReviewPath,
     change: ChangeKind,
     system: Option<&'a str>,
@@ -113,10 +113,10 @@ struct WithdrawnResult<'a> {
 }
 
 impl<'a> ChangeReport<'a> {
-    fn of(survey: &'a Survey, outline: &'a Outline) -> Self {
+    fn of(survey: &'a Changes, outline: &'a ChangeOutline) -> Self {
         let withdrawn = survey.withdrawn_results.iter();
         Self {
-            changes: survey.reviews.iter().map(Change::of).collect(),
+            changes: survey.reviews.iter().map(ChangeRow::of).collect(),
             withdrawn_results: withdrawn
                 .map(|(run_id, withdrawal)| WithdrawnResult { run_id, withdrawal })
                 .collect(),
@@ -131,7 +131,7 @@ impl Answer for ChangeReport<'_> {
     }
 }
 
-impl<'a> Change<'a> {
+impl<'a> ChangeRow<'a> {
     fn of(change: &'a ReviewChange) -> Self {
         let old = change.old.as_ref();
         let new = change.new.as_ref();
@@ -161,7 +161,10 @@ impl<'a> Change<'a> {
 }
 
 /// One `part` of the old and the new cell on each axis that changed.
-fn on_axes<'a, T>(changes: &'a [AxisChange], part: impl Fn(&'a Cell) -> T) -> Vec<OnAxis<'a, T>> {
+fn on_axes<'a, T>(
+    changes: &'a [AxisChange],
+    part: impl Fn(&'a AxisAnswer) -> T,
+) -> Vec<OnAxis<'a, T>> {
     let on_axis = |change: &'a AxisChange| OnAxis {
         axis: &change.new.axis.name,
         old: part(&change.old),

@@ -17,17 +17,17 @@ const MOST_RECORDS_SPELT_OUT: usize = 12;
 const CONTEXT_WORDS: usize = 8;
 
 /// The whole report, as plain text.
-pub struct Outline {
+pub struct ChangeOutline {
     /// The revision, as the user named it.
     pub since: String,
     /// How many reviews changed in each way.
     pub summary: String,
-    pub sections: Vec<Section>,
+    pub sections: Vec<ChangeSection>,
 }
 
 /// The part on one review, or on one withdrawn result.
 #[derive(Default)]
-pub struct Section {
+pub struct ChangeSection {
     pub heading: String,
     /// Labels, each with its value.
     pub facts: Vec<(&'static str, String)>,
@@ -38,11 +38,11 @@ pub struct Section {
     pub prose: Vec<WordDiff>,
 }
 
-impl Outline {
+impl ChangeOutline {
     pub fn of(changes: &Changes, since: &str) -> Self {
-        let reviews = changes.reviews.iter().map(Section::of_review);
+        let reviews = changes.reviews.iter().map(ChangeSection::of_review);
         let results = changes.withdrawn_results.iter();
-        let results = results.map(|(run, withdrawal)| Section::of_result(run, withdrawal));
+        let results = results.map(|(run, withdrawal)| ChangeSection::of_result(run, withdrawal));
 
         Self {
             since: since.to_owned(),
@@ -94,7 +94,7 @@ fn verb(kind: ChangeKind) -> &'static str {
     }
 }
 
-impl Section {
+impl ChangeSection {
     fn of_result(run: &RunId, withdrawal: &Withdrawal) -> Self {
         Self {
             heading: format!("The result of {run}: withdrawn"),

@@ -1,19 +1,19 @@
 //! Sets the report of changes for a terminal, or for a pull request.
 
-use super::outline::{Outline, Section};
+use super::outline::{ChangeOutline, ChangeSection};
 use crate::cli::render::grid;
 use crate::cli::render::markdown_text::{self, escaped};
 use crate::compare::prose::{WordChange, WordDiff, Words};
 
 /// Plain text, with changed words marked as `git diff --word-diff` does.
-pub fn terminal(outline: &Outline) -> String {
+pub fn terminal(outline: &ChangeOutline) -> String {
     let mut blocks: Vec<String> = outline.sections.iter().map(terminal_section).collect();
     let summary = format!("Since {}: {}", outline.since, outline.summary);
     blocks.push(grid::paragraph("", &summary));
     blocks.join("\n")
 }
 
-fn terminal_section(section: &Section) -> String {
+fn terminal_section(section: &ChangeSection) -> String {
     let fact = |(label, value): &(&str, String)| vec![(*label).to_owned(), value.clone()];
     let facts: Vec<_> = section.facts.iter().map(fact).collect();
     let mut blocks = vec![grid::paragraph("", &section.heading) + &grid::indented(2, &facts)];
@@ -44,7 +44,7 @@ fn terminal_passage(passage: &WordDiff) -> String {
 }
 
 /// Markdown, with removed words struck out and added ones in bold.
-pub fn markdown(outline: &Outline) -> String {
+pub fn markdown(outline: &ChangeOutline) -> String {
     let mut blocks = vec![
         format!("## Reviews since {}\n", escaped(&outline.since)),
         escaped(&outline.summary) + "\n",
@@ -53,7 +53,7 @@ pub fn markdown(outline: &Outline) -> String {
     blocks.join("\n")
 }
 
-fn markdown_section(section: &Section) -> String {
+fn markdown_section(section: &ChangeSection) -> String {
     let fact = |(label, value): &(&str, String)| format!("- {label}: {}\n", escaped(value));
     let mut blocks = vec![
         format!("### {}\n", escaped(&section.heading)),

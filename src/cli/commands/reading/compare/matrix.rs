@@ -7,7 +7,7 @@ use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 use serde_json::Value as Json;
 
-use crate::check::types::profile::{Assessment, Cell};
+use crate::check::types::profile::{Assessment, AxisAnswer};
 use crate::check::types::vocabulary::Axis;
 use crate::cli::commands::reading::tables::revision_notice;
 use crate::cli::render::grid::{self, Grid};
@@ -32,10 +32,10 @@ pub struct Matrix<'a> {
 struct Aspect<'a> {
     name: &'a str,
     question: Option<&'a str>,
-    entries: Vec<Entry>,
+    entries: Vec<MatrixEntry>,
 }
 
-struct Entry {
+struct MatrixEntry {
     text: String,
     /// Whether it says something of the system, and not just that nothing is known.
     is_answer: bool,
@@ -77,7 +77,7 @@ impl Matrix<'_> {
         self.publications.iter().map(name).collect()
     }
 
-    fn cells<'a>(&'a self, axis: &'a Axis) -> impl Iterator<Item = &'a Cell> {
+    fn cells<'a>(&'a self, axis: &'a Axis) -> impl Iterator<Item = &'a AxisAnswer> {
         let profiles = self.publications.iter().map(|each| &each.profile);
         profiles.filter_map(|profile| profile.cell(&axis.name))
     }
@@ -101,7 +101,7 @@ impl Matrix<'_> {
                 name: key,
                 question: None,
                 entries: publications
-                    .map(|each| Entry::of_field(each, key))
+                    .map(|each| MatrixEntry::of_field(each, key))
                     .collect(),
             });
         }
@@ -109,7 +109,7 @@ impl Matrix<'_> {
             aspects.push(Aspect {
                 name: &axis.name,
                 question: Some(&axis.question),
-                entries: self.cells(axis).map(Entry::of_cell).collect(),
+                entries: self.cells(axis).map(MatrixEntry::of_cell).collect(),
             });
         }
         aspects
@@ -194,8 +194,8 @@ impl Aspect<'_> {
     }
 }
 
-impl Entry {
-    fn of_cell(cell: &Cell) -> Self {
+impl MatrixEntry {
+    fn of_cell(cell: &AxisAnswer) -> Self {
         Self {
             text: cell.summary_with_basis(),
             is_answer: cell.assessment.is_assessed(),
@@ -239,7 +239,7 @@ impl Answer for Matrix<'_> {
 impl Serialize for Matrix<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let publications = self.publications.iter();
-        let systems: Vec<_> = publications.map(|each| System::of(each, self)).collect();
+        let systems: Vec<_> = publications.map(|each| MatrixRow::of(each, self)).collect();
 
         let mut object = serializer.serialize_struct("Matrix", 1)?;
         object.serialize_field("systems", &systems)?;
@@ -249,7 +249,7 @@ impl Serialize for Matrix<'_> {
 
 /// One system in JSON.
 #[derive(Serialize)]
-struct System<'a> {
+struct MatrixRow<'a> {
     review: &'a str,
     system: &'a str,
     run_id: &'a str,
@@ -259,10 +259,10 @@ struct System<'a> {
     #[serde(serialize_with = "as_map")]
     fields: Vec<(&'a str, Json)>,
     #[serde(serialize_with = "as_map")]
-    axes: Vec<(&'a str, Option<&'a Cell>)>,
+    axes: Vec<(&'a str, Option<&'a AxisAnswer>)>,
 }
 
-impl<'a> System<'a> {
+impl<'a> MatrixRow<'a> {
     fn of(publication: &'a Publication, matrix: &Matrix<'a>) -> Self {
         let profile = &publication.profile;
         let field = |key: &'a String| (key.as_str(), publication.field_as_json(key));

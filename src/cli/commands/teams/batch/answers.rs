@@ -89,7 +89,7 @@ impl Answer for MadePending {
 
 /// Every batch.
 #[derive(Serialize)]
-pub struct Listed {
+pub struct BatchList {
     batches: Vec<ListedBatch>,
 }
 
@@ -102,7 +102,7 @@ struct ListedBatch {
     units: BTreeMap<UnitStatus, usize>,
 }
 
-impl Listed {
+impl BatchList {
     pub fn of(batches: &[Latest]) -> Self {
         let listed = |Latest { snapshot, .. }: &Latest| ListedBatch {
             name: snapshot.batch_name.clone(),
@@ -116,7 +116,7 @@ impl Listed {
     }
 }
 
-impl Answer for Listed {
+impl Answer for BatchList {
     fn text(&self) -> String {
         let row = |batch: &ListedBatch| {
             [

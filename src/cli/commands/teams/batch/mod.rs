@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
-use self::answers::{ClaimAnswer, Generation, Listed, MadePending, Shown};
+use self::answers::{BatchList, ClaimAnswer, Generation, MadePending, Shown};
 use crate::batch::claim::Claimant;
 use crate::batch::handle::Batch;
 use crate::batch::list;
@@ -22,12 +22,12 @@ use crate::run::arguments;
 )]
 pub struct BatchCommand {
     #[command(subcommand)]
-    action: Action,
+    action: BatchAction,
 }
 
 /// What every command takes that may add a snapshot.
 #[derive(Args)]
-struct Writer {
+struct WriterOptions {
     /// The batch's name
     name: String,
 
@@ -37,7 +37,7 @@ struct Writer {
 }
 
 #[derive(Subcommand)]
-enum Action {
+enum BatchAction {
     /// Make a batch from a plan, with all its units pending
     #[command(
         after_help = "A plan lists units, each with an id, a system and the flags of `aas start`:
@@ -48,7 +48,7 @@ Example:\n  aas batch create march --plan ../plan.yaml"
     )]
     Create {
         #[command(flatten)]
-        writer: Writer,
+        writer: WriterOptions,
 
         /// The units, in YAML or JSON
         #[arg(long, value_name = "FILE")]
@@ -62,7 +62,7 @@ Example:\n  aas batch create march --plan ../plan.yaml"
     #[command(after_help = "Example:\n  RUN=$(aas batch claim march --agent one)")]
     Claim {
         #[command(flatten)]
-        writer: Writer,
+        writer: WriterOptions,
 
         /// Who takes the unit
         #[arg(long, value_name = "ID")]
@@ -83,7 +83,7 @@ Example:\n  aas batch create march --plan ../plan.yaml"
 
     /// Derive each unit from its run, and record what has changed
     #[command(after_help = "Example:\n  aas batch sync march")]
-    Sync(Writer),
+    Sync(WriterOptions),
 
     /// Make a failed or blocked unit pending again
     #[command(
@@ -91,7 +91,7 @@ Example:\n  aas batch create march --plan ../plan.yaml"
     )]
     Retry {
         #[command(flatten)]
-        writer: Writer,
+        writer: WriterOptions,
 
         /// The unit's id
         #[arg(required_unless_present = "all")]
@@ -111,7 +111,7 @@ Example:\n  aas batch create march --plan ../plan.yaml"
     )]
     Release {
         #[command(flatten)]
-        writer: Writer,
+        writer: WriterOptions,
 
         /// The unit's id
         unit: String,
@@ -140,7 +140,7 @@ Example:\n  aas batch create march --plan ../plan.yaml"
     },
 }
 
-impl Writer {
+impl WriterOptions {
     fn batch<'a>(&'a self, base: &'a KnowledgeBase) -> Outcome<Batch<'a>> {
         Batch::new(base, &self.name, self.expect_generation)
     }
@@ -151,12 +151,12 @@ impl BatchCommand {
         let base = context.base()?;
 
         match &self.action {
-            Action::Create { writer, plan } => {
+            BatchAction::Create { writer, plan } => {
                 let plan = arguments::absolute(&context.cwd, plan);
                 let latest = writer.batch(&base)?.create(&plan)?;
                 Ok(Report::of(&Generation::written(&latest)))
             }
-            Action::Claim {
+            BatchAction::Claim {
                 writer,
                 agent,
                 engine,
@@ -171,11 +171,11 @@ impl BatchCommand {
                 })?;
                 Ok(Report::of(&ClaimAnswer::of(&claimed)).remarking(claimed.notes))
             }
-            Action::Sync(writer) => {
+            BatchAction::Sync(writer) => {
                 let latest = writer.batch(&base)?.sync()?;
                 Ok(Report::of(&Generation::written(&latest)))
             }
-            Action::Retry { writer, unit, .. } => {
+            BatchAction::Retry { writer, unit, .. } => {
                 let batch = writer.batch(&base)?;
                 let reopened = match unit {
                     Some(unit) => batch.retry(unit)?,
@@ -183,7 +183,7 @@ impl BatchCommand {
                 };
                 Ok(MadePending::report(reopened))
             }
-            Action::Release {
+            BatchAction::Release {
                 writer,
                 unit,
                 reason,
@@ -191,15 +191,15 @@ impl BatchCommand {
                 let reopened = writer.batch(&base)?.release(unit, reason)?;
                 Ok(MadePending::report(reopened))
             }
-            Action::List => {
+            BatchAction::List => {
                 let (batches, broken) = list::batches(&base)?;
-                Ok(Report::of(&Listed::of(&batches)).judged(broken, Severity::Error))
+                Ok(Report::of(&BatchList::of(&batches)).judged(broken, Severity::Error))
             }
-            Action::Show { name } => {
+            BatchAction::Show { name } => {
                 let latest = Batch::new(&base, name, None)?.latest()?;
                 Ok(Report::of(&Shown::of(latest)))
             }
-            Action::Verify { name } => {
+            BatchAction::Verify { name } => {
                 let latest = Batch::new(&base, name, None)?.latest()?;
                 Ok(Report::of(&Generation::verified(&latest)))
             }

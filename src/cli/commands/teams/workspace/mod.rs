@@ -26,11 +26,11 @@ use crate::workspace::registry::{Registry, stored_name};
 #[command(after_help = "Example:\n  aas workspace add one --agent agent-one")]
 pub struct WorkspaceCommand {
     #[command(subcommand)]
-    action: Action,
+    action: WorkspaceAction,
 }
 
 #[derive(Subcommand)]
-enum Action {
+enum WorkspaceAction {
     /// Make a worktree, its branch aas/<NAME> and its records
     ///
     /// The name of a closed workspace can be used again, once its branch is merged.
@@ -108,7 +108,7 @@ impl WorkspaceCommand {
         let registry = Registry::of(&base)?;
 
         match &self.action {
-            Action::Add {
+            WorkspaceAction::Add {
                 name,
                 agent,
                 path,
@@ -124,13 +124,13 @@ impl WorkspaceCommand {
                 };
                 registry.add(&request).map(one)
             }
-            Action::List => registry.workspaces().map(many),
-            Action::Reconcile => {
+            WorkspaceAction::List => registry.workspaces().map(many),
+            WorkspaceAction::Reconcile => {
                 let (workspaces, drift) = registry.reconcile()?;
                 Ok(many(workspaces).judged(drift, Severity::Error))
             }
-            Action::Checkpoint { name } => registry.checkpoint(name).map(one),
-            Action::Close { name, dry_run } => {
+            WorkspaceAction::Checkpoint { name } => registry.checkpoint(name).map(one),
+            WorkspaceAction::Close { name, dry_run } => {
                 let closing = registry.close(name, *dry_run)?;
                 let answer = Closed {
                     record: closing.workspace,
@@ -140,9 +140,9 @@ impl WorkspaceCommand {
                 };
                 Ok(Report::of(&answer).remarking(closing.notes))
             }
-            Action::Lease(command) => command.execute(&registry),
-            Action::Hook(command) => command.execute(context, &registry),
-            Action::Composite(command) => command.execute(context, &registry),
+            WorkspaceAction::Lease(command) => command.execute(&registry),
+            WorkspaceAction::Hook(command) => command.execute(context, &registry),
+            WorkspaceAction::Composite(command) => command.execute(context, &registry),
         }
     }
 }

@@ -30,7 +30,7 @@ Examples:
 /// A check can prove that cited lines exist, but only a reader can see that they are the right ones. It exits 1 if a citation is false.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Evidence {
+pub struct EvidenceCommand {
     #[command(flatten)]
     analysis: AnalysisArgument,
 
@@ -39,7 +39,7 @@ pub struct Evidence {
     context: u8,
 }
 
-impl Evidence {
+impl EvidenceCommand {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let opened = self.analysis.open(context, Reach::SealFirst)?;
         let framing = Framing {
@@ -54,7 +54,7 @@ impl Evidence {
             page::print(&gathered.exhibits, &context.terminal);
         }
 
-        let answer = Citations {
+        let answer = EvidenceAnswer {
             documents: gathered.documents,
             citations: gathered.exhibits.iter().map(CitationEntry::of).collect(),
         };
@@ -65,7 +65,7 @@ impl Evidence {
 }
 
 #[derive(Serialize)]
-struct Citations<'a> {
+struct EvidenceAnswer<'a> {
     documents: Vec<String>,
     citations: Vec<CitationEntry<'a>>,
 }
@@ -129,7 +129,7 @@ fn first_and_last(range: &LineRange) -> [u64; 2] {
     [first, last]
 }
 
-impl Answer for Citations<'_> {
+impl Answer for EvidenceAnswer<'_> {
     fn text(&self) -> String {
         if self.documents.is_empty() {
             return "No document can be read yet.\n".to_owned();

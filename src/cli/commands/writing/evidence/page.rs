@@ -28,7 +28,7 @@ const MARKED: &str = "1;4";
 
 /// Prints the exhibits document by document. Neighbours with the same claim share it.
 pub fn print(exhibits: &[Exhibit], terminal: &Terminal) {
-    let page = Page {
+    let page = EvidencePage {
         terminal,
         has_colour: terminal.colours_output(),
     };
@@ -48,12 +48,12 @@ pub fn print(exhibits: &[Exhibit], terminal: &Terminal) {
     }
 }
 
-struct Page<'a> {
+struct EvidencePage<'a> {
     terminal: &'a Terminal,
     has_colour: bool,
 }
 
-impl Page<'_> {
+impl EvidencePage<'_> {
     fn line(&self, line: &str) {
         self.terminal.out(&format!("{}\n", line.trim_end()));
     }

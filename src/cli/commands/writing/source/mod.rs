@@ -17,13 +17,13 @@ use crate::diagnostic::finding::Outcome;
 /// Read the frozen sources of a run or a review, add one, or say where one is
 #[derive(Args)]
 #[command(after_help = "Example:\n  aas source grep $RUN 'def step'")]
-pub struct Source {
+pub struct SourceCommand {
     #[command(subcommand)]
-    action: Action,
+    action: SourceAction,
 }
 
 #[derive(Subcommand)]
-enum Action {
+enum SourceAction {
     Ls(ls::Ls),
     Show(show::Show),
     Grep(grep::Grep),
@@ -32,15 +32,15 @@ enum Action {
     Bind(bind::Bind),
 }
 
-impl Source {
+impl SourceCommand {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         match &self.action {
-            Action::Ls(command) => command.execute(context),
-            Action::Show(command) => command.execute(context),
-            Action::Grep(command) => command.execute(context),
-            Action::Quote(command) => command.execute(context),
-            Action::Add(command) => command.execute(context),
-            Action::Bind(command) => command.execute(context),
+            SourceAction::Ls(command) => command.execute(context),
+            SourceAction::Show(command) => command.execute(context),
+            SourceAction::Grep(command) => command.execute(context),
+            SourceAction::Quote(command) => command.execute(context),
+            SourceAction::Add(command) => command.execute(context),
+            SourceAction::Bind(command) => command.execute(context),
         }
     }
 }
