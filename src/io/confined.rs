@@ -6,7 +6,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use rlimit::Resource;
+use rustix::process::{Resource, getrlimit, setrlimit};
 
 /// What a child may use.
 pub struct Limits {
@@ -63,17 +63,17 @@ pub fn run(command: &mut Command, time: Duration) -> io::Result<Ended> {
 
 /// Lowers this process's own limits, as the child does before it reads anything.
 pub fn limit_this_process(limits: &Limits) {
-    lower(Resource::AS, limits.memory);
-    lower(Resource::CORE, 0);
+    lower(Resource::As, limits.memory);
+    lower(Resource::Core, 0);
     // The parent keeps the time. This only ends a child whose parent was killed.
-    lower(Resource::CPU, 2 * limits.time.as_secs());
+    lower(Resource::Cpu, 2 * limits.time.as_secs());
 }
 
 /// macOS may refuse a limit on memory, and the work then goes ahead without one.
 fn lower(resource: Resource, limit: u64) {
-    if let Ok((soft, hard)) = resource.get() {
-        let _ = resource.set(soft.min(limit), hard);
-    }
+    let mut limits = getrlimit(resource);
+    limits.current = Some(limits.current.unwrap_or(limit).min(limit));
+    let _ = setrlimit(resource, limits);
 }
 
 #[cfg(test)]

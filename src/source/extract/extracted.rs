@@ -6,7 +6,7 @@ use crate::model::digest::Digest;
 
 /// The libraries with their versions, and after the `+` the version of our own rules. Whatever
 /// could change a text must change these, or an honest publication would seem to have been edited.
-pub const PDF_EXTRACTOR: &str = "pdfboss 2.16.1+3";
+pub const PDF_EXTRACTOR: &str = "pdfboss 2.16.1+4";
 pub const HTML_EXTRACTOR: &str = "html2text 0.17.4+2";
 
 /// The text of a PDF or a web page.
@@ -35,18 +35,30 @@ impl Unreadable {
 mod tests {
     use super::*;
 
+    fn is_pinned(library: &str, version: &str) -> bool {
+        let mut lines = include_str!("../../../Cargo.toml").lines();
+        let line = lines.find(|line| line.starts_with(&format!("{library} = ")));
+        line.is_some_and(|line| line.contains(&format!("\"={version}\"")))
+    }
+
+    /// Whoever changes one of these raises the number after the `+`.
+    #[test]
+    fn the_other_libraries_that_shape_a_text_are_pinned() {
+        assert!(is_pinned("unicode-bidi", "0.3.18"));
+        assert!(is_pinned("unicode-normalization", "0.1.26"));
+    }
+
     #[test]
     fn the_versions_are_those_of_the_libraries() {
-        let manifest = include_str!("../../../Cargo.toml");
         for (extractor, library) in [
             (PDF_EXTRACTOR, "pdfboss-core"),
+            (PDF_EXTRACTOR, "pdfboss-encoding"),
             (PDF_EXTRACTOR, "pdfboss-output"),
             (PDF_EXTRACTOR, "pdfboss-text"),
             (HTML_EXTRACTOR, "html2text"),
         ] {
             let version = extractor.split([' ', '+']).nth(1).unwrap();
-            let pinned = format!("\n{library} = \"={version}\"");
-            assert!(manifest.contains(&pinned), "{pinned}");
+            assert!(is_pinned(library, version), "{library}");
         }
     }
 }
