@@ -13,9 +13,10 @@ use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::view::View;
+use crate::model::layout::ReviewPath;
 use crate::model::run_id::RunId;
 use crate::model::run_state::{Ending, Status};
-use crate::publication::{Review, ReviewsByRun};
+use crate::publication::{Ledger, Publication};
 use crate::run::publication_progress::PublicationProgress;
 use crate::run::state::Run;
 use crate::run::verify;
@@ -159,17 +160,13 @@ impl Deriver<'_> {
         let result = view.read(&retained).ok()??;
         let review_path = match unit.review() {
             Some(path) => path.to_owned(),
-            None => ReviewsByRun::default()
-                .of(place, id)
-                .ok()?
-                .first()?
-                .to_string(),
+            None => Ledger::of(place).reviews_of(id).ok()?.first()?.to_string(),
         };
 
         // The review there may be a later run's, but must be intact whoever's it is.
-        let file = view.read(&review_path).ok()??;
-        let review = Review::parse(&file).ok()?;
-        review.result(&view).ok()?;
+        let review = Publication::at(&view, &ReviewPath::parse(&review_path)?).ok()??;
+        let file = review.review_file(&view).ok()?;
+        review.result_file(&view).ok()?;
 
         let found = Pins {
             review: review_path,

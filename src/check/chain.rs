@@ -13,8 +13,7 @@ use super::placeholders;
 use super::revision_marks;
 use super::seal;
 use super::ties::{
-    self, INPUT_PIN_KEY, NOT_APPLICABLE, REPORT_LABEL, REPORT_PIN_LABEL, RESULT_PIN_KEY,
-    REVIEW_LABEL, STATE_LABEL,
+    self, NOT_APPLICABLE, REPORT_LABEL, REPORT_PIN_LABEL, REVIEW_LABEL, STATE_LABEL,
 };
 use super::types::Types;
 use crate::diagnostic::code::Code;
@@ -22,6 +21,7 @@ use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::quote_for_message;
 use crate::io::view::View;
 use crate::model::file::File;
+use crate::model::keys;
 use crate::model::layout::{self, DocumentKind, GENERATOR, ReviewPath};
 use crate::model::run_state::{Disposition, RunState, Status};
 use crate::source::tree::SourceTree;
@@ -82,7 +82,7 @@ impl<'a> Chain<'a> {
     /// Why the result says that there is to be no review, if it does.
     pub fn unpublished(&self) -> Option<Disposition> {
         let result = self.document(DocumentKind::Result)?;
-        Disposition::parse(result.value("result-disposition")?)
+        Disposition::parse(result.value(keys::RESULT_DISPOSITION)?)
     }
 
     /// The documents that completion needs, which the result decides.
@@ -132,12 +132,21 @@ impl<'a> Chain<'a> {
 
     fn report(&self, report: &Document, findings: &mut Findings) {
         let id = &self.run.id;
-        findings.add(ties::key(report, "analysis-run", id.as_str(), "this run"));
+        findings.add(ties::key(
+            report,
+            keys::ANALYSIS_RUN,
+            id.as_str(),
+            "this run",
+        ));
         findings.add(self.source_identity(report));
-        findings.add(self.source_revision(report, "reviewed-boundary"));
+        findings.add(self.source_revision(report, keys::REVIEWED_BOUNDARY));
 
-        let stale = self.pin(DocumentKind::Report, report.value(INPUT_PIN_KEY), findings);
-        findings.add(stale.map(|finding| report.at_key(INPUT_PIN_KEY, finding)));
+        let stale = self.pin(
+            DocumentKind::Report,
+            report.value(keys::INPUT_PIN),
+            findings,
+        );
+        findings.add(stale.map(|finding| report.at_key(keys::INPUT_PIN, finding)));
         findings.add(self.report_status(report));
     }
 
@@ -164,11 +173,11 @@ impl<'a> Chain<'a> {
 
     fn result(&self, result: &Document, findings: &mut Findings) {
         let RunState { id, system, .. } = self.run;
-        findings.add(ties::key(result, "run-id", id.as_str(), "this run"));
+        findings.add(ties::key(result, keys::RUN_ID, id.as_str(), "this run"));
         findings.add(ties::key(result, "system", system, "the run's system"));
         findings.add(self.disposition(result));
-        if self.unpublished().is_none() || result.value("reviewed-boundary").is_some() {
-            findings.add(self.source_revision(result, "reviewed-boundary"));
+        if self.unpublished().is_none() || result.value(keys::REVIEWED_BOUNDARY).is_some() {
+            findings.add(self.source_revision(result, keys::REVIEWED_BOUNDARY));
         }
 
         findings.add(frozen_sources::check(result, self.run));
@@ -188,7 +197,7 @@ impl<'a> Chain<'a> {
     }
 
     fn disposition(&self, result: &Document) -> Option<Finding> {
-        const KEY: &str = "result-disposition";
+        const KEY: &str = keys::RESULT_DISPOSITION;
         if let Some(recorded) = self.run.status.disposition() {
             return ties::key(result, KEY, recorded, "the run's");
         }
@@ -257,25 +266,42 @@ impl<'a> Chain<'a> {
         let id = &self.run.id;
         let retained = id.retained();
         let keys = [
-            ("generated-by", GENERATOR, "the mark of a generated review"),
-            ("analysis-run", id.as_str(), "this run"),
-            ("analysis-result", &retained, "this run's retained result"),
+            (
+                keys::GENERATED_BY,
+                GENERATOR,
+                "the mark of a generated review",
+            ),
+            (keys::ANALYSIS_RUN, id.as_str(), "this run"),
+            (
+                keys::ANALYSIS_RESULT,
+                &retained,
+                "this run's retained result",
+            ),
         ];
         for (key, expected, whose) in keys {
             findings.add(ties::key(review, key, expected, whose));
         }
         findings.add(self.source_identity(review));
-        findings.add(self.source_revision(review, "reviewed-revision"));
+        findings.add(self.source_revision(review, keys::REVIEWED_REVISION));
         findings.add(revision_marks::check(review, self.run.revises.as_ref()));
 
-        let stale = self.pin(DocumentKind::Review, review.value(RESULT_PIN_KEY), findings);
-        findings.add(stale.map(|finding| review.at_key(RESULT_PIN_KEY, finding)));
+        let stale = self.pin(
+            DocumentKind::Review,
+            review.value(keys::RESULT_PIN),
+            findings,
+        );
+        findings.add(stale.map(|finding| review.at_key(keys::RESULT_PIN, finding)));
     }
 
     /// A run without a source gets its finding from [`Self::source_revision`].
     fn source_identity(&self, document: &Document) -> Option<Finding> {
         let identity = self.run.source.as_ref()?.identity.as_str();
-        ties::key(document, "source-identity", identity, "the frozen source")
+        ties::key(
+            document,
+            keys::SOURCE_IDENTITY,
+            identity,
+            "the frozen source",
+        )
     }
 
     fn source_revision(&self, document: &Document, key: &str) -> Option<Finding> {

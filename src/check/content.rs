@@ -13,6 +13,7 @@ use crate::diagnostic::secrets;
 use crate::diagnostic::text::Spans;
 use crate::io::view::View;
 use crate::model::file::File;
+use crate::model::keys;
 use crate::model::layout::{DocumentKind, MAX_REVIEW_STEM};
 use crate::model::run_id::RunId;
 use crate::source::frozen::FrozenSource;
@@ -171,7 +172,7 @@ fn secrets_in(document: &Document) -> Findings {
 fn required_quote(placed: &Placed<'_>, tally: &Tally, run: &RunId) -> Option<Finding> {
     let status = match placed.kind {
         DocumentKind::Report => "report-status",
-        _ => "result-disposition",
+        _ => keys::RESULT_DISPOSITION,
     };
     if tally.quotes > 0 || placed.document.value(status) != Some("complete") {
         return None;

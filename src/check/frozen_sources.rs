@@ -3,7 +3,6 @@
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use super::engine_keys::FROZEN_SOURCES;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::{counted, quote_for_message};
@@ -11,8 +10,9 @@ use crate::model::declared_source::{
     DeclaredCapture, DeclaredKind, DeclaredOriginal, DeclaredSource,
 };
 use crate::model::digest::Digest;
+use crate::model::keys;
 use crate::model::run_state::{RunState, Status};
-use crate::syntax::document::Document;
+use crate::syntax::document::DocumentHead;
 use crate::syntax::identity::Identity;
 use crate::syntax::revision::is_commit_id;
 use crate::syntax::yaml::Node;
@@ -71,7 +71,7 @@ pub fn row_of(source: &DeclaredSource) -> Json {
 }
 
 /// Holds a result's list, if it has one, to the sources that its run has frozen.
-pub fn check(result: &Document, run: &RunState) -> Findings {
+pub fn check(result: &DocumentHead, run: &RunState) -> Findings {
     let findings = match read(result) {
         Ok(Some(listed)) => compare(result, &listed, &run.declared_sources()),
         Ok(None) => Findings::default(),
@@ -81,15 +81,15 @@ pub fn check(result: &Document, run: &RunState) -> Findings {
 }
 
 /// The finding for a result that lacks the list, where a clone could not do without it.
-pub fn require(result: &Document, run: &RunState) -> Option<Finding> {
-    if result.front_matter.entry(FROZEN_SOURCES).is_some() {
+pub fn require(result: &DocumentHead, run: &RunState) -> Option<Finding> {
+    if result.front_matter.entry(keys::FROZEN_SOURCES).is_some() {
         return None;
     }
 
     let message =
         "the result lacks `frozen-sources`, from which a clone learns what its sources are";
     let finding = Finding::new(Code::FrozenSources, message, repair_in(run));
-    Some(result.at_key(FROZEN_SOURCES, finding))
+    Some(result.at_key(keys::FROZEN_SOURCES, finding))
 }
 
 fn repair_in(run: &RunState) -> String {
@@ -102,8 +102,8 @@ fn repair_in(run: &RunState) -> String {
 
 /// Puts `finding` where a result lists the source at `position`, or on its first line if it has no
 /// list.
-pub fn at_entry(result: &Document, position: usize, finding: Finding) -> Finding {
-    let path = [FROZEN_SOURCES, &position.to_string(), "identity"];
+pub fn at_entry(result: &DocumentHead, position: usize, finding: Finding) -> Finding {
+    let path = [keys::FROZEN_SOURCES, &position.to_string(), "identity"];
     let span = result.front_matter.span_of(path).unwrap_or(0..0);
     result.text.locate(span, finding)
 }
@@ -120,7 +120,11 @@ fn with_help(findings: Findings, help: &str) -> Findings {
     })
 }
 
-fn compare(result: &Document, listed: &[DeclaredSource], frozen: &[DeclaredSource]) -> Findings {
+fn compare(
+    result: &DocumentHead,
+    listed: &[DeclaredSource],
+    frozen: &[DeclaredSource],
+) -> Findings {
     if listed.len() != frozen.len() {
         let message = format!(
             "`frozen-sources` lists {}, but the run has frozen {}",
@@ -128,7 +132,7 @@ fn compare(result: &Document, listed: &[DeclaredSource], frozen: &[DeclaredSourc
             frozen.len()
         );
         let finding = Finding::new(Code::FrozenSources, message, "");
-        return result.at_key(FROZEN_SOURCES, finding).into();
+        return result.at_key(keys::FROZEN_SOURCES, finding).into();
     }
 
     let pairs = listed.iter().zip(frozen).enumerate();
@@ -141,7 +145,7 @@ fn compare(result: &Document, listed: &[DeclaredSource], frozen: &[DeclaredSourc
 
 /// The first key in which the entry at `position` is not as `authority` has it.
 fn difference(
-    result: &Document,
+    result: &DocumentHead,
     position: usize,
     listed: &DeclaredSource,
     expected: &DeclaredSource,
@@ -167,7 +171,7 @@ fn difference(
     );
 
     let finding = Finding::new(Code::FrozenSources, message, "").comparing(expected, actual);
-    let path = [FROZEN_SOURCES, &position.to_string(), key];
+    let path = [keys::FROZEN_SOURCES, &position.to_string(), key];
     Some(
         result
             .text
@@ -178,7 +182,7 @@ fn difference(
 /// Like [`read`], but the first source must have the identity and the revision that the review
 /// names.
 pub fn read_starting_with(
-    result: &Document,
+    result: &DocumentHead,
     reviewed: &DeclaredSource,
 ) -> Outcome<Option<Vec<DeclaredSource>>> {
     let sources = read(result)?;
@@ -196,8 +200,8 @@ pub fn read_starting_with(
 }
 
 /// The sources that a result lists, the first one first. `None` if it has no such key.
-pub fn read(result: &Document) -> Outcome<Option<Vec<DeclaredSource>>> {
-    let Some(entry) = result.front_matter.entry(FROZEN_SOURCES) else {
+pub fn read(result: &DocumentHead) -> Outcome<Option<Vec<DeclaredSource>>> {
+    let Some(entry) = result.front_matter.entry(keys::FROZEN_SOURCES) else {
         return Ok(None);
     };
     let mut fields = Fields::new(&result.text, Code::FrozenSources);

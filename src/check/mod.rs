@@ -3,7 +3,6 @@
 pub mod agreement;
 pub mod chain;
 pub mod content;
-pub mod engine_keys;
 pub mod evidence;
 pub mod frozen_sources;
 pub mod gates;

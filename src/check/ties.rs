@@ -6,7 +6,8 @@ use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::wording::quote_for_message;
 use crate::model::digest::Digest;
 use crate::model::file::File;
-use crate::syntax::document::{Document, Labelled};
+use crate::model::keys;
+use crate::syntax::document::{Document, DocumentHead, Labelled};
 use crate::syntax::identity::Identity;
 use crate::syntax::paths;
 use crate::syntax::revision::is_same_revision;
@@ -19,13 +20,8 @@ pub const REPORT_PIN_LABEL: &str = "Memory analysis report SHA-256";
 /// What such a line says where there is nothing to name.
 pub const NOT_APPLICABLE: &str = "not applicable";
 
-/// The key with which a report pins the memory input.
-pub const INPUT_PIN_KEY: &str = "canonical-register-sha256";
-/// The key with which a review pins the result.
-pub const RESULT_PIN_KEY: &str = "analysis-result-sha256";
-
 /// A finding unless `key` has the `expected` value. `whose` completes "but … is": "this run", say.
-pub fn key(document: &Document, key: &str, expected: &str, whose: &str) -> Option<Finding> {
+pub fn key(document: &DocumentHead, key: &str, expected: &str, whose: &str) -> Option<Finding> {
     let Some(actual) = document.value(key) else {
         return Some(document.at_key(key, mismatch(key, None, expected, whose)));
     };
@@ -37,7 +33,7 @@ pub fn key(document: &Document, key: &str, expected: &str, whose: &str) -> Optio
     }
 
     let agrees = match key {
-        "source-identity" => Identity::new(actual) == Identity::new(expected),
+        keys::SOURCE_IDENTITY => Identity::new(actual) == Identity::new(expected),
         _ => is_same_revision(actual, expected),
     };
     if agrees {

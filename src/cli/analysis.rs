@@ -87,7 +87,7 @@ impl AnalysisArgument {
         }
 
         let base = context.base()?;
-        let (_, review) = named_review(&base.view(), &context.cwd, &self.analysis)?;
-        Ok((base, Analysis::Review(review)))
+        let publication = named_review(&base.view(), &context.cwd, &self.analysis)?;
+        Ok((base, Analysis::Published(Box::new(publication))))
     }
 }

@@ -1,6 +1,6 @@
 //! What became of the reviews since a revision of the knowledge base.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
 
 use rayon::prelude::*;
@@ -14,18 +14,16 @@ use crate::io::view::View;
 use crate::model::file::File;
 use crate::model::layout::ReviewPath;
 use crate::model::run_id::RunId;
-use crate::publication;
-use crate::publication::baseline::{Baseline, Past};
-use crate::publication::catalogue::{Catalogue, Publication};
-use crate::publication::records;
+use crate::publication::baseline::Baseline;
 use crate::publication::withdrawal::Withdrawal;
+use crate::publication::{self, Ledger, Publication};
 use crate::syntax::document::Document;
 
 /// Everything that a branch did to the publications.
 pub struct Changes {
     pub reviews: Vec<ReviewChange>,
     /// Withdrawals of runs that had no review at the revision, such as superseded ones.
-    pub withdrawn_results: Vec<(RunId, Withdrawal)>,
+    pub withdrawn_results: Vec<Withdrawal>,
     /// An error for each review that is left out, and a note for each whose past cannot be read.
     pub findings: Findings,
 }
@@ -58,9 +56,10 @@ impl Changes {
     /// Compares the working tree with the baseline's revision. What is as it was at the merge base
     /// is not this branch's doing, and is no change.
     pub fn since(base: &KnowledgeBase, baseline: &Baseline) -> Outcome<Self> {
-        let catalogue = Catalogue::of_base(base)?;
+        let ledger = Ledger::of(base);
+        let catalogue = ledger.current()?;
         let survey = ChangeFinder {
-            base,
+            ledger: &ledger,
             baseline,
             today: (catalogue.publications.iter())
                 .map(|publication| (&publication.review, publication))
@@ -68,7 +67,7 @@ impl Changes {
         };
 
         let paths: BTreeSet<&ReviewPath> = (survey.today.keys().copied())
-            .chain(baseline.at_revision.reviews.keys())
+            .chain(baseline.at_revision.ledger.reviews()?.keys())
             .collect();
         let compared: Vec<_> = paths
             .into_par_iter()
@@ -91,7 +90,7 @@ impl Changes {
 }
 
 struct ChangeFinder<'a> {
-    base: &'a KnowledgeBase,
+    ledger: &'a Ledger,
     baseline: &'a Baseline,
     today: BTreeMap<&'a ReviewPath, &'a Publication>,
 }
@@ -99,7 +98,7 @@ struct ChangeFinder<'a> {
 impl ChangeFinder<'_> {
     /// The change at `path`, if there is one, with any notes on it.
     fn review(&self, path: &ReviewPath) -> Outcome<Option<(ReviewChange, Findings)>> {
-        let view = self.base.view();
+        let view = self.ledger.base.view();
         let new = self.today.get(path).copied();
         if new.is_none() && is_left_out(&view, path) {
             return Ok(None);
@@ -109,9 +108,10 @@ impl ChangeFinder<'_> {
             Some(_) => view.blob_id(path.as_str())?,
             None => None,
         };
-        let was_so = |past: &Past| past.reviews.get(path).map(|review| review.blob) == blob;
-        if self.baseline.pasts().any(was_so) {
-            return Ok(None);
+        for past in self.baseline.pasts() {
+            if past.blob_of_review(path)? == blob {
+                return Ok(None);
+            }
         }
 
         self.describe(&view, path, new).map(Some)
@@ -123,15 +123,18 @@ impl ChangeFinder<'_> {
         path: &ReviewPath,
         new: Option<&Publication>,
     ) -> Outcome<(ReviewChange, Findings)> {
-        let past = &self.baseline.at_revision;
+        let past = &self.baseline.at_revision.ledger;
         let then = past.base.view();
-        let old_run = past.reviews.get(path).map(|review| review.run.clone());
+        let old_run = past.reviews()?.get(path).cloned();
 
         let mut notes = Findings::default();
-        let old = notes.ok_or_record(Publication::read(&then, path)).flatten();
-        let withdrawal = match &old_run {
-            Some(run) => self.withdrawal_at(view, path, run, new.is_none())?,
-            None => None,
+        let old = notes
+            .ok_or_record(Publication::standing_at(&then, path))
+            .flatten();
+        let withdrawal = match (&old_run, new) {
+            (None, _) => None,
+            (Some(run), Some(_)) => self.ledger.withdrawal(run)?,
+            (Some(run), None) => self.baseline.withdrawal_from(self.ledger, path, run)?,
         };
 
         let mut difference = Difference::default();
@@ -167,52 +170,26 @@ impl ChangeFinder<'_> {
         Ok((change, self.as_notes_on_the_past(notes)))
     }
 
-    /// The withdrawal of `run`. For a review that `is_gone`, that of a later run there will do.
-    fn withdrawal_at(
-        &self,
-        view: &View<'_>,
-        path: &ReviewPath,
-        run: &RunId,
-        is_gone: bool,
-    ) -> Outcome<Option<Withdrawal>> {
-        if let Some(file) = view.read(&run.withdrawal())? {
-            return Ok(Some(Withdrawal::read(&file)));
-        }
-        if !is_gone {
-            return Ok(None);
-        }
+    /// The records of withdrawal that this branch wrote or changed, and that no review's change tells of.
+    fn withdrawn_results(&self, reviews: &[ReviewChange]) -> Outcome<Vec<Withdrawal>> {
+        let told: HashSet<&RunId> = reviews
+            .iter()
+            .filter_map(|change| change.old_run.as_ref())
+            .collect();
 
-        let mut records = self
-            .new_withdrawals()?
-            .into_iter()
-            .map(|(_, record)| record);
-        Ok(records.rfind(|record| record.review.as_deref() == Some(path.as_str())))
-    }
-
-    /// The records of withdrawal that this branch wrote or changed.
-    fn new_withdrawals(&self) -> Outcome<Vec<(RunId, Withdrawal)>> {
-        let view = self.base.view();
-
-        let mut records = Vec::new();
-        for (run, record) in records::all(&view)? {
-            let path = run.withdrawal();
-            let blob = view.blob_id(&path)?;
-            let was_so = |past: &Past| past.base.view().blob_id(&path).is_ok_and(|old| old == blob);
-            if !self.baseline.pasts().any(was_so) {
-                records.push((run, record));
+        let mut withdrawn = Vec::new();
+        for withdrawal in self.ledger.withdrawals()? {
+            let run = &withdrawal.run;
+            if !told.contains(run)
+                && self
+                    .baseline
+                    .has_changed(&self.ledger.base, &run.withdrawal())?
+            {
+                withdrawn.push(withdrawal.clone());
             }
         }
-        Ok(records)
-    }
-
-    fn withdrawn_results(&self, reviews: &[ReviewChange]) -> Outcome<Vec<(RunId, Withdrawal)>> {
-        let mut records = self.new_withdrawals()?;
-        records.retain(|(run, _)| {
-            !reviews
-                .iter()
-                .any(|each| each.old_run.as_ref() == Some(run))
-        });
-        Ok(records)
+        withdrawn.sort_by(|a, b| a.run.cmp(&b.run));
+        Ok(withdrawn)
     }
 
     /// What was broken then is not this branch's fault.
@@ -254,13 +231,9 @@ impl Documents {
             });
         };
 
-        let read = |path: &str| {
-            view.require(path, || "repeat the command".into())?
-                .document()
-        };
         Ok(Self {
-            review: read(publication.review.as_str())?,
-            result: read(&publication.run.retained())?,
+            review: publication.review_file(view)?.document()?,
+            result: publication.result_file(view)?.document()?,
         })
     }
 }

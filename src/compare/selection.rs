@@ -7,7 +7,7 @@ use crate::check::types::vocabulary::{Axis, VOCABULARY, names};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::{near_miss, quote_for_message, suggestion};
-use crate::publication::catalogue::Publication;
+use crate::publication::Publication;
 
 /// One `--where KEY=VALUE`.
 pub struct Filter {
@@ -103,9 +103,10 @@ fn expect_value(axis: &Axis, value: &str) -> Outcome<()> {
 }
 
 fn expect_field(key: &str, publications: &[Publication]) -> Outcome<()> {
-    let heads = publications.iter().map(|each| &each.front_matter);
-    let entries = heads.flat_map(|head| head.entries().unwrap_or_default());
-    let keys: BTreeSet<&str> = entries.map(|entry| entry.key.as_str()).collect();
+    let keys: BTreeSet<&str> = publications
+        .iter()
+        .flat_map(Publication::field_names)
+        .collect();
     if keys.contains(key) {
         return Ok(());
     }

@@ -2,7 +2,7 @@
 
 use crate::check::types::vocabulary::Axis;
 use crate::diagnostic::wording::printable;
-use crate::publication::catalogue::Publication;
+use crate::publication::Publication;
 
 /// The comparison, with a row for each publication. `fields` are keys of the results' front matter.
 pub fn comparison<'a>(

@@ -25,6 +25,12 @@ pub struct KnowledgeBase {
     ignore_rules: OnceLock<Outcome<IgnoreRules>>,
 }
 
+impl Clone for KnowledgeBase {
+    fn clone(&self) -> Self {
+        self.reading(self.root.clone(), self.snapshot.clone())
+    }
+}
+
 fn is_worktree_top(folder: &Path) -> bool {
     let git = folder.join(".git");
     git.is_file() || git.join("HEAD").exists()

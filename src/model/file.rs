@@ -7,7 +7,7 @@ use super::digest::Digest;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::text::Text;
-use crate::syntax::document::Document;
+use crate::syntax::document::{Document, DocumentHead};
 
 #[derive(Debug)]
 pub struct File {
@@ -15,6 +15,7 @@ pub struct File {
     pub path: String,
     content: Result<Rc<Text>, Vec<u8>>,
     digest: OnceCell<Digest>,
+    head: OnceCell<Outcome<Rc<DocumentHead>>>,
     document: OnceCell<Outcome<Rc<Document>>>,
 }
 
@@ -29,6 +30,7 @@ impl File {
             path,
             content,
             digest: OnceCell::new(),
+            head: OnceCell::new(),
             document: OnceCell::new(),
         })
     }
@@ -73,10 +75,20 @@ impl File {
         })
     }
 
+    /// The front matter alone. If that does not parse, the whole document says best why.
+    pub fn head(&self) -> Outcome<Rc<DocumentHead>> {
+        self.bare_head()
+            .map_err(|findings| self.document().err().unwrap_or(findings))
+    }
+
+    fn bare_head(&self) -> Outcome<Rc<DocumentHead>> {
+        let parse = || DocumentHead::parse(self.text()?).map(Rc::new);
+        self.head.get_or_init(parse).clone()
+    }
+
     pub fn document(&self) -> Outcome<Rc<Document>> {
-        self.document
-            .get_or_init(|| Document::parse(self.text()?).map(Rc::new))
-            .clone()
+        let parse = || Document::with_head(&*self.text()?, self.bare_head()).map(Rc::new);
+        self.document.get_or_init(parse).clone()
     }
 
     /// Names the harmless-looking change that alone turned the `pinned` bytes into these, if one did.

@@ -4,6 +4,7 @@ pub mod clock;
 pub mod declared_source;
 pub mod digest;
 pub mod file;
+pub mod keys;
 pub mod layout;
 pub mod name;
 pub mod plan;

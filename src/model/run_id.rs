@@ -50,6 +50,11 @@ impl RunId {
     pub fn number(&self) -> u8 {
         self.0[self.0.len() - 2..].parse().unwrap_or(0)
     }
+
+    /// Orders runs from the oldest, even where their slugs differ.
+    pub fn age(&self) -> (&str, u8, &str) {
+        (self.date(), self.number(), self.slug())
+    }
 }
 
 impl TryFrom<String> for RunId {

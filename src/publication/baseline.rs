@@ -1,22 +1,21 @@
 //! A knowledge base as it was at the revision that `--since` names, and what is new since.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::sync::OnceLock;
 
 use gix::ObjectId;
-use rayon::prelude::*;
 
-use super::review::{self, Review};
-use crate::check::frozen_sources;
+use super::ledger::Ledger;
+use super::value::Publication;
+use super::withdrawal::Withdrawal;
 use crate::diagnostic::code::Code;
-use crate::diagnostic::finding::{Finding, Outcome};
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::quote_for_message;
 use crate::io::git::Commit;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::model::declared_source::DeclaredSource;
 use crate::model::layout::{RETAINED, REVIEWS, ReviewPath};
 use crate::model::run_id::RunId;
-use crate::syntax::identity::Identity;
 use crate::syntax::paths;
 
 /// What today's files are compared with.
@@ -28,43 +27,14 @@ pub struct Baseline {
     /// The knowledge base where `HEAD` parted from that revision. `None` if they have not parted,
     /// or have no commit in common.
     pub at_merge_base: Option<Past>,
-    reviewed_runs: HashSet<RunId>,
-    /// Those that the reviews themselves name.
-    reviewed_commits: HashSet<ReviewedCommit>,
-    further_commits: OnceLock<HashSet<ReviewedCommit>>,
-}
-
-/// One revision of one source.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct ReviewedCommit {
-    identity: String,
-    revision: String,
-}
-
-impl ReviewedCommit {
-    fn of(identity: &Identity, revision: &str) -> Self {
-        Self {
-            identity: identity.as_str().to_owned(),
-            revision: revision.to_owned(),
-        }
-    }
+    /// Each source and revision that was published then.
+    commits: OnceLock<HashSet<(String, String)>>,
 }
 
 /// The knowledge base at one commit, wherever in the repository it then was.
 pub struct Past {
     pub commit: ObjectId,
-    /// Its views read that commit.
-    pub base: KnowledgeBase,
-    /// Its generated reviews.
-    pub reviews: BTreeMap<ReviewPath, PastReview>,
-}
-
-/// A generated review at a past commit.
-pub struct PastReview {
-    pub run: RunId,
-    pub blob: ObjectId,
-    /// `None` if it is too damaged to name its source.
-    source: Option<ReviewedCommit>,
+    pub ledger: Ledger,
 }
 
 impl Baseline {
@@ -86,114 +56,103 @@ impl Baseline {
             _ => None,
         };
 
-        // A branch that is only behind still has the reviews of the merge base, and they are not new.
-        let mut reviewed_runs = HashSet::new();
-        let mut reviewed_commits = HashSet::new();
-        for past in at_merge_base.iter().chain([&at_revision]) {
-            for review in past.reviews.values() {
-                reviewed_runs.insert(review.run.clone());
-                reviewed_commits.extend(review.source.clone());
-            }
-        }
-
         Ok(Self {
             revision: revision.to_owned(),
             at_revision,
             at_merge_base,
-            reviewed_runs,
-            reviewed_commits,
-            further_commits: OnceLock::new(),
+            commits: OnceLock::new(),
         })
     }
 
-    /// The knowledge base at the merge base, if that differs, and at the revision.
+    /// The knowledge base at the merge base, if that differs, and at the revision. A branch
+    /// that is only behind still has what the merge base had, and that is not new.
     pub fn pasts(&self) -> impl Iterator<Item = &Past> {
         self.at_merge_base.iter().chain([&self.at_revision])
     }
 
     /// Whether this run had no review then, under any name.
     pub fn is_new_review(&self, run: &RunId) -> bool {
-        !self.reviewed_runs.contains(run)
+        self.pasts()
+            .all(|past| past.ledger.reviews_of(run).unwrap_or_default().is_empty())
     }
 
-    /// Whether no review then named this source and commit.
+    /// Whether no review then rested on this source and commit.
     pub fn is_new_commit(&self, source: &DeclaredSource) -> bool {
-        let commit = ReviewedCommit::of(&source.identity, &source.revision);
-        if self.reviewed_commits.contains(&commit) {
-            return false;
+        let read = || {
+            self.pasts()
+                .flat_map(Past::sources)
+                .map(|source| commit_of(&source))
+                .collect()
+        };
+        !self.commits.get_or_init(read).contains(&commit_of(source))
+    }
+
+    /// Whether what `today` has at `path`, a file or nothing, is not what was there then.
+    pub fn has_changed(&self, today: &KnowledgeBase, path: &str) -> Outcome<bool> {
+        let blob = today.view().blob_id(path)?;
+        let was_so = |past: &Past| {
+            past.ledger
+                .base
+                .view()
+                .blob_id(path)
+                .is_ok_and(|old| old == blob)
+        };
+        Ok(!self.pasts().any(was_so))
+    }
+
+    /// The withdrawal that took away the review which `run` had at `path` then: its own, or that of a
+    /// run that has replaced it since.
+    pub fn withdrawal_from(
+        &self,
+        today: &Ledger,
+        path: &ReviewPath,
+        run: &RunId,
+    ) -> Outcome<Option<Withdrawal>> {
+        if let Some(own) = today.withdrawal(run)? {
+            return Ok(Some(own));
         }
 
-        let is_further = source.name.is_some();
-        !(is_further && self.further_commits().contains(&commit))
+        let then = self.at_revision.ledger.base.view();
+        let mut all = today.withdrawals_from(path)?.iter();
+        Ok(all
+            .rfind(|later| !then.exists(&later.run.withdrawal()))
+            .cloned())
     }
+}
 
-    /// Only results name the further sources. Reading them all waits until one is asked about.
-    fn further_commits(&self) -> &HashSet<ReviewedCommit> {
-        self.further_commits
-            .get_or_init(|| self.pasts().flat_map(Past::listed_commits).collect())
-    }
+fn commit_of(source: &DeclaredSource) -> (String, String) {
+    (source.identity.to_string(), source.revision.clone())
 }
 
 impl Past {
     fn read(today: &KnowledgeBase, commit: &Commit) -> Outcome<Self> {
-        let base = base_at(today, commit)?;
-
-        let paths = base.view().reviews()?;
-        let reviews = paths
-            .into_par_iter()
-            .filter_map(|path| read_review(&base, path).transpose())
-            .collect::<Outcome<_>>()?;
-
+        let ledger = Ledger::of(&base_at(today, commit)?);
+        ledger.reviews()?;
         Ok(Self {
             commit: commit.id,
-            base,
-            reviews,
+            ledger,
         })
     }
 
-    /// What the results of its reviews list under `frozen-sources`.
-    fn listed_commits(&self) -> Vec<ReviewedCommit> {
-        let mut commits = Vec::new();
+    /// The bytes of the generated review at `path`, if it has one there.
+    pub fn blob_of_review(&self, path: &ReviewPath) -> Outcome<Option<ObjectId>> {
+        if !self.ledger.reviews()?.contains_key(path) {
+            return Ok(None);
+        }
+        self.ledger.base.view().blob_id(path.as_str())
+    }
 
-        for review in self.reviews.values() {
-            if let Ok(Some(result)) = self.base.view().read(&review.run.retained())
-                && let Ok(result) = result.document()
-                && let Ok(Some(sources)) = frozen_sources::read(&result)
-            {
-                commits.extend(
-                    sources
-                        .iter()
-                        .map(|source| ReviewedCommit::of(&source.identity, &source.revision)),
-                );
+    /// The sources of its reviews.
+    fn sources(&self) -> Vec<DeclaredSource> {
+        let mut sources = Vec::new();
+        for (path, _) in self.ledger.reviews().into_iter().flatten() {
+            let view = self.ledger.base.view();
+            if let Ok(Some(publication)) = Publication::at(&view, path) {
+                sources.extend(publication.sources(&view, &mut Findings::default()));
             }
         }
-        commits
+        sources
     }
-}
-
-/// `None` for what is no generated review, or is too damaged to name its run.
-fn read_review(
-    base: &KnowledgeBase,
-    path: ReviewPath,
-) -> Outcome<Option<(ReviewPath, PastReview)>> {
-    let view = base.view();
-    let file = match review::generated(&view, &path) {
-        Ok(Some(file)) => file,
-        Err(findings) if !findings.has(Code::LimitExceeded) => return Err(findings),
-        Ok(None) | Err(_) => return Ok(None),
-    };
-
-    let Some(run) = review::run_of(&file) else {
-        return Ok(None);
-    };
-    let Some(blob) = view.blob_id(path.as_str())? else {
-        return Ok(None);
-    };
-    let source = Review::parse(&file)
-        .ok()
-        .map(|review| ReviewedCommit::of(&review.identity, &review.revision));
-
-    Ok(Some((path, PastReview { run, blob, source })))
 }
 
 /// The knowledge base where it was at `commit`. If nothing was published at today's root, that is

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::attachments;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings};
 use crate::diagnostic::severity::Severity;
@@ -10,17 +11,12 @@ use crate::model::layout::{RETAINED, REVIEWS, ReviewPath};
 use crate::model::run_id::RunId;
 use crate::syntax::paths;
 
-/// A warning for each rule that ignores the review, its result or its seal.
+/// A warning for each rule that ignores the review, its result or what lies beside that.
 pub fn in_publication(view: &View<'_>, review: &ReviewPath, run: &RunId) -> Findings {
     let mut public = vec![review.to_string(), run.retained()];
 
-    let seal = run.seal_folder();
-    if let Ok(names) = view.list(&seal) {
-        let sealed = names.iter().filter(|name| !name.starts_with('.'));
-        public.extend(sealed.map(|name| paths::below(&seal, name)));
-    }
-
-    public.retain(|path| view.exists(path));
+    public.extend(attachments::files(view, run).unwrap_or_default());
+    public.retain(|path| view.exists(path) && !paths::file_name(path).starts_with('.'));
     check(view, &public, "this public file")
 }
 

@@ -2,10 +2,13 @@
 
 use serde::Serialize;
 
+use super::attachments;
 use crate::diagnostic::wording::code_block;
+use crate::io::view::View;
 use crate::model::file::File;
 use crate::model::layout::RETAINED;
 use crate::model::run_id::RunId;
+use crate::syntax::paths;
 use crate::syntax::yaml::edit::double_quoted;
 
 /// The record's name in a run's retained folder. That it exists is what makes the run withdrawn.
@@ -19,8 +22,10 @@ impl RunId {
 }
 
 /// What `withdrawn.md` says.
-#[derive(Clone, Default, PartialEq, Eq, Debug, Serialize)]
+#[derive(Clone, PartialEq, Eq, Debug, Serialize)]
 pub struct Withdrawal {
+    #[serde(skip)]
+    pub run: RunId,
     pub reason: String,
     /// The day, as `YYYY-MM-DD`.
     pub date: String,
@@ -32,16 +37,20 @@ pub struct Withdrawal {
 
 impl Withdrawal {
     /// Reads the record. One without front matter, as a person might write it, is all reason.
-    pub fn read(file: &File) -> Self {
+    pub fn read(run: &RunId, file: &File) -> Self {
         let Ok(document) = file.document() else {
             return Self {
+                run: run.clone(),
                 reason: String::from_utf8_lossy(file.bytes()).trim().to_owned(),
-                ..Self::default()
+                date: String::new(),
+                review: None,
+                purged: false,
             };
         };
 
         let body = document.text.content[document.body.clone()].trim();
         Self {
+            run: run.clone(),
             reason: document.value("reason").unwrap_or(body).to_owned(),
             date: document.value("withdrawn-on").unwrap_or("").to_owned(),
             review: document.value("review").map(str::to_owned),
@@ -49,8 +58,21 @@ impl Withdrawal {
         }
     }
 
-    /// The text of the record for `run`.
-    pub fn to_markdown(&self, run: &RunId) -> String {
+    /// Whether it says that the result and all beside it are gone, while some of that is there.
+    pub fn is_purge_unfinished(&self, view: &View<'_>) -> bool {
+        let has_attachments = || {
+            attachments::files(view, &self.run).is_ok_and(|files| {
+                files
+                    .iter()
+                    .any(|path| !paths::file_name(path).starts_with('.'))
+            })
+        };
+        self.purged && (view.exists(&self.run.retained()) || has_attachments())
+    }
+
+    /// The text of the record.
+    pub fn to_markdown(&self) -> String {
+        let run = &self.run;
         let review = self.review.as_deref();
         let review = review.map_or("null".to_owned(), double_quoted);
         let consequence = if self.purged {
@@ -86,19 +108,21 @@ mod tests {
     fn any_reason_is_read_back_as_it_was_given() {
         let run = RunId::parse("AAS-2026-03-14-x-01").unwrap();
         let withdrawal = Withdrawal {
+            run: run.clone(),
             reason: "a: \"b\"\n---\npurged: true\n```\n<<<<<<< x".to_owned(),
             date: "2026-03-15".to_owned(),
             review: Some("kb/agentic-systems/reviews/x.md".to_owned()),
             purged: false,
         };
 
-        let file = File::new(WITHDRAWN, withdrawal.to_markdown(&run));
-        assert_eq!(Withdrawal::read(&file), withdrawal);
+        let file = File::new(WITHDRAWN, withdrawal.to_markdown());
+        assert_eq!(Withdrawal::read(&run, &file), withdrawal);
     }
 
     #[test]
     fn a_record_written_by_hand_is_all_reason() {
-        let withdrawal = Withdrawal::read(&File::new(WITHDRAWN, "It was wrong.\n"));
+        let run = RunId::parse("AAS-2026-03-14-x-01").unwrap();
+        let withdrawal = Withdrawal::read(&run, &File::new(WITHDRAWN, "It was wrong.\n"));
         assert_eq!(withdrawal.reason, "It was wrong.");
         assert!(!withdrawal.purged);
     }

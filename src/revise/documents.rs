@@ -5,7 +5,6 @@ use std::rc::Rc;
 use serde_json::Value as Json;
 
 use super::carry::Carrier;
-use super::earlier::Earlier;
 use super::follow::{Course, Follower, State};
 use super::sources::Sources;
 use super::{input, report};
@@ -14,8 +13,10 @@ use crate::check::settings::Settings;
 use crate::diagnostic::finding::Outcome;
 use crate::io::view::View;
 use crate::model::file::File;
+use crate::model::keys;
 use crate::model::layout::DocumentKind;
 use crate::model::run_state::RunState;
+use crate::publication::Publication;
 use crate::run::authoring::tie::tie;
 use crate::syntax::document::Document;
 use crate::syntax::yaml::edit;
@@ -31,11 +32,14 @@ pub struct Carried {
 pub fn carry(
     view: &View<'_>,
     run: &RunState,
-    earlier: &Earlier<'_>,
+    earlier: &Publication,
     sources: &Sources,
     follower: &Follower<'_>,
 ) -> Outcome<Carried> {
-    let earlier_run = &earlier.review.run;
+    let earlier_run = &earlier.run;
+    let result_file = earlier.result_file(view)?;
+    let old_result = result_file.document()?;
+    let old_review = earlier.review_file(view)?.document()?;
     let settings = Settings::read(view)?;
     let finish = |kind: DocumentKind, text: String, keys: &[(&str, Json)], pinned: &File| {
         let draft = File::new(run.id.document_path(kind), text);
@@ -48,7 +52,7 @@ pub fn carry(
         Outcome::Ok(File::new(&draft.path, tied))
     };
 
-    let published = [&*earlier.result, &*earlier.review.document];
+    let published = [&*old_result, &*old_review];
     let proofs = evidence::prove(&published, &sources.reviewed, earlier_run);
     let in_result = follower.follow(&proofs[0])?;
     let in_review = follower.follow(&proofs[1])?;
@@ -63,22 +67,23 @@ pub fn carry(
     let input = File::new(run.id.document_path(DocumentKind::Input), input);
 
     let basis = report::Basis {
-        earlier,
+        run: earlier_run,
+        result: &old_result,
         quote: report::first_quote(&sources.frozen, &run.id, &proofs[0], &in_result),
         has_moved,
     };
     let report = report::text(view, run, &settings.types, &basis)?;
     let report = finish(DocumentKind::Report, report, &[], &input)?;
 
-    let result = carrier.carry(&earlier.result, &proofs[0], &in_result);
-    let dates = dates(&earlier.result, run, has_moved);
+    let result = carrier.carry(&old_result, &proofs[0], &in_result);
+    let dates = dates(&old_result, run, has_moved);
     let result = finish(DocumentKind::Result, result, &dates, &report)?;
 
     carrier.rename(
-        &earlier.result_digest.to_string(),
+        &result_file.digest().to_string(),
         &result.digest().to_string(),
     );
-    let review = carrier.carry(&earlier.review.document, &proofs[1], &in_review);
+    let review = carrier.carry(&old_review, &proofs[1], &in_review);
     let review = finish(DocumentKind::Review, review, &[], &result)?;
 
     let courses = in_result.iter().chain(&in_review).flatten();
@@ -90,7 +95,7 @@ pub fn carry(
 
 /// Those of the result's dates that become today's. Its cutoff moves only with its sources.
 fn dates(result: &Document, run: &RunState, has_moved: bool) -> Vec<(&'static str, Json)> {
-    let mut keys = vec!["run-date"];
+    let mut keys = vec![keys::RUN_DATE];
     if has_moved {
         keys.push("analysis-cutoff");
     }

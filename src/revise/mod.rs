@@ -5,7 +5,6 @@
 
 mod carry;
 mod documents;
-mod earlier;
 pub mod follow;
 mod input;
 mod marks;

@@ -1,7 +1,6 @@
 //! From a published review to the one plan that opens its revision.
 
 use super::documents::{self, Carried};
-use super::earlier::Earlier;
 use super::follow::{Follower, State};
 use super::sources::{self, SourceChoice, Sources};
 use crate::diagnostic::code::Code;
@@ -9,11 +8,9 @@ use crate::diagnostic::finding::{Finding, Outcome};
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::store::Store;
 use crate::io::view::View;
-use crate::model::digest::Digest;
-use crate::model::layout::ReviewPath;
 use crate::model::plan::Phase;
 use crate::model::run_state::{Expected, FurtherSource};
-use crate::publication::Review;
+use crate::publication::Publication;
 use crate::run::authoring::pinned_copy;
 use crate::run::leases::Leases;
 use crate::run::start::Opening;
@@ -27,24 +24,23 @@ pub struct Revision {
     pub citations: Vec<State>,
 }
 
-/// Opens a run that revises `review`, which was read from `path`.
+/// Opens a run that revises a publication.
 pub fn revise(
     base: &KnowledgeBase,
     leases: &dyn Leases,
-    path: &ReviewPath,
-    review: &Review,
+    earlier: &Publication,
     request: &SourceChoice<'_>,
 ) -> Outcome<Revision> {
-    let earlier = Earlier::read(&base.view(), review)?;
-    let sources = sources::resolve(base, review, request)?;
+    earlier.result_file(&base.view())?;
+    let sources = sources::resolve(base, earlier, request)?;
 
     let store = Store::lock(base)?;
     let view = base.view();
-    let mut step = plan_run(&view, leases, path, &earlier, &sources)?;
+    let mut step = plan_run(&view, leases, earlier, &sources)?;
 
     let follower = Follower::new(&sources.reviewed, &sources.frozen);
     let Carried { files, citations } =
-        documents::carry(&view, &step.run, &earlier, &sources, &follower)?;
+        documents::carry(&view, &step.run, earlier, &sources, &follower)?;
 
     // The report and the result are the documents whose pins may be moved.
     for pinned in &files[1..3] {
@@ -64,8 +60,7 @@ pub fn revise(
 fn plan_run(
     view: &View<'_>,
     leases: &dyn Leases,
-    path: &ReviewPath,
-    earlier: &Earlier<'_>,
+    earlier: &Publication,
     sources: &Sources,
 ) -> Outcome<Step> {
     let mut first = None;
@@ -77,15 +72,18 @@ fn plan_run(
         }
     }
 
-    let run = &earlier.review.run;
-    let system = earlier.result.value("system").unwrap_or(path.stem());
+    let Publication {
+        run,
+        review: path,
+        system,
+        ..
+    } = earlier;
     let step = Opening::new(system, Some(run.plain_slug()), None, Some(path.clone()))?
         .revising(run, further)
         .plan(view, leases, first.as_ref())?;
 
     // Fetching a source can take long enough for somebody to publish.
-    let carried_from = Digest::of(&earlier.review.document.text.content);
-    if step.run.expected != Some(Expected(Some(carried_from))) {
+    if step.run.expected != Some(Expected(earlier.review_digest)) {
         let message = "the review changed while it was being carried over";
         let finding = Finding::new(Code::IncumbentChanged, message, "repeat the command");
         return Err(finding.at(path).into());

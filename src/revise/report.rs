@@ -3,7 +3,6 @@
 
 use serde_json::Value as Json;
 
-use super::earlier::Earlier;
 use super::follow::Course;
 use crate::browse::quote::{self, Extract};
 use crate::check::evidence::proof::Proof;
@@ -26,7 +25,9 @@ const RECORDS: &str = "Shared records";
 
 /// What the report is built from.
 pub struct Basis<'a> {
-    pub earlier: &'a Earlier<'a>,
+    /// The run that is carried over, and its result.
+    pub run: &'a RunId,
+    pub result: &'a Document,
     /// A report needs a quote. This is one of the result's that still holds.
     pub quote: Option<String>,
     /// Whether any source is at another revision.
@@ -42,7 +43,7 @@ pub fn text(view: &View<'_>, run: &RunState, types: &Types, basis: &Basis<'_>) -
     let mut variables = draft::variables(view, run)?;
 
     // Lines that cannot be copied as they are get their values, as any other placeholder does.
-    variables.comparison = form::copy_of(&basis.earlier.result)
+    variables.comparison = form::copy_of(basis.result)
         .unwrap_or_else(|| format!("memory-comparison: \"{}\"\n", placeholder("as before")));
     let template = draft::filled(&run.id, DocumentKind::Report, report_type, &variables)?;
 
@@ -51,7 +52,7 @@ pub fn text(view: &View<'_>, run: &RunState, types: &Types, basis: &Basis<'_>) -
 
 /// The template's front matter, with the result's value in place of each placeholder.
 fn front_matter(template: &Document, basis: &Basis<'_>) -> Outcome<String> {
-    let Earlier { review, result, .. } = basis.earlier;
+    let Basis { run, result, .. } = basis;
 
     let mut keys: Vec<(&str, Json)> = Vec::new();
     for entry in template.front_matter.entries().unwrap_or_default() {
@@ -59,16 +60,13 @@ fn front_matter(template: &Document, basis: &Basis<'_>) -> Outcome<String> {
         if is_unfilled && entry.key != "description" {
             let value = match result.front_matter.entry(&entry.key) {
                 Some(in_result) => value_of(in_result),
-                None => format!("none: carried over from {}", review.run).into(),
+                None => format!("none: carried over from {run}").into(),
             };
             keys.push((&entry.key, value));
         }
     }
 
-    let description = format!(
-        "The memory analysis of {}, carried over from its result",
-        review.run
-    );
+    let description = format!("The memory analysis of {run}, carried over from its result");
     keys.push(("description", description.into()));
 
     let edited = edit::set(template, &keys)?;
@@ -88,7 +86,7 @@ fn body(template: &Document, id: &RunId, basis: &Basis<'_>) -> String {
 
         let next = headings.get(index + 1);
         if heading.text == RECORDS {
-            body += &format!("\n{}", records(&basis.earlier.result));
+            body += &format!("\n{}", records(basis.result));
         } else if next.is_none_or(|next| next.level <= heading.level) {
             body += "\nCarried over: see the result.\n";
         }
@@ -100,7 +98,7 @@ fn introduction(id: &RunId, basis: &Basis<'_>) -> String {
     let mut text = format!(
         "This report is no fresh reading. It was carried over from the result of {}, which had \
          taken in that run's report.\n\n",
-        basis.earlier.review.run
+        basis.run
     );
 
     if basis.has_moved {

@@ -10,7 +10,7 @@ use crate::diagnostic::wording::{quote_for_message, shell_word};
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::model::declared_source::DeclaredSource;
 use crate::model::run_state::{SourceKind, SourceRecord};
-use crate::publication::Review;
+use crate::publication::Publication;
 use crate::source::cache;
 use crate::source::capture_request::CaptureRequest;
 use crate::source::declared;
@@ -19,7 +19,7 @@ use crate::source::git_request::GitRequest;
 use crate::source::open;
 use crate::source::request::SourceRequest;
 use crate::source::tree::SourceTree;
-use crate::supply::{Published, SourceSupply, Supplied, how_to_supply};
+use crate::supply::{SourceSupply, Supplied, how_to_supply};
 
 /// What `aas revise` was told about sources.
 pub struct SourceChoice<'a> {
@@ -58,27 +58,24 @@ pub struct Sources {
 /// This may clone, fetch, extract or unpack into the cache, so it runs before the lock is taken.
 pub fn resolve(
     base: &KnowledgeBase,
-    review: &Review,
+    earlier: &Publication,
     request: &SourceChoice<'_>,
 ) -> Outcome<Sources> {
     let view = base.view();
-    let published = Published::Review(review);
 
     let mut unsound = Findings::default();
-    let listed = published.sources(&view, &mut unsound);
+    let listed = earlier.sources(&view, &mut unsound);
     unsound.into_result()?;
     request.expect_kind_of(&listed)?;
 
     let mut obstacles = Findings::default();
-    let supplied = request
-        .supply
-        .supply(&view, published, None, &mut obstacles);
+    let supplied = request.supply.supply(&view, earlier, None, &mut obstacles);
     let notes = request.supply.unused();
     obstacles.add(notes.clone());
 
     let mut resolver = SourceResolver {
         base,
-        review,
+        earlier,
         request,
         supplied: &supplied,
         obstacles,
@@ -119,7 +116,7 @@ impl SourceChoice<'_> {
 
 struct SourceResolver<'a> {
     base: &'a KnowledgeBase,
-    review: &'a Review,
+    earlier: &'a Publication,
     request: &'a SourceChoice<'a>,
     supplied: &'a Supplied,
     /// Why some source was not supplied. That matters only if nothing stands in for it.
@@ -250,7 +247,7 @@ impl SourceResolver<'_> {
         wanted: Option<&str>,
     ) -> Outcome<Option<String>> {
         let supply = self.request.supply;
-        let Some(repository) = supply.latest(&self.base.view(), &self.review.run, source)? else {
+        let Some(repository) = supply.latest(&self.base.view(), &self.earlier.run, source)? else {
             return Ok(None);
         };
 
@@ -348,6 +345,6 @@ impl SourceResolver<'_> {
                 .notes
                 .push(Finding::new(Code::SourceFromSeal, message, help));
         }
-        refreeze::record(self.base, &self.review.run, position, source, reviewed)
+        refreeze::record(self.base, &self.earlier.run, position, source, reviewed)
     }
 }

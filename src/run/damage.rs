@@ -3,12 +3,13 @@
 use super::fate::{Fate, Supersession};
 use super::state::Run;
 use crate::check::intact;
-use crate::check::ties::{self, INPUT_PIN_KEY, REPORT_PIN_LABEL};
+use crate::check::ties::{self, REPORT_PIN_LABEL};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::shell_word;
 use crate::io::view::View;
 use crate::model::digest::Digest;
+use crate::model::keys;
 use crate::model::layout::{DocumentKind, INCUMBENT_RESULT, INCUMBENT_REVIEW, PUBLISHED_REVIEW};
 use crate::model::run_id::RunId;
 use crate::model::run_state::{Expected, RunState, Status};
@@ -85,8 +86,8 @@ pub fn of_own_documents(view: &View<'_>, run: &RunState) -> Outcome<()> {
         report_pin,
     )?;
 
-    let input_pin =
-        parsed(DocumentKind::Report).and_then(|report| Digest::parse(report.value(INPUT_PIN_KEY)?));
+    let input_pin = parsed(DocumentKind::Report)
+        .and_then(|report| Digest::parse(report.value(keys::INPUT_PIN)?));
     match input_pin {
         Some(pin) => expect_pinned_by(
             "the memory-report",

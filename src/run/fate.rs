@@ -11,13 +11,10 @@ use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::wording::quote_for_message;
 use crate::io::view::View;
 use crate::model::file::File;
-use crate::model::layout::{
-    INCUMBENT_REVIEW, PUBLISHED_REVIEW, RESTORED_REVIEW, RETAINED, ReviewPath,
-};
+use crate::model::layout::{INCUMBENT_REVIEW, PUBLISHED_REVIEW, RESTORED_REVIEW, ReviewPath};
 use crate::model::run_id::RunId;
 use crate::model::run_state::{Expected, RunState, Status};
-use crate::publication::withdrawal::Withdrawal;
-use crate::publication::{self, Review, ReviewsByRun};
+use crate::publication::{self, Ledger};
 
 /// Where a complete run stands in its knowledge base.
 pub enum Fate {
@@ -101,7 +98,7 @@ impl Fate {
         if publication::run_of(review).as_ref() == Some(id) {
             return Ok(Self::Current);
         }
-        let owner = owner_of(review);
+        let owner = publication::owner_of(review);
 
         let is_put_back = intact::has_digest(view, &id.file(INCUMBENT_REVIEW), review.digest());
         if is_put_back && view.exists(&id.file(RESTORED_REVIEW)) {
@@ -144,7 +141,7 @@ impl Fate {
             Commitment::InHistory => {}
             Commitment::Nowhere => {
                 if let Some(first) = first_undone(view, run, Expected(None))?
-                    && ReviewsByRun::default().of(view.base, &run.id)?.is_empty()
+                    && Ledger::of(view.base).reviews_of(&run.id)?.is_empty()
                 {
                     return Ok(Self::ReviewLost { first });
                 }
@@ -216,14 +213,6 @@ fn lost(document: &str, id: &RunId, first: &RunId) -> Finding {
     }
     let help = format!("its bytes are kept; write them again with {commands}, and commit");
     Finding::new(Code::PublicationLost, message, help)
-}
-
-/// The run that published a review. One whose keys name two runs has only been edited.
-fn owner_of(file: &File) -> Option<RunId> {
-    let review = Review::parse(file).ok()?;
-    let names_own_result = review.document.value("analysis-result")? == review.run.retained();
-
-    (names_own_result && publication::is_generated(file)).then_some(review.run)
 }
 
 /// If the destination has gone back to what it held before `run`, the first run since then. That
@@ -303,14 +292,12 @@ fn later_withdrawal(view: &View<'_>, id: &RunId, path: &ReviewPath) -> Outcome<O
         return Ok(None);
     }
 
-    for name in view.list(RETAINED)?.iter().rev() {
-        if let Some(other) = RunId::parse(name)
-            && (other.date(), other.number()) >= (id.date(), id.number())
-            && let Ok(Some(record)) = view.read(&other.withdrawal())
-            && Withdrawal::read(&record).review.as_deref() == Some(path.as_str())
-        {
-            return Ok(Some(other));
-        }
-    }
-    Ok(None)
+    let ledger = Ledger::of(view.base);
+    let mut runs = ledger
+        .withdrawals_from(path)?
+        .iter()
+        .map(|withdrawal| &withdrawal.run);
+    Ok(runs
+        .rfind(|other| (other.date(), other.number()) >= (id.date(), id.number()))
+        .cloned())
 }

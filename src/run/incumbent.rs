@@ -17,7 +17,7 @@ use crate::model::file::File;
 use crate::model::layout::{REVIEWS, ReviewPath};
 use crate::model::run_id::RunId;
 use crate::model::run_state::Status;
-use crate::publication::{self, Review};
+use crate::publication::{self, Publication};
 use crate::syntax::conflict::TAKE_ONE_SIDE;
 use crate::syntax::identity::Identity;
 
@@ -74,7 +74,9 @@ pub fn inspect(
         return refuse(Finding::new(Code::IncumbentForeign, message, ELSEWHERE));
     }
 
-    let review = Review::parse(&file).map_err(|findings| findings.map(unquoted))?;
+    let broken = |findings: Findings| findings.map(unquoted);
+    let review = Publication::of_review(view, destination, &file).map_err(broken)?;
+    review.review_file(view).map_err(broken)?;
     if review.identity != *source {
         return refuse(of_another_source(&review.identity, source));
     }
@@ -83,9 +85,7 @@ pub fn inspect(
     if publisher == Some(Status::Running) {
         return refuse(interrupted(&review.run));
     }
-    let result = review
-        .result(view)
-        .map_err(|findings| findings.map(unquoted))?;
+    let result = review.result_file(view).map_err(broken)?;
 
     let pinned = publisher.as_ref().and_then(Status::review);
     if pinned != Some((destination, file.digest())) && !is_committed(view, destination, &file)? {

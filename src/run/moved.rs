@@ -7,7 +7,7 @@ use crate::diagnostic::wording::{quote_for_message, shell_word};
 use crate::io::view::View;
 use crate::model::layout::ReviewPath;
 use crate::model::run_state::{SourceKind, SourceRecord};
-use crate::publication::{self, Review};
+use crate::publication::Publication;
 use crate::source::open;
 use crate::syntax::identity::Identity;
 use crate::syntax::revision::is_commit_id;
@@ -85,15 +85,11 @@ pub fn suggest(
 }
 
 /// Whatever is wrong with a file that is no intact generated review, inspection says.
-fn review_at(view: &View<'_>, destination: &ReviewPath) -> Option<Review> {
-    let file = view.read(destination.as_str()).ok()??;
-    if !publication::is_generated(&file) {
-        return None;
-    }
-    Review::parse(&file).ok()
+fn review_at(view: &View<'_>, destination: &ReviewPath) -> Option<Publication> {
+    Publication::at(view, destination).ok()?
 }
 
-fn holds_reviewed_commit(view: &View<'_>, source: &SourceRecord, review: &Review) -> bool {
+fn holds_reviewed_commit(view: &View<'_>, source: &SourceRecord, review: &Publication) -> bool {
     let reviewed = SourceRecord {
         revision: review.revision.clone(),
         ..source.clone()

@@ -6,7 +6,7 @@ use crate::diagnostic::wording::{listed, shell_word};
 use crate::io::view::View;
 use crate::model::layout::ReviewPath;
 use crate::model::run_state::{Expected, RunState};
-use crate::publication::Review;
+use crate::publication::Publication;
 use crate::syntax::identity::Identity;
 use crate::syntax::paths;
 
@@ -21,13 +21,15 @@ pub fn reviews_of(view: &View<'_>, source: &Identity) -> Vec<ReviewPath> {
 
     let names_source = |path: &ReviewPath| {
         // A view keeps what it has read, and there may be thousands of these.
-        let Ok(Some(file)) = view.base.view().read(path.as_str()) else {
+        let view = view.base.view();
+        let Ok(Some(file)) = view.read(path.as_str()) else {
             return false;
         };
         let text = file.bytes().to_ascii_lowercase();
 
         memchr::memmem::find(&text, word.as_bytes()).is_some()
-            && Review::parse(&file).is_ok_and(|review| review.identity == *source)
+            && Publication::of_review(&view, path, &file)
+                .is_ok_and(|review| review.identity == *source)
     };
 
     let reviews = view.reviews().unwrap_or_default();

@@ -16,7 +16,7 @@ use crate::model::file::File;
 use crate::model::layout::{DocumentKind, ReviewPath};
 use crate::model::run_id::RunId;
 use crate::model::run_state::RunState;
-use crate::publication::{self, ReviewsByRun};
+use crate::publication::{self, Ledger};
 use crate::source::open;
 
 /// How far the publication of a running run has got.
@@ -56,7 +56,7 @@ impl PublicationProgress {
 
         // A review is written after its result, so without a result there is none to look for.
         if view.exists(&id.retained())
-            && let [moved, ..] = ReviewsByRun::default().of(view.base, id)?
+            && let [moved, ..] = Ledger::of(view.base).reviews_of(id)?
         {
             return Ok(Self::Moved(moved.clone()));
         }

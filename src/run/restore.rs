@@ -17,7 +17,7 @@ use crate::model::layout::{INCUMBENT_RESULT, INCUMBENT_REVIEW, RESTORED_REVIEW, 
 use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
 use crate::model::run_state::{Expected, Status};
-use crate::publication::{self, Review};
+use crate::publication::{self, Publication};
 use crate::syntax::paths;
 
 /// Plans to put back what stood at the destination before `run` published there.
@@ -113,7 +113,10 @@ fn expect_publishable(
     const FROM_GIT: &str = "find the earlier review and its result with `git log`, and copy them \
         into the run's folder as incumbent-review.md and incumbent-result.md";
 
-    let Ok(review) = Review::parse(incumbent) else {
+    let Ok(review) = incumbent
+        .document()
+        .and_then(|_| Publication::of_review(future, path, incumbent))
+    else {
         let message = format!("{INCUMBENT_REVIEW} is not an intact review");
         return Err(refusal(&incumbent.path, message, FROM_GIT));
     };

@@ -9,6 +9,7 @@ use crate::diagnostic::wording::NOT_IN_URI_PATH;
 use crate::io::view::View;
 use crate::model::layout::{DocumentKind, ReviewPath};
 use crate::model::run_id::RunId;
+use crate::publication::{Lineage, Publication};
 use crate::syntax::paths;
 
 /// The way from a review's or a result's page to the top of the site.
@@ -54,14 +55,18 @@ fn has_prefix(url: &str, prefix: &str) -> bool {
 pub struct SiteMap(HashMap<String, (DocumentKind, String)>);
 
 impl SiteMap {
-    pub fn add_review(&mut self, review: &ReviewPath) {
-        let page = (DocumentKind::Review, review_page(review));
-        self.0.insert(review.to_string(), page);
-    }
-
-    pub fn add_result(&mut self, run: &RunId) {
-        let page = (DocumentKind::Result, result_page(run));
-        self.0.insert(run.retained(), page);
+    pub fn of(lineage: &Lineage) -> Self {
+        let mut pages = HashMap::new();
+        for Publication { review, .. } in &lineage.current {
+            pages.insert(
+                review.to_string(),
+                (DocumentKind::Review, review_page(review)),
+            );
+        }
+        for Publication { run, .. } in lineage.current.iter().chain(&lineage.superseded) {
+            pages.insert(run.retained(), (DocumentKind::Result, result_page(run)));
+        }
+        Self(pages)
     }
 
     /// The URL of a run's result from another document's page, if the site has it.

@@ -1,13 +1,11 @@
 //! Proves each publication once, and writes its pages from those proofs.
 
 use std::path::Path;
-use std::rc::Rc;
 
 use rayon::prelude::*;
 
-use super::address::{from_root, result_page, review_page, search_script};
+use super::address::{SiteMap, from_root, result_page, review_page, search_script};
 use super::folder::SiteFolder;
-use super::holdings::{Holdings, Superseded};
 pub use super::pages::counts::CitationCounts;
 use super::pages::subject::{PageSubject, Surroundings};
 use super::pages::{compare, index, result, review};
@@ -20,11 +18,9 @@ use crate::diagnostic::severity::Severity;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::progress::Counter;
 use crate::io::view::View;
-use crate::model::file::File;
-use crate::publication::catalogue::Publication;
-use crate::publication::not_generated;
-use crate::supply::{Published, Reach, SourceSupply};
-use crate::syntax::identity::Identity;
+use crate::model::layout::DocumentKind;
+use crate::publication::{Ledger, Lineage, Publication};
+use crate::supply::{Reach, SourceSupply};
 use crate::verify::published;
 use crate::verify::shared::Shared;
 
@@ -42,15 +38,16 @@ pub struct Built {
 pub fn build(base: &KnowledgeBase, out: &Path, mut sources: SourceSupply) -> Outcome<Built> {
     sources.reach = Reach::SealedOrGiven;
     let shared = Shared::new(base, &sources)?;
-    let holdings = Holdings::of_base(base)?;
-    let mut findings = holdings.findings.clone().deny_errors()?;
+    let lineage = Ledger::of(base).lineage()?;
+    let mut findings = lineage.findings.clone().deny_errors()?;
 
-    let total = holdings.publications.len() + holdings.superseded.len();
+    let total = lineage.current.len() + lineage.superseded.len();
     let builder = Builder {
         base,
         sources: &sources,
         shared,
-        holdings: &holdings,
+        lineage: &lineage,
+        map: SiteMap::of(&lineage),
         templates: Templates::compile()?,
         folder: SiteFolder::open(out, &*base.progress)?,
         counter: Counter::new(&*base.progress, "building pages", total),
@@ -64,7 +61,7 @@ pub fn build(base: &KnowledgeBase, out: &Path, mut sources: SourceSupply) -> Out
     builder.folder.finish()?;
 
     Ok(Built {
-        reviews: holdings.publications.len(),
+        reviews: lineage.current.len(),
         results: total,
         citations: counts
             .into_iter()
@@ -79,7 +76,8 @@ struct Builder<'a> {
     base: &'a KnowledgeBase,
     sources: &'a SourceSupply,
     shared: Shared<'a>,
-    holdings: &'a Holdings,
+    lineage: &'a Lineage,
+    map: SiteMap,
     templates: Templates,
     folder: SiteFolder,
     counter: Counter<'a>,
@@ -94,7 +92,7 @@ struct WrittenPages {
 impl Builder<'_> {
     /// Returns the counts of each publication that had no error.
     fn write_publications(&self, findings: &mut Findings) -> Vec<CitationCounts> {
-        let publications = self.holdings.publications.par_iter();
+        let publications = self.lineage.current.par_iter();
         let outcomes: Vec<Outcome<WrittenPages>> = publications
             .map(|publication| self.write_publication(publication))
             .inspect(|_| self.counter.tick())
@@ -112,20 +110,18 @@ impl Builder<'_> {
 
     fn write_publication(&self, publication: &Publication) -> Outcome<WrittenPages> {
         let view = self.base.view();
-        let review_file = require(&view, publication.review.as_str())?;
-        let examined = published::examine(&view, &self.shared, &publication.review, &review_file);
-        let remarks = about_sources(examined.verified.findings)?;
+        let examination = published::examine(&view, &self.shared, publication);
+        let remarks = about_sources(examination.report.findings.clone())?;
 
-        let result = require(&view, &publication.run.retained())?.document()?;
-        let review = review_file.document()?;
-        let [(_, result_proofs), (_, review_proofs)] = &examined.proofs[..] else {
-            return Err(not_generated(&publication.review).into());
-        };
+        let result = publication.result_file(&view)?.document()?;
+        let review = publication.review_file(&view)?.document()?;
+        let result_proofs = examination.proofs_of(DocumentKind::Result);
+        let review_proofs = examination.proofs_of(DocumentKind::Review);
 
         let subject = PageSubject::new(
             self.surroundings(&view),
-            &publication.run,
-            &examined.tree,
+            publication,
+            &examination.supplied.tree,
             (&result, result_proofs),
             Some((&review, review_proofs)),
         )?;
@@ -145,7 +141,7 @@ impl Builder<'_> {
             return Ok(());
         };
         let review_path = review_page(&publication.review);
-        let (html, review_text) = review::render(subject, annotated, publication)?;
+        let (html, review_text) = review::render(subject, annotated)?;
         self.folder.write(&review_path, &html)?;
 
         let searched = SearchedPublication {
@@ -161,7 +157,7 @@ impl Builder<'_> {
     }
 
     fn write_history(&self) -> Outcome<Findings> {
-        let results = self.holdings.superseded.par_iter();
+        let results = self.lineage.superseded.par_iter();
         let remarks: Vec<Findings> = results
             .map(|result| self.write_superseded(result))
             .inspect(|_| self.counter.tick())
@@ -170,21 +166,17 @@ impl Builder<'_> {
     }
 
     /// No review rests on it, so a false citation is shown as false and refuses nothing.
-    fn write_superseded(&self, old: &Superseded) -> Outcome<Findings> {
+    fn write_superseded(&self, old: &Publication) -> Outcome<Findings> {
         let view = self.base.view();
-        let result = require(&view, &old.run.retained())?.document()?;
-        let successor = self.holdings.successor(old);
+        let result = old.result_file(&view)?.document()?;
+        let successor = self.lineage.successor(old);
 
         let mut findings = Findings::default();
-        let published = Published::Result {
-            run: &old.run,
-            identity: &Identity::new(successor.map_or("", |of| &of.source_identity)),
-        };
-        let tree = self.sources.tree(&view, published, &mut findings);
+        let tree = self.sources.tree(&view, old, &mut findings);
         let proofs = evidence::prove(&[&result], &tree, &old.run).concat();
 
         let site = self.surroundings(&view);
-        let subject = PageSubject::new(site, &old.run, &tree, (&result, &proofs), None)?;
+        let subject = PageSubject::new(site, old, &tree, (&result, &proofs), None)?;
         let (html, _) = result::render(&subject, successor)?;
         self.folder.write(&result_page(&old.run), &html)?;
 
@@ -192,8 +184,8 @@ impl Builder<'_> {
     }
 
     fn write_overviews(&self, counts: &[CitationCounts]) -> Outcome<()> {
-        let publications = &self.holdings.publications;
-        let index = index::render(self.holdings, counts, &self.templates)?;
+        let publications = &self.lineage.current;
+        let index = index::render(self.lineage, counts, &self.templates)?;
         self.folder.write("index.html", &index)?;
 
         let comparison = compare::render(publications, &self.templates)?;
@@ -209,7 +201,8 @@ impl Builder<'_> {
 
     fn surroundings<'s>(&'s self, view: &'s View<'s>) -> Surroundings<'s> {
         Surroundings {
-            holdings: self.holdings,
+            lineage: self.lineage,
+            map: &self.map,
             templates: &self.templates,
             view,
         }
@@ -224,10 +217,4 @@ fn about_sources(findings: Findings) -> Outcome<Findings> {
         finding.severity == Severity::Error || (!is_refused && finding.code == Code::SourceSkipped)
     });
     kept.collect::<Findings>().deny_errors()
-}
-
-fn require(view: &View<'_>, path: &str) -> Outcome<Rc<File>> {
-    view.require(path, || {
-        "it was there a moment ago; build the site again".to_owned()
-    })
 }

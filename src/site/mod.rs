@@ -7,7 +7,6 @@ mod address;
 pub mod build;
 mod evidence;
 mod folder;
-mod holdings;
 mod html;
 mod landmarks;
 mod markdown;

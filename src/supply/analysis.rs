@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Published, SourceSupply};
+use super::SourceSupply;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::quote_for_message;
@@ -11,7 +11,7 @@ use crate::io::view::View;
 use crate::model::layout::{ReviewPath, STATE};
 use crate::model::run_id::RunId;
 use crate::model::run_state::RunState;
-use crate::publication::{self, Review, ReviewsByRun};
+use crate::publication::{Ledger, Publication};
 use crate::run::arguments;
 use crate::run::state::Run;
 use crate::source::tree::SourceTree;
@@ -19,16 +19,16 @@ use crate::source::tree::SourceTree;
 /// What `aas source` and `aas evidence` are asked about: an analysis under way, or a published one.
 pub enum Analysis {
     Run(Box<Run>),
-    Review(Review),
+    Published(Box<Publication>),
 }
 
 impl Analysis {
     /// The run with this ID. A clone has no run states, so there it means the run's review.
     pub fn of_run(view: &View<'_>, id: &RunId) -> Outcome<Self> {
         if !view.exists(&id.file(STATE))
-            && let [review] = ReviewsByRun::default().of(view.base, id)?
+            && let [review] = Ledger::of(view.base).reviews_of(id)?
         {
-            return review_at(view, review).map(Self::Review);
+            return Ok(Self::Published(Box::new(Publication::named(view, review)?)));
         }
         Ok(Self::Run(Box::new(Run::read(view, id)?)))
     }
@@ -37,7 +37,7 @@ impl Analysis {
     pub fn run(&self) -> &RunId {
         match self {
             Self::Run(run) => &run.state.id,
-            Self::Review(review) => &review.run,
+            Self::Published(publication) => &publication.run,
         }
     }
 
@@ -48,17 +48,18 @@ impl Analysis {
         supply: &SourceSupply,
         findings: &mut Findings,
     ) -> Outcome<SourceTree> {
-        let published = match self {
-            Self::Review(review) => Published::Review(review),
-            Self::Run(run) if supply.is_given() => publication_of(&run.state)?,
+        let view = base.view();
+        let publication = match self {
+            Self::Published(publication) => publication,
+            Self::Run(run) if supply.is_given() => &publication_of(&view, &run.state)?,
             Self::Run(run) => return Ok(run.source_tree(base, findings)),
         };
-        Ok(supply.tree(&base.view(), published, findings))
+        Ok(supply.tree(&view, publication, findings))
     }
 }
 
 /// The review that a user names by its path, its file name, or that less `.md`.
-pub fn named_review(view: &View<'_>, cwd: &Path, argument: &str) -> Outcome<(ReviewPath, Review)> {
+pub fn named_review(view: &View<'_>, cwd: &Path, argument: &str) -> Outcome<Publication> {
     let path = if argument.ends_with(".md") {
         arguments::existing_review(view.base, cwd, argument)?
     } else {
@@ -72,25 +73,16 @@ pub fn named_review(view: &View<'_>, cwd: &Path, argument: &str) -> Outcome<(Rev
             })?
     };
 
-    let review = review_at(view, &path)?;
-    Ok((path, review))
+    Publication::named(view, &path)
 }
 
-fn review_at(view: &View<'_>, path: &ReviewPath) -> Outcome<Review> {
-    let Some(file) = publication::generated(view, path)? else {
-        return Err(publication::not_generated(path).into());
-    };
-    Review::parse(&file)
-}
-
-fn publication_of(run: &RunState) -> Outcome<Published<'_>> {
+fn publication_of(view: &View<'_>, run: &RunState) -> Outcome<Publication> {
     if let Some(source) = &run.source
         && run.status.review().is_some()
+        && let Some(mut publication) = Publication::of_result(view, &run.id)?
     {
-        return Ok(Published::Result {
-            run: &run.id,
-            identity: &source.identity,
-        });
+        publication.identity = source.identity.clone();
+        return Ok(publication);
     }
 
     let id = &run.id;

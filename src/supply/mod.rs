@@ -3,11 +3,9 @@
 pub mod analysis;
 mod given;
 mod options;
-mod published;
 mod search;
 mod supplied;
 mod upstream;
 
 pub use self::options::{Reach, Required, SourceSupply, how_to_supply};
-pub use self::published::Published;
 pub use self::supplied::Supplied;

@@ -1,12 +1,12 @@
 //! Gathers all the sources of one publication into a tree.
 
 use super::options::{Required, SourceSupply};
-use super::published::Published;
 use super::search::Search;
 use crate::diagnostic::finding::Findings;
 use crate::io::view::View;
 use crate::model::declared_source::DeclaredSource;
 use crate::model::run_state::SourceRecord;
+use crate::publication::Publication;
 use crate::publication::baseline::Baseline;
 use crate::seal::read::Seal;
 use crate::source::declared;
@@ -18,6 +18,8 @@ pub struct Supplied {
     pub tree: SourceTree,
     /// What the publication says of them, in the order of the tree.
     pub declared: Vec<DeclaredSource>,
+    /// What the search for each had to say.
+    pub remarks: Vec<Findings>,
     /// Its seal, even where another copy of a source has outranked it.
     pub seal: Option<Seal>,
 }
@@ -28,27 +30,28 @@ impl SourceSupply {
     pub fn tree(
         &self,
         view: &View<'_>,
-        published: Published<'_>,
+        publication: &Publication,
         findings: &mut Findings,
     ) -> SourceTree {
-        self.supply(view, published, None, findings).tree
+        self.supply(view, publication, None, findings).tree
     }
 
     /// Like [`Self::tree`], with the stricter rules for what is new since `baseline`.
     pub fn supply(
         &self,
         view: &View<'_>,
-        published: Published<'_>,
+        publication: &Publication,
         baseline: Option<&Baseline>,
         findings: &mut Findings,
     ) -> Supplied {
-        let run = published.run();
-        let sources = published.sources(view, findings);
-        let seal = published.seal(view, &sources, findings);
+        let run = &publication.run;
+        let sources = publication.sources(view, findings);
+        let seal = publication.seal(view, &sources, findings);
         self.given.record_wanted(&sources);
 
         // Only a review that is new can bring a commit that is.
         let baseline = baseline.filter(|baseline| baseline.is_new_review(run));
+        let mut remarks = Vec::new();
         let tree = declared::tree_of(&sources, |position, source| {
             let recorded = self.recorded(view, run, source);
             let refined = refined(source, recorded.as_ref());
@@ -74,14 +77,16 @@ impl SourceSupply {
             };
             let found = search.find();
 
-            let placed = |finding| published.at_source(view, position, finding);
-            findings.add(search.findings.map(placed));
+            let placed = |finding| publication.at_source(view, position, finding);
+            findings.add(search.findings.clone().map(placed));
+            remarks.push(search.findings);
             found.unwrap_or_else(|| declared::unopened(&refined))
         });
 
         Supplied {
             tree,
             declared: sources,
+            remarks,
             seal,
         }
     }

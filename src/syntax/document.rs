@@ -1,5 +1,6 @@
 //! Markdown with YAML front matter.
 
+use std::ops::Deref;
 use std::rc::Rc;
 
 use serde_json::Value as Json;
@@ -25,14 +26,29 @@ const TEXT_KEYS: [&str; 10] = [
     "worker-model",
 ];
 
-/// A parsed document. Every span is of `text`.
+/// A document as far as its front matter, which takes a fraction of the time to parse. Every span is
+/// of `text`.
 #[derive(Debug)]
-pub struct Document {
+pub struct DocumentHead {
     pub text: Rc<Text>,
     /// Always a mapping.
     pub front_matter: Node,
     pub body: Span,
+}
+
+/// A document whose body is parsed too.
+#[derive(Debug)]
+pub struct Document {
+    head: Rc<DocumentHead>,
     pub outline: Outline,
+}
+
+impl Deref for Document {
+    type Target = DocumentHead;
+
+    fn deref(&self) -> &DocumentHead {
+        &self.head
+    }
 }
 
 /// The value of a line `**<label>:** <value>`.
@@ -43,17 +59,9 @@ pub struct Labelled<'a> {
     pub span: Span,
 }
 
-impl Document {
-    /// Parses the front matter, and finds the parts of the body.
+impl DocumentHead {
     pub fn parse(text: Rc<Text>) -> Outcome<Self> {
         let (head, body) = split(&text)?;
-        let outline = markdown::outline(&text, body.clone())?;
-
-        let is_in_code = |offset| outline.code_blocks.contains(offset);
-        if let Some(marker) = conflict_marker(&text, is_in_code) {
-            return Err(marker.into());
-        }
-
         let front_matter = yaml::parse(&text, head.clone(), "the front matter")?;
         if front_matter.entries().is_none() {
             let message = format!("the front matter is {}, not a mapping", front_matter.kind());
@@ -66,7 +74,6 @@ impl Document {
             text,
             front_matter,
             body,
-            outline,
         })
     }
 
@@ -92,6 +99,29 @@ impl Document {
     pub fn at_key(&self, key: &str, finding: Finding) -> Finding {
         let span = self.front_matter.entry(key).map_or(0..0, yaml::Entry::span);
         self.text.locate(span, finding)
+    }
+}
+
+impl Document {
+    /// Parses the front matter, and finds the parts of the body.
+    pub fn parse(text: Rc<Text>) -> Outcome<Self> {
+        let head = DocumentHead::parse(Rc::clone(&text));
+        Self::with_head(&text, head.map(Rc::new))
+    }
+
+    /// Like [`Self::parse`], given what parsing the front matter came to.
+    pub fn with_head(text: &Text, head: Outcome<Rc<DocumentHead>>) -> Outcome<Self> {
+        let (_, body) = split(text)?;
+        let outline = markdown::outline(text, body)?;
+
+        // A conflict is the real cause of whatever else is wrong with the front matter.
+        if let Some(marker) = conflict_marker(text, |offset| outline.code_blocks.contains(offset)) {
+            return Err(marker.into());
+        }
+        Ok(Self {
+            head: head?,
+            outline,
+        })
     }
 
     /// What stands under the first `## <title>`, up to the next heading of that level or higher.

@@ -3,6 +3,7 @@
 use serde::Serialize;
 use serde_json::Value as Json;
 
+use super::published::Examination;
 use super::{Shared, one_review};
 use crate::check::frozen_sources;
 use crate::diagnostic::finding::{Findings, Outcome};
@@ -11,7 +12,7 @@ use crate::io::knowledge_base::KnowledgeBase;
 use crate::model::digest::Digest;
 use crate::model::layout::ReviewPath;
 use crate::model::run_id::RunId;
-use crate::publication::{self, Review};
+use crate::publication::Publication;
 use crate::supply::SourceSupply;
 use crate::syntax::identity::Identity;
 
@@ -87,25 +88,24 @@ pub fn attest(
     sources: &SourceSupply,
 ) -> Outcome<(Statement, Findings)> {
     let view = base.view();
-    let Some(file) = publication::generated(&view, path)? else {
-        return Err(publication::not_generated(path).into());
-    };
-
+    let publication = Publication::named(&view, path)?;
     let shared = Shared::new(base, sources)?;
-    let examined = one_review::examine(&view, &shared, path, &file);
-    let verified = examined.verified;
-    let remarks = verified.findings.deny_errors()?;
+    let Examination {
+        report, supplied, ..
+    } = one_review::examine(&view, &shared, &publication)?;
 
-    let review = Review::parse(&file)?;
-    let result = review.result(&view)?;
-    let subject = [&file, &result].map(|file| AttestedFile {
+    let files = [
+        publication.review_file(&view)?,
+        publication.result_file(&view)?,
+    ];
+    let subject = files.map(|file| AttestedFile {
         name: file.path.clone(),
         digest: DigestSet {
             sha256: file.digest(),
         },
     });
 
-    let pairs = examined.declared.iter().zip(examined.tree.sources());
+    let pairs = supplied.declared.iter().zip(supplied.tree.sources());
     let sources = pairs
         .map(|(declared, found)| CheckedSource {
             declared: frozen_sources::row_of(declared),
@@ -118,18 +118,18 @@ pub fn attest(
             name: "aas",
             version: env!("CARGO_PKG_VERSION"),
         },
-        run: review.run,
+        run: publication.run,
         source: AttestedSource {
-            identity: review.identity,
-            revision: review.revision,
+            identity: publication.identity,
+            revision: publication.revision,
         },
         sources,
-        sealed: examined.seal.is_some(),
+        sealed: supplied.seal.is_some(),
         quotes: Quotes {
-            checked: verified.tally.quotes_checked(),
-            skipped: verified.tally.quotes_skipped,
+            checked: report.tally.quotes_checked(),
+            skipped: report.tally.quotes_skipped,
         },
-        warnings: remarks.count(Severity::Warning),
+        warnings: report.findings.count(Severity::Warning),
     };
 
     let statement = Statement {
@@ -138,5 +138,5 @@ pub fn attest(
         predicate_type: PREDICATE_TYPE,
         predicate,
     };
-    Ok((statement, remarks))
+    Ok((statement, report.findings))
 }

@@ -78,7 +78,7 @@ fn explain_absence(
     let Some((review, _)) = run.status.review() else {
         return Ok(None);
     };
-    if !shared.reviews.of(view.base, id)?.is_empty() {
+    if !shared.ledger.reviews_of(id)?.is_empty() {
         return Ok(None);
     }
 

@@ -1,29 +1,26 @@
 //! One review together with its local run, for a command that goes on to vouch for it.
 
-use std::rc::Rc;
-
 use super::local_run;
-use super::published::{self, ProvedPublication};
+use super::published::{self, Examination};
 use super::shared::Shared;
+use crate::diagnostic::finding::Outcome;
 use crate::io::view::View;
-use crate::model::file::File;
-use crate::model::layout::{ReviewPath, STATE};
-use crate::publication;
+use crate::model::layout::STATE;
+use crate::publication::Publication;
 
-/// Examines the generated review that was read from `path`, and checks its run if that is here.
+/// Examines a publication, and its run if that is here. It fails on an error, so the findings that
+/// it gives are warnings and notes.
 pub fn examine(
     view: &View<'_>,
     shared: &Shared<'_>,
-    path: &ReviewPath,
-    file: &Rc<File>,
-) -> ProvedPublication {
-    let mut examined = published::examine(view, shared, path, file);
+    publication: &Publication,
+) -> Outcome<Examination> {
+    let mut examination = published::examine(view, shared, publication);
 
-    if let Some(id) = publication::run_of(file)
-        && view.exists(&id.file(STATE))
-    {
-        let of_run = local_run::check(view, shared, &id);
-        examined.verified.findings.add(of_run);
+    let mut findings = examination.report.findings;
+    if view.exists(&publication.run.file(STATE)) {
+        findings.add(local_run::check(view, shared, &publication.run));
     }
-    examined
+    examination.report.findings = findings.deny_errors()?;
+    Ok(examination)
 }

@@ -12,71 +12,72 @@ use crate::check::types::Types;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
-use crate::diagnostic::wording::quote_for_message;
+use crate::diagnostic::wording::{quote_for_message, shell_word};
 use crate::io::view::View;
-use crate::model::declared_source::DeclaredSource;
 use crate::model::file::File;
-use crate::model::layout::{DocumentKind, ReviewPath, STATE};
-use crate::publication::records;
-use crate::publication::{Review, ReviewsByRun};
+use crate::model::keys;
+use crate::model::layout::{DocumentKind, STATE};
+use crate::model::run_id::RunId;
+use crate::publication::catalogue::duplicate;
+use crate::publication::{Ledger, Publication};
 use crate::run::verify::VerifyReport;
-use crate::seal::read::Seal;
-use crate::source::tree::SourceTree;
-use crate::supply::Published;
+use crate::supply::Supplied;
+use crate::syntax::document::Document;
 
-/// A checked publication, with what a page needs to show its citations.
+/// What checking a publication came to, with all that a page or a seal is made from.
 #[derive(Default)]
-pub struct ProvedPublication {
-    pub verified: VerifyReport,
-    pub tree: SourceTree,
-    /// What the publication says of each source in the tree.
-    pub declared: Vec<DeclaredSource>,
-    pub seal: Option<Seal>,
+pub struct Examination {
+    pub report: VerifyReport,
+    pub supplied: Supplied,
     /// The citations of the result, then those of the review.
     pub proofs: Vec<(DocumentKind, Vec<Proof>)>,
 }
 
-/// Checks the generated review that was read from `path`, and the result that it pins.
-pub fn examine(
-    view: &View<'_>,
-    shared: &Shared<'_>,
-    path: &ReviewPath,
-    file: &Rc<File>,
-) -> ProvedPublication {
+impl Examination {
+    /// The citations of one document.
+    pub fn proofs_of(&self, kind: DocumentKind) -> &[Proof] {
+        let found = self.proofs.iter().find(|(checked, _)| *checked == kind);
+        found.map_or(&[], |(_, proofs)| proofs)
+    }
+}
+
+/// Checks a publication's review, and the result that it pins.
+pub fn examine(view: &View<'_>, shared: &Shared<'_>, publication: &Publication) -> Examination {
+    let Publication {
+        run, review: path, ..
+    } = publication;
+
     let mut findings = Findings::default();
     findings.ok_or_record(view.refuse_symlinks(path.as_str()));
-
-    let Some(review) = findings.ok_or_record(Review::parse(file)) else {
-        return ProvedPublication {
-            verified: findings.into(),
-            ..ProvedPublication::default()
+    let Some(review) = findings.ok_or_record(publication.review_file(view)) else {
+        return Examination {
+            report: findings.into(),
+            ..Examination::default()
         };
     };
-
-    findings.add(records::check_review(view, path, &review.run));
+    findings.add(withdrawn_but_here(view, publication));
 
     let mut documents = Vec::new();
-    if let Some(result) = findings.ok_or_record(review.result(view)) {
+    if let Some(file) = findings.ok_or_record(publication.result_file(view))
+        && let Some(result) = placed(&shared.types, DocumentKind::Result, &file)
+    {
         findings.ok_or_record(expect_at_home(
-            view,
-            &shared.reviews,
-            path,
+            &shared.ledger,
+            publication,
             &review,
-            &result,
+            &result.document,
         ));
-        if let Err(foreign) = expect_own_paths(&review, &result) {
+        if let Err(foreign) = expect_own_paths(run, &result.document) {
             findings.add(intact::without_edits(foreign, Some(path)));
         }
-        documents.extend(placed(&shared.types, DocumentKind::Result, &result));
+        documents.push(result);
     }
-    documents.extend(placed(&shared.types, DocumentKind::Review, file));
+    documents.extend(placed(&shared.types, DocumentKind::Review, &review));
 
-    let published = Published::Review(&review);
     let supplied = shared
         .sources
-        .supply(view, published, shared.baseline, &mut findings);
-
-    let mut checked = content::check(view, &review.run, &documents, &supplied.tree);
+        .supply(view, publication, shared.baseline, &mut findings);
+    let mut checked = content::check(view, run, &documents, &supplied.tree);
     let tally = checked.tally();
     if let Some(seal) = &supplied.seal {
         for (placed, (_, proofs)) in documents.iter().zip(&checked.proofs) {
@@ -88,21 +89,34 @@ pub fn examine(
 
     let is_new = shared
         .baseline
-        .is_some_and(|baseline| baseline.is_new_review(&review.run));
+        .is_some_and(|baseline| baseline.is_new_review(run));
     let flaws = as_published(checked.form, checked.evidence, is_new);
     findings.add(intact::without_edits(flaws, Some(path)));
-    ProvedPublication {
-        verified: VerifyReport {
+    Examination {
+        report: VerifyReport {
             findings,
             tally,
             missing_sources: checked.missing_sources,
             ..VerifyReport::default()
         },
-        tree: supplied.tree,
-        declared: supplied.declared,
-        seal: supplied.seal,
+        supplied,
         proofs: checked.proofs,
     }
+}
+
+fn withdrawn_but_here(view: &View<'_>, publication: &Publication) -> Option<Finding> {
+    let Publication { run, review, .. } = publication;
+    if !view.exists(&run.withdrawal()) {
+        return None;
+    }
+
+    let name = shell_word(review.file_name());
+    let finding = Finding::new(
+        Code::WithdrawalUnfinished,
+        format!("{run} was withdrawn, but its review is still here"),
+        format!("finish that with `aas withdraw {name} --reason TEXT`"),
+    );
+    Some(finding.at(review))
 }
 
 /// Published bytes cannot be mended, so only what makes them untrue is an error. The rules on how
@@ -135,19 +149,18 @@ fn placed<'a>(types: &'a Types, kind: DocumentKind, file: &Rc<File>) -> Option<P
 
 /// A result that lacks one of these lines has a flaw of form, but one that names another run's
 /// files is untrue.
-fn expect_own_paths(review: &Review, result: &File) -> Outcome<()> {
-    let result = result.document()?;
+fn expect_own_paths(run: &RunId, result: &Document) -> Outcome<()> {
     let own_paths = [
-        (STATE_LABEL, review.run.file(STATE)),
-        (REPORT_LABEL, review.run.document_path(DocumentKind::Report)),
+        (STATE_LABEL, run.file(STATE)),
+        (REPORT_LABEL, run.document_path(DocumentKind::Report)),
     ];
 
     let mut findings = Findings::default();
     for (label, path) in own_paths {
-        if let Err(lacking) = ties::line(&result, label) {
+        if let Err(lacking) = ties::line(result, label) {
             findings.add(lacking.at_most(Severity::Warning));
         } else {
-            findings.ok_or_record(ties::expect_line(&result, label, &path, "that of its run"));
+            findings.ok_or_record(ties::expect_line(result, label, &path, "that of its run"));
         }
     }
     findings.into_result()
@@ -156,26 +169,21 @@ fn expect_own_paths(review: &Review, result: &File) -> Outcome<()> {
 /// A review that is not where its result says is a copy if its run has another, and otherwise was
 /// only renamed.
 fn expect_at_home(
-    view: &View<'_>,
-    reviews: &ReviewsByRun,
-    path: &ReviewPath,
-    review: &Review,
-    result: &File,
+    ledger: &Ledger,
+    publication: &Publication,
+    review: &File,
+    result: &Document,
 ) -> Outcome<()> {
-    let result = result.document()?;
-    let home = ties::line(&result, REVIEW_LABEL);
+    let Publication {
+        run, review: path, ..
+    } = publication;
+    let home = ties::line(result, REVIEW_LABEL);
     if home.as_ref().is_ok_and(|home| home.value == path.as_str()) {
         return Ok(());
     }
 
-    let of_same_run = reviews.of(view.base, &review.run)?;
-    let finding = if let Some(twin) = of_same_run.iter().find(|other| *other != path) {
-        let twin = quote_for_message(twin.as_str());
-        Finding::new(
-            Code::ReviewDuplicate,
-            format!("{twin} is also a review of {}", review.run),
-            "a run has one review; move the copy out of this folder",
-        )
+    let finding = if let Some(twin) = ledger.reviews_of(run)?.iter().find(|other| *other != path) {
+        duplicate(twin, run)
     } else {
         let home = home.map_err(|lacking| {
             intact::without_edits(lacking.at_most(Severity::Warning), Some(path))
@@ -187,5 +195,5 @@ fn expect_at_home(
             "rename it back, or publish the next run under this name",
         )
     };
-    Err(review.document.at_key("analysis-run", finding).into())
+    Err(review.head()?.at_key(keys::ANALYSIS_RUN, finding).into())
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::published::ProvedPublication;
+use super::published::Examination;
 use super::{Shared, one_review};
 use crate::check::settings::{Sealing, Settings};
 use crate::diagnostic::code::Code;
@@ -18,10 +18,10 @@ use crate::model::file::File;
 use crate::model::layout::ReviewPath;
 use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
-use crate::publication::{self, Review};
+use crate::publication::Publication;
 use crate::seal::manifest::Manifest;
 use crate::seal::sealer::{Sealer, capture_left_out};
-use crate::supply::{Published, SourceSupply, how_to_supply};
+use crate::supply::{SourceSupply, Supplied, how_to_supply};
 use crate::syntax::paths;
 
 /// What to seal.
@@ -99,33 +99,33 @@ struct Job<'a> {
 impl Job<'_> {
     /// Returns whether anything was written.
     fn seal(&mut self, shared: &Shared<'_>) -> Outcome<bool> {
-        let Some(file) = publication::generated(&self.view, self.path)? else {
-            if self.options.reviews.is_empty() {
-                return Ok(false);
-            }
-            return Err(publication::not_generated(self.path).into());
+        let review = match Publication::at(&self.view, self.path)? {
+            Some(publication) => publication,
+            None if self.options.reviews.is_empty() => return Ok(false),
+            None => Publication::named(&self.view, self.path)?,
         };
 
-        let mut examined = one_review::examine(&self.view, shared, self.path, &file);
-        let remarks = std::mem::take(&mut examined.verified.findings).deny_errors()?;
-        let review = Review::parse(&file)?;
-        let result = review.result(&self.view)?;
+        let Examination {
+            supplied, proofs, ..
+        } = one_review::examine(&self.view, shared, &review)?;
+        let file = review.review_file(&self.view)?;
+        let result = review.result_file(&self.view)?;
 
         // A seal of nothing still pins the review, unless it is empty for want of a source.
-        let additions = self.additions(&review, &examined, &remarks);
+        let additions = self.additions(&review, &supplied);
         let is_lacking = self.findings.reach(Severity::Error);
-        if additions.is_empty() && (examined.seal.is_some() || is_lacking) {
+        if additions.is_empty() && (supplied.seal.is_some() || is_lacking) {
             return Ok(false);
         }
 
-        let manifest = match &examined.seal {
+        let manifest = match &supplied.seal {
             Some(seal) => seal.manifest.clone(),
             None => Manifest::new(review.run.as_str(), file.digest(), result.digest()),
         };
         let sealer = Sealer {
             run: &review.run,
-            tree: &examined.tree,
-            proofs: &examined.proofs,
+            tree: &supplied.tree,
+            proofs: &proofs,
             allowed_secrets: self.options.allowed_secrets,
         };
         let seal = sealer.add(manifest, &additions)?;
@@ -139,26 +139,25 @@ impl Job<'_> {
     /// lacks gets a finding.
     fn additions<'e>(
         &mut self,
-        review: &Review,
-        examined: &'e ProvedPublication,
-        remarks: &Findings,
+        review: &Publication,
+        supplied: &'e Supplied,
     ) -> Vec<(usize, &'e DeclaredSource)> {
         let mut additions = Vec::new();
-        for (position, source) in examined.declared.iter().enumerate() {
-            let seal = examined.seal.as_ref();
+        for (position, source) in supplied.declared.iter().enumerate() {
+            let seal = supplied.seal.as_ref();
             if seal.is_some_and(|seal| seal.source(source.name.as_deref()).is_some()) {
                 continue;
             }
 
             let obstacle = if let Some(left_out) = self.left_out(source) {
                 left_out
-            } else if !examined.tree.sources()[position].is_exactly(source) {
-                not_at_hand(source, remarks)
+            } else if !supplied.tree.sources()[position].is_exactly(source) {
+                not_at_hand(source, &supplied.remarks[position])
             } else {
                 additions.push((position, source));
                 continue;
             };
-            let obstacle = Published::Review(review).at_source(&self.view, position, obstacle);
+            let obstacle = review.at_source(&self.view, position, obstacle);
             self.findings.push(obstacle);
         }
         additions
@@ -235,7 +234,7 @@ fn refuse_leftovers(view: &View<'_>, folder: &str) -> Outcome<()> {
     Err(finding.at(paths::below(folder, name)).into())
 }
 
-/// `remarks` are those of verification, which may say why.
+/// `remarks` are those of the search for it, which may say why.
 fn not_at_hand(source: &DeclaredSource, remarks: &Findings) -> Finding {
     const REASONS: [Code; 3] = [
         Code::SourceSkipped,
@@ -245,9 +244,7 @@ fn not_at_hand(source: &DeclaredSource, remarks: &Findings) -> Finding {
 
     let identity = quote_for_message(source.identity.as_str());
     let mut message = format!("{identity} cannot be sealed, because it is not at hand");
-    let explains =
-        |remark: &&Finding| REASONS.contains(&remark.code) && remark.message.contains(&identity);
-    if let Some(reason) = remarks.iter().find(explains) {
+    if let Some(reason) = remarks.iter().find(|remark| REASONS.contains(&remark.code)) {
         message += &format!("; {}", reason.message);
     }
 

@@ -4,7 +4,7 @@ use crate::check::settings::Settings;
 use crate::check::types::Types;
 use crate::diagnostic::finding::Outcome;
 use crate::io::knowledge_base::KnowledgeBase;
-use crate::publication::ReviewsByRun;
+use crate::publication::Ledger;
 use crate::publication::baseline::Baseline;
 use crate::supply::SourceSupply;
 
@@ -12,7 +12,7 @@ use crate::supply::SourceSupply;
 pub struct Shared<'a> {
     pub(super) types: Types,
     pub(super) sources: &'a SourceSupply,
-    pub(super) reviews: ReviewsByRun,
+    pub(super) ledger: Ledger,
     /// `None` without `--since`.
     pub(super) baseline: Option<&'a Baseline>,
 }
@@ -23,7 +23,7 @@ impl<'a> Shared<'a> {
         Ok(Self {
             types: Settings::read(&base.view())?.types,
             sources,
-            reviews: ReviewsByRun::default(),
+            ledger: Ledger::of(base),
             baseline: None,
         })
     }

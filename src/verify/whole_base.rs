@@ -5,21 +5,23 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::published::Examination;
 use super::shard::Shard;
 use super::shared::Shared;
 use super::verification::Verification;
 use super::{foreign_layout, history, local_run, published, unmerged};
-use crate::diagnostic::finding::{Findings, Outcome};
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
+use crate::diagnostic::wording::shell_word;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::progress::Counter;
 use crate::io::store::Store;
 use crate::model::layout::ReviewPath;
 use crate::model::run_id::RunId;
-use crate::publication;
 use crate::publication::baseline::Baseline;
 use crate::publication::ignored;
-use crate::publication::records;
+use crate::publication::{self, Ledger, Publication};
 use crate::run::verify::{VerifyReport, may_be_under_way};
 use crate::supply::SourceSupply;
 
@@ -74,7 +76,10 @@ impl Verification {
             let name = options
                 .shard
                 .label(&format!("history since {}", baseline.revision));
-            verification.add(name, history::check(base, baseline, options.shard)?.into());
+            verification.add(
+                name,
+                history::check(&shared.ledger, baseline, options.shard)?.into(),
+            );
         }
         if options.reviews.is_empty() && options.shard.is_first() {
             let foreign = foreign_layout::check(&view)?;
@@ -82,7 +87,7 @@ impl Verification {
                 verification.add("publications in another layout", foreign.into());
             }
 
-            let unfinished = records::check_purges(&view)?;
+            let unfinished = unfinished_purges(&shared.ledger)?;
             if !unfinished.is_empty() {
                 verification.add("purged results", unfinished.into());
             }
@@ -175,6 +180,30 @@ impl Verification {
     }
 }
 
+/// An error for each purge that stopped half way.
+fn unfinished_purges(ledger: &Ledger) -> Outcome<Findings> {
+    let view = ledger.base.view();
+    let mut findings = Findings::default();
+
+    for withdrawal in ledger.withdrawals()? {
+        if withdrawal.is_purge_unfinished(&view) {
+            let run = &withdrawal.run;
+            let target = withdrawal
+                .review
+                .as_deref()
+                .filter(|path| view.exists(path));
+            let target = shell_word(target.unwrap_or(run.as_str()));
+            let finding = Finding::new(
+                Code::WithdrawalUnfinished,
+                format!("{run} was purged, but its result or its seal is still here"),
+                format!("finish that with `aas withdraw {target} --purge --reason TEXT`"),
+            );
+            findings.push(finding.at(run.withdrawal()));
+        }
+    }
+    Ok(findings)
+}
+
 /// The findings of each run.
 fn check_runs(
     base: &KnowledgeBase,
@@ -221,8 +250,14 @@ fn check_review(
     }
 
     let run = publication::run_of(&file);
-    let examined = published::examine(&view, shared, path, &file);
-    let mut verified = examined.verified;
+    let examination = match Publication::of_review(&view, path, &file) {
+        Ok(publication) => published::examine(&view, shared, &publication),
+        Err(damage) => Examination {
+            report: damage.into(),
+            ..Examination::default()
+        },
+    };
+    let mut verified = examination.report;
     if let Some(run) = &run {
         verified
             .findings
@@ -230,7 +265,7 @@ fn check_review(
     }
     Some(CheckedReview {
         run,
-        is_sealed: examined.seal.is_some(),
+        is_sealed: examination.supplied.seal.is_some(),
         verified,
     })
 }

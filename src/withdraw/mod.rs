@@ -23,9 +23,8 @@ use crate::model::layout::ReviewPath;
 use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
 use crate::model::run_state::Status;
-use crate::publication::records;
 use crate::publication::withdrawal::Withdrawal;
-use crate::publication::{self, ReviewsByRun};
+use crate::publication::{self, Ledger, attachments};
 use crate::run::state::Run;
 use crate::run::step;
 use crate::syntax::paths;
@@ -95,27 +94,34 @@ fn explain(stopped: Stopped) -> Findings {
 }
 
 fn plan(view: &View<'_>, request: &WithdrawRequest) -> Outcome<(Plan, Withdrawn)> {
+    let ledger = Ledger::of(view.base);
     let Doomed { run, review } = match &request.target {
-        WithdrawTarget::Review(path) => Doomed::of_review(view, path)?,
-        WithdrawTarget::Result(run) => Doomed::of_result(view, run)?,
+        WithdrawTarget::Review(path) => Doomed::of_review(view, &ledger, path)?,
+        WithdrawTarget::Result(run) => Doomed::of_result(view, &ledger, run)?,
     };
     view.refuse_symlinks(&run.withdrawal())?;
-    view.refuse_symlinks(&run.seal_folder())?;
+    for folder in attachments::folders(&run) {
+        view.refuse_symlinks(&folder)?;
+    }
     expect_not_running(view, &run)?;
 
     let old_file = view.read(&run.withdrawal())?;
-    let earlier = old_file.as_deref().map(Withdrawal::read);
-    let record = record(request, earlier.as_ref());
+    let earlier = old_file.as_deref().map(|file| Withdrawal::read(&run, file));
+    let record = record(&run, request, earlier.as_ref());
     let new_file = match &old_file {
         Some(unchanged) if earlier.as_ref() == Some(&record) => Rc::clone(unchanged),
-        _ => File::new(run.withdrawal(), record.to_markdown(&run)),
+        _ => File::new(run.withdrawal(), record.to_markdown()),
     };
 
     let mut doomed: Vec<Rc<File>> = review.into_iter().collect();
     if record.purged {
-        view.refuse_symlinks(&run.retained())?;
-        doomed.extend(view.read(&run.retained())?);
-        doomed.extend(seal_files(view, &run)?);
+        for path in [run.retained()]
+            .into_iter()
+            .chain(attachments::files(view, &run)?)
+        {
+            view.refuse_symlinks(&path)?;
+            doomed.extend(view.read(&path)?);
+        }
     }
     expect_held_elsewhere(view, &run, &doomed)?;
 
@@ -136,10 +142,11 @@ fn plan(view: &View<'_>, request: &WithdrawRequest) -> Outcome<(Plan, Withdrawn)
 }
 
 /// The record to leave. An earlier one stands, except that a purge adds to it.
-fn record(request: &WithdrawRequest, earlier: Option<&Withdrawal>) -> Withdrawal {
+fn record(run: &RunId, request: &WithdrawRequest, earlier: Option<&Withdrawal>) -> Withdrawal {
     let reason = masked(request.reason.trim()).into_owned();
     let Some(earlier) = earlier else {
         return Withdrawal {
+            run: run.clone(),
             reason,
             date: clock::now().strftime("%F").to_string(),
             review: match &request.target {
@@ -167,10 +174,10 @@ struct Doomed {
 }
 
 impl Doomed {
-    fn of_review(view: &View<'_>, path: &ReviewPath) -> Outcome<Self> {
+    fn of_review(view: &View<'_>, ledger: &Ledger, path: &ReviewPath) -> Outcome<Self> {
         view.refuse_symlinks(path.as_str())?;
         let Some(file) = view.read(path.as_str())? else {
-            return Self::withdrawn_from(view, path);
+            return Self::withdrawn_from(view, ledger, path);
         };
 
         if !publication::is_generated(&file) {
@@ -186,12 +193,7 @@ impl Doomed {
             return Err(refusal(path, message, help));
         };
 
-        let reviews = ReviewsByRun::default();
-        if let Some(twin) = reviews
-            .of(view.base, &run)?
-            .iter()
-            .find(|twin| *twin != path)
-        {
+        if let Some(twin) = ledger.reviews_of(&run)?.iter().find(|twin| *twin != path) {
             let twin = quote_for_message(twin.as_str());
             let message = format!("{twin} is also a review of {run}, and would be withdrawn too");
             let help = "move the copy out of the reviews first; `aas verify` says which it is";
@@ -205,31 +207,28 @@ impl Doomed {
     }
 
     /// The run whose review was withdrawn from `path`: one that is half purged, or else the last.
-    fn withdrawn_from(view: &View<'_>, path: &ReviewPath) -> Outcome<Self> {
-        let latest = records::all(view)?
-            .into_iter()
-            .filter(|(_, record)| record.review.as_deref() == Some(path.as_str()))
-            .max_by_key(|(run, record)| {
-                let is_unfinished = records::is_purge_unfinished(view, run, record);
-                (is_unfinished, record.date.clone())
-            });
+    fn withdrawn_from(view: &View<'_>, ledger: &Ledger, path: &ReviewPath) -> Outcome<Self> {
+        let all = ledger.withdrawals_from(path)?;
+        let unfinished = all
+            .iter()
+            .rfind(|withdrawal| withdrawal.is_purge_unfinished(view));
 
-        let Some((run, _)) = latest else {
+        let Some(latest) = unfinished.or(all.last()) else {
             let help = "`aas list` shows the reviews";
             let finding = Finding::new(Code::NotFound, "there is no such review", help);
             return Err(finding.at(path).into());
         };
-        Self::of_result(view, &run)
+        Self::of_result(view, ledger, &latest.run)
     }
 
-    fn of_result(view: &View<'_>, run: &RunId) -> Outcome<Self> {
+    fn of_result(view: &View<'_>, ledger: &Ledger, run: &RunId) -> Outcome<Self> {
         if !view.exists(&run.retained()) && !view.exists(&run.withdrawal()) {
             let message = format!("{run} has no retained result");
             let finding = Finding::new(Code::NotFound, message, "check the run's ID");
             return Err(finding.at(run.retained()).into());
         }
 
-        if let Some(review) = ReviewsByRun::default().of(view.base, run)?.first() {
+        if let Some(review) = ledger.reviews_of(run)?.first() {
             let message = format!("{run} is not superseded: this is its review");
             let name = shell_word(review.file_name());
             let help = format!("to remove both, give `aas withdraw` the review's name, {name}");
@@ -271,23 +270,6 @@ fn sweep_unfinished_seal(view: &View<'_>, run: &RunId, plan: &mut Plan) -> Outco
         }
     }
     Ok(())
-}
-
-/// The files of a seal. The manifest is last, so that a repetition still knows the others.
-fn seal_files(view: &View<'_>, run: &RunId) -> Outcome<Vec<Rc<File>>> {
-    let folder = run.seal_folder();
-
-    let mut files = Vec::new();
-    for name in view.list(&folder)?.iter() {
-        if !store::is_temporary(name) {
-            let path = paths::below(&folder, name);
-            view.refuse_symlinks(&path)?;
-            files.extend(view.read(&path)?);
-        }
-    }
-
-    files.sort_by_key(|file| file.path == run.seal_manifest());
-    Ok(files)
 }
 
 fn refusal(

@@ -11,7 +11,7 @@ use crate::check::intact;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::io::view::View;
-use crate::model::layout::{DocumentKind, ReviewPath};
+use crate::model::layout::DocumentKind;
 use crate::model::run_state::Status;
 use crate::run::publication_progress;
 use crate::run::state::Run;
@@ -76,9 +76,8 @@ pub fn gather(
 /// Only the documents of a running run may be mended where they are.
 fn with_fitting_help(findings: Findings, analysis: &Analysis) -> Findings {
     match analysis {
-        Analysis::Review(review) => {
-            let path = ReviewPath::parse(review.document.path());
-            intact::without_edits(findings, path.as_ref())
+        Analysis::Published(publication) => {
+            intact::without_edits(findings, Some(&publication.review))
         }
         Analysis::Run(run) if run.state.status == Status::Running => findings,
         Analysis::Run(run) => {
@@ -102,10 +101,10 @@ fn findings_of(document: &Document, proof: &Proof) -> Findings {
 fn documents(view: &View<'_>, analysis: &Analysis, findings: &mut Findings) -> Vec<Rc<Document>> {
     let mut documents = Vec::new();
     match analysis {
-        Analysis::Review(review) => {
-            let result = review.result(view).and_then(|file| file.document());
-            documents.extend(findings.ok_or_record(result));
-            documents.push(Rc::clone(&review.document));
+        Analysis::Published(publication) => {
+            for file in [publication.result_file(view), publication.review_file(view)] {
+                documents.extend(findings.ok_or_record(file.and_then(|file| file.document())));
+            }
         }
         Analysis::Run(run) => {
             for path in paths_of_run(view, run) {

@@ -11,7 +11,7 @@ use crate::syntax::yaml::{Entry, Node};
 pub const COMPARISON_KEY: &str = "memory-comparison";
 
 /// One system on all the axes.
-#[derive(Clone, Debug)]
+#[derive(Clone, Default, Debug)]
 pub struct MemoryProfile {
     /// What was counted as memory. `None` if the document has no comparison.
     pub scope: Option<String>,

@@ -12,7 +12,6 @@ use serde_json::{Map, Value as Json};
 
 use super::schema_size::{self, MAX_NESTING, MAX_SUBSCHEMAS};
 use super::{pointer, sentences};
-use crate::check::engine_keys;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::text::Text;
@@ -20,6 +19,7 @@ use crate::diagnostic::wording::{NOT_IN_URI_PATH, clipped, printable};
 use crate::io::disk;
 use crate::model::digest::Digest;
 use crate::model::file::File;
+use crate::model::keys;
 use crate::syntax::document::Document;
 use crate::syntax::markdown::Heading;
 use crate::syntax::yaml::{self, Node};
@@ -185,7 +185,7 @@ fn instance(document: &Document) -> Json {
 
     let mut front_matter = document.values();
     if let Some(keys) = front_matter.as_object_mut() {
-        keys.retain(|key, _| !engine_keys::ALL.contains(&key.as_str()));
+        keys.retain(|key, _| !keys::HIDDEN_FROM_SCHEMAS.contains(&key.as_str()));
     }
 
     let mut instance = Map::new();

@@ -9,12 +9,12 @@ use crate::io::git::{Commit, Repository};
 use crate::io::view::View;
 use crate::model::declared_source::DeclaredSource;
 use crate::model::layout::{DocumentKind, ReviewPath};
-use crate::publication::{self, Review};
+use crate::publication::Publication;
 use crate::revise::follow::Follower;
 use crate::seal::read::Seal;
 use crate::source::frozen::FrozenSource;
 use crate::source::{cache, declared};
-use crate::supply::{Published, SourceSupply};
+use crate::supply::SourceSupply;
 use crate::syntax::document::Document;
 
 /// A lag that lacks only its counts of commits.
@@ -39,12 +39,12 @@ pub fn measure(
     supply: &SourceSupply,
     findings: &mut Findings,
 ) -> Outcome<Option<Measured>> {
-    let Some(file) = publication::generated(view, path)? else {
+    let Some(review) = Publication::at(view, path)? else {
         return Ok(None);
     };
-    let review = Review::parse(&file)?;
-    let result = findings.ok_or_record(review.result(view).and_then(|file| file.document()));
-    let sources = Published::Review(&review).sources(view, findings);
+    let document = review.review_file(view)?.document()?;
+    let result = findings.ok_or_record(review.result_file(view).and_then(|file| file.document()));
+    let sources = review.sources(view, findings);
 
     let mut compared = Vec::new();
     for source in &sources {
@@ -57,7 +57,8 @@ pub fn measure(
     let mut citations = None;
     if compared.iter().any(|source| source.reviewed.is_some()) {
         if let Some(result) = &result {
-            citations = findings.ok_or_record(follow(&review, result, &sources, &compared));
+            citations =
+                findings.ok_or_record(follow(&review, [result, &document], &sources, &compared));
         }
         if citations.is_none() {
             compared[0].lag.reason.get_or_insert(Reason::Unreadable);
@@ -68,12 +69,11 @@ pub fn measure(
         .into_iter()
         .map(|source| (source.lag, source.repository))
         .unzip();
-    let system = result.as_ref().and_then(|result| result.value("system"));
 
     let lag = Lag {
         review: path.clone(),
         run_id: review.run.clone(),
-        system: system.unwrap_or(path.stem()).to_owned(),
+        system: review.system,
         first: lags.remove(0),
         further_sources: lags,
         cited_files_changed: citations.as_deref().map(files_changed),
@@ -85,7 +85,7 @@ pub fn measure(
 
 fn compare(
     view: &View<'_>,
-    review: &Review,
+    review: &Publication,
     source: &DeclaredSource,
     supply: &SourceSupply,
     findings: &mut Findings,
@@ -143,7 +143,7 @@ fn compare(
 
 fn head_of(
     view: &View<'_>,
-    review: &Review,
+    review: &Publication,
     source: &DeclaredSource,
     supply: &SourceSupply,
 ) -> Outcome<Option<(Repository, Commit)>> {
@@ -157,7 +157,7 @@ fn head_of(
 /// A seal has no history to count, but it has all that was cited. `verify` reports a damaged one.
 fn fall_back_on_seal(
     view: &View<'_>,
-    review: &Review,
+    review: &Publication,
     sources: &[DeclaredSource],
     compared: &mut [Compared],
 ) {
@@ -172,8 +172,8 @@ fn fall_back_on_seal(
 }
 
 fn follow(
-    review: &Review,
-    result: &Document,
+    review: &Publication,
+    documents: [&Document; 2],
     sources: &[DeclaredSource],
     compared: &[Compared],
 ) -> Outcome<Vec<FollowedCitation>> {
@@ -187,7 +187,6 @@ fn follow(
     let follower = Follower::new(&reviewed, &latest);
 
     let kinds = [DocumentKind::Result, DocumentKind::Review];
-    let documents = [result, &*review.document];
     let proofs = evidence::prove(&documents, &reviewed, &review.run);
 
     let mut citations = Vec::new();

@@ -8,6 +8,7 @@ use crate::diagnostic::code::Code;
 use crate::diagnostic::credentials::masked;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::wording::code_block;
+use crate::model::keys;
 use crate::model::run_id::RunId;
 use crate::model::run_state::Disposition;
 use crate::syntax::document::Document;
@@ -49,7 +50,7 @@ fn front_matter(template: &Document, disposition: Disposition) -> Outcome<String
     let name = disposition.name();
     let description = format!("This analysis ended as {name}, so it has no findings and no review");
     keys.push(("description", description.into()));
-    keys.push(("result-disposition", name.into()));
+    keys.push((keys::RESULT_DISPOSITION, name.into()));
 
     let edited = edit::set(template, &keys)?;
     Ok(edited.text.content[..edited.body.start].to_owned())

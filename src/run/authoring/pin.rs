@@ -7,15 +7,15 @@ use serde::Serialize;
 
 use super::pinned_copy;
 use crate::check::chain::Chain;
-use crate::check::engine_keys::FROZEN_SOURCES;
 use crate::check::frozen_sources;
-use crate::check::ties::{self, REPORT_PIN_LABEL, RESULT_PIN_KEY};
+use crate::check::ties::{self, REPORT_PIN_LABEL};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::store::Store;
 use crate::model::digest::Digest;
 use crate::model::file::File;
+use crate::model::keys;
 use crate::model::layout::DocumentKind;
 use crate::model::plan::Plan;
 use crate::model::run_id::RunId;
@@ -116,7 +116,7 @@ fn repin_result(result: &Document, run: &RunState, report: Digest) -> Outcome<Re
 
     if should_list_sources(result, run) {
         let repinned = File::new(result.path(), text).document()?;
-        let sources = (FROZEN_SOURCES, frozen_sources::value_for(run));
+        let sources = (keys::FROZEN_SOURCES, frozen_sources::value_for(run));
         text = edit::set(&repinned, &[sources])?.text.content.clone();
     }
     Ok(Repinned { text, old })
@@ -125,16 +125,16 @@ fn repin_result(result: &Document, run: &RunState, report: Digest) -> Outcome<Re
 /// A lone commit is known from the review alone, so a result without the list may stay so.
 fn should_list_sources(result: &Document, run: &RunState) -> bool {
     let is_lone_commit = matches!(&run.declared_sources()[..], [only] if only.is_git());
-    let has_list = result.front_matter.entry(FROZEN_SOURCES).is_some();
+    let has_list = result.front_matter.entry(keys::FROZEN_SOURCES).is_some();
 
     run.source.is_some() && (has_list || !is_lone_commit)
 }
 
 fn repin_review(review: &Document, result: Digest) -> Outcome<Repinned> {
-    let edited = edit::set(review, &[(RESULT_PIN_KEY, result.to_string().into())])?;
+    let edited = edit::set(review, &[(keys::RESULT_PIN, result.to_string().into())])?;
 
     Ok(Repinned {
-        old: review.value(RESULT_PIN_KEY).map(str::to_owned),
+        old: review.value(keys::RESULT_PIN).map(str::to_owned),
         text: edited.text.content.clone(),
     })
 }

@@ -3,16 +3,15 @@
 use serde_json::Value as Json;
 
 use super::template::placeholder;
-use crate::check::engine_keys::{FROZEN_SOURCES, REVISES, REVISION_NOTE};
 use crate::check::frozen_sources;
 use crate::check::ties::{
-    INPUT_PIN_KEY, NOT_APPLICABLE, REPORT_LABEL, REPORT_PIN_LABEL, RESULT_PIN_KEY, REVIEW_LABEL,
-    STATE_LABEL,
+    NOT_APPLICABLE, REPORT_LABEL, REPORT_PIN_LABEL, REVIEW_LABEL, STATE_LABEL,
 };
 use crate::check::types::Type;
 use crate::diagnostic::finding::Outcome;
 use crate::model::digest::Digest;
 use crate::model::file::File;
+use crate::model::keys;
 use crate::model::layout::{DocumentKind, GENERATOR, STATE};
 use crate::model::run_state::RunState;
 use crate::syntax::document::Document;
@@ -41,8 +40,8 @@ pub fn tie(
         && let Some(earlier) = &run.revises
     {
         let note = placeholder("Say in a sentence what this revision changes. Readers see it.");
-        keys.push((REVISES, earlier.as_str().into()));
-        keys.push((REVISION_NOTE, note.into()));
+        keys.push((keys::REVISES, earlier.as_str().into()));
+        keys.push((keys::REVISION_NOTE, note.into()));
     }
 
     let tied = edit::set(document, &keys)?;
@@ -67,31 +66,31 @@ fn identifying_keys(
     match kind {
         DocumentKind::Input => Vec::new(),
         DocumentKind::Report => vec![
-            ("analysis-run", id),
-            ("source-identity", identity),
-            ("reviewed-boundary", revision),
+            (keys::ANALYSIS_RUN, id),
+            (keys::SOURCE_IDENTITY, identity),
+            (keys::REVIEWED_BOUNDARY, revision),
             ("report-status", "complete".into()),
-            (INPUT_PIN_KEY, digest),
+            (keys::INPUT_PIN, digest),
         ],
         DocumentKind::Result => {
             let mut keys = vec![
-                ("run-id", id),
+                (keys::RUN_ID, id),
                 ("system", run.system.as_str().into()),
-                ("reviewed-boundary", revision),
+                (keys::REVIEWED_BOUNDARY, revision),
             ];
             if pin.is_some() {
-                keys.push(("result-disposition", "complete".into()));
-                keys.push((FROZEN_SOURCES, frozen_sources::value_for(run)));
+                keys.push((keys::RESULT_DISPOSITION, "complete".into()));
+                keys.push((keys::FROZEN_SOURCES, frozen_sources::value_for(run)));
             }
             keys
         }
         DocumentKind::Review => vec![
-            ("generated-by", GENERATOR.into()),
-            ("analysis-run", id),
-            ("source-identity", identity),
-            ("reviewed-revision", revision),
-            ("analysis-result", run.id.retained().into()),
-            (RESULT_PIN_KEY, digest),
+            (keys::GENERATED_BY, GENERATOR.into()),
+            (keys::ANALYSIS_RUN, id),
+            (keys::SOURCE_IDENTITY, identity),
+            (keys::REVIEWED_REVISION, revision),
+            (keys::ANALYSIS_RESULT, run.id.retained().into()),
+            (keys::RESULT_PIN, digest),
         ],
     }
 }

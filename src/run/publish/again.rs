@@ -19,7 +19,7 @@ use crate::model::layout::{INCUMBENT_REVIEW, PUBLISHED_REVIEW, ReviewPath};
 use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
 use crate::model::run_state::{Expected, RunState, Status};
-use crate::publication::ReviewsByRun;
+use crate::publication::Ledger;
 use crate::run::fate::{Fate, Supersession};
 use crate::run::state::Run;
 use crate::run::step::{self, Step};
@@ -194,7 +194,7 @@ fn expect_nothing_later(
         let command = incumbent::checkout_command(path, tracked);
         return refuse(message, format!("bring it back with `{command}`"));
     }
-    if let [moved, ..] = ReviewsByRun::default().of(view.base, id)? {
+    if let [moved, ..] = Ledger::of(view.base).reviews_of(id)? {
         let message = format!("the review of {id} has been moved to `{moved}`");
         return refuse(message, "move it back, or leave it there".to_owned());
     }

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::memory::axis_title;
 use crate::compare::difference::{AxisChange, Difference, RecordChange, RecordChanges};
 use crate::diagnostic::wording::counted;
+use crate::model::keys;
 use crate::model::run_id::RunId;
 use crate::site::address::{from_document, result_page};
 use crate::site::evidence::short_revision;
@@ -54,7 +55,7 @@ impl ChangesSection {
             ChangedRecords::of("reworded", new_url, reworded),
         ];
         let revision = |result: &Document| {
-            short_revision(result.value("reviewed-boundary").unwrap_or_default())
+            short_revision(result.value(keys::REVIEWED_BOUNDARY).unwrap_or_default())
         };
 
         Self {

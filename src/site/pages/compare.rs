@@ -9,7 +9,7 @@ use crate::compare::spreadsheet;
 use crate::compare::statistics::AxisStatistics;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::wording::counted;
-use crate::publication::catalogue::Publication;
+use crate::publication::Publication;
 use crate::site::address::{from_root, review_page};
 use crate::site::templates::Templates;
 

@@ -6,10 +6,9 @@ use super::counts::{CitationCounts, CountLine};
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::wording::counted;
 use crate::model::run_id::RunId;
-use crate::publication::catalogue::Publication;
+use crate::publication::{Lineage, Publication};
 use crate::site::address::{from_root, result_page, review_page, search_script};
 use crate::site::evidence::short_revision;
-use crate::site::holdings::Holdings;
 use crate::site::templates::Templates;
 
 #[derive(Serialize)]
@@ -42,17 +41,17 @@ struct Unreviewed<'a> {
 
 /// `counts` are those of each publication, in order.
 pub fn render(
-    holdings: &Holdings,
+    lineage: &Lineage,
     counts: &[CitationCounts],
     templates: &Templates,
 ) -> Outcome<String> {
-    let publications = holdings.publications.iter().zip(counts);
+    let publications = lineage.current.iter().zip(counts);
     let mut systems: Vec<IndexRow<'_>> = publications.map(IndexRow::of).collect();
     systems.sort_by_cached_key(|system| system.name.to_lowercase());
 
     let mut unreviewed = Vec::new();
-    for result in &holdings.superseded {
-        if holdings.successor(result).is_none() {
+    for result in &lineage.superseded {
+        if lineage.successor(result).is_none() {
             unreviewed.push(Unreviewed {
                 system: &result.system,
                 run: &result.run,

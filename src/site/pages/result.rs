@@ -11,7 +11,7 @@ use super::subject::{PageSubject, Revises};
 use crate::check::types::profile::COMPARISON_KEY;
 use crate::diagnostic::finding::Outcome;
 use crate::model::run_id::RunId;
-use crate::publication::catalogue::Publication;
+use crate::publication::Publication;
 use crate::site::address::{TO_ROOT, from_document, review_page};
 use crate::site::markdown::Rendered;
 use crate::site::search::SearchedText;
@@ -47,7 +47,7 @@ pub fn render(
     publication: Option<&Publication>,
 ) -> Outcome<(String, SearchedText)> {
     let result = subject.result();
-    let current = publication.filter(|publication| publication.run == *subject.run);
+    let own = subject.publication;
     let review_url = publication.map(|of| from_document(&review_page(&of.review)));
 
     let mut files = CitedFiles::default();
@@ -58,19 +58,16 @@ pub fn render(
 
     let page = ResultPage {
         root: TO_ROOT,
-        run: subject.run,
-        system: result
-            .document
-            .value("system")
-            .unwrap_or(subject.run.slug()),
+        run: &own.run,
+        system: &own.system,
         description: result.document.value("description"),
-        is_current: current.is_some(),
+        is_current: own.is_current(),
         review_url,
-        revises: current.and_then(|publication| subject.revises(publication)),
+        revises: subject.revises(),
         sources: sources::lines(subject.tree),
         counts: CitationCounts::of(result.proofs).lines(),
         document: subject.render(result)?,
-        memory: Memory::of(&subject.profile, &subject.records, ""),
+        memory: Memory::of(&own.profile, &subject.records, ""),
         files,
         fields: fields(result.document),
     };

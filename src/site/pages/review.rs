@@ -9,7 +9,7 @@ use super::sources::{self, SourceLine};
 use super::subject::{PageSubject, Revises};
 use crate::diagnostic::finding::Outcome;
 use crate::model::run_id::RunId;
-use crate::publication::catalogue::Publication;
+use crate::publication::Publication;
 use crate::site::address::{TO_ROOT, from_document, result_page};
 use crate::site::evidence::short_revision;
 use crate::site::markdown::{Annotated, Rendered};
@@ -41,39 +41,29 @@ struct AnalysisLink<'a> {
 }
 
 /// The page, and its text for the search.
-pub fn render(
-    subject: &PageSubject<'_>,
-    review: Annotated<'_>,
-    publication: &Publication,
-) -> Outcome<(String, SearchedText)> {
-    let holdings = &subject.site.holdings;
-    let changes = match holdings.predecessor(publication) {
-        Some(last) => changes_since(&last.run, subject)?,
-        None => None,
-    };
-
-    let mut history = vec![AnalysisLink::of(
-        subject.run,
-        short_revision(&publication.revision),
-    )];
-    for result in holdings.others(publication) {
-        history.push(AnalysisLink::of(&result.run, result.short_revision.clone()));
-    }
+pub fn render(subject: &PageSubject<'_>, review: Annotated<'_>) -> Outcome<(String, SearchedText)> {
+    let publication = subject.publication;
+    let lineage = subject.site.lineage;
+    let predecessor = lineage.predecessor(publication);
+    let changes = predecessor
+        .map(|last| changes_since(last, subject))
+        .transpose()?;
+    let history = [publication].into_iter().chain(lineage.others(publication));
 
     let page = ReviewPage {
         root: TO_ROOT,
         system: &publication.system,
         description: &publication.description,
         date: publication.date(),
-        revises: subject.revises(publication),
+        revises: subject.revises(),
         sources: sources::lines(subject.tree),
         counts: CitationCounts::of(review.proofs).lines(),
         result_counts: CitationCounts::of(subject.result().proofs).lines(),
         result_url: &subject.result_url,
         document: subject.render(review)?,
-        memory: Memory::of(&subject.profile, &subject.records, &subject.result_url),
+        memory: Memory::of(&publication.profile, &subject.records, &subject.result_url),
         changes,
-        history,
+        history: history.map(AnalysisLink::of).collect(),
     };
     let html = subject.site.templates.render("review.html", &page)?;
 
@@ -85,27 +75,23 @@ pub fn render(
     Ok((html, sections))
 }
 
-fn changes_since(run: &RunId, subject: &PageSubject<'_>) -> Outcome<Option<ChangesSection>> {
-    let Some(file) = subject.site.view.read(&run.retained())? else {
-        return Ok(None);
-    };
-
-    let old = file.document()?;
+fn changes_since(last: &Publication, subject: &PageSubject<'_>) -> Outcome<ChangesSection> {
+    let old = last.result_file(subject.site.view)?.document()?;
     let new = subject.result().document;
-    Ok(Some(ChangesSection::between(
-        run,
+    Ok(ChangesSection::between(
+        &last.run,
         &old,
         new,
         &subject.result_url,
-    )))
+    ))
 }
 
 impl<'a> AnalysisLink<'a> {
-    fn of(run: &'a RunId, short_revision: String) -> Self {
+    fn of(publication: &'a Publication) -> Self {
         Self {
-            run,
-            url: from_document(&result_page(run)),
-            short_revision,
+            run: &publication.run,
+            url: from_document(&result_page(&publication.run)),
+            short_revision: short_revision(&publication.revision),
         }
     }
 }

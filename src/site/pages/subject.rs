@@ -3,15 +3,13 @@
 use serde::Serialize;
 
 use crate::check::evidence::proof::Proof;
-use crate::check::types::profile::MemoryProfile;
 use crate::diagnostic::finding::Outcome;
 use crate::io::view::View;
 use crate::model::layout::DocumentKind;
 use crate::model::run_id::RunId;
-use crate::publication::catalogue::Publication;
-use crate::site::address::{LinkResolver, from_document, result_page};
+use crate::publication::{Lineage, Publication};
+use crate::site::address::{LinkResolver, SiteMap, from_document, result_page};
 use crate::site::evidence::{self, Panel};
-use crate::site::holdings::Holdings;
 use crate::site::landmarks::Landmarks;
 use crate::site::markdown::{self, Annotated, RecordLinks, Rendered};
 use crate::site::templates::Templates;
@@ -21,7 +19,8 @@ use crate::syntax::document::Document;
 /// What the pages of every result and review have in common.
 #[derive(Clone, Copy)]
 pub struct Surroundings<'a> {
-    pub holdings: &'a Holdings,
+    pub lineage: &'a Lineage,
+    pub map: &'a SiteMap,
     pub templates: &'a Templates,
     pub view: &'a View<'a>,
 }
@@ -32,9 +31,8 @@ pub type WithProofs<'a> = (&'a Document, &'a [Proof]);
 /// One analysis, ready to be written.
 pub struct PageSubject<'a> {
     pub site: Surroundings<'a>,
-    pub run: &'a RunId,
+    pub publication: &'a Publication,
     pub tree: &'a SourceTree,
-    pub profile: MemoryProfile,
     pub records: RecordLinks,
     /// The URL of the result's page from another.
     pub result_url: String,
@@ -62,7 +60,7 @@ pub struct Revises<'a> {
 impl<'a> PageSubject<'a> {
     pub fn new(
         site: Surroundings<'a>,
-        run: &'a RunId,
+        publication: &'a Publication,
         tree: &'a SourceTree,
         result: WithProofs<'a>,
         review: Option<WithProofs<'a>>,
@@ -81,11 +79,10 @@ impl<'a> PageSubject<'a> {
         let review = review.map(|review| prepare(review, DocumentKind::Review));
         Ok(Self {
             site,
-            run,
+            publication,
             tree,
-            profile: MemoryProfile::read(&result.document.front_matter),
             records: RecordLinks::of(result.document, &result.landmarks),
-            result_url: from_document(&result_page(run)),
+            result_url: from_document(&result_page(&publication.run)),
             result,
             review,
         })
@@ -117,15 +114,16 @@ impl<'a> PageSubject<'a> {
 
     /// The body of the result or of the review.
     pub fn render<'s>(&'s self, annotated: Annotated<'s>) -> Outcome<Rendered<'s>> {
-        let map = &self.site.holdings.map;
+        let map = self.site.map;
         let links = LinkResolver::new(map, self.site.view, annotated.document.path());
         markdown::render(annotated, links, self.site.templates)
     }
 
-    /// What a publication was carried over from, if it is no fresh analysis.
-    pub fn revises<'p>(&self, publication: &'p Publication) -> Option<Revises<'p>> {
+    /// What it was carried over from, if it is no fresh analysis.
+    pub fn revises(&self) -> Option<Revises<'a>> {
+        let publication = self.publication;
         let run = publication.revises.as_deref()?;
-        let map = &self.site.holdings.map;
+        let map = self.site.map;
         Some(Revises {
             run,
             url: RunId::parse(run).and_then(|run| map.result_url(&run)),

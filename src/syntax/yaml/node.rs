@@ -85,13 +85,6 @@ impl Node {
         self.entry(key).map(|entry| &entry.value)
     }
 
-    /// Drops the entry with this key, if this is a mapping that has one.
-    pub fn remove(&mut self, key: &str) {
-        if let Value::Map(entries) = &mut self.value {
-            entries.retain(|entry| entry.key != key);
-        }
-    }
-
     /// The deepest place that these keys and indices lead to.
     pub fn span_of<'a>(&self, path: impl IntoIterator<Item = &'a str>) -> Option<Span> {
         let mut node = self;

@@ -7,13 +7,13 @@ use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::wording::{quote_for_message, shell_word};
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::view::View;
-use crate::model::run_id::RunId;
+use crate::publication::Ledger;
 use crate::publication::baseline::Baseline;
 use crate::publication::withdrawal::Withdrawal;
 
 /// Today's knowledge base beside its baseline.
 pub struct Comparison<'a> {
-    pub today: &'a KnowledgeBase,
+    pub today: &'a Ledger,
     pub baseline: &'a Baseline,
 }
 
@@ -50,19 +50,19 @@ impl Occupant {
 impl Comparison<'_> {
     /// The files at the revision.
     pub fn then(&self) -> View<'_> {
-        self.baseline.at_revision.base.view()
+        self.baseline.at_revision.ledger.base.view()
     }
 
     pub fn change_at(&self, path: &str) -> Outcome<PathChange> {
-        let now = Occupant::at(self.today, path)?;
-        let then = Occupant::at(&self.baseline.at_revision.base, path)?;
+        let now = Occupant::at(&self.today.base, path)?;
+        let then = Occupant::at(&self.baseline.at_revision.ledger.base, path)?;
         if now == then {
             return Ok(PathChange::Untouched);
         }
 
         // A branch is not blamed for being behind.
         if let Some(merge_base) = &self.baseline.at_merge_base
-            && now == Occupant::at(&merge_base.base, path)?
+            && now == Occupant::at(&merge_base.ledger.base, path)?
         {
             return Ok(PathChange::Untouched);
         }
@@ -72,12 +72,6 @@ impl Comparison<'_> {
             (_, Occupant::Nothing) => PathChange::Deleted,
             _ => PathChange::Changed,
         })
-    }
-
-    /// Today's record that `run` was withdrawn.
-    pub fn withdrawal(&self, run: &RunId) -> Option<Withdrawal> {
-        let file = self.today.view().read(&run.withdrawal()).ok()??;
-        Some(Withdrawal::read(&file))
     }
 
     /// "since `main`".
@@ -102,9 +96,9 @@ impl Comparison<'_> {
     /// A command that brings back the file as it was at the revision.
     pub fn undo_command(&self, path: &str) -> String {
         let revision = &self.baseline.revision;
-        let old_path = self.baseline.at_revision.base.tracked_as(path);
+        let old_path = self.baseline.at_revision.ledger.base.tracked_as(path);
 
-        if old_path == self.today.tracked_as(path) {
+        if old_path == self.today.base.tracked_as(path) {
             format!(
                 "git checkout {} -- {}",
                 shell_word(revision),
@@ -117,13 +111,13 @@ impl Comparison<'_> {
     }
 
     /// The note for something that `aas withdraw` took away.
-    pub fn withdrawn(&self, path: &str, what: &str, withdrawal: &Withdrawal) -> Finding {
+    pub fn withdrawn(&self, what: &str, withdrawal: &Withdrawal) -> Finding {
         let reason = quote_for_message(&withdrawal.reason);
         let finding = Finding::new(
             Code::PublicationWithdrawn,
             format!("{what} {}, for the reason {reason}", self.since()),
             "nothing needs mending; Git's history still holds it",
         );
-        finding.at(path)
+        finding.at(withdrawal.run.withdrawal())
     }
 }

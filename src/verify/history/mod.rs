@@ -9,11 +9,11 @@ mod versions;
 use self::comparison::Comparison;
 use super::shard::Shard;
 use crate::diagnostic::finding::{Findings, Outcome};
-use crate::io::knowledge_base::KnowledgeBase;
+use crate::publication::Ledger;
 use crate::publication::baseline::Baseline;
 
 /// Compares the published files of `today` with those of the baseline.
-pub fn check(today: &KnowledgeBase, baseline: &Baseline, shard: Shard) -> Outcome<Findings> {
+pub fn check(today: &Ledger, baseline: &Baseline, shard: Shard) -> Outcome<Findings> {
     let comparison = Comparison { today, baseline };
 
     let mut findings = retained::check(&comparison, shard)?;

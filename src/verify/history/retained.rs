@@ -6,36 +6,34 @@ use super::comparison::{Comparison, PathChange};
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::io::view::View;
-use crate::model::layout::{DocumentKind, RETAINED, SEAL, SEAL_MANIFEST};
+use crate::model::layout::SEAL_MANIFEST;
 use crate::model::run_id::RunId;
-use crate::publication::withdrawal::WITHDRAWN;
+use crate::publication::attachments;
 use crate::seal::manifest::Manifest;
 use crate::syntax::paths;
 use crate::verify::shard::Shard;
 
 /// Checks each folder that was retained at the revision.
 pub fn check(comparison: &Comparison<'_>, shard: Shard) -> Outcome<Findings> {
-    let names = shard.share_of(comparison.then().list(RETAINED)?.to_vec());
-
-    let checked: Vec<Findings> = names
+    let runs = shard.share_of(comparison.baseline.at_revision.ledger.retained_runs()?);
+    let checked: Vec<Findings> = runs
         .par_iter()
-        .map(|name| check_folder(comparison, name))
+        .map(|run| check_folder(comparison, run))
         .collect::<Outcome<_>>()?;
+
     Ok(checked.into_iter().flatten().collect())
 }
 
-fn check_folder(comparison: &Comparison<'_>, name: &str) -> Outcome<Findings> {
-    let folder = paths::below(RETAINED, name);
-    let result = paths::below(&folder, DocumentKind::Result.file_name());
-    let withdrawal = RunId::parse(name).and_then(|run| comparison.withdrawal(&run));
-    let record = paths::below(&folder, WITHDRAWN);
+fn check_folder(comparison: &Comparison<'_>, run: &RunId) -> Outcome<Findings> {
+    let result = run.retained();
+    let withdrawal = comparison.today.withdrawal(run).unwrap_or_default();
 
     let mut findings = Findings::default();
     match (comparison.change_at(&result)?, &withdrawal) {
         (PathChange::Untouched | PathChange::Added, _) => {}
         (PathChange::Deleted, Some(withdrawal)) if withdrawal.purged => {
-            let what = format!("the result of {name} was purged");
-            return Ok(comparison.withdrawn(&record, &what, withdrawal).into());
+            let what = format!("the result of {run} was purged");
+            return Ok(comparison.withdrawn(&what, withdrawal).into());
         }
         (PathChange::Deleted, _) => {
             findings.push(comparison.rewritten(&result, "this retained result was deleted"));
@@ -45,15 +43,12 @@ fn check_folder(comparison: &Comparison<'_>, name: &str) -> Outcome<Findings> {
         }
     }
 
-    let seal = paths::below(&folder, SEAL);
-    for name in comparison.then().list(&seal)?.iter() {
-        findings.add(check_sealed_file(comparison, &paths::below(&seal, name))?);
+    for path in attachments::files(&comparison.then(), run)? {
+        findings.add(check_sealed_file(comparison, &path)?);
     }
 
-    if withdrawal.is_none()
-        && comparison.then().exists(&record)
-        && comparison.change_at(&record)? == PathChange::Deleted
-    {
+    let record = run.withdrawal();
+    if withdrawal.is_none() && comparison.change_at(&record)? == PathChange::Deleted {
         let finding = comparison.rewritten(&record, "this record of a withdrawal was deleted");
         findings.push(finding.with_severity(Severity::Warning));
     }
@@ -84,7 +79,7 @@ fn only_gained_sources(comparison: &Comparison<'_>, path: &str) -> bool {
     let Some(older) = manifest(&comparison.then(), path) else {
         return false;
     };
-    manifest(&comparison.today.view(), path).is_some_and(|newer| newer.extends(&older))
+    manifest(&comparison.today.base.view(), path).is_some_and(|newer| newer.extends(&older))
 }
 
 fn manifest(view: &View<'_>, path: &str) -> Option<Manifest> {

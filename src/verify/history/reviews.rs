@@ -2,7 +2,7 @@
 //!
 //! It is followed by its run as well as by its path, so that moving it hides no edit.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
 use gix::ObjectId;
 use rayon::prelude::*;
@@ -12,11 +12,9 @@ use super::versions::ReviewHistory;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
-use crate::model::layout::{RETAINED, ReviewPath};
+use crate::model::layout::ReviewPath;
 use crate::model::run_id::RunId;
 use crate::publication;
-use crate::publication::baseline::PastReview;
-use crate::publication::withdrawal::Withdrawal;
 use crate::syntax::paths;
 use crate::verify::shard::Shard;
 
@@ -32,7 +30,7 @@ struct Arrival {
 /// A generated review of the revision that this branch changed or removed.
 struct Departure<'a> {
     path: &'a ReviewPath,
-    review: &'a PastReview,
+    run: &'a RunId,
     change: PathChange,
 }
 
@@ -42,13 +40,11 @@ pub fn check(comparison: &Comparison<'_>, shard: Shard) -> Outcome<Findings> {
     let mut findings = Findings::default();
 
     let mut versions = ReviewHistory::of(comparison);
-    let then = &comparison.baseline.at_revision.reviews;
-    let then_by_run: HashMap<&RunId, &PastReview> =
-        then.values().map(|review| (&review.run, review)).collect();
-
+    let past = &comparison.baseline.at_revision.ledger;
     for arrival in shard.share_of(arrivals.iter().collect()) {
-        match then_by_run.get(&arrival.run) {
-            Some(earlier) if earlier.blob == arrival.blob => {}
+        match past.reviews_of(&arrival.run)?.last() {
+            Some(earlier) if comparison.then().blob_id(earlier.as_str())? == Some(arrival.blob) => {
+            }
             Some(_) => findings.push(comparison.rewritten(arrival.path.as_str(), CHANGED)),
             None => findings.add(check_return(comparison, &mut versions, arrival)?),
         }
@@ -58,7 +54,7 @@ pub fn check(comparison: &Comparison<'_>, shard: Shard) -> Outcome<Findings> {
     let arrived_paths: BTreeSet<&ReviewPath> =
         arrivals.iter().map(|arrival| &arrival.path).collect();
     for departure in shard.share_of(departures) {
-        let was_moved = arrived_runs.contains(&departure.review.run);
+        let was_moved = arrived_runs.contains(departure.run);
         let was_replaced = arrived_paths.contains(departure.path);
 
         if !was_moved && !was_replaced {
@@ -69,8 +65,8 @@ pub fn check(comparison: &Comparison<'_>, shard: Shard) -> Outcome<Findings> {
 }
 
 fn differences<'a>(comparison: &Comparison<'a>) -> Outcome<(Vec<Arrival>, Vec<Departure<'a>>)> {
-    let then = &comparison.baseline.at_revision.reviews;
-    let mut paths = comparison.today.view().reviews()?;
+    let then = comparison.baseline.at_revision.ledger.reviews()?;
+    let mut paths = comparison.today.base.view().reviews()?;
     paths.extend(then.keys().cloned());
     paths.sort();
     paths.dedup();
@@ -86,12 +82,8 @@ fn differences<'a>(comparison: &Comparison<'a>) -> Outcome<(Vec<Arrival>, Vec<De
         if change == PathChange::Untouched {
             continue;
         }
-        if let Some((path, review)) = then.get_key_value(&path) {
-            departures.push(Departure {
-                path,
-                review,
-                change,
-            });
+        if let Some((path, run)) = then.get_key_value(&path) {
+            departures.push(Departure { path, run, change });
         }
         arrivals.extend(arrival(comparison, path));
     }
@@ -100,7 +92,7 @@ fn differences<'a>(comparison: &Comparison<'a>) -> Outcome<(Vec<Arrival>, Vec<De
 
 /// `None` unless a generated review that names its run is at `path` today.
 fn arrival(comparison: &Comparison<'_>, path: ReviewPath) -> Option<Arrival> {
-    let view = comparison.today.view();
+    let view = comparison.today.base.view();
     let file = view.read(path.as_str()).ok()??;
 
     Some(Arrival {
@@ -122,7 +114,12 @@ fn check_return(
         return Ok(None);
     }
 
-    let displaces_another = comparison.baseline.at_revision.reviews.contains_key(path);
+    let displaces_another = comparison
+        .baseline
+        .at_revision
+        .ledger
+        .reviews()?
+        .contains_key(path);
     let committed = versions.committed_for(run)?;
     if committed.contains(blob) {
         if !displaces_another {
@@ -157,9 +154,10 @@ fn check_return(
 fn check_loss(comparison: &Comparison<'_>, departure: &Departure<'_>) -> Outcome<Finding> {
     let path = departure.path.as_str();
 
-    if let Some((run, withdrawal)) = withdrawal_of(comparison, departure)? {
+    let Comparison { today, baseline } = comparison;
+    if let Some(withdrawal) = baseline.withdrawal_from(today, departure.path, departure.run)? {
         let what = format!("the review {} was withdrawn", departure.path.file_name());
-        return Ok(comparison.withdrawn(&run.withdrawal(), &what, &withdrawal));
+        return Ok(comparison.withdrawn(&what, &withdrawal));
     }
     if departure.change != PathChange::Deleted {
         return Ok(comparison.rewritten(path, CHANGED));
@@ -177,27 +175,4 @@ fn check_loss(comparison: &Comparison<'_>, departure: &Departure<'_>) -> Outcome
         ),
     );
     Ok(finding.at(path))
-}
-
-/// The withdrawal that removed a review: of its own run, or of a later one that first replaced it.
-fn withdrawal_of(
-    comparison: &Comparison<'_>,
-    departure: &Departure<'_>,
-) -> Outcome<Option<(RunId, Withdrawal)>> {
-    let own_run = &departure.review.run;
-    if let Some(withdrawal) = comparison.withdrawal(own_run) {
-        return Ok(Some((own_run.clone(), withdrawal)));
-    }
-
-    let then = comparison.then();
-    for name in comparison.today.view().list(RETAINED)?.iter() {
-        if let Some(run) = RunId::parse(name)
-            && !then.exists(&run.withdrawal())
-            && let Some(withdrawal) = comparison.withdrawal(&run)
-            && withdrawal.review.as_deref() == Some(departure.path.as_str())
-        {
-            return Ok(Some((run, withdrawal)));
-        }
-    }
-    Ok(None)
 }

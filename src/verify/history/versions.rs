@@ -45,7 +45,7 @@ impl<'a> ReviewHistory<'a> {
     }
 
     fn walk(&mut self) -> Outcome<HashMap<RunId, Vec<ObjectId>>> {
-        let repository = self.past.base.required_repository("`--since`")?;
+        let repository = self.past.ledger.base.required_repository("`--since`")?;
         let mut folders = ReviewFolders::of(self.past);
         self.is_whole = !repository.is_shallow();
 
@@ -91,7 +91,7 @@ impl<'a> ReviewFolders<'a> {
     fn of(past: &'a Past) -> Self {
         Self {
             past,
-            known: vec![past.base.tracked_as(REVIEWS)],
+            known: vec![past.ledger.base.tracked_as(REVIEWS)],
             last_had_one: true,
         }
     }
@@ -100,7 +100,7 @@ impl<'a> ReviewFolders<'a> {
     fn in_commit(&mut self, commit: &Commit) -> Outcome<Option<TreeEntry>> {
         let mut folder = self.known_in(commit)?;
         if folder.is_none() && self.last_had_one {
-            let path = baseline::base_at(&self.past.base, commit)?.tracked_as(REVIEWS);
+            let path = baseline::base_at(&self.past.ledger.base, commit)?.tracked_as(REVIEWS);
             if !self.known.contains(&path) {
                 folder = commit.entry(&path)?;
                 self.known.push(path);

@@ -49,7 +49,7 @@ impl Outdated {
 
         let mut named = Vec::new();
         for argument in &self.reviews {
-            let (path, _) = analysis::named_review(&base.view(), &context.cwd, argument)?;
+            let path = analysis::named_review(&base.view(), &context.cwd, argument)?.review;
             if !named.contains(&path) {
                 named.push(path);
             }

@@ -9,7 +9,7 @@ use crate::cli::render::markdown_text;
 use crate::cli::report::{Answer, Report};
 use crate::compare::spreadsheet;
 use crate::diagnostic::finding::Outcome;
-use crate::publication::catalogue::{Catalogue, Publication};
+use crate::publication::{Ledger, Publication};
 
 /// List the published reviews
 ///
@@ -25,7 +25,9 @@ pub struct List {
 
 impl List {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
-        let chosen = self.options.choose(Catalogue::of_base(&context.base()?)?)?;
+        let chosen = self
+            .options
+            .choose(Ledger::of(&context.base()?).current()?)?;
         let publications = &chosen.catalogue.publications;
         let listing = ReviewList {
             reviews: publications.iter().map(ListedReview::of).collect(),
@@ -84,7 +86,7 @@ impl<'a> ListedReview<'a> {
             system: &publication.system,
             run_id: publication.run.as_str(),
             date: publication.date(),
-            source_identity: &publication.source_identity,
+            source_identity: publication.identity.as_str(),
             revision: &publication.revision,
             description: &publication.description,
             sealed: publication.sealed,

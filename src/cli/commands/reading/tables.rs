@@ -8,7 +8,8 @@ use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::quote_for_message;
 use crate::model::digest::Digest;
-use crate::publication::catalogue::{Catalogue, Publication};
+use crate::publication::Publication;
+use crate::publication::catalogue::Catalogue;
 
 #[derive(Args)]
 pub struct TableOptions {

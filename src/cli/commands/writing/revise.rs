@@ -69,8 +69,8 @@ pub struct Revise {
 impl Revise {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let base = context.base()?;
-        let (path, review) = analysis::named_review(&base.view(), &context.cwd, &self.review)?;
-        self.expect_identity(&review.identity)?;
+        let earlier = analysis::named_review(&base.view(), &context.cwd, &self.review)?;
+        self.expect_identity(&earlier.identity)?;
 
         let mut supply = self.supply.sources(context, &base)?;
         supply.reach = Reach::WholeFirst;
@@ -82,8 +82,7 @@ impl Revise {
             supply: &supply,
             cwd: &context.cwd,
         };
-        let Revision { step, citations } =
-            revise::revise(&base, &TeamLeases, &path, &review, &request)?;
+        let Revision { step, citations } = revise::revise(&base, &TeamLeases, &earlier, &request)?;
 
         let answer = OpenedRevision {
             run: RunSummary::of(&step.run),

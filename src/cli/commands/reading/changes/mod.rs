@@ -17,8 +17,8 @@ use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::severity::Severity;
 use crate::model::layout::ReviewPath;
 use crate::model::run_id::RunId;
+use crate::publication::Publication;
 use crate::publication::baseline::Baseline;
-use crate::publication::catalogue::Publication;
 use crate::publication::withdrawal::Withdrawal;
 
 /// Say what changed in the reviews since a revision
@@ -118,7 +118,10 @@ impl<'a> ChangeReport<'a> {
         Self {
             changes: survey.reviews.iter().map(ChangeRow::of).collect(),
             withdrawn_results: withdrawn
-                .map(|(run_id, withdrawal)| WithdrawnResult { run_id, withdrawal })
+                .map(|withdrawal| WithdrawnResult {
+                    run_id: &withdrawal.run,
+                    withdrawal,
+                })
                 .collect(),
             outline,
         }

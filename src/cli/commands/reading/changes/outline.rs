@@ -42,7 +42,7 @@ impl ChangeOutline {
     pub fn of(changes: &Changes, since: &str) -> Self {
         let reviews = changes.reviews.iter().map(ChangeSection::of_review);
         let results = changes.withdrawn_results.iter();
-        let results = results.map(|(run, withdrawal)| ChangeSection::of_result(run, withdrawal));
+        let results = results.map(ChangeSection::of_result);
 
         Self {
             since: since.to_owned(),
@@ -95,7 +95,8 @@ fn verb(kind: ChangeKind) -> &'static str {
 }
 
 impl ChangeSection {
-    fn of_result(run: &RunId, withdrawal: &Withdrawal) -> Self {
+    fn of_result(withdrawal: &Withdrawal) -> Self {
+        let run = &withdrawal.run;
         Self {
             heading: format!("The result of {run}: withdrawn"),
             facts: withdrawal_facts(withdrawal),
@@ -164,8 +165,8 @@ fn facts(change: &ReviewChange) -> Vec<(&'static str, String)> {
         ("Run", old_run, new_run),
         (
             "Source",
-            old.map(|old| &*old.source_identity),
-            new.map(|new| &*new.source_identity),
+            old.map(|old| old.identity.as_str()),
+            new.map(|new| new.identity.as_str()),
         ),
         (
             "Source at",

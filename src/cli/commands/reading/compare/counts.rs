@@ -13,7 +13,7 @@ use crate::cli::report::Answer;
 use crate::compare::spreadsheet;
 use crate::compare::statistics::{AxisStatistics, as_map};
 use crate::diagnostic::wording::counted;
-use crate::publication::catalogue::Publication;
+use crate::publication::Publication;
 
 /// The length of the bar of a value that every assessed system has.
 const FULL_BAR: usize = 30;

@@ -14,7 +14,7 @@ use crate::cli::render::grid::{self, Grid};
 use crate::cli::render::markdown_text;
 use crate::cli::report::Answer;
 use crate::compare::statistics::as_map;
-use crate::publication::catalogue::Publication;
+use crate::publication::Publication;
 
 /// With more columns than this beside the names, the longest values would be broken.
 const MOST_COLUMNS: usize = 3;

@@ -13,8 +13,8 @@ use crate::cli::report::{Answer, Report};
 use crate::compare::{selection, spreadsheet};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
-use crate::publication;
 use crate::publication::catalogue::Catalogue;
+use crate::publication::{self, Ledger};
 use crate::run::arguments;
 
 /// Set systems side by side on the memory axes
@@ -81,7 +81,7 @@ impl Compare {
     fn catalogue(&self, context: &Context) -> Outcome<Catalogue> {
         let base = context.base()?;
         if self.reviews.is_empty() {
-            return Catalogue::of_base(&base);
+            return Ledger::of(&base).current();
         }
 
         let view = base.view();
