@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use crate::diagnostic::code::Code;
+use crate::diagnostic::encoding::legible;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::store::{self, Store};
@@ -106,7 +107,7 @@ impl Installer<'_> {
             // An entry that does not lead to the skill is somebody's own.
             if update
                 && let Some(other) = self.differing(&path, &entry)
-                && String::from_utf8_lossy(other.bytes()).contains(&skill_link())
+                && legible(other.bytes()).contains(&skill_link())
             {
                 self.replace(&other, &entry)?;
             }
@@ -117,12 +118,7 @@ impl Installer<'_> {
     /// The file at `path`, if it says anything but `content`. Git may have changed its line endings.
     fn differing(&self, path: &str, content: &str) -> Option<Rc<File>> {
         let file = self.view.read(path).ok()??;
-        let text = String::from_utf8_lossy(file.bytes());
-
-        let is_same = text
-            .trim_start_matches('\u{feff}')
-            .lines()
-            .eq(content.lines());
+        let is_same = legible(file.bytes()).lines().eq(content.lines());
         if is_same { None } else { Some(file) }
     }
 
@@ -189,7 +185,7 @@ fn skill_differs() -> Finding {
 /// The file with those of `lines` that it lacks appended, in its own line endings. `None` if it
 /// lacks none.
 fn with_lines(bytes: &[u8], comment: &str, lines: &[String]) -> Option<Vec<u8>> {
-    let text = String::from_utf8_lossy(bytes);
+    let text = legible(bytes);
     let is_present = |line: &str| text.lines().any(|has| bare_rule(has) == bare_rule(line));
     let missing: Vec<&String> = lines.iter().filter(|line| !is_present(line)).collect();
     if missing.is_empty() {
@@ -214,5 +210,5 @@ fn with_lines(bytes: &[u8], comment: &str, lines: &[String]) -> Option<Vec<u8>> 
 
 /// A rule without the slashes and spaces that people write or leave out as they like.
 fn bare_rule(line: &str) -> &str {
-    line.trim_matches(|c: char| c.is_whitespace() || c == '/' || c == '\u{feff}')
+    line.trim_matches(|c: char| c.is_whitespace() || c == '/')
 }

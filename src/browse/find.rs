@@ -3,16 +3,16 @@
 use super::list::is_notebook;
 use super::quote::Extract;
 use super::scan::{self, Coverage, Searcher};
-use crate::check::evidence::words::is_whole;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::text::Span;
 use crate::source::file::SourceFile;
-use crate::source::lines::{LineBlock, count_page_breaks, each_block};
+use crate::source::lines::{Cursor, LineBlock, each_block};
 use crate::source::notebook;
 use crate::source::tree::SourceTree;
 use crate::syntax::lookalike::each_plain_char;
 use crate::syntax::place::{LineRange, Place, Section};
+use crate::syntax::words::is_whole;
 
 /// More places than this are counted, and not kept.
 const MOST_KEPT: usize = 20;
@@ -112,16 +112,21 @@ impl TextSearcher<'_> {
         file: &SourceFile<'_>,
         each: &mut dyn FnMut(Extract),
     ) -> Outcome<()> {
-        let mut window = LineWindow::new();
+        let mut window = LineWindow {
+            text: String::new(),
+            start: Cursor::START,
+        };
         each_block(file, |block| {
             let seen = window.slide(block, self.sought.len());
             let mut cursor = window.start;
+            let mut passed = 0;
 
             for span in spans_of(&self.sought, &window.text) {
                 if span.end <= seen || !is_whole(&window.text, &span) {
                     continue;
                 }
-                cursor.advance(&window.text, span.start);
+                cursor = cursor.after(&window.text.as_bytes()[passed..span.start]);
+                passed = span.start;
                 let extract = extract_at(place, &window.text, span, cursor);
                 if self.is_wanted(&extract) {
                     each(extract);
@@ -143,16 +148,15 @@ impl TextSearcher<'_> {
 
 /// The words at `span`, which starts at `cursor`.
 fn extract_at(place: &Place, text: &str, span: Span, cursor: Cursor) -> Extract {
-    let further_lines = text[span.clone()].matches('\n').count() as u64;
     let lines = LineRange {
         first: cursor.line,
-        last: cursor.line + further_lines,
+        last: cursor.after(text[span.clone()].as_bytes()).line,
     };
 
     // The first line of some code keeps its indentation, so that the others line up with it.
     let before = text[..span.start].trim_end_matches([' ', '\t']);
     let starts_line = before.is_empty() || before.ends_with('\n');
-    let start = if starts_line && further_lines > 0 {
+    let start = if starts_line && lines.last > lines.first {
         before.len()
     } else {
         span.start
@@ -160,29 +164,11 @@ fn extract_at(place: &Place, text: &str, span: Span, cursor: Cursor) -> Extract 
 
     Extract {
         place: Place {
-            path: place.path.clone(),
-            section: place.cell().map(Section::Cell),
             lines: vec![lines],
+            ..place.whole_text()
         },
         page: cursor.page,
         text: text[start..span.end].to_owned(),
-    }
-}
-
-/// An offset of a window, with its line and page in the file.
-#[derive(Clone, Copy)]
-struct Cursor {
-    offset: usize,
-    line: u64,
-    page: u64,
-}
-
-impl Cursor {
-    fn advance(&mut self, text: &str, to: usize) {
-        let passed = &text[self.offset..to];
-        self.line += passed.matches('\n').count() as u64;
-        self.page += count_page_breaks(passed.as_bytes());
-        self.offset = to;
     }
 }
 
@@ -193,18 +179,6 @@ struct LineWindow {
 }
 
 impl LineWindow {
-    fn new() -> Self {
-        let start = Cursor {
-            offset: 0,
-            line: 1,
-            page: 1,
-        };
-        Self {
-            text: String::new(),
-            start,
-        }
-    }
-
     /// Takes in `block` after lines that simplify to at least `overlap` bytes, and returns where
     /// it starts.
     fn slide(&mut self, block: LineBlock<'_>, overlap: usize) -> usize {
@@ -218,8 +192,7 @@ impl LineWindow {
             cut -= line.len();
         }
 
-        self.start.advance(&self.text, cut);
-        self.start.offset = 0;
+        self.start = self.start.after(&self.text.as_bytes()[..cut]);
         self.text.drain(..cut);
 
         let block_start = self.text.len();

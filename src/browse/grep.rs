@@ -1,17 +1,16 @@
 //! Finds the lines of a source that match a regular expression.
 
-use std::collections::VecDeque;
-
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::pages::Pages;
 use super::scan::{self, Coverage, Searcher};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::wording::quote_for_message;
+use crate::source::excerpt::{self, ExcerptLine};
 use crate::source::file::SourceFile;
-use crate::source::lines::{LineBlock, each_block};
+use crate::source::lines::each_block;
 use crate::source::tree::SourceTree;
+use crate::syntax::place::{LineRange, Place, covers};
 
 /// A longer line is clipped round its match.
 const WIDTH: usize = 400;
@@ -24,41 +23,21 @@ pub struct Query<'a> {
     pub is_literal: bool,
     pub ignore_case: bool,
     /// Lines of context before each match.
-    pub before: usize,
+    pub before: u64,
     /// Lines of context after each match.
-    pub after: usize,
+    pub after: u64,
     /// The most matching lines of one file.
     pub max_count: Option<usize>,
 }
 
-/// A line that matches, or one of its neighbours.
-pub struct FoundLine {
-    pub number: u64,
-    pub text: String,
-    pub is_context: bool,
-}
-
-/// Searches the text files at or below `roots`. Passes on each line with its file's path and, in a
-/// PDF, its page.
+/// Searches the text files at or below `roots`, and passes on each line with its file's path.
 pub fn grep(
     tree: &SourceTree,
     roots: &[&str],
     query: &Query<'_>,
-    mut each: impl FnMut(&str, Option<u64>, FoundLine),
+    each: impl FnMut(&str, ExcerptLine),
 ) -> Outcome<Coverage> {
-    let mut current_path = String::new();
-    let mut pages = None;
-
-    scan::scan(tree, roots, &LineSearcher::new(query)?, |path, line| {
-        // Pages are counted only in a file that has a hit, and only once.
-        if path != current_path {
-            path.clone_into(&mut current_path);
-            pages = Pages::of(tree, path);
-        }
-
-        let page = pages.as_ref().map(|pages| pages.of_line(line.number));
-        each(path, page, line);
-    })
+    scan::scan(tree, roots, &LineSearcher::new(query)?, each)
 }
 
 struct LineSearcher<'a> {
@@ -91,6 +70,29 @@ impl<'a> LineSearcher<'a> {
             can_search_blocks: !anchors_to_whole_text && !may_unset_flags,
         })
     }
+
+    /// Each run of lines that match.
+    fn matching_lines(&self, file: &SourceFile<'_>) -> Outcome<Vec<LineRange>> {
+        let mut runs: Vec<LineRange> = Vec::new();
+        let mut left = self.query.max_count.unwrap_or(usize::MAX);
+
+        each_block(file, |block| {
+            // Most blocks hold no match, and one search of the whole says so.
+            if self.can_search_blocks && !self.regex.is_match(block.bytes) {
+                return;
+            }
+
+            let matching = block.lines().filter(|line| self.regex.is_match(line.bytes));
+            for line in matching.take(left) {
+                left -= 1;
+                match runs.last_mut() {
+                    Some(run) if line.number <= run.last + 1 => run.last = line.number,
+                    _ => runs.push(LineRange::single(line.number)),
+                }
+            }
+        })?;
+        Ok(runs)
+    }
 }
 
 fn invalid_pattern(pattern: &str, error: &regex::Error) -> Finding {
@@ -107,117 +109,34 @@ fn invalid_pattern(pattern: &str, error: &regex::Error) -> Finding {
 }
 
 impl Searcher for LineSearcher<'_> {
-    type Hit = FoundLine;
+    type Hit = ExcerptLine;
 
     fn search(
         &self,
-        _path: &str,
+        path: &str,
         file: &SourceFile<'_>,
-        each: &mut dyn FnMut(FoundLine),
+        each: &mut dyn FnMut(ExcerptLine),
     ) -> Outcome<()> {
-        let mut search = FileSearch {
-            searcher: self,
-            each,
-            matches_left: self.query.max_count.unwrap_or(usize::MAX),
-            before: VecDeque::new(),
-            after_left: 0,
-        };
-        each_block(file, |block| search.block(block))
-    }
-}
+        let matching = self.matching_lines(file)?;
+        if matching.is_empty() {
+            return Ok(());
+        }
 
-/// How far the search of one file has got.
-struct FileSearch<'a> {
-    searcher: &'a LineSearcher<'a>,
-    each: &'a mut dyn FnMut(FoundLine),
-    matches_left: usize,
-    /// The latest lines, which become context if a match follows.
-    before: VecDeque<FoundLine>,
-    /// How many more lines are context of the latest match.
-    after_left: usize,
-}
+        let mut shown = Place::whole(path);
+        let with_context = |range: &LineRange| range.widened(self.query.before, self.query.after);
+        shown.lines.extend(matching.iter().map(with_context));
 
-impl FileSearch<'_> {
-    fn block(&mut self, block: LineBlock<'_>) {
-        if self.after_left == 0 {
-            if self.matches_left == 0 {
-                return;
+        excerpt::each_line(file, &shown, |mut line| {
+            line.is_context = !covers(&matching, line.number);
+            if line.text().len() > WIDTH {
+                let found = self.regex.find(line.text().as_bytes());
+                let start = found.map_or(0, |it| line.text().floor_char_boundary(it.start()));
+                line = line.clipped_round(start..start, WIDTH);
             }
-
-            // Most blocks hold no match, and one search of the whole says so.
-            let searcher = self.searcher;
-            if searcher.can_search_blocks && !searcher.regex.is_match(block.bytes) {
-                for (number, line) in block.last_lines(searcher.query.before).lines() {
-                    self.remember(number, line);
-                }
-                return;
-            }
-        }
-
-        for (number, line) in block.lines() {
-            self.line(number, line);
-        }
+            each(line);
+        })?;
+        Ok(())
     }
-
-    fn line(&mut self, number: u64, line: &[u8]) {
-        if self.matches_left > 0
-            && let Some(found) = self.searcher.regex.find(line)
-        {
-            self.before.drain(..).for_each(&mut *self.each);
-            (self.each)(FoundLine {
-                number,
-                text: clipped_round(line, found.start()),
-                is_context: false,
-            });
-            self.matches_left -= 1;
-            self.after_left = self.searcher.query.after;
-        } else if self.after_left > 0 {
-            (self.each)(context(number, line));
-            self.after_left -= 1;
-        } else {
-            self.remember(number, line);
-        }
-    }
-
-    fn remember(&mut self, number: u64, line: &[u8]) {
-        let most = self.searcher.query.before;
-        if most == 0 {
-            return;
-        }
-
-        if self.before.len() == most {
-            self.before.pop_front();
-        }
-        self.before.push_back(context(number, line));
-    }
-}
-
-fn context(number: u64, line: &[u8]) -> FoundLine {
-    FoundLine {
-        number,
-        text: clipped_round(line, 0),
-        is_context: true,
-    }
-}
-
-/// A short line whole, and of a long one the part round `offset`.
-fn clipped_round(line: &[u8], offset: usize) -> String {
-    if line.len() <= WIDTH {
-        return String::from_utf8_lossy(line).into_owned();
-    }
-
-    let start = character_start(line, offset.saturating_sub(WIDTH / 4));
-    let end = character_start(line, (start + WIDTH).min(line.len()));
-    let head = if start > 0 { "…" } else { "" };
-    let tail = if end < line.len() { "…" } else { "" };
-    format!("{head}{}{tail}", String::from_utf8_lossy(&line[start..end]))
-}
-
-/// Where the UTF-8 character that holds `offset` starts.
-fn character_start(bytes: &[u8], offset: usize) -> usize {
-    let continues = |at: &usize| matches!(bytes.get(*at), Some(0x80..=0xbf));
-    let mut earlier = (offset.saturating_sub(3)..=offset).rev();
-    earlier.find(|at| !continues(at)).unwrap_or(offset)
 }
 
 #[cfg(test)]
@@ -231,7 +150,7 @@ mod tests {
     /// The number of each reported line, negative for context.
     fn found(text: &str, query: &Query<'_>) -> Vec<i64> {
         let mut numbers = Vec::new();
-        let mut record = |line: FoundLine| {
+        let mut record = |line: ExcerptLine| {
             let sign = if line.is_context { -1 } else { 1 };
             numbers.push(sign * line.number as i64);
         };
@@ -264,13 +183,6 @@ mod tests {
             ..Query::default()
         };
         assert_eq!(found("a\nb\nb\na\na\na\n", &query), [1, -2, 4, -5]);
-    }
-
-    #[test]
-    fn a_long_line_is_clipped_between_characters() {
-        let line = format!("{0}needle{0}", "€".repeat(500));
-        let text = clipped_round(line.as_bytes(), 1500);
-        assert!(text.starts_with("…€") && text.contains("needle") && text.ends_with("€…"));
     }
 
     proptest! {

@@ -1,7 +1,6 @@
 //! Makes a quote block that passes the checks and renders as the source's own characters.
 
 use super::quote_style::{self, Style};
-use super::show;
 use crate::check::evidence;
 use crate::check::evidence::proof::{self, Verdict};
 use crate::diagnostic::code::Code;
@@ -11,7 +10,7 @@ use crate::diagnostic::wording::{code_span, is_unprintable, quote_for_message};
 use crate::io::disk::MAX_DOCUMENT;
 use crate::model::file::File;
 use crate::model::run_id::RunId;
-use crate::source::lines::{count_page_breaks, without_form_feeds};
+use crate::source::lines::{each_line_at, page_of_words, too_few, without_form_feeds};
 use crate::source::tree::SourceTree;
 use crate::syntax::citation::is_attribution;
 use crate::syntax::permalink;
@@ -38,7 +37,7 @@ impl Extract {
         let mut bytes = Vec::new();
         let mut start = None;
         let mut last = 0;
-        let count = show::show(tree, place, |line| {
+        let count = each_line_at(&tree.text(place)?, place, |line| {
             start.get_or_insert((line.number, line.page));
             last = line.number;
             if bytes.len() as u64 <= MAX_DOCUMENT {
@@ -48,7 +47,7 @@ impl Extract {
         })?;
 
         if place.lines.iter().any(|range| !range.fits(count)) {
-            return Err(show::too_few(place, count, "line").into());
+            return Err(too_few(place, count, "line").into());
         }
         if bytes.len() as u64 > MAX_DOCUMENT {
             return Err(unquotable(place, "is past the limit for a document"));
@@ -59,9 +58,8 @@ impl Extract {
 
         let text = String::from_utf8(bytes).map_err(|_| unquotable(place, "is not UTF-8"))?;
         let place = Place {
-            path: place.path.clone(),
-            section: place.cell().map(Section::Cell),
             lines: vec![LineRange { first, last }],
+            ..place.whole_text()
         };
         Ok(Self { place, page, text })
     }
@@ -74,9 +72,8 @@ impl Extract {
     /// What an attribution names: a cell, a page of a PDF, or else lines.
     pub fn cited_place(&self, tree: &SourceTree) -> Place {
         let mut place = self.place.clone();
-        if place.section.is_none() && show::has_pages(tree, &place.path) {
-            let leading_space = &self.text[..self.text.len() - self.text.trim_start().len()];
-            let page = self.page + count_page_breaks(leading_space.as_bytes());
+        if place.section.is_none() && tree.has_pages(&place.path) {
+            let page = page_of_words(self.page, self.text.as_bytes());
             place.section = Some(Section::Page(page));
         }
 

@@ -109,9 +109,9 @@ fn is_in_fence(tree: &SourceTree, place: &Place) -> Outcome<bool> {
     let first_line = place.lines.first().map_or(1, |range| range.first);
     let mut is_open = false;
 
-    each_line(&tree.text(place)?, |number, line| {
-        let line = line.trim_ascii_start();
-        if number < first_line && (line.starts_with(b"```") || line.starts_with(b"~~~")) {
+    each_line(&tree.text(place)?, |line| {
+        let text = line.bytes.trim_ascii_start();
+        if line.number < first_line && (text.starts_with(b"```") || text.starts_with(b"~~~")) {
             is_open = !is_open;
         }
     })?;

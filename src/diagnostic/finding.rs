@@ -27,7 +27,7 @@ pub struct Finding {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub actual: Option<String>,
     #[serde(skip)]
-    pub excerpt: Option<Excerpt>,
+    pub excerpt: Option<Snippet>,
     /// Its rule is younger than some publications. See [`Findings::waived`].
     #[serde(skip)]
     pub is_waivable: bool,
@@ -35,7 +35,7 @@ pub struct Finding {
 
 /// A clipped line of a file, with the bytes that a finding is about.
 #[derive(Clone, PartialEq, Eq, Debug)]
-pub struct Excerpt {
+pub struct Snippet {
     pub text: String,
     pub marked: Range<usize>,
 }

@@ -2,6 +2,7 @@
 
 pub mod code;
 pub mod credentials;
+pub mod encoding;
 pub mod finding;
 pub mod redact;
 pub mod secrets;

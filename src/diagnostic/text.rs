@@ -5,7 +5,8 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::credentials::masked;
-use super::finding::{Excerpt, Finding};
+use super::encoding::without_mark;
+use super::finding::{Finding, Snippet};
 
 /// Bytes of a [`Text`].
 pub type Span = Range<usize>;
@@ -30,11 +31,7 @@ impl Text {
 
     /// Where the text starts, after any byte-order mark.
     pub fn start(&self) -> usize {
-        if self.content.starts_with('\u{feff}') {
-            '\u{feff}'.len_utf8()
-        } else {
-            0
-        }
+        self.content.len() - without_mark(self.content.as_bytes()).len()
     }
 
     /// The line ending of the first line, which new lines imitate.
@@ -89,7 +86,7 @@ impl Text {
         }
     }
 
-    fn excerpt(&self, span: Span) -> Excerpt {
+    fn excerpt(&self, span: Span) -> Snippet {
         const BEFORE: usize = 60;
         const WIDTH: usize = 140;
 
@@ -108,7 +105,7 @@ impl Text {
         // Clipping could cut a secret so that it is no longer recognised, so more than is shown is judged.
         let around = &self.content[boundary(from.saturating_sub(WIDTH))..boundary(to + WIDTH)];
         if let Cow::Owned(text) = masked(around) {
-            return Excerpt {
+            return Snippet {
                 marked: 0..text.len(),
                 text,
             };
@@ -117,7 +114,7 @@ impl Text {
         let head = if from > line.start { "…" } else { "" };
         let tail = if to < line.end { "…" } else { "" };
         let inside = |offset: usize| head.len() + boundary(offset).clamp(from, to) - from;
-        Excerpt {
+        Snippet {
             text: format!("{head}{}{tail}", &self.content[from..to]),
             marked: inside(span.start)..inside(span.end.max(span.start)),
         }

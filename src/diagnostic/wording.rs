@@ -46,8 +46,8 @@ pub fn some_of<T: AsRef<str>>(values: impl IntoIterator<Item = T>) -> String {
 }
 
 /// "1 file", or "2 files".
-pub fn counted(count: usize, noun: impl Display) -> String {
-    let plural = if count == 1 { "" } else { "s" };
+pub fn counted<N: Display + PartialEq + From<u8>>(count: N, noun: impl Display) -> String {
+    let plural = if count == N::from(1) { "" } else { "s" };
     format!("{count} {noun}{plural}")
 }
 

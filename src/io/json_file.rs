@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use super::disk;
 use super::store::Store;
 use crate::diagnostic::code::Code;
+use crate::diagnostic::encoding::without_mark;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::wording::{clipped, printable};
 
@@ -24,8 +25,7 @@ pub fn read<T: DeserializeOwned>(root: &Path, path: &str) -> Outcome<Option<T>> 
 
 /// The record in `bytes`, which findings will call `path`.
 pub fn parse<T: DeserializeOwned>(bytes: &[u8], path: &str) -> Outcome<T> {
-    let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    serde_json::from_slice(json).map_err(|error| unreadable(path, &error).into())
+    serde_json::from_slice(without_mark(bytes)).map_err(|error| unreadable(path, &error).into())
 }
 
 fn unreadable(path: &str, error: &serde_json::Error) -> Finding {

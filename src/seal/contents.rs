@@ -9,6 +9,7 @@ use crate::diagnostic::wording::{printable, quote_for_message, shell_word};
 use crate::io::git::{Commit, Kind, TreeEntry};
 use crate::model::layout::MAX_SEAL_FILE;
 use crate::source::frozen::FrozenSource;
+use crate::source::lines::Cursor;
 use crate::syntax::paths;
 
 /// The file that stands for one source in a seal.
@@ -122,7 +123,7 @@ fn secret_in(path: &str, bytes: &[u8], allowed: &[String]) -> Option<Finding> {
     }
     let secret = secrets::find(bytes).next()?;
 
-    let line = memchr::memchr_iter(b'\n', &bytes[..secret.span.start]).count() + 1;
+    let line = Cursor::START.after(&bytes[..secret.span.start]).line;
     let message = format!(
         "line {line} of {} holds {}, and a seal would publish the whole file",
         quote_for_message(path),

@@ -63,7 +63,7 @@ impl Manifest {
             return Err(finding.at(&file.path).into());
         }
         let text = file.text()?;
-        let json = text.content.trim_start_matches('\u{feff}');
+        let json = &text.content[text.start()..];
         let malformed = |error| malformed(file, &error);
 
         let Versioned { version } = serde_json::from_str(json).map_err(malformed)?;

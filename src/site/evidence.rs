@@ -4,10 +4,10 @@ use serde::Serialize;
 
 use super::address::is_web;
 use super::html::push_text;
-use crate::browse::passage::{self, Framing, Passage, PassageLine};
 use crate::check::evidence::proof::{self, Cited, Proof, Verdict};
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::wording::counted;
+use crate::source::excerpt::{Excerpt, ExcerptLine, Framing};
 use crate::source::tree::SourceTree;
 use crate::syntax::citation::CitationKind;
 use crate::syntax::document::Document;
@@ -49,27 +49,27 @@ pub struct SourceLink {
 
 /// The evidence of each proof of each document. A file that several cite is read once.
 pub fn gather(tree: &SourceTree, documents: &[(&Document, &[Proof])]) -> Outcome<Vec<Vec<Panel>>> {
-    let all: Vec<&Proof> = documents.iter().flat_map(|(_, proofs)| *proofs).collect();
-    let mut passages = passage::of_tree(tree, &all, FRAMING)?.into_iter();
+    let all = documents.iter().flat_map(|(_, proofs)| *proofs);
+    let mut excerpts = Excerpt::of_each(tree, all.map(Proof::focus), FRAMING)?.into_iter();
 
     let mut gathered = Vec::new();
     for (document, proofs) in documents {
-        let pairs = proofs.iter().zip(&mut passages);
-        let evidence = pairs.map(|(proof, passage)| Panel::of(tree, document, proof, &passage));
+        let pairs = proofs.iter().zip(&mut excerpts);
+        let evidence = pairs.map(|(proof, excerpt)| Panel::of(tree, document, proof, &excerpt));
         gathered.push(evidence.collect());
     }
     Ok(gathered)
 }
 
 impl Panel {
-    fn of(tree: &SourceTree, document: &Document, proof: &Proof, passage: &Passage) -> Self {
+    fn of(tree: &SourceTree, document: &Document, proof: &Proof, excerpt: &Excerpt) -> Self {
         let mut evidence = Self {
             verdict: proof.verdict.name(),
             label: label(proof),
             place: String::new(),
             is_prose: false,
-            lines_html: lines_html(passage),
-            remarks: remarks(document, proof, passage),
+            lines_html: lines_html(excerpt),
+            remarks: remarks(document, proof, excerpt),
             revision: None,
             link: None,
         };
@@ -134,10 +134,10 @@ fn label(proof: &Proof) -> &'static str {
     }
 }
 
-fn remarks(document: &Document, proof: &Proof, passage: &Passage) -> Vec<String> {
+fn remarks(document: &Document, proof: &Proof, excerpt: &Excerpt) -> Vec<String> {
     let is_quote = proof.citation.kind == CitationKind::Quote;
     let remark = match proof.verdict {
-        Verdict::Proved if passage.lines.is_empty() => {
+        Verdict::Proved if excerpt.lines.is_empty() => {
             Some("The source has what this names. It cites no particular lines.")
         }
         Verdict::Proved | Verdict::False => None,
@@ -178,46 +178,39 @@ fn has_own_words(attribution: &str) -> bool {
     outside_code.any(|words| words.contains(char::is_alphabetic))
 }
 
-fn lines_html(passage: &Passage) -> String {
+fn lines_html(excerpt: &Excerpt) -> String {
     let mut html = String::new();
-    let mut previous = None;
-    for line in &passage.lines {
-        let skipped = previous.map_or(0, |previous| line.number - previous - 1);
-        if skipped > 0 {
-            push_gap(&mut html, skipped, "line");
-        }
+    for (skipped, line) in excerpt.with_gaps() {
+        push_gap(&mut html, skipped, "line");
         push_line(&mut html, line);
-        previous = Some(line.number);
     }
-
-    if passage.lines_left_out > 0 {
-        push_gap(&mut html, passage.lines_left_out, "more cited line");
-    }
+    push_gap(&mut html, excerpt.lines_left_out, "more cited line");
     html
 }
 
 fn push_gap(html: &mut String, count: u64, noun: &str) {
-    let lines = counted(usize::try_from(count).unwrap_or(usize::MAX), noun);
-    html.push_str(&format!("<span class=\"gap\">{lines} not shown\n</span>"));
+    if count > 0 {
+        let lines = counted(count, noun);
+        html.push_str(&format!("<span class=\"gap\">{lines} not shown\n</span>"));
+    }
 }
 
-fn push_line(html: &mut String, line: &PassageLine) {
-    html.push_str(if line.is_cited {
-        r#"<span class="line cited"><b>"#
+fn push_line(html: &mut String, line: &ExcerptLine) {
+    let class = if line.is_context {
+        "line"
     } else {
-        r#"<span class="line"><b>"#
-    });
-    html.push_str(&line.number.to_string());
-    html.push_str(" </b>");
+        "line cited"
+    };
+    html.push_str(&format!("<span class=\"{class}\"><b>{} </b>", line.number));
 
-    let marked = line.marked.clone();
-    push_text(html, &line.text[..marked.start]);
+    let [before, marked, after] = line.parts();
+    push_text(html, before);
     if !marked.is_empty() {
         html.push_str("<mark>");
-        push_text(html, &line.text[marked.clone()]);
+        push_text(html, marked);
         html.push_str("</mark>");
     }
-    push_text(html, &line.text[marked.end..]);
+    push_text(html, after);
     html.push_str("\n</span>");
 }
 

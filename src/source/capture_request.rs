@@ -5,14 +5,19 @@ use std::path::{Path, PathBuf};
 use super::cache;
 use super::capture::Capture;
 use super::extract::{self, CaptureFormat, Extracted};
+use super::file::SourceFile;
+use super::lines::each_block;
 use super::resolved::{ResolvedSource, citable, recordable};
 use crate::diagnostic::code::Code;
+use crate::diagnostic::encoding;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::quote_for_message;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::model::digest::Digest;
 use crate::model::run_state::{Original, SourceKind, SourceRecord};
 use crate::syntax::identity::Identity;
+
+const AS_UTF_8: &str = "save a copy as UTF-8, and capture that";
 
 /// `--capture`, with the flags that go with it.
 #[derive(Clone)]
@@ -52,13 +57,15 @@ impl CaptureRequest {
         let is_extracted =
             format == CaptureFormat::Pdf || (format == CaptureFormat::Html && self.wants_text);
         if !is_extracted {
-            let digest = Capture::open(&path, "", None)?.digest;
+            let capture = Capture::open(&path, "", None)?;
+            refuse_other_encoding(&path, &capture)?;
+
             let note = (format == CaptureFormat::Html).then(|| markup_note(&path));
             let mut resolved = ResolvedSource::from(SourceRecord {
                 identity,
                 revision,
                 path,
-                kind: SourceKind::Capture(digest),
+                kind: SourceKind::Capture(capture.digest),
                 original: None,
             });
             resolved.notes.add(note);
@@ -100,7 +107,7 @@ fn refuse_without_text(path: &Path, format: CaptureFormat) -> Outcome<()> {
         | CaptureFormat::Fragment
         | CaptureFormat::Text => return Ok(()),
         CaptureFormat::Empty => ("is empty", "save or download it again"),
-        CaptureFormat::Utf16 => ("is UTF-16", "save it as UTF-8, and capture that"),
+        CaptureFormat::Utf16 => ("is UTF-16", AS_UTF_8),
         CaptureFormat::Binary => (
             "is binary, and no PDF",
             "export it as a PDF or as text, or unpack it, and capture that",
@@ -109,6 +116,24 @@ fn refuse_without_text(path: &Path, format: CaptureFormat) -> Outcome<()> {
 
     let message = format!("{} {problem}", quote_for_message(path.to_string_lossy()));
     Err(Finding::new(Code::CaptureUnreadable, message, help).into())
+}
+
+/// A search for "café" would find nothing in Windows-1252. A repository's files are not held to
+/// this, since nobody can save those again.
+fn refuse_other_encoding(path: &Path, capture: &Capture) -> Outcome<()> {
+    let mut first_flaw = None;
+    each_block(&SourceFile::Streamed(capture), |block| {
+        if let Some((offset, cause)) = encoding::flaw(block.bytes) {
+            first_flaw.get_or_insert((block.start.after(&block.bytes[..offset]).line, cause));
+        }
+    })?;
+    let Some((line, cause)) = first_flaw else {
+        return Ok(());
+    };
+
+    let name = quote_for_message(path.to_string_lossy());
+    let message = format!("on line {line} of {name}, {cause}");
+    Err(Finding::new(Code::CaptureUnreadable, message, AS_UTF_8).into())
 }
 
 fn markup_note(path: &Path) -> Finding {

@@ -1,65 +1,101 @@
-//! A source file as numbered lines. Only `\n` ends a line, as on a forge.
+//! A source file as numbered lines and pages. Only `\n` ends a line, as on a forge, and only a form
+//! feed ends a page.
 
 use std::borrow::Cow;
 
-use memchr::{memchr_iter, memrchr, memrchr_iter};
+use memchr::{memchr, memchr_iter, memrchr};
 
 use super::capture::CHUNK;
 use super::file::SourceFile;
-use crate::diagnostic::finding::Outcome;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::encoding::without_mark;
+use crate::diagnostic::finding::{Finding, Outcome};
+use crate::diagnostic::wording::{counted, quote_for_message};
+use crate::syntax::place::{Place, covers, merged};
 
 /// What parts the pages of a PDF's text. Anywhere else it is white space.
 pub const FORM_FEED: u8 = 0x0c;
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// A longer line comes in pieces, each with the same number.
 const LONGEST_LINE: usize = 16 << 20;
 
-/// Some whole lines of a file, with their endings.
+/// The line and the page of some point in a file.
 #[derive(Clone, Copy)]
-pub struct LineBlock<'a> {
-    /// The number of the first line, from 1.
-    pub first: u64,
-    pub bytes: &'a [u8],
+pub struct Cursor {
+    pub line: u64,
+    pub page: u64,
 }
 
-impl<'a> LineBlock<'a> {
-    /// Each line with its number, and without its ending.
-    pub fn lines(self) -> impl Iterator<Item = (u64, &'a [u8])> {
-        let mut rest = self.bytes;
-        let lines = std::iter::from_fn(move || {
-            if rest.is_empty() {
-                return None;
-            }
-            let length = memchr::memchr(b'\n', rest).map_or(rest.len(), |newline| newline + 1);
-            let line = rest.split_off(..length)?;
-            Some(without_ending(line))
-        });
-        (self.first..).zip(lines)
-    }
+impl Cursor {
+    pub const START: Self = Self { line: 1, page: 1 };
 
-    /// Its last `count` lines, or all if it has no more.
-    pub fn last_lines(self, count: usize) -> Self {
-        let Some(further) = count.checked_sub(1) else {
-            return Self { bytes: &[], ..self };
-        };
-
-        let unended = self.bytes.strip_suffix(b"\n").unwrap_or(self.bytes);
-        let newline_before = memrchr_iter(b'\n', unended).nth(further);
-        let (dropped, bytes) = self.bytes.split_at(newline_before.map_or(0, |at| at + 1));
+    pub fn after(self, bytes: &[u8]) -> Self {
         Self {
-            first: self.first + count_line_breaks(dropped),
-            bytes,
+            line: self.line + memchr_iter(b'\n', bytes).count() as u64,
+            page: self.page + page_breaks(bytes),
         }
     }
 }
 
-fn count_line_breaks(bytes: &[u8]) -> u64 {
-    memchr_iter(b'\n', bytes).count() as u64
+fn page_breaks(bytes: &[u8]) -> u64 {
+    memchr_iter(FORM_FEED, bytes).count() as u64
 }
 
-/// How many pages end in `bytes`.
-pub fn count_page_breaks(bytes: &[u8]) -> u64 {
-    memchr_iter(FORM_FEED, bytes).count() as u64
+/// The page of the first word of `text`, which starts on `page`. The break that ends one page
+/// stands at the head of the next page's first line.
+pub fn page_of_words(page: u64, text: &[u8]) -> u64 {
+    page + page_breaks(&text[..text.len() - text.trim_ascii_start().len()])
+}
+
+/// One line as the file has it, without its ending. What is shown comes from `excerpt.rs` instead.
+#[derive(Clone, Copy)]
+pub struct RawLine<'a> {
+    pub number: u64,
+    /// The page on which `bytes` start.
+    pub page: u64,
+    pub bytes: &'a [u8],
+}
+
+impl RawLine<'_> {
+    /// The part of it that stands on each page.
+    pub fn by_page(self) -> impl Iterator<Item = Self> {
+        let parts = self.bytes.split(|byte| *byte == FORM_FEED);
+        let number = self.number;
+        (self.page..).zip(parts).map(move |(page, bytes)| Self {
+            number,
+            page,
+            bytes,
+        })
+    }
+}
+
+/// Some whole lines of a file, with their endings.
+#[derive(Clone, Copy)]
+pub struct LineBlock<'a> {
+    pub start: Cursor,
+    pub bytes: &'a [u8],
+}
+
+impl<'a> LineBlock<'a> {
+    pub fn lines(mut self) -> impl Iterator<Item = RawLine<'a>> {
+        let has_pages = memchr(FORM_FEED, self.bytes).is_some();
+        std::iter::from_fn(move || {
+            if self.bytes.is_empty() {
+                return None;
+            }
+            let length = memchr(b'\n', self.bytes).map_or(self.bytes.len(), |end| end + 1);
+            let line = RawLine {
+                number: self.start.line,
+                page: self.start.page,
+                bytes: without_ending(self.bytes.split_off(..length)?),
+            };
+
+            self.start.line += 1;
+            if has_pages {
+                self.start.page += page_breaks(line.bytes);
+            }
+            Some(line)
+        })
+    }
 }
 
 /// A line with its form feeds as the white space that they are.
@@ -82,48 +118,99 @@ fn without_ending(line: &[u8]) -> &[u8] {
 /// Passes on the whole file in blocks of about [`CHUNK`] bytes, less any byte-order mark.
 pub fn each_block(file: &SourceFile<'_>, mut each: impl FnMut(LineBlock<'_>)) -> Outcome<()> {
     let mut is_start = true;
-    let mut pass_on = |first: u64, mut bytes: &[u8]| {
+    let mut pass_on = |start: Cursor, mut bytes: &[u8]| {
         if std::mem::take(&mut is_start) {
-            bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
+            bytes = without_mark(bytes);
         }
-        each(LineBlock { first, bytes });
+        each(LineBlock { start, bytes });
     };
 
+    let mut start = Cursor::START;
     if let SourceFile::InMemory(bytes) = file
         && bytes.len() <= CHUNK
     {
-        pass_on(1, bytes);
+        pass_on(start, bytes);
         return Ok(());
     }
 
-    let mut first = 1;
     let mut pending = Vec::new();
     file.read(&mut |chunk| {
         pending.extend_from_slice(chunk);
-        let whole = match memrchr(b'\n', chunk) {
-            Some(newline) => pending.len() - chunk.len() + newline + 1,
-            None if pending.len() > LONGEST_LINE => pending.len(),
+        let end = match memrchr(b'\n', chunk) {
+            Some(newline) => newline + 1,
+            // A piece ends before the first byte of a character, so that it is text by itself.
+            None if pending.len() > LONGEST_LINE => {
+                let starts_character = |byte: &u8| !matches!(byte, 0x80..0xc0);
+                chunk.iter().rposition(starts_character).unwrap_or(0)
+            }
             None => return,
         };
 
-        pass_on(first, &pending[..whole]);
-        first += count_line_breaks(&pending[..whole]);
+        let whole = pending.len() - chunk.len() + end;
+        pass_on(start, &pending[..whole]);
+        start = start.after(&pending[..whole]);
         pending.drain(..whole);
     })?;
-    pass_on(first, &pending);
+    pass_on(start, &pending);
     Ok(())
 }
 
-/// Passes on each line with its number, and returns how many there are.
-pub fn each_line(file: &SourceFile<'_>, mut each: impl FnMut(u64, &[u8])) -> Outcome<u64> {
+/// Passes on each line, and returns how many there are.
+pub fn each_line(file: &SourceFile<'_>, mut each: impl FnMut(RawLine<'_>)) -> Outcome<u64> {
     let mut count = 0;
     each_block(file, |block| {
-        for (number, line) in block.lines() {
-            each(number, line);
-            count = number;
+        for line in block.lines() {
+            count = line.number;
+            each(line);
         }
     })?;
     Ok(count)
+}
+
+/// Like [`each_line`], for the lines at `place`, whose text `file` is. A range that runs past the
+/// end is read as far as it goes.
+pub fn each_line_at(
+    file: &SourceFile<'_>,
+    place: &Place,
+    mut each: impl FnMut(RawLine<'_>),
+) -> Outcome<u64> {
+    if place.lines.iter().any(|range| !range.fits(u64::MAX)) {
+        let help = "count from 1, and give the lower number first";
+        return Err(Finding::new(Code::CitedLines, "no file has such lines", help).into());
+    }
+
+    let ranges = merged(&place.lines);
+    let mut pages = 1;
+    let count = each_line(file, |line| {
+        let is_named = ranges.is_empty() || covers(&ranges, line.number);
+        if let Some(page) = place.page() {
+            for part in line.by_page() {
+                pages = part.page;
+                let is_only_the_break = part.bytes.is_empty() && !line.bytes.is_empty();
+                if is_named && part.page == page && !is_only_the_break {
+                    each(part);
+                }
+            }
+        } else if is_named {
+            each(line);
+        }
+    })?;
+
+    if place.lines.iter().any(|range| range.first > count) {
+        return Err(too_few(place, count, "line").into());
+    }
+    if !(1..=pages).contains(&place.page().unwrap_or(1)) {
+        return Err(too_few(place, pages, "page").into());
+    }
+    Ok(count)
+}
+
+/// Says how many lines or pages there are, to somebody who asked for more.
+pub fn too_few(place: &Place, count: u64, unit: &str) -> Finding {
+    let name = quote_for_message(place.whole_text().to_string());
+    let message = format!("{name} has {} only", counted(count, unit));
+    let help = format!("ask for {unit}s that it has, counting from 1");
+    Finding::new(Code::CitedLines, message, help)
 }
 
 #[cfg(test)]
@@ -133,9 +220,9 @@ mod tests {
 
     fn lines_of(file: &SourceFile<'_>) -> Vec<String> {
         let mut lines = Vec::new();
-        let count = each_line(file, |number, line| {
-            lines.push(String::from_utf8_lossy(line).into_owned());
-            assert_eq!(number, lines.len() as u64);
+        let count = each_line(file, |line| {
+            lines.push(String::from_utf8_lossy(line.bytes).into_owned());
+            assert_eq!(line.number, lines.len() as u64);
         });
 
         assert_eq!(count.unwrap(), lines.len() as u64);

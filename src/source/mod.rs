@@ -8,6 +8,7 @@ pub mod capture_request;
 pub mod changes;
 mod citation_names;
 pub mod declared;
+pub mod excerpt;
 pub mod extract;
 pub mod file;
 pub mod frozen;

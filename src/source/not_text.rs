@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::diagnostic::code::Code;
+use crate::diagnostic::encoding::is_utf16;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::wording::{quote_for_message, shell_word};
 use crate::syntax::paths;
@@ -28,7 +29,7 @@ impl NotText {
         let head = &bytes[..bytes.len().min(SNIFFED)];
         if bytes.starts_with(LFS_POINTER) && bytes.len() < LONGEST_LFS_POINTER {
             Some(Self::LfsPointer)
-        } else if matches!(head, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
+        } else if is_utf16(head) {
             Some(Self::Utf16)
         } else {
             memchr::memchr(0, head).map(|_| Self::Binary)

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use crate::diagnostic::code::Code;
+use crate::diagnostic::encoding::without_mark;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::{clipped, counted, printable, quote_for_message};
 
@@ -90,8 +91,7 @@ impl From<StoredCell> for Cell {
 
 /// The cells of the notebook that messages call `path`.
 pub fn cells(bytes: &[u8], path: &str) -> Outcome<Vec<Cell>> {
-    let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    match serde_json::from_slice::<StoredNotebook>(json) {
+    match serde_json::from_slice::<StoredNotebook>(without_mark(bytes)) {
         Ok(notebook) => Ok(notebook.cells.into_iter().map(Cell::from).collect()),
         Err(error) => {
             let cause = printable(&clipped(&error.to_string(), 120)).into_owned();

@@ -5,6 +5,7 @@
 
 use super::file::SourceFile;
 use super::frozen::{FrozenSource, SourceEntry};
+use super::lines::FORM_FEED;
 use super::not_text::NotText;
 use super::notebook;
 use crate::diagnostic::code::Code;
@@ -137,6 +138,26 @@ impl SourceTree {
         let cells = notebook::cells(&file.to_bytes()?, path)?;
         let cell = notebook::numbered(&cells, number, path)?;
         Ok(SourceFile::InMemory(cell.text.clone().into_bytes()))
+    }
+
+    /// Whether `path` is the text of a PDF, whose readers look things up by page.
+    pub fn has_pages(&self, path: &str) -> bool {
+        let Some(name) = self.locate(path).and_then(|it| it.source.only_file()) else {
+            return false;
+        };
+        if let Some(extension) = paths::extension(name)
+            && extension.starts_with(char::is_alphabetic)
+        {
+            return extension.eq_ignore_ascii_case("pdf");
+        }
+
+        // A download may be named just `2303.11366`.
+        let mut has_break = false;
+        let mut look = |chunk: &[u8]| has_break |= chunk.contains(&FORM_FEED);
+        self.file(path)
+            .and_then(|file| file.read(&mut look))
+            .is_ok()
+            && has_break
     }
 
     /// What stands directly in `folder`, sorted by name.

@@ -12,4 +12,5 @@ pub mod permalink;
 pub mod place;
 pub mod rendering;
 pub mod revision;
+pub mod words;
 pub mod yaml;

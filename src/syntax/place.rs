@@ -13,6 +13,26 @@ impl LineRange {
     /// The `last` of a range that runs to the end of its file, as `70+` and `70-` do.
     pub const OPEN: u64 = u64::MAX;
 
+    pub const ALL: Self = Self {
+        first: 1,
+        last: Self::OPEN,
+    };
+
+    pub fn single(line: u64) -> Self {
+        Self {
+            first: line,
+            last: line,
+        }
+    }
+
+    /// With so many more lines at each end, though never with a line 0.
+    pub fn widened(self, before: u64, after: u64) -> Self {
+        Self {
+            first: self.first.saturating_sub(before).max(1),
+            last: self.last.saturating_add(after),
+        }
+    }
+
     /// Reads `70`, `70-90`, `L70-L90`, `70 - 90`, `70..90`, `70+`, and a line with its column.
     pub fn parse(text: &str) -> Option<Self> {
         if let Some(first) = text.strip_suffix(['+', '-', '–']) {
@@ -153,6 +173,14 @@ impl Place {
         }
     }
 
+    /// All of the text in which its lines count: its cell, or else its file.
+    pub fn whole_text(&self) -> Self {
+        Self {
+            section: self.cell().map(Section::Cell),
+            ..Self::whole(&self.path)
+        }
+    }
+
     /// Whether it names less than the whole file.
     pub fn is_partial(&self) -> bool {
         self.section.is_some() || !self.lines.is_empty()
@@ -221,6 +249,12 @@ pub fn merged(ranges: &[LineRange]) -> Vec<LineRange> {
         }
     }
     joined
+}
+
+/// Whether one of `ranges`, which are [`merged`], holds `line`.
+pub fn covers(ranges: &[LineRange], line: u64) -> bool {
+    let next = ranges.get(ranges.partition_point(|range| range.last < line));
+    next.is_some_and(|range| range.first <= line)
 }
 
 #[cfg(test)]

@@ -6,7 +6,6 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 
 use super::seeded;
-use crate::check::evidence::words::splits_word;
 use crate::check::evidence::{self, proof};
 use crate::diagnostic::code::Code;
 use crate::model::digest::Digest;
@@ -20,6 +19,7 @@ use crate::source::frozen::FrozenSource;
 use crate::source::tree::SourceTree;
 use crate::syntax::citation::is_attribution;
 use crate::syntax::identity::Identity;
+use crate::syntax::words::splits_word;
 
 fn id() -> RunId {
     RunId::parse("AAS-2026-03-14-x-01").unwrap()

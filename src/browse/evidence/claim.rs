@@ -5,6 +5,7 @@ use crate::diagnostic::wording::clipped;
 use crate::syntax::citation::{Citation, CitationKind};
 use crate::syntax::document::Document;
 use crate::syntax::rendering::visible_text;
+use crate::syntax::words::folded;
 
 /// How many bytes on either side of a citation are looked at.
 const REACH: usize = 2000;
@@ -21,12 +22,8 @@ pub fn of(document: &Document, citation: &Citation) -> String {
     };
 
     let markdown = sentence.map_or("", |span| &document.text.content[span]);
-    let shown = visible_text(&on_one_line(markdown));
+    let shown = visible_text(&folded(markdown));
     clipped(shown.trim(), LONGEST_CLAIM).into_owned()
-}
-
-fn on_one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// The end of the document's own paragraph before the line of `offset`. Its last sentence alone is
@@ -172,7 +169,7 @@ mod tests {
 
         let start = content.find(AT).unwrap();
         let sentence = find(&document, start..start + AT.len()).unwrap_or_default();
-        on_one_line(&content[sentence]).replace(AT, "AT")
+        folded(&content[sentence]).replace(AT, "AT")
     }
 
     fn around(body: &str) -> String {

@@ -161,12 +161,12 @@ impl FileProver<'_> {
 
         let (has, lacks, counting) = match (lacking_lines, lacking_page) {
             (Some(range), _) => (
-                count(extent.lines, "line"),
+                counted(extent.lines, "line"),
                 format!("`{range}`"),
                 "lines count from 1, lowest first",
             ),
             (None, Some(page)) => (
-                count(extent.pages, "page"),
+                counted(extent.pages, "page"),
                 format!("page {page}"),
                 "pages count from 1, as in a browser",
             ),
@@ -256,10 +256,6 @@ impl FileProver<'_> {
         }
         Ok(())
     }
-}
-
-fn count(number: u64, noun: &str) -> String {
-    counted(usize::try_from(number).unwrap_or(usize::MAX), noun)
 }
 
 fn with_lines(whole: &Place, lines: LineRange) -> Place {

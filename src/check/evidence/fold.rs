@@ -1,18 +1,13 @@
 //! Text with each run of Unicode white space folded to one space, seen through a window that slides
 //! over a file.
 //!
-//! This works on bytes, because a source need not be UTF-8.
+//! This works on bytes, because a source need not be UTF-8. It counts lines and pages as it folds,
+//! since every proof passes through here and a second look at each byte would show.
 
 use crate::diagnostic::finding::Outcome;
 use crate::source::file::SourceFile;
+use crate::source::lines::FORM_FEED;
 use crate::syntax::place::LineRange;
-
-const FORM_FEED: u8 = 0x0c;
-
-/// `text` with each run of white space as one space, and none at its ends.
-pub fn folded(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
 
 /// How long a file is.
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -214,6 +209,7 @@ impl Window {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::syntax::words::folded;
 
     fn extent(text: &str) -> Extent {
         slide(&SourceFile::InMemory(text.into()), 0, |_| {}).unwrap()

@@ -11,6 +11,5 @@ pub mod search;
 mod target;
 #[cfg(test)]
 mod tests;
-pub mod words;
 
 pub use self::prover::prove;

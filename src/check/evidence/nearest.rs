@@ -6,11 +6,12 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use super::fold::{Window, folded, slide};
+use super::fold::{Window, slide};
 use crate::diagnostic::finding::Outcome;
 use crate::source::file::SourceFile;
 use crate::syntax::lookalike;
 use crate::syntax::place::LineRange;
+use crate::syntax::words::folded;
 
 const FRAGMENTS: usize = 10;
 const PLACES_PER_FRAGMENT: usize = 6;

@@ -9,6 +9,7 @@ use super::search::Position;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings};
 use crate::diagnostic::text::Span;
+use crate::source::excerpt::Focus;
 use crate::syntax::citation::{Citation, CitationKind, Waiver};
 use crate::syntax::document::Document;
 use crate::syntax::place::{LineRange, Place};
@@ -78,6 +79,20 @@ impl Proof {
             verdict: Verdict::Skipped,
             findings: Vec::new(),
         }
+    }
+
+    /// The lines that it vouches for: where a quote really is, and otherwise those cited. A false
+    /// anchor vouches for none, and a whole file is too much to show.
+    pub fn focus(&self) -> Option<Focus<'_>> {
+        let mut place = self.cited.as_ref()?.place.clone();
+        if let Some(found) = self.found {
+            place.lines = vec![found];
+        } else if self.verdict != Verdict::Proved || !place.is_partial() {
+            return None;
+        }
+
+        let quote = self.citation.quoted.as_deref();
+        Some(Focus { place, quote })
     }
 
     /// The source has what it cites. That does not lift an earlier refusal.

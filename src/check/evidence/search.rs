@@ -6,11 +6,11 @@ use std::collections::HashMap;
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use memchr::memmem::Finder;
 
-use super::fold::{Extent, Window, folded, slide};
-use super::words::{self, splits_word};
+use super::fold::{Extent, Window, slide};
 use crate::diagnostic::finding::Outcome;
 use crate::source::file::SourceFile;
 use crate::syntax::place::{LineRange, merged};
+use crate::syntax::words::{self, folded, splits_word};
 
 /// Up to here, a vectorised search for each quote beats one automaton for all.
 const FEW: usize = 32;

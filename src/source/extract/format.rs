@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::diagnostic::encoding::{is_utf16, without_mark};
 use crate::diagnostic::finding::Outcome;
 use crate::io::disk;
 
@@ -36,8 +37,7 @@ impl CaptureFormat {
 
     fn of(head: &[u8], extension: &str) -> Self {
         let is_binary = head.contains(&0);
-        let start = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(head);
-        let start = start.trim_ascii_start().to_ascii_lowercase();
+        let start = without_mark(head).trim_ascii_start().to_ascii_lowercase();
 
         // A text about PDFs may mention the header, so a late one does not count by itself.
         let header = memchr::memmem::find(head, b"%PDF-").filter(|at| *at < PDF_HEADER_WITHIN);
@@ -45,7 +45,7 @@ impl CaptureFormat {
 
         if start.starts_with(b"%pdf-") || has_late_header {
             Self::Pdf
-        } else if head.starts_with(b"\xff\xfe") || head.starts_with(b"\xfe\xff") {
+        } else if is_utf16(head) {
             Self::Utf16
         } else if is_binary {
             Self::Binary

@@ -39,7 +39,7 @@ impl Generation {
 
     /// After the whole chain was checked.
     pub fn verified(latest: &Latest) -> Self {
-        let snapshots = usize::try_from(latest.snapshot.generation).unwrap_or(usize::MAX);
+        let snapshots = latest.snapshot.generation;
         Self {
             text: format!(
                 "The plan and {} are intact.\n",

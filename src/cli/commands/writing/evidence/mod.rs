@@ -4,7 +4,6 @@ use clap::Args;
 use serde::Serialize;
 
 use crate::browse::evidence::{Exhibit, gather};
-use crate::browse::passage::Framing;
 use crate::check::evidence::proof::Verdict;
 use crate::cli::analysis::AnalysisArgument;
 use crate::cli::context::Context;
@@ -13,6 +12,7 @@ use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::counted;
+use crate::source::excerpt::Framing;
 use crate::supply::Reach;
 use crate::syntax::citation::CitationKind;
 use crate::syntax::place::{LineRange, Place};
@@ -102,8 +102,8 @@ impl<'a> CitationEntry<'a> {
             Some(place) if passage.cited.is_empty() => &place.lines,
             _ => &passage.cited,
         };
-        let shown = passage.lines.iter().filter(|line| line.is_cited);
-        let mut text: Vec<&str> = shown.map(|line| line.text.as_str()).collect();
+        let shown = passage.lines.iter().filter(|line| !line.is_context);
+        let mut text: Vec<&str> = shown.map(|line| line.text()).collect();
         if passage.lines_left_out > 0 {
             text.push("…");
         }

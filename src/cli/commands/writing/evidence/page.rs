@@ -1,11 +1,11 @@
 //! Citations for a person: each claim, and under it the numbered lines that it cites.
 
 use crate::browse::evidence::Exhibit;
-use crate::browse::passage::PassageLine;
 use crate::check::evidence::proof::Verdict;
 use crate::cli::render::inert::inert;
 use crate::cli::terminal::Terminal;
 use crate::diagnostic::wording::{clipped, counted};
+use crate::source::excerpt::ExcerptLine;
 use crate::source::lines::without_form_feeds;
 use crate::syntax::paths;
 
@@ -89,18 +89,18 @@ impl EvidencePage<'_> {
             return self.quotation(exhibit);
         }
 
-        let mut previous = None;
-        for line in &passage.lines {
-            if previous.is_some_and(|number| number + 1 < line.number) {
+        for (skipped, line) in passage.with_gaps() {
+            if skipped > 0 {
                 self.line(&self.painted(DIM, "         ⋮"));
             }
             self.source_line(line);
-            previous = Some(line.number);
         }
 
         if passage.lines_left_out > 0 {
-            let count = usize::try_from(passage.lines_left_out).unwrap_or(usize::MAX);
-            let more = format!("         ⋮ {}", counted(count, "more line"));
+            let more = format!(
+                "         ⋮ {}",
+                counted(passage.lines_left_out, "more line")
+            );
             self.line(&self.painted(DIM, &more));
         }
     }
@@ -136,20 +136,19 @@ impl EvidencePage<'_> {
         self.line(&format!("  {verdict} {what}  {origin}"));
     }
 
-    fn source_line(&self, line: &PassageLine) {
+    fn source_line(&self, line: &ExcerptLine) {
         let shown = |text: &str| inert(&without_form_feeds(text));
         let number = format!("{:8}", line.number);
-        if !line.is_cited {
-            let context = format!("{number}   {}", shown(&line.text));
+        if line.is_context {
+            let context = format!("{number}   {}", shown(line.text()));
             return self.line(&self.painted(DIM, context.trim_end()));
         }
 
         let text = if self.has_colour {
-            let before = shown(&line.text[..line.marked.start]);
-            let marked = self.painted(MARKED, &shown(&line.text[line.marked.clone()]));
-            before + &marked + &shown(&line.text[line.marked.end..])
+            let [before, marked, after] = line.parts().map(shown);
+            [before, self.painted(MARKED, &marked), after].concat()
         } else {
-            shown(&line.text)
+            shown(line.text())
         };
         self.line(&format!("{} {text}", self.painted(DIM, &(number + " │"))));
     }

@@ -2,7 +2,7 @@ use clap::Args;
 use serde::Serialize;
 
 use super::coverage::not_searched;
-use crate::browse::grep::{FoundLine, Query, grep};
+use crate::browse::grep::{Query, grep};
 use crate::browse::scan::Skipped;
 use crate::cli::analysis::AnalysisArgument;
 use crate::cli::context::Context;
@@ -44,15 +44,15 @@ pub struct Grep {
 
     /// Show N lines before and after each match
     #[arg(short = 'C', long, value_name = "N")]
-    context: Option<usize>,
+    context: Option<u64>,
 
     /// Show N lines before each match
     #[arg(short = 'B', long, value_name = "N")]
-    before_context: Option<usize>,
+    before_context: Option<u64>,
 
     /// Show N lines after each match
     #[arg(short = 'A', long, value_name = "N")]
-    after_context: Option<usize>,
+    after_context: Option<u64>,
 
     /// Stop after N matching lines in each file
     #[arg(short, long, value_name = "N")]
@@ -79,17 +79,33 @@ impl Grep {
             "lines"
         };
         let mut stream = Stream::begin(context, key);
-        let mut groups = Groups::default();
         let has_context = query.before > 0 || query.after > 0;
+        let mut current_path = String::new();
+        let mut has_pages = false;
+        let mut next_number = 0;
 
-        let outcome = grep(&opened.tree, &roots, &query, |path, page, line| {
+        let outcome = grep(&opened.tree, &roots, &query, |path, line| {
             if self.files_with_matches {
                 return stream.push(&path, || inert(path));
             }
-            if has_context && groups.breaks_before(path, line.number) {
+
+            let is_new_file = path != current_path;
+            if is_new_file {
+                path.clone_into(&mut current_path);
+                has_pages = opened.tree.has_pages(path);
+            }
+            if has_context && !stream.is_empty() && (is_new_file || line.number > next_number) {
                 stream.say("--");
             }
-            let line = PrintedLine::of(path, page, &line);
+            next_number = line.number + 1;
+
+            let line = PrintedLine {
+                path,
+                page: has_pages.then_some(line.page),
+                line: line.number,
+                text: line.text(),
+                context: line.is_context,
+            };
             stream.push(&line, || line.worded());
         });
 
@@ -124,27 +140,6 @@ impl Grep {
     }
 }
 
-/// Follows the runs of adjacent lines, between which `--` is printed.
-#[derive(Default)]
-struct Groups {
-    path: String,
-    last_line: Option<u64>,
-}
-
-impl Groups {
-    fn breaks_before(&mut self, path: &str, line: u64) -> bool {
-        let is_same_file = self.path == path;
-        if !is_same_file {
-            path.clone_into(&mut self.path);
-        }
-
-        match self.last_line.replace(line) {
-            Some(last) => !is_same_file || last + 1 < line,
-            None => false,
-        }
-    }
-}
-
 #[derive(Serialize)]
 struct PrintedLine<'a> {
     path: &'a str,
@@ -156,17 +151,7 @@ struct PrintedLine<'a> {
     context: bool,
 }
 
-impl<'a> PrintedLine<'a> {
-    fn of(path: &'a str, page: Option<u64>, line: &'a FoundLine) -> Self {
-        Self {
-            path,
-            page,
-            line: line.number,
-            text: &line.text,
-            context: line.is_context,
-        }
-    }
-
+impl PrintedLine<'_> {
     fn worded(&self) -> String {
         let path = inert(self.path);
         let separator = if self.context { '-' } else { ':' };

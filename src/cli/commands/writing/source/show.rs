@@ -1,7 +1,6 @@
 use clap::Args;
 use serde::Serialize;
 
-use crate::browse::show::{has_pages, show};
 use crate::cli::analysis::AnalysisArgument;
 use crate::cli::context::Context;
 use crate::cli::render::inert::inert;
@@ -9,7 +8,8 @@ use crate::cli::report::Report;
 use crate::cli::stream::Stream;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
-use crate::source::lines::{count_page_breaks, without_form_feeds};
+use crate::source::excerpt;
+use crate::source::lines::without_form_feeds;
 use crate::source::tree::SourceTree;
 use crate::syntax::place::Place;
 
@@ -52,11 +52,11 @@ impl Show {
     }
 
     fn print(&self, tree: &SourceTree, place: &Place, stream: &mut Stream<'_>) -> Outcome<u64> {
-        let is_paged = has_pages(tree, &place.path);
+        let is_paged = tree.has_pages(&place.path);
         let mut needs_heading = self.places.len() > 1;
         let mut announced_page = None;
 
-        show(tree, place, |line| {
+        excerpt::each_line(&tree.text(place)?, place, |line| {
             if std::mem::take(&mut needs_heading) {
                 if !stream.is_empty() {
                     stream.say("");
@@ -64,8 +64,7 @@ impl Show {
                 stream.say(&inert(&format!("==> {place} <==")));
             }
 
-            let leading_space = line.bytes.len() - line.bytes.trim_ascii_start().len();
-            let page = line.page + count_page_breaks(&line.bytes[..leading_space]);
+            let page = line.page;
             if is_paged && announced_page.replace(page) != Some(page) {
                 stream.say(&format!("[page {page}]"));
             }
@@ -75,7 +74,7 @@ impl Show {
                 cell: place.cell(),
                 page: is_paged.then_some(page),
                 line: line.number,
-                text: &String::from_utf8_lossy(line.bytes),
+                text: line.text(),
             };
             stream.push(&shown, || {
                 format!("{:6}  {}", shown.line, without_form_feeds(shown.text))

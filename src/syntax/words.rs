@@ -1,4 +1,4 @@
-//! Whether a quote starts or ends inside a word or a number.
+//! Where a quote stands among the words of a text, and whether it cuts a word or a number.
 
 use unicode_normalization::char::is_combining_mark;
 
@@ -6,6 +6,34 @@ use crate::diagnostic::text::Span;
 
 /// How many bytes on each side of a cut decide whether it splits a word.
 pub const CONTEXT: usize = 16;
+
+/// `text` with each run of white space as one space, and none at its ends.
+pub fn folded(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Where `quote` stands in `text`, whatever white space parts its words.
+pub fn locate(text: &str, quote: &str) -> Option<Span> {
+    let haystack = folded(text);
+    let needle = folded(quote);
+
+    let start = haystack
+        .match_indices(&needle)
+        .map(|(start, _)| start)
+        .find(|start| is_whole(&haystack, &(*start..start + needle.len())))
+        .or_else(|| haystack.find(&needle))?;
+
+    // Folding keeps every visible character, so counting them leads back into `text`.
+    let count_visible = |text: &str| text.chars().filter(|c| *c != ' ').count();
+    let mut visible = text
+        .char_indices()
+        .filter(|(_, c)| !c.is_whitespace())
+        .skip(count_visible(&haystack[..start]))
+        .take(count_visible(&needle))
+        .map(|(offset, c)| offset..offset + c.len_utf8());
+    let first = visible.next()?;
+    Some(first.start..visible.last().map_or(first.end, |last| last.end))
+}
 
 /// Whether the place between `before` and `after` lies inside a word or a number.
 pub fn splits_word(before: &[u8], after: &[u8]) -> bool {
@@ -138,6 +166,14 @@ mod tests {
         ] {
             assert!(splits(text), "{text}");
         }
+    }
+
+    #[test]
+    fn a_quote_is_located_across_white_space_and_as_whole_words() {
+        let text = "unsafe é,\n\t safe \u{a0}é, so";
+        let found = locate(text, "safe\né").unwrap();
+        assert_eq!(&text[found], "safe \u{a0}é");
+        assert_eq!(locate(text, "safer"), None);
     }
 
     #[test]
