@@ -4,6 +4,7 @@ mod addresses;
 mod beside_code;
 mod cache;
 mod further;
+mod layouts;
 mod pages;
 mod papers;
 mod pdf_file;

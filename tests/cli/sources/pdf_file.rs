@@ -3,6 +3,11 @@
 /// The `fi` ligature, as a PDF string holds it. An `'` is drawn curly.
 pub const FI: &str = "\\256";
 
+/// It is not embedded, and names its characters only by a standard CMap.
+const JAPANESE: &str = "<< /Type /Font /Subtype /Type0 /BaseFont /Ryumin-Light /Encoding /UniJIS-UCS2-H \
+    /DescendantFonts [<< /Type /Font /Subtype /CIDFontType0 /BaseFont /Ryumin-Light \
+    /CIDSystemInfo << /Registry (Adobe) /Ordering (Japan1) /Supplement 2 >> >>] >>";
+
 /// Draws lines of 10 points downwards from `(x, y)`.
 pub fn column(x: i32, y: i32, lines: &[&str]) -> String {
     let baselines = (0..).map(|index| y - 12 * index);
@@ -30,10 +35,16 @@ pub fn stream(keys: &str, data: &[u8]) -> Vec<u8> {
 
 /// `trailer` is added to the trailer's keys.
 pub fn pdf_of_streams(streams: &[Vec<u8>], trailer: &str) -> Vec<u8> {
+    pdf_with(streams, trailer, &stream("", b""))
+}
+
+/// Besides `/F1`, a page has the Japanese font `/F2`, the state `/Clear`, and `figure` as `/X`.
+pub fn pdf_with(streams: &[Vec<u8>], trailer: &str, figure: &[u8]) -> Vec<u8> {
     let count = streams.len();
     let kids: String = (0..count)
         .map(|page| format!("{} 0 R ", 4 + 2 * page))
         .collect();
+    let japanese = 4 + 2 * count;
     let widths = "600 ".repeat(256);
 
     let mut objects: Vec<Vec<u8>> = vec![
@@ -48,11 +59,15 @@ pub fn pdf_of_streams(streams: &[Vec<u8>], trailer: &str) -> Vec<u8> {
     for stream in streams {
         let page = format!(
             "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents {} 0 R \
-             /Resources << /Font << /F1 3 0 R >> >> >>",
-            objects.len() + 2
+             /Resources << /Font << /F1 3 0 R /F2 {japanese} 0 R >> /XObject << /X {} 0 R >> \
+             /ExtGState << /Clear << /ca 0 >> >> >> >>",
+            objects.len() + 2,
+            japanese + 1
         );
         objects.extend([page.into(), stream.clone()]);
     }
+
+    objects.extend([JAPANESE.into(), figure.to_vec()]);
 
     let size = objects.len() + 1;
     let mut file = b"%PDF-1.4\n".to_vec();

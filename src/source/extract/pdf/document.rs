@@ -1,10 +1,12 @@
-//! Reads the lines of each page. This is the only file that knows the PDF library.
+//! Reads the lines of each page.
 
 use pdfboss_core::{Document, Error};
-use pdfboss_output::{Block, FontCache, ReadingOrder, SkippedTextKind, TextSpan};
+use pdfboss_output::{Block, FontCache, ReadingOrder, SkippedTextKind};
 
-use super::line::{Line, Page};
-use super::typing;
+use super::line::{Doubt, Line, Page};
+use super::line_numbers::LineNumbers;
+use super::strip::{self, Strip};
+use super::{columns, hidden, scripts, typing};
 use crate::source::extract::extracted::Unreadable;
 
 const MOST_PAGES: usize = 5000;
@@ -19,7 +21,7 @@ pub fn read(bytes: Vec<u8>) -> Result<Vec<Page>, Unreadable> {
     }
 
     let document = Document::load(bytes).map_err(unreadable)?;
-    if document.is_encrypted() {
+    if document.is_locked() {
         return Err(unreadable(Error::Encrypted));
     }
 
@@ -38,8 +40,9 @@ pub fn read(bytes: Vec<u8>) -> Result<Vec<Page>, Unreadable> {
 
     // One page at a time, and on one thread: each further thread would reserve a heap of its own.
     let fonts = FontCache::default();
+    let mut numbers = LineNumbers::default();
     (0..found)
-        .map(|index| read_page(&document, index, &fonts))
+        .map(|index| read_page(&document, index, &fonts, &mut numbers))
         .collect()
 }
 
@@ -52,7 +55,12 @@ fn has_end_marker(bytes: &[u8]) -> bool {
     tail.windows(5).any(|window| window == b"%%EOF")
 }
 
-fn read_page(document: &Document, index: usize, fonts: &FontCache) -> Result<Page, Unreadable> {
+fn read_page(
+    document: &Document,
+    index: usize,
+    fonts: &FontCache,
+    numbers: &mut LineNumbers,
+) -> Result<Page, Unreadable> {
     let page = document.page(index).map_err(unreadable)?;
     let (mut spans, report) =
         pdfboss_text::extract_spans_reporting_cached(document, &page, fonts, ReadingOrder::Content)
@@ -63,10 +71,20 @@ fn read_page(document: &Document, index: usize, fonts: &FontCache) -> Result<Pag
         return Err(damaged(&format!("page {}: {}", index + 1, contents.cause)));
     }
 
-    pdfboss_output::retain_spans_on_page(&mut spans, &page);
-    let blocks: Vec<Block> = columns(&spans)
-        .into_iter()
-        .flat_map(|column| pdfboss_output::page_layout(column, report.order).blocks)
+    let mut doubts = hidden::leave_out(&mut spans, document, &page);
+    if !report.is_complete() {
+        doubts.push(Doubt::Unread);
+    }
+
+    let mut strips = strip::strips(spans);
+    if strips.iter().any(Strip::has_struck_words) {
+        doubts.push(Doubt::Struck);
+    }
+    scripts::mark(&mut strips);
+    numbers.drop_from(&mut strips);
+    let blocks: Vec<Block> = columns::parts(strips)
+        .iter()
+        .flat_map(|part| pdfboss_output::page_layout(part, report.order).blocks)
         .collect();
 
     let heights = page.crop_box.y0..=page.crop_box.y1;
@@ -78,40 +96,7 @@ fn read_page(document: &Document, index: usize, fonts: &FontCache) -> Result<Pag
         }
     }
 
-    Ok(Page {
-        lines,
-        is_incomplete: !report.is_complete(),
-    })
-}
-
-/// Parts a page where its text goes on at the top of the next column. Left to itself, the library
-/// takes two short columns for a table, and reads across them.
-fn columns(spans: &[TextSpan]) -> Vec<&[TextSpan]> {
-    /// A page that jumps more often than this is not drawn in the order of reading.
-    const MOST_COLUMNS: usize = 3;
-    /// A table's cell is seldom this long.
-    const SHORTEST_LINE: usize = 25;
-
-    let starts_column = |at: &usize| {
-        let before = &spans[at - 1];
-        let first = &spans[*at];
-        let is_up_and_right = first.y > before.y + first.size && first.x > before.end_x;
-
-        let line = spans[*at..].iter().take_while(|span| span.y == first.y);
-        is_up_and_right && line.map(|span| span.text.len()).sum::<usize>() >= SHORTEST_LINE
-    };
-
-    let mut bounds = vec![0];
-    bounds.extend((1..spans.len()).filter(starts_column));
-    if bounds.len() > MOST_COLUMNS {
-        return vec![spans];
-    }
-
-    bounds.push(spans.len());
-    bounds
-        .windows(2)
-        .map(|pair| &spans[pair[0]..pair[1]])
-        .collect()
+    Ok(Page { lines, doubts })
 }
 
 /// The block's lines, each in one piece, or in one for each cell of a table's row.
@@ -157,7 +142,7 @@ fn line_of(pieces: &[&pdfboss_output::Line]) -> Option<Line> {
 
 fn unreadable(error: Error) -> Unreadable {
     match error {
-        Error::Encrypted => Unreadable::because("is encrypted"),
+        Error::Encrypted => Unreadable::because("is encrypted, and needs a password"),
         error => damaged(&error.to_string()),
     }
 }

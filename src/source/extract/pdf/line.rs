@@ -7,8 +7,18 @@ use std::collections::BTreeMap;
 #[derive(Default)]
 pub struct Page {
     pub lines: Vec<Line>,
-    /// Whether something on it that may hold text could not be read.
-    pub is_incomplete: bool,
+    pub doubts: Vec<Doubt>,
+}
+
+/// Why a page's text may not be what a reader sees.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Doubt {
+    /// Something on it that may hold text could not be read.
+    Unread,
+    Scan,
+    Invisible,
+    CutOff,
+    Struck,
 }
 
 /// One printed line, or one row of a table.
@@ -43,8 +53,10 @@ impl Line {
 
     /// Whether it ends as a sentence does.
     pub fn ends_sentence(&self) -> bool {
-        let text = self.text.trim_end_matches(['"', '\'', ')', ']']);
-        text.ends_with(['.', '?', '!', '。'])
+        let is_mark = |c: char| c.is_numeric() && !c.is_ascii();
+        let text = self.text.trim_end_matches(is_mark);
+        let text = text.trim_end_matches(['"', '\'', ')', ']']);
+        text.ends_with(['.', '?', '!', '。', '．', '？', '！'])
     }
 }
 

@@ -1,12 +1,28 @@
 //! What a PDF's text lacks, and whether enough is left to be worth freezing.
 
-use super::line::Page;
+use super::line::{Doubt, Page};
 use super::typing::LOST_GLYPH;
 use crate::source::extract::extracted::Unreadable;
 
 /// A scan has at most a stamp or a few labels. Even a slide has more than this.
 const FEWEST_LETTERS_FOR_A_PAGE: usize = 16;
 const MOST_PAGES_NAMED: usize = 12;
+
+const DOUBTS: [(Doubt, &str, &str); 5] = [
+    (Doubt::Unread, "a figure or a font", "could not be read"),
+    (
+        Doubt::Scan,
+        "the text",
+        "is invisible, as that of a scan is, and may differ from what is shown",
+    ),
+    (Doubt::Invisible, "invisible text", "was left out"),
+    (
+        Doubt::CutOff,
+        "text that is partly cut off",
+        "was kept whole",
+    ),
+    (Doubt::Struck, "words that seem struck out", "were kept"),
+];
 
 pub fn expect_text(pages: &[Page]) -> Result<(), Unreadable> {
     let total = |is_counted| -> usize { pages.iter().map(|page| count(page, is_counted)).sum() };
@@ -35,8 +51,10 @@ pub fn describe(pages: &[Page]) -> Vec<String> {
     if let Some(pages) = named(pages, |page| page.lines.is_empty()) {
         losses.push(format!("no text was found on {pages}"));
     }
-    if let Some(pages) = named(pages, |page| page.is_incomplete) {
-        losses.push(format!("a figure or a font on {pages} could not be read"));
+    for (doubt, subject, predicate) in DOUBTS {
+        if let Some(pages) = named(pages, |page| page.doubts.contains(&doubt)) {
+            losses.push(format!("{subject} on {pages} {predicate}"));
+        }
     }
     losses
 }

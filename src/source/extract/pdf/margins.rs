@@ -4,8 +4,10 @@
 //! as a title page's notice, out of the way.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::RangeInclusive;
 
 use super::line::{BodyType, Line, Page};
+use super::typing::narrow;
 
 /// How many lines deep a head or a foot may be.
 const MARGIN_LINES: usize = 2;
@@ -22,7 +24,8 @@ struct Marginal {
 }
 
 pub fn drop_repeated(pages: &mut [Page], body: &BodyType) {
-    let marginals = marginals(pages, body);
+    let margins: Vec<Vec<usize>> = pages.iter().map(|page| in_margins(page, body)).collect();
+    let marginals = marginals(pages, &margins, body);
 
     let mut with_words: HashMap<(&str, i32), usize> = HashMap::new();
     let mut with_number: HashMap<i32, usize> = HashMap::new();
@@ -32,11 +35,16 @@ pub fn drop_repeated(pages: &mut [Page], body: &BodyType) {
     }
 
     let enough = enough_of(pages);
+    let areas = text_areas(pages, &margins, body);
     let mut first_page_heads = Vec::new();
     for line in &marginals {
+        // Where more pages have their text, the same words are a heading that comes again.
+        let repeats = with_words[&(line.words.as_str(), line.height)];
+        let with_text = areas.iter().filter(|area| area.contains(&line.height));
+        let is_repeated = repeats >= enough && repeats > with_text.count();
+
         // A head may name its section, and is then known by the page's number beside it.
-        let is_running = with_words[&(line.words.as_str(), line.height)] >= enough
-            || (line.has_number && with_number[&line.height] >= enough);
+        let is_running = is_repeated || (line.has_number && with_number[&line.height] >= enough);
         if !is_running && !line.words.is_empty() {
             continue;
         }
@@ -62,21 +70,45 @@ fn enough_of(pages: &[Page]) -> usize {
     if pages.len() <= 5 { 2 } else { 3 }
 }
 
-fn marginals(pages: &[Page], body: &BodyType) -> Vec<Marginal> {
-    let margins: Vec<Vec<usize>> = pages.iter().map(|page| in_margins(page, body)).collect();
-    let numbering = Numbering::of(pages, &margins);
+fn height_of(line: &Line, body: &BodyType) -> i32 {
+    (line.baseline / body.pitch).round() as i32
+}
+
+/// The heights that each page's text takes up, without its margins.
+fn text_areas(pages: &[Page], margins: &[Vec<usize>], body: &BodyType) -> Vec<RangeInclusive<i32>> {
+    let area = |(page, margin): (&Page, &Vec<usize>)| {
+        let lines = page.lines.iter().enumerate();
+        let lines = lines.filter(|(at, line)| line.is_on_page && margin.binary_search(at).is_err());
+        let heights = lines.map(|(_, line)| height_of(line, body));
+        Some(heights.clone().min()?..=heights.max()?)
+    };
+    pages.iter().zip(margins).filter_map(area).collect()
+}
+
+fn marginals(pages: &[Page], margins: &[Vec<usize>], body: &BodyType) -> Vec<Marginal> {
+    let numbering = Numbering::of(pages, margins);
 
     let mut marginals = Vec::new();
-    for (page, positions) in margins.into_iter().enumerate() {
-        for position in positions {
-            let line = &pages[page].lines[position];
-            let words = numbering.without_number(&line.text, page);
+    for (page, positions) in margins.iter().enumerate() {
+        let lines = || positions.iter().map(|at| &pages[page].lines[*at]);
+        let mut rests: Vec<_> = lines()
+            .map(|line| numbering.without_number(line, page))
+            .collect();
+
+        // A page has one number. If that stands alone, any other belongs to its words.
+        if rests.iter().flatten().any(String::is_empty) {
+            for rest in &mut rests {
+                rest.take_if(|words| !words.is_empty());
+            }
+        }
+
+        for ((&position, line), rest) in positions.iter().zip(lines()).zip(rests) {
             marginals.push(Marginal {
                 page,
                 position,
-                has_number: words.is_some(),
-                words: words.unwrap_or_else(|| line.text.clone()),
-                height: (line.baseline / body.pitch).round() as i32,
+                has_number: rest.is_some(),
+                words: rest.unwrap_or_else(|| line.text.clone()),
+                height: height_of(line, body),
             });
         }
     }
@@ -125,13 +157,18 @@ fn before_gap<'a>(lines: &[Line], order: &'a [usize], body: &BodyType) -> &'a [u
 
 /// The differences between a page's printed number and its index that several pages share. A
 /// thesis has two: one for its preface, and one for the rest.
-struct Numbering(HashSet<i64>);
+struct Numbering {
+    offsets: HashSet<i64>,
+    /// Those of them that most pages share.
+    prevailing: HashSet<i64>,
+}
 
 impl Numbering {
     fn of(pages: &[Page], margins: &[Vec<usize>]) -> Self {
         let mut counts: HashMap<i64, usize> = HashMap::new();
         for (index, (page, margin)) in pages.iter().zip(margins).enumerate() {
             let words = margin.iter().flat_map(|at| page.lines[*at].text.split(' '));
+            let words = words.flat_map(|word| [word, word.trim_start_matches(char::is_alphabetic)]);
             let offsets: HashSet<i64> = words.filter_map(|word| offset(word, index)).collect();
             for offset in offsets {
                 *counts.entry(offset).or_default() += 1;
@@ -140,24 +177,48 @@ impl Numbering {
 
         counts.retain(|_, count| *count >= enough_of(pages));
 
-        // Counting from 1 on the first page needs no proof.
-        Self(counts.into_keys().chain([1]).collect())
+        let prevailing = counts.iter().filter(|(_, count)| 2 * **count > pages.len());
+        Self {
+            prevailing: prevailing.map(|(offset, _)| *offset).collect(),
+            // Counting from 1 on the first page needs no proof.
+            offsets: counts.into_keys().chain([1]).collect(),
+        }
     }
 
     /// The other words of a line on the page at `index`, if that page's number starts or ends it.
-    fn without_number(&self, text: &str, index: usize) -> Option<String> {
-        let is_number = |word: &str| offset(word, index).is_some_and(|by| self.0.contains(&by));
-
+    fn without_number(&self, line: &Line, index: usize) -> Option<String> {
+        let text = &line.text;
         let mut words: Vec<&str> = text.split(' ').collect();
         words.retain(|word| word.contains(char::is_alphanumeric));
 
+        // A head keeps its distance from the number. "Example prompt 2" does not, and counts itself.
+        let is_spread = line.width() > 0.75 * line.size * (text.chars().count() + 2) as f32;
+        let is_in = |offsets: &HashSet<i64>, word: &str| {
+            offset(word, index).is_some_and(|by| offsets.contains(&by))
+        };
+        let is_alone = |word| is_in(&self.offsets, word);
+        let is_number = |word| {
+            is_in(
+                if is_spread {
+                    &self.offsets
+                } else {
+                    &self.prevailing
+                },
+                word,
+            )
+        };
+
         match words.as_slice() {
-            ["Page" | "page", number] | ["Page" | "page", number, "of", _] | [number, "of", _]
-                if is_number(number) =>
+            [number]
+            | ["Page" | "page", number]
+            | ["Page" | "page", number, "of", _]
+            | [number, "of", _]
+                if is_alone(*number) =>
             {
                 Some(String::new())
             }
-            [number, rest @ ..] | [rest @ .., number] if is_number(number) => Some(rest.join(" ")),
+            [_, _] if !is_spread && text.split(' ').count() == 2 => None,
+            [number, rest @ ..] | [rest @ .., number] if is_number(*number) => Some(rest.join(" ")),
             // A head that fills its line runs into the number.
             [_, .., last] if is_number(last.trim_start_matches(char::is_alphabetic)) => {
                 Some(text.trim_end_matches(char::is_numeric).to_owned())
@@ -175,6 +236,7 @@ fn offset(word: &str, index: usize) -> Option<i64> {
 fn number_of(word: &str) -> Option<i64> {
     const UNITS: [&str; 10] = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"];
 
+    let word: String = word.chars().map(narrow).collect();
     let word = word.rsplit(':').next()?.trim_matches(['-', '–']);
     if let Ok(number) = word.parse::<u32>() {
         return Some(number.into());

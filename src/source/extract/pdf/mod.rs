@@ -1,16 +1,25 @@
 //! The text of a PDF, as a person would type it.
 //!
-//! `document` reads the lines of each page, and `typing` gives them a keyboard's characters. Then
-//! `margins` drops page numbers and running heads, `flow` moves figures and footnotes out of the
-//! sentences that they interrupt, and `hyphens` rejoins the words that a line's end has broken.
+//! `document` reads each page: `hidden` leaves out what it does not show, `scripts` marks what is
+//! raised or lowered, `line_numbers` clears its margins, `columns` orders it, and `typing` gives its
+//! lines a keyboard's characters. Then `margins` drops page numbers and running heads, `flow` moves
+//! figures and footnotes out of the sentences that they interrupt, and `hyphens` and `unspaced`
+//! rejoin what a line's end has broken.
 
+mod columns;
 mod document;
 mod flow;
+mod hidden;
 mod hyphens;
 mod line;
+mod line_numbers;
 mod losses;
 mod margins;
+mod painting;
+mod scripts;
+mod strip;
 mod typing;
+mod unspaced;
 
 use self::line::{BodyType, Page};
 use super::extracted::{Extracted, PDF_EXTRACTOR, Unreadable};
@@ -27,6 +36,7 @@ pub fn extract(bytes: Vec<u8>) -> Result<Extracted, Unreadable> {
 
     flow::close_gaps(&mut pages, &body);
     hyphens::rejoin(&mut pages);
+    unspaced::join_lines(&mut pages);
 
     let pages: Vec<String> = pages.iter().map(Page::text).collect();
     Ok(Extracted {

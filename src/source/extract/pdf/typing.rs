@@ -23,7 +23,10 @@ pub fn typed(printed: &str) -> String {
         }
 
         match character {
-            '\u{fb00}'..='\u{fb06}' => text.extend([character].into_iter().nfkc()),
+            // Ligatures, and the radicals that some fonts give for the characters of the same shape.
+            '\u{fb00}'..='\u{fb06}' | '\u{2f00}'..='\u{2fdf}' => {
+                text.extend([character].into_iter().nfkc())
+            }
             '‘' | '’' => text.push('\''),
             '“' | '”' => text.push('"'),
             '\u{2010}' | '\u{2011}' => text.push('-'),
@@ -41,6 +44,25 @@ pub fn typed(printed: &str) -> String {
 
     let words: Vec<&str> = text.split_whitespace().collect();
     words.join(" ").nfc().collect()
+}
+
+/// Whether it is Chinese or Japanese, which have no spaces between their words.
+pub fn is_unspaced(character: char) -> bool {
+    matches!(character,
+        '\u{2e80}'..='\u{2fdf}'
+        | '\u{3001}'..='\u{312f}'
+        | '\u{31a0}'..='\u{9fff}'
+        | '\u{f900}'..='\u{faff}'
+        | '\u{20000}'..='\u{3ffff}'
+        | '，' | '．' | '：' | '；' | '？' | '！' | '（' | '）')
+}
+
+/// The ASCII character for one of full width, as Chinese journals set their digits.
+pub fn narrow(character: char) -> char {
+    match character {
+        '\u{ff01}'..='\u{ff5e}' => character.nfkc().next().unwrap_or(character),
+        _ => character,
+    }
 }
 
 /// TeX draws an accent first, and then its letter under it.
