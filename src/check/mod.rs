@@ -8,6 +8,8 @@ pub mod frozen_sources;
 pub mod gates;
 pub mod intact;
 pub mod links;
+#[expect(dead_code, reason = "only blocks have a reader so far")]
+pub mod passage;
 pub mod placeholders;
 mod revision_marks;
 pub mod seal;

@@ -29,14 +29,25 @@ pub fn is_proposal(id: &str) -> bool {
 
 /// Every ID in the body, outside code blocks, quotations and URLs, in order.
 pub fn mentions(document: &Document) -> Vec<RecordMention<'_>> {
-    let content = document.text.content.as_str();
-    let body = &content.as_bytes()[document.body.clone()];
+    let mut mentions = mentions_within(&document.text.content, document.body.clone());
+    mentions.retain(|mention| document.is_own(mention.span.start));
+    mentions
+}
+
+/// Every ID in plain text, in order.
+pub fn in_text(text: &str) -> Vec<&str> {
+    let mentions = mentions_within(text, 0..text.len());
+    mentions.iter().map(|mention| mention.id).collect()
+}
+
+fn mentions_within(content: &str, within: Span) -> Vec<RecordMention<'_>> {
+    let body = &content.as_bytes()[within.clone()];
     let urls: Spans = bare_urls(content).collect();
 
     let mut mentions = Vec::new();
     let mut done = 0;
     for hyphen in memchr::memchr_iter(b'-', body) {
-        let hyphen = document.body.start + hyphen;
+        let hyphen = within.start + hyphen;
         let Some(mention) = around_hyphen(content, hyphen) else {
             continue;
         };
@@ -47,7 +58,7 @@ pub fn mentions(document: &Document) -> Vec<RecordMention<'_>> {
 
         done = mention.span.end;
         let is_inside_word = content[..start].ends_with(char::is_alphanumeric);
-        if !is_inside_word && document.is_own(start) && !urls.contains(start) {
+        if !is_inside_word && !urls.contains(start) {
             mentions.push(mention);
         }
     }

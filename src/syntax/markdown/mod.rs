@@ -9,3 +9,4 @@ mod stretches;
 pub use self::outline::{
     CodeSpan, Heading, Link, MAX_QUOTATION_DEPTH, Outline, Quotation, first_fenced_block, outline,
 };
+pub use self::stretches::events;

@@ -3,7 +3,7 @@
 
 use pulldown_cmark::{Event, Parser};
 
-use super::dialect::options;
+use super::dialect::{Definitions, defined_in, options};
 use crate::diagnostic::text::Span;
 
 /// The most line breaks and marks that are parsed at once.
@@ -12,6 +12,22 @@ pub const MAX_MARKS: usize = 1_500_000;
 /// to read.
 const MAX_TOTAL: usize = 20_000_000;
 const FIRST_TRY: usize = 256 << 10;
+
+/// The events of the `body` of a document that has been parsed, each with its span in `content`.
+pub fn events<'a>(
+    content: &'a str,
+    body: Span,
+    definitions: &'a Definitions,
+) -> impl Iterator<Item = (Event<'a>, Span)> {
+    let stretches = of(&content[body.clone()]).unwrap_or_default();
+    stretches.into_iter().flat_map(move |stretch| {
+        let start = body.start + stretch.start;
+        let source = &content[start..start + stretch.len()];
+        Parser::new_with_broken_link_callback(source, options(), Some(defined_in(definitions)))
+            .into_offset_iter()
+            .map(move |(event, span)| (event, start + span.start..start + span.end))
+    })
+}
 
 /// Stretches that each parse alone as they would in the whole, or else where a single block has too
 /// many marks.

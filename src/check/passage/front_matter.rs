@@ -1,0 +1,68 @@
+//! The statements that stand in front matter: the description and the comparison.
+
+use super::block::{Block, BlockKind};
+use crate::check::types::profile::{AxisAnswer, COMPARISON_KEY, MemoryProfile};
+use crate::syntax::document::Document;
+
+/// The description, the scope and each axis that is stated, in the order in which they stand.
+pub(super) fn blocks(document: &Document) -> Vec<Block> {
+    let front_matter = &document.front_matter;
+    let mut blocks = Vec::new();
+    let mut add = |kind, path: &[&str], text: &str| {
+        if let Some(span) = front_matter.span_of(path.iter().copied())
+            && !text.trim().is_empty()
+        {
+            blocks.push(Block::plain(kind, span, path[0], text));
+        }
+    };
+
+    let description = document.value("description").unwrap_or_default();
+    add(BlockKind::Description, &["description"], description);
+
+    let profile = MemoryProfile::read(front_matter);
+    let scope = profile.scope.as_deref().unwrap_or_default();
+    add(BlockKind::Scope, &[COMPARISON_KEY, "scope"], scope);
+
+    let comparison = front_matter.get(COMPARISON_KEY);
+    let axes = comparison.and_then(|comparison| comparison.get("axes"));
+    for answer in &profile.cells {
+        let name = answer.axis.name.as_str();
+        if axes.is_none_or(|axes| axes.get(name).is_none()) {
+            continue;
+        }
+
+        let kind = if answer.assessment.is_assessed() {
+            BlockKind::Axis
+        } else {
+            BlockKind::UnassessedAxis
+        };
+        add(kind, &[COMPARISON_KEY, "axes", name], &sentences(answer));
+    }
+
+    blocks.sort_by_key(|block| block.span.start);
+    blocks
+}
+
+/// `lineage: authored [wired] (OBJ-1). A person writes it.`, and the like for each value that has
+/// evidence of its own.
+fn sentences(answer: &AxisAnswer) -> String {
+    let statement = format!("{}: {}", answer.axis.name, answer.summary_with_basis());
+    let mut text = sentence(&statement, &answer.records, &answer.note);
+
+    for evidence in &answer.evidence {
+        let statement = match &evidence.basis {
+            Some(basis) => format!("{} [{basis}]", evidence.value),
+            None => evidence.value.clone(),
+        };
+        text += &sentence(&statement, &evidence.records, &evidence.note);
+    }
+    text
+}
+
+fn sentence(statement: &str, records: &[String], note: &str) -> String {
+    if records.is_empty() {
+        format!("{statement}. {note} ")
+    } else {
+        format!("{statement} ({}). {note} ", records.join(", "))
+    }
+}
