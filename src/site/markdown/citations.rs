@@ -63,7 +63,7 @@ impl<'a> CitationWriter<'a> {
     fn button_attributes(&mut self, index: usize) -> String {
         let evidence = &self.evidence[index];
         let position = *self.panel_of.entry(evidence).or_insert_with(|| {
-            let id = format!("PanelView-{}", self.panels.len() + 1);
+            let id = format!("Panel-{}", self.panels.len() + 1);
             self.panels.push(PanelView { id, evidence });
             self.panels.len() - 1
         });
