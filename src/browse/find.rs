@@ -2,7 +2,7 @@
 
 use super::list::is_notebook;
 use super::quote::Extract;
-use super::scan::{self, Coverage, Searcher};
+use super::scan::{self, Coverage};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::text::Span;
@@ -57,11 +57,15 @@ pub fn find(tree: &SourceTree, within: &Place, text: &str) -> Outcome<Occurrence
 
     let mut occurrences = Occurrences::default();
     if within.is_partial() {
-        let file = tree.text(within)?;
-        searcher.search_text(within, &file, &mut |extract| occurrences.add(extract))?;
+        searcher.search_text(within, &tree.text(within)?, &mut occurrences)?;
     } else {
-        let add = |_: &str, extract| occurrences.add(extract);
-        occurrences.coverage = scan::scan(tree, &[&within.path], &searcher, add)?;
+        let search = |path: &str, file: &SourceFile<'_>| searcher.search(path, file);
+        occurrences.coverage = scan::scan(tree, &[&within.path], search, |_, found| {
+            occurrences.count += found.count;
+            occurrences.kept.extend(found.kept);
+            occurrences.kept.truncate(MOST_KEPT);
+            Ok(())
+        })?;
     }
     Ok(occurrences)
 }
@@ -72,17 +76,10 @@ struct TextSearcher<'a> {
     within: &'a Place,
 }
 
-impl Searcher for TextSearcher<'_> {
-    type Hit = Extract;
-
+impl TextSearcher<'_> {
     /// A notebook is searched by its cells, and as a raw file only if none has the text.
-    fn search(
-        &self,
-        path: &str,
-        file: &SourceFile<'_>,
-        each: &mut dyn FnMut(Extract),
-    ) -> Outcome<()> {
-        let mut is_in_cell = false;
+    fn search(&self, path: &str, file: &SourceFile<'_>) -> Outcome<Occurrences> {
+        let mut found = Occurrences::default();
         if is_notebook(path)
             && let Ok(cells) = notebook::cells(&file.to_bytes()?, path)
         {
@@ -90,27 +87,22 @@ impl Searcher for TextSearcher<'_> {
             for (number, cell) in (1..).zip(cells) {
                 place.section = Some(Section::Cell(number));
                 let text = SourceFile::InMemory(cell.text.into_bytes());
-                self.search_text(&place, &text, &mut |extract| {
-                    is_in_cell = true;
-                    each(extract);
-                })?;
+                self.search_text(&place, &text, &mut found)?;
             }
         }
 
-        if is_in_cell {
-            return Ok(());
+        if found.count == 0 {
+            self.search_text(&Place::whole(path), file, &mut found)?;
         }
-        self.search_text(&Place::whole(path), file, each)
+        Ok(found)
     }
-}
 
-impl TextSearcher<'_> {
     /// `file` is the text of `place`.
     fn search_text(
         &self,
         place: &Place,
         file: &SourceFile<'_>,
-        each: &mut dyn FnMut(Extract),
+        found: &mut Occurrences,
     ) -> Outcome<()> {
         let mut window = LineWindow {
             text: String::new(),
@@ -129,7 +121,7 @@ impl TextSearcher<'_> {
                 passed = span.start;
                 let extract = extract_at(place, &window.text, span, cursor);
                 if self.is_wanted(&extract) {
-                    each(extract);
+                    found.add(extract);
                 }
             }
         })
@@ -262,11 +254,10 @@ mod tests {
             within: &within,
         };
 
-        let mut found = Vec::new();
-        let mut record = |it: Extract| found.push((it.place.to_string(), it.page, it.text));
         let file = SourceFile::InMemory(source.into());
-        searcher.search("f", &file, &mut record).unwrap();
-        found
+        let kept = searcher.search("f", &file).unwrap().kept.into_iter();
+        kept.map(|it| (it.place.to_string(), it.page, it.text))
+            .collect()
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::scan::{self, Coverage, Searcher};
+use super::scan::{self, Coverage};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::wording::quote_for_message;
@@ -35,9 +35,18 @@ pub fn grep(
     tree: &SourceTree,
     roots: &[&str],
     query: &Query<'_>,
-    each: impl FnMut(&str, ExcerptLine),
+    mut each: impl FnMut(&str, ExcerptLine),
 ) -> Outcome<Coverage> {
-    scan::scan(tree, roots, &LineSearcher::new(query)?, each)
+    let searcher = LineSearcher::new(query)?;
+    let search = |_: &str, file: &SourceFile<'_>| searcher.matching_lines(file);
+
+    // A file that matches is read again to be shown, since its lines may not fit in memory.
+    scan::scan(tree, roots, search, |path, matching| {
+        if matching.is_empty() {
+            return Ok(());
+        }
+        searcher.show(path, &tree.file(path)?, &matching, |line| each(path, line))
+    })
 }
 
 struct LineSearcher<'a> {
@@ -93,6 +102,30 @@ impl<'a> LineSearcher<'a> {
         })?;
         Ok(runs)
     }
+
+    /// Passes on the `matching` lines of a file, of which there are some, with their context.
+    fn show(
+        &self,
+        path: &str,
+        file: &SourceFile<'_>,
+        matching: &[LineRange],
+        mut each: impl FnMut(ExcerptLine),
+    ) -> Outcome<()> {
+        let mut shown = Place::whole(path);
+        let with_context = |range: &LineRange| range.widened(self.query.before, self.query.after);
+        shown.lines.extend(matching.iter().map(with_context));
+
+        excerpt::each_line(file, &shown, |mut line| {
+            line.is_context = !covers(matching, line.number);
+            if line.text().len() > WIDTH {
+                let found = self.regex.find(line.text().as_bytes());
+                let start = found.map_or(0, |it| line.text().floor_char_boundary(it.start()));
+                line = line.clipped_round(start..start, WIDTH);
+            }
+            each(line);
+        })?;
+        Ok(())
+    }
 }
 
 fn invalid_pattern(pattern: &str, error: &regex::Error) -> Finding {
@@ -108,37 +141,6 @@ fn invalid_pattern(pattern: &str, error: &regex::Error) -> Finding {
     Finding::new(Code::Usage, message, help)
 }
 
-impl Searcher for LineSearcher<'_> {
-    type Hit = ExcerptLine;
-
-    fn search(
-        &self,
-        path: &str,
-        file: &SourceFile<'_>,
-        each: &mut dyn FnMut(ExcerptLine),
-    ) -> Outcome<()> {
-        let matching = self.matching_lines(file)?;
-        if matching.is_empty() {
-            return Ok(());
-        }
-
-        let mut shown = Place::whole(path);
-        let with_context = |range: &LineRange| range.widened(self.query.before, self.query.after);
-        shown.lines.extend(matching.iter().map(with_context));
-
-        excerpt::each_line(file, &shown, |mut line| {
-            line.is_context = !covers(&matching, line.number);
-            if line.text().len() > WIDTH {
-                let found = self.regex.find(line.text().as_bytes());
-                let start = found.map_or(0, |it| line.text().floor_char_boundary(it.start()));
-                line = line.clipped_round(start..start, WIDTH);
-            }
-            each(line);
-        })?;
-        Ok(())
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -150,14 +152,17 @@ mod tests {
     /// The number of each reported line, negative for context.
     fn found(text: &str, query: &Query<'_>) -> Vec<i64> {
         let mut numbers = Vec::new();
-        let mut record = |line: ExcerptLine| {
+        let record = |line: ExcerptLine| {
             let sign = if line.is_context { -1 } else { 1 };
             numbers.push(sign * line.number as i64);
         };
 
         let file = SourceFile::InMemory(text.into());
         let searcher = LineSearcher::new(query).unwrap();
-        searcher.search("f", &file, &mut record).unwrap();
+        let matching = searcher.matching_lines(&file).unwrap();
+        if !matching.is_empty() {
+            searcher.show("f", &file, &matching, record).unwrap();
+        }
         numbers
     }
 

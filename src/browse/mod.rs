@@ -4,7 +4,6 @@ pub mod evidence;
 pub mod find;
 pub mod grep;
 pub mod list;
-pub mod passage;
 pub mod quote;
 mod quote_style;
 pub mod scan;

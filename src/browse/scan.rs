@@ -1,8 +1,8 @@
-//! Searches many files on several threads, and reports in their order with bounded memory.
+//! Searches many files on several threads, and reports in their order.
 
 use std::num::NonZero;
-use std::sync::mpsc::{self, Receiver, SyncSender};
-use std::thread::{self, Scope};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{panic, thread};
 
 use serde::Serialize;
 
@@ -17,13 +17,9 @@ use crate::source::not_text::NotText;
 use crate::source::tree::SourceTree;
 use crate::syntax::paths;
 
-/// Each further thread takes 64 MiB of address space from glibc, which `ulimit -v` counts.
+/// Each further thread takes 64 MiB of address space from glibc, which `ulimit -v` counts. That is
+/// why the search keeps off rayon's pool, which has one for each core.
 const MOST_THREADS: usize = 4;
-/// Threads take turns, each with this many files.
-const FILES_PER_TURN: usize = 32;
-const EVENTS_PER_PARCEL: usize = 256;
-/// How far a thread may run ahead of what has been reported.
-const PARCELS_AHEAD: usize = 16;
 /// A partial clone may lack every file, each for the same reason.
 const MOST_WARNINGS: usize = 3;
 
@@ -57,25 +53,14 @@ pub enum SkipReason {
     NotText(NotText),
 }
 
-/// Looks for one thing in one text file at a time.
-pub(super) trait Searcher: Sync {
-    type Hit: Send;
-
-    fn search(
-        &self,
-        path: &str,
-        file: &SourceFile<'_>,
-        each: &mut dyn FnMut(Self::Hit),
-    ) -> Outcome<()>;
-}
-
-/// Searches every text file at or below `roots`, and passes on each hit with its file's path. A
-/// file that cannot be read hides no other.
-pub(super) fn scan<S: Searcher>(
+/// Searches every text file at or below `roots`, and passes on what was found in each with its
+/// path. All of that is held until the last file is searched, so it has to be small. A file that
+/// cannot be read hides no other.
+pub(super) fn scan<T: Send>(
     tree: &SourceTree,
     roots: &[&str],
-    searcher: &S,
-    mut each: impl FnMut(&str, S::Hit),
+    search: impl Fn(&str, &SourceFile<'_>) -> Outcome<T> + Sync,
+    mut each: impl FnMut(&str, T) -> Outcome<()>,
 ) -> Outcome<Coverage> {
     let roots = distinct(roots);
     let mut coverage = Coverage::default();
@@ -85,18 +70,26 @@ pub(super) fn scan<S: Searcher>(
         entries.extend(files_at_hand(tree, root)?);
     }
 
-    coverage.searched = entries.len();
-    in_order(tree, &entries, searcher, |entry, event| match event {
-        Event::Hit(hit) => each(&entry.path, hit),
-        Event::Skipped(reason, findings) => {
-            let path = entry.path.clone();
-            coverage.searched -= 1;
-            coverage.skipped.push(Skipped { path, reason });
-            if coverage.warnings.iter().len() < MOST_WARNINGS {
-                coverage.warnings.add(findings.at_most(Severity::Warning));
+    for (index, outcome) in visit_all(tree, &entries, &search) {
+        let path = &entries[index].path;
+        let reason = match outcome {
+            Ok(Visit::Searched(found)) => {
+                coverage.searched += 1;
+                each(path, found)?;
+                continue;
             }
-        }
-    });
+            Ok(Visit::Passed(kind)) => SkipReason::NotText(kind),
+            Err(findings) if findings.has(Code::SealIncomplete) => SkipReason::NotSealed,
+            Err(findings) => {
+                if coverage.warnings.iter().len() < MOST_WARNINGS {
+                    coverage.warnings.add(findings.at_most(Severity::Warning));
+                }
+                SkipReason::Unreadable
+            }
+        };
+        let path = path.clone();
+        coverage.skipped.push(Skipped { path, reason });
+    }
     Ok(coverage)
 }
 
@@ -144,117 +137,54 @@ fn files_at_hand(tree: &SourceTree, root: &str) -> Outcome<Vec<SourceEntry>> {
     Ok(entries)
 }
 
-enum Event<Hit> {
-    Hit(Hit),
-    Skipped(SkipReason, Findings),
+enum Visit<T> {
+    Searched(T),
+    Passed(NotText),
 }
 
-fn visit<S: Searcher>(
-    tree: &SourceTree,
-    entry: &SourceEntry,
-    searcher: &S,
-    each: &mut dyn FnMut(Event<S::Hit>),
-) {
-    let mut search = || {
-        if entry.kind == Kind::Submodule {
-            return Ok(Some(NotText::Submodule));
-        }
-
-        let file = tree.file(&entry.path)?;
-        let not_text = tree.not_text(&entry.path, &file);
-        if not_text.is_none() {
-            searcher.search(&entry.path, &file, &mut |hit| each(Event::Hit(hit)))?;
-        }
-        Outcome::Ok(not_text)
-    };
-
-    let none = Findings::default();
-    match search() {
-        Ok(None) => {}
-        Ok(Some(kind)) => each(Event::Skipped(SkipReason::NotText(kind), none)),
-        Err(findings) if findings.has(Code::SealIncomplete) => {
-            each(Event::Skipped(SkipReason::NotSealed, none));
-        }
-        Err(findings) => each(Event::Skipped(SkipReason::Unreadable, findings)),
-    }
-}
-
-/// Some events from another thread, each with its file.
-struct Parcel<'a, Hit> {
-    events: Vec<(&'a SourceEntry, Event<Hit>)>,
-    ends_turn: bool,
-}
-
-/// Visits each entry. The turns go round the threads, this one included, so taking each turn's
-/// events from its thread restores the order.
-fn in_order<S: Searcher>(
+/// What became of each entry, by its position. This thread works too, so a system that has no
+/// other to give only makes it slower.
+fn visit_all<T: Send>(
     tree: &SourceTree,
     entries: &[SourceEntry],
-    searcher: &S,
-    mut each: impl FnMut(&SourceEntry, Event<S::Hit>),
-) {
-    let turns = entries.chunks(FILES_PER_TURN);
+    search: &(impl Fn(&str, &SourceFile<'_>) -> Outcome<T> + Sync),
+) -> Vec<(usize, Outcome<Visit<T>>)> {
+    let visit = |tree: &SourceTree, SourceEntry { path, kind }: &SourceEntry| {
+        if *kind == Kind::Submodule {
+            return Ok(Visit::Passed(NotText::Submodule));
+        }
+        let file = tree.file(path)?;
+        match tree.not_text(path, &file) {
+            Some(kind) => Ok(Visit::Passed(kind)),
+            None => search(path, &file).map(Visit::Searched),
+        }
+    };
+
+    let next = AtomicUsize::new(0);
+    let work = |tree: &SourceTree| -> Vec<_> {
+        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        let visits = indices.map_while(|index| Some((index, visit(tree, entries.get(index)?))));
+        visits.collect()
+    };
+
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
-    let threads = cores.min(MOST_THREADS).min(turns.len());
-
-    thread::scope(|scope| {
-        let mut helpers = vec![None];
-        for index in 1..threads {
-            let its_turns = turns.clone().skip(index).step_by(threads);
-            helpers.push(spawn(scope, tree.clone(), its_turns, searcher));
+    let mut visits = thread::scope(|scope| {
+        let mut helpers = Vec::new();
+        for _ in 1..cores.min(MOST_THREADS).min(entries.len()) {
+            let tree = tree.clone();
+            helpers.extend(thread::Builder::new().spawn_scoped(scope, move || work(&tree)));
         }
 
-        for (turn, helper) in turns.zip(helpers.iter().cycle()) {
-            let Some(parcels) = helper else {
-                for entry in turn {
-                    visit(tree, entry, searcher, &mut |event| each(entry, event));
-                }
-                continue;
-            };
-
-            for parcel in parcels {
-                for (entry, event) in parcel.events {
-                    each(entry, event);
-                }
-                if parcel.ends_turn {
-                    break;
-                }
-            }
+        let mut visits = work(tree);
+        for helper in helpers {
+            visits.extend(
+                helper
+                    .join()
+                    .unwrap_or_else(|cause| panic::resume_unwind(cause)),
+            );
         }
+        visits
     });
-}
-
-/// Starts a thread on `turns`. `None` if the system has none to give.
-fn spawn<'scope, S: Searcher>(
-    scope: &'scope Scope<'scope, '_>,
-    tree: SourceTree,
-    turns: impl Iterator<Item = &'scope [SourceEntry]> + Send + 'scope,
-    searcher: &'scope S,
-) -> Option<Receiver<Parcel<'scope, S::Hit>>> {
-    let (sender, receiver) = mpsc::sync_channel(PARCELS_AHEAD);
-    let work = move || turns.for_each(|turn| take_turn(&tree, turn, searcher, &sender));
-
-    thread::Builder::new().spawn_scoped(scope, work).ok()?;
-    Some(receiver)
-}
-
-fn take_turn<'a, S: Searcher>(
-    tree: &SourceTree,
-    turn: &'a [SourceEntry],
-    searcher: &S,
-    sender: &SyncSender<Parcel<'a, S::Hit>>,
-) {
-    // Sending fails only when the reader has gone, and then nobody is left to tell.
-    let send = |events, ends_turn| drop(sender.send(Parcel { events, ends_turn }));
-
-    let mut events = Vec::new();
-    for entry in turn {
-        visit(tree, entry, searcher, &mut |event| {
-            events.push((entry, event));
-            if events.len() == EVENTS_PER_PARCEL {
-                send(std::mem::take(&mut events), false);
-            }
-        });
-    }
-    send(events, true);
+    visits.sort_by_key(|(index, _)| *index);
+    visits
 }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::digest::Digest;
 use crate::diagnostic::code::Code;
+use crate::diagnostic::encoding::{self, BYTE_ORDER_MARK};
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::text::Text;
 use crate::syntax::document::{Document, DocumentHead};
@@ -52,24 +53,17 @@ impl File {
             Finding::new(Code::Encoding, message, "save it as UTF-8").at(&self.path)
         };
         let bytes = self.bytes();
-        if matches!(
-            bytes,
-            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [_, 0, _, 0, ..] | [0, _, 0, _, ..]
-        ) {
+        if encoding::is_utf16(bytes) {
             return Err(refusal("the file is UTF-16, not UTF-8").into());
         }
+
         self.content.as_ref().map(Rc::clone).map_err(|_| {
-            let valid = std::str::from_utf8(bytes)
-                .err()
-                .map_or(0, |error| error.valid_up_to());
-            let line = Some(memchr::memchr_iter(b'\n', &bytes[..valid]).count() + 1);
-            let message = format!(
-                "byte {:#04x} is not UTF-8; the file is probably Latin-1 or Windows-1252",
-                bytes[valid]
-            );
+            let (offset, cause) = encoding::flaw(bytes).unwrap_or_default();
+            let before = Text::new(&self.path, encoding::legible(&bytes[..offset]));
+            let line = Some(before.line_of(offset));
             Finding {
                 line,
-                ..refusal(&message)
+                ..refusal(&cause)
             }
             .into()
         })
@@ -107,8 +101,8 @@ impl File {
             Some("only its last newline differs")
         } else if but_for_last_newline(&unix, "\n") || but_for_last_newline(&windows, "\r\n") {
             Some("only its line endings and its last newline differ")
-        } else if is_pinned(&format!("\u{feff}{text}"))
-            || text.strip_prefix('\u{feff}').is_some_and(is_pinned)
+        } else if is_pinned(&format!("{BYTE_ORDER_MARK}{text}"))
+            || text.strip_prefix(BYTE_ORDER_MARK).is_some_and(is_pinned)
         {
             Some("only its byte-order mark differs")
         } else {

@@ -13,6 +13,7 @@ use crate::syntax::citation::CitationKind;
 use crate::syntax::document::Document;
 use crate::syntax::markdown::inline::bare_urls;
 use crate::syntax::place::Place;
+use crate::syntax::revision::short_revision;
 use crate::syntax::{paths, permalink};
 
 const FRAMING: Framing = Framing {
@@ -81,7 +82,7 @@ impl Panel {
         let place = true_place(proof, cited);
         let extension = paths::extension(&place.path).unwrap_or_default();
         evidence.is_prose = source.only_file().is_some() || PROSE_EXTENSIONS.contains(&extension);
-        evidence.revision = Some(short_revision(&source.revision));
+        evidence.revision = Some(short_revision(&source.revision).to_owned());
         evidence.link = link_to(tree, &place);
         evidence.place = place.to_string();
         evidence
@@ -101,16 +102,6 @@ pub fn link_to(tree: &SourceTree, place: &Place) -> Option<SourceLink> {
         .unwrap_or_else(|| source.identity.as_str().to_owned());
     let host = url.split('/').nth(2)?.to_owned();
     is_web(&url).then_some(SourceLink { url, host })
-}
-
-/// A commit ID or a digest cut to the length that people use. A label stays whole.
-pub fn short_revision(revision: &str) -> String {
-    let digits = revision.strip_prefix("sha256:").unwrap_or(revision);
-    if digits.len() >= 40 && digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-        revision[..revision.len() - digits.len() + 7].to_owned()
-    } else {
-        revision.to_owned()
-    }
 }
 
 /// The cited place, with the lines on which a quote was found.
@@ -217,17 +208,6 @@ fn push_line(html: &mut String, line: &ExcerptLine) {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn only_digests_are_shortened() {
-        let digits = "0123456789abcdef".repeat(4);
-        assert_eq!(short_revision(&digits[..40]), "0123456");
-        assert_eq!(
-            short_revision(&format!("sha256:{digits}")),
-            "sha256:0123456"
-        );
-        assert_eq!(short_revision("v2, as of 2026"), "v2, as of 2026");
-    }
 
     #[test]
     fn an_attribution_may_say_more_than_its_place() {

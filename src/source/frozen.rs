@@ -15,7 +15,7 @@ use crate::io::git::{Commit, Kind};
 use crate::model::declared_source::DeclaredSource;
 use crate::syntax::identity::Identity;
 use crate::syntax::paths;
-use crate::syntax::revision::is_commit_id;
+use crate::syntax::revision::{is_commit_id, short_revision};
 
 /// A source at one revision.
 #[derive(Clone)]
@@ -142,7 +142,7 @@ impl FrozenSource {
     /// How a message names the revision.
     pub fn short_revision(&self) -> String {
         match self.content {
-            Backing::Commit(_) => self.revision.chars().take(7).collect(),
+            Backing::Commit(_) => short_revision(&self.revision).to_owned(),
             _ => quote_for_message(&self.revision),
         }
     }

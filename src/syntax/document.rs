@@ -9,6 +9,7 @@ use super::conflict::conflict_marker;
 use super::markdown::{self, Link, Outline};
 use super::yaml::{self, Node};
 use crate::diagnostic::code::Code;
+use crate::diagnostic::encoding::legible;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::text::{Span, Text};
 
@@ -277,13 +278,10 @@ fn unreadable(text: &Text, offset: usize, message: &str, help: &str) -> Findings
 ///
 /// This tells a damaged generated review from a person's file, and is no substitute for parsing.
 pub fn salvaged_value(bytes: &[u8], key: &str) -> Option<String> {
-    // Dropping NULs makes the ASCII in UTF-16 legible.
-    let mut head = bytes[..bytes.len().min(2 * yaml::MAX_BYTES)].to_vec();
-    head.retain(|byte| *byte != 0);
-    let head = String::from_utf8_lossy(&head);
+    // Dropping NULs makes out the ASCII in UTF-16 that has no mark.
+    let head = legible(&bytes[..bytes.len().min(2 * yaml::MAX_BYTES)]).replace('\0', "");
 
     let mut lines = head
-        .trim_start_matches(['\u{feff}', '\u{fffd}'])
         .split(['\n', '\r'])
         .filter(|line| !line.trim().is_empty())
         .skip_while(|line| line.starts_with("<<<<<<< "))

@@ -22,3 +22,30 @@ pub fn abbreviates(short: &str, full: &str) -> bool {
         && is_commit_id(full)
         && start.is_some_and(|start| start.eq_ignore_ascii_case(short))
 }
+
+/// A commit ID or a digest, cut to the seven digits that Git and the forges show. A label stays
+/// whole.
+pub fn short_revision(revision: &str) -> &str {
+    let digits = revision.strip_prefix("sha256:").unwrap_or(revision);
+    if is_commit_id(digits) {
+        &revision[..revision.len() - digits.len() + 7]
+    } else {
+        revision
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_digests_are_shortened() {
+        let digits = "0123456789abcdef".repeat(4);
+        assert_eq!(short_revision(&digits[..40]), "0123456");
+        assert_eq!(
+            short_revision(&format!("sha256:{digits}")),
+            "sha256:0123456"
+        );
+        assert_eq!(short_revision("v2, as of 2026"), "v2, as of 2026");
+    }
+}

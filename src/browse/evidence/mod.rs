@@ -4,7 +4,6 @@ mod claim;
 
 use std::rc::Rc;
 
-use super::passage::{self, Framing, Passage};
 use crate::check::evidence::proof::{self, Proof, Verdict};
 use crate::check::evidence::prove;
 use crate::check::intact;
@@ -15,6 +14,7 @@ use crate::model::layout::DocumentKind;
 use crate::model::run_state::Status;
 use crate::run::publication_progress;
 use crate::run::state::Run;
+use crate::source::excerpt::{Excerpt, Framing};
 use crate::source::tree::SourceTree;
 use crate::supply::analysis::Analysis;
 use crate::syntax::document::Document;
@@ -25,7 +25,7 @@ pub struct Exhibit {
     pub proof: Proof,
     /// The sentence that makes the citation, or that leads up to a quote. Empty if none does.
     pub claim: String,
-    pub passage: Passage,
+    pub excerpt: Excerpt,
 }
 
 /// The citations of a run or a review.
@@ -50,18 +50,18 @@ pub fn gather(
 
     let parsed: Vec<&Document> = documents.iter().map(Rc::as_ref).collect();
     let proofs = prove(&parsed, tree, analysis.run());
-    let all: Vec<&Proof> = proofs.iter().flatten().collect();
-    let mut passages = passage::of_tree(tree, &all, framing)?.into_iter();
+    let foci = proofs.iter().flatten().map(Proof::focus);
+    let mut excerpts = Excerpt::of_each(tree, foci, framing)?.into_iter();
 
     let mut exhibits = Vec::new();
     for (document, proofs) in documents.iter().zip(proofs) {
-        for (proof, passage) in proofs.into_iter().zip(&mut passages) {
+        for (proof, excerpt) in proofs.into_iter().zip(&mut excerpts) {
             findings.add(findings_of(document, &proof));
             exhibits.push(Exhibit {
                 document: Rc::clone(document),
                 claim: claim::of(document, &proof.citation),
                 proof,
-                passage,
+                excerpt,
             });
         }
     }

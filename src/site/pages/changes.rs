@@ -8,8 +8,8 @@ use crate::diagnostic::wording::counted;
 use crate::model::keys;
 use crate::model::run_id::RunId;
 use crate::site::address::{from_document, result_page};
-use crate::site::evidence::short_revision;
 use crate::syntax::document::Document;
+use crate::syntax::revision::short_revision;
 
 /// The section "What changed".
 #[derive(Serialize)]
@@ -55,7 +55,7 @@ impl ChangesSection {
             ChangedRecords::of("reworded", new_url, reworded),
         ];
         let revision = |result: &Document| {
-            short_revision(result.value(keys::REVIEWED_BOUNDARY).unwrap_or_default())
+            short_revision(result.value(keys::REVIEWED_BOUNDARY).unwrap_or_default()).to_owned()
         };
 
         Self {

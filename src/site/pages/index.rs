@@ -8,8 +8,8 @@ use crate::diagnostic::wording::counted;
 use crate::model::run_id::RunId;
 use crate::publication::{Lineage, Publication};
 use crate::site::address::{from_root, result_page, review_page, search_script};
-use crate::site::evidence::short_revision;
 use crate::site::templates::Templates;
+use crate::syntax::revision::short_revision;
 
 #[derive(Serialize)]
 struct IndexPage<'a> {
@@ -77,7 +77,7 @@ impl<'a> IndexRow<'a> {
             description: &publication.description,
             date: publication.date(),
             revision: &publication.revision,
-            short_revision: short_revision(&publication.revision),
+            short_revision: short_revision(&publication.revision).to_owned(),
             is_revision: publication.revises.is_some(),
             counts: counts.lines(),
         }

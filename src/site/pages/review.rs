@@ -11,9 +11,9 @@ use crate::diagnostic::finding::Outcome;
 use crate::model::run_id::RunId;
 use crate::publication::Publication;
 use crate::site::address::{TO_ROOT, from_document, result_page};
-use crate::site::evidence::short_revision;
 use crate::site::markdown::{Annotated, Rendered};
 use crate::site::search::SearchedText;
+use crate::syntax::revision::short_revision;
 
 #[derive(Serialize)]
 struct ReviewPage<'a> {
@@ -91,7 +91,7 @@ impl<'a> AnalysisLink<'a> {
         Self {
             run: &publication.run,
             url: from_document(&result_page(&publication.run)),
-            short_revision: short_revision(&publication.revision),
+            short_revision: short_revision(&publication.revision).to_owned(),
         }
     }
 }

@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use crate::site::address::is_web;
-use crate::site::evidence::short_revision;
 use crate::source::frozen::FrozenSource;
 use crate::source::tree::SourceTree;
+use crate::syntax::revision::short_revision;
 
 /// One source, and where this site's copy of it came from.
 #[derive(Serialize)]
@@ -44,7 +44,7 @@ fn line(source: &FrozenSource) -> SourceLine<'_> {
         label,
         url: is_web(identity).then_some(identity),
         revision: &source.revision,
-        short_revision: short_revision(&source.revision),
+        short_revision: short_revision(&source.revision).to_owned(),
         standing,
     }
 }

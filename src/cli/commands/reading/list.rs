@@ -1,7 +1,7 @@
 use clap::Args;
 use serde::Serialize;
 
-use super::tables::{TableFormat, TableOptions, revision_notice, short_revision, text_report};
+use super::tables::{TableFormat, TableOptions, revision_notice, text_report};
 use crate::cli::context::Context;
 use crate::cli::render::format::Format;
 use crate::cli::render::grid::{self, Grid};
@@ -10,6 +10,7 @@ use crate::cli::report::{Answer, Report};
 use crate::compare::spreadsheet;
 use crate::diagnostic::finding::Outcome;
 use crate::publication::{Ledger, Publication};
+use crate::syntax::revision::short_revision;
 
 /// List the published reviews
 ///

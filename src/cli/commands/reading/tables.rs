@@ -7,7 +7,6 @@ use crate::compare::selection::Filter;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::quote_for_message;
-use crate::model::digest::Digest;
 use crate::publication::Publication;
 use crate::publication::catalogue::Catalogue;
 
@@ -86,19 +85,6 @@ pub fn text_report(text: String) -> Report {
     Report {
         text,
         ..Report::default()
-    }
-}
-
-/// A commit or a digest cut short, or a capture's label as it is.
-pub fn short_revision(revision: &str) -> &str {
-    const SHOWN: usize = 12;
-
-    let is_commit = revision.len() == 40 && revision.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let digest = revision.strip_prefix("sha256:").unwrap_or(revision);
-    if is_commit || Digest::parse(digest).is_some() {
-        &revision[..revision.len() - digest.len() + SHOWN]
-    } else {
-        revision
     }
 }
 

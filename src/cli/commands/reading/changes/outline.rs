@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::cli::commands::reading::tables::{revision_notice, short_revision};
+use crate::cli::commands::reading::tables::revision_notice;
 use crate::compare::changes::{ChangeKind, Changes, ReviewChange};
 use crate::compare::difference::{AxisChange, RecordChange, RecordChanges};
 use crate::compare::prose::{WordChange, WordDiff, Words};
@@ -10,6 +10,7 @@ use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::counted;
 use crate::model::run_id::RunId;
 use crate::publication::withdrawal::Withdrawal;
+use crate::syntax::revision::short_revision;
 
 /// A fresh analysis rewords every record, and then only their IDs are of any help.
 const MOST_RECORDS_SPELT_OUT: usize = 12;

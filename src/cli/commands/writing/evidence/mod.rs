@@ -94,17 +94,17 @@ impl<'a> CitationEntry<'a> {
             document,
             proof,
             claim,
-            passage,
+            excerpt,
         } = exhibit;
         let place = proof.cited.as_ref().map(|cited| &cited.place);
 
         let lines = match place {
-            Some(place) if passage.cited.is_empty() => &place.lines,
-            _ => &passage.cited,
+            Some(place) if excerpt.cited.is_empty() => &place.lines,
+            _ => &excerpt.cited,
         };
-        let shown = passage.lines.iter().filter(|line| !line.is_context);
+        let shown = excerpt.lines.iter().filter(|line| !line.is_context);
         let mut text: Vec<&str> = shown.map(|line| line.text()).collect();
-        if passage.lines_left_out > 0 {
+        if excerpt.lines_left_out > 0 {
             text.push("…");
         }
 

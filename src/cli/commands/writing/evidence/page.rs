@@ -84,22 +84,22 @@ impl EvidencePage<'_> {
     fn exhibit(&self, exhibit: &Exhibit) {
         self.heading(exhibit);
 
-        let passage = &exhibit.passage;
-        if passage.lines.is_empty() {
+        let excerpt = &exhibit.excerpt;
+        if excerpt.lines.is_empty() {
             return self.quotation(exhibit);
         }
 
-        for (skipped, line) in passage.with_gaps() {
+        for (skipped, line) in excerpt.with_gaps() {
             if skipped > 0 {
                 self.line(&self.painted(DIM, "         ⋮"));
             }
             self.source_line(line);
         }
 
-        if passage.lines_left_out > 0 {
+        if excerpt.lines_left_out > 0 {
             let more = format!(
                 "         ⋮ {}",
-                counted(passage.lines_left_out, "more line")
+                counted(excerpt.lines_left_out, "more line")
             );
             self.line(&self.painted(DIM, &more));
         }
