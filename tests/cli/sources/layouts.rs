@@ -204,6 +204,10 @@ fn line_numbers_are_dropped_and_a_table_keeps_its_own() {
     ];
     assert_eq!(text_of(&pages), expected.join("\u{c}"));
 
+    let fifths =
+        column(72, 700, &[LEFT, RIGHT].concat()) + &line(40, 700, 6, "5") + &line(40, 640, 6, "10");
+    assert_eq!(text_of(&[fifths]), lines(&[LEFT, RIGHT].concat()));
+
     let table = rows(&[(72, &["Step", "1", "2", "3"]), (120, &LEFT)]);
     assert!(text_of(&[table]).contains("2 kept, and"));
 }

@@ -4,9 +4,6 @@ use std::collections::HashSet;
 
 use super::strip::{Strip, is_running_text};
 
-/// Fewer numbers than this show no pattern.
-const FEWEST: usize = 3;
-
 /// Where the pages so far have had their numbers. A later page may have too few to tell by.
 #[derive(Default)]
 pub struct LineNumbers {
@@ -101,10 +98,11 @@ impl Band {
         2 * self.steps().filter(|step| *step > 0).count() + 1 >= self.numbers.len()
     }
 
-    /// Whether it numbers every line, or every fifth or tenth.
+    /// Whether it numbers three lines or more, or else every fifth or tenth.
     fn counts_on(&self) -> bool {
-        let is_step = |by| 2 * self.steps().filter(|step| *step == by).count() > self.numbers.len();
-        self.numbers.len() >= FEWEST && [1, 5, 10].into_iter().any(is_step)
+        let count = self.numbers.len();
+        let is_step = |by| 2 * self.steps().filter(|step| *step == by).count() >= count;
+        (count >= 3 && is_step(1)) || is_step(5) || is_step(10)
     }
 
     /// A table's numbers have a head or a caption above them, and a list's have the text.
