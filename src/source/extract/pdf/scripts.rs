@@ -213,9 +213,12 @@ fn written(text: &str, shift: Shift, base: &str, is_closed_in: bool) -> String {
         shifted.chars().nth(position)
     });
 
+    let is_one_word = text
+        .chars()
+        .all(|c| c.is_alphabetic() || c.is_ascii_digit());
     match characters.collect() {
         Some(number) => number,
-        None if text.chars().all(char::is_alphanumeric) && !is_closed_in => format!("{sign}{text}"),
+        None if is_one_word && !is_closed_in => format!("{sign}{text}"),
         None => format!("{sign}{{{text}}}"),
     }
 }
