@@ -15,7 +15,7 @@ use crate::run::arguments;
 use crate::run::start::Opening;
 use crate::source::request::SourceRequest;
 use crate::source::resolved::citable;
-use crate::syntax::identity::{Identity, is_url, public_url};
+use crate::syntax::identity::{Identity, is_url, public_url, secret_parameter};
 use crate::syntax::yaml::fields::Fields;
 use crate::syntax::yaml::{self, Node};
 
@@ -269,5 +269,5 @@ impl UnitReader<'_, '_> {
 }
 
 fn has_credentials(identity: &str) -> bool {
-    without_credentials(identity) != identity
+    without_credentials(identity) != identity || secret_parameter(identity).is_some()
 }

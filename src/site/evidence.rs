@@ -7,6 +7,7 @@ use super::html::push_text;
 use crate::check::evidence::proof::{self, Cited, Proof, Verdict};
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::wording::counted;
+use crate::io::git::Kind;
 use crate::source::excerpt::{Excerpt, ExcerptLine, Framing};
 use crate::source::tree::SourceTree;
 use crate::syntax::citation::CitationKind;
@@ -98,8 +99,14 @@ pub fn link_to(tree: &SourceTree, place: &Place) -> Option<SourceLink> {
         ..place.clone()
     };
 
-    let url = permalink::to_place(&source.identity, &source.revision, &own_place)
-        .unwrap_or_else(|| source.identity.as_str().to_owned());
+    let is_folder =
+        located.path.is_empty() || matches!(tree.kind_at(&place.path), Ok(Some(Kind::Folder)));
+    let on_forge = if is_folder {
+        permalink::to_folder(&source.identity, &source.revision, located.path)
+    } else {
+        permalink::to_place(&source.identity, &source.revision, &own_place)
+    };
+    let url = on_forge.unwrap_or_else(|| source.identity.address_of(&source.revision));
     let host = url.split('/').nth(2)?.to_owned();
     is_web(&url).then_some(SourceLink { url, host })
 }

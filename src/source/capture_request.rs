@@ -7,7 +7,7 @@ use super::capture::Capture;
 use super::extract::{self, CaptureFormat, Extracted};
 use super::file::SourceFile;
 use super::lines::each_block;
-use super::resolved::{ResolvedSource, citable, recordable};
+use super::resolved::{ResolvedSource, citable, publishable_identity, recordable};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::encoding;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
@@ -15,7 +15,6 @@ use crate::diagnostic::wording::quote_for_message;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::model::digest::Digest;
 use crate::model::run_state::{Original, SourceKind, SourceRecord};
-use crate::syntax::identity::Identity;
 
 const AS_UTF_8: &str = "save a copy as UTF-8, and capture that";
 
@@ -44,7 +43,7 @@ impl CaptureRequest {
 
     /// The source, with the extracted text that has yet to be written at its path.
     fn read(&self, base: &KnowledgeBase, from: &Path) -> Outcome<(ResolvedSource, Option<String>)> {
-        let identity = Identity::new(citable(&self.identity, "--identity")?);
+        let identity = publishable_identity(&self.identity, "--identity")?;
         let revision = citable(&self.label, "--label")?.to_owned();
         let path = recordable(&from.join(&self.file))?;
 
@@ -76,7 +75,7 @@ impl CaptureRequest {
         let digest = Digest::of(&extracted.text);
         let original = original_of(&path, &extracted);
         let resolved = ResolvedSource {
-            notes: loss_notes(&original.name, &extracted),
+            notes: loss_notes(&original.name, &extracted, format),
             extracted_from: Some((path, format == CaptureFormat::Html)),
             source: SourceRecord {
                 identity,
@@ -143,10 +142,15 @@ fn markup_note(path: &Path) -> Finding {
     Finding::new(Code::CaptureMarkup, message, help)
 }
 
-fn loss_notes(name: &str, extracted: &Extracted) -> Findings {
+fn loss_notes(name: &str, extracted: &Extracted, format: CaptureFormat) -> Findings {
     let name = quote_for_message(name);
-    let help = "no search finds what was lost, so look at those pages before claiming an absence; \
-        if much is missing, capture the output of `pdftotext -raw` instead";
+    let help = if format == CaptureFormat::Pdf {
+        "no search finds what was lost, so look at those pages before claiming an absence; \
+        if much is missing, capture the output of `pdftotext -raw` instead"
+    } else {
+        "look at the page in a browser before you quote it or claim an absence; \
+        if the two differ much, print it to a PDF and capture that"
+    };
     let notes = extracted.losses.iter();
     notes
         .map(|loss| Finding::new(Code::CaptureIncomplete, format!("in {name}, {loss}"), help))

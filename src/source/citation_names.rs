@@ -41,7 +41,7 @@ impl SourceNames for SourceTree {
             |source: &&FrozenSource| source.only_file().is_some() || source.is_unnamed_file();
         self.first()
             .filter(is_single_file)
-            .is_some_and(|first| first.identity == Identity::new(url))
+            .is_some_and(|first| first.identity.is_at(url, &first.revision))
     }
 
     fn has_file(&self, path: &str) -> bool {

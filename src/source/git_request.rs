@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::cache;
-use super::resolved::{ResolvedSource, citable, invalid, recordable};
+use super::resolved::{ResolvedSource, invalid, publishable_identity, recordable};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::wording::{counted, quote_for_message};
@@ -68,7 +68,7 @@ impl GitRequest {
     /// The identity that was given, or else that of the `remote`.
     fn identity(&self, remote: Option<&str>) -> Outcome<Identity> {
         if let Some(given) = &self.identity {
-            return citable(given, "--identity").map(Identity::new);
+            return publishable_identity(given, "--identity");
         }
 
         remote.and_then(Identity::of_remote).ok_or_else(|| {

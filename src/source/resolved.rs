@@ -6,6 +6,7 @@ use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::quote_for_message;
 use crate::model::run_state::{SourceKind, SourceRecord};
+use crate::syntax::identity::{Identity, secret_parameter};
 
 /// A source that is ready to be recorded.
 pub struct ResolvedSource {
@@ -66,6 +67,18 @@ pub fn recordable(path: &Path) -> Outcome<PathBuf> {
         return Err(invalid(format!("the path {name} is not UTF-8"), help));
     }
     Ok(real)
+}
+
+/// The value of `flag` as an identity, which is published, and so may not grant access.
+pub fn publishable_identity(text: &str, flag: &str) -> Outcome<Identity> {
+    if let Some(name) = secret_parameter(text) {
+        let name = quote_for_message(name);
+        let message =
+            format!("`{flag}` holds a signature or a token in {name}, and would be published");
+        let help = "give the source's lasting address, without the parameters that grant access";
+        return Err(invalid(message, help));
+    }
+    citable(text, flag).map(Identity::new)
 }
 
 /// The value of `flag`, trimmed. Identities and labels are cited in code spans, so they have to fit

@@ -1,24 +1,13 @@
-//! Links into repositories on GitHub, GitLab, Forgejo and Bitbucket: reading them, and making them.
+//! Links into repositories on a forge: reading them, and making them.
 
 use percent_encoding::utf8_percent_encode;
 
-use super::identity::{FORGES, Identity};
+use super::identity::Identity;
+use super::identity::forge::{self, BITBUCKET, Forge, GITHUB, GITHUB_RAW, GITLAB, SOURCEHUT};
 use super::paths;
 use super::place::{LineRange, Place, Section};
 use super::revision::is_commit_id;
 use crate::diagnostic::wording::NOT_IN_URI_PATH;
-
-const GITHUB: &str = "github.com";
-const GITLAB: &str = "gitlab.com";
-const CODEBERG: &str = "codeberg.org";
-const BITBUCKET: &str = "bitbucket.org";
-/// Serves GitHub's files, under `<owner>/<name>/<revision>/<path>`.
-pub const GITHUB_RAW: &str = "raw.githubusercontent.com";
-
-/// A forge shows these files rendered, and numbers their lines only when asked.
-const RENDERED: [&str; 10] = [
-    "md", "markdown", "mdx", "rst", "adoc", "asciidoc", "org", "textile", "csv", "tsv",
-];
 
 /// A link to something at a revision of a repository.
 #[derive(Clone, PartialEq, Debug)]
@@ -37,7 +26,7 @@ pub enum ForgePage {
     Blob,
     /// `src` of Forgejo and Bitbucket: a file or a folder.
     Src,
-    /// `raw` or `blame`: a file.
+    /// `raw`, `blame` and the like: a file.
     Raw,
     /// `tree`: a folder, or a file to which it redirects.
     Tree,
@@ -48,6 +37,7 @@ pub enum ForgePage {
 struct Address {
     host: String,
     segments: Vec<String>,
+    has_query: bool,
     fragment: String,
 }
 
@@ -84,12 +74,13 @@ impl Address {
                 .filter(|segment| !segment.is_empty())
                 .map(str::to_owned)
                 .collect(),
+            has_query: parts.query.is_some(),
             fragment: parts.fragment.map(ToString::to_string).unwrap_or_default(),
         })
     }
 
     fn is_on(&self, host: &str) -> bool {
-        without_www(&self.host) == without_www(host)
+        main_name(&self.host) == main_name(host)
     }
 
     /// The repository that the first `length` segments name, spelt as one of `sources` if it is one.
@@ -105,8 +96,11 @@ impl Address {
     }
 }
 
-fn without_www(host: &str) -> &str {
-    host.strip_prefix("www.").unwrap_or(host)
+fn main_name(host: &str) -> &str {
+    match Forge::at(host) {
+        Some(forge) => forge.host,
+        None => host.strip_prefix("www.").unwrap_or(host),
+    }
 }
 
 impl Permalink {
@@ -116,7 +110,7 @@ impl Permalink {
         let segments: Vec<&str> = address.segments.iter().map(String::as_str).collect();
         if address.is_on(GITHUB_RAW) {
             let (revision, path) = split_revision(segments.get(2..)?)?;
-            let repository = address.repository(GITHUB, 2, sources)?;
+            let repository = address.repository(GITHUB.host, 2, sources)?;
             return Some(Self::new(
                 repository,
                 ForgePage::Raw,
@@ -130,7 +124,11 @@ impl Permalink {
         let own: Vec<(&str, &str)> = own.filter(|(host, _)| address.is_on(host)).collect();
         let host = match own.first() {
             Some((host, _)) => *host,
-            None => FORGES.into_iter().find(|forge| address.is_on(forge))?,
+            None => {
+                Forge::at(&address.host)
+                    .filter(|forge| forge.is_always_evidence)?
+                    .host
+            }
         };
 
         // The repository's name ends at GitLab's `-`, where a source's does, or after two segments.
@@ -142,7 +140,11 @@ impl Permalink {
             .chain([2])
             .find_map(|length| {
                 let (view, rest) = split_view(host, segments.get(length..)?)?;
-                let (revision, path) = split_revision(rest)?;
+                let (revision, mut path) = split_revision(rest)?;
+                // sourcehut marks where the revision ends, on whichever host it runs.
+                if view == ForgePage::Tree && is_sourcehut(&segments) {
+                    path = path.strip_prefix(&["item"]).unwrap_or(path);
+                }
                 let repository = address.repository(host, length, sources)?;
                 Some(Self::new(repository, view, revision, path, &address))
             })
@@ -189,15 +191,19 @@ impl Permalink {
         let query = page.find('?').map_or("", |start| &page[start..]);
 
         let path = utf8_percent_encode(&place.path, NOT_IN_URI_PATH);
-        let file = format!("{repository}/{commit}/{path}{query}");
+        let has_item = page.starts_with("item/") && repository.contains("/~");
+        let item = if has_item { "item/" } else { "" };
+        let file = format!("{repository}/{commit}/{item}{path}{query}");
 
-        // A forge of another name is known by the way that it writes lines.
-        let style = if old_fragment.starts_with("lines-") {
-            BITBUCKET
+        // A forge on a host of its own is known by the way that it writes a link.
+        let style = if old_fragment.starts_with(BITBUCKET.lines[0]) {
+            &BITBUCKET
         } else if repository.contains("/-/") {
-            GITLAB
+            &GITLAB
+        } else if has_item {
+            &SOURCEHUT
         } else {
-            GITHUB
+            &GITHUB
         };
         Some(match (place.section, place.lines.first()) {
             (_, Some(range)) if !self.place.lines.is_empty() => {
@@ -221,24 +227,32 @@ fn split_view<'a>(host: &str, segments: &'a [&'a str]) -> Option<(ForgePage, &'a
         [] => return None,
     };
 
-    let has_src = ![GITHUB, GITLAB].contains(&host);
+    // A host of its own may run any forge.
+    let forge = Forge::at(host);
+    let has_src = forge.is_none_or(|forge| forge.file.starts_with("src/"));
+    let names_kind = forge.is_none_or(|forge| forge.file.starts_with("src/commit/"));
     let view = match name {
         "blob" => ForgePage::Blob,
         "src" if has_src => ForgePage::Src,
-        "raw" | "blame" | "annotate" | "media" => ForgePage::Raw,
+        "raw" | "blame" | "annotate" | "media" | "resolve" => ForgePage::Raw,
         "tree" => ForgePage::Tree,
         "commit" => ForgePage::Commit,
-        "commits" if host == BITBUCKET => ForgePage::Commit,
+        "commits" if forge.is_some_and(|forge| forge.commit.starts_with("commits/")) => {
+            ForgePage::Commit
+        }
         _ => return None,
     };
 
     // Forgejo says what kind of revision follows.
     match rest {
-        ["commit" | "branch" | "tag", rest @ ..] if has_src && host != BITBUCKET => {
-            Some((view, rest))
-        }
+        ["commit" | "branch" | "tag", rest @ ..] if names_kind => Some((view, rest)),
         _ => Some((view, rest)),
     }
+}
+
+/// Only sourcehut starts an owner's name with a tilde.
+fn is_sourcehut(segments: &[&str]) -> bool {
+    segments.first().is_some_and(|owner| owner.starts_with('~'))
 }
 
 fn split_revision<'a>(segments: &'a [&'a str]) -> Option<(&'a str, &'a [&'a str])> {
@@ -259,68 +273,81 @@ fn lines(fragment: &str) -> Option<Vec<LineRange>> {
     }
 }
 
-/// Whether `url` leads to a page within the repository, its front page aside.
+/// Whether `url` leads to something within the repository: anything but its bare front page.
 pub fn leads_into(url: &str, repository: &Identity) -> bool {
     let (Some(address), Some((host, path))) = (Address::parse(url), repository.location()) else {
         return false;
     };
 
     let length = path.split('/').count();
+    // Some forges name a file in the query, and a fragment names a part of the README.
+    let is_within =
+        address.segments.len() > length || address.has_query || !address.fragment.is_empty();
     address.is_on(host)
-        && address.segments.len() > length
+        && is_within
         && address.repository(host, length, &[repository]).as_ref() == Some(repository)
 }
 
 /// The link to a file or its lines at a commit, where the repository is on a known forge. No forge
 /// links to a page or a cell, so a place with one gets its file.
 pub fn to_place(repository: &Identity, commit: &str, place: &Place) -> Option<String> {
+    let forge = forge_of(repository)?;
+    let file = filled(forge.file, repository, commit, &place.path)?;
+    let Some(range) = place.lines.first().filter(|_| place.section.is_none()) else {
+        return Some(file);
+    };
+
+    let is_rendered = paths::extension(&place.path).is_some_and(forge::is_rendered);
+    let query = if is_rendered { forge.plain } else { "" };
+    Some(format!("{file}{query}#{}", fragment(forge, *range)))
+}
+
+/// The link to a folder at a commit. The top folder has an empty path.
+pub fn to_folder(repository: &Identity, commit: &str, path: &str) -> Option<String> {
+    filled(forge_of(repository)?.folder, repository, commit, path)
+}
+
+pub fn to_commit(repository: &Identity, commit: &str) -> Option<String> {
+    filled(forge_of(repository)?.commit, repository, commit, "")
+}
+
+fn forge_of(repository: &Identity) -> Option<&'static Forge> {
+    let (host, _) = repository.location()?;
+    Forge::at(host)
+}
+
+/// The address of one of a forge's pages.
+fn filled(page: &str, repository: &Identity, commit: &str, path: &str) -> Option<String> {
     let (host, name) = repository.location()?;
     if !is_commit_id(commit) {
         return None;
     }
 
-    let (page, plain_query) = match host {
-        GITHUB => ("blob", "?plain=1"),
-        GITLAB => ("-/blob", "?plain=1"),
-        CODEBERG => ("src/commit", "?display=source"),
-        BITBUCKET => ("src", ""),
-        _ => return None,
-    };
-
-    // The key is in lower case, which works too, but the owner's own spelling reads better.
+    // The key may be in lower case, which works too, but the owner's own spelling reads better.
     let key = format!("https://{host}/{name}");
-    let front_page = repository
-        .as_str()
-        .get(..key.len())
-        .filter(|written| written.eq_ignore_ascii_case(&key));
-    let path = utf8_percent_encode(&place.path, NOT_IN_URI_PATH);
-    let file = format!("{}/{page}/{commit}/{path}", front_page.unwrap_or(&key));
+    let written = repository.as_str().get(..key.len());
+    let front_page = written.filter(|written| written.eq_ignore_ascii_case(&key));
 
-    if place.section.is_some() {
-        return Some(file);
-    }
-    let Some(range) = place.lines.first() else {
-        return Some(file);
-    };
-    let extension = paths::extension(&place.path)
-        .unwrap_or_default()
-        .to_ascii_lowercase();
-    let query = if RENDERED.contains(&extension.as_str()) {
-        plain_query
+    let (before, after) = page.split_once("{commit}")?;
+    let path = utf8_percent_encode(path, NOT_IN_URI_PATH).to_string();
+    let after = if path.is_empty() {
+        String::new()
     } else {
-        ""
+        after.replace("{path}", &path)
     };
-    Some(format!("{file}{query}#{}", fragment(host, *range)))
+    Some(format!(
+        "{}/{before}{commit}{after}",
+        front_page.unwrap_or(&key)
+    ))
 }
 
-fn fragment(host: &str, range: LineRange) -> String {
+fn fragment(forge: &Forge, range: LineRange) -> String {
     let LineRange { first, last } = range.closed(range.first);
-    match host {
-        BITBUCKET if first == last => format!("lines-{first}"),
-        BITBUCKET => format!("lines-{first}:{last}"),
-        _ if first == last => format!("L{first}"),
-        GITLAB => format!("L{first}-{last}"),
-        _ => format!("L{first}-L{last}"),
+    let [start, between] = forge.lines;
+    if first == last {
+        format!("{start}{first}")
+    } else {
+        format!("{start}{first}{between}{last}")
     }
 }
 
@@ -435,18 +462,53 @@ mod tests {
     }
 
     #[test]
-    fn a_link_that_is_made_reads_back() {
-        let commit = "a1".repeat(20);
-        let place = Place::parse("app/[id]/é (1).md:3-7");
-        for forge in FORGES {
-            let repository = Identity::new(&format!("https://{forge}/Owner/Name.git"));
-            let url = to_place(&repository, &commit, &place).unwrap();
-
+    fn a_link_into_a_source_is_told_from_its_front_page() {
+        let source = Identity::new("git@ssh.dev.azure.com:v3/o/p/r");
+        let front_page = "https://dev.azure.com/o/p/_git/r";
+        assert!(!leads_into(front_page, &source));
+        for rest in ["?path=/a.py&line=3", "/pullrequest/7", "#install"] {
             assert!(
-                url.starts_with(&format!("https://{forge}/Owner/Name/"))
-                    && leads_into(&url, &repository)
+                leads_into(&format!("{front_page}{rest}"), &source),
+                "{rest}"
             );
-            assert_eq!(Permalink::parse(&url, &[]).unwrap().place, place);
+        }
+
+        let hub = Identity::new("https://huggingface.co/spaces/o/r");
+        let link = Permalink::parse("hf.co/spaces/o/r/resolve/REV/a.py", &[&hub]).unwrap();
+        assert_eq!((link.repository, link.place), (hub, Place::whole("a.py")));
+    }
+
+    #[test]
+    fn a_link_that_is_made_reads_back_and_moves() {
+        let commit = "a1".repeat(20);
+        let later = "b2".repeat(20);
+        let place = Place::parse("item/[id]/é (1).ipynb:3-7");
+        let moved = Place::parse("b.md:5-9");
+        for forge in &forge::FORGES {
+            let owner = if forge.host == "git.sr.ht" {
+                "~Owner"
+            } else {
+                "Owner"
+            };
+            let front_page = format!("https://{}/{owner}/Name", forge.host);
+            let repository = Identity::new(&format!("{front_page}.git"));
+            let read = |url: &str| Permalink::parse(url, &[&repository]).unwrap();
+
+            let url = to_place(&repository, &commit, &place).unwrap();
+            assert!(url.starts_with(&front_page) && leads_into(&url, &repository));
+            assert!(url.contains(&format!(".ipynb{}#", forge.plain)), "{url}");
+            assert_eq!(read(&url).place, place);
+            assert_eq!(
+                read(&url).moved(&url, &later, &moved),
+                to_place(&repository, &later, &moved)
+            );
+
+            for folder in ["", "src"] {
+                let link = read(&to_folder(&repository, &commit, folder).unwrap());
+                assert!(link.may_be_folder() && link.place == Place::whole(folder));
+            }
+            let link = read(&to_commit(&repository, &commit).unwrap());
+            assert_eq!(link.view, ForgePage::Commit);
         }
         assert_eq!(
             to_place(&Identity::new("https://example.org/o/r"), &commit, &place),

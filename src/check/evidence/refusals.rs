@@ -36,7 +36,8 @@ pub fn wrong_revision(cited: &str, source: &FrozenSource) -> Finding {
         quote_for_message(cited),
         quote_for_message(&source.revision)
     );
-    let help = "cite the reviewed revision, in full";
+    let help = "cite the reviewed revision, in full; to cite another one too, freeze it with \
+        `aas source add <run> <name>`";
     Finding::new(Code::CitedRevision, message, help).comparing(&source.revision, cited)
 }
 
@@ -46,7 +47,12 @@ pub fn wrong_repository(link: &Permalink, source: &FrozenSource) -> Finding {
         quote_for_message(link.repository.as_str()),
         quote_for_message(source.identity.as_str())
     );
-    let help = "a permalink is evidence, so it must be into the source; link to the other project's front page instead";
+    let help = format!(
+        "a permalink is evidence, so freeze that repository too: aas source add <run> <name> --git {} --rev {}\n\
+         if nothing rests on it, link to the project's front page instead",
+        shell_word(&printable(link.repository.as_str())),
+        shell_word(&printable(&link.revision))
+    );
     Finding::new(Code::CitedRepository, message, help).comparing(&source.identity, &link.repository)
 }
 
@@ -79,6 +85,18 @@ pub fn unchecked_link() -> Finding {
     let message =
         "this link is into the source's repository, but the frozen commit cannot vouch for it";
     let help = "if a claim rests on it, link to a file or a folder at the frozen commit";
+    Finding::new(Code::LinkUnchecked, message, help)
+}
+
+pub fn unchecked_capture_link(source: &FrozenSource) -> Finding {
+    let message = "this link is into a captured source, but the frozen text cannot vouch for it";
+    let name = source
+        .only_file()
+        .map_or_else(|| "NAME".to_owned(), |file| source.path_in_tree(file));
+    let help = format!(
+        "if a claim rests on it, quote the capture or cite its lines, as {}",
+        quote_for_message(format!("{name}:12"))
+    );
     Finding::new(Code::LinkUnchecked, message, help)
 }
 

@@ -9,6 +9,7 @@ use crate::model::run_id::RunId;
 use crate::source::frozen::FrozenSource;
 use crate::source::tree::{Located, SourceTree};
 use crate::syntax::citation::{Citation, CitationKind, Reference, SourceNames, Waiver};
+use crate::syntax::identity::Identity;
 use crate::syntax::paths;
 use crate::syntax::permalink::{self, Permalink};
 use crate::syntax::place::{LineRange, Place};
@@ -214,18 +215,27 @@ impl Resolver<'_> {
         }
     }
 
-    /// A link to a page of a source's repository that shows no revision, such as an issue.
+    /// A link into a source that shows no revision, such as an issue or a section of a paper.
     fn other_page(&self, url: &str) -> Target {
-        let is_its_repository = |source: &FrozenSource| {
-            source.only_file().is_none()
-                && !source.is_unnamed_file()
-                && permalink::leads_into(url, &source.identity)
-        };
-        if self.tree.sources().iter().any(is_its_repository) {
-            Target::Unchecked(refusals::unchecked_link())
-        } else {
-            Target::Nothing
+        let page = url.split('#').next().unwrap_or(url);
+        for source in self.tree.sources() {
+            let identity = &source.identity;
+            let is_capture = source.only_file().is_some() || source.is_unnamed_file();
+            if !is_capture && permalink::leads_into(url, identity) {
+                return Target::Unchecked(refusals::unchecked_link());
+            }
+
+            let is_what_was_read =
+                |source: &FrozenSource| source.identity.is_at(url, &source.revision);
+            let is_part = page != url && url != identity.as_str();
+            if is_capture
+                && *identity == Identity::new(page)
+                && (is_part || !self.tree.sources().iter().any(is_what_was_read))
+            {
+                return Target::Unchecked(refusals::unchecked_capture_link(source));
+            }
         }
+        Target::Nothing
     }
 }
 

@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::site::address::is_web;
 use crate::source::frozen::FrozenSource;
 use crate::source::tree::SourceTree;
+use crate::syntax::permalink;
 use crate::syntax::revision::short_revision;
 
 /// One source, and where this site's copy of it came from.
@@ -12,7 +13,8 @@ use crate::syntax::revision::short_revision;
 pub struct SourceLine<'a> {
     name: Option<&'a str>,
     label: &'a str,
-    url: Option<&'a str>,
+    url: Option<String>,
+    commit_url: Option<String>,
     revision: &'a str,
     short_revision: String,
     standing: &'static str,
@@ -39,10 +41,12 @@ fn line(source: &FrozenSource) -> SourceLine<'_> {
         "Not at hand when this site was built."
     };
 
+    let address = source.identity.address_of(&source.revision);
     SourceLine {
         name: source.name.as_deref(),
         label,
-        url: is_web(identity).then_some(identity),
+        url: is_web(&address).then_some(address),
+        commit_url: permalink::to_commit(&source.identity, &source.revision),
         revision: &source.revision,
         short_revision: short_revision(&source.revision).to_owned(),
         standing,

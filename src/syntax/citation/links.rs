@@ -8,8 +8,9 @@ use super::reference::{Citation, CitationKind, Reference, Waiver};
 use crate::diagnostic::text::{Span, Spans};
 use crate::syntax::document::Document;
 use crate::syntax::identity::Identity;
+use crate::syntax::identity::forge::{Forge, GITHUB_RAW};
 use crate::syntax::markdown::inline::{bare_urls, inlines, plain_text, url_at};
-use crate::syntax::permalink::{self, GITHUB_RAW, Permalink};
+use crate::syntax::permalink::{self, Permalink};
 
 /// The links that cite a repository, and the span of every URL that the text spells out.
 pub fn find(
@@ -67,7 +68,7 @@ fn citation(
     let Some(link) = Permalink::parse(url, identities) else {
         let is_own = identities
             .iter()
-            .any(|identity| permalink::leads_into(url, identity));
+            .any(|identity| permalink::leads_into(url, identity) || identity.is_paper_at(url));
         return is_own.then(|| {
             Citation::new(
                 CitationKind::Link,
@@ -94,10 +95,11 @@ fn spelt_out(document: &Document, identities: &[&Identity]) -> Vec<Span> {
     let with_scheme: Spans = urls.iter().cloned().collect();
 
     let own_hosts = identities.iter().filter_map(|identity| identity.location());
-    let mut hosts: Vec<&str> = own_hosts
-        .map(|(host, _)| host)
-        .chain([GITHUB_RAW])
-        .collect();
+    let mut hosts = vec![GITHUB_RAW];
+    for (host, _) in own_hosts {
+        hosts.push(host);
+        hosts.extend(Forge::at(host).map_or(&[][..], |forge| forge.aliases));
+    }
     hosts.sort_unstable();
     hosts.dedup();
 

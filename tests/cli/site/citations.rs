@@ -208,3 +208,19 @@ fn a_further_source_and_a_notebook_open_like_any_other() {
     let site = Site::build(&kb, &["--source=https://example.org/p=../paper.txt"]);
     assert!(site.page(REVIEW_PAGE).contains("Second page."));
 }
+
+#[test]
+fn a_folder_and_the_commit_are_linked_as_what_they_are() {
+    let kb = sealing_kb();
+    let commit = git(&kb.source, &["rev-parse", "HEAD"]);
+    publish_review(
+        &kb,
+        &format!("See [its code]({IDENTITY}/tree/{commit}/src)."),
+    );
+
+    let page = Site::build(&kb, &[]).page(REVIEW_PAGE);
+    let links = values(&page, "href");
+    let has = |rest: String| links.contains(&format!("{IDENTITY}/{rest}").as_str());
+    assert!(has(format!("tree/{commit}/src")) && !has(format!("blob/{commit}/src")));
+    assert!(has(format!("commit/{commit}")));
+}
