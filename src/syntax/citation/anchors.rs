@@ -241,13 +241,37 @@ fn places_within(
     places
 }
 
+/// The path that `text` ends in. Brackets that close within it, as in `app/(chat)/[id].tsx`, are a
+/// part of it, and one that stays open is the sentence's.
+fn path_ending(text: &str) -> &str {
+    let mut depth = 0;
+    for (at, c) in text.char_indices().rev() {
+        match c {
+            ')' | ']' | '}' => depth += 1,
+            '(' | '[' | '{' if depth > 0 => depth -= 1,
+            _ if c.is_whitespace() || "([{<>\"'“‘|*,;—`=".contains(c) => {
+                return &text[at + c.len_utf8()..];
+            }
+            _ => {}
+        }
+    }
+    text
+}
+
+fn unescaped(path: &str) -> String {
+    let mut path = path.to_owned();
+    for mark in ["_", "[", "]", "(", ")"] {
+        path = path.replace(&format!("\\{mark}"), mark);
+    }
+    path
+}
+
 /// The place whose lines or section start at the `:` or `#` at `mark`.
 fn place_around(content: &str, earliest: usize, mark: usize) -> Option<(Place, Span)> {
     let before = &content[content
         .floor_char_boundary(mark.saturating_sub(LONGEST_PATH))
         .max(earliest)..mark];
-    let ends_path = |c: char| c.is_whitespace() || "([{<>\"'“‘|*,;—`=".contains(c);
-    let path = before.rsplit(ends_path).next()?;
+    let path = path_ending(before);
 
     // The target of a relative link is no path of the source.
     let is_link_target = before[..before.len() - path.len()].ends_with("](");
@@ -280,13 +304,13 @@ fn place_around(content: &str, earliest: usize, mark: usize) -> Option<(Place, S
         None => return None,
     };
 
-    // Emphasis may enclose it, and Markdown may have made the author escape an underscore.
+    // Emphasis may enclose it, and Markdown may have made the author escape a mark.
     let closing = after[length..]
         .bytes()
         .take_while(|byte| *byte == b'_')
         .count();
     let emphasis = closing.min(place.path.bytes().take_while(|byte| *byte == b'_').count());
-    place.path = place.path[emphasis..].replace("\\_", "_");
+    place.path = unescaped(&place.path[emphasis..]);
 
     let span = mark - path.len() + emphasis..mark + length;
     place.is_partial().then_some((place, span))

@@ -1,7 +1,7 @@
 //! What `start` says of a repository's address, and a repository that has a new one.
 
 use super::steps::*;
-use crate::support::{IDENTITY, Kb, Output, commit, git, put, read};
+use crate::support::{IDENTITY, Kb, Output, Run, commit, git, put, read, swap};
 
 const NEW: &str = "https://github.com/new-owner/notekeeper";
 const REVIEW: &str = "kb/agentic-systems/reviews/notekeeper.md";
@@ -110,4 +110,85 @@ fn another_repository_cannot_take_a_review_over() {
     put(run.file("run-state.md"), state.replace("## Outcome", &line));
     run.aas("inspect", &["--review", "notekeeper.md"])
         .refused("move-unproved");
+}
+
+/// The run's result, with `markdown` in it, as `prepare` judges it.
+fn prepared_with(run: Run, markdown: &str) -> Output {
+    let run = run.written_with("result", |text| swap(text, "SLOT", markdown));
+    run.aas("prepare", &["--json"])
+}
+
+#[test]
+fn an_identity_that_grants_access_is_refused_and_not_shown() {
+    let kb = Kb::new();
+    let signed = "https://files.example.org/p?Expires=1&Signature=c2lnbmVk";
+    let paper = saved(&kb, "paper.md", "It keeps notes.");
+    let capture = [
+        "start",
+        "A",
+        "--capture",
+        arg(&paper),
+        "--label",
+        "v1",
+        "--identity",
+        signed,
+    ];
+
+    for output in [start(&kb, "A", &["--identity", signed]), kb.aas(&capture)] {
+        output.refused("source-invalid").says("`Signature`");
+        assert!(!output.text().contains("c2lnbmVk"));
+    }
+}
+
+#[test]
+fn a_path_with_brackets_is_an_anchor_in_a_sentence() {
+    let kb = Kb::new();
+    kb.add_to_source("app/(chat)/[id]/page.tsx", "one\ntwo\n");
+
+    let sentence = r"See app/(chat)/[id]/page.tsx:20 (and app/(chat)/\[id\]/page.tsx:30).";
+    let prepared = prepared_with(kb.start(), sentence);
+    prepared.refused("cited-lines").says("`20`").says("`30`");
+}
+
+#[test]
+fn a_permalink_to_what_is_not_frozen_says_how_to_freeze_it() {
+    let kb = Kb::new();
+    let other = "a".repeat(40);
+    for (repository, code) in [(LIBRARY, "cited-repository"), (IDENTITY, "cited-revision")] {
+        let link = format!("[It]({repository}/blob/{other}/src/agent.py#L1)");
+        prepared_with(kb.start(), &link)
+            .refused(code)
+            .says("aas source add");
+    }
+}
+
+#[test]
+fn a_link_into_a_paper_or_to_another_version_gets_a_note() {
+    let kb = Kb::new();
+    let paper = saved(&kb, "paper.md", "It keeps notes.");
+    let run = kb.start();
+    let flags = [
+        "paper",
+        "--capture",
+        arg(&paper),
+        "--label=v2",
+        "--identity=arXiv:2303.11366",
+    ];
+    run.aas("source add", &flags).ok();
+
+    let links = [
+        "abs/2303.11366",
+        "pdf/2303.11366v2",
+        "abs/2303.11366v1",
+        "html/2303.11366v2#S3",
+    ];
+    let links = links.map(|link| format!("[It](https://arxiv.org/{link})"));
+    let codes = codes(prepared_with(run, &links.join(" ")).ok());
+    assert_eq!(
+        codes
+            .iter()
+            .filter(|code| *code == "link-unchecked")
+            .count(),
+        2
+    );
 }
