@@ -112,7 +112,22 @@ impl Capture {
             CaptureFormat::Pdf => CaptureFormat::Pdf,
             _ => CaptureFormat::Html,
         };
-        let extracted = extract::text_of(path, format)?;
+        let extracted = match extract::text_of(path, format) {
+            Ok(extracted) => extracted,
+            Err(refusal)
+                if refusal.has(Code::CaptureUnreadable)
+                    && !extract::is_current(&original.extractor) =>
+            {
+                let mut capture = Self::of_bytes(name, b"");
+                capture.other_text = Some(format!(
+                    "the text of {} was frozen by the extractor {}, and today's cannot read it",
+                    quote_for_message(name),
+                    quote_for_message(&original.extractor)
+                ));
+                return Ok(capture);
+            }
+            Err(findings) => return Err(findings),
+        };
         if extracted.original != original.sha256 {
             return Err(not_original(path, original, extracted.original));
         }

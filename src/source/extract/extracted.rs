@@ -7,7 +7,11 @@ use crate::model::digest::Digest;
 /// The libraries with their versions, and after the `+` the version of our own rules. Whatever
 /// could change a text must change these, or an honest publication would seem to have been edited.
 pub const PDF_EXTRACTOR: &str = "pdfboss 2.16.1+4";
-pub const HTML_EXTRACTOR: &str = "html2text 0.17.4+2";
+pub const HTML_EXTRACTOR: &str = "scraper 0.29.0+3";
+
+pub fn is_current(extractor: &str) -> bool {
+    [PDF_EXTRACTOR, HTML_EXTRACTOR].contains(&extractor)
+}
 
 /// The text of a PDF or a web page.
 #[derive(Serialize, Deserialize, Debug)]
@@ -44,6 +48,10 @@ mod tests {
     /// Whoever changes one of these raises the number after the `+`.
     #[test]
     fn the_other_libraries_that_shape_a_text_are_pinned() {
+        assert!(is_pinned("cssparser", "0.38.0"));
+        assert!(is_pinned("encoding_rs", "0.8.44"));
+        assert!(is_pinned("html5ever", "0.40.1"));
+        assert!(is_pinned("selectors", "0.41.0"));
         assert!(is_pinned("unicode-bidi", "0.3.18"));
         assert!(is_pinned("unicode-normalization", "0.1.26"));
     }
@@ -55,7 +63,7 @@ mod tests {
             (PDF_EXTRACTOR, "pdfboss-encoding"),
             (PDF_EXTRACTOR, "pdfboss-output"),
             (PDF_EXTRACTOR, "pdfboss-text"),
-            (HTML_EXTRACTOR, "html2text"),
+            (HTML_EXTRACTOR, "scraper"),
         ] {
             let version = extractor.split([' ', '+']).nth(1).unwrap();
             assert!(is_pinned(library, version), "{library}");

@@ -9,6 +9,6 @@ mod html;
 mod pdf;
 mod worker;
 
-pub use self::extracted::Extracted;
+pub use self::extracted::{Extracted, is_current};
 pub use self::format::CaptureFormat;
 pub use self::worker::{serve, text_of};

@@ -136,7 +136,9 @@ fn unreadable(path: &Path, format: CaptureFormat, Unreadable(reason): &Unreadabl
             shell_word(&path)
         )
     } else {
-        "save the page from a browser as UTF-8 text, and capture that".to_owned()
+        "open it in a browser, save the complete page from there, and capture that; or correct its \
+            `<meta charset>` if that is the cause"
+            .to_owned()
     };
     Finding::new(Code::CaptureUnreadable, message, help).into()
 }

@@ -67,6 +67,10 @@ fn a_page_that_cannot_be_read_is_refused() {
     for (content, cause) in [
         (&b"<html><script>draw()</script>"[..], "shows no text"),
         (b"<html><p>caf\xe9", "is not UTF-8"),
+        (
+            b"<html><meta charset=latin1>caf\xc3\xa9",
+            "declares the charset",
+        ),
     ] {
         let output = start_on(&kb, &saved(&kb, "a.html", content), &["--text"]);
         output.refused("capture-unreadable").says(cause);
