@@ -86,7 +86,7 @@ impl TextSearcher<'_> {
             let mut place = Place::whole(path);
             for (number, cell) in (1..).zip(cells) {
                 place.section = Some(Section::Cell(number));
-                let text = SourceFile::InMemory(cell.text.into_bytes());
+                let text = cell.file();
                 self.search_text(&place, &text, &mut found)?;
             }
         }

@@ -2,6 +2,7 @@
 
 use regex::bytes::{Regex, RegexBuilder};
 
+use super::list::is_notebook;
 use super::scan::{self, Coverage};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
@@ -9,8 +10,9 @@ use crate::diagnostic::wording::quote_for_message;
 use crate::source::excerpt::{self, ExcerptLine};
 use crate::source::file::SourceFile;
 use crate::source::lines::each_block;
+use crate::source::notebook;
 use crate::source::tree::SourceTree;
-use crate::syntax::place::{LineRange, Place, covers};
+use crate::syntax::place::{LineRange, Place, Section, covers};
 
 /// A longer line is clipped round its match.
 const WIDTH: usize = 400;
@@ -30,23 +32,43 @@ pub struct Query<'a> {
     pub max_count: Option<usize>,
 }
 
-/// Searches the text files at or below `roots`, and passes on each line with its file's path.
+/// Searches the text files at or below `roots`, and passes on each line with the file or the
+/// notebook's cell in which its number counts.
 pub fn grep(
     tree: &SourceTree,
     roots: &[&str],
     query: &Query<'_>,
-    mut each: impl FnMut(&str, ExcerptLine),
+    mut each: impl FnMut(&Place, ExcerptLine),
 ) -> Outcome<Coverage> {
     let searcher = LineSearcher::new(query)?;
-    let search = |_: &str, file: &SourceFile<'_>| searcher.matching_lines(file);
+    let search = |path: &str, file: &SourceFile<'_>| searcher.matches(path, file);
 
     // A file that matches is read again to be shown, since its lines may not fit in memory.
-    scan::scan(tree, roots, search, |path, matching| {
-        if matching.is_empty() {
-            return Ok(());
+    scan::scan(tree, roots, search, |path, matches| {
+        let mut place = Place::whole(path);
+        match matches {
+            FileMatches::InLines(lines) if lines.is_empty() => {}
+            FileMatches::InLines(lines) => {
+                searcher.show(&place, &tree.file(path)?, &lines, |line| each(&place, line))?;
+            }
+            FileMatches::InCells(matches) => {
+                let cells = notebook::cells(&tree.file(path)?.to_bytes()?, path)?;
+                for (number, lines) in matches {
+                    place.section = Some(Section::Cell(number));
+                    let text = notebook::numbered(&cells, number, path)?.file();
+                    searcher.show(&place, &text, &lines, |line| each(&place, line))?;
+                }
+            }
         }
-        searcher.show(path, &tree.file(path)?, &matching, |line| each(path, line))
+        Ok(())
     })
+}
+
+/// Each run of matching lines in one file.
+enum FileMatches {
+    InLines(Vec<LineRange>),
+    /// By the number of the cell.
+    InCells(Vec<(u64, Vec<LineRange>)>),
 }
 
 struct LineSearcher<'a> {
@@ -80,11 +102,34 @@ impl<'a> LineSearcher<'a> {
         })
     }
 
-    /// Each run of lines that match.
-    fn matching_lines(&self, file: &SourceFile<'_>) -> Outcome<Vec<LineRange>> {
-        let mut runs: Vec<LineRange> = Vec::new();
+    /// A notebook is searched by its cells, and as JSON only if what they lack might hold the match.
+    fn matches(&self, path: &str, file: &SourceFile<'_>) -> Outcome<FileMatches> {
         let mut left = self.query.max_count.unwrap_or(usize::MAX);
 
+        if is_notebook(path)
+            && let Ok(cells) = notebook::cells(&file.to_bytes()?, path)
+        {
+            let mut matches = Vec::new();
+            for (number, cell) in (1..).zip(&cells) {
+                let lines = self.matching_lines(&cell.file(), &mut left)?;
+                if !lines.is_empty() {
+                    matches.push((number, lines));
+                }
+            }
+            if !matches.is_empty() {
+                return Ok(FileMatches::InCells(matches));
+            }
+            if !cells.iter().any(|cell| cell.has_unread_output) {
+                return Ok(FileMatches::InLines(Vec::new()));
+            }
+        }
+        self.matching_lines(file, &mut left)
+            .map(FileMatches::InLines)
+    }
+
+    /// Each run of lines that match, while some of the count is `left`.
+    fn matching_lines(&self, file: &SourceFile<'_>, left: &mut usize) -> Outcome<Vec<LineRange>> {
+        let mut runs: Vec<LineRange> = Vec::new();
         each_block(file, |block| {
             // Most blocks hold no match, and one search of the whole says so.
             if self.can_search_blocks && !self.regex.is_match(block.bytes) {
@@ -92,8 +137,8 @@ impl<'a> LineSearcher<'a> {
             }
 
             let matching = block.lines().filter(|line| self.regex.is_match(line.bytes));
-            for line in matching.take(left) {
-                left -= 1;
+            for line in matching.take(*left) {
+                *left -= 1;
                 match runs.last_mut() {
                     Some(run) if line.number <= run.last + 1 => run.last = line.number,
                     _ => runs.push(LineRange::single(line.number)),
@@ -106,12 +151,12 @@ impl<'a> LineSearcher<'a> {
     /// Passes on the `matching` lines of a file, of which there are some, with their context.
     fn show(
         &self,
-        path: &str,
+        place: &Place,
         file: &SourceFile<'_>,
         matching: &[LineRange],
         mut each: impl FnMut(ExcerptLine),
     ) -> Outcome<()> {
-        let mut shown = Place::whole(path);
+        let mut shown = place.clone();
         let with_context = |range: &LineRange| range.widened(self.query.before, self.query.after);
         shown.lines.extend(matching.iter().map(with_context));
 
@@ -159,9 +204,12 @@ mod tests {
 
         let file = SourceFile::InMemory(text.into());
         let searcher = LineSearcher::new(query).unwrap();
-        let matching = searcher.matching_lines(&file).unwrap();
+        let mut left = query.max_count.unwrap_or(usize::MAX);
+        let matching = searcher.matching_lines(&file, &mut left).unwrap();
         if !matching.is_empty() {
-            searcher.show("f", &file, &matching, record).unwrap();
+            searcher
+                .show(&Place::whole("f"), &file, &matching, record)
+                .unwrap();
         }
         numbers
     }

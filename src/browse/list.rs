@@ -80,7 +80,7 @@ fn cells(tree: &SourceTree, path: &str) -> Outcome<Listing> {
     let cells = notebook::cells(&tree.text(&place)?.to_bytes()?, path)?;
 
     let mut listing = Listing::default();
-    for (number, Cell { kind, text }) in (1..).zip(cells) {
+    for (number, Cell { kind, text, .. }) in (1..).zip(cells) {
         place.section = Some(Section::Cell(number));
         listing.paths.push(place.to_string());
 

@@ -3,11 +3,15 @@
 //! The first source is the top of the tree. A further repository is the folder of its name, and a
 //! further capture the file of its name.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use super::file::SourceFile;
 use super::frozen::{FrozenSource, SourceEntry};
 use super::lines::FORM_FEED;
 use super::not_text::NotText;
-use super::notebook;
+use super::notebook::{self, Cell};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::io::git::Kind;
@@ -18,6 +22,8 @@ use crate::syntax::place::Place;
 #[derive(Clone, Default)]
 pub struct SourceTree {
     sources: Vec<FrozenSource>,
+    /// Those that have been read, by path. Their images are not kept, so they are small.
+    notebooks: RefCell<HashMap<String, Arc<[Cell]>>>,
 }
 
 /// A path of the tree, as the source that holds it knows it.
@@ -33,6 +39,7 @@ impl From<FrozenSource> for SourceTree {
     fn from(first: FrozenSource) -> Self {
         Self {
             sources: vec![first],
+            ..Self::default()
         }
     }
 }
@@ -127,17 +134,30 @@ impl SourceTree {
     /// The text in which the lines of `place` count: its file, or its cell of a notebook.
     pub fn text(&self, place: &Place) -> Outcome<SourceFile<'_>> {
         let path = &place.path;
-        let file = self.file(path)?;
-        if let Some(not_text) = self.not_text(path, &file) {
-            return Err(not_text.finding(path).into());
+        if let Some(number) = place.cell() {
+            let cells = self.cells(path)?;
+            return Ok(notebook::numbered(&cells, number, path)?.file());
         }
 
-        let Some(number) = place.cell() else {
-            return Ok(file);
-        };
-        let cells = notebook::cells(&file.to_bytes()?, path)?;
-        let cell = notebook::numbered(&cells, number, path)?;
-        Ok(SourceFile::InMemory(cell.text.clone().into_bytes()))
+        let file = self.file(path)?;
+        match self.not_text(path, &file) {
+            Some(not_text) => Err(not_text.finding(path).into()),
+            None => Ok(file),
+        }
+    }
+
+    /// The cells of a notebook, which is parsed once however many of them are cited.
+    pub fn cells(&self, path: &str) -> Outcome<Arc<[Cell]>> {
+        if let Some(cells) = self.notebooks.borrow().get(path) {
+            return Ok(Arc::clone(cells));
+        }
+
+        let file = self.text(&Place::whole(path))?;
+        let cells: Arc<[Cell]> = notebook::cells(&file.to_bytes()?, path)?.into();
+        self.notebooks
+            .borrow_mut()
+            .insert(path.to_owned(), Arc::clone(&cells));
+        Ok(cells)
     }
 
     /// Whether `path` is the text of a PDF, whose readers look things up by page.

@@ -14,7 +14,7 @@ use crate::io::git::Kind;
 use crate::model::run_id::RunId;
 use crate::source::file::SourceFile;
 use crate::source::frozen::FrozenSource;
-use crate::source::notebook;
+use crate::source::notebook::{self, Cell};
 use crate::source::tree::SourceTree;
 use crate::syntax::citation::{CitationKind, Reference};
 use crate::syntax::place::{LineRange, Place, Section};
@@ -68,7 +68,7 @@ impl FileProver<'_> {
             self.prove_in_text(&file, None, in_file)?;
         }
         if !by_cell.is_empty() {
-            self.prove_in_cells(&file, by_cell)?;
+            self.prove_in_cells(by_cell)?;
         }
         if let Some(not_text) = self.tree.not_text(self.path, &file) {
             refuse_as_not_text(proofs, not_text.finding(self.path));
@@ -76,23 +76,30 @@ impl FileProver<'_> {
         Ok(())
     }
 
-    fn prove_in_cells(
-        &mut self,
-        file: &SourceFile<'_>,
-        by_cell: BTreeMap<u64, Vec<&mut Proof>>,
-    ) -> Outcome<()> {
-        let cells = notebook::cells(&file.to_bytes()?, self.path);
+    fn prove_in_cells(&mut self, by_cell: BTreeMap<u64, Vec<&mut Proof>>) -> Outcome<()> {
+        let cells = self.tree.cells(self.path);
         for (number, mut proofs) in by_cell {
             let cells = cells.as_ref().map_err(Findings::clone);
             match cells.and_then(|cells| notebook::numbered(cells, number, self.path)) {
-                Ok(cell) => {
-                    let text = SourceFile::InMemory(cell.text.clone().into_bytes());
-                    self.prove_in_text(&text, Some(Section::Cell(number)), proofs)?;
-                }
+                Ok(cell) => self.prove_in_cell(cell, number, proofs)?,
                 Err(findings) => blame_on_file(&mut proofs, findings),
             }
         }
         Ok(())
+    }
+
+    /// Words count as the notebook shows them, but lines may also be counted as it stores them.
+    fn prove_in_cell(
+        &mut self,
+        cell: &Cell,
+        number: u64,
+        mut proofs: Vec<&mut Proof>,
+    ) -> Outcome<()> {
+        if cell.as_stored != cell.text {
+            let stored = SourceFile::InMemory(cell.as_stored.clone().into_bytes());
+            recount(&stored, &cell.file(), &mut proofs)?;
+        }
+        self.prove_in_text(&cell.file(), Some(Section::Cell(number)), proofs)
     }
 
     /// `text` is the file, or its `cell`.
@@ -278,6 +285,35 @@ fn may_be_folder(proof: &Proof) -> bool {
         Reference::Permalink { link, .. } => link.may_be_folder(),
         _ => true,
     }
+}
+
+/// Moves each citation whose lines are right for a cell as `stored` to its lines as `shown`.
+fn recount(
+    stored: &SourceFile<'_>,
+    shown: &SourceFile<'_>,
+    proofs: &mut [&mut Proof],
+) -> Outcome<()> {
+    let (stored_extent, as_stored) = look_for(stored, proofs, Bounds::WholeWords)?;
+    let (extent, as_shown) = look_for(shown, proofs, Bounds::WholeWords)?;
+
+    for (proof, sightings) in proofs.iter_mut().zip(as_stored.into_iter().zip(as_shown)) {
+        let Some(cited) = &mut proof.cited else {
+            continue;
+        };
+        let lines = &mut cited.place.lines;
+        if lines.is_empty() || !lines.iter().all(|range| range.fits(stored_extent.lines)) {
+            continue;
+        }
+
+        if let (Some(Sighting::AsCited(_)), Some(Sighting::Elsewhere(position))) = sightings {
+            *lines = vec![position.lines];
+        }
+        for range in lines.iter_mut().filter(|range| !range.fits(extent.lines)) {
+            range.first = range.first.min(extent.lines);
+            range.last = extent.lines;
+        }
+    }
+    Ok(())
 }
 
 /// Where each proof's quote is, if it has one. A fenced quote is tried as its raw lines first, and

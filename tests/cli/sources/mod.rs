@@ -5,6 +5,7 @@ mod beside_code;
 mod cache;
 mod further;
 mod layouts;
+mod notebooks;
 mod pages;
 mod papers;
 mod pdf_file;

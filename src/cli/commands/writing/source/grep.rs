@@ -12,6 +12,7 @@ use crate::cli::stream::Stream;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::wording::counted;
 use crate::source::lines::without_form_feeds;
+use crate::syntax::place::Section;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -20,7 +21,7 @@ Examples:
 
 /// Search the text files, and print path:line:text
 ///
-/// In a PDF the text starts with its page, as in [page 3]. It always says what it did not search, such as binary files and submodules. It exits 0 if nothing matches.
+/// In a PDF the text starts with its page, as in [page 3]. In a notebook the path names the cell, as in run.ipynb#cell=3. It always says what it did not search, such as binary files and submodules. It exits 0 if nothing matches.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Grep {
@@ -80,18 +81,19 @@ impl Grep {
         };
         let mut stream = Stream::begin(context, key);
         let has_context = query.before > 0 || query.after > 0;
-        let mut current_path = String::new();
+        let mut current = None;
         let mut has_pages = false;
         let mut next_number = 0;
 
-        let outcome = grep(&opened.tree, &roots, &query, |path, line| {
+        let outcome = grep(&opened.tree, &roots, &query, |place, line| {
+            let path = place.path.as_str();
             if self.files_with_matches {
                 return stream.push(&path, || inert(path));
             }
 
-            let is_new_file = path != current_path;
+            let is_new_file = current.as_ref() != Some(place);
             if is_new_file {
-                path.clone_into(&mut current_path);
+                current = Some(place.clone());
                 has_pages = opened.tree.has_pages(path);
             }
             if has_context && !stream.is_empty() && (is_new_file || line.number > next_number) {
@@ -101,6 +103,7 @@ impl Grep {
 
             let line = PrintedLine {
                 path,
+                cell: place.cell(),
                 page: has_pages.then_some(line.page),
                 line: line.number,
                 text: line.text(),
@@ -144,6 +147,8 @@ impl Grep {
 struct PrintedLine<'a> {
     path: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
+    cell: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     page: Option<u64>,
     line: u64,
     text: &'a str,
@@ -153,7 +158,8 @@ struct PrintedLine<'a> {
 
 impl PrintedLine<'_> {
     fn worded(&self) -> String {
-        let path = inert(self.path);
+        let cell = self.cell.map(|cell| Section::Cell(cell).to_string());
+        let path = format!("{}{}", inert(self.path), cell.unwrap_or_default());
         let separator = if self.context { '-' } else { ':' };
         let text = without_form_feeds(self.text);
         let line = self.line;
