@@ -25,6 +25,8 @@ enum Rest {
     Alphanumeric(usize),
     /// The same, with `-` and `_` among them.
     UrlSafe(usize),
+    /// The same, in parts with a `.` between them.
+    Dotted(usize),
     /// Exactly this many capitals and digits.
     Capitals(usize),
     /// The end of a PEM header, and then the key itself.
@@ -35,36 +37,51 @@ const fn shape(prefix: &'static str, rest: Rest, kind: &'static str) -> Shape {
     Shape { prefix, rest, kind }
 }
 
-const SHAPES: [Shape; 21] = [
+/// The prefixes are the providers' own, and the lengths the least that public scanners ask for.
+const SHAPES: &[Shape] = &[
     shape("PRIVATE KEY-----", Rest::KeyMaterial, "a private key"),
     shape("PRIVATE KEY BLOCK-----", Rest::KeyMaterial, "a private key"),
     shape("ghp_", Rest::Alphanumeric(36), "a GitHub token"),
     shape("gho_", Rest::Alphanumeric(36), "a GitHub token"),
     shape("ghu_", Rest::Alphanumeric(36), "a GitHub token"),
-    shape("ghs_", Rest::Alphanumeric(36), "a GitHub token"),
     shape("ghr_", Rest::Alphanumeric(36), "a GitHub token"),
+    shape("ghs_", Rest::Dotted(36), "a GitHub token"),
     shape("github_pat_", Rest::UrlSafe(50), "a GitHub token"),
-    shape("glpat-", Rest::UrlSafe(20), "a GitLab token"),
+    shape("glpat-", Rest::Dotted(20), "a GitLab token"),
+    shape("gldt-", Rest::Dotted(20), "a GitLab token"),
+    shape("glrt-", Rest::Dotted(20), "a GitLab token"),
+    shape("glptt-", Rest::Dotted(20), "a GitLab token"),
+    shape("glagent-", Rest::Dotted(20), "a GitLab token"),
     shape("AKIA", Rest::Capitals(16), "an AWS access key"),
     shape("ASIA", Rest::Capitals(16), "an AWS access key"),
     shape("AIza", Rest::UrlSafe(35), "a Google API key"),
+    shape("AQ.", Rest::Dotted(40), "a Google API key"),
     shape("xoxb-", Rest::UrlSafe(40), "a Slack token"),
     shape("xoxp-", Rest::UrlSafe(40), "a Slack token"),
     shape("sk_live_", Rest::Alphanumeric(24), "a Stripe key"),
+    shape("rk_live_", Rest::Alphanumeric(24), "a Stripe key"),
     shape("sk-ant-", Rest::UrlSafe(60), "an Anthropic key"),
     shape("sk-proj-", Rest::UrlSafe(48), "an OpenAI key"),
+    shape("sk-svcacct-", Rest::UrlSafe(48), "an OpenAI key"),
+    shape("sk-admin-", Rest::UrlSafe(48), "an OpenAI key"),
     shape("sk-", Rest::Alphanumeric(48), "an OpenAI key"),
+    shape("sk-or-v1-", Rest::Alphanumeric(64), "an OpenRouter key"),
+    shape("gsk_", Rest::Alphanumeric(40), "a Groq key"),
+    shape("xai-", Rest::Alphanumeric(40), "an xAI key"),
+    shape("pplx-", Rest::Alphanumeric(40), "a Perplexity key"),
     shape("hf_", Rest::Alphanumeric(34), "a Hugging Face token"),
     shape("npm_", Rest::Alphanumeric(36), "an npm token"),
     shape("pypi-AgE", Rest::UrlSafe(50), "a PyPI token"),
 ];
 
 /// No token is longer, and looking no further keeps the search linear.
-const LONGEST_TOKEN: usize = 512;
-const LONGEST_KEY: usize = 16 << 10;
+const LONGEST_TOKEN: usize = 2048;
+pub const LONGEST_KEY: usize = 64 << 10;
 /// A key's material starts within this many bytes of its header, in lines at least this long.
 const KEY_PREAMBLE: usize = 300;
 const KEY_LINE: usize = 40;
+/// The most bytes of a colour code, or of a key's trailer before the words `PRIVATE KEY`.
+const LOOK_BEHIND: usize = 24;
 
 static PREFIXES: LazyLock<AhoCorasick> = LazyLock::new(|| {
     AhoCorasick::builder()
@@ -77,11 +94,12 @@ static PREFIXES: LazyLock<AhoCorasick> = LazyLock::new(|| {
 pub fn find(bytes: &[u8]) -> impl Iterator<Item = Secret> {
     let mut done = 0;
     PREFIXES.find_iter(bytes).filter_map(move |prefix| {
-        if prefix.start() < done || continues_word(&bytes[..prefix.start()]) {
+        let shape = &SHAPES[prefix.pattern()];
+        let before = &bytes[prefix.start().saturating_sub(LOOK_BEHIND)..prefix.start()];
+        if prefix.start() < done || !shape.may_follow(before) {
             return None;
         }
 
-        let shape = &SHAPES[prefix.pattern()];
         done = prefix.end() + shape.rest.length(&bytes[prefix.end()..])?;
         Some(Secret {
             span: prefix.start()..done,
@@ -90,13 +108,35 @@ pub fn find(bytes: &[u8]) -> impl Iterator<Item = Secret> {
     })
 }
 
-/// Whether what follows `before` is the middle of a word, or of encoded data.
-fn continues_word(before: &[u8]) -> bool {
-    match before {
-        [.., b'\\', b'n' | b'r' | b't'] => false,
-        [.., last] => last.is_ascii_alphanumeric() || *last == b'+',
-        [] => false,
+impl Shape {
+    /// False in the middle of a word or of encoded data, and in the line that ends a key.
+    fn may_follow(&self, before: &[u8]) -> bool {
+        match before {
+            _ if matches!(self.rest, Rest::KeyMaterial) => !ends_in_trailer(before),
+            [.., b'\\', b'n' | b'r' | b't'] | [.., b'\\', b'n', b'+'] => true,
+            [.., b'%', high, low] if high.is_ascii_digit() && low.is_ascii_hexdigit() => true,
+            // Base64 has `+` among its letters, but a prefix such as `ghp_` cannot be part of it.
+            [.., letter, b'+'] if letter.is_ascii_alphanumeric() => {
+                self.prefix.contains(['_', '-', '.']) || ends_in_colour(&before[..before.len() - 1])
+            }
+            [.., last] => !last.is_ascii_alphanumeric() || ends_in_colour(before),
+            [] => true,
+        }
     }
+}
+
+fn ends_in_trailer(before: &[u8]) -> bool {
+    let last_dashes = memchr::memmem::rfind(before, b"-----");
+    last_dashes.is_some_and(|at| before[at..].starts_with(b"-----END"))
+}
+
+/// As in `[1;31m`. The escape before it is spelt in too many ways to ask for.
+fn ends_in_colour(before: &[u8]) -> bool {
+    let [code @ .., b'm' | b'K'] = before else {
+        return false;
+    };
+    let is_parameter = |byte: &&u8| byte.is_ascii_digit() || b";:".contains(byte);
+    code.iter().rfind(|byte| !is_parameter(byte)) == Some(&b'[')
 }
 
 impl Rest {
@@ -115,6 +155,15 @@ impl Rest {
             }
             Self::UrlSafe(least) => {
                 let length = run(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(byte));
+                (length, length >= least)
+            }
+            Self::Dotted(least) => {
+                let length = run(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte));
+                let full_stops = bytes[..length]
+                    .iter()
+                    .rev()
+                    .take_while(|byte| **byte == b'.');
+                let length = length - full_stops.count();
                 (length, length >= least)
             }
             Self::Capitals(exactly) => {
@@ -145,21 +194,27 @@ fn key_length(after_header: &[u8]) -> Option<usize> {
     if !is_material(material) || lead_in.contains(&b'`') {
         return None;
     }
-    Some(memchr::memmem::find(key, b"-----END").unwrap_or(key.len()))
+
+    let key = &key[..memchr::memmem::find(key, b"-----").unwrap_or(key.len())];
+    if after_header[key.len()..].starts_with(b"-----END") {
+        return Some(key.len());
+    }
+
+    // A key that was cut short ends with its last encoded line, and hides nothing after it.
+    let is_encoded = |line: &&[u8]| {
+        let mut runs = line.split(|byte| !is_base64(byte));
+        runs.any(|run| run.len() >= KEY_LINE / 2)
+    };
+    let lines = key[lead_in.len()..].split_inclusive(|byte| *byte == b'\n');
+    let length: usize = lines.take_while(is_encoded).map(<[u8]>::len).sum();
+    Some(key[..lead_in.len() + length].trim_ascii_end().len())
 }
 
+/// Four letters turn up by chance in a long token, so `your` counts only near the start.
 fn is_stand_in(token: &[u8]) -> bool {
-    let token = token.to_ascii_lowercase();
-    let marks: [&[u8]; 5] = [
-        b"xxxxxxxx",
-        b"example",
-        b"your",
-        b"00000000",
-        b"placeholder",
-    ];
-    marks
-        .iter()
-        .any(|mark| memchr::memmem::find(&token, mark).is_some())
+    let token = String::from_utf8_lossy(token).to_ascii_lowercase();
+    let marks = ["xxxxxxxx", "example", "00000000", "placeholder"];
+    marks.iter().any(|mark| token.contains(mark)) || token.find("your").is_some_and(|at| at < 32)
 }
 
 #[cfg(test)]
@@ -186,10 +241,53 @@ mod tests {
     }
 
     #[test]
+    fn each_token_is_found_whole_after_whatever_a_log_or_a_diff_puts_before_it() {
+        let noise = |length: usize| "Zq8".repeat(length)[..length].to_owned();
+        let tokens = [
+            format!("sk-svcacct-{}_{}", noise(74), noise(80)),
+            format!("sk-admin-{}", noise(124)),
+            format!("sk-or-v1-{}", "a1b2".repeat(16)),
+            format!("gsk_{}", noise(52)),
+            format!("gldt-{}", noise(20)),
+            format!("glrt-t1_{}.01.{}", noise(30), noise(9)),
+            format!("AQ.{}", noise(50)),
+            format!("ghs_123456_{}.{}YouR.{}", noise(36), noise(380), noise(86)),
+            format!("AIza{}", noise(35)),
+        ];
+
+        for token in tokens {
+            for before in [
+                "",
+                "+",
+                " ++",
+                r"a\n+",
+                "\x1b[1;31m",
+                r"\033[32m+",
+                "key%3D",
+            ] {
+                let text = format!("{before}{token}. Next");
+                let found: Vec<_> = find(text.as_bytes()).map(|it| &text[it.span]).collect();
+                assert_eq!(found, [&token], "{text}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_key_hides_no_code_that_follows_it() {
+        let material = "Zq8".repeat(20);
+        for end in ["...", "-----END PRIVATE KEY-----"] {
+            let text = format!("-----BEGIN PRIVATE KEY-----\n{material}\n{end}\nid = '{material}'");
+            let found: Vec<_> = find(text.as_bytes()).collect();
+            assert!(found.len() == 1 && text[found[0].span.end..].trim_start().starts_with(end));
+        }
+    }
+
+    #[test]
     fn talk_of_secrets_is_none() {
         for text in [
             format!("ghp_{}", "x".repeat(36)),
             format!("AKIA{}EXAMPLE", "Q".repeat(9)),
+            format!("b3Jk+AIza{}", "Zq8".repeat(16)),
             format!("task-{}", "Zq8".repeat(16)),
             format!(
                 "-----BEGIN PRIVATE KEY-----\n--- a.py @ {}",
