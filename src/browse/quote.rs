@@ -4,8 +4,8 @@ use super::quote_style::{self, Style};
 use crate::check::evidence;
 use crate::check::evidence::proof::{self, Verdict};
 use crate::diagnostic::code::Code;
+use crate::diagnostic::credentials::secret_spans;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
-use crate::diagnostic::secrets;
 use crate::diagnostic::wording::{code_span, is_unprintable, quote_for_message};
 use crate::io::disk::MAX_DOCUMENT;
 use crate::model::file::File;
@@ -116,7 +116,7 @@ impl Extract {
 /// The quote block for `extract`, which has passed the same checks as one in a document of `run`.
 pub fn block(tree: &SourceTree, run: &RunId, extract: &Extract) -> Outcome<String> {
     let lines = extract.quotable_lines(tree)?;
-    if secrets::find(extract.text.as_bytes()).next().is_some() {
+    if !secret_spans(extract.text.as_bytes()).is_empty() {
         let problem = "holds a secret, which may not be published";
         return Err(unquotable(&extract.place, problem));
     }

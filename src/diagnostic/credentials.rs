@@ -22,23 +22,46 @@ pub fn without_credentials(text: &str) -> Cow<'_, str> {
 
 /// Text as it may be shown or kept, with a mark in place of each secret, and no other change.
 pub fn masked(text: &str) -> Cow<'_, str> {
-    let mut spans: Vec<Range<usize>> = secret_spans(text);
-    spans.sort_by_key(|span| span.start);
-    replaced(text, spans, MARK)
+    let on_boundaries = |span: Range<usize>| span.start..text.floor_char_boundary(span.end);
+    let spans = secret_spans(text.as_bytes()).into_iter().map(on_boundaries);
+    replaced(text, spans.collect(), MARK)
 }
 
-fn secret_spans(text: &str) -> Vec<Range<usize>> {
-    let is_secret = |user: &Range<usize>| match text[user.clone()].split_once(':') {
-        Some((_, password)) => !password.is_empty() && !is_variable(password),
-        None => user.len() >= SHORTEST_TOKEN && !is_variable(&text[user.clone()]),
+/// Where the tokens, the keys and the passwords of URLs are, by their starts. They may overlap.
+pub fn secret_spans(bytes: &[u8]) -> Vec<Range<usize>> {
+    let mut spans: Vec<_> = secrets::find(bytes).map(|secret| secret.span).collect();
+    if memchr::memchr(b'@', bytes).is_some() {
+        let text = of_same_length(bytes);
+        spans.extend(user_parts(&text).filter(|user| is_secret(&text[user.clone()])));
+        spans.sort_by_key(|span| span.start);
+    }
+    spans
+}
+
+/// Text in which each offset is that of `bytes`, which need not be UTF-8.
+fn of_same_length(bytes: &[u8]) -> Cow<'_, str> {
+    let ascii = |byte: &u8| {
+        if byte.is_ascii() {
+            char::from(*byte)
+        } else {
+            '_'
+        }
     };
-
-    let tokens = secrets::find(text.as_bytes());
-    let tokens = tokens.map(|secret| secret.span.start..text.floor_char_boundary(secret.span.end));
-    user_parts(text).filter(is_secret).chain(tokens).collect()
+    str::from_utf8(bytes).map_or_else(|_| bytes.iter().map(ascii).collect(), Cow::Borrowed)
 }
 
-/// `${TOKEN}`, `{token}` and `<token>` stand for a value, and are none.
+fn is_secret(user: &str) -> bool {
+    // In `"https://a.org","mail":"me@a.org"` the URL has ended long before the `@`.
+    if user.contains('"') || user.contains("&quot;") {
+        return false;
+    }
+    match user.split_once(':') {
+        Some((_, password)) => !password.is_empty() && !is_variable(password),
+        None => user.len() >= SHORTEST_TOKEN && !is_variable(user),
+    }
+}
+
+/// `${TOKEN}`, `{token}`, `<token>` and `%s` stand for a value, and are none.
 fn is_variable(text: &str) -> bool {
     let is_name = |name: &str| name.chars().all(|c| c.is_ascii_uppercase() || c == '_');
     let is_enclosed = |open: &str, close: char| text.starts_with(open) && text.contains(close);
@@ -46,6 +69,11 @@ fn is_variable(text: &str) -> bool {
     is_enclosed("${", '}')
         || is_enclosed("{", '}')
         || is_enclosed("<", '>')
+        || is_enclosed("&lt;", ';')
+        || is_enclosed("#{", '}')
+        || is_enclosed("$(", ')')
+        || is_enclosed("%(", ')')
+        || text == "%s"
         || text.strip_prefix('$').is_some_and(is_name)
 }
 
@@ -137,6 +165,8 @@ mod tests {
             "https://host:8443/@scope/x",
             "https://example.org?by=a@b.c",
             "https://me@example.org",
+            r#"{"site":"https://a.org","mail":"me@a.org"}"#,
+            "postgres://%s:%s@%s/db",
             "https://x-access-token:${TOKEN}@github.com/o/r",
         ] {
             assert_eq!(masked(text), text);

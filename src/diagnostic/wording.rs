@@ -18,8 +18,7 @@ const LONGEST_VALUE: usize = 200;
 /// A value from a file or the command line, as a message names it: on one line, clipped, and in
 /// backticks.
 pub fn quote_for_message(value: impl AsRef<str>) -> String {
-    let value = masked(value.as_ref());
-    format!("`{}`", printable(&clipped(&value, LONGEST_VALUE)))
+    format!("`{}`", printable(&clipped(value.as_ref(), LONGEST_VALUE)))
 }
 
 /// The values as a phrase: `a`, `b` or `c`.
@@ -71,11 +70,13 @@ pub fn suggestion(word: &str, options: &[&str]) -> String {
     }
 }
 
-/// At most so many characters of `text`, with an ellipsis if there were more.
+/// At most so many characters of `text`, with an ellipsis if there were more. Secrets are masked
+/// first, since half of one is no longer recognised.
 pub fn clipped(text: &str, characters: usize) -> Cow<'_, str> {
+    let text = masked(text);
     match text.char_indices().nth(characters) {
         Some((end, _)) => format!("{}…", &text[..end]).into(),
-        None => text.into(),
+        None => text,
     }
 }
 

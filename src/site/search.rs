@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::html::screened;
 use super::landmarks::Landmark;
 
 /// The paragraphs under one heading or record.
@@ -41,7 +42,7 @@ impl SearchedText {
         if let Some(section) = self.sections.last_mut()
             && !words.is_empty()
         {
-            section.paragraphs.push(words.join(" "));
+            section.paragraphs.push(screened(&words.join(" ")));
         }
         self.paragraph.clear();
     }
@@ -57,7 +58,7 @@ impl SearchedText {
         self.end_paragraph();
         self.sections.push(SearchedSection {
             id: id.to_owned(),
-            title: title.to_owned(),
+            title: screened(title),
             paragraphs: Vec::new(),
         });
     }

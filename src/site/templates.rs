@@ -58,7 +58,8 @@ impl Templates {
     /// Fills the template `name` with the fields of `context`.
     pub fn render(&self, name: &str, context: &impl Serialize) -> Outcome<String> {
         let template = self.0.get_template(name).map_err(broken)?;
-        template.render(Serde(context)).map_err(broken)
+        let page = template.render(Serde(context)).map_err(broken)?;
+        Ok(html::screened_page(&page))
     }
 }
 

@@ -10,7 +10,7 @@ use crate::diagnostic::text::Span;
 use crate::syntax::place::{LineRange, Place, covers, merged};
 use crate::syntax::words::locate;
 
-/// One line of a source. Only [`each_line`] makes one.
+/// One line of a source. Only [`each_line`] makes one, so its text has always passed the screen.
 #[derive(Clone, PartialEq, Debug)]
 pub struct ExcerptLine {
     pub number: u64,
@@ -65,7 +65,7 @@ pub fn each_line(
     place: &Place,
     mut each: impl FnMut(ExcerptLine),
 ) -> Outcome<u64> {
-    lines::each_line_at(file, place, |line| {
+    lines::each_line_at(&file.screened(), place, |line| {
         each(ExcerptLine {
             number: line.number,
             page: page_of_words(line.page, line.bytes),

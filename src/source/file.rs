@@ -3,12 +3,15 @@
 use std::borrow::Cow;
 
 use super::capture::{CHUNK, Capture};
+use super::screen::Screen;
 use crate::diagnostic::finding::Outcome;
 
 /// The bytes of a file. A capture may be larger than memory, so callers read in chunks.
 pub enum SourceFile<'a> {
     InMemory(Vec<u8>),
     Streamed(&'a Capture),
+    /// Another file, with a mark in place of each secret.
+    Screened(&'a SourceFile<'a>),
 }
 
 impl SourceFile<'_> {
@@ -17,8 +20,18 @@ impl SourceFile<'_> {
         match self {
             Self::InMemory(bytes) => bytes.chunks(CHUNK).for_each(each),
             Self::Streamed(capture) => capture.read(each)?,
+            Self::Screened(file) => {
+                let mut screen = Screen::default();
+                file.read(&mut |chunk| each(&screen.push(chunk)))?;
+                each(&screen.finish());
+            }
         }
         Ok(())
+    }
+
+    /// The same lines and pages, as they may be shown.
+    pub fn screened(&self) -> SourceFile<'_> {
+        SourceFile::Screened(self)
     }
 
     /// The whole file at once.
@@ -36,6 +49,7 @@ impl SourceFile<'_> {
         match self {
             Self::InMemory(bytes) => bytes.len() as u64,
             Self::Streamed(capture) => capture.size,
+            Self::Screened(file) => file.size(),
         }
     }
 }

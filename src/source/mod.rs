@@ -22,5 +22,6 @@ pub mod open;
 mod path_index;
 pub mod request;
 pub mod resolved;
+mod screen;
 pub mod tree;
 pub mod vacancy;

@@ -426,3 +426,66 @@ fn a_notebook_is_read_by_its_cells() {
         ">     run(\"é\")\n>\n"
     );
 }
+
+#[test]
+fn no_command_prints_a_secret_and_a_search_still_finds_it() {
+    let material = "MadeUp42".repeat(8);
+    let token = format!("ghp{}{material}", "_");
+    let config = format!(
+        "-----BEGIN PRIVATE KEY-----\n{material}\n{material}\n-----END PRIVATE KEY-----\n\
+        db = 'postgres://admin:hunter2@db/x'\n{}{token} needle\n",
+        "- ".repeat(200)
+    );
+    let notebook = NOTEBOOK.replace("# Trials", &format!("{}{token}", "- ".repeat(25)));
+    let run = run_with(&[("conf.py", &config), ("n.ipynb", &notebook)]);
+
+    assert_eq!(
+        printed(&run, "show", &["conf.py:3"]),
+        "     3  [redacted]\n"
+    );
+    assert!(printed(&run, "grep", &["hunter"]).contains(":5:db = 'postgres://[redacted]@db/x'"));
+    let mut said = printed(&run, "grep", &["-C9", "needle", "--json"]);
+    said += &printed(&run, "ls", &["n.ipynb"]);
+    for place in ["conf.py:3", "conf.py:5"] {
+        said += &run
+            .aas("source quote", &[place])
+            .refused("unquotable")
+            .text();
+    }
+
+    // Neither the lines round an anchor, nor the text that a false quote is nearest to.
+    let revision = git(&run.kb.source, &["rev-parse", "HEAD"]);
+    let claim = format!(
+        "`conf.py:3`\n\n> db = 'postgres://admin:hunt\n> --- `conf.py` @ `{revision}`\n\nAnd\n\n> MadeUp4 MadeUp4 MadeUp4\n> --- `conf.py` @ `{revision}`"
+    );
+    let run = run.written_with("review", |draft| swap(draft, "SLOT", &claim));
+    said += &run
+        .aas("evidence", &["-C9"])
+        .exits(1)
+        .says("[redacted]")
+        .text();
+    assert!(
+        !said.contains("MadeUp42") && !said.contains("hunter2"),
+        "{said}"
+    );
+}
+
+#[test]
+fn a_capture_that_is_not_utf_8_is_refused_with_the_cause() {
+    let kb = Kb::new();
+    put(
+        kb.folder.join("notes.txt"),
+        b"Notes.\nThe caf\xe9 keeps them.\n",
+    );
+    let source = [
+        "--capture=../notes.txt",
+        "--label=v1",
+        "--identity=https://example.org/n",
+    ];
+
+    let refusal = kb.aas(&[&["start", "Notes"], &source[..]].concat());
+    refusal
+        .refused("capture-unreadable")
+        .says("line 2")
+        .says("Windows-1252");
+}

@@ -282,6 +282,24 @@ fn a_secret_is_refused_and_not_repeated() {
 }
 
 #[test]
+fn the_lines_of_a_key_are_a_secret_without_their_header() {
+    let kb = Kb::new();
+    let material = "MadeUp42".repeat(8);
+    let key = format!("-----BEGIN PRIVATE KEY-----\n{material}\n-----END PRIVATE KEY-----\n");
+    put(kb.source.join("digest.txt"), &material);
+    let revision = kb.add_to_source("key.pem", key);
+    let quoting = |path| kb.with_claim(&format!("> {material}\n> --- `{path}` @ `{revision}`"));
+
+    assert!(
+        !quoting("key.pem")
+            .is_refused("secret")
+            .text()
+            .contains("MadeUp")
+    );
+    quoting("digest.txt").aas("prepare", &[]).ok();
+}
+
+#[test]
 fn a_bare_url_is_checked_even_if_a_link_has_the_same_target() {
     let twice = "[It](BLOB/src/agent.py#L9) is at BLOB/src/agent.py#L9";
     assert_eq!(Citing::repository().codes(twice), ["cited-lines"; 2]);

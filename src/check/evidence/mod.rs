@@ -8,6 +8,7 @@ pub mod proof;
 mod prover;
 mod refusals;
 pub mod search;
+mod secret;
 mod target;
 #[cfg(test)]
 mod tests;

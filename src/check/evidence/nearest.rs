@@ -61,7 +61,8 @@ pub fn find<'a>(
         return Ok(nearest);
     }
 
-    slide(file, 2 * COMPARED, |window| {
+    // A suggestion is printed, and is cut to a length that could make a secret unrecognisable.
+    slide(&file.screened(), 2 * COMPARED, |window| {
         for (quote, best) in quotes.iter().zip(&mut nearest) {
             improve(window, &quote[..quote.floor_char_boundary(COMPARED)], best);
         }

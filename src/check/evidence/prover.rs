@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::file_prover::FileProver;
 use super::proof::Proof;
-use super::{nearest, target};
+use super::{nearest, secret, target};
 use crate::model::run_id::RunId;
 use crate::source::tree::SourceTree;
 use crate::syntax::citation;
@@ -37,5 +37,7 @@ pub fn prove(documents: &[&Document], tree: &SourceTree, run: &RunId) -> Vec<Vec
         };
         prover.prove(citing);
     }
+
+    secret::refuse_parts(tree, proofs.iter_mut().flatten());
     proofs
 }

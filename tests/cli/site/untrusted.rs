@@ -5,7 +5,7 @@ use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 
 use super::support::*;
-use crate::support::{IDENTITY, Kb, git, put, swap, tree};
+use crate::support::{IDENTITY, Kb, git, put, read, swap, tree};
 
 const HOSTILE: &str = r#""><script>alert(1)</script><img src=x onerror=alert(1)>"#;
 
@@ -29,6 +29,36 @@ fn markup_in_a_name_a_document_or_a_source_stays_text() {
             !page.contains("<script>") && !page.contains("<img"),
             "{name}"
         );
+    }
+}
+
+#[test]
+fn no_page_shows_a_secret_or_obeys_a_control_of_direction() {
+    let kb = Kb::new();
+    let material = "MadeUp42".repeat(8);
+    let url = "postgres://admin:hun_ter*2@db/x";
+    let config = format!(
+        "-----BEGIN PRIVATE KEY-----\n\n\n\n\n{material}\n-----END PRIVATE KEY-----\n\
+        MODEL = '\u{202e}m'\nTOKEN = 'ghp{}{material}'\nDB = '{url}'\n",
+        "_"
+    );
+    let commit = kb.add_to_source("conf.py", config);
+    let body = format!(
+        "See `conf.py:8`, \u{2067} and {url}.\n\n> DB = '{url}'\n> --- `conf.py` @ `{commit}`"
+    );
+    let run = kb
+        .start()
+        .written_with("result review", |text| swap(text, "SLOT", &body));
+    run.aas("publish", &[]).ok();
+
+    let site = Site::build(&kb, &[&format!("--source={IDENTITY}=../source")]);
+    let review = text(&site.page(REVIEW_PAGE));
+    assert!(review.contains(r"MODEL = '\u{202e}m'") && review.contains("TOKEN = '[redacted]'"));
+    for name in tree(&site.0).keys() {
+        let file = read(site.0.join(name));
+        for unwanted in ["MadeUp", "hun_ter", "\u{202e}", "\u{2067}"] {
+            assert!(!file.contains(unwanted), "{unwanted:?} is in {name}");
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use crate::browse::evidence::Exhibit;
 use crate::check::evidence::proof::Verdict;
 use crate::cli::render::inert::inert;
 use crate::cli::terminal::Terminal;
+use crate::diagnostic::credentials::masked;
 use crate::diagnostic::wording::{clipped, counted};
 use crate::source::excerpt::ExcerptLine;
 use crate::source::lines::without_form_feeds;
@@ -162,6 +163,7 @@ impl EvidencePage<'_> {
             None => &exhibit.document.text.content[citation.span.clone()],
         };
 
+        let quoted = masked(quoted);
         let lines = quoted
             .lines()
             .map(|line| line.trim_start_matches(['>', ' ']));
