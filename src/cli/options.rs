@@ -149,8 +149,8 @@ pub struct PublishOptions {
 
 #[derive(Args)]
 pub struct SecretOptions {
-    /// Seal this file of the source although it holds what looks like a secret. Repeatable
-    #[arg(long = "allow-secret", value_name = "PATH")]
+    /// Seal this file or commit of the source although it holds what looks like a secret. Repeatable
+    #[arg(long = "allow-secret", value_name = "PATH|COMMIT")]
     pub allowed: Vec<String>,
 }
 

@@ -6,11 +6,13 @@ use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::secrets;
 use crate::diagnostic::wording::{printable, quote_for_message, shell_word};
+use crate::io::git::pack::PackRoom;
 use crate::io::git::{Commit, Kind, TreeEntry};
 use crate::model::layout::MAX_SEAL_FILE;
 use crate::source::frozen::FrozenSource;
 use crate::source::lines::Cursor;
 use crate::syntax::paths;
+use crate::syntax::revision::{abbreviates, short_revision};
 
 /// The file that stands for one source in a seal.
 pub struct SealedSource {
@@ -20,14 +22,15 @@ pub struct SealedSource {
 }
 
 /// Copies what has to be kept of `source`, of which the publication cites the paths `cited`.
-/// A file that holds a secret is refused, unless its path in the tree is among `allowed`.
+/// A secret is refused, unless `allowed` has the path in the tree or the commit that holds it.
 pub fn of(
     source: &FrozenSource,
     cited: &BTreeSet<String>,
     allowed: &[String],
+    room: &mut PackRoom,
 ) -> Outcome<SealedSource> {
     let contents = match source.commit() {
-        Some(commit) => of_commit(source, commit, cited, allowed)?,
+        Some(commit) => of_commit(source, commit, cited, allowed, room)?,
         None => of_capture(source, allowed)?,
     };
 
@@ -40,10 +43,11 @@ fn of_commit(
     commit: &Commit,
     cited: &BTreeSet<String>,
     allowed: &[String],
+    room: &mut PackRoom,
 ) -> Outcome<SealedSource> {
-    let mut pack = commit.start_pack()?;
+    let mut pack = commit.start_pack(room)?;
     let mut shares = Vec::new();
-    let mut findings = Findings::default();
+    let mut findings = Findings::from(secret_in_commit(commit, allowed)?);
 
     for (path, file) in kept_files(commit, cited)? {
         let path = source.path_in_tree(&path);
@@ -58,17 +62,22 @@ fn of_commit(
     Ok(SealedSource { bytes, shares })
 }
 
-/// The cited files, and the licences at the top. A cited folder needs only its tree.
+/// The cited files, and the licences in each folder above them, since a vendored or a
+/// monorepo's package has terms of its own. A cited folder needs only its tree.
 fn kept_files(commit: &Commit, cited: &BTreeSet<String>) -> Outcome<BTreeMap<String, TreeEntry>> {
     let mut kept = BTreeMap::new();
+    let mut folders = BTreeSet::from([""]);
     for path in cited {
         if let Some(entry) = commit.entry(path)? {
+            if entry.kind == Kind::File {
+                folders.extend(path.match_indices('/').map(|(end, _)| &path[..end]));
+            }
             kept.insert(path.clone(), entry);
         }
     }
 
-    for entry in commit.files("", str::is_empty)? {
-        if is_licence(&entry.name) {
+    for entry in commit.files("", |folder| folders.contains(folder))? {
+        if is_licence(paths::file_name(&entry.name)) {
             kept.insert(entry.name.clone(), entry);
         }
     }
@@ -134,6 +143,33 @@ fn secret_in(path: &str, bytes: &[u8], allowed: &[String]) -> Option<Finding> {
         shell_word(&printable(path))
     );
     Some(Finding::new(Code::SealSecret, message, help))
+}
+
+/// A seal cannot mask its commit's message or the names of its files: they make the commit's ID.
+fn secret_in_commit(commit: &Commit, allowed: &[String]) -> Outcome<Option<Finding>> {
+    let id = commit.id.to_string();
+    if allowed.iter().any(|other| abbreviates(other, &id)) {
+        return Ok(None);
+    }
+
+    let names = Vec::from_iter(commit.file_names()?).join("\n");
+    let (part, secret) = if let Some(secret) = secrets::find(&commit.bytes()?).next() {
+        ("the message", secret)
+    } else if let Some(secret) = secrets::find(names.as_bytes()).next() {
+        ("the name of a file", secret)
+    } else {
+        return Ok(None);
+    };
+
+    let message = format!(
+        "{part} of the commit {} holds {}, and a seal would publish it",
+        short_revision(&id),
+        secret.kind
+    );
+    let help = format!(
+        "analyse another commit; or, if it is known to be harmless, add: --allow-secret {id}"
+    );
+    Ok(Some(Finding::new(Code::SealSecret, message, help)))
 }
 
 fn expect_within_limit(source: &FrozenSource, size: u64) -> Outcome<()> {

@@ -10,6 +10,7 @@ use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::quote_for_message;
 use crate::io::git::Commit;
+use crate::io::git::pack::PackRoom;
 use crate::io::git::pack::SEAL_FROM_GIT;
 use crate::io::view::View;
 use crate::model::declared_source::DeclaredSource;
@@ -41,11 +42,12 @@ impl Seal {
         expect_of_publication(&manifest, run, sources)?;
 
         let mut findings = Findings::default();
+        let mut room = PackRoom::default();
         let tree = declared::tree_of(sources, |position, source| {
             let name = sealed_name(position, source);
             if let Some(listed) = manifest.files.get(&name) {
                 let path = paths::below(&run.seal_folder(), &name);
-                match open_source(view, &path, listed, source) {
+                match open_source(view, &path, listed, source, &mut room) {
                     Ok(opened) => return opened,
                     Err(damage) => findings.add(damage),
                 }
@@ -176,6 +178,7 @@ fn open_source(
     path: &str,
     listed: &SealedFile,
     source: &DeclaredSource,
+    room: &mut PackRoom,
 ) -> Outcome<FrozenSource> {
     let file = read_listed(view, path, listed.sha256)?;
     let DeclaredSource {
@@ -183,7 +186,7 @@ fn open_source(
     } = source;
 
     let Some(declared) = source.capture() else {
-        let commit = Commit::unseal(&file, revision)?;
+        let commit = Commit::unseal(&file, revision, room)?;
         return Ok(FrozenSource::of_commit(commit, identity, revision));
     };
 

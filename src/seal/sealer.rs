@@ -10,6 +10,7 @@ use crate::check::seal::{SEALED_DOCUMENTS, cited_paths};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::{quote_for_message, shell_word};
+use crate::io::git::pack::PackRoom;
 use crate::io::view::View;
 use crate::model::declared_source::DeclaredSource;
 use crate::model::file::File;
@@ -31,7 +32,7 @@ pub struct Sealer<'a> {
     pub tree: &'a SourceTree,
     /// The citations of each document that was checked.
     pub proofs: &'a [(DocumentKind, Vec<Proof>)],
-    /// Paths in the tree whose secrets have been declared harmless.
+    /// Paths in the tree, and commits, whose secrets have been declared harmless.
     pub allowed_secrets: &'a [String],
 }
 
@@ -58,11 +59,12 @@ impl Sealer<'_> {
 
         let mut files = Vec::new();
         let mut shares = Vec::new();
+        let mut room = PackRoom::default();
         let mut findings = Findings::default();
         for &(position, source) in sources {
             let cited = cited_paths(self.tree, position, &proofs);
             let opened = &self.tree.sources()[position];
-            let contents = contents::of(opened, &cited, self.allowed_secrets);
+            let contents = contents::of(opened, &cited, self.allowed_secrets, &mut room);
             let Some(contents) = findings.ok_or_record(contents) else {
                 continue;
             };

@@ -7,6 +7,7 @@ use super::manifest::sealed_name;
 use crate::diagnostic::finding::Outcome;
 use crate::io::disk;
 use crate::io::git::Commit;
+use crate::io::git::pack::PackRoom;
 use crate::io::git::program::Git;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::store::Store;
@@ -41,7 +42,7 @@ pub fn checkout(
         .require(&path, || "take the seal from Git".to_owned())?;
 
     // Git is given only what has passed this reader's limits.
-    let commit = Commit::unseal(&pack, &source.revision)?;
+    let commit = Commit::unseal(&pack, &source.revision, &mut PackRoom::default())?;
 
     let store = Store::lock(base)?;
     let home = base.home()?;

@@ -17,7 +17,9 @@ use super::seeded;
 use super::support::{AGENT, IDENTITY, Kb, LINE, Run, git, put};
 use crate::cli::terminal::Terminal;
 use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::Outcome;
 use crate::io::git::Commit;
+use crate::io::git::pack::PackRoom;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::progress::Progress;
 use crate::model::declared_source::DeclaredSource;
@@ -83,6 +85,10 @@ fn mutated_pack(pack: &[u8], mutations: &[Mutation]) -> Vec<u8> {
     with_checksum(mutated(&pack[..pack.len() - CHECKSUM_LENGTH], mutations))
 }
 
+fn unseal(pack: Vec<u8>, revision: &str) -> Outcome<Commit> {
+    Commit::unseal(&File::new(PACK, pack), revision, &mut PackRoom::default())
+}
+
 /// A sealed publication in a fresh clone, and the commit that it reviews.
 fn sealed() -> (Run, String) {
     let run = Kb::with_seal("git")
@@ -98,7 +104,7 @@ fn whatever_a_mutated_pack_still_yields_is_the_commits_own_text() {
     let (run, revision) = sealed();
     let pack = fs::read(run.in_seal(PACK)).unwrap();
     let read_agent = |bytes: Vec<u8>| {
-        let commit = Commit::unseal(&File::new(PACK, bytes), &revision)?;
+        let commit = unseal(bytes, &revision)?;
         let entry = commit.entry("src/agent.py")?.unwrap();
         commit.read(&entry, "src/agent.py")
     };
@@ -123,16 +129,20 @@ fn no_mutation_of_a_pack_or_a_manifest_proves_a_false_quote() {
     run.forge_result(LINE, FALSE_LINE);
 
     // The forger starts from a pack that holds the text which they want, under the true file's ID.
-    let honest = File::new(PACK, fs::read(run.in_seal(PACK)).unwrap());
-    let commit = Commit::unseal(&honest, &revision).unwrap();
+    let honest = fs::read(run.in_seal(PACK)).unwrap();
+    let commit = unseal(honest, &revision).unwrap();
     let agent = commit.entry("src/agent.py").unwrap().unwrap();
-    let mut forged = commit.start_pack().unwrap();
+    let mut room = PackRoom::default();
+    let mut forged = commit.start_pack(&mut room).unwrap();
     let false_text = AGENT.replace(LINE, FALSE_LINE);
     forged.add_blob(agent.id, false_text.as_bytes()).unwrap();
     let forged = forged.finish().unwrap();
 
     run.forge_sealed(PACK, &forged);
-    run.kb.aas(&["verify"]).refused("seal-incomplete");
+    run.kb
+        .aas(&["verify"])
+        .refused("seal-damaged")
+        .says("no part of the reviewed commit");
     let manifest = fs::read(run.in_seal("manifest.json")).unwrap();
 
     let cases = (any::<bool>(), mutations());
@@ -177,11 +187,25 @@ fn what_a_pack_says_of_its_sizes_is_checked_before_it_is_believed() {
         (pack_claiming(0, 1, b"x"), "goes on after"),
         (pack_claiming(1, 1, b"x"), "lacks the reviewed commit"),
     ] {
-        let Err(findings) = Commit::unseal(&File::new(PACK, pack), &"ab".repeat(20)) else {
+        let Err(findings) = unseal(pack, &"ab".repeat(20)) else {
             panic!("a pack was read that should say {words:?}");
         };
         assert!(findings.worst_message().contains(words), "{findings:?}");
     }
+}
+
+#[test]
+fn the_packs_of_a_seal_share_one_limit() {
+    let pack = File::new(PACK, pack_claiming(1, 200 << 20, b"x"));
+    let mut room = PackRoom::default();
+    let mut refusal = || {
+        Commit::unseal(&pack, &"ab".repeat(20), &mut room)
+            .err()
+            .unwrap()
+    };
+
+    assert!(!refusal().has(Code::LimitExceeded));
+    assert!(refusal().has(Code::LimitExceeded));
 }
 
 #[test]

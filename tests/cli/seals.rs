@@ -76,11 +76,17 @@ fn a_fresh_clone_proves_every_quote_with_the_source_gone() {
 }
 
 #[test]
-fn git_reads_the_pack_and_finds_only_the_commit_the_cited_files_and_the_licence() {
+fn git_reads_the_pack_and_finds_only_the_commit_the_cited_files_and_their_licences() {
     for format in ["--object-format=sha1", "--object-format=sha256"] {
         let kb = Kb::with_git(&[format]);
         kb.aas(&["init", "--seal"]).ok();
-        for path in ["LICENSE", "docs/LICENSE", "named.txt", "report.txt"] {
+        for path in [
+            "LICENSE",
+            "src/COPYING",
+            "docs/LICENSE",
+            "named.txt",
+            "report.txt",
+        ] {
             put(kb.source.join(path), format!("This is {path}.\n"));
         }
         let revision = commit(&kb.source);
@@ -108,7 +114,15 @@ fn git_reads_the_pack_and_finds_only_the_commit_the_cited_files_and_the_licence(
             "--batch-check=%(objectname)",
         ];
         let held: Vec<String> = git(&empty, &listing).lines().map(Into::into).collect();
-        let paths = ["", "docs", "src", "LICENSE", "named.txt", "src/agent.py"];
+        let paths = [
+            "",
+            "docs",
+            "src",
+            "LICENSE",
+            "src/COPYING",
+            "named.txt",
+            "src/agent.py",
+        ];
         let id_of = |path| git(&kb.source, &["rev-parse", &format!("HEAD:{path}")]);
         let mut expected: Vec<String> = paths.map(id_of).into();
         expected.push(revision);
@@ -317,6 +331,23 @@ fn a_file_with_a_secret_is_sealed_only_when_it_is_declared_harmless() {
     fs::remove_dir_all(run.in_seal("")).unwrap();
     kb.aas(&["seal"]).refused("seal-secret").says(REVIEW);
     kb.aas(&["seal", "--allow-secret=config.py"]).ok();
+}
+
+#[test]
+fn a_commit_whose_message_holds_a_secret_is_sealed_only_when_it_is_declared_harmless() {
+    let kb = Kb::with_seal("git");
+    let message = format!("--message=Deploy with {}", token());
+    git(
+        &kb.source,
+        &["commit", "--quiet", "--allow-empty", &message],
+    );
+    let revision = git(&kb.source, &["rev-parse", "HEAD"]);
+    let run = kb.start().written();
+
+    let refusal = run.is_refused("seal-secret");
+    refusal.says(&format!("--allow-secret {revision}"));
+    assert!(!refusal.text().contains(&token()));
+    run.aas("publish", &["--allow-secret", &revision[..7]]).ok();
 }
 
 #[test]

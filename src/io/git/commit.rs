@@ -12,7 +12,7 @@ use gix::objs::{CommitRefIter, Kind as ObjectKind, TreeRefIter};
 use gix::odb::pack::data::entry::Header;
 
 use super::objects::Objects;
-use super::pack::{Pack, PackWriter};
+use super::pack::{Pack, PackRoom, PackWriter};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::quote_for_message;
@@ -88,15 +88,48 @@ impl Commit {
     }
 
     /// The commit `id` of the pack that a seal keeps in `file`.
-    pub fn unseal(file: &File, id: &str) -> Outcome<Self> {
+    pub fn unseal(file: &File, id: &str, room: &mut PackRoom) -> Outcome<Self> {
         let id = ObjectId::from_hex(id.as_bytes()).map_err(|_| {
             let message = format!("{} is not a commit ID", quote_for_message(id));
             Finding::new(Code::SealMismatch, message, "give it in full").at(&file.path)
         })?;
 
-        let pack = Arc::new(Pack::read(&file.path, file.bytes(), id.kind())?);
+        let pack = Arc::new(Pack::read(&file.path, file.bytes(), id.kind(), room)?);
         let commit = Self::among(Objects::Sealed(Arc::clone(&pack)), id)?;
-        commit.ok_or_else(|| pack.damaged("it lacks the reviewed commit"))
+        let commit = commit.ok_or_else(|| pack.damaged("it lacks the reviewed commit"))?;
+
+        // Anything else would be published with the seal, and no check would ever look at it.
+        if commit.count_reached(&pack)? < pack.object_count() {
+            return Err(pack.damaged("it holds an object that is no part of the reviewed commit"));
+        }
+        Ok(commit)
+    }
+
+    /// How many objects of `pack` are this commit, or lie in its tree.
+    fn count_reached(&self, pack: &Pack) -> Outcome<usize> {
+        let mut reached = HashSet::from([self.id]);
+        let mut pending = vec![self.tree];
+        while let Some(id) = pending.pop() {
+            let Some(object) = pack.get(id) else { continue };
+            reached.insert(id);
+            if object.kind != ObjectKind::Tree {
+                continue;
+            }
+
+            for entry in TreeRefIter::from_bytes(&object.bytes, id.kind()) {
+                let entry = entry.map_err(|_| self.objects.damaged("a folder"))?;
+                let child = entry.oid.to_owned();
+                if !entry.mode.is_commit() && pack.get(child).is_some() && reached.insert(child) {
+                    pending.push(child);
+                }
+            }
+        }
+        Ok(reached.len())
+    }
+
+    /// The commit as Git stores it, with its author and its message.
+    pub fn bytes(&self) -> Outcome<Vec<u8>> {
+        self.objects.read(self.id, "the commit")
     }
 
     fn among(objects: Objects, id: ObjectId) -> Outcome<Option<Self>> {
@@ -128,10 +161,9 @@ impl Commit {
     }
 
     /// A pack of the commit and all of its folders, to which files can be added.
-    pub fn start_pack(&self) -> Outcome<PackWriter> {
-        let mut pack = PackWriter::new(self.id.kind());
-        let commit = self.objects.read(self.id, "the commit")?;
-        pack.add(Header::Commit, self.id, &commit)?;
+    pub fn start_pack<'a>(&self, room: &'a mut PackRoom) -> Outcome<PackWriter<'a>> {
+        let mut pack = PackWriter::new(self.id.kind(), room);
+        pack.add(Header::Commit, self.id, &self.bytes()?)?;
 
         let mut pending = vec![self.tree];
         while let Some(id) = pending.pop() {

@@ -21,11 +21,36 @@ use crate::diagnostic::finding::{Finding, Findings, Outcome};
 pub const SEAL_FROM_GIT: &str = "take the seal's folder from Git; if Git never had it whole, move \
     the folder away and run `aas seal` with the source at hand";
 
-/// The limit for a cited file, and for all the objects of a pack together.
+/// The limit for a cited file, and for all the objects of a seal together.
 pub(super) const MAX_BLOB: u64 = 256 << 20;
-const MAX_OBJECTS: usize = 1_000_000;
+const MAX_OBJECTS: u64 = 1_000_000;
 /// Deflate cannot shrink anything by more than this factor.
 const BEST_RATIO: u64 = 1032;
+
+/// What the packs of one seal may still hold once inflated. They share it, or else a seal could
+/// have as much again with each source that it names.
+#[derive(Clone, Copy)]
+pub struct PackRoom {
+    bytes: u64,
+    objects: u64,
+}
+
+impl Default for PackRoom {
+    fn default() -> Self {
+        Self {
+            bytes: MAX_BLOB,
+            objects: MAX_OBJECTS,
+        }
+    }
+}
+
+impl PackRoom {
+    fn take(&mut self, bytes: u64, objects: u64) -> Result<(), Finding> {
+        self.bytes = self.bytes.checked_sub(bytes).ok_or_else(past_limit)?;
+        self.objects = self.objects.checked_sub(objects).ok_or_else(past_limit)?;
+        Ok(())
+    }
+}
 
 /// The objects of a pack, inflated and hashed.
 pub(super) struct Pack {
@@ -41,25 +66,27 @@ pub(super) struct Object {
 
 impl Pack {
     /// Reads the whole of a pack whose objects are named by `hash`.
-    pub(super) fn read(path: &str, bytes: &[u8], hash: HashKind) -> Outcome<Self> {
+    pub(super) fn read(
+        path: &str,
+        bytes: &[u8],
+        hash: HashKind,
+        room: &mut PackRoom,
+    ) -> Outcome<Self> {
         let mut pack = Self {
             path: path.to_owned(),
             objects: HashMap::new(),
         };
         let (count, mut rest) = pack.unwrap_frame(bytes, hash)?;
-        if count > MAX_OBJECTS {
-            return Err(past_limit().at(path).into());
-        }
+        room.take(0, count).map_err(|finding| finding.at(path))?;
 
         let mut inflate = Inflate::default();
-        let mut room = MAX_BLOB;
         for _ in 0..count {
             let object = pack.next_object(&mut rest, hash, &mut inflate, room)?;
-            room -= object.bytes.len() as u64;
-
             let id = gix::objs::compute_hash(hash, object.kind, &object.bytes)
                 .map_err(|_| pack.damaged("an object in it was made to collide with another"))?;
-            pack.objects.insert(id, object);
+            if pack.objects.insert(id, object).is_some() {
+                return Err(pack.damaged("it holds an object twice"));
+            }
         }
 
         if rest.is_empty() {
@@ -73,6 +100,10 @@ impl Pack {
         self.objects.get(&id)
     }
 
+    pub(super) fn object_count(&self) -> usize {
+        self.objects.len()
+    }
+
     pub(super) fn damaged(&self, problem: &str) -> Findings {
         let message = format!("the seal's pack is damaged: {problem}");
         let finding = Finding::new(Code::SealDamaged, message, SEAL_FROM_GIT);
@@ -80,7 +111,7 @@ impl Pack {
     }
 
     /// The number of objects, and the bytes between the header and the checksum.
-    fn unwrap_frame<'a>(&self, bytes: &'a [u8], hash: HashKind) -> Outcome<(usize, &'a [u8])> {
+    fn unwrap_frame<'a>(&self, bytes: &'a [u8], hash: HashKind) -> Outcome<(u64, &'a [u8])> {
         let length = bytes.len().saturating_sub(hash.len_in_bytes());
         let (content, stated_checksum) = bytes.split_at(length);
         let Some((head, objects)) = content.split_first_chunk() else {
@@ -91,16 +122,16 @@ impl Pack {
         if !checksum(content, hash).is_ok_and(|sum| sum.as_bytes() == stated_checksum) {
             return Err(self.damaged("its checksum is wrong"));
         }
-        Ok((count as usize, objects))
+        Ok((count.into(), objects))
     }
 
-    /// Takes one object of at most `room` bytes off the front of `rest`.
+    /// Takes one object off the front of `rest`.
     fn next_object(
         &self,
         rest: &mut &[u8],
         hash: HashKind,
         inflate: &mut Inflate,
-        room: u64,
+        room: &mut PackRoom,
     ) -> Outcome<Object> {
         let entry = Entry::from_bytes(rest, 0, hash)
             .map_err(|_| self.damaged("an object has no valid header"))?;
@@ -110,9 +141,8 @@ impl Pack {
         let deflated = &rest[entry.header_size()..];
 
         let size = entry.decompressed_size;
-        if size > room {
-            return Err(past_limit().at(&self.path).into());
-        }
+        room.take(size, 0)
+            .map_err(|finding| finding.at(&self.path))?;
         if size > deflated.len() as u64 * BEST_RATIO {
             return Err(self.damaged("an object says that it is larger than it can be"));
         }
@@ -132,19 +162,19 @@ impl Pack {
 }
 
 /// A pack in the making. The same objects in the same order give the same bytes.
-pub struct PackWriter {
+pub struct PackWriter<'a> {
     hash: HashKind,
     added: HashSet<ObjectId>,
-    inflated_size: u64,
+    room: &'a mut PackRoom,
     entries: Vec<u8>,
 }
 
-impl PackWriter {
-    pub(super) fn new(hash: HashKind) -> Self {
+impl<'a> PackWriter<'a> {
+    pub(super) fn new(hash: HashKind, room: &'a mut PackRoom) -> Self {
         Self {
             hash,
             added: HashSet::new(),
-            inflated_size: 0,
+            room,
             entries: Vec::new(),
         }
     }
@@ -165,11 +195,7 @@ impl PackWriter {
         if !self.added.insert(id) {
             return Ok(());
         }
-        self.inflated_size += bytes.len() as u64;
-        if self.inflated_size > MAX_BLOB || self.added.len() > MAX_OBJECTS {
-            return Err(past_limit().into());
-        }
-
+        self.room.take(bytes.len() as u64, 1)?;
         write_entry(&mut self.entries, kind, bytes).map_err(unwritable)
     }
 
@@ -200,7 +226,7 @@ fn checksum(bytes: &[u8], hash: HashKind) -> gix::Result<ObjectId> {
 
 fn past_limit() -> Finding {
     let message = format!(
-        "the seal's pack is past the limit of {} MiB or {MAX_OBJECTS} objects, once inflated",
+        "the seal is past the limit of {} MiB or {MAX_OBJECTS} objects, once inflated",
         MAX_BLOB >> 20
     );
     let help = "a publication that cites so much cannot be sealed; cite smaller files";
