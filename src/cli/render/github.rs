@@ -22,17 +22,22 @@ fn annotation(report: &Report, finding: &Finding) -> String {
         Severity::Error => "error",
     };
 
+    // The log shows only the message, so that repeats what the properties say.
+    let mut place = String::new();
     let mut properties = Vec::new();
     if let Some(path) = &finding.path {
         let path = report.path_in_repository(path);
         properties.push(format!("file={}", escaped_property(&path)));
+        let line = finding.line.map(|line| format!(":{line}"));
+        place = format!("{}{}: ", inert(&path), line.unwrap_or_default());
     }
     if let Some(line) = finding.line {
         properties.push(format!("line={line}"));
     }
     properties.push(format!("title={}", finding.code.name()));
 
-    let message = escaped_message(&with_help(finding));
+    let code = finding.code.name();
+    let message = escaped_message(&format!("{place}{code}: {}", with_help(finding)));
     format!("::{command} {}::{message}\n", properties.join(","))
 }
 
