@@ -220,6 +220,6 @@ pub fn stem_length(review: &str) -> Option<Finding> {
     Some(Finding::new(
         Code::NameTooLong,
         message,
-        "choose a shorter one with `--review`",
+        "choose a shorter one, as in `aas start --review NAME` or `aas publish --review NAME`",
     ))
 }

@@ -143,6 +143,54 @@ mod tests {
         }
     }
 
+    /// The flags in `text` that their command lacks. Theirs is the last that a code span or an
+    /// example names, and otherwise `own`.
+    fn unknown_flags(text: &str, root: &clap::Command, own: Option<&clap::Command>) -> Vec<String> {
+        let mut unknown = Vec::new();
+        for stretch in text.split(['`', '\n', ';', '"', '\\']) {
+            let mut command = own;
+            for word in stretch.split([' ', '=', ',', '[', ']', '(', ')', '.', ':', '{']) {
+                let below = command.and_then(|command| command.find_subcommand(word));
+                match (word, word.strip_prefix("--"), command) {
+                    ("aas", ..) => command = Some(root),
+                    // Another program's flags follow, or those of a command that is filled in.
+                    ("git" | "|" | "command}" | "verb}", ..) => command = None,
+                    (_, Some(flag), Some(command)) if flag.starts_with(char::is_alphabetic) => {
+                        let mut arguments = command.get_arguments();
+                        if !arguments.any(|argument| argument.get_long() == Some(flag)) {
+                            unknown.push(format!("{word} in: {stretch}"));
+                        }
+                    }
+                    _ => command = below.or(command),
+                }
+            }
+        }
+        unknown
+    }
+
+    #[test]
+    fn no_help_names_a_flag_that_its_command_lacks() {
+        let mut root = Cli::command().term_width(0).max_term_width(0);
+        root.build();
+        assert_eq!(unknown_flags("`aas check --fetch`", &root, None).len(), 1);
+
+        let mut unknown = Vec::new();
+        for (_, mut command) in leaves(&root, "") {
+            let help = command.render_long_help().to_string();
+            unknown.extend(unknown_flags(&help, &root, Some(&command)));
+        }
+
+        // The help of a finding is known only as a string in the source.
+        let sources = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src"));
+        for path in sources.into_iter().map(|entry| entry.unwrap().into_path()) {
+            if let Ok(text) = std::fs::read_to_string(&path) {
+                let product = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+                unknown.extend(unknown_flags(product, &root, None));
+            }
+        }
+        assert_eq!(unknown, [""; 0]);
+    }
+
     #[test]
     fn every_command_is_in_the_reference() {
         for (name, _) in leaves(&Cli::command(), "") {

@@ -21,7 +21,8 @@ use crate::publication::{self, Publication};
 use crate::syntax::conflict::TAKE_ONE_SIDE;
 use crate::syntax::identity::Identity;
 
-const ELSEWHERE: &str = "publish under another name, with `--review`";
+const ELSEWHERE: &str =
+    "publish under another name, as in `aas start --review NAME` or `aas inspect --review NAME`";
 
 /// The publication that stands at a destination.
 pub struct Incumbent {
@@ -43,7 +44,7 @@ pub fn check_path(view: &View<'_>, destination: &ReviewPath) -> Outcome<()> {
             "this name differs from {} by letter case alone, so some checkouts would hold only one",
             quote_for_message(twin)
         );
-        let help = "give `--review` that name exactly, or quite another";
+        let help = "give `aas start --review` that name exactly, or quite another";
         findings.push(Finding::new(Code::DestinationInvalid, message, help).at(destination));
     }
     findings.into_result()

@@ -37,7 +37,7 @@ pub fn incumbent_identity<'a>(
         quote_for_message(source.identity.as_str()),
         quote_for_message(old.as_str())
     );
-    let help = "give a clone with the whole history; another repository needs its own `--review`";
+    let help = "give a clone with the whole history; another repository needs its own `aas start --review`";
     let finding = Finding::new(Code::MoveUnproved, message, help);
     Err(finding.at(destination).into())
 }

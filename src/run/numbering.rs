@@ -37,7 +37,12 @@ pub fn next_id(
     RunId::new(date, &slug, highest + 1).ok_or_else(|| {
         let limit = RunId::LAST_NUMBER;
         let message = format!("`{slug}` has reached the limit of {limit} runs on {date}");
-        Finding::new(Code::LimitExceeded, message, "use another `--slug`").into()
+        Finding::new(
+            Code::LimitExceeded,
+            message,
+            "use another day, or another `aas start --slug`",
+        )
+        .into()
     })
 }
 

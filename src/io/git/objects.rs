@@ -96,7 +96,7 @@ impl Objects {
             Self::Sealed(_) => {
                 let message =
                     format!("{what} is not in the seal, which holds what was cited at publication");
-                let help = "supply the whole source with `--source IDENTITY=PATH` or `--fetch`";
+                let help = "supply the whole source, as in `aas verify --source IDENTITY=PATH` or `aas verify --fetch`";
                 Finding::new(Code::SealIncomplete, message, help)
             }
         };
