@@ -164,8 +164,10 @@ impl<'a> LineSearcher<'a> {
             line.is_context = !covers(matching, line.number);
             if line.text().len() > WIDTH {
                 let found = self.regex.find(line.text().as_bytes());
-                let start = found.map_or(0, |it| line.text().floor_char_boundary(it.start()));
-                line = line.clipped_round(start..start, WIDTH);
+                // What follows a match says more than what precedes it.
+                let middle = found.map_or(0, |it| it.start() + WIDTH / 4);
+                let middle = line.text().floor_char_boundary(middle);
+                line = line.clipped_round(middle..middle, WIDTH);
             }
             each(line);
         })?;
