@@ -238,6 +238,11 @@ fn a_page_that_is_not_in_its_charset_is_refused() {
 }
 
 #[test]
+fn unclosed_tags_may_nest_without_limit() {
+    assert_eq!(shown(&format!("{}a", "<span>".repeat(10_000))), "a");
+}
+
+#[test]
 fn a_shell_that_asks_for_scripts_is_refused() {
     assert!(extract(b"<body><noscript>Turn scripts on.</noscript><div id=root></div>").is_err());
 }

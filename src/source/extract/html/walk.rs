@@ -39,7 +39,27 @@ enum WordGap {
     Line,
 }
 
+/// What is still to be done. Unclosed tags nest a page too deeply for recursion.
+enum WalkStep<'a> {
+    Words(&'a str, TextStyle),
+    /// With the style of its parent.
+    Open(ElementRef<'a>, TextStyle),
+    Close(OpenElement<'a>),
+}
+
+struct OpenElement<'a> {
+    element: ElementRef<'a>,
+    style: TextStyle,
+    gap: WordGap,
+    mark: Option<fn(&str) -> String>,
+    /// The length of the text, and the count of shown words, before it.
+    start: usize,
+    words_before: usize,
+}
+
 struct PageWalk<'a> {
+    /// The last is the next.
+    steps: Vec<WalkStep<'a>>,
     cascade: &'a Cascade,
     caches: SelectorCaches,
     text: String,
@@ -49,21 +69,28 @@ struct PageWalk<'a> {
 
 pub fn text_of(page: &Html, cascade: &Cascade) -> (String, WordTally) {
     let mut walk = PageWalk {
+        steps: vec![WalkStep::Open(page.root_element(), TextStyle::PAGE)],
         cascade,
         caches: SelectorCaches::default(),
         text: String::new(),
         gap: WordGap::Nothing,
         tally: WordTally::default(),
     };
-    walk.element(page.root_element(), &TextStyle::PAGE);
+    while let Some(step) = walk.steps.pop() {
+        match step {
+            WalkStep::Words(text, style) => walk.words(text, &style),
+            WalkStep::Open(element, parent) => walk.open(element, &parent),
+            WalkStep::Close(open) => walk.close(&open),
+        }
+    }
 
     let lines = walk.text.trim_end().lines().map(str::trim_end);
     let lines = lines.skip_while(|line| line.is_empty());
     (lines.flat_map(|line| [line, "\n"]).collect(), walk.tally)
 }
 
-impl PageWalk<'_> {
-    fn element(&mut self, element: ElementRef<'_>, parent: &TextStyle) {
+impl<'a> PageWalk<'a> {
+    fn open(&mut self, element: ElementRef<'a>, parent: &TextStyle) {
         let name = element.value().name();
         let is_unused_template = name == "template" && element.attr("shadowrootmode").is_none();
         if WORDLESS.contains(&name) || is_unused_template {
@@ -92,23 +119,36 @@ impl PageWalk<'_> {
         };
         self.leave(gap);
 
-        let start = self.text.len();
-        let words_before = self.tally.shown_words;
+        let mark: Option<fn(&str) -> String> = match (name, value_of(&declared, "vertical-align")) {
+            ("sup", _) | (_, "super") => Some(marks::raised),
+            ("sub", _) | (_, "sub") => Some(marks::lowered),
+            ("rt", _) => Some(|reading| format!("({reading})")),
+            _ => None,
+        };
+        self.steps.push(WalkStep::Close(OpenElement {
+            element,
+            style,
+            gap,
+            mark,
+            start: self.text.len(),
+            words_before: self.tally.shown_words,
+        }));
         self.generated(element, ElementPart::Before, &style);
         self.content(element, &style);
-        self.generated(element, ElementPart::After, &style);
-
-        match (name, value_of(&declared, "vertical-align")) {
-            ("sup", _) | (_, "super") => self.rewrite(start, marks::raised),
-            ("sub", _) | (_, "sub") => self.rewrite(start, marks::lowered),
-            ("rt", _) => self.rewrite(start, |reading| format!("({reading})")),
-            ("noscript", _) => self.tally.noscript_words += self.tally.shown_words - words_before,
-            _ => {}
-        }
-        self.leave(gap);
     }
 
-    fn content(&mut self, element: ElementRef<'_>, style: &TextStyle) {
+    fn close(&mut self, open: &OpenElement<'_>) {
+        self.generated(open.element, ElementPart::After, &open.style);
+        if let Some(mark) = open.mark {
+            self.rewrite(open.start, mark);
+        }
+        if open.element.value().name() == "noscript" {
+            self.tally.noscript_words += self.tally.shown_words - open.words_before;
+        }
+        self.leave(open.gap);
+    }
+
+    fn content(&mut self, element: ElementRef<'a>, style: &TextStyle) {
         let name = element.value().name();
         if name == "math" {
             return self.formula(element, style);
@@ -124,11 +164,11 @@ impl PageWalk<'_> {
 
         // The parser puts a template's content in a node of its own.
         let fragment = element.first_child().filter(|it| it.value().is_fragment());
-        for child in fragment.unwrap_or(*element).children() {
+        for child in fragment.unwrap_or(*element).children().rev() {
             if let Node::Text(text) = child.value() {
-                self.words(text, style);
+                self.steps.push(WalkStep::Words(text, *style));
             } else if let Some(child) = ElementRef::wrap(child) {
-                self.element(child, style);
+                self.steps.push(WalkStep::Open(child, *style));
             }
         }
     }
