@@ -136,8 +136,8 @@ fn unreadable(path: &Path, format: CaptureFormat, Unreadable(reason): &Unreadabl
             shell_word(&path)
         )
     } else {
-        "open it in a browser, save the complete page from there, and capture that; or correct its \
-            `<meta charset>` if that is the cause"
+        "if its charset is the cause, save it as UTF-8 with `<meta charset=\"utf-8\">`; otherwise \
+            save the complete page from a browser, and capture that"
             .to_owned()
     };
     Finding::new(Code::CaptureUnreadable, message, help).into()
