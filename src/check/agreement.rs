@@ -1,4 +1,4 @@
-//! Whether the result's comparison still says what the memory report's does.
+//! What a result's comparison is held to while it can still be changed.
 
 use super::types::profile::{Assessment, COMPARISON_KEY, MemoryProfile};
 use crate::diagnostic::code::Code;
@@ -32,4 +32,24 @@ pub fn check(report: &Document, result: &Document) -> Findings {
         findings.push(result.text.locate(span.unwrap_or_default(), finding));
     }
     findings
+}
+
+/// Refuses a comparison that is still the empty form. Its review would stand beside the others as
+/// an analysis of memory, having looked at none.
+pub fn check_assessed(result: &Document) -> Option<Finding> {
+    let answers = MemoryProfile::read(&result.front_matter).cells;
+    if answers
+        .iter()
+        .any(|answer| answer.assessment != Assessment::Uninspected)
+    {
+        return None;
+    }
+
+    let message = "every axis is `uninspected`, so this result assesses nothing";
+    let help = "assess the axes that the source settles, as `absent` or `inapplicable` where the system has no memory; \
+                `aas explain` has the words";
+    Some(result.at_key(
+        COMPARISON_KEY,
+        Finding::new(Code::Comparison, message, help),
+    ))
 }

@@ -119,7 +119,9 @@ fn not_a_review_path(code: Code, argument: &str) -> Findings {
         "{} is not the path of a review",
         quote_for_message(argument)
     );
-    let help = format!("write `{REVIEWS}/<name>.md`, or just `<name>.md`");
+    let help = format!(
+        "write `{REVIEWS}/<name>.md`, or just `<name>.md`; `aas check` takes any Markdown file"
+    );
     Finding::new(code, message, help).into()
 }
 

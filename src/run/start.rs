@@ -7,6 +7,7 @@ use super::leases::Leases;
 use super::state::Run;
 use super::step::Step;
 use super::{incumbent, inspect, moved, namesakes, numbering};
+use crate::check::settings::Settings;
 use crate::check::types::RUN_STATE;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
@@ -81,6 +82,9 @@ impl Opening {
     ) -> Outcome<Step> {
         let store = Store::lock(base)?;
         let view = base.view();
+
+        // Otherwise bad settings would first be reported once the documents are written.
+        Settings::read(&view)?;
         let step = self.plan(&view, leases, source)?;
 
         if let Some(old) = &self.moved_from

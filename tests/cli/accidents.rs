@@ -59,7 +59,7 @@ fn a_sealed_publication_comes_back_byte_for_byte() {
 }
 
 #[test]
-fn a_lost_source_does_not_keep_the_review_from_coming_back() {
+fn a_seal_that_cannot_be_made_again_is_dropped_only_on_request() {
     let kb = Kb::new();
     put(kb.path("aas.yaml"), "seal: git\n");
     commit(&kb.root);
@@ -67,7 +67,13 @@ fn a_lost_source_does_not_keep_the_review_from_coming_back() {
     wipe(&kb);
     fs::remove_dir_all(&kb.source).unwrap();
 
-    run.aas("publish", &["--again"]).ok().says("aas seal");
+    run.aas("publish", &["--again"])
+        .refused("publication-lost")
+        .says("seal: off");
+    assert!(!run.retained().exists());
+
+    put(kb.path("aas.yaml"), "seal: off\n");
+    run.aas("publish", &["--again"]).ok();
 
     // Only the run by itself needs its source.
     kb.aas(&["verify"]).ok().says("[source-unreachable]");

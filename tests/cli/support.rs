@@ -436,5 +436,21 @@ pub fn filled(draft: &str) -> String {
         }
         _ => "Nothing more.",
     };
-    PLACEHOLDER.replace_all(draft, answer).into_owned()
+    assessed(&PLACEHOLDER.replace_all(draft, answer))
+}
+
+/// What [`assessed`] writes.
+pub const ASSESSED: &str = "assessment: not-determinable";
+
+/// Assesses the last axis, if none is, since a result that assesses nothing is not published.
+pub fn assessed(text: &str) -> String {
+    let blank = "assessment: uninspected";
+    match text.rsplit_once(blank) {
+        Some((before, after))
+            if text.matches("assessment: ").count() == text.matches(blank).count() =>
+        {
+            format!("{before}{ASSESSED}{after}")
+        }
+        _ => text.to_owned(),
+    }
 }

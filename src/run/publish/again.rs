@@ -11,10 +11,11 @@ use crate::check::seal::SEALED_DOCUMENTS;
 use crate::check::settings::{Sealing, Settings};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
-use crate::diagnostic::wording::shell_word;
+use crate::diagnostic::severity::Severity;
 use crate::io::view::View;
 use crate::model::digest::Digest;
 use crate::model::file::File;
+use crate::model::layout::SETTINGS;
 use crate::model::layout::{INCUMBENT_REVIEW, PUBLISHED_REVIEW, ReviewPath};
 use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
@@ -60,7 +61,6 @@ pub fn plan(
     copies::keep_own_review(view, id, &review, &mut plan)?;
     restore::put_back_replaced_result(view, id, &mut plan)?;
 
-    let mut remarks = Findings::default();
     if view.exists(&id.retained()) {
         damage::expect_pinned(view, id, &id.retained(), *result)?;
     } else {
@@ -68,10 +68,10 @@ pub fn plan(
 
         // The seal goes first, so that a result which is there says that its seal is too.
         let future = view.after(&plan);
-        match plan_seal(&future, run, settings, allowed_secrets) {
-            Ok(seal) => plan.changes.extend(seal.changes),
-            Err(cause) => remarks.push(not_sealed(path, &cause)),
-        }
+        let seal = plan_seal(&future, run, settings, allowed_secrets)
+            .map_err(|cause| not_sealed(id, path, cause))?;
+        plan.changes.extend(seal.changes);
+
         let phase = if is_in_place {
             Phase::Commit
         } else {
@@ -87,7 +87,7 @@ pub fn plan(
     }
 
     plan.changes.sort_by_key(|change| change.phase);
-    Ok(Step::keeping(run, plan).remarking(remarks))
+    Ok(Step::keeping(run, plan))
 }
 
 /// Makes the seal anew. The same publication always gives the same one.
@@ -116,17 +116,19 @@ fn plan_seal(
     seal::plan(view, state, &chain, &evidence, options, &mut notes)
 }
 
-/// A source that is gone must not keep the review from coming back.
-fn not_sealed(review: &ReviewPath, cause: &Findings) -> Finding {
-    let message = format!(
-        "its seal could not be made again: {}",
-        cause.worst_message()
-    );
+/// The settings ask for a seal, so the publication does not come back without one.
+fn not_sealed(id: &RunId, review: &ReviewPath, mut cause: Findings) -> Findings {
+    let message = "its seal cannot be made again, so nothing was written";
     let help = format!(
-        "remove the cause, then: aas seal {}",
-        shell_word(review.file_name())
+        "remove the cause, as with `aas source bind` or `--allow-secret`, and repeat the command; to do without the \
+         seal, set `seal: off` in {SETTINGS} while you run `aas publish {id} --again`"
     );
-    Finding::new(Code::PublicationLost, message, help).at(review)
+    cause.push(
+        Finding::new(Code::PublicationLost, message, help)
+            .with_severity(Severity::Error)
+            .at(review),
+    );
+    cause
 }
 
 fn never_published(run: &Run) -> Findings {

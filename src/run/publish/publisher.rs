@@ -5,6 +5,7 @@ use super::documents::{CheckedDocuments, check_documents, public_changes};
 use super::flags::recorded_or_given;
 use super::seal::{self, SealOptions};
 use super::{copies, gates};
+use crate::check::agreement;
 use crate::check::chain::Chain;
 use crate::check::gates::evaluation::{Evaluation, Truth};
 use crate::check::settings::Settings;
@@ -59,6 +60,9 @@ impl Publisher<'_> {
         if let Ok(result) = chain.require(DocumentKind::Result) {
             let retainable = expect_retainable(view, &state.id, &result);
             self.findings.ok_or_record(retainable);
+        }
+        if let Some(result) = chain.document(DocumentKind::Result) {
+            self.findings.add(agreement::check_assessed(&result));
         }
         let sealing = self.settings.seal;
         self.findings

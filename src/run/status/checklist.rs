@@ -3,13 +3,17 @@
 use serde::Serialize;
 
 use crate::check::chain::Chain;
+use crate::check::gates::evaluation::{Evaluation, Truth};
 use crate::check::placeholders;
+use crate::check::settings::Settings;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::wording::counted;
 use crate::io::view::View;
 use crate::model::layout::DocumentKind;
 use crate::model::run_id::RunId;
 use crate::model::run_state::{Expected, RunState};
+use crate::run::publish::{self, PublishRequest};
+use crate::run::state::Run;
 
 /// One line of a run's checklist.
 #[derive(Serialize)]
@@ -47,7 +51,8 @@ impl ChecklistItem {
 }
 
 /// The checklist of a run that has published nothing yet.
-pub fn of(view: &View<'_>, run: &RunState) -> Vec<ChecklistItem> {
+pub fn of(view: &View<'_>, local: &Run) -> Vec<ChecklistItem> {
+    let run = &local.state;
     let id = &run.id;
     let candidate = id.document_path(DocumentKind::Review);
     let chain = Chain::new(view, run, run.destination.as_ref(), &candidate);
@@ -64,6 +69,9 @@ pub fn of(view: &View<'_>, run: &RunState) -> Vec<ChecklistItem> {
             .map(|kind| document(&chain, id, *kind)),
     );
 
+    if items.iter().all(|item| item.done) {
+        items.extend(gates(view, local));
+    }
     if view.exists(&id.retained()) {
         let detail = "an attempt stopped before it changed the review";
         items.push(ChecklistItem::open(
@@ -73,6 +81,31 @@ pub fn of(view: &View<'_>, run: &RunState) -> Vec<ChecklistItem> {
         ));
     }
     items
+}
+
+/// What the settings still hold against documents that are all written.
+fn gates(view: &View<'_>, run: &Run) -> Option<ChecklistItem> {
+    let prepare = format!("aas prepare {}", run.state.id);
+    let settings = match Settings::read(view) {
+        Ok(settings) => settings,
+        Err(invalid) => {
+            return Some(ChecklistItem::open(
+                "settings",
+                invalid.worst_message(),
+                prepare,
+            ));
+        }
+    };
+    if settings.gates.is_empty() {
+        return None;
+    }
+
+    let mut evaluation = Evaluation::none(Truth::NotEvaluated);
+    let refusal = publish::plan(view, run, &PublishRequest::default(), &mut evaluation).err()?;
+    let unmet = refusal
+        .iter()
+        .find(|finding| matches!(finding.code, Code::GateUnmet | Code::GateNotEvaluated))?;
+    Some(ChecklistItem::open("gates", &unmet.message, prepare))
 }
 
 fn sources(run: &RunState) -> Vec<ChecklistItem> {

@@ -73,7 +73,8 @@ pub fn one(base: &KnowledgeBase, id: &RunId) -> Outcome<RunStatus> {
 
 impl RunStatus {
     fn read(view: &View<'_>, id: &RunId) -> Outcome<Self> {
-        let run = Run::read(view, id)?.state;
+        let local = Run::read(view, id)?;
+        let run = &local.state;
 
         let mut status = Self::unreadable(id);
         status.system = Some(run.system.clone());
@@ -81,9 +82,9 @@ impl RunStatus {
         status.disposition = run.status.disposition();
 
         match &run.status {
-            Status::Running => status.describe_running(view, &run)?,
-            Status::Complete { .. } => status.describe_complete(view, &run)?,
-            Status::Failed { reason } => status.describe_failed(view, &run, reason),
+            Status::Running => status.describe_running(view, &local)?,
+            Status::Complete { .. } => status.describe_complete(view, run)?,
+            Status::Failed { reason } => status.describe_failed(view, run, reason),
         }
 
         let missing = status.checklist.iter().filter(|item| item.is_missing);
@@ -118,13 +119,14 @@ impl RunStatus {
         }
     }
 
-    fn describe_running(&mut self, view: &View<'_>, run: &RunState) -> Outcome<()> {
+    fn describe_running(&mut self, view: &View<'_>, local: &Run) -> Outcome<()> {
+        let run = &local.state;
         let id = &run.id;
         self.review = publication_progress::destination(view, run);
         self.next = format!("aas publish {id}");
 
         match PublicationProgress::of(view, run)? {
-            PublicationProgress::Unpublished => self.checklist = checklist::of(view, run),
+            PublicationProgress::Unpublished => self.checklist = checklist::of(view, local),
             PublicationProgress::Taken => self.mark_taken(),
             PublicationProgress::Committed(_) => {
                 self.mark_interrupted("interrupted after the review was put in place", "publish");

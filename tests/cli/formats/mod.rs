@@ -64,3 +64,15 @@ fn json(kb: &Kb, line: &str) -> Json {
     let arguments: Vec<&str> = line.split(' ').chain(["--json"]).collect();
     kb.aas(&arguments).ok().json()
 }
+
+/// Publishes a run that was ready then, after the one step that an upgrade asks for.
+fn assess_and_publish(kb: &Kb, id: &str) {
+    let result = kb.path(&format!(
+        "kb/reports/state/agentic-system-analysis/{id}/result.md"
+    ));
+    kb.aas(&["publish", id]).refused("memory-comparison");
+
+    put(&result, assessed(&read(&result)));
+    kb.aas(&["pin", id, "review"]).ok();
+    kb.aas(&["publish", id]).ok();
+}

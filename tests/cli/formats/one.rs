@@ -1,6 +1,6 @@
 //! What format 1 stored still opens. `tests/format-1/README.md` describes the fixture.
 
-use super::{column, json, stored};
+use super::{assess_and_publish, column, json, stored};
 use crate::support::*;
 
 const INTERRUPTED: &str = "AAS-2026-03-14-notekeeper-03";
@@ -54,8 +54,8 @@ fn the_work_in_it_is_finished() {
 
     // The three running runs publish.
     kb.aas(&["publish", INTERRUPTED]).ok();
-    kb.aas(&["publish", READY]).ok();
-    one.aas(&["publish", CLAIMED]).ok();
+    assess_and_publish(&kb, READY);
+    assess_and_publish(&one, CLAIMED);
     commit(&kb.root);
     commit(&one.root);
 

@@ -1,6 +1,6 @@
 //! What format 2 stored still opens. `tests/format-2/README.md` describes the fixture.
 
-use super::{column, json};
+use super::{assess_and_publish, column, json};
 use crate::support::*;
 
 const READY: &str = "AAS-2026-03-14-ready-01";
@@ -72,8 +72,8 @@ fn the_work_in_it_is_finished() {
     let kb = stored();
     let one = kb.at("base-one");
 
-    kb.aas(&["publish", READY]).ok();
-    one.aas(&["publish", CLAIMED]).ok();
+    assess_and_publish(&kb, READY);
+    assess_and_publish(&one, CLAIMED);
     commit(&kb.root);
     commit(&one.root);
 
@@ -87,7 +87,7 @@ fn the_work_in_it_is_finished() {
         let run = kb.run_of(&kb.aas(&["revise", review, "--json"]));
         let candidate = run.file("review-candidate.md");
         put(&candidate, filled(&read(&candidate)));
-        run.aas("publish", &[]).ok();
+        assess_and_publish(&kb, &run.id);
     }
     json(&kb, "withdraw gone.md --purge --reason=Secret.");
 

@@ -57,7 +57,7 @@ fn the_comparison_keeps_what_was_not_assessed_apart() {
     let row = between(&page, r#"<tr data-review="notekeeper">"#, "</tr>");
     assert!(row.contains("reviews/notekeeper.html#Axis-storage_substrate"));
     assert!(row.contains(">sqlite<") && row.contains(">claimed<"));
-    assert_eq!(row.matches(">uninspected<").count(), 13);
+    assert_eq!(row.matches(">uninspected<").count(), 12);
 
     let storage = between(&page, r#"id="Axis-storage_substrate""#, "</section>");
     assert_eq!(values(storage, "width")[..2], ["100%", "0%"]);
