@@ -12,6 +12,8 @@ use crate::model::declared_source::{
 use crate::model::digest::Digest;
 use crate::model::keys;
 use crate::model::run_state::{RunState, Status};
+use crate::source::name::{SOURCE_NAME_RULE, is_source_name};
+use crate::source::resolved::citable;
 use crate::syntax::document::DocumentHead;
 use crate::syntax::identity::Identity;
 use crate::syntax::revision::is_commit_id;
@@ -223,9 +225,36 @@ pub fn read(result: &DocumentHead) -> Outcome<Option<Vec<DeclaredSource>>> {
             let message = "the first source has no `name`, and each further one has its own";
             fields.refuse(&node.span, message, "correct this source's `name`");
         }
+        if let Some((key, help)) = odd_key(&source) {
+            let message = format!("no run could give a source this `{key}`");
+            fields.refuse(
+                &node.span_of([key]).unwrap_or(node.span.clone()),
+                message,
+                help,
+            );
+        }
         sources.push(source);
     }
     fields.findings.finish_with(Some(Some(sources)))
+}
+
+/// A key whose value could let a citation mean another source's file, with its repair.
+fn odd_key(source: &DeclaredSource) -> Option<(&'static str, &'static str)> {
+    let file = source.capture().and_then(|capture| capture.file.as_deref());
+
+    if source
+        .name
+        .as_deref()
+        .is_some_and(|name| !is_source_name(name))
+    {
+        Some(("name", SOURCE_NAME_RULE))
+    } else if file.is_some_and(|file| file.contains('/')) {
+        Some(("file", "give the file's name, without a folder"))
+    } else if citable(&source.revision, "--label").is_err() {
+        Some(("revision", "give one line of text, without backticks"))
+    } else {
+        None
+    }
 }
 
 fn read_source(fields: &mut Fields<'_>, node: &Node) -> Option<DeclaredSource> {

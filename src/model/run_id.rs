@@ -51,6 +51,12 @@ impl RunId {
         self.0[self.0.len() - 2..].parse().unwrap_or(0)
     }
 
+    /// Whether this run was surely opened before `other`. Each slug has its own numbers.
+    pub fn is_before(&self, other: &Self) -> bool {
+        let is_same_series = self.date() == other.date() && self.slug() == other.slug();
+        self.date() < other.date() || (is_same_series && self.number() < other.number())
+    }
+
     /// Orders runs from the oldest, even where their slugs differ.
     pub fn age(&self) -> (&str, u8, &str) {
         (self.date(), self.number(), self.slug())

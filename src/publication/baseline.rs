@@ -1,15 +1,11 @@
 //! A knowledge base as it was at the revision that `--since` names, and what is new since.
 
-use std::collections::HashSet;
-use std::sync::OnceLock;
-
 use gix::ObjectId;
 
 use super::ledger::Ledger;
-use super::value::Publication;
 use super::withdrawal::Withdrawal;
 use crate::diagnostic::code::Code;
-use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::wording::quote_for_message;
 use crate::io::git::Commit;
 use crate::io::knowledge_base::KnowledgeBase;
@@ -27,8 +23,6 @@ pub struct Baseline {
     /// The knowledge base where `HEAD` parted from that revision. `None` if they have not parted,
     /// or have no commit in common.
     pub at_merge_base: Option<Past>,
-    /// Each source and revision that was published then.
-    commits: OnceLock<HashSet<(String, String)>>,
 }
 
 /// The knowledge base at one commit, wherever in the repository it then was.
@@ -60,7 +54,6 @@ impl Baseline {
             revision: revision.to_owned(),
             at_revision,
             at_merge_base,
-            commits: OnceLock::new(),
         })
     }
 
@@ -78,13 +71,7 @@ impl Baseline {
 
     /// Whether no review then rested on this source and commit.
     pub fn is_new_commit(&self, source: &DeclaredSource) -> bool {
-        let read = || {
-            self.pasts()
-                .flat_map(Past::sources)
-                .map(|source| commit_of(&source))
-                .collect()
-        };
-        !self.commits.get_or_init(read).contains(&commit_of(source))
+        !self.pasts().any(|past| past.ledger.has_commit(source))
     }
 
     /// Whether what `today` has at `path`, a file or nothing, is not what was there then.
@@ -120,10 +107,6 @@ impl Baseline {
     }
 }
 
-fn commit_of(source: &DeclaredSource) -> (String, String) {
-    (source.identity.to_string(), source.revision.clone())
-}
-
 impl Past {
     fn read(today: &KnowledgeBase, commit: &Commit) -> Outcome<Self> {
         let ledger = Ledger::of(&base_at(today, commit)?);
@@ -140,18 +123,6 @@ impl Past {
             return Ok(None);
         }
         self.ledger.base.view().blob_id(path.as_str())
-    }
-
-    /// The sources of its reviews.
-    fn sources(&self) -> Vec<DeclaredSource> {
-        let mut sources = Vec::new();
-        for (path, _) in self.ledger.reviews().into_iter().flatten() {
-            let view = self.ledger.base.view();
-            if let Ok(Some(publication)) = Publication::at(&view, path) {
-                sources.extend(publication.sources(&view, &mut Findings::default()));
-            }
-        }
-        sources
     }
 }
 

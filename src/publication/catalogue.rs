@@ -29,12 +29,7 @@ impl Catalogue {
         catalogue
     }
 
-    /// The retained results of `runs`, in that order.
-    pub(super) fn of_results(base: &KnowledgeBase, runs: &[RunId]) -> Self {
-        Self::read(base, runs, Publication::of_result)
-    }
-
-    fn read<T: Sync>(
+    pub(super) fn read<T: Sync>(
         base: &KnowledgeBase,
         items: &[T],
         read: impl Fn(&View<'_>, &T) -> Outcome<Option<Publication>> + Sync,

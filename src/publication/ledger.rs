@@ -13,8 +13,10 @@ use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::io::knowledge_base::KnowledgeBase;
+use crate::model::declared_source::DeclaredSource;
 use crate::model::layout::{RETAINED, ReviewPath};
 use crate::model::run_id::RunId;
+use crate::syntax::identity::Identity;
 
 /// Each answer reads many files, so it waits until it is asked for, and is then kept.
 ///
@@ -24,6 +26,8 @@ pub struct Ledger {
     pub base: KnowledgeBase,
     reviews: OnceLock<Outcome<ReviewIndex>>,
     withdrawals: OnceLock<Outcome<Vec<Withdrawal>>>,
+    /// The reviewed commits of each repository, by its identity's key.
+    commits: OnceLock<HashMap<String, HashSet<String>>>,
 }
 
 #[derive(Default)]
@@ -38,6 +42,7 @@ impl Ledger {
             base: base.clone(),
             reviews: OnceLock::new(),
             withdrawals: OnceLock::new(),
+            commits: OnceLock::new(),
         }
     }
 
@@ -83,6 +88,38 @@ impl Ledger {
         })
     }
 
+    /// Whether any review rests on a commit of this identity.
+    pub fn has_repository(&self, identity: &Identity) -> bool {
+        self.commits().contains_key(identity.key())
+    }
+
+    /// Whether any review rests on this very commit.
+    pub fn has_commit(&self, source: &DeclaredSource) -> bool {
+        let commits = self.commits().get(source.identity.key());
+        commits.is_some_and(|commits| commits.contains(&source.revision))
+    }
+
+    fn commits(&self) -> &HashMap<String, HashSet<String>> {
+        self.commits.get_or_init(|| {
+            let mut commits: HashMap<String, HashSet<String>> = HashMap::new();
+            for (path, _) in self.reviews().into_iter().flatten() {
+                let view = self.base.view();
+                let Ok(Some(publication)) = Publication::at(&view, path) else {
+                    continue;
+                };
+
+                let sources = publication.sources(&view, &mut Findings::default());
+                for source in sources.into_iter().filter(DeclaredSource::is_git) {
+                    commits
+                        .entry(source.identity.key().to_owned())
+                        .or_default()
+                        .insert(source.revision);
+                }
+            }
+            commits
+        })
+    }
+
     /// Every run that has a retained folder, in the order of their IDs.
     pub fn retained_runs(&self) -> Outcome<Vec<RunId>> {
         let names = self.base.view().list(RETAINED)?;
@@ -103,7 +140,7 @@ impl Ledger {
                 all.extend(self.withdrawal(&run)?);
             }
 
-            all.sort_by(|a, b| (&a.review, &a.date).cmp(&(&b.review, &b.date)));
+            all.sort_by(|a, b| (&a.review, a.order()).cmp(&(&b.review, b.order())));
             Ok(all)
         });
         all.map(Vec::as_slice)
@@ -127,29 +164,71 @@ impl Ledger {
         ))
     }
 
-    /// The current publications, with the results that they replaced.
+    /// The retained result of a run that no review pins. `None` if it is not there.
+    pub fn superseded(&self, run: &RunId) -> Outcome<Option<Publication>> {
+        let view = self.base.view();
+        let Some(mut old) = Publication::of_result(&view, run)? else {
+            return Ok(None);
+        };
+
+        // A result need not list its sources. Then it is about that of the review in its place,
+        // if it names that at all.
+        if !old.knows_source()
+            && let Ok(Some(successor)) = Publication::at(&view, &old.review)
+            && let text = old.result_file(&view)?.text()?.content.to_lowercase()
+            && let name = successor.identity.key().to_lowercase()
+            && (text.contains(name.trim_start_matches("https://"))
+                || old.revision == successor.revision)
+        {
+            old.identity = successor.identity;
+        }
+        Ok(Some(old))
+    }
+
+    /// The withdrawal of a review that `old` came before, or may have.
+    pub fn later_withdrawal(&self, old: &Publication) -> Outcome<Option<&Withdrawal>> {
+        let mut withdrawals = self.withdrawals_from(&old.review)?.iter();
+        Ok(withdrawals.rfind(|withdrawal| !withdrawal.run.is_before(&old.run)))
+    }
+
+    /// The results that no review pins, and that have no withdrawal of their own. The newest is first.
+    pub fn unpinned(&self) -> Outcome<Catalogue> {
+        let view = self.base.view();
+        let mut runs = Vec::new();
+        for run in self.retained_runs()? {
+            if self.reviews_of(&run)?.is_empty() && !view.exists(&run.withdrawal()) {
+                runs.push(run);
+            }
+        }
+
+        runs.sort_by(|a, b| b.age().cmp(&a.age()));
+        Ok(Catalogue::read(&self.base, &runs, |_, run| {
+            self.superseded(run)
+        }))
+    }
+
+    /// The current publications, with the earlier results that a reader may be shown.
     pub fn lineage(&self) -> Outcome<Lineage> {
         let Catalogue {
             publications: current,
             mut findings,
         } = self.current()?;
 
-        let view = self.base.view();
-        let pinned: HashSet<&RunId> = current.iter().map(|publication| &publication.run).collect();
-        let mut unpinned = self.retained_runs()?;
-        unpinned.retain(|run| !pinned.contains(run) && !view.exists(&run.withdrawal()));
-        unpinned.sort_by(|a, b| b.age().cmp(&a.age()));
-
         // No review rests on a result that cannot be read, so it is only left out.
-        let superseded = Catalogue::of_results(&self.base, &unpinned);
-        findings.add(superseded.findings.at_most(Severity::Warning));
+        let unpinned = self.unpinned()?;
+        findings.add(unpinned.findings.at_most(Severity::Warning));
 
-        let mut superseded = superseded.publications;
-        for old in &mut superseded {
-            if old.identity.as_str().is_empty()
-                && let Some(successor) = current.iter().find(|later| led_to(old, later))
-            {
-                old.identity = successor.identity.clone();
+        let mut superseded = Vec::new();
+        for old in unpinned.publications {
+            // What a review was withdrawn for is likely to be in its earlier versions too.
+            if self.later_withdrawal(&old)?.is_some() {
+                continue;
+            }
+
+            if old.knows_source() {
+                superseded.push(old);
+            } else {
+                findings.push(old.unknown_source());
             }
         }
         Ok(Lineage {
@@ -192,7 +271,7 @@ impl Lineage {
 }
 
 fn led_to(old: &Publication, later: &Publication) -> bool {
-    old.review == later.review || is_revised_by(old, later)
+    old.identity == later.identity && (old.review == later.review || is_revised_by(old, later))
 }
 
 fn is_revised_by(old: &Publication, later: &Publication) -> bool {

@@ -1,5 +1,6 @@
 //! What is published, read from the public files alone: no run state and no source is needed.
 
+pub mod admission;
 pub mod attachments;
 pub mod baseline;
 pub mod catalogue;

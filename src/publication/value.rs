@@ -10,6 +10,7 @@ use crate::check::types::profile::{COMPARISON_KEY, MemoryProfile};
 use crate::check::{frozen_sources, intact};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::quote_for_message;
 use crate::io::view::View;
 use crate::model::digest::Digest;
@@ -17,6 +18,7 @@ use crate::model::file::File;
 use crate::model::keys;
 use crate::model::layout::ReviewPath;
 use crate::model::run_id::RunId;
+use crate::seal::manifest::Manifest;
 use crate::syntax::document::{self, DocumentHead};
 use crate::syntax::identity::Identity;
 use crate::syntax::yaml::Entry;
@@ -127,10 +129,8 @@ impl Publication {
         publication.revision = text(&result, keys::REVIEWED_BOUNDARY)
             .unwrap_or_default()
             .to_owned();
-        if let Ok(Some(sources)) = frozen_sources::read(&result)
-            && let Some(first) = sources.first()
-        {
-            publication.identity = first.identity.clone();
+        if let Some(identity) = first_identity(view, run, &result) {
+            publication.identity = identity;
         }
         Ok(Some(publication))
     }
@@ -165,6 +165,24 @@ impl Publication {
     /// Whether it was read from its review.
     pub fn is_current(&self) -> bool {
         self.review_digest.is_some()
+    }
+
+    /// False for a superseded result that does not say what it is about, so that nothing can check it.
+    pub fn knows_source(&self) -> bool {
+        !self.identity.as_str().is_empty()
+    }
+
+    /// The warning for that.
+    pub fn unknown_source(&self) -> Finding {
+        let message = "nothing tells the source of this superseded result, so it is not checked, and gets no page";
+        let help = format!(
+            "keep it for the record, or remove it: aas withdraw {} --purge --reason TEXT",
+            self.run
+        );
+        let finding = Finding::new(Code::SourceSkipped, message, help);
+        finding
+            .with_severity(Severity::Warning)
+            .at(self.run.retained())
     }
 
     /// The review, which is known to parse.
@@ -222,6 +240,21 @@ impl Publication {
     fn entry(&self, key: &str) -> Option<&Entry> {
         self.fields.iter().find(|entry| entry.key == key)
     }
+}
+
+/// What a result, or else its seal, says that its first source is.
+fn first_identity(view: &View<'_>, run: &RunId, result: &DocumentHead) -> Option<Identity> {
+    if let Ok(Some(sources)) = frozen_sources::read(result) {
+        return Some(sources.first()?.identity.clone());
+    }
+
+    let manifest = Manifest::parse(&*view.read(&run.seal_manifest()).ok()??).ok()?;
+    let boundary = result.value(keys::REVIEWED_BOUNDARY)?;
+    let first = manifest
+        .files
+        .values()
+        .find(|file| file.revision == boundary)?;
+    Some(Identity::new(&first.identity))
 }
 
 /// The retained result, if it is the pinned one and agrees with the review. Each step rests on the

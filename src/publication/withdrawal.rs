@@ -33,6 +33,9 @@ pub struct Withdrawal {
     pub review: Option<String>,
     /// Whether the result and the seal were removed as well.
     pub purged: bool,
+    /// Counts the withdrawals from one review's path, from 1, since several may share a day.
+    #[serde(skip)]
+    pub number: Option<u32>,
 }
 
 impl Withdrawal {
@@ -45,6 +48,7 @@ impl Withdrawal {
                 date: String::new(),
                 review: None,
                 purged: false,
+                number: None,
             };
         };
 
@@ -55,7 +59,15 @@ impl Withdrawal {
             date: document.value("withdrawn-on").unwrap_or("").to_owned(),
             review: document.value("review").map(str::to_owned),
             purged: document.value("purged") == Some("true"),
+            number: document
+                .value("number")
+                .and_then(|number| number.parse().ok()),
         }
+    }
+
+    /// Orders the withdrawals from one path. Two that compare equal cannot be told apart.
+    pub fn order(&self) -> (&str, Option<u32>) {
+        (&self.date, self.number)
     }
 
     /// Whether it says that the result and all beside it are gone, while some of that is there.
@@ -86,6 +98,7 @@ impl Withdrawal {
              withdrawn-run: {run}\n\
              withdrawn-on: {date}\n\
              review: {review}\n\
+             {number}\
              purged: {purged}\n\
              reason: {reason}\n\
              ---\n\n\
@@ -93,6 +106,9 @@ impl Withdrawal {
              The analysis {run} was withdrawn. {consequence} The reason given:\n\n\
              {shown_reason}\n",
             date = double_quoted(&self.date),
+            number = self
+                .number
+                .map_or(String::new(), |number| format!("number: {number}\n")),
             purged = self.purged,
             reason = double_quoted(&self.reason),
             shown_reason = code_block(&self.reason),
@@ -113,6 +129,7 @@ mod tests {
             date: "2026-03-15".to_owned(),
             review: Some("kb/agentic-systems/reviews/x.md".to_owned()),
             purged: false,
+            number: Some(2),
         };
 
         let file = File::new(WITHDRAWN, withdrawal.to_markdown());

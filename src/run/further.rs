@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::inspect;
 use super::leases::Leases;
 use super::state::Run;
 use super::step::Step;
@@ -64,12 +65,13 @@ fn plan(view: &View<'_>, run: &Run, name: &str, record: &SourceRecord) -> Outcom
         return Err(run.at_source(Some(name), finding).into());
     }
 
-    vacancy(view.base, run, name)?.admit(name, record)?;
+    vacancy(view.base, run, name)?.admit(name, &record.declared(Some(name)))?;
     let mut next = run.state.clone();
     next.further.push(FurtherSource {
         name: name.to_owned(),
         record: record.clone(),
     });
+    inspect::admit_sources(view, &next, None)?;
     Step::advancing(run, next, Plan::default())
 }
 

@@ -10,6 +10,7 @@ use crate::model::layout::ReviewPath;
 use crate::model::plan::Plan;
 use crate::model::run_id::RunId;
 use crate::model::run_state::{Expected, RunState, SourceRecord};
+use crate::publication::{Ledger, Publication, admission};
 use crate::syntax::identity::Identity;
 
 /// `absent` or the incumbent's digest, unless the destination is unsafe, or leased to another run
@@ -38,10 +39,31 @@ pub fn answer_for_run(
     run: &RunState,
     source: &SourceRecord,
 ) -> Outcome<Expected> {
+    admit_sources(view, run, Some(review))?;
     let identity = moved::incumbent_identity(view, review, source, run.moved_from.as_ref())?;
 
     answer(view, leases, review, identity, Some(&run.id))
         .map_err(|refusal| moved::suggest(view, review, source, refusal))
+}
+
+/// Holds a run's sources to the rules that `verify` will hold its publication at `review` to.
+pub fn admit_sources(view: &View<'_>, run: &RunState, review: Option<&ReviewPath>) -> Outcome<()> {
+    let sources = run.declared_sources();
+    let ledger = Ledger::of(view.base);
+    let labels = sources
+        .iter()
+        .filter_map(|source| admission::check_label(&[&ledger], &sources, source));
+    let mut findings: Findings = labels.collect();
+
+    if let Some(first) = sources.first().filter(|first| !first.is_git())
+        && let Some(review) = review
+        && let Ok(Some(incumbent)) = Publication::at(view, review)
+        && incumbent.identity == first.identity
+        && let Some(replaced) = incumbent.sources(view, &mut Findings::default()).first()
+    {
+        findings.add(admission::check_kind(replaced, first).map(|finding| finding.at(review)));
+    }
+    findings.into_result()
 }
 
 /// Inspects the run's destination again, or `review` in its place.

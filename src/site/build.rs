@@ -13,13 +13,16 @@ use super::search::{SearchedPage, SearchedPublication};
 use super::templates::{ASSETS, Templates};
 use crate::check::evidence;
 use crate::diagnostic::code::Code;
-use crate::diagnostic::finding::{Findings, Outcome};
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::secrets;
 use crate::diagnostic::severity::Severity;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::progress::Counter;
 use crate::io::view::View;
-use crate::model::layout::DocumentKind;
+use crate::model::layout::{DocumentKind, SITE};
+use crate::model::run_state::Status;
 use crate::publication::{Ledger, Lineage, Publication};
+use crate::run::state::Run;
 use crate::supply::{Reach, SourceSupply};
 use crate::verify::published;
 use crate::verify::shared::Shared;
@@ -38,7 +41,7 @@ pub struct Built {
 pub fn build(base: &KnowledgeBase, out: &Path, mut sources: SourceSupply) -> Outcome<Built> {
     sources.reach = Reach::SealedOrGiven;
     let shared = Shared::new(base, &sources)?;
-    let lineage = Ledger::of(base).lineage()?;
+    let lineage = shown(base)?;
     let mut findings = lineage.findings.clone().deny_errors()?;
 
     let total = lineage.current.len() + lineage.superseded.len();
@@ -68,6 +71,52 @@ pub fn build(base: &KnowledgeBase, out: &Path, mut sources: SourceSupply) -> Out
             .fold(CitationCounts::default(), CitationCounts::plus),
         remarks,
     })
+}
+
+/// Builds the default site again, if there is one, so that no page keeps what has been purged. One
+/// that cannot be built is emptied.
+pub fn refresh_default(base: &KnowledgeBase) -> Outcome<()> {
+    let out = base.root.join(SITE);
+    base.view().refuse_symlinks(SITE)?;
+    if !out.exists() {
+        return Ok(());
+    }
+
+    let built =
+        SourceSupply::new(base, &base.root, &[]).and_then(|sources| build(base, &out, sources));
+    if built.is_err() {
+        SiteFolder::open(&out, &*base.progress)?.finish()?;
+    }
+    Ok(())
+}
+
+/// What gets a page.
+fn shown(base: &KnowledgeBase) -> Outcome<Lineage> {
+    let mut lineage = Ledger::of(base).lineage()?;
+
+    lineage.superseded.retain(|old| {
+        let view = base.view();
+        let run = &old.run;
+
+        // A publication that was killed before its commit point has left a result, and published nothing.
+        if Run::read(&view, run).is_ok_and(|local| local.state.status == Status::Running) {
+            return false;
+        }
+
+        let holds_secret = old
+            .result_file(&view)
+            .is_ok_and(|file| secrets::find(file.bytes()).next().is_some());
+        if holds_secret {
+            let message =
+                "this superseded result holds what looks like a secret, so it gets no page";
+            let help = format!("remove it: aas withdraw {run} --purge --reason TEXT");
+            let finding =
+                Finding::new(Code::Secret, message, help).with_severity(Severity::Warning);
+            lineage.findings.push(finding.at(run.retained()));
+        }
+        !holds_secret
+    });
+    Ok(lineage)
 }
 
 /// Each analysis is read, proved, written and dropped on its own, so memory does not grow with

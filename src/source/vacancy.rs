@@ -7,7 +7,7 @@ use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::quote_for_message;
 use crate::io::git::Kind;
-use crate::model::run_state::{SourceKind, SourceRecord};
+use crate::model::declared_source::DeclaredSource;
 use crate::syntax::paths;
 
 /// A path of the tree that no file answers to yet.
@@ -68,22 +68,22 @@ impl Vacancy {
     }
 
     /// Refuses a source that may not stand here.
-    pub fn admit(&self, name: &str, record: &SourceRecord) -> Outcome<()> {
+    pub fn admit(&self, name: &str, source: &DeclaredSource) -> Outcome<()> {
         let Self::Submodule { commit } = self else {
             return Ok(());
         };
-        if record.kind == SourceKind::Git && record.revision == *commit {
+        if source.is_git() && source.revision == *commit {
             return Ok(());
         }
 
         let message = format!(
             "{} is a submodule that is pinned at {commit}, not at {}",
             quote_for_message(name),
-            quote_for_message(&record.revision)
+            quote_for_message(&source.revision)
         );
         let help = "give its repository with `--git` and no `--rev`, or choose another name";
         let finding = Finding::new(Code::SourceNameTaken, message, help);
-        Err(finding.comparing(commit, &record.revision).into())
+        Err(finding.comparing(commit, &source.revision).into())
     }
 }
 

@@ -14,7 +14,6 @@ use crate::model::layout::{RUNS, SOURCES};
 use crate::model::run_state::SourceRecord;
 use crate::source::frozen::FrozenSource;
 use crate::source::{declared, open};
-use crate::syntax::revision::is_commit_id;
 
 /// The search for one source.
 pub struct Search<'a> {
@@ -123,7 +122,6 @@ impl Search<'_> {
     fn fetched(&mut self) -> Option<FrozenSource> {
         let source = self.source;
         let Some(url) = upstream::url_of(source) else {
-            self.report_commit_in_name_only();
             self.reason = Some("only a commit of an `https://` identity is fetched".to_owned());
             return None;
         };
@@ -156,8 +154,13 @@ impl Search<'_> {
         if self.is_new && !upstream::is_on_branch_or_tag(&clone, revision)? {
             let identity = self.identity();
             let message = format!("no branch or tag of {identity} holds the commit `{revision}`");
-            let help = "a forge also serves the commits of forks, so see whose this one is";
-            self.report(Code::CommitOffBranch, message, help);
+            let help = "a forge also serves the commits of forks, which anybody can make; if this is a fork's, \
+                        analyse it under the fork's address";
+            let mut finding = Finding::new(Code::CommitOffBranch, message, help);
+            if self.is_required {
+                finding.severity = Severity::Error;
+            }
+            self.findings.push(finding);
         }
         Ok(Some(FrozenSource::of_commit(
             commit,
@@ -191,19 +194,6 @@ impl Search<'_> {
         );
         let finding = Finding::new(Code::CommitNotUpstream, message, help);
         self.findings.push(finding.with_severity(severity));
-    }
-
-    /// A capture that is labelled with a commit ID reads as a commit, and upstream is never asked.
-    fn report_commit_in_name_only(&mut self) {
-        let revision = &self.source.revision;
-        if self.is_new && !self.source.is_git() && is_commit_id(revision) {
-            let message = format!(
-                "`{revision}` reads as a commit of {}, but is only the label of a capture",
-                self.identity()
-            );
-            let help = "upstream cannot confirm a capture; analyse the commit itself with `--git`";
-            self.report(Code::CommitOffBranch, message, help);
-        }
     }
 
     /// Where its local run has it, where it has been bound, or in the cache.

@@ -5,7 +5,7 @@ use super::search::Search;
 use crate::diagnostic::finding::Findings;
 use crate::io::view::View;
 use crate::model::declared_source::DeclaredSource;
-use crate::model::run_state::SourceRecord;
+use crate::model::run_state::{SourceKind, SourceRecord};
 use crate::publication::Publication;
 use crate::publication::baseline::Baseline;
 use crate::seal::read::Seal;
@@ -53,7 +53,10 @@ impl SourceSupply {
         let baseline = baseline.filter(|baseline| baseline.is_new_review(run));
         let mut remarks = Vec::new();
         let tree = declared::tree_of(&sources, |position, source| {
-            let recorded = self.recorded(view, run, source);
+            // A pull request can force a run state in, so none may turn its commit into a capture.
+            let recorded = self.recorded(view, run, source).filter(|record| {
+                baseline.is_none() || !source.is_git() || record.kind == SourceKind::Git
+            });
             let refined = refined(source, recorded.as_ref());
             let is_required = match self.required {
                 Required::None => false,

@@ -10,6 +10,8 @@ pub mod published;
 pub mod sealing;
 mod shard;
 pub mod shared;
+mod sources;
+mod superseded;
 mod unmerged;
 mod verification;
 mod whole_base;

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::shared::Shared;
+use super::sources;
 use crate::check::content::{self, Placed};
 use crate::check::evidence::proof::Proof;
 use crate::check::intact;
@@ -41,42 +42,49 @@ impl Examination {
     }
 }
 
-/// Checks a publication's review, and the result that it pins.
+/// Checks a publication's result, and its review unless that has been replaced.
 pub fn examine(view: &View<'_>, shared: &Shared<'_>, publication: &Publication) -> Examination {
-    let Publication {
-        run, review: path, ..
-    } = publication;
+    let run = &publication.run;
+    let path = publication.is_current().then_some(&publication.review);
 
     let mut findings = Findings::default();
-    findings.ok_or_record(view.refuse_symlinks(path.as_str()));
-    let Some(review) = findings.ok_or_record(publication.review_file(view)) else {
-        return Examination {
-            report: findings.into(),
-            ..Examination::default()
-        };
-    };
-    findings.add(withdrawn_but_here(view, publication));
+    let mut review = None;
+    if let Some(path) = path {
+        findings.ok_or_record(view.refuse_symlinks(path.as_str()));
+        review = findings.ok_or_record(publication.review_file(view));
+        if review.is_none() {
+            return Examination {
+                report: findings.into(),
+                ..Examination::default()
+            };
+        }
+    }
 
     let mut documents = Vec::new();
     if let Some(file) = findings.ok_or_record(publication.result_file(view))
         && let Some(result) = placed(&shared.types, DocumentKind::Result, &file)
     {
-        findings.ok_or_record(expect_at_home(
-            &shared.ledger,
-            publication,
-            &review,
-            &result.document,
-        ));
+        if let Some(review) = &review {
+            findings.ok_or_record(expect_at_home(
+                &shared.ledger,
+                publication,
+                review,
+                &result.document,
+            ));
+        }
         if let Err(foreign) = expect_own_paths(run, &result.document) {
-            findings.add(intact::without_edits(foreign, Some(path)));
+            findings.add(intact::without_edits(foreign, path));
         }
         documents.push(result);
     }
-    documents.extend(placed(&shared.types, DocumentKind::Review, &review));
+    documents
+        .extend(review.and_then(|review| placed(&shared.types, DocumentKind::Review, &review)));
 
     let supplied = shared
         .sources
         .supply(view, publication, shared.baseline, &mut findings);
+    findings.add(sources::check(view, shared, publication, &supplied));
+
     let mut checked = content::check(view, run, &documents, &supplied.tree);
     let tally = checked.tally();
     if let Some(seal) = &supplied.seal {
@@ -91,7 +99,10 @@ pub fn examine(view: &View<'_>, shared: &Shared<'_>, publication: &Publication) 
         .baseline
         .is_some_and(|baseline| baseline.is_new_review(run));
     let flaws = as_published(checked.form, checked.evidence, is_new);
-    findings.add(intact::without_edits(flaws, Some(path)));
+    findings.add(intact::without_edits(flaws, path));
+
+    // This comes last, so that whatever a withdrawal under way has removed is reported with it.
+    findings.add(withdrawn_but_here(view, publication));
     Examination {
         report: VerifyReport {
             findings,
@@ -106,7 +117,7 @@ pub fn examine(view: &View<'_>, shared: &Shared<'_>, publication: &Publication) 
 
 fn withdrawn_but_here(view: &View<'_>, publication: &Publication) -> Option<Finding> {
     let Publication { run, review, .. } = publication;
-    if !view.exists(&run.withdrawal()) {
+    if !publication.is_current() || !view.exists(&run.withdrawal()) {
         return None;
     }
 

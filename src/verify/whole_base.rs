@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use super::published::Examination;
 use super::shard::Shard;
 use super::shared::Shared;
-use super::verification::Verification;
-use super::{foreign_layout, history, local_run, published, unmerged};
+use super::verification::{Subject, Verification};
+use super::{foreign_layout, history, local_run, published, superseded, unmerged};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
@@ -17,13 +17,14 @@ use crate::diagnostic::wording::shell_word;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::progress::Counter;
 use crate::io::store::Store;
+use crate::io::view::View;
 use crate::model::layout::ReviewPath;
 use crate::model::run_id::RunId;
 use crate::publication::baseline::Baseline;
 use crate::publication::ignored;
 use crate::publication::{self, Ledger, Publication};
 use crate::run::verify::{VerifyReport, may_be_under_way};
-use crate::supply::SourceSupply;
+use crate::supply::{Required, SourceSupply};
 
 /// What to verify. The default is everything.
 #[derive(Default)]
@@ -58,14 +59,37 @@ impl CheckedReview {
 }
 
 impl Verification {
-    /// Each review is read, checked and dropped on its own, so memory does not grow with the
-    /// knowledge base.
+    /// Verifies what `options` name.
     pub fn of_base(
         base: &KnowledgeBase,
         options: &VerifyOptions,
         sources: &SourceSupply,
     ) -> Outcome<Self> {
+        let verification = Self::of_base_as_it_is(base, options, sources)?;
+
+        // A withdrawal that is under way looks unfinished, until it lets go of the lock.
+        let is_unfinished = |subject: &Subject| subject.findings.has(Code::WithdrawalUnfinished);
+        if options.waits_for_writers
+            && verification.subjects.iter().any(is_unfinished)
+            && Store::lock(base).is_ok()
+        {
+            return Self::of_base_as_it_is(base, options, sources);
+        }
+        Ok(verification)
+    }
+
+    /// Each review is read, checked and dropped on its own, so memory does not grow with the
+    /// knowledge base.
+    fn of_base_as_it_is(
+        base: &KnowledgeBase,
+        options: &VerifyOptions,
+        sources: &SourceSupply,
+    ) -> Outcome<Self> {
         let view = base.view();
+        for review in &options.reviews {
+            expect_checkable(&view, review)?;
+        }
+
         let shared = Shared {
             baseline: options.since.as_deref(),
             ..Shared::new(base, sources)?
@@ -107,6 +131,14 @@ impl Verification {
         };
         let reviews = options.shard.share_of(reviews);
         let reviewed_runs = verification.add_reviews(base, &shared, &reviews);
+
+        if let Some(baseline) = shared.baseline
+            && options.reviews.is_empty()
+        {
+            for (run, report) in superseded::check(&shared, baseline, options.shard)? {
+                verification.add(run.retained(), report);
+            }
+        }
 
         let local_runs = runs.len();
         if options.published_only {
@@ -180,6 +212,24 @@ impl Verification {
     }
 }
 
+/// Success means that it was checked, so a file that was named is not left alone in silence.
+fn expect_checkable(view: &View<'_>, path: &ReviewPath) -> Outcome<()> {
+    let what = match publication::generated(view, path) {
+        Ok(None) => "this review is a person's",
+        Ok(Some(file)) if foreign_layout::check_review(view, path, &file).is_some() => {
+            "this review is in another layout"
+        }
+        _ => return Ok(()),
+    };
+
+    let message = format!("{what}, so `aas verify` has nothing to hold it to");
+    let help = format!(
+        "to prove its citations: aas check {}",
+        shell_word(path.as_str())
+    );
+    Err(Finding::new(Code::Usage, message, help).at(path).into())
+}
+
 /// An error for each purge that stopped half way.
 fn unfinished_purges(ledger: &Ledger) -> Outcome<Findings> {
     let view = ledger.base.view();
@@ -245,7 +295,12 @@ fn check_review(
         Ok(file) => file?,
         Err(unreadable) => return Some(CheckedReview::without_run(unreadable)),
     };
-    if let Some(foreign) = foreign_layout::check_review(&view, path, &file) {
+    if let Some(mut foreign) = foreign_layout::check_review(&view, path, &file) {
+        // Otherwise a pull request could opt out of every check, by pointing to a manifest.
+        let is_new = |baseline: &Baseline| baseline.has_changed(base, path.as_str()).unwrap_or(true);
+        if shared.sources.required != Required::None && shared.baseline.is_some_and(is_new) {
+            foreign.severity = Severity::Error;
+        }
         return Some(CheckedReview::without_run(foreign.into()));
     }
 

@@ -13,7 +13,7 @@ use self::copies::expect_held_elsewhere;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::credentials::masked;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
-use crate::diagnostic::wording::{quote_for_message, shell_word};
+use crate::diagnostic::wording::{listed, quote_for_message, shell_word};
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::store::{self, Stopped, Store};
 use crate::io::view::View;
@@ -24,7 +24,7 @@ use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
 use crate::model::run_state::Status;
 use crate::publication::withdrawal::Withdrawal;
-use crate::publication::{self, Ledger, attachments};
+use crate::publication::{self, Ledger, Publication, attachments};
 use crate::run::state::Run;
 use crate::run::step;
 use crate::syntax::paths;
@@ -56,6 +56,8 @@ pub struct Withdrawn {
     pub record: Withdrawal,
     /// The files that this command removed.
     pub removed: Vec<String>,
+    /// After a purge, the review's other results that are still in the tree, and may hold the same words.
+    pub remaining: Vec<RunId>,
 }
 
 /// Plans the withdrawal and applies it, both under the lock.
@@ -107,7 +109,7 @@ fn plan(view: &View<'_>, request: &WithdrawRequest) -> Outcome<(Plan, Withdrawn)
 
     let old_file = view.read(&run.withdrawal())?;
     let earlier = old_file.as_deref().map(|file| Withdrawal::read(&run, file));
-    let record = record(&run, request, earlier.as_ref());
+    let record = record(&ledger, &run, request, earlier.as_ref())?;
     let new_file = match &old_file {
         Some(unchanged) if earlier.as_ref() == Some(&record) => Rc::clone(unchanged),
         _ => File::new(run.withdrawal(), record.to_markdown()),
@@ -132,7 +134,13 @@ fn plan(view: &View<'_>, request: &WithdrawRequest) -> Outcome<(Plan, Withdrawn)
         plan.change(Phase::Finish, &file.path, Some(Rc::clone(file)), None);
     }
 
+    let mut remaining = Vec::new();
+    if record.purged {
+        remaining = others_of(&ledger, &record)?;
+    }
+
     let withdrawn = Withdrawn {
+        remaining,
         record_path: run.withdrawal(),
         run_id: run,
         record,
@@ -141,20 +149,50 @@ fn plan(view: &View<'_>, request: &WithdrawRequest) -> Outcome<(Plan, Withdrawn)
     Ok((plan, withdrawn))
 }
 
+/// The other results that were written for the same review, and that no review pins.
+fn others_of(ledger: &Ledger, purged: &Withdrawal) -> Outcome<Vec<RunId>> {
+    let written_for = |run: &RunId| {
+        let result = Publication::of_result(&ledger.base.view(), run).unwrap_or_default();
+        result.map(|result| result.review.to_string())
+    };
+    let paths = [purged.review.clone(), written_for(&purged.run)];
+
+    let mut runs = ledger.retained_runs()?;
+    runs.retain(|run| {
+        *run != purged.run
+            && ledger.reviews_of(run).is_ok_and(<[_]>::is_empty)
+            && written_for(run).is_some_and(|path| paths.contains(&Some(path)))
+    });
+    Ok(runs)
+}
+
 /// The record to leave. An earlier one stands, except that a purge adds to it.
-fn record(run: &RunId, request: &WithdrawRequest, earlier: Option<&Withdrawal>) -> Withdrawal {
+fn record(
+    ledger: &Ledger,
+    run: &RunId,
+    request: &WithdrawRequest,
+    earlier: Option<&Withdrawal>,
+) -> Outcome<Withdrawal> {
     let reason = masked(request.reason.trim()).into_owned();
     let Some(earlier) = earlier else {
-        return Withdrawal {
+        let mut record = Withdrawal {
             run: run.clone(),
             reason,
             date: clock::now().strftime("%F").to_string(),
-            review: match &request.target {
-                WithdrawTarget::Review(path) => Some(path.to_string()),
-                WithdrawTarget::Result(_) => None,
-            },
+            review: None,
             purged: request.purge,
+            number: None,
         };
+        if let WithdrawTarget::Review(path) = &request.target {
+            let last = ledger
+                .withdrawals_from(path)?
+                .iter()
+                .filter_map(|before| before.number)
+                .max();
+            record.review = Some(path.to_string());
+            record.number = Some(last.unwrap_or(0).saturating_add(1));
+        }
+        return Ok(record);
     };
 
     let mut record = earlier.clone();
@@ -164,7 +202,7 @@ fn record(run: &RunId, request: &WithdrawRequest, earlier: Option<&Withdrawal>) 
             record.reason = format!("{}\nPurged: {reason}", earlier.reason);
         }
     }
-    record
+    Ok(record)
 }
 
 /// The run that is withdrawn, with its review if that still stands.
@@ -218,6 +256,22 @@ impl Doomed {
             let finding = Finding::new(Code::NotFound, "there is no such review", help);
             return Err(finding.at(path).into());
         };
+
+        // Two clones may each have withdrawn a run on one day, and format 2 numbered none.
+        let tied: Vec<&str> = all
+            .iter()
+            .filter(|other| other.order() == latest.order())
+            .map(|other| other.run.as_str())
+            .collect();
+        if unfinished.is_none() && tied.len() > 1 {
+            let message = format!(
+                "{} were withdrawn from here on one day, in no known order",
+                listed(tied, "and")
+            );
+            let help =
+                "to purge one, give `aas withdraw --purge` its run's ID in place of the name";
+            return Err(refusal(path, message, help));
+        }
         Self::of_result(view, ledger, &latest.run)
     }
 

@@ -8,6 +8,7 @@ mod blind_spots;
 mod browse;
 mod chain;
 mod changes;
+mod defaults;
 mod diagnostics;
 mod evidence;
 mod exhibits;

@@ -8,6 +8,7 @@ use crate::model::run_id::RunId;
 use crate::model::run_state::{Expected, RunState};
 use crate::publication;
 use crate::run::incumbent::{self, Incumbent};
+use crate::run::inspect;
 use crate::run::state::Run;
 use crate::run::{moved, taken};
 
@@ -29,6 +30,7 @@ pub fn expected_incumbent(
     };
 
     let mut findings = Findings::default();
+    findings.ok_or_record(inspect::admit_sources(view, state, Some(review)));
     let inspected = moved::incumbent_identity(view, review, source, state.moved_from.as_ref())
         .and_then(|identity| incumbent::inspect(view, review, identity));
     let incumbent = findings.ok_or_record(inspected);

@@ -5,10 +5,12 @@ use crate::cli::render::inert::inert;
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::severity::Severity;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::model::layout::RUNS;
 use crate::model::run_id::RunId;
 use crate::run::arguments;
+use crate::site::build;
 use crate::withdraw::{WithdrawRequest, WithdrawTarget, Withdrawn, withdraw};
 
 /// Take a review back, and record why
@@ -42,7 +44,13 @@ impl Withdraw {
             reason: self.reason.clone(),
             purge: self.purge,
         };
-        Ok(Report::of(&withdraw(&base, &request)?))
+        let withdrawn = withdraw(&base, &request)?;
+
+        let mut remarks = Findings::default();
+        if withdrawn.record.purged {
+            remarks.ok_or_record(build::refresh_default(&base));
+        }
+        Ok(Report::of(&withdrawn).remarking(remarks.at_most(Severity::Warning)))
     }
 
     fn target(&self, context: &Context, base: &KnowledgeBase) -> Outcome<WithdrawTarget> {
@@ -77,6 +85,12 @@ impl Answer for Withdrawn {
         }
         text += &format!("The reason is in {}\n", self.record_path);
 
+        if !self.remaining.is_empty() {
+            text += "\nOther results of this review remain, and may hold the same words. To purge them:\n";
+        }
+        for run in &self.remaining {
+            text += &format!("  aas withdraw {run} --purge --reason TEXT\n");
+        }
         if self.record.purged {
             text += &format!(
                 "\nGit's history still holds whatever was committed, and so does every clone.\n\
