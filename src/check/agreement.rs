@@ -1,5 +1,6 @@
 //! What a result's comparison is held to while it can still be changed.
 
+use super::placeholders;
 use super::types::profile::{Assessment, COMPARISON_KEY, MemoryProfile};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings};
@@ -37,6 +38,11 @@ pub fn check(report: &Document, result: &Document) -> Findings {
 /// Refuses a comparison that is still the empty form. Its review would stand beside the others as
 /// an analysis of memory, having looked at none.
 pub fn check_assessed(result: &Document) -> Option<Finding> {
+    // A draft is not yet meant to assess anything.
+    if result.text.content[..result.body.start].contains(placeholders::OPENING) {
+        return None;
+    }
+
     let answers = MemoryProfile::read(&result.front_matter).cells;
     if answers
         .iter()

@@ -10,7 +10,6 @@ use super::{links, placeholders};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings};
 use crate::diagnostic::secrets;
-use crate::diagnostic::text::Spans;
 use crate::io::view::View;
 use crate::model::file::File;
 use crate::model::keys;
@@ -124,20 +123,7 @@ fn form(view: &View<'_>, placed: &Placed<'_>) -> Findings {
         findings.add(stem_length(&placed.stands_at).map(|finding| finding.at(document.path())));
         findings.add(title_length(document));
     }
-    waivable_in_alerts(document, findings)
-}
-
-/// Format 1 took an alert for a quotation, and checked nothing in it.
-fn waivable_in_alerts(document: &Document, findings: Findings) -> Findings {
-    let text = &document.text;
-    let alerts = document.outline.alerts.iter();
-    let lines = alerts.map(|alert| text.line_of(alert.start)..text.line_of(alert.end - 1) + 1);
-    let lines: Spans = lines.collect();
-
-    findings.map(|finding| match finding.line {
-        Some(line) if lines.contains(line) => finding.waivable(),
-        _ => finding,
-    })
+    findings
 }
 
 fn records_of_review(documents: &[Placed<'_>]) -> Findings {
@@ -158,9 +144,7 @@ fn secrets_in(document: &Document) -> Findings {
     for secret in secrets::find(text.content.as_bytes()) {
         let message = format!("this line holds what looks like {}", secret.kind);
         let help = "remove it, and point to its line in the source with an anchor if it matters";
-        let finding = Finding::new(Code::Secret, message, help)
-            .waivable()
-            .at(&text.path);
+        let finding = Finding::new(Code::Secret, message, help).at(&text.path);
         findings.push(Finding {
             line: Some(text.line_of(secret.span.start)),
             ..finding

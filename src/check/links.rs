@@ -30,7 +30,7 @@ pub fn check(view: &View<'_>, document: &Document, stands_at: &str) -> Findings 
         let finding = if is_public && let Some(reason) = why_no_clone_has(view, &target) {
             let message = format!("{}, {reason}, so no clone could follow it", leads_to());
             let help = "link to a tracked file, or say in words what this one holds";
-            Finding::new(Code::LinkUnfollowable, message, help).waivable()
+            Finding::new(Code::LinkUnfollowable, message, help)
         } else if !view.exists(&target) {
             let message = format!("{}, which does not exist", leads_to());
             let help = format!(

@@ -28,9 +28,6 @@ pub struct Finding {
     pub actual: Option<String>,
     #[serde(skip)]
     pub excerpt: Option<Snippet>,
-    /// Its rule is younger than some publications. See [`Findings::waived`].
-    #[serde(skip)]
-    pub is_waivable: bool,
 }
 
 /// A clipped line of a file, with the bytes that a finding is about.
@@ -53,7 +50,6 @@ impl Finding {
             expected: None,
             actual: None,
             excerpt: None,
-            is_waivable: false,
         }
     }
 
@@ -67,14 +63,6 @@ impl Finding {
 
     pub fn with_severity(self, severity: Severity) -> Self {
         Self { severity, ..self }
-    }
-
-    /// Marks it as breaking a rule that honest publications may be older than.
-    pub fn waivable(self) -> Self {
-        Self {
-            is_waivable: true,
-            ..self
-        }
     }
 
     /// Records the two values that the message compares.
@@ -218,18 +206,6 @@ impl Findings {
 
     pub fn map(self, change: impl FnMut(Finding) -> Finding) -> Self {
         self.into_iter().map(change).collect()
-    }
-
-    /// As they count against bytes that are published, and so cannot be mended: a waivable error
-    /// is a warning there.
-    pub fn waived(self) -> Self {
-        self.map(|finding| {
-            if finding.is_waivable && finding.severity == Severity::Error {
-                finding.with_severity(Severity::Warning)
-            } else {
-                finding
-            }
-        })
     }
 
     /// Lowers whatever is graver to `severity`.

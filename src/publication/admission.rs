@@ -8,7 +8,8 @@ use crate::diagnostic::wording::quote_for_message;
 use crate::model::declared_source::DeclaredSource;
 use crate::source::tree::SourceTree;
 use crate::source::vacancy::Vacancy;
-use crate::syntax::identity::{FORGES, Identity};
+use crate::syntax::identity::Identity;
+use crate::syntax::identity::forge::Forge;
 use crate::syntax::revision::is_abbreviated_commit_id;
 
 /// Refuses a capture that would pass for a commit. Nobody can confirm a capture, so its text would
@@ -61,7 +62,7 @@ fn has_form_of_repository(identity: &Identity) -> bool {
         // GitLab nests its groups, and sets all else apart by a `-`.
         _ => host == "gitlab.com" && !segments.contains(&"-"),
     };
-    identity.as_str().ends_with(".git") || (is_whole && FORGES.contains(&host))
+    identity.as_str().ends_with(".git") || (is_whole && Forge::at(host).is_some())
 }
 
 /// Git takes four digits for a commit. A short number is rather a version or a year, though, and a

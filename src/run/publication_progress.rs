@@ -147,8 +147,7 @@ fn passes_chain(view: &View<'_>, run: &RunState, review: &ReviewPath) -> bool {
     findings.add(content.form);
     findings.add(content.evidence);
 
-    let mut failures = findings.iter().filter(|finding| !finding.is_waivable);
-    failures.all(|finding| finding.severity == Severity::Note)
+    !findings.reach(Severity::Warning)
 }
 
 /// Refuses a run that may no longer be changed: it has ended, its ID is taken, or its publication

@@ -149,9 +149,38 @@ pub fn check_with_content(
 
     kinds.retain(|kind| wanted.contains(kind));
     let mut checked = chain.content(view, &kinds, types, &tree);
-    checked.form = intact::without_edits(checked.form.waived(), destination);
-    checked.evidence = intact::without_edits(checked.evidence.waived(), destination);
+    checked.form = intact::without_edits(checked.form.at_most(Severity::Warning), destination);
+
+    // Nothing mends a document that was never published, and no reader sees it.
+    let public = destination.map(|review| {
+        [
+            review.to_string(),
+            state.id.document_path(DocumentKind::Result),
+        ]
+    });
+    let evidence = as_published(checked.evidence).map(|finding| {
+        let is_public = public
+            .iter()
+            .flatten()
+            .any(|path| finding.path.as_ref() == Some(path));
+        let severity = if is_public {
+            finding.severity
+        } else {
+            finding.severity.min(Severity::Warning)
+        };
+        finding.with_severity(severity)
+    });
+    checked.evidence = intact::without_edits(evidence, destination);
     (findings, checked)
+}
+
+/// Findings on evidence as they count once it is published. While a run can still mend it, a quote
+/// at other lines than it names is a warning, but to a reader it is a false citation like any other.
+pub fn as_published(evidence: Findings) -> Findings {
+    evidence.map(|finding| match finding.code {
+        Code::QuoteMisplaced => finding.with_severity(Severity::Error),
+        _ => finding,
+    })
 }
 
 /// Whether these findings could be those of a publication that another process is still writing.

@@ -14,6 +14,7 @@ use crate::model::layout::{RUNS, SOURCES};
 use crate::model::run_state::SourceRecord;
 use crate::source::frozen::FrozenSource;
 use crate::source::{declared, open};
+use crate::syntax::revision::is_commit_id;
 
 /// The search for one source.
 pub struct Search<'a> {
@@ -122,6 +123,7 @@ impl Search<'_> {
     fn fetched(&mut self) -> Option<FrozenSource> {
         let source = self.source;
         let Some(url) = upstream::url_of(source) else {
+            self.report_commit_in_name_only();
             self.reason = Some("only a commit of an `https://` identity is fetched".to_owned());
             return None;
         };
@@ -194,6 +196,20 @@ impl Search<'_> {
         );
         let finding = Finding::new(Code::CommitNotUpstream, message, help);
         self.findings.push(finding.with_severity(severity));
+    }
+
+    /// A capture that is labelled with a commit ID reads as a commit, even where nothing shows its
+    /// identity to be a repository's.
+    fn report_commit_in_name_only(&mut self) {
+        let revision = &self.source.revision;
+        if self.is_new && !self.source.is_git() && is_commit_id(revision) {
+            let message = format!(
+                "`{revision}` reads as a commit of {}, but is only the label of a capture",
+                self.identity()
+            );
+            let help = "upstream cannot confirm a capture; analyse the commit itself with `--git`";
+            self.report(Code::CommitOffBranch, message, help);
+        }
     }
 
     /// Where its local run has it, where it has been bound, or in the cache.

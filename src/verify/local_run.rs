@@ -62,7 +62,7 @@ fn check_current(view: &View<'_>, shared: &Shared<'_>, run: &Run) -> Findings {
 
     let (mut findings, checked) =
         check_with_content(view, &shared.types, run, &Fate::Current, unpublished);
-    findings.add(checked.form.at_most(Severity::Warning));
+    findings.add(checked.form);
     findings.add(checked.evidence);
     findings
 }

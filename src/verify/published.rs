@@ -21,7 +21,7 @@ use crate::model::layout::{DocumentKind, STATE};
 use crate::model::run_id::RunId;
 use crate::publication::catalogue::duplicate;
 use crate::publication::{Ledger, Publication};
-use crate::run::verify::VerifyReport;
+use crate::run::verify::{VerifyReport, as_published};
 use crate::supply::Supplied;
 use crate::syntax::document::Document;
 
@@ -95,10 +95,9 @@ pub fn examine(view: &View<'_>, shared: &Shared<'_>, publication: &Publication) 
         checked.evidence = seal::blame_publication(checked.evidence);
     }
 
-    let is_new = shared
-        .baseline
-        .is_some_and(|baseline| baseline.is_new_review(run));
-    let flaws = as_published(checked.form, checked.evidence, is_new);
+    // Published bytes cannot be mended, so only what makes them untrue is an error.
+    let mut flaws = checked.form.at_most(Severity::Warning);
+    flaws.add(as_published(checked.evidence));
     findings.add(intact::without_edits(flaws, path));
 
     // This comes last, so that whatever a withdrawal under way has removed is reported with it.
@@ -128,21 +127,6 @@ fn withdrawn_but_here(view: &View<'_>, publication: &Publication) -> Option<Find
         format!("finish that with `aas withdraw {name} --reason TEXT`"),
     );
     Some(finding.at(review))
-}
-
-/// Published bytes cannot be mended, so only what makes them untrue is an error. The rules on how
-/// to cite are still held against a new review, since it can be published again before it is merged.
-fn as_published(form: Findings, evidence: Findings, is_new: bool) -> Findings {
-    let mut findings = form.map(|flaw| {
-        if flaw.is_waivable || flaw.severity < Severity::Error {
-            flaw
-        } else {
-            flaw.with_severity(Severity::Warning)
-        }
-    });
-    findings.add(evidence);
-
-    if is_new { findings } else { findings.waived() }
 }
 
 /// A published file, where it stands. `None` if it does not parse, which has been reported.

@@ -297,7 +297,8 @@ fn check_review(
     };
     if let Some(mut foreign) = foreign_layout::check_review(&view, path, &file) {
         // Otherwise a pull request could opt out of every check, by pointing to a manifest.
-        let is_new = |baseline: &Baseline| baseline.has_changed(base, path.as_str()).unwrap_or(true);
+        let is_new =
+            |baseline: &Baseline| baseline.has_changed(base, path.as_str()).unwrap_or(true);
         if shared.sources.required != Required::None && shared.baseline.is_some_and(is_new) {
             foreign.severity = Severity::Error;
         }

@@ -19,10 +19,7 @@ fn ci(kb: &Kb) -> Output {
         "--json",
     ];
     let mut command = crate::command(&kb.folder.join("clone"), &job);
-    let key = format!(
-        "url.file://{}.insteadOf",
-        kb.source.display()
-    );
+    let key = format!("url.file://{}.insteadOf", kb.source.display());
     command.envs([
         ("GIT_CONFIG_COUNT", "1"),
         ("GIT_CONFIG_KEY_0", &key),
@@ -72,6 +69,52 @@ fn on_made_up_commit(kb: &Kb) -> Run {
 
 fn withdraw(kb: &Kb, arguments: &[&str]) -> Output {
     kb.aas(&[&["withdraw", "--reason=Wrong."], arguments].concat())
+}
+
+#[test]
+fn no_spelling_excuses_a_published_file_which_still_opens() {
+    let kb = Kb::new();
+    let head = git(&kb.source, &["rev-parse", "HEAD"]);
+    kb.published();
+    let review = read(kb.path(REVIEW));
+    let given = format!("--source={IDENTITY}=../source");
+
+    for (text, code) in [
+        (
+            format!("> {FALSE}\n> — [agent]({IDENTITY}/blame/{head}/src/agent.py#L2)"),
+            "quote-not-found",
+        ),
+        (
+            format!("> {FALSE}\n> — `src/agent.py:2`"),
+            "quote-malformed",
+        ),
+        (
+            format!("> {LINE}\n> --- `src/agent.py:1` @ `{head}`"),
+            "quote-misplaced",
+        ),
+        ("`src/agent.py#L900`".to_owned(), "cited-lines"),
+        (format!("ghp_{}", "Zq8".repeat(12)), "secret"),
+    ] {
+        put(kb.path(REVIEW), format!("{review}\n{text}\n"));
+        kb.aas(&["verify", "--published", &given]).refused(code);
+    }
+
+    commit(&kb.root);
+    git(&kb.root, &["clone", "--quiet", ".", "../clone"]);
+    let clone = kb.at("clone");
+    clone
+        .aas(&["attest", "notekeeper.md", &given])
+        .refused("secret");
+    clone.aas(&["site", &given]).refused("secret");
+    for command in [
+        &["list"][..],
+        &["compare"],
+        &["outdated", &given],
+        &["revise", "notekeeper", &given],
+    ] {
+        clone.aas(command).ok();
+    }
+    clone.published();
 }
 
 #[test]
@@ -250,9 +293,16 @@ fn a_run_state_in_the_pull_request_cannot_turn_a_commit_into_a_capture() {
     forge(&run, |text| text.replace(LINE, FALSE));
 
     let state = read(run.file("run-state.md")).replace("kind: git", "kind: capture");
-    let state = swap(&state, "sha256: null", &format!("sha256: \"{}\"", "ab".repeat(32)));
+    let state = swap(
+        &state,
+        "sha256: null",
+        &format!("sha256: \"{}\"", "ab".repeat(32)),
+    );
     put(run.file("run-state.md"), state);
-    git(&kb.root, &["add", "--force", run.file("run-state.md").to_str().unwrap()]);
+    git(
+        &kb.root,
+        &["add", "--force", run.file("run-state.md").to_str().unwrap()],
+    );
 
     ci(&kb).refused("quote-not-found");
 }
@@ -261,7 +311,11 @@ fn a_run_state_in_the_pull_request_cannot_turn_a_commit_into_a_capture() {
 fn a_new_review_cannot_opt_out_by_naming_another_layout() {
     let kb = Kb::new();
     let run = kb.published();
-    std::fs::rename(run.retained(), run.retained().with_file_name("ARTIFACT.yaml")).unwrap();
+    std::fs::rename(
+        run.retained(),
+        run.retained().with_file_name("ARTIFACT.yaml"),
+    )
+    .unwrap();
 
     ci(&kb).refused("layout-unknown");
 }

@@ -28,6 +28,7 @@ fn check_axis(run: &Run, name: &str, assessment: &str, rest: &str) -> Output {
     let assessed = format!("assessment: {assessment}; {rest}").replace("; ", "\n      ");
 
     check(run, |text| {
+        let text = text.replace(ASSESSED, "assessment: uninspected");
         let (before, after) = text.split_once(&heading).unwrap();
         format!("{before}{heading}{}", swap(after, UNINSPECTED, &assessed))
     })

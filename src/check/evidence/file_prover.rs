@@ -215,7 +215,7 @@ impl FileProver<'_> {
             "quote the whole word, and see whether the claim still holds: {}",
             self.command("quote", &place)
         );
-        Finding::new(Code::QuoteCut, message, help).waivable()
+        Finding::new(Code::QuoteCut, message, help)
     }
 
     fn refuse(
@@ -413,21 +413,12 @@ fn blame_on_file(proofs: &mut [&mut Proof], findings: Findings) {
     }
 }
 
-/// What the file is explains whatever else was wrong. A citation that its raw bytes bear out could
-/// once be published.
+/// What the file is explains whatever else was wrong.
 fn refuse_as_not_text(proofs: &mut [&mut Proof], finding: Finding) {
-    let waivable = Rc::new(finding.clone().waivable());
     let finding = Rc::new(finding);
-
     for proof in proofs {
-        let was_true = proof
-            .findings
-            .drain(..)
-            .all(|earlier| earlier.is_waivable || earlier.code == Code::QuoteMisplaced);
-        proof.conclude(
-            Verdict::False,
-            Rc::clone(if was_true { &waivable } else { &finding }),
-        );
+        proof.findings.clear();
+        proof.conclude(Verdict::False, Rc::clone(&finding));
     }
 }
 

@@ -7,7 +7,7 @@ use super::refusals;
 use crate::io::git::Kind;
 use crate::source::frozen::FrozenSource;
 use crate::source::tree::SourceTree;
-use crate::syntax::citation::{CitationKind, LinkText, SourceNames, Waiver};
+use crate::syntax::citation::{CitationKind, LinkText, SourceNames};
 use crate::syntax::paths;
 use crate::syntax::permalink::{ForgePage, Permalink};
 use crate::syntax::place::{Place, merged};
@@ -125,9 +125,6 @@ fn hold_to_text(
     } else if is_partial && (named.section, &named.lines) != (target.section, &target.lines) {
         target.section = named.section;
         target.lines = named.lines;
-        if proof.citation.waiver == Waiver::Nothing {
-            proof.citation.waiver = Waiver::Place;
-        }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings};
 use crate::diagnostic::text::Span;
 use crate::source::excerpt::Focus;
-use crate::syntax::citation::{Citation, CitationKind, Waiver};
+use crate::syntax::citation::{Citation, CitationKind};
 use crate::syntax::document::Document;
 use crate::syntax::place::{LineRange, Place};
 use crate::syntax::rendering::renders_verbatim;
@@ -108,22 +108,8 @@ impl Proof {
     }
 
     pub(super) fn conclude(&mut self, verdict: Verdict, finding: impl Into<Rc<Finding>>) {
-        let mut finding = finding.into();
-        if self.is_waivable(finding.code) {
-            Rc::make_mut(&mut finding).is_waivable = true;
-        }
-
         self.verdict = verdict;
-        self.findings.push(finding);
-    }
-
-    fn is_waivable(&self, code: Code) -> bool {
-        match self.citation.waiver {
-            Waiver::Nothing => false,
-            Waiver::Place => code == Code::CitedLines,
-            // A seal is never older than the rules that it was made by.
-            Waiver::Everything => code != Code::SealIncomplete,
-        }
+        self.findings.push(finding.into());
     }
 
     /// A finding about the quoted words marks them. Any other marks what names the source.

@@ -78,7 +78,6 @@ pub fn misleading_text(named: &str, target: &Place) -> Finding {
         "make its text and its target agree",
     )
     .comparing(target, named)
-    .waivable()
 }
 
 pub fn unchecked_link() -> Finding {

@@ -8,10 +8,10 @@ use crate::diagnostic::finding::Finding;
 use crate::model::run_id::RunId;
 use crate::source::frozen::FrozenSource;
 use crate::source::tree::{Located, SourceTree};
-use crate::syntax::citation::{Citation, CitationKind, Reference, SourceNames, Waiver};
+use crate::syntax::citation::{Citation, CitationKind, Reference, SourceNames};
 use crate::syntax::identity::Identity;
 use crate::syntax::paths;
-use crate::syntax::permalink::{self, Permalink};
+use crate::syntax::permalink::{self, ForgePage, Permalink};
 use crate::syntax::place::{LineRange, Place};
 use crate::syntax::revision::{is_commit_id, is_same_revision};
 
@@ -106,10 +106,7 @@ impl Resolver<'_> {
                 .cited
                 .as_ref()
                 .is_some_and(|target| target.place.lines == cited.place.lines);
-            is_its_text
-                && has_its_lines
-                && link.citation.waiver == Waiver::Nothing
-                && link.verdict != Verdict::False
+            is_its_text && has_its_lines && link.verdict != Verdict::False
         })
     }
 
@@ -122,14 +119,12 @@ impl Resolver<'_> {
         let is_quote = citation.kind == CitationKind::Quote;
         let is_citation = is_quote || self.is_anchor(located, place);
 
-        // In the oldest form a commit ID is compared even after a look-alike. A clone without the
-        // source cannot tell the two apart, and what is published must pass there too.
-        let is_always_compared =
-            |revision: &str| is_commit_id(revision) && citation.waiver == Waiver::Nothing;
+        // A commit ID is compared even after a look-alike. A clone without the source cannot tell
+        // the two apart, and what is published must pass there too.
         if let Some(revision) =
             revision.filter(|revision| !is_same_revision(revision, &source.revision))
         {
-            if is_quote || is_always_compared(revision) || (is_citation && source.is_at_hand()) {
+            if is_quote || is_commit_id(revision) || (is_citation && source.is_at_hand()) {
                 return Target::Refused(refusals::wrong_revision(revision, source));
             }
             return Target::Nothing;
@@ -266,8 +261,13 @@ fn looks_like_path(path: &str) -> bool {
 fn foreign(citation: &Citation, link: &Permalink, first: &FrozenSource) -> Target {
     let is_quote = citation.kind == CitationKind::Quote;
     let is_repository = first.is_at_hand() && first.only_file().is_none();
+    // A folder, a commit or a download of another project is only a pointer, and shows no lines.
+    let shows_lines = matches!(
+        link.view,
+        ForgePage::Blob | ForgePage::Src | ForgePage::Blame
+    );
 
-    if is_repository && (is_quote || citation.waiver == Waiver::Nothing) {
+    if is_repository && (is_quote || shows_lines) {
         Target::Refused(refusals::wrong_repository(link, first))
     } else if is_quote {
         naming_no_file(first, None)

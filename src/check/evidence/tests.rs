@@ -162,10 +162,6 @@ fn lines_count_wherever_an_attribution_names_them() {
 
         assert!(!proved(&quote("3")).is_empty(), "{attribution}");
         assert_eq!(codes(&quote("70")), [Code::CitedLines], "{attribution}");
-        assert!(
-            !check(&quote("70")).1.waived().reach(Severity::Error),
-            "{attribution}"
-        );
     }
 
     let misplaced = "> notes.append\n> --- `src/agent.py` @ `COMMIT`, line 1";
@@ -453,31 +449,6 @@ fn pages_and_cells_are_cited() {
         [Code::QuoteNotFound]
     );
     assert_eq!(codes("run.ipynb#cell=3"), [Code::CitedLines]);
-}
-
-#[test]
-fn only_what_could_once_be_published_is_waived() {
-    let is_waived = |body: &str| !check(body).1.waived().reach(Severity::Error);
-
-    for body in [
-        "> x\n> --- src/agent.py:2",
-        "`src/agent.py#L70`",
-        "> otes.append\n> --- AT",
-        "`logo.png:1`",
-    ] {
-        assert!(
-            check(body).1.reach(Severity::Error) && is_waived(body),
-            "{body}"
-        );
-    }
-    for body in [
-        "> x\n> --- AT",
-        "`src/agent.py:70`",
-        "> x\n> --- REPO/raw/COMMIT/README.md",
-        "> x\n> --- `logo.png` @ `COMMIT`",
-    ] {
-        assert!(!is_waived(body), "{body}");
-    }
 }
 
 /// An attribution that has lost or gained backticks, dashes, emphasis or a line break.

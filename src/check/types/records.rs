@@ -219,7 +219,7 @@ pub fn check_review(review: &Document, result: &Document) -> Findings {
             "name a record from the result's Shared records or Source register, or leave the ID out"
         };
         let message = format!("the review names `{id}`, which its result does not declare");
-        let finding = Finding::new(Code::RecordUndeclared, message, help).waivable();
+        let finding = Finding::new(Code::RecordUndeclared, message, help);
         findings.push(review.text.locate(span, finding));
     }
     findings

@@ -7,7 +7,6 @@ use crate::check::chain::Chain;
 use crate::check::intact;
 use crate::check::settings::Settings;
 use crate::check::types::{Types, records};
-use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::view::View;
@@ -50,10 +49,8 @@ pub fn check(
     if kinds.contains(&DocumentKind::Result) && run.state.status == Status::Running {
         findings.add(check_digests_published(&run.state, &chain, settings.seal));
 
-        // A draft with placeholders is not yet meant to assess anything.
         if let Some(result) = readable(&chain, DocumentKind::Result)
             && chain.unpublished().is_none()
-            && !findings.has(Code::Placeholder)
         {
             findings.add(agreement::check_assessed(&result));
         }

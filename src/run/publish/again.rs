@@ -107,7 +107,7 @@ fn plan_seal(
     let (mut findings, evidence) =
         check_documents(view, run, &chain, &SEALED_DOCUMENTS, &settings.types);
     findings.add(seal::check_digests_published(state, &chain, settings.seal));
-    let mut notes = findings.waived().deny_errors()?;
+    let mut notes = findings.deny_errors()?;
 
     let options = SealOptions {
         sealing: settings.seal,

@@ -9,8 +9,7 @@ use crate::check::agreement;
 use crate::check::chain::Chain;
 use crate::check::gates::evaluation::{Evaluation, Truth};
 use crate::check::settings::Settings;
-use crate::diagnostic::finding::{Finding, Findings, Outcome};
-use crate::diagnostic::severity::Severity;
+use crate::diagnostic::finding::{Findings, Outcome};
 use crate::io::view::View;
 use crate::model::layout::{DocumentKind, INCUMBENT_REVIEW, ReviewPath};
 use crate::model::plan::Plan;
@@ -117,15 +116,7 @@ impl Publisher<'_> {
         for path in [review.as_str(), &state.id.retained()] {
             self.findings.ok_or_record(view.refuse_symlinks(path));
         }
-        // An earlier version may have begun this publication, under the rules of its day.
-        let waive = |finding: Finding| {
-            if finding.is_waivable {
-                finding.with_severity(Severity::Note)
-            } else {
-                finding
-            }
-        };
-        self.findings = self.findings.map(waive).deny_warnings()?;
+        self.findings = self.findings.deny_warnings()?;
 
         self.completing(&state, &chain, review, Plan::default())
     }

@@ -3,7 +3,7 @@
 
 use super::lines_in_words::{leading_lines, lines_of_what_follows, lines_phrase};
 use super::names::SourceNames;
-use super::reference::{Citation, CitationKind, Reference, Waiver};
+use super::reference::{Citation, CitationKind, Reference};
 use crate::diagnostic::text::{Span, Spans};
 use crate::syntax::document::Document;
 use crate::syntax::markdown::CodeSpan;
@@ -58,9 +58,7 @@ fn code_span(
     names: &dyn SourceNames,
 ) -> Option<Citation> {
     let content = &document.text.content;
-    let anchor = |span: Span, reference, waiver| {
-        Some(Citation::new(CitationKind::Anchor, span, reference, waiver))
-    };
+    let anchor = |span: Span, reference| Some(Citation::new(CitationKind::Anchor, span, reference));
 
     if let Some(continued) = continued(document, code) {
         return Some(continued);
@@ -79,23 +77,14 @@ fn code_span(
         && let Some((lines, span)) = lines_beside(content, code.span.clone())
         && names.has_file(&place.path)
     {
-        return anchor(
-            span,
-            Reference::InProse(Place { lines, ..place }),
-            Waiver::Everything,
-        );
+        return anchor(span, Reference::InProse(Place { lines, ..place }));
     }
 
     let revision = inner_revision.or_else(|| revision_after(content, code, next));
     if !place.is_partial() && revision.is_none() {
         return None;
     }
-    let waiver = Waiver::of_place(&code.text, &place);
-    anchor(
-        code.span.clone(),
-        Reference::Written { place, revision },
-        waiver,
-    )
+    anchor(code.span.clone(), Reference::Written { place, revision })
 }
 
 /// The code span as a further range of the anchor before it.
@@ -108,7 +97,6 @@ fn continued(document: &Document, code: &CodeSpan) -> Option<Citation> {
         CitationKind::Anchor,
         code.span.clone(),
         Reference::Continued { lines, paragraph },
-        Waiver::Everything,
     ))
 }
 
@@ -211,7 +199,7 @@ fn within_code(content: &str, code: &CodeSpan, names: &dyn SourceNames) -> Vec<C
 
 fn among_words((place, span): (Place, Span)) -> Citation {
     let reference = Reference::InProse(place);
-    Citation::new(CitationKind::Anchor, span, reference, Waiver::Everything)
+    Citation::new(CitationKind::Anchor, span, reference)
 }
 
 /// Each path with lines or a section in `within`, whose `:` or `#` stands where it `counts`.

@@ -7,47 +7,33 @@ use std::vec;
 use super::lines_in_words::lines_phrase;
 use super::link_text::LinkText;
 use super::names::SourceNames;
-use super::reference::{Reference, Waiver};
+use super::reference::Reference;
 use crate::syntax::markdown::alerts::ATTRIBUTION_DASHES;
 use crate::syntax::markdown::inline::{Definitions, Inline, bare_urls, inlines, plain_text};
 use crate::syntax::permalink::{ForgePage, Permalink};
 use crate::syntax::place::Place;
 
-/// One thing that an attribution line names.
-pub struct Named {
-    pub reference: Reference,
-    pub waiver: Waiver,
-}
+/// Words straight after a reference, such as `, lines 4-6`, name lines of its file too.
+fn take_lines(reference: &mut Reference, following: &str) {
+    let place = match reference {
+        Reference::Written { place, .. } => place,
+        Reference::Permalink { link, .. } => &mut link.place,
+        _ => return,
+    };
 
-impl Named {
-    /// Words straight after it, such as `, lines 4-6`, name lines of its file too.
-    fn take_lines_from(&mut self, following: &str) {
-        let Some((lines, _)) = lines_phrase(following) else {
-            return;
-        };
-
-        match &mut self.reference {
-            Reference::Written { place, .. } if place.lines != lines => {
-                place.lines.extend(lines);
-                self.waiver = Waiver::Everything;
-            }
-            Reference::Permalink { link, .. } if link.place.lines != lines => {
-                link.place.lines.extend(lines);
-                if self.waiver == Waiver::Nothing {
-                    self.waiver = Waiver::Place;
-                }
-            }
-            _ => {}
-        }
+    if let Some((lines, _)) = lines_phrase(following)
+        && place.lines != lines
+    {
+        place.lines.extend(lines);
     }
 }
 
 /// A valid attribution line.
 pub struct Attribution {
     /// What the quote is attributed to.
-    pub source: Named,
+    pub source: Reference,
     /// Any other anchors on the line.
-    pub others: Vec<Named>,
+    pub others: Vec<Reference>,
 }
 
 /// Whether a quote could not hold this line, because it would end there.
@@ -66,27 +52,14 @@ impl Attribution {
         let takes_any_source = line.starts_with("---");
         let ranks = others
             .iter()
-            .map(|named| rank(&named.reference, takes_any_source, names));
+            .map(|named| rank(named, takes_any_source, names));
         let (_, best) = ranks
             .zip(0..)
             .filter_map(|(rank, index)| Some((rank?, index)))
             .min()?;
 
-        // Whatever stood after `---` or before an `@` has always had its words checked.
-        let mut source = others.remove(best);
-        let was_recognised = takes_any_source
-            || matches!(
-                source.reference,
-                Reference::Written {
-                    revision: Some(_),
-                    ..
-                }
-            );
-        if was_recognised && source.waiver == Waiver::Everything {
-            source.waiver = Waiver::Place;
-        }
-
-        others.retain(|other| match &other.reference {
+        let source = others.remove(best);
+        others.retain(|other| match other {
             Reference::Written { place, revision } => place.is_partial() || revision.is_some(),
             Reference::Url(_) => false,
             _ => true,
@@ -115,7 +88,7 @@ fn rank(reference: &Reference, takes_any_source: bool, names: &dyn SourceNames) 
 
 type Pieces = Peekable<vec::IntoIter<Inline>>;
 
-fn named_on(line: &str, definitions: &Definitions, names: &dyn SourceNames) -> Vec<Named> {
+fn named_on(line: &str, definitions: &Definitions, names: &dyn SourceNames) -> Vec<Reference> {
     let mut named = Vec::new();
     let mut link_targets = HashSet::new();
 
@@ -128,11 +101,7 @@ fn named_on(line: &str, definitions: &Definitions, names: &dyn SourceNames) -> V
             Inline::Code(code) if !code.contains("://") => named.push(written(&code, &mut pieces)),
             Inline::Words(words) if words.trim_end().ends_with('@') => {
                 if let Some(revision) = revision("", &mut pieces) {
-                    let reference = Reference::Revision(revision);
-                    named.push(Named {
-                        reference,
-                        waiver: Waiver::Nothing,
-                    });
+                    named.push(Reference::Revision(revision));
                 }
             }
             _ => {}
@@ -147,7 +116,7 @@ fn named_on(line: &str, definitions: &Definitions, names: &dyn SourceNames) -> V
             || link_targets.contains(&line[span.clone()]);
         if !is_target {
             let mut link = linked(&line[span.clone()], &[], names);
-            link.take_lines_from(&line[span.end..]);
+            take_lines(&mut link, &line[span.end..]);
             named.push(link);
         }
     }
@@ -158,7 +127,7 @@ fn named_on(line: &str, definitions: &Definitions, names: &dyn SourceNames) -> V
 /// other stays in the line, since it may be the path or the commit.
 fn unwrap_links(
     pieces: Vec<Inline>,
-    named: &mut Vec<Named>,
+    named: &mut Vec<Reference>,
     targets: &mut HashSet<String>,
     names: &dyn SourceNames,
 ) -> Vec<Inline> {
@@ -172,9 +141,10 @@ fn unwrap_links(
 
         let mut link = linked(&url, &text, names);
         if let Some(Inline::Words(words)) = pieces.peek() {
-            link.take_lines_from(words);
+            take_lines(&mut link, words);
         }
-        let is_to_file = matches!(&link.reference, Reference::Permalink { link, .. } if !link.place.path.is_empty());
+        let is_to_file =
+            matches!(&link, Reference::Permalink { link, .. } if !link.place.path.is_empty());
         if !is_to_file {
             unwrapped.extend(
                 text.into_iter()
@@ -187,28 +157,21 @@ fn unwrap_links(
     unwrapped
 }
 
-fn linked(url: &str, text: &[Inline], names: &dyn SourceNames) -> Named {
+fn linked(url: &str, text: &[Inline], names: &dyn SourceNames) -> Reference {
     let link =
         Permalink::parse(url, &names.identities()).filter(|link| link.view != ForgePage::Commit);
     let Some(link) = link else {
-        let reference = Reference::Url(url.to_owned());
-        return Named {
-            reference,
-            waiver: Waiver::Nothing,
-        };
+        return Reference::Url(url.to_owned());
     };
 
-    Named {
-        waiver: Waiver::of_link(url, &link),
-        reference: Reference::Permalink {
-            text: LinkText::parse(&plain_text(text), &link.place.path),
-            link: Box::new(link),
-        },
+    Reference::Permalink {
+        text: LinkText::parse(&plain_text(text), &link.place.path),
+        link: Box::new(link),
     }
 }
 
 /// A code span, with the `@` and the revision that may follow it.
-fn written(code: &str, pieces: &mut Pieces) -> Named {
+fn written(code: &str, pieces: &mut Pieces) -> Reference {
     let at = pieces.next_if(
         |next| matches!(next, Inline::Words(words) if words.trim_start().starts_with('@')),
     );
@@ -227,16 +190,8 @@ fn written(code: &str, pieces: &mut Pieces) -> Named {
     };
 
     let place = Place::parse(code);
-    let waiver = if place.is_partial() {
-        Waiver::of_place(code, &place)
-    } else {
-        Waiver::Nothing
-    };
-    let mut named = Named {
-        reference: Reference::Written { place, revision },
-        waiver,
-    };
-    named.take_lines_from(following);
+    let mut named = Reference::Written { place, revision };
+    take_lines(&mut named, following);
     named
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::link_text::LinkText;
 use super::names::SourceNames;
-use super::reference::{Citation, CitationKind, Reference, Waiver};
+use super::reference::{Citation, CitationKind, Reference};
 use crate::diagnostic::text::{Span, Spans};
 use crate::syntax::document::Document;
 use crate::syntax::identity::Identity;
@@ -69,22 +69,15 @@ fn citation(
         let is_own = identities
             .iter()
             .any(|identity| permalink::leads_into(url, identity) || identity.is_paper_at(url));
-        return is_own.then(|| {
-            Citation::new(
-                CitationKind::Link,
-                span,
-                Reference::Url(url.to_owned()),
-                Waiver::Everything,
-            )
-        });
+        return is_own
+            .then(|| Citation::new(CitationKind::Link, span, Reference::Url(url.to_owned())));
     };
 
-    let waiver = Waiver::of_link(url, &link);
     let reference = Reference::Permalink {
         text: LinkText::parse(&text(), &link.place.path),
         link: Box::new(link),
     };
-    Some(Citation::new(CitationKind::Link, span, reference, waiver))
+    Some(Citation::new(CitationKind::Link, span, reference))
 }
 
 /// Each URL with a scheme, and each without one that starts with the host of a source.

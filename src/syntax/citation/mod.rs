@@ -18,4 +18,4 @@ pub use self::attribution::is_attribution;
 pub use self::find::find;
 pub use self::link_text::LinkText;
 pub use self::names::SourceNames;
-pub use self::reference::{Citation, CitationKind, Flaw, Reference, Waiver};
+pub use self::reference::{Citation, CitationKind, Flaw, Reference};

@@ -1,9 +1,9 @@
 //! Sorts every quotation of a document into quotes, flawed ones and unchecked ones.
 
-use super::attribution::{Attribution, Named};
+use super::attribution::Attribution;
 use super::informal::{self, LineOfWords, Mention};
 use super::names::SourceNames;
-use super::reference::{Citation, CitationKind, Flaw, Reference, Waiver};
+use super::reference::{Citation, CitationKind, Flaw, Reference};
 use crate::diagnostic::text::{Span, Spans};
 use crate::syntax::document::Document;
 use crate::syntax::markdown::alerts::{self, ATTRIBUTION_DASHES};
@@ -52,7 +52,7 @@ impl QuotationReader<'_> {
         if quotation.depth > MAX_QUOTATION_DEPTH {
             let text = &self.content[quotation.span.clone()];
             if ATTRIBUTION_DASHES.iter().any(|dash| text.contains(dash)) {
-                self.flawed(quotation.span.clone(), Flaw::TooDeep, Waiver::Nothing);
+                self.flawed(quotation.span.clone(), Flaw::TooDeep);
             } else {
                 self.unchecked(quotation.span.clone());
             }
@@ -95,17 +95,17 @@ impl QuotationReader<'_> {
     }
 
     fn quote(&mut self, above: &[Span], line: Span, attribution: Attribution) {
-        for Named { reference, waiver } in attribution.others {
+        for reference in attribution.others {
             let kind = match reference {
                 Reference::Permalink { .. } => CitationKind::Link,
                 _ => CitationKind::Anchor,
             };
             self.citations
-                .push(Citation::new(kind, line.clone(), reference, waiver));
+                .push(Citation::new(kind, line.clone(), reference));
         }
 
         let Some(first) = above.first() else {
-            return self.flawed(line, Flaw::NoText, attribution.source.waiver);
+            return self.flawed(line, Flaw::NoText);
         };
         let lines: Vec<&str> = above
             .iter()
@@ -115,9 +115,8 @@ impl QuotationReader<'_> {
             kind: CitationKind::Quote,
             span: first.start..line.end,
             reference_span: line,
-            reference: attribution.source.reference,
+            reference: attribution.source,
             quoted: Some(lines.join("\n").trim_end().to_owned()),
-            waiver: attribution.source.waiver,
         });
     }
 
@@ -133,7 +132,7 @@ impl QuotationReader<'_> {
             return;
         };
         if self.content[last.clone()].trim() == "---" {
-            return self.flawed(last.clone(), Flaw::NoSource, Waiver::Nothing);
+            return self.flawed(last.clone(), Flaw::NoSource);
         }
 
         let is_alert = alerts::is_opening(&self.content[first.clone()]);
@@ -303,21 +302,15 @@ impl QuotationReader<'_> {
         let reference = Reference::Flawed(Flaw::Informal(place));
         self.citations.push(Citation {
             reference_span: line,
-            ..Citation::new(
-                CitationKind::Quote,
-                quotation,
-                reference,
-                Waiver::Everything,
-            )
+            ..Citation::new(CitationKind::Quote, quotation, reference)
         });
     }
 
-    fn flawed(&mut self, span: Span, flaw: Flaw, waiver: Waiver) {
+    fn flawed(&mut self, span: Span, flaw: Flaw) {
         self.citations.push(Citation::new(
             CitationKind::Quote,
             span,
             Reference::Flawed(flaw),
-            waiver,
         ));
     }
 
@@ -326,7 +319,6 @@ impl QuotationReader<'_> {
             CitationKind::Quote,
             span,
             Reference::Unattributed,
-            Waiver::Nothing,
         ));
     }
 }

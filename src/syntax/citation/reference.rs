@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::link_text::LinkText;
 use crate::diagnostic::text::Span;
-use crate::syntax::permalink::{ForgePage, Permalink};
+use crate::syntax::permalink::Permalink;
 use crate::syntax::place::{LineRange, Place};
 
 /// Something that a reader would take for evidence.
@@ -19,7 +19,6 @@ pub struct Citation {
     /// A quote's text, as it is to occur in the source. `None` for a quotation that is flawed or
     /// unchecked.
     pub quoted: Option<String>,
-    pub waiver: Waiver,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize)]
@@ -79,31 +78,15 @@ pub enum Flaw {
     Informal(Option<Place>),
 }
 
-/// What a publication of format 1 could get wrong in a citation of this form without being refused.
-#[derive(Clone, Copy, PartialEq, Debug)]
-pub enum Waiver {
-    Nothing,
-    /// The quote was checked, and its lines or its page were not.
-    Place,
-    /// The form was not recognised.
-    Everything,
-}
-
 impl Citation {
     /// A citation that quotes nothing.
-    pub(super) fn new(
-        kind: CitationKind,
-        span: Span,
-        reference: Reference,
-        waiver: Waiver,
-    ) -> Self {
+    pub(super) fn new(kind: CitationKind, span: Span, reference: Reference) -> Self {
         Self {
             kind,
             reference_span: span.clone(),
             span,
             reference,
             quoted: None,
-            waiver,
         }
     }
 
@@ -126,34 +109,5 @@ impl Citation {
 
         let is_one_block = !content.lines().any(|line| closes(line.trim()));
         (length >= 3 && closes(closing) && is_one_block).then_some(content)
-    }
-}
-
-impl Waiver {
-    /// For a place in a code span. Format 1 knew only `path:12-40,50`.
-    pub(super) fn of_place(written: &str, place: &Place) -> Self {
-        let is_plain = |(path, lines): (&str, &str)| {
-            path.ends_with(&place.path)
-                && lines.ends_with(|c: char| c.is_ascii_digit())
-                && lines
-                    .replace(", ", ",")
-                    .chars()
-                    .all(|c| c.is_ascii_digit() || ",-–".contains(c))
-        };
-
-        if written.trim().rsplit_once(':').is_some_and(is_plain) {
-            Self::Nothing
-        } else {
-            Self::Everything
-        }
-    }
-
-    /// For a link. Format 1 knew only the page of a file, with its scheme.
-    pub(super) fn of_link(url: &str, link: &Permalink) -> Self {
-        if matches!(link.view, ForgePage::Blob | ForgePage::Src) && url.contains("://") {
-            Self::Nothing
-        } else {
-            Self::Everything
-        }
     }
 }
