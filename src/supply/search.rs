@@ -75,6 +75,19 @@ impl Search<'_> {
         local.or_else(|| self.sealed.cloned())
     }
 
+    /// The seal's text, if `found` is only what another version of the extractor makes of its original.
+    pub fn or_frozen_text(&mut self, found: FrozenSource) -> FrozenSource {
+        let (Some(difference), Some(sealed)) = (found.other_text(), self.sealed) else {
+            return found;
+        };
+
+        let message = format!("the seal's text was used: {difference}");
+        let help = "the original has the published digest, but cannot vouch for that text";
+        let note = Finding::new(Code::ExtractorDiffers, message, help);
+        self.findings.push(note.with_severity(Severity::Note));
+        sealed.clone()
+    }
+
     /// What `--source` names for it. `None` if that names nothing, or only its namesakes.
     fn given(&mut self) -> Option<Outcome<FrozenSource>> {
         const HELP: &str = "give `--source` a true copy of the source that was reviewed";

@@ -2,7 +2,9 @@
 
 use super::options::{Required, SourceSupply};
 use super::search::Search;
+use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::Findings;
+use crate::diagnostic::severity::Severity;
 use crate::io::view::View;
 use crate::model::declared_source::DeclaredSource;
 use crate::model::run_state::{SourceKind, SourceRecord};
@@ -22,6 +24,21 @@ pub struct Supplied {
     pub remarks: Vec<Findings>,
     /// Its seal, even where another copy of a source has outranked it.
     pub seal: Option<Seal>,
+    /// `--require-sources` covers this publication.
+    is_demanded: bool,
+}
+
+impl Supplied {
+    /// A source that is at hand does not meet the demand for it while a quote of it is skipped.
+    pub fn hold_to_demand(&self, evidence: Findings) -> Findings {
+        evidence.map(|finding| {
+            if self.is_demanded && finding.code == Code::ExtractorDiffers {
+                finding.with_severity(Severity::Error)
+            } else {
+                finding
+            }
+        })
+    }
 }
 
 impl SourceSupply {
@@ -51,6 +68,12 @@ impl SourceSupply {
 
         // Only a review that is new can bring a commit that is.
         let baseline = baseline.filter(|baseline| baseline.is_new_review(run));
+        let is_demanded = match self.required {
+            Required::None => false,
+            Required::Changed => baseline.is_some(),
+            Required::All => true,
+        };
+
         let mut remarks = Vec::new();
         let tree = declared::tree_of(&sources, |position, source| {
             // A pull request can force a run state in, so none may turn its commit into a capture.
@@ -58,11 +81,8 @@ impl SourceSupply {
                 baseline.is_none() || !source.is_git() || record.kind == SourceKind::Git
             });
             let refined = refined(source, recorded.as_ref());
-            let is_required = match self.required {
-                Required::None => false,
-                Required::Changed => baseline.is_some() && refined.is_git(),
-                Required::All => true,
-            };
+            // Nothing can fetch a capture, so only a demand for all sources asks for one.
+            let is_required = is_demanded && (refined.is_git() || self.required == Required::All);
 
             let mut search = Search {
                 supply: self,
@@ -78,7 +98,14 @@ impl SourceSupply {
                 reason: None,
                 findings: Findings::default(),
             };
-            let found = search.find();
+            let mut found = search.find();
+
+            // Anyone can seal a text of their own and name another extractor, so where a new
+            // publication's sources are required, its original has the last word.
+            let is_new_and_required = baseline.is_some() && is_demanded;
+            if !is_new_and_required {
+                found = found.map(|found| search.or_frozen_text(found));
+            }
 
             let placed = |finding| publication.at_source(view, position, finding);
             findings.add(search.findings.clone().map(placed));
@@ -90,6 +117,7 @@ impl SourceSupply {
             tree,
             declared: sources,
             remarks,
+            is_demanded,
             seal,
         }
     }

@@ -97,7 +97,7 @@ pub fn examine(view: &View<'_>, shared: &Shared<'_>, publication: &Publication) 
 
     // Published bytes cannot be mended, so only what makes them untrue is an error.
     let mut flaws = checked.form.at_most(Severity::Warning);
-    flaws.add(as_published(checked.evidence));
+    flaws.add(supplied.hold_to_demand(as_published(checked.evidence)));
     findings.add(intact::without_edits(flaws, path));
 
     // This comes last, so that whatever a withdrawal under way has removed is reported with it.

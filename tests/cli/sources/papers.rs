@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::pdf_file::{FI, column, line, pdf, pdf_of_streams, stream};
 use super::steps::*;
-use crate::support::{Kb, Run, digest, edit, put, read, swap, tree};
+use crate::support::{IDENTITY, Kb, Run, commit, digest, edit, put, read, swap, tree};
 
 /// Its sentences cross a column, a footnote, a page, a running head and a figure.
 fn paper() -> Vec<u8> {
@@ -309,6 +309,42 @@ fn what_another_extractor_found_is_skipped_and_not_called_false() {
         .says("pdfboss 1.0.0+1");
     assert_eq!(quote_counts(&verified), [without[0] + 1, without[1] - 1]);
     clone.aas(&["verify", "--strict", &given]).exits(1);
+}
+
+#[test]
+fn a_skipped_quote_does_not_meet_the_demand_for_its_source() {
+    let kb = Kb::new();
+    let file = saved(&kb, "paper.pdf", paper());
+    put(kb.path("README.md"), "Reviews\n");
+    let before = commit(&kb.root);
+    published_with_other_text(&kb, &file, "other 0.0");
+
+    let clone = fresh_clone(&kb);
+    let given = format!("--source={PAPER}={}", arg(&file));
+    let repository = format!("--source={IDENTITY}={}", arg(&kb.source));
+    let verify = |more: &[&str]| clone.aas(&[&["verify", &given, &repository], more].concat());
+
+    verify(&["--require-sources"]).refused("extractor-differs");
+    verify(&["--require-sources=changed", "--since", &before]).refused("extractor-differs");
+    verify(&["--require-sources=changed", "--since", "HEAD"]).ok();
+}
+
+#[test]
+fn a_seal_outranks_extracting_again_unless_it_is_new() {
+    let kb = Kb::new();
+    let file = saved(&kb, "paper.pdf", paper());
+    put(kb.path("aas.yaml"), "seal: all\n");
+    let before = commit(&kb.root);
+    published_with_other_text(&kb, &file, "pdfboss 1.0.0+1");
+
+    let clone = fresh_clone(&kb);
+    let given = format!("--source={PAPER}={}", arg(&file));
+    let verify = |more: &[&str]| clone.aas(&[&["verify", &given], more].concat());
+
+    let verified = verify(&["--require-sources", "--strict", "--json"]);
+    assert_eq!(quote_counts(verified.ok())[1], 0);
+    verified.says("the seal's text was used");
+    verify(&["--require-sources=changed", "--since", &before]).refused("extractor-differs");
 }
 
 #[test]
