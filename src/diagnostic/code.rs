@@ -87,6 +87,7 @@ codes! {
         CitedFile = "cited-file",
         CitedLines = "cited-lines",
         CitedCommit = "cited-commit",
+        CitationOutdated = "citation-outdated",
         LinkText = "link-text",
         LinkUnfollowable = "link-unfollowable",
         Secret = "secret",

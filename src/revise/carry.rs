@@ -69,16 +69,18 @@ impl<'a> Carrier<'a> {
         self.names.push((old.to_owned(), new.to_owned()));
     }
 
-    /// The text of `document`, whose citations have these proofs and courses.
+    /// The text of `document`, whose citations have these proofs and courses. It gains the given
+    /// `placeholders`, and one for each citation that is not carried.
     pub fn carry(
         &self,
         document: &Document,
         proofs: &[Proof],
         courses: &[Option<Course>],
+        mut placeholders: Vec<(Span, String)>,
     ) -> String {
         let content = &document.text.content;
+        let definitions = relocate::defined_urls(document);
         let mut edits = Edits::default();
-        let mut placeholders = Vec::new();
 
         for proof in proofs.iter().filter(|it| it.citation.quoted.is_some()) {
             let words = proof.citation.span.start..proof.citation.reference_span.start;
@@ -91,7 +93,7 @@ impl<'a> Carrier<'a> {
             };
             let (_, frozen) = self.sources[cited.source];
 
-            let relocation = relocate::edits(document, proof, course, frozen);
+            let relocation = relocate::edits(document, proof, course, frozen, &definitions);
             if relocation.is_none() || !course.state.is_carried() {
                 placeholders.push(marks::beside(document, proof, course));
             }

@@ -7,11 +7,14 @@ use serde_json::Value as Json;
 use super::carry::Carrier;
 use super::follow::{Course, Follower, State};
 use super::sources::Sources;
-use super::{input, report};
+use super::{input, marks, report};
 use crate::check::evidence;
+use crate::check::evidence::proof::Proof;
 use crate::check::settings::Settings;
 use crate::diagnostic::finding::Outcome;
+use crate::diagnostic::text::Span;
 use crate::io::view::View;
+use crate::model::digest::Digest;
 use crate::model::file::File;
 use crate::model::keys;
 use crate::model::layout::DocumentKind;
@@ -28,79 +31,125 @@ pub struct Carried {
     pub citations: Vec<State>,
 }
 
-/// Carries `earlier` over into `run`.
-pub fn carry(
-    view: &View<'_>,
-    run: &RunState,
-    earlier: &Publication,
-    sources: &Sources,
-    follower: &Follower<'_>,
-) -> Outcome<Carried> {
-    let earlier_run = &earlier.run;
-    let result_file = earlier.result_file(view)?;
-    let old_result = result_file.document()?;
-    let old_review = earlier.review_file(view)?.document()?;
-    let settings = Settings::read(view)?;
-    let finish = |kind: DocumentKind, text: String, keys: &[(&str, Json)], pinned: &File| {
-        let draft = File::new(run.id.document_path(kind), text);
-        let Some(document_type) = settings.types.of(kind) else {
-            return Ok(draft);
-        };
-
-        let document = edit::set(&*draft.document()?, keys)?;
-        let tied = tie(&document, run, document_type, kind, Some(pinned.digest()))?;
-        Outcome::Ok(File::new(&draft.path, tied))
-    };
-
-    let published = [&*old_result, &*old_review];
-    let proofs = evidence::prove(&published, &sources.reviewed, earlier_run);
-    let in_result = follower.follow(&proofs[0])?;
-    let in_review = follower.follow(&proofs[1])?;
-
-    let mut carrier = Carrier::new(follower)?;
-    carrier.rename(earlier_run.as_str(), run.id.as_str());
-    let has_moved = follower
-        .sources()
-        .any(|(old, new)| old.revision != new.revision);
-
-    let input = input::text(run, earlier_run, follower)?;
-    let input = File::new(run.id.document_path(DocumentKind::Input), input);
-
-    let basis = report::Basis {
-        run: earlier_run,
-        result: &old_result,
-        quote: report::first_quote(&sources.frozen, &run.id, &proofs[0], &in_result),
-        has_moved,
-    };
-    let report = report::text(view, run, &settings.types, &basis)?;
-    let report = finish(DocumentKind::Report, report, &[], &input)?;
-
-    let result = carrier.carry(&old_result, &proofs[0], &in_result);
-    let dates = dates(&old_result, run, has_moved);
-    let result = finish(DocumentKind::Result, result, &dates, &report)?;
-
-    carrier.rename(
-        &result_file.digest().to_string(),
-        &result.digest().to_string(),
-    );
-    let review = carrier.carry(&old_review, &proofs[1], &in_review);
-    let review = finish(DocumentKind::Review, review, &[], &result)?;
-
-    let courses = in_result.iter().chain(&in_review).flatten();
-    Ok(Carried {
-        files: [input, report, result, review],
-        citations: courses.map(|course: &Course| course.state).collect(),
-    })
+/// A publication whose citations have been followed. That is all the reading of sources that a
+/// revision needs, and it needs neither the new run's ID nor the lock.
+pub struct Followed<'a> {
+    earlier: &'a Publication,
+    follower: &'a Follower<'a>,
+    carrier: Carrier<'a>,
+    result: FollowedDocument,
+    review: FollowedDocument,
+    result_digest: Digest,
+    /// One for the report.
+    quote: Option<String>,
+    absences: Vec<(Span, String)>,
 }
 
-/// Those of the result's dates that become today's. Its cutoff moves only with its sources.
-fn dates(result: &Document, run: &RunState, has_moved: bool) -> Vec<(&'static str, Json)> {
-    let mut keys = vec![keys::RUN_DATE];
-    if has_moved {
-        keys.push("analysis-cutoff");
+struct FollowedDocument {
+    document: Rc<Document>,
+    proofs: Vec<Proof>,
+    courses: Vec<Option<Course>>,
+}
+
+impl<'a> Followed<'a> {
+    pub fn new(
+        view: &View<'_>,
+        earlier: &'a Publication,
+        sources: &Sources,
+        follower: &'a Follower<'a>,
+    ) -> Outcome<Self> {
+        let result_file = earlier.result_file(view)?;
+        let result = result_file.document()?;
+        let review = earlier.review_file(view)?.document()?;
+
+        let proofs = evidence::prove(&[&result, &review], &sources.reviewed, &earlier.run);
+        let mut proofs = proofs.into_iter();
+        let mut follow = |document| {
+            let proofs = proofs.next().unwrap_or_default();
+            Outcome::Ok(FollowedDocument {
+                courses: follower.follow(&proofs)?,
+                document,
+                proofs,
+            })
+        };
+        let result = follow(result)?;
+        let review = follow(review)?;
+
+        let mut absences = Vec::new();
+        if follower.has_moved() {
+            absences = marks::beside_absences(&result.document);
+        }
+        let frozen = &sources.frozen;
+        Ok(Self {
+            carrier: Carrier::new(follower)?,
+            quote: report::first_quote(frozen, &earlier.run, &result.proofs, &result.courses),
+            result_digest: result_file.digest(),
+            earlier,
+            follower,
+            result,
+            review,
+            absences,
+        })
     }
 
-    keys.retain(|key| result.value(key).is_some());
+    /// Writes the documents of `run`.
+    pub fn carry(mut self, view: &View<'_>, run: &RunState) -> Outcome<Carried> {
+        let settings = Settings::read(view)?;
+        let finish = |kind: DocumentKind, text: String, keys: &[(&str, Json)], pinned: &File| {
+            let draft = File::new(run.id.document_path(kind), text);
+            let Some(document_type) = settings.types.of(kind) else {
+                return Ok(draft);
+            };
+
+            let document = edit::set(&*draft.document()?, keys)?;
+            let tied = tie(&document, run, document_type, kind, Some(pinned.digest()))?;
+            Outcome::Ok(File::new(&draft.path, tied))
+        };
+        let earlier_run = &self.earlier.run;
+        let has_moved = self.follower.has_moved();
+
+        let input = input::text(run, earlier_run, self.follower)?;
+        let input = File::new(run.id.document_path(DocumentKind::Input), input);
+
+        let basis = report::Basis {
+            run: earlier_run,
+            result: &self.result.document,
+            quote: self.quote,
+            has_moved,
+        };
+        let report = report::text(view, run, &settings.types, &basis)?;
+        let report = finish(DocumentKind::Report, report, &[], &input)?;
+
+        self.carrier.rename(earlier_run.as_str(), run.id.as_str());
+        let result = self.result.carried(&self.carrier, self.absences);
+        let dates = dates(&self.result.document, run, has_moved);
+        let result = finish(DocumentKind::Result, result, &dates, &report)?;
+
+        let old_pin = self.result_digest.to_string();
+        self.carrier.rename(&old_pin, &result.digest().to_string());
+        let review = self.review.carried(&self.carrier, Vec::new());
+        let review = finish(DocumentKind::Review, review, &[], &result)?;
+
+        let courses = self.result.courses.iter().chain(&self.review.courses);
+        Ok(Carried {
+            files: [input, report, result, review],
+            citations: courses.flatten().map(|course| course.state).collect(),
+        })
+    }
+}
+
+impl FollowedDocument {
+    fn carried(&self, carrier: &Carrier<'_>, placeholders: Vec<(Span, String)>) -> String {
+        carrier.carry(&self.document, &self.proofs, &self.courses, placeholders)
+    }
+}
+
+/// Those of the result's dates that become today's. Mending a typo does not make an analysis new,
+/// so they move only with its sources. The revision's own date is in its run's ID.
+fn dates(result: &Document, run: &RunState, has_moved: bool) -> Vec<(&'static str, Json)> {
+    let mut keys = vec![keys::RUN_DATE, "analysis-cutoff"];
+    keys.retain(|key| has_moved && result.value(key).is_some());
+
     let dated = keys.into_iter().map(|key| (key, run.id.date().into()));
     dated.collect()
 }

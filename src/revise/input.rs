@@ -33,16 +33,16 @@ pub fn text(run: &RunState, earlier: &RunId, follower: &Follower<'_>) -> Outcome
 
         let reviewed_revision = shown(&reviewed.revision);
         text += &format!("\n{identity} has moved from {reviewed_revision} to {revision}.\n\n");
-        text += &list(frozen, follower.changes(position)?);
+        text += &list(reviewed, frozen, follower.changes(position)?)?;
     }
     Ok(text)
 }
 
-fn list(source: &FrozenSource, changes: &[FileChange]) -> String {
+fn list(reviewed: &FrozenSource, frozen: &FrozenSource, changes: &[FileChange]) -> Outcome<String> {
     if changes.is_empty() {
-        return "No file differs.\n".to_owned();
+        return Ok("No file differs.\n".to_owned());
     }
-    let named = |path: &str| shown(&source.path_in_tree(path));
+    let named = |path: &str| shown(&frozen.path_in_tree(path));
 
     let mut text = String::new();
     for change in changes.iter().take(MOST_LISTED) {
@@ -50,8 +50,11 @@ fn list(source: &FrozenSource, changes: &[FileChange]) -> String {
             FileChange::Added(path) => format!("- added: {}\n", named(path)),
             FileChange::Edited(path) => format!("- edited: {}\n", named(path)),
             FileChange::Deleted(path) => format!("- deleted: {}\n", named(path)),
+            FileChange::Renamed { from, to } if reviewed.has_same_file(from, frozen, to)? => {
+                format!("- only renamed: {} to {}\n", named(from), named(to))
+            }
             FileChange::Renamed { from, to } => {
-                format!("- renamed: {} to {}\n", named(from), named(to))
+                format!("- renamed and edited: {} to {}\n", named(from), named(to))
             }
         };
     }
@@ -59,7 +62,7 @@ fn list(source: &FrozenSource, changes: &[FileChange]) -> String {
     if changes.len() > MOST_LISTED {
         text += &format!("- and {} more\n", changes.len() - MOST_LISTED);
     }
-    text
+    Ok(text)
 }
 
 /// The input is free text, so not even a code span keeps a name from reading as a placeholder.

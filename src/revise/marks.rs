@@ -1,11 +1,15 @@
-//! The placeholder that sends the analyst to a citation whose text has changed or gone.
+//! The placeholders that send the analyst to each claim that may no longer hold.
 
 use super::follow::{Course, State};
 use crate::check::evidence::proof::Proof;
+use crate::check::passage;
+use crate::check::types::records::{Declaration, Records};
 use crate::diagnostic::text::Span;
+use crate::model::layout::DocumentKind;
 use crate::run::authoring::template::placeholder;
 use crate::syntax::citation::Reference;
 use crate::syntax::document::Document;
+use crate::syntax::markdown::Quotation;
 use crate::syntax::place::{Place, Section};
 
 /// An insertion that puts the placeholder where it counts, and splits nothing.
@@ -13,8 +17,7 @@ pub fn beside(document: &Document, proof: &Proof, course: &Course) -> (Span, Str
     let text = &document.text;
     let span = &proof.citation.span;
 
-    let mut quotations = document.outline.quotations.iter();
-    let Some(quotation) = quotations.find(|it| it.span.contains(&span.start)) else {
+    let Some(quotation) = outermost_quotation(document, span.start) else {
         let end = end_of_citation(document, proof);
         return (
             end..end,
@@ -36,11 +39,49 @@ pub fn beside(document: &Document, proof: &Proof, course: &Course) -> (Span, Str
     (written.len()..written.len(), format!("{gap}{indent}{mark}"))
 }
 
+/// An insertion for each absence that the result declares. "Nothing calls it" cites no line that
+/// could change, so any change of the source may have ended it.
+pub fn beside_absences(result: &Document) -> Vec<(Span, String)> {
+    let mark = placeholder(
+        "The source has changed. Search it again for what this says is absent, mend the record \
+         if it is there now, and remove this.",
+    );
+    let passages = passage::passages(result, Some(DocumentKind::Result));
+
+    let mut insertions = Vec::new();
+    for record in Records::of(result, DocumentKind::Result).declarations() {
+        let statement = passages.partition_point(|it| it.block.span.end <= record.passage.start);
+        if let Some(statement) = passages.get(statement)
+            && is_in_doubt(&record)
+        {
+            let end = statement.block.span.end.min(record.passage.end);
+            let end = result.text.content[..end].trim_end().len();
+            insertions.push((end..end, format!(" {mark}")));
+        }
+    }
+    insertions
+}
+
+/// Whether nothing but a fresh look can tell that a record holds in a source that has moved.
+fn is_in_doubt(record: &Declaration<'_>) -> bool {
+    record.id.starts_with("ABS-")
+}
+
+fn outermost_quotation(document: &Document, offset: usize) -> Option<&Quotation> {
+    let all = &document.outline.quotations;
+    let earlier = &all[..all.partition_point(|it| it.span.start <= offset)];
+    let last = earlier.iter().rfind(|it| it.depth == 1)?;
+    last.span.contains(&offset).then_some(last)
+}
+
 /// The end of a citation, with the link that it is the text of, and the revision that follows it.
 fn end_of_citation(document: &Document, proof: &Proof) -> usize {
     let span = &proof.citation.span;
-    let mut links = document.outline.links.iter();
-    let end = match links.find(|link| link.span.contains(&span.start)) {
+    let links = &document.outline.links;
+    let earlier = &links[..links.partition_point(|link| link.span.start <= span.start)];
+    // An image in a link's text is a link too.
+    let mut nearest = earlier.iter().rev().take(2);
+    let end = match nearest.find(|link| link.span.contains(&span.start)) {
         Some(link) => link.span.end.max(span.end),
         None => span.end,
     };
@@ -66,6 +107,9 @@ fn mark(subject: &str, course: &Course) -> String {
     let position = course.later.as_ref().and_then(position_of);
     let happened = match (course.state, position) {
         (State::Gone, _) => "is gone: its file was deleted".to_owned(),
+        (State::Changed, Some(position)) if course.is_displaced => {
+            format!("is now at {position}, in another function, call or comment")
+        }
         (State::Changed, Some(position)) => {
             format!("has changed; what replaced it is at {position}")
         }

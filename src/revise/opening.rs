@@ -1,6 +1,6 @@
 //! From a published review to the one plan that opens its revision.
 
-use super::documents::{self, Carried};
+use super::documents::{Carried, Followed};
 use super::follow::{Follower, State};
 use super::sources::{self, SourceChoice, Sources};
 use crate::diagnostic::code::Code;
@@ -33,14 +33,13 @@ pub fn revise(
 ) -> Outcome<Revision> {
     earlier.result_file(&base.view())?;
     let sources = sources::resolve(base, earlier, request)?;
+    let follower = Follower::new(&sources.reviewed, &sources.frozen);
+    let followed = Followed::new(&base.view(), earlier, &sources, &follower)?;
 
     let store = Store::lock(base)?;
     let view = base.view();
     let mut step = plan_run(&view, leases, earlier, &sources)?;
-
-    let follower = Follower::new(&sources.reviewed, &sources.frozen);
-    let Carried { files, citations } =
-        documents::carry(&view, &step.run, earlier, &sources, &follower)?;
+    let Carried { files, citations } = followed.carry(&view, &step.run)?;
 
     // The report and the result are the documents whose pins may be moved.
     for pinned in &files[1..3] {
@@ -82,7 +81,7 @@ fn plan_run(
         .revising(run, further)
         .plan(view, leases, first.as_ref())?;
 
-    // Fetching a source can take long enough for somebody to publish.
+    // Fetching and following can take long enough for somebody to publish.
     if step.run.expected != Some(Expected(earlier.review_digest)) {
         let message = "the review changed while it was being carried over";
         let finding = Finding::new(Code::IncumbentChanged, message, "repeat the command");

@@ -1,5 +1,7 @@
 //! Writes a citation's new place where its old one stands, in the form in which it was written.
 
+use std::collections::HashMap;
+
 use super::follow::Course;
 use crate::check::evidence::proof::Proof;
 use crate::diagnostic::text::Span;
@@ -15,6 +17,21 @@ use crate::syntax::place::Place;
 
 type Rewrite = (Span, String);
 
+/// Where each URL stands in the definition of a reference link.
+pub type DefinedUrls<'a> = HashMap<&'a str, Vec<Span>>;
+
+pub fn defined_urls(document: &Document) -> DefinedUrls<'_> {
+    let content = &document.text.content;
+    let mut urls = DefinedUrls::new();
+    for span in bare_urls(content) {
+        let before = content[..span.start].trim_end_matches([' ', '<']);
+        if span.start >= document.body.start && before.ends_with("]:") {
+            urls.entry(&content[span.clone()]).or_default().push(span);
+        }
+    }
+    urls
+}
+
 /// The edits that make a citation name its new place. `None` if its form does not allow that.
 ///
 /// Changed text follows a renamed file, but its lines are left for the analyst to choose.
@@ -23,6 +40,7 @@ pub fn edits(
     proof: &Proof,
     course: &Course,
     frozen: &FrozenSource,
+    definitions: &DefinedUrls<'_>,
 ) -> Option<Vec<Rewrite>> {
     let cited = &proof.cited.as_ref()?.place;
     let Some(later) = &course.later else {
@@ -59,6 +77,7 @@ pub fn edits(
                 cited,
                 place: &place,
                 frozen,
+                definitions,
             };
             relink.edits(&span, text.as_ref())
         }
@@ -129,16 +148,15 @@ struct Relink<'a> {
     cited: &'a Place,
     place: &'a Place,
     frozen: &'a FrozenSource,
+    definitions: &'a DefinedUrls<'a>,
 }
 
 impl Relink<'_> {
     fn edits(&self, within: &Span, text: Option<&LinkText>) -> Option<Vec<Rewrite>> {
         let content = &self.document.text.content;
         let links = &self.document.outline.links;
-        let mut links = links
-            .iter()
-            .filter(|link| within.contains(&link.span.start));
-
+        let first = links.partition_point(|link| link.span.start < within.start);
+        let mut links = (links[first..].iter()).take_while(|link| link.span.start < within.end);
         let Some(written) = links.find(|link| self.is_target(&link.url)) else {
             let url = self.spelt_out(within.clone()).next()?;
             return Some(vec![(url.clone(), self.url(&content[url])?)]);
@@ -156,14 +174,13 @@ impl Relink<'_> {
 
         // The link now has its own target, but the definition that it used is a citation too.
         if !content[written.span.clone()].ends_with(')') {
-            for definition in self.spelt_out(self.document.body.clone()) {
-                if content[..definition.start]
-                    .trim_end_matches([' ', '<'])
-                    .ends_with("]:")
-                {
-                    edits.push((definition, url.clone()));
-                }
-            }
+            let spans = self.definitions.get(written.url.as_str());
+            edits.extend(
+                spans
+                    .into_iter()
+                    .flatten()
+                    .map(|span| (span.clone(), url.clone())),
+            );
         }
         Some(edits)
     }

@@ -1,8 +1,10 @@
 //! Where the lines of one text stand in a later version of it.
 
-use gix::diff::blob::{Algorithm, Hunk, InternedInput, diff_with_slider_heuristics};
-use memchr::memmem::Finder;
+use std::ops::Range;
 
+use gix::diff::blob::{Algorithm, Hunk, InternedInput, diff_with_slider_heuristics};
+
+use super::lines::FORM_FEED;
 use crate::syntax::place::LineRange;
 
 /// Two versions of a text, and the diff between them.
@@ -11,6 +13,16 @@ pub struct LineMap {
     pub later: LineText,
     /// In order, with lines counted from 0.
     hunks: Vec<Hunk>,
+    /// The two numbers of each line that occurs once in each text, in the earlier one's order.
+    unique: Vec<(u64, u64)>,
+}
+
+/// One edit, with lines counted from 1. All but `removed` are lines of the later text.
+pub struct LineEdit {
+    pub kept_before: Range<u64>,
+    pub removed: Range<u64>,
+    pub added: Range<u64>,
+    pub kept_after: Range<u64>,
 }
 
 /// A text in which a line feed stands before and after every line, whatever its own line ends are.
@@ -18,10 +30,11 @@ pub struct LineText {
     text: Vec<u8>,
     /// Where those line feeds are.
     breaks: Vec<usize>,
+    form_feeds: Vec<usize>,
 }
 
 impl LineText {
-    fn of(bytes: &[u8]) -> Self {
+    pub fn of(bytes: &[u8]) -> Self {
         let mut text = vec![b'\n'];
         let mut breaks = vec![0];
 
@@ -31,7 +44,12 @@ impl LineText {
             breaks.push(text.len());
             text.push(b'\n');
         }
-        Self { text, breaks }
+
+        Self {
+            form_feeds: memchr::memchr_iter(FORM_FEED, &text).collect(),
+            text,
+            breaks,
+        }
     }
 
     pub fn count(&self) -> u64 {
@@ -39,7 +57,7 @@ impl LineText {
     }
 
     /// The lines of `range`, with the line feeds round them.
-    fn block(&self, range: LineRange) -> Option<&[u8]> {
+    pub fn block(&self, range: LineRange) -> Option<&[u8]> {
         let range = range.closed(self.count());
         if !range.fits(self.count()) {
             return None;
@@ -62,20 +80,15 @@ impl LineText {
     pub fn page_of(&self, number: u64) -> Option<u64> {
         let line = self.line(number)?;
         let leading_space = line.len() - line.trim_ascii_start().len();
-        let before = &self.text[..=self.breaks[number as usize - 1] + leading_space];
+        let first_word = self.breaks[number as usize - 1] + leading_space;
 
-        Some(1 + memchr::memchr_iter(b'\x0c', before).count() as u64)
+        Some(1 + self.form_feeds.partition_point(|at| *at <= first_word) as u64)
     }
 
-    /// The first line of `block`, if that occurs exactly once.
-    fn only_place_of(&self, block: &[u8]) -> Option<u64> {
-        let finder = Finder::new(block);
-        let start = finder.find(&self.text)?;
-        if finder.find(&self.text[start + 1..]).is_some() {
-            return None;
-        }
-
-        Some(self.breaks.partition_point(|at| *at <= start) as u64)
+    /// The text of each page.
+    pub fn pages(&self) -> impl Iterator<Item = &[u8]> {
+        let pages = self.text.split(|byte| *byte == FORM_FEED);
+        pages.map(<[u8]>::trim_ascii)
     }
 }
 
@@ -84,14 +97,15 @@ impl LineMap {
         let earlier = LineText::of(earlier);
         let later = LineText::of(later);
 
+        // The histogram algorithm reads the rest of the text again for each edit.
         let input = InternedInput::new(&earlier.text[1..], &later.text[1..]);
-        let diff = diff_with_slider_heuristics(Algorithm::Histogram, &input);
-        let hunks = diff.hunks().collect();
+        let diff = diff_with_slider_heuristics(Algorithm::Myers, &input);
 
         Self {
+            hunks: diff.hunks().collect(),
+            unique: unique_lines(&input),
             earlier,
             later,
-            hunks,
         }
     }
 
@@ -101,12 +115,15 @@ impl LineMap {
         let range = range.closed(self.earlier.count());
         let block = self.earlier.block(range)?;
 
-        // A text that has no twin is known wherever it goes, also where a diff sees a deletion.
-        if self.earlier.only_place_of(block).is_some()
-            && let Some(first) = self.later.only_place_of(block)
+        // A line that has no twin is known wherever it goes, also where a diff sees a deletion.
+        let next_unique = self.unique.partition_point(|(was, _)| *was < range.first);
+        if let Some(&(was, is)) = self.unique.get(next_unique)
+            && was <= range.last
         {
-            let last = first + (range.last - range.first);
-            return Some(LineRange { first, last });
+            let first = is.checked_sub(was - range.first)?;
+            let last = is + (range.last - was);
+            let later = LineRange { first, last };
+            return (self.later.block(later)? == block).then_some(later);
         }
 
         // Any other is known by a neighbour that has stayed with it.
@@ -135,12 +152,32 @@ impl LineMap {
     }
 
     /// Whether any line of `range`, in the later text, is new.
-    pub fn has_new_line(&self, range: LineRange) -> bool {
-        self.hunks.iter().any(|hunk| {
-            let Hunk { after, .. } = hunk;
-            !after.is_empty()
-                && u64::from(after.start) < range.last
-                && range.first <= u64::from(after.end)
+    pub fn is_new(&self, range: LineRange) -> bool {
+        let passed = (self.hunks).partition_point(|hunk| u64::from(hunk.after.end) < range.first);
+        let mut touching = (self.hunks[passed..].iter())
+            .take_while(|hunk| u64::from(hunk.after.start) < range.last);
+        touching.any(|hunk| !hunk.after.is_empty())
+    }
+
+    /// The edits that change a line of `range`, or come between two. They remove no other line.
+    pub fn edits_of(&self, range: LineRange) -> impl Iterator<Item = LineEdit> {
+        let from_one = |line: u32| u64::from(line) + 1;
+
+        let later_hunks = self.hunks_before(range.first)..self.hunks.len();
+        let touches = move |index: &usize| u64::from(self.hunks[*index].before.start) < range.last;
+        later_hunks.take_while(touches).map(move |index| {
+            let Hunk { before, after } = &self.hunks[index];
+            let previous = self.hunks[..index].last();
+            let next = self.hunks.get(index + 1);
+
+            let removed_end = from_one(before.end).min(range.last.saturating_add(1));
+            let kept_end = next.map_or(self.later.count() + 1, |it| from_one(it.after.start));
+            LineEdit {
+                kept_before: previous.map_or(1, |it| from_one(it.after.end))..from_one(after.start),
+                removed: from_one(before.start).max(range.first)..removed_end,
+                added: from_one(after.start)..from_one(after.end),
+                kept_after: from_one(after.end)..kept_end,
+            }
         })
     }
 
@@ -173,6 +210,26 @@ impl LineMap {
         self.hunks
             .partition_point(|hunk| u64::from(hunk.before.end) < line)
     }
+}
+
+fn unique_lines(input: &InternedInput<&[u8]>) -> Vec<(u64, u64)> {
+    let kinds = input.interner.num_tokens() as usize;
+    let mut earlier_counts = vec![0_u64; kinds];
+    let mut later_counts = vec![0_u64; kinds];
+    let mut later_numbers = vec![0; kinds];
+    for token in &input.before {
+        earlier_counts[token.0 as usize] += 1;
+    }
+    for (token, number) in input.after.iter().zip(1..) {
+        later_counts[token.0 as usize] += 1;
+        later_numbers[token.0 as usize] = number;
+    }
+
+    let lines = input.before.iter().map(|token| token.0 as usize).zip(1..);
+    lines
+        .filter(|(kind, _)| earlier_counts[*kind] == 1 && later_counts[*kind] == 1)
+        .map(|(kind, number)| (number, later_numbers[kind]))
+        .collect()
 }
 
 #[cfg(test)]

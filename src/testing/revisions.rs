@@ -95,7 +95,8 @@ proptest! {
 
         for (claim, text) in claims.into_iter().zip(cited) {
             if claim.contains("{{TODO") {
-                let is_unique = occurrences(&before, text) == 1 && occurrences(&after, text) == 1;
+                let has_no_twin = |line| occurrences(&before, line) == 1 && occurrences(&after, line) == 1;
+                let is_unique = occurrences(&after, text) == 1 && text.chunks(1).any(has_no_twin);
                 prop_assert!(!is_unique || claim.contains("deleted"), "needlessly marked: {claim}");
                 continue;
             }

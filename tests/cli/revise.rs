@@ -127,7 +127,7 @@ fn each_form_of_citation_follows_its_text() {
     }
     assert_eq!(placeholders(&run), 0);
     let input = run.text_of("memory-input.md");
-    assert!(input.contains("- renamed: `src/store.py` to `lib/keep.py`"));
+    assert!(input.contains("- renamed and edited: `src/store.py` to `lib/keep.py`"));
     finish(run);
 }
 
@@ -166,6 +166,93 @@ fn changed_and_deleted_text_blocks_publication_wherever_it_is_cited() {
     );
 
     run.looked_over().is_refused("quote-not-found");
+}
+
+#[test]
+fn a_line_that_no_longer_does_what_it_did_has_changed() {
+    let kb = Kb::new();
+    let quote = "> write(PATH, text)\n> --- `src/store.py:5` @ `REV`";
+    published(&kb, &format!("It saves (`src/store.py:5`).\n\n{quote}"));
+    kb.aas(&["outdated", "--check"]).ok();
+
+    let write = "    write(PATH, text)\n";
+    for (later, states) in [
+        ("    # write(PATH, text)\n", "changed changed"),
+        ("    write(PATH, text) if False else 0\n", "changed changed"),
+        ("    pass\n# No write(PATH, text) now.\n", "changed changed"),
+        (&format!("    '''\n{write}    '''\n"), "changed changed"),
+        (&format!("    pass\ndef log():\n{write}"), "changed changed"),
+        (&format!("    with lock:\n    {write}"), "changed moved"),
+        (&format!("    check(text)\n{write}"), "moved moved"),
+    ] {
+        kb.add_to_source("src/store.py", swap(STORE, write, later));
+        let output = kb.aas(&["outdated", REVIEW, "--check", "--json"]);
+
+        let json = output.json();
+        let citations = json["reviews"][0]["citations"].as_array().unwrap().iter();
+        let found: Vec<&str> = citations
+            .filter(|citation| citation["path"] == "src/store.py")
+            .map(|citation| citation["state"].as_str().unwrap())
+            .collect();
+        assert_eq!(found.join(" "), states, "{later}");
+        output.exits(i32::from(states.contains("changed")));
+    }
+
+    let clone = kb.committed_clone();
+    let unchecked = clone.aas(&["outdated", "--check"]);
+    unchecked.refused("source-unreachable");
+}
+
+#[test]
+fn outdated_shows_only_the_edits_of_a_long_citation() {
+    let lines: String = (1..=60).map(|it| format!("slot_{it} = 0\n")).collect();
+    let kb = Kb::new();
+    kb.add_to_source("long.py", &lines);
+    published(&kb, "`long.py:1-60`");
+    let token = format!("ghp_{}", "Zq8".repeat(12));
+    kb.add_to_source(
+        "long.py",
+        swap(&lines, "_50 = 0", &format!("_50 = {token}")),
+    );
+
+    let shown = kb.aas(&["outdated", REVIEW]).ok().stdout.clone();
+    let numbers: Vec<&str> = (shown.lines().filter(|line| line.contains("slot_")))
+        .map(|line| line[..12].trim())
+        .collect();
+    assert_eq!(numbers, ["48", "49", "-   50", "+   50", "51", "52"]);
+    assert!(!shown.contains(&token));
+}
+
+#[test]
+fn only_a_moved_source_puts_absences_in_doubt_and_dates_the_analysis_anew() {
+    let kb = Kb::new();
+    let records = "- OBJ-1 — the notes.\n\nABS-1 — nothing *calls it*\nABS-2 — no lock.\n\n\
+                   | ID | What |\n|-|-|\n| ABS-3 | no test |";
+    let run = kb.start();
+    let run = run.written_with("result", |text| swap(text, "- OBJ-1 — the notes.", records));
+    run.aas("publish", &[]).ok();
+    commit(&kb.root);
+
+    let typo = kb.revise(&[]);
+    assert_eq!(placeholders(&typo), 0);
+    finish(typo.clone());
+    let listed = &kb.aas(&["list", "--json"]).ok().json()["reviews"][0];
+    assert_eq!(listed["date"], "2026-03-14");
+
+    git(&kb.source, &["mv", "src/agent.py", "src/loop.py"]);
+    commit(&kb.source);
+    let run = kb.revise(&["--latest"]);
+    assert!(run.text_of("memory-input.md").contains("- only renamed: "));
+
+    let result = run.clone().looked_over().text_of("result.md");
+    for marked in [
+        "*calls it* Looked at\n",
+        "no lock. Looked at\n",
+        "| no test Looked at |",
+    ] {
+        assert!(result.contains(marked), "{marked} is not in {result}");
+    }
+    assert!(result.contains(&format!("run-date: \"{}\"", &run.id[4..14])));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Times whole processes on copies of one small analysis. `docs/performance.md` has the figures.
 //!
-//! `cargo bench --bench speed -- [REVIEWS]`, or `-- batch [UNITS]`.
+//! `cargo bench --bench speed -- [REVIEWS]`, `-- follow` or `-- batch [UNITS]`.
 #![allow(clippy::unwrap_used, reason = "in a benchmark, a panic is the report")]
 
 #[allow(dead_code, reason = "the end-to-end tests use the rest")]
@@ -10,7 +10,7 @@ mod support;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use support::{Kb, Output, REVIEW, Run, commit, digest, put, read};
+use support::{Kb, Output, REVIEW, Run, commit, digest, put, read, swap};
 
 const ROUNDS: usize = 9;
 const CLAIMANTS: usize = 8;
@@ -26,13 +26,20 @@ fn main() {
 
     if arguments.iter().any(|argument| argument == "batch") {
         time_batch(size.unwrap_or(200));
+    } else if arguments.iter().any(|argument| argument == "follow") {
+        time_following();
     } else {
         time_commands(size.unwrap_or(1000));
+        time_following();
     }
 }
 
 /// Prints the median time of a command, each time in the knowledge base that `kb` gives.
 fn report(name: &str, kb: impl Fn() -> Kb, arguments: &[&str]) {
+    println!("{name:<28}{:>10.1?}", median(kb, arguments));
+}
+
+fn median(kb: impl Fn() -> Kb, arguments: &[&str]) -> Duration {
     let mut times: Vec<Duration> = Vec::new();
     for _ in 0..ROUNDS {
         let kb = kb();
@@ -42,7 +49,7 @@ fn report(name: &str, kb: impl Fn() -> Kb, arguments: &[&str]) {
     }
 
     times.sort();
-    println!("{name:<28}{:>10.1?}", times[ROUNDS / 2]);
+    times[ROUNDS / 2]
 }
 
 fn time_commands(reviews: usize) {
@@ -84,6 +91,59 @@ fn copy_publication(run: &Run, slug: &str) {
     let review = renamed(&read(run.kb.path(REVIEW)));
     let review = review.replace(&digest(run.retained()), &digest(result));
     put(run.kb.path(&renamed(REVIEW)), review);
+}
+
+/// Following is linear if the time for each citation does not grow with their number.
+fn time_following() {
+    println!("citations of one edited file: the time, and that for each");
+    for count in [200, 2_000, 20_000] {
+        let kb = cited_and_edited(count);
+        let outdated = median(|| kb.clone(), &["outdated", REVIEW]);
+        let revise = median(|| kb.copy("trial"), &["revise", REVIEW, "--latest"]);
+
+        for (name, time) in [("outdated", outdated), ("revise", revise)] {
+            let name = format!("{name}, {count}");
+            println!("{name:<28}{time:>10.1?}{:>10.1?}", time / count);
+        }
+    }
+}
+
+/// A publication that cites `count` functions of one file, in turn by an anchor, a quote and a link.
+/// The file has since gained a first line, and every tenth function has been edited.
+fn cited_and_edited(count: u32) -> Kb {
+    let statement = |number: u32| format!("return slot_{number}(turn)");
+    let function = |number: u32, statement: String| format!("def f{number}():\n    {statement}\n");
+
+    let kb = Kb::new();
+    let before: String = (0..count).map(|it| function(it, statement(it))).collect();
+    let revision = kb.add_to_source("long.py", before);
+
+    let link = format!("{}/blob/{revision}/long.py", support::IDENTITY);
+    let mut claims = String::new();
+    for number in 0..count {
+        let line = 2 * number + 2;
+        let quoted = statement(number);
+        claims += &match number % 3 {
+            0 => format!("It returns (`long.py:{line}`).\n\n"),
+            1 => format!("> {quoted}\n> --- `long.py:{line}` @ `{revision}`\n\n"),
+            _ => format!("It [returns]({link}#L{line}).\n\n"),
+        };
+    }
+    let run = kb.start();
+    let run = run.written_with("result", |draft| swap(draft, "SLOT", &claims));
+    run.aas("publish", &[]).ok();
+    commit(&kb.root);
+
+    let mut after = "import os\n".to_owned();
+    for number in 0..count {
+        let ending = if number % 10 == 0 { " or None" } else { "" };
+        after += &function(number, statement(number) + ending);
+    }
+    kb.add_to_source("long.py", after);
+
+    let lag = &kb.aas(&["outdated", "--json"]).ok().json()["reviews"][0];
+    assert_eq!(lag["citations_outdated"], count / 10);
+    kb
 }
 
 fn time_batch(units: usize) {

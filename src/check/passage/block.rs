@@ -102,6 +102,11 @@ impl BlockReader<'_> {
     fn read(&mut self, event: Event<'_>, span: Span) {
         match event {
             Event::Start(tag) => self.start(&tag, span),
+            Event::End(TagEnd::Link | TagEnd::Image | TagEnd::Emphasis | TagEnd::Strong) => {
+                if let Some(block) = &mut self.open {
+                    block.span.end = span.end;
+                }
+            }
             Event::End(tag) => self.end(tag),
             _ if self.places.is_quoted(span.start) => self.close(),
             Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => {

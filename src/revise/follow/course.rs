@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::diff::DiffLine;
 use crate::check::evidence::proof::Proof;
 use crate::syntax::place::Place;
 
@@ -13,7 +14,7 @@ pub enum State {
     Same,
     /// Unchanged, at other lines or in a renamed file.
     Moved,
-    /// Edited.
+    /// Edited, or in another function.
     Changed,
     /// In a file that was deleted.
     Gone,
@@ -24,13 +25,6 @@ impl State {
     pub fn is_carried(self) -> bool {
         matches!(self, Self::Same | Self::Moved)
     }
-}
-
-/// A line of a source, as it is shown.
-#[derive(Clone, PartialEq, Debug)]
-pub struct NumberedLine {
-    pub number: u64,
-    pub text: String,
 }
 
 /// One citation, then and now. Paths are those of the tree.
@@ -45,9 +39,10 @@ pub struct Course {
     pub is_file_changed: bool,
     /// It is a quote, and its file no longer has those words anywhere.
     pub is_quote_lost: bool,
-    /// The first lines of changed text, and of what took its place.
-    pub earlier_lines: Vec<NumberedLine>,
-    pub later_lines: Vec<NumberedLine>,
+    /// Its lines are as they were, but stand in another function, call or comment.
+    pub is_displaced: bool,
+    /// How the cited lines were edited.
+    pub diff: Vec<DiffLine>,
 }
 
 impl Course {
@@ -68,8 +63,8 @@ impl Course {
             later,
             is_file_changed: false,
             is_quote_lost: false,
-            earlier_lines: Vec::new(),
-            later_lines: Vec::new(),
+            is_displaced: false,
+            diff: Vec::new(),
         }
     }
 }

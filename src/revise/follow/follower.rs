@@ -1,11 +1,11 @@
 //! Finds what each cited file has become, and reads it only if its bytes differ.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::cells;
 use super::course::{Course, State, place_of};
-use super::text::{self, Versions};
+use super::text::Versions;
 use crate::check::evidence::proof::Proof;
 use crate::diagnostic::finding::Outcome;
 use crate::io::git::Kind;
@@ -20,6 +20,7 @@ pub struct Follower<'a> {
     later: &'a SourceTree,
     /// For each source. Listing them takes time, and most citations do without.
     changes: Vec<OnceCell<Outcome<Vec<FileChange>>>>,
+    renames: Vec<OnceCell<HashMap<String, String>>>,
 }
 
 /// The citations of one file, each with its position among all and the place that it rests on.
@@ -31,12 +32,19 @@ impl<'a> Follower<'a> {
             earlier,
             later,
             changes: vec![OnceCell::new(); earlier.sources().len()],
+            renames: vec![OnceCell::new(); earlier.sources().len()],
         }
     }
 
     /// Each source, as it was and as it is.
     pub fn sources(&self) -> impl Iterator<Item = (&'a FrozenSource, &'a FrozenSource)> + use<'a> {
         self.earlier.sources().iter().zip(self.later.sources())
+    }
+
+    /// Whether any source is at another revision.
+    pub fn has_moved(&self) -> bool {
+        self.sources()
+            .any(|(old, new)| old.revision != new.revision)
     }
 
     /// The files that differ in the source at this position, by its own paths.
@@ -115,14 +123,9 @@ impl<'a> Follower<'a> {
             return Ok(Some(path.to_owned()));
         }
 
-        for change in self.changes(source)? {
-            if let FileChange::Renamed { from, to } = change
-                && from == path
-            {
-                return Ok(Some(to.clone()));
-            }
-        }
-        Ok(None)
+        let changes = self.changes(source)?;
+        let renames = self.renames[source].get_or_init(|| renames_among(changes));
+        Ok(renames.get(path).cloned())
     }
 
     fn follow_edits(
@@ -160,12 +163,24 @@ impl<'a> Follower<'a> {
                     .get_or_init(|| cells::Notebooks::read(&earlier, &later))
                     .versions_of(number, later_path),
             };
-            for (index, proof, place) in citing {
-                courses.push((index, text::follow(&versions, proof, place)?));
-            }
+            let (indices, citations): (Vec<usize>, Vec<_>) = citing
+                .into_iter()
+                .map(|(index, proof, place)| (index, (proof, place)))
+                .unzip();
+            courses.extend(indices.into_iter().zip(versions.follow(citations)?));
         }
         Ok(courses)
     }
+}
+
+fn renames_among(changes: &[FileChange]) -> HashMap<String, String> {
+    let mut renames = HashMap::new();
+    for change in changes {
+        if let FileChange::Renamed { from, to } = change {
+            renames.insert(from.clone(), to.clone());
+        }
+    }
+    renames
 }
 
 fn each(

@@ -3,6 +3,9 @@
 use serde::{Serialize, Serializer};
 
 use crate::check::evidence::proof::Proof;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings};
+use crate::diagnostic::wording::{counted, quote_for_message, shell_word};
 use crate::model::layout::{DocumentKind, ReviewPath};
 use crate::model::run_id::RunId;
 use crate::revise::follow::{Course, State};
@@ -20,9 +23,11 @@ pub struct Lag {
     pub first: SourceLag,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub further_sources: Vec<SourceLag>,
-    /// These two count in every source that could be compared.
+    /// These three count in every source that could be compared.
     pub cited_files_changed: Option<usize>,
     pub quotes_lost: Option<usize>,
+    /// Those that are `changed` or `gone`.
+    pub citations_outdated: Option<usize>,
     /// Only where reviews were asked for by name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub citations: Option<Vec<FollowedCitation>>,
@@ -41,6 +46,9 @@ pub struct SourceLag {
     pub reason: Option<Reason>,
     /// Whether this command has asked upstream. If not, `head` may itself be behind.
     pub fetched: bool,
+    /// Whether both revisions were at hand, so that its citations could be followed.
+    #[serde(skip)]
+    pub is_compared: bool,
     /// What `--git` would be given to analyse the source again.
     #[serde(skip)]
     pub location: Option<String>,
@@ -77,6 +85,30 @@ impl Serialize for Reason {
 impl Lag {
     pub fn sources(&self) -> impl Iterator<Item = &SourceLag> {
         [&self.first].into_iter().chain(&self.further_sources)
+    }
+
+    /// What keeps the review from passing for up to date. What could not be compared does not pass.
+    pub fn objections(&self) -> Findings {
+        let mut findings = Findings::default();
+        let name = shell_word(self.review.stem());
+
+        if let Some(count @ 1..) = self.citations_outdated {
+            let message = format!("{} changed or gone", counted(count, "citation"));
+            let help = format!("`aas outdated {name}` shows which, and `aas revise` mends that");
+            findings.push(Finding::new(Code::CitationOutdated, message, help));
+        }
+
+        for source in self.sources() {
+            let is_followed = source.is_compared && self.citations_outdated.is_some();
+            if !is_followed && source.reason != Some(Reason::Capture) {
+                let identity = quote_for_message(source.source_identity.as_str());
+                let reason = source.reason.unwrap_or(Reason::Unreadable).words();
+                let message = format!("the citations of {identity} were not followed: {reason}");
+                let help = "reach it with `--fetch`, `--source IDENTITY=PATH` or `aas source bind`";
+                findings.push(Finding::new(Code::SourceUnreachable, message, help));
+            }
+        }
+        findings.map(|finding| finding.at(&self.review))
     }
 }
 

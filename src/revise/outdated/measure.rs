@@ -67,7 +67,16 @@ pub fn measure(
 
     let (mut lags, repositories): (Vec<SourceLag>, Vec<Option<Repository>>) = compared
         .into_iter()
-        .map(|source| (source.lag, source.repository))
+        .map(|source| {
+            let is_compared = source.reviewed.is_some() && source.latest.is_some();
+            (
+                SourceLag {
+                    is_compared,
+                    ..source.lag
+                },
+                source.repository,
+            )
+        })
         .unzip();
 
     let lag = Lag {
@@ -78,6 +87,7 @@ pub fn measure(
         further_sources: lags,
         cited_files_changed: citations.as_deref().map(files_changed),
         quotes_lost: citations.as_deref().map(quotes_lost),
+        citations_outdated: citations.as_deref().map(outdated),
         citations: Some(citations.unwrap_or_default()),
     };
     Ok(Some(Measured { lag, repositories }))
@@ -99,6 +109,7 @@ fn compare(
             commits_behind: None,
             reason: None,
             fetched: false,
+            is_compared: false,
             location: None,
         },
         repository: None,
@@ -210,6 +221,11 @@ fn files_changed(citations: &[FollowedCitation]) -> usize {
         }
     }
     paths.len()
+}
+
+fn outdated(citations: &[FollowedCitation]) -> usize {
+    let outdated = citations.iter().filter(|it| !it.course.state.is_carried());
+    outdated.count()
 }
 
 fn quotes_lost(citations: &[FollowedCitation]) -> usize {

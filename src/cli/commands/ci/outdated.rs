@@ -10,15 +10,12 @@ use crate::cli::options::SupplyOptions;
 use crate::cli::render::inert::inert;
 use crate::cli::render::table::{headed, or_dash};
 use crate::cli::report::{Answer, Report};
-use crate::diagnostic::credentials::masked;
 use crate::diagnostic::finding::Outcome;
-use crate::diagnostic::wording::{clipped, counted, shell_word};
-use crate::revise::follow::{NumberedLine, State};
+use crate::diagnostic::severity::Severity;
+use crate::diagnostic::wording::{counted, shell_word};
+use crate::revise::follow::{DiffLine, State};
 use crate::revise::outdated::{self, FollowedCitation, Lag, Reason, SourceLag};
 use crate::supply::analysis;
-
-/// A line of a source is cut after this many characters.
-const LINE_WIDTH: usize = 160;
 
 /// Say how far each review's sources have moved, and whether what it cites has changed
 ///
@@ -28,6 +25,7 @@ const LINE_WIDTH: usize = 160;
 #[command(after_help = "Examples:
   aas outdated --fetch
   aas outdated notekeeper --fetch
+  aas outdated --fetch --check
   aas outdated --fetch --plan > ../plan.yaml")]
 pub struct Outdated {
     /// Reviews whose citations to list, by name or path
@@ -40,6 +38,10 @@ pub struct Outdated {
     /// Print a batch plan of the reviews that are behind
     #[arg(long)]
     plan: bool,
+
+    /// Exit 1 if a citation is changed or gone, or a repository cannot be compared
+    #[arg(long)]
+    check: bool,
 }
 
 impl Outdated {
@@ -64,7 +66,16 @@ impl Outdated {
             reviews,
             plan_text,
         };
-        Ok(Report::of(&answer).remarking(warnings))
+        let report = Report::of(&answer);
+        if !self.check {
+            return Ok(report.remarking(warnings));
+        }
+
+        // A review that cannot be read has only a warning, and is not known to be up to date.
+        for lag in &answer.reviews {
+            warnings.add(lag.objections());
+        }
+        Ok(report.judged(warnings, Severity::Warning))
     }
 }
 
@@ -203,12 +214,22 @@ fn describe(citation: &FollowedCitation) -> String {
         "  {state:7}  {kind:6}  {}  ({document}, line {line})\n",
         inert(&place)
     );
-    for (sign, lines) in [('-', &course.earlier_lines), ('+', &course.later_lines)] {
-        for NumberedLine { number, text: line } in lines {
-            let line = inert(&clipped(&masked(line), LINE_WIDTH));
-            text += format!("      {sign} {number:>4}  {line}").trim_end();
-            text.push('\n');
-        }
+    if course.is_displaced {
+        text += "      The same lines now stand in another function, call or comment.\n";
+    }
+    for line in &course.diff {
+        text += diff_line(line).trim_end();
+        text.push('\n');
     }
     text
+}
+
+fn diff_line(line: &DiffLine) -> String {
+    let (sign, line) = match line {
+        DiffLine::Kept(line) => (' ', line),
+        DiffLine::Removed(line) => ('-', line),
+        DiffLine::Added(line) => ('+', line),
+        DiffLine::Gap => return format!("{:>12}", '…'),
+    };
+    format!("      {sign} {:>4}  {}", line.number, inert(line.text()))
 }

@@ -1,0 +1,210 @@
+//! What encloses each line of a text: its function, its class, its key, or a comment.
+//!
+//! Indentation says so well enough in any language. A wrong guess is made alike for both versions
+//! of a file, so it costs at most a needless look at a citation.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use crate::source::line_map::LineText;
+use crate::syntax::place::LineRange;
+
+/// These open a block that is still the same function.
+const CONTROL: [&str; 20] = [
+    "case", "catch", "default", "do", "elif", "else", "elsif", "except", "finally", "for",
+    "foreach", "if", "loop", "match", "select", "switch", "try", "unless", "while", "with",
+];
+/// These open a block even where no bracket or colon shows it, as in Ruby.
+const DEFINING: [&str; 7] = [
+    "class",
+    "def",
+    "function",
+    "impl",
+    "module",
+    "namespace",
+    "struct",
+];
+/// A function stays itself when it gains or loses one of these.
+const MODIFIERS: [&str; 11] = [
+    "async",
+    "const",
+    "crate",
+    "export",
+    "final",
+    "private",
+    "protected",
+    "pub",
+    "public",
+    "static",
+    "super",
+];
+/// Comments may stand at any indentation, and brackets at that of the line that they continue.
+const NEUTRAL: [&str; 9] = ["#", "//", "--", "*", ";", ")", "]", "}", "{"];
+/// What opens and closes a comment or a string of many lines, and whether it must start its line,
+/// because `/*` is also part of many paths.
+const ENCLOSURES: [(&str, &str, bool); 4] = [
+    ("\"\"\"", "\"\"\"", false),
+    ("'''", "'''", false),
+    ("/*", "*/", true),
+    ("<!--", "-->", true),
+];
+
+/// The names of all that encloses a line, hashed.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Debug)]
+pub struct Scope(u64);
+
+impl Scope {
+    fn within(self, name: impl Hash) -> Self {
+        let mut hasher = DefaultHasher::new();
+        (self, name).hash(&mut hasher);
+        Self(hasher.finish())
+    }
+}
+
+/// The scope of each line. A blank one has that of the next that is not.
+pub struct Scopes(Vec<Scope>);
+
+impl Scopes {
+    pub fn of(text: &LineText) -> Self {
+        let mut scopes = Vec::new();
+        let mut open: Vec<(usize, Scope)> = Vec::new();
+        let mut enclosure: Option<(&str, Scope)> = None;
+
+        for number in 1..=text.count() {
+            let line = String::from_utf8_lossy(text.line(number).unwrap_or_default());
+            let code = line.trim();
+            if code.is_empty() {
+                continue;
+            }
+
+            if let Some((closing, scope)) = enclosure {
+                scopes.resize(number as usize, scope);
+                enclosure = left_open(code, Some(closing)).map(|closing| (closing, scope));
+                continue;
+            }
+
+            let indentation = line.len() - line.trim_start().len();
+            let depth = open.partition_point(|(opened_at, _)| *opened_at < indentation);
+            let scope = open[..depth].last().map_or(Scope(0), |(_, scope)| *scope);
+            scopes.resize(number as usize, scope);
+
+            if !is_line_comment(code) {
+                enclosure = left_open(code, None).map(|closing| (closing, scope.within(closing)));
+            }
+            if !NEUTRAL.iter().any(|mark| code.starts_with(mark)) {
+                open.truncate(depth);
+                open.extend(name_opened_by(code).map(|name| (indentation, scope.within(name))));
+            }
+        }
+        Self(scopes)
+    }
+
+    /// The scope in which these lines start.
+    pub fn at(&self, lines: LineRange) -> Scope {
+        let index = lines.first.saturating_sub(1) as usize;
+        self.0.get(index).copied().unwrap_or_default()
+    }
+}
+
+fn is_line_comment(code: &str) -> bool {
+    code.starts_with('#') || code.starts_with("//")
+}
+
+/// What has to close the comment or string that is open after `code`, given what was open before.
+fn left_open<'a>(code: &str, mut closing: Option<&'a str>) -> Option<&'a str> {
+    let mut rest = code;
+    while let Some(character) = rest.chars().next() {
+        let is_line_start = rest.len() == code.len();
+        let mut length = character.len_utf8();
+
+        if let Some(mark) = closing {
+            if rest.starts_with(mark) {
+                length = mark.len();
+                closing = None;
+            }
+        } else if let Some((opening, mark, _)) = ENCLOSURES.iter().find(|(mark, _, starts_line)| {
+            rest.starts_with(mark) && (is_line_start || !starts_line)
+        }) {
+            length = opening.len();
+            closing = Some(mark);
+        }
+        rest = &rest[length..];
+    }
+    closing
+}
+
+/// The words that name the block which a line opens, without its parameters.
+fn name_opened_by(code: &str) -> Option<Vec<&str>> {
+    let is_in_word = |character: char| character.is_alphanumeric() || character == '_';
+
+    let mut name = Vec::new();
+    let mut rest = code;
+    while let Some(start) = rest.find(is_in_word) {
+        let after = rest[start..].trim_start_matches(is_in_word);
+        let word = &rest[start..rest.len() - after.len()];
+        rest = after;
+        if MODIFIERS.contains(&word) {
+            continue;
+        }
+
+        name.push(word);
+        // `test("its name", …)` is known by its first argument.
+        let parameters = after.strip_prefix(['(', '<']).filter(|_| word != "impl");
+        if parameters.is_some_and(|inside| !inside.starts_with(['"', '\''])) {
+            break;
+        }
+    }
+
+    let first = name.first()?;
+    let is_defining = name.iter().take(2).any(|word| DEFINING.contains(word));
+    let has_bracket = code.contains('(') || code.ends_with([':', '{', '[']);
+    let is_control = CONTROL.contains(first) && !is_defining;
+    let is_list_item = code.starts_with("- ");
+    ((is_defining || has_bracket) && !is_control && !is_list_item).then_some(name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The scope of the line that holds `here`.
+    fn scope(text: &str) -> Scope {
+        let number = text.lines().position(|line| line.contains("here")).unwrap();
+        Scopes::of(&LineText::of(text.as_bytes())).at(LineRange::single(number as u64 + 1))
+    }
+
+    #[test]
+    fn parameters_modifiers_and_branches_leave_a_function_itself() {
+        for (before, after) in [
+            (
+                "def f(a):\n  here",
+                "async def f(\n  a, b\n) -> int:\n# Why.\n  if a:\n    here",
+            ),
+            ("fn f() {\n  here", "pub(crate) fn f<T>(t: T)\n{\n  here"),
+            (
+                "def f():\n  here",
+                "def f():\n  x = '''\ndef g():\n'''\n  here",
+            ),
+            ("here", "x = 'src/*'\n/* A */\nhere"),
+        ] {
+            assert_eq!(scope(before), scope(after), "{after}");
+        }
+    }
+
+    #[test]
+    fn another_function_key_or_comment_is_another_scope() {
+        for (before, after) in [
+            ("def f():\n  here", "def f():\n  pass\ndef g():\n  here"),
+            (
+                "class A:\n  def f():\n    here",
+                "class B:\n  def f():\n    here",
+            ),
+            ("func (s *S) A() {\n\there", "func (s *S) B() {\n\there"),
+            ("it('a', () => {\n  here", "it('b', () => {\n  here"),
+            ("auth:\n  here: true", "debug:\n  here: true"),
+            ("here", "/*\nhere\n*/"),
+            ("def f():\n  here", "def f():\n  \"\"\"\n  here\n  \"\"\""),
+        ] {
+            assert_ne!(scope(before), scope(after), "{after}");
+        }
+    }
+}
