@@ -1,23 +1,20 @@
 //! What became of the reviews since a revision of the knowledge base.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::rc::Rc;
 
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::difference::Difference;
+use super::difference::{Difference, Edition};
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::view::View;
-use crate::model::file::File;
 use crate::model::layout::ReviewPath;
 use crate::model::run_id::RunId;
 use crate::publication::baseline::Baseline;
 use crate::publication::withdrawal::Withdrawal;
 use crate::publication::{self, Ledger, Publication};
-use crate::syntax::document::Document;
 
 /// Everything that a branch did to the publications.
 pub struct Changes {
@@ -139,14 +136,13 @@ impl ChangeFinder<'_> {
 
         let mut difference = Difference::default();
         if old.is_some() || old_run.is_none() {
-            let before = Documents::of(&then, old.as_ref())?;
-            let after = Documents::of(view, new)?;
-            difference = Difference::of_results(&before.result, &after.result)
-                .with_reviews(&before.review, &after.review);
+            let before = edition(&then, old.as_ref())?;
+            difference = Difference::between(&before, &edition(view, new)?);
         }
         // Text is purged because it must not be seen, and this report ends up in logs.
         if withdrawal.as_ref().is_some_and(|record| record.purged) {
             difference = Difference {
+                sources: difference.sources,
                 axes: difference.axes,
                 ..Difference::default()
             };
@@ -215,25 +211,9 @@ fn is_left_out(view: &View<'_>, path: &ReviewPath) -> bool {
     }
 }
 
-/// One side of a change.
-struct Documents {
-    review: Rc<Document>,
-    result: Rc<Document>,
-}
-
-impl Documents {
-    fn of(view: &View<'_>, publication: Option<&Publication>) -> Outcome<Self> {
-        let Some(publication) = publication else {
-            let empty = File::new("", "---\n{}\n---\n").document()?;
-            return Ok(Self {
-                review: Rc::clone(&empty),
-                result: empty,
-            });
-        };
-
-        Ok(Self {
-            review: publication.review_file(view)?.document()?,
-            result: publication.result_file(view)?.document()?,
-        })
+fn edition(view: &View<'_>, publication: Option<&Publication>) -> Outcome<Edition> {
+    match publication {
+        Some(publication) => Edition::of(view, publication),
+        None => Edition::blank(),
     }
 }

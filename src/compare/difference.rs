@@ -1,22 +1,70 @@
-//! How one analysis differs from an earlier one.
+//! How one analysis differs from an earlier one. `changes` and the site both tell this.
 
-use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use serde::Serialize;
 
-use super::prose::{self, WordDiff};
+use super::prose::{self, Rewording, WordDiff, Wording};
+use super::sources::SourceChange;
+use super::wording::{Renaming, Wordings};
 use crate::check::types::profile::{AxisAnswer, MemoryProfile};
-use crate::check::types::records::Records;
+use crate::diagnostic::finding::{Findings, Outcome};
+use crate::io::view::View;
+use crate::model::declared_source::DeclaredSource;
+use crate::model::file::File;
+use crate::model::keys;
 use crate::model::layout::DocumentKind;
+use crate::publication::Publication;
 use crate::syntax::document::Document;
 
-/// What changed between two results, and between their reviews if both are at hand.
+/// One of the two analyses.
+pub struct Edition {
+    result: Rc<Document>,
+    /// `None` if its text is not at hand.
+    pub review: Option<Rc<Document>>,
+    sources: Vec<DeclaredSource>,
+}
+
+impl Edition {
+    /// A superseded publication has no review.
+    pub fn of(view: &View<'_>, publication: &Publication) -> Outcome<Self> {
+        let mut review = None;
+        if publication.is_current() {
+            review = Some(publication.review_file(view)?.document()?);
+        }
+
+        Ok(Self {
+            result: publication.result_file(view)?.document()?,
+            review,
+            sources: publication.sources(view, &mut Findings::default()),
+        })
+    }
+
+    /// What stands before a first analysis, or after a withdrawal.
+    pub fn blank() -> Outcome<Self> {
+        let blank = File::new("", "---\n{}\n---\n").document()?;
+        Ok(Self {
+            review: Some(Rc::clone(&blank)),
+            result: blank,
+            sources: Vec::new(),
+        })
+    }
+}
+
+/// All that differs between two analyses.
 #[derive(Default, Debug)]
 pub struct Difference {
+    /// Every source of either.
+    pub sources: Vec<SourceChange>,
     pub axes: Vec<AxisChange>,
     pub records: RecordChanges,
-    /// The passages of the review that changed.
-    pub prose: Vec<WordDiff>,
+    /// Of the comparison's scope, and of what is said for each axis.
+    pub notes: Vec<Rewording>,
+    pub front_matter: Vec<Rewording>,
+    /// Outside its records.
+    pub result: Vec<Rewording>,
+    /// `None` unless both reviews are at hand.
+    pub review: Option<Vec<Rewording>>,
 }
 
 /// An axis whose assessment, basis or values changed. `new.axis` says which it is.
@@ -35,46 +83,76 @@ pub struct RecordChanges {
 }
 
 /// One record, with the word diff of what is said of it after its ID.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct RecordChange {
     pub id: String,
     pub words: WordDiff,
 }
 
 impl Difference {
-    /// The axes and records in which the result `new` differs from `old`.
-    pub fn of_results(old: &Document, new: &Document) -> Self {
-        let old_profile = MemoryProfile::read(&old.front_matter);
-        let new_profile = MemoryProfile::read(&new.front_matter);
+    pub fn between(old: &Edition, new: &Edition) -> Self {
+        let sources = SourceChange::between(&old.sources, &new.sources);
+        let renaming = Renaming {
+            runs: (old.result.value(keys::RUN_ID)).zip(new.result.value(keys::RUN_ID)),
+            revisions: sources.iter().filter_map(SourceChange::movement).collect(),
+        };
 
+        let before = Wordings::of(&old.result, DocumentKind::Result, &renaming);
+        let after = Wordings::of(&new.result, DocumentKind::Result, &renaming);
+        let mut front_matter = prose::changes_by_place(&before.front_matter, &after.front_matter);
+
+        let mut review = None;
+        if let (Some(old), Some(new)) = (&old.review, &new.review) {
+            let before = Wordings::of(old, DocumentKind::Review, &renaming);
+            let after = Wordings::of(new, DocumentKind::Review, &renaming);
+            front_matter.extend(prose::changes_by_place(
+                &before.front_matter,
+                &after.front_matter,
+            ));
+            review = Some(prose::changes_in_order(&before.prose, &after.prose));
+        }
+
+        let old_profile = MemoryProfile::read(&old.result.front_matter);
+        let new_profile = MemoryProfile::read(&new.result.front_matter);
         Self {
             axes: AxisChange::between(&old_profile, &new_profile),
-            records: RecordChanges::between(old, new),
-            prose: Vec::new(),
+            records: RecordChanges::between(&before.records, &after.records),
+            notes: prose::changes_by_place(&before.notes, &after.notes),
+            result: prose::changes_in_order(&before.prose, &after.prose),
+            front_matter,
+            review,
+            sources,
         }
     }
 
-    /// Adds the word diff of the two reviews.
-    pub fn with_reviews(self, old: &Document, new: &Document) -> Self {
-        let renaming = Neutraliser::of(old, new, ["analysis-run", "reviewed-revision"]);
-        let old_body = renaming.apply(&old.text.content[old.body.clone()]);
-        let new_body = &new.text.content[new.body.clone()];
-
-        let with_description = |review: &Document, body: &str| {
-            let mut paragraphs = prose::paragraphs(body);
-            paragraphs.splice(..0, review.value("description").map(str::to_owned));
-            paragraphs
-        };
-        let prose = prose::changed_passages(
-            &with_description(old, &old_body),
-            &with_description(new, new_body),
-        );
-        Self { prose, ..self }
+    /// The rewordings outside the records, by the part that they are in. No part is empty.
+    pub fn rewordings(&self) -> impl Iterator<Item = (&'static str, &[Rewording])> {
+        let parts = [
+            ("review", self.review.as_deref().unwrap_or_default()),
+            ("result", &self.result),
+            ("notes on the axes", &self.notes),
+            ("front matter", &self.front_matter),
+        ];
+        parts.into_iter().filter(|(_, all)| !all.is_empty())
     }
 
-    /// Whether no axis, no record and no word of the review changed.
-    pub fn is_empty(&self) -> bool {
-        self.axes.is_empty() && self.records.is_empty() && self.prose.is_empty()
+    /// What a reader could not tell from the changes that are listed.
+    pub fn remark(&self) -> Option<&'static str> {
+        let is_unchanged =
+            self.axes.is_empty() && self.records.is_empty() && self.rewordings().next().is_none();
+        let has_moved = self.sources.iter().any(|it| it.movement().is_some());
+
+        if self.review.is_none() {
+            Some(
+                "The earlier review's text is not at hand, so changes to the review are not shown.",
+            )
+        } else if is_unchanged && has_moved {
+            Some("No axis and no word changed, the places of citations aside.")
+        } else if is_unchanged {
+            Some("No axis and no word changed.")
+        } else {
+            None
+        }
     }
 }
 
@@ -90,122 +168,134 @@ impl AxisChange {
 }
 
 impl RecordChanges {
-    /// Whether every record is as it was.
-    pub fn is_empty(&self) -> bool {
+    fn is_empty(&self) -> bool {
         self.added.is_empty() && self.removed.is_empty() && self.reworded.is_empty()
     }
 
-    fn between(old: &Document, new: &Document) -> Self {
-        let renaming = Neutraliser::of(old, new, ["run-id", "reviewed-boundary"]);
-        let old_records = wordings(old);
-        let new_records = wordings(new);
-        let old_by_id: HashMap<&str, &String> =
-            old_records.iter().map(|(id, words)| (*id, words)).collect();
-        let new_ids: HashSet<&str> = new_records.iter().map(|(id, _)| *id).collect();
+    fn between(old: &[Wording], new: &[Wording]) -> Self {
+        let change = |record: &Wording, words| RecordChange {
+            id: record.place.clone(),
+            words,
+        };
 
         let mut changes = Self::default();
-        for (id, after) in &new_records {
-            let Some(before) = old_by_id.get(id) else {
-                changes.added.push(RecordChange::new(id, "", after));
-                continue;
-            };
-            let renamed = renaming.apply(before);
-            if *before != after && renamed != *after {
-                let change = RecordChange::new(id, &renamed, after);
-                changes.reworded.push(change);
-            }
-        }
-        for (id, before) in &old_records {
-            if !new_ids.contains(id) {
-                changes.removed.push(RecordChange::new(id, before, ""));
+        for pair in prose::paired(old, new) {
+            match pair {
+                (None, Some(new)) => changes
+                    .added
+                    .push(change(new, prose::word_diff("", &new.text))),
+                (Some(old), None) => changes
+                    .removed
+                    .push(change(old, prose::word_diff(&old.text, ""))),
+                (Some(old), Some(new)) => {
+                    let rewording = old.changed_to(new);
+                    changes
+                        .reworded
+                        .extend(rewording.map(|it| change(new, it.words)));
+                }
+                (None, None) => {}
             }
         }
         changes
     }
 }
 
-impl RecordChange {
-    fn new(id: &str, before: &str, after: &str) -> Self {
-        Self {
-            id: id.to_owned(),
-            words: prose::word_diff(before, after),
-        }
-    }
-}
-
-/// Each record of a result, with what is said of it as plain text.
-fn wordings(result: &Document) -> Vec<(&str, String)> {
-    let mut wordings = Vec::new();
-    for declaration in Records::of(result, DocumentKind::Result).declarations() {
-        let markdown = result.text.content[declaration.passage].trim_start();
-        let text = prose::paragraphs(markdown).join(" ");
-
-        let text = text.trim_matches(['|', ' ']);
-        let text = text.strip_prefix(declaration.id).unwrap_or(text);
-        let text = text.trim_start_matches([' ', '|', ':', '.', '-', '–', '—']);
-        wordings.push((declaration.id, text.to_owned()));
-    }
-    wordings
-}
-
-/// The run's ID and the revision differ between any two analyses, and stand in every attribution.
-/// Writing the later ones into the earlier text leaves only the changes that somebody made.
-struct Neutraliser<'a>(Vec<(&'a str, &'a str)>);
-
-impl<'a> Neutraliser<'a> {
-    /// A capture's label, such as `v1`, is too short to be told from ordinary words.
-    const SHORTEST: usize = 12;
-
-    fn of(old: &'a Document, new: &'a Document, keys: [&str; 2]) -> Self {
-        let pairs = keys
-            .into_iter()
-            .filter_map(|key| old.value(key).zip(new.value(key)))
-            .filter(|(before, _)| before.len() >= Self::SHORTEST);
-        Self(pairs.collect())
-    }
-
-    fn apply(&self, text: &str) -> String {
-        let mut text = text.to_owned();
-        for (before, after) in &self.0 {
-            text = text.replace(before, after);
-        }
-        text
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use std::rc::Rc;
-
     use super::*;
-    use crate::model::file::File;
+    use crate::compare::prose::{WordChange, Words};
+    use crate::syntax::identity::Identity;
 
-    fn result(commit: char, records: &str) -> Rc<Document> {
-        let commit = commit.to_string().repeat(40);
-        let records = records.replace("COMMIT", &commit);
-        let text = format!("---\nreviewed-boundary: {commit}\n---\n## Shared records\n\n{records}");
-        File::new("result.md", text).document().unwrap()
+    /// An analysis at the commit that repeats this digit.
+    fn edition(digit: &str, text: &str) -> Edition {
+        let commit = digit.repeat(40);
+        let link = format!("https://github.com/o/r/blob/{commit}");
+        let text = text.replace("BLOB", &link).replace("COMMIT", &commit);
+        let (front_matter, body) = text.split_once("\n---\n").unwrap_or(("a: 1", &text));
+
+        let result = File::new("result.md", format!("---\n{front_matter}\n---\n{body}"));
+        Edition {
+            result: result.document().unwrap(),
+            sources: vec![DeclaredSource::inferred(&Identity::new("o/r"), &commit)],
+            ..Edition::blank().unwrap()
+        }
+    }
+
+    /// Each change, from `old` at the commit `a` to `new` at the commit `digit`.
+    fn told(old: &str, digit: &str, new: &str) -> Vec<String> {
+        let mark = |words: &Words| match words.change {
+            WordChange::Kept => words.text.clone(),
+            WordChange::Removed => format!("[-{}-]", words.text),
+            WordChange::Added => format!("{{+{}+}}", words.text),
+        };
+        let line = |place: &str, words: &WordDiff| {
+            let words: Vec<String> = words.iter().map(mark).collect();
+            format!("{place}: {}", words.join(" "))
+        };
+
+        let difference = Difference::between(&edition("a", old), &edition(digit, new));
+        let records = &difference.records;
+        let records = [&records.added, &records.removed, &records.reworded];
+        let records = records.into_iter().flatten();
+        let others = difference.rewordings().flat_map(|(_, all)| all);
+        (records.map(|it| line(&it.id, &it.words)))
+            .chain(others.map(|it| line(&it.place, &it.words)))
+            .collect()
     }
 
     #[test]
-    fn records_are_added_removed_or_reworded_but_a_new_commit_is_no_rewording() {
-        let quoted = "- OBJ-1 — notes\n\n> x\n> --- `a.py` @ `COMMIT`\n\n";
-        let old = result('a', &format!("{quoted}- OBJ-2 — a list\n- RTE-1 — gone"));
-        let new = result(
-            'b',
-            &format!("{quoted}- **OBJ-2**: an index\n- RTE-2 — new"),
-        );
-
-        let records = Difference::of_results(&old, &new).records;
-        let ids = |changes: &[RecordChange]| -> Vec<String> {
-            changes.iter().map(|change| change.id.clone()).collect()
-        };
-        assert_eq!(ids(&records.added), ["RTE-2"]);
-        assert_eq!(ids(&records.removed), ["RTE-1"]);
-        assert_eq!(ids(&records.reworded), ["OBJ-2"]);
+    fn records_are_matched_by_their_ids_however_they_are_set() {
+        let old = "## Shared records\n\nOBJ-1 — notes\nOBJ-2 — a list\n\n- RTE-1 — gone";
+        let new = "## Shared records\n\n- OBJ-1 — notes\n- **OBJ-2**: an index\n- RTE-2 — new";
         assert_eq!(
-            records.reworded[0].words,
-            prose::word_diff("a list", "an index")
+            told(old, "a", new),
+            [
+                "RTE-2: {+new+}",
+                "RTE-1: [-gone-]",
+                "OBJ-2: [-a list-] {+an index+}"
+            ]
         );
+    }
+
+    #[test]
+    fn a_word_is_reported_wherever_it_stands() {
+        for text in [
+            "# T\n\nSame.\n\nIt is WORD",
+            "# WORD",
+            "| WORD |\n|-|\n| a |",
+            "```\nWORD\n```",
+            "<!-- WORD -->",
+            "> WORD\n> --- `a.py:1` @ `COMMIT`",
+            "[a](https://example.org/WORD)",
+            "## Run identity\n\nWORD",
+            "## Source register\n\n| SRC-1 | a |\nWORD",
+            "description: WORD\n---\n",
+            "tags: [WORD]\n---\n",
+            "memory-comparison: {scope: WORD}\n---\n",
+            "memory-comparison: {axes: {lineage: {assessment: uninspected, note: WORD}}}\n---\n",
+        ] {
+            let told = told(
+                &text.replace("WORD", "safe"),
+                "b",
+                &text.replace("WORD", "risky"),
+            );
+            let added = told.iter().filter_map(|line| line.split_once("{+"));
+            assert_eq!(
+                added.filter(|(_, it)| it.contains("risky")).count(),
+                1,
+                "{text}"
+            );
+            assert_eq!(told.len(), 1, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_citation_moves_only_with_its_source() {
+        let text = "At COMMIT it *asks* (`a.py:3`), [twice](BLOB/a.py#L3).\n\n\
+                    > x\n> --- `a.py:3` @ `COMMIT`";
+        let moved = text.replace('3', "4").replace(" *asks*", "\r\nasks");
+
+        assert_eq!(told(text, "b", &moved), [""; 0]);
+        assert_eq!(told(text, "a", &moved).len(), 2);
     }
 }

@@ -2,7 +2,10 @@
 
 pub mod changes;
 pub mod difference;
+pub mod earlier_reviews;
 pub mod prose;
 pub mod selection;
+pub mod sources;
 pub mod spreadsheet;
 pub mod statistics;
+mod wording;

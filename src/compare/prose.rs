@@ -1,13 +1,14 @@
-//! Markdown as the words that a reader sees, and how two such texts differ.
+//! How two texts differ, word by word.
 
-use pulldown_cmark::{Event, Options, Parser, TagEnd};
+use std::collections::{HashMap, HashSet};
+
 use serde::Serialize;
 use similar::{Algorithm, DiffTag};
 
 /// Past this many words a passage is shown as replaced whole, since a diff takes quadratic time.
 const MOST_WORDS_TO_ALIGN: usize = 20_000;
-/// The same limit for the paragraphs of a document.
-const MOST_PARAGRAPHS_TO_ALIGN: usize = 20_000;
+/// The same limit for the blocks of a document.
+const MOST_BLOCKS_TO_ALIGN: usize = 20_000;
 
 /// Words that were all kept, all removed or all added. They have no space at either end.
 #[derive(Clone, PartialEq, Eq, Debug, Serialize)]
@@ -28,67 +29,112 @@ pub enum WordChange {
 /// A stretch of text in which something changed, with the rest of its paragraphs. Join its parts with spaces.
 pub type WordDiff = Vec<Words>;
 
-/// The blocks of `markdown` as plain text, each on one line. Wrapping, emphasis and link targets are dropped.
-pub fn paragraphs(markdown: &str) -> Vec<String> {
-    let mut paragraphs = Vec::new();
-    let mut current = String::new();
-    for event in Parser::new_ext(markdown, Options::ENABLE_TABLES) {
-        match event {
-            Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => {
-                current.push_str(&text);
-            }
-            Event::End(
-                TagEnd::Paragraph
-                | TagEnd::Heading(_)
-                | TagEnd::Item
-                | TagEnd::CodeBlock
-                | TagEnd::HtmlBlock
-                | TagEnd::TableHead
-                | TagEnd::TableRow,
-            )
-            | Event::Start(pulldown_cmark::Tag::List(_)) => {
-                let words: Vec<&str> = current.split_whitespace().collect();
-                if !words.is_empty() {
-                    paragraphs.push(words.join(" "));
-                }
-                current.clear();
-            }
-            Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::TableCell) => {
-                current.push(' ');
-            }
-            _ => {}
-        }
-    }
-    paragraphs
+/// Something that a document says.
+#[derive(Clone, Default, Debug)]
+pub(super) struct Wording {
+    /// Its heading, its key or its ID.
+    pub place: String,
+    pub text: String,
+    /// The text less what may differ without being a change.
+    pub sense: String,
+    pub links: Vec<String>,
 }
 
-/// The passages in which the paragraphs `new` differ from `old`, in order.
-pub fn changed_passages(old: &[String], new: &[String]) -> Vec<WordDiff> {
-    if old == new {
-        return Vec::new();
-    }
-    if old.len() + new.len() > MOST_PARAGRAPHS_TO_ALIGN {
-        return vec![word_diff(&old.join(" "), &new.join(" "))];
+/// What changed at one place of a document.
+#[derive(Clone, Debug, Serialize)]
+pub struct Rewording {
+    pub place: String,
+    pub words: WordDiff,
+}
+
+impl Wording {
+    pub fn append(&mut self, more: &Self) {
+        self.text.extend([" ", &more.text]);
+        self.sense.extend([" ", &more.sense]);
+        self.links.extend_from_slice(&more.links);
     }
 
-    let mut passages = Vec::new();
-    for operation in similar::capture_diff_slices(Algorithm::Patience, old, new) {
-        let (tag, old_range, new_range) = operation.as_tag_tuple();
-        if tag == DiffTag::Equal {
-            continue;
+    fn joined(all: &[Self]) -> Self {
+        let mut joined = all.first().cloned().unwrap_or_default();
+        for wording in all.iter().skip(1) {
+            joined.append(wording);
+        }
+        joined
+    }
+
+    fn key(&self) -> (&str, &[String]) {
+        (self.sense.trim(), &self.links)
+    }
+
+    /// `None` if `new` says the same. A reader sees no link's target, so those are shown only where
+    /// they differ.
+    pub fn changed_to(&self, new: &Self) -> Option<Rewording> {
+        if self.key() == new.key() {
+            return None;
         }
 
+        let shown = |wording: &Self| {
+            let mut text = wording.text.clone();
+            if self.links != new.links {
+                text.extend(wording.links.iter().map(|url| format!(" <{url}>")));
+            }
+            text
+        };
+        let place = if new.place.is_empty() { self } else { new };
+        Some(Rewording {
+            place: place.place.clone(),
+            words: word_diff(&shown(self), &shown(new)),
+        })
+    }
+}
+
+/// Each wording beside the one that has its place, with those that only `old` has at the end.
+pub(super) fn paired<'a>(
+    old: &'a [Wording],
+    new: &'a [Wording],
+) -> impl Iterator<Item = (Option<&'a Wording>, Option<&'a Wording>)> {
+    let earlier: HashMap<&str, &Wording> = old.iter().map(|it| (&*it.place, it)).collect();
+    let later: HashSet<&str> = new.iter().map(|it| &*it.place).collect();
+
+    let kept = new
+        .iter()
+        .map(move |it| (earlier.get(&*it.place).copied(), Some(it)));
+    let dropped = old.iter().filter(move |it| !later.contains(&*it.place));
+    kept.chain(dropped.map(|it| (Some(it), None)))
+}
+
+/// What changed among wordings that each have a place of their own.
+pub(super) fn changes_by_place(old: &[Wording], new: &[Wording]) -> Vec<Rewording> {
+    let nothing = Wording::default();
+    paired(old, new)
+        .filter_map(|(old, new)| old.unwrap_or(&nothing).changed_to(new.unwrap_or(&nothing)))
+        .collect()
+}
+
+/// What changed among wordings that are known only by their order.
+pub(super) fn changes_in_order(old: &[Wording], new: &[Wording]) -> Vec<Rewording> {
+    let as_one = |old, new| Wording::joined(old).changed_to(&Wording::joined(new));
+
+    let old_keys: Vec<_> = old.iter().map(Wording::key).collect();
+    let new_keys: Vec<_> = new.iter().map(Wording::key).collect();
+    if old.len() + new.len() > MOST_BLOCKS_TO_ALIGN {
+        return as_one(old, new).into_iter().collect();
+    }
+
+    let mut changes = Vec::new();
+    for operation in similar::capture_diff_slices(Algorithm::Patience, &old_keys, &new_keys) {
+        let (_, old_range, new_range) = operation.as_tag_tuple();
         let before = &old[old_range];
         let after = &new[new_range];
+
         if before.len() == after.len() {
-            passages.extend(before.iter().zip(after).map(|(a, b)| word_diff(a, b)));
+            let pairs = before.iter().zip(after);
+            changes.extend(pairs.filter_map(|(old, new)| old.changed_to(new)));
         } else {
-            passages.push(word_diff(&before.join(" "), &after.join(" ")));
+            changes.extend(as_one(before, after));
         }
     }
-
-    passages.retain(|passage| passage.iter().any(|words| words.change != WordChange::Kept));
-    passages
+    changes
 }
 
 /// How the words of `new` differ from those of `old`.
@@ -160,34 +206,6 @@ mod tests {
 
     use super::*;
     use crate::testing::seeded;
-
-    fn marked(old: &str, new: &str) -> Vec<String> {
-        let mark = |words: &Words| match words.change {
-            WordChange::Kept => words.text.clone(),
-            WordChange::Removed => format!("[-{}-]", words.text),
-            WordChange::Added => format!("{{+{}+}}", words.text),
-        };
-        changed_passages(&paragraphs(old), &paragraphs(new))
-            .iter()
-            .map(|passage| passage.iter().map(mark).collect::<Vec<_>>().join(" "))
-            .collect()
-    }
-
-    #[test]
-    fn only_the_paragraphs_that_changed_are_shown() {
-        assert_eq!(
-            marked(
-                "# T\n\nIt keeps notes.\n\nSame.",
-                "# T\n\nIt indexes notes.\n\nSame.\n\n- More."
-            ),
-            ["It [-keeps-] {+indexes+} notes.", "{+More.+}"]
-        );
-    }
-
-    #[test]
-    fn wrapping_emphasis_and_link_targets_are_no_change() {
-        assert!(marked("One *two*\r\n[three](a).", "One\ntwo [three](b).").is_empty());
-    }
 
     proptest! {
         #![proptest_config(seeded(256))]

@@ -208,6 +208,11 @@ impl Publication {
             .unwrap_or(self.run.date())
     }
 
+    /// The day on which it was carried over, if it is no fresh analysis.
+    pub fn revised_on(&self) -> Option<&str> {
+        self.revises.as_ref().map(|_| self.run.date())
+    }
+
     /// The keys of the result's front matter, its comparison aside.
     pub fn field_names(&self) -> impl Iterator<Item = &str> {
         self.fields.iter().map(|entry| entry.key.as_str())

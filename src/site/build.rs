@@ -12,6 +12,7 @@ use super::pages::{compare, index, result, review};
 use super::search::{SearchedPage, SearchedPublication};
 use super::templates::{ASSETS, Templates};
 use crate::check::evidence;
+use crate::compare::earlier_reviews::EarlierReviews;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::secrets;
@@ -50,6 +51,7 @@ pub fn build(base: &KnowledgeBase, out: &Path, mut sources: SourceSupply) -> Out
         sources: &sources,
         shared,
         lineage: &lineage,
+        earlier_reviews: EarlierReviews::find(base, &lineage),
         map: SiteMap::of(&lineage),
         templates: Templates::compile()?,
         folder: SiteFolder::open(out, &*base.progress)?,
@@ -126,6 +128,7 @@ struct Builder<'a> {
     sources: &'a SourceSupply,
     shared: Shared<'a>,
     lineage: &'a Lineage,
+    earlier_reviews: EarlierReviews,
     map: SiteMap,
     templates: Templates,
     folder: SiteFolder,
@@ -251,6 +254,7 @@ impl Builder<'_> {
     fn surroundings<'s>(&'s self, view: &'s View<'s>) -> Surroundings<'s> {
         Surroundings {
             lineage: self.lineage,
+            earlier_reviews: &self.earlier_reviews,
             map: &self.map,
             templates: &self.templates,
             view,

@@ -5,7 +5,8 @@ use std::fs;
 use serde_json::{Value as Json, json};
 
 use crate::reading::{known, with_axis};
-use crate::support::{Kb, REVIEW, Run, append, commit, git, swap};
+use crate::sealed::PAPER;
+use crate::support::{AGENT, Kb, REVIEW, Run, append, commit, edit, git, put, read, swap};
 
 /// Publishes Notekeeper with this storage, these records, and this sentence in its review.
 fn publish(kb: &Kb, storage: &str, records: &str, sentence: &str) -> Run {
@@ -62,6 +63,60 @@ fn a_replaced_review_shows_its_axes_records_and_words() {
         change["axes"],
         json!([{"axis": "storage_substrate", "old": ["files"], "new": ["sqlite", "vector"]}])
     );
+}
+
+#[test]
+fn a_conclusion_that_is_reversed_as_a_typo_is_told_here_and_on_the_site() {
+    let kb = committed();
+    let run = kb.revise(&[]);
+    edit(run.file("result.md"), "SLOT", "It forgets.");
+    edit(run.file("review-candidate.md"), "It keeps", "It loses");
+    run.looked_over().aas("publish", &[]).ok();
+    kb.aas(&["changes", "--since=HEAD"])
+        .ok()
+        .says("{+It forgets.+}")
+        .says("{+loses+}");
+
+    let page = |kb: &Kb| {
+        kb.aas(&["site", "--out=../site"]).ok();
+        read(kb.folder.join("site/reviews/notekeeper.html"))
+    };
+    // Git's history has the earlier review, and one commit alone has not.
+    let clone = kb.committed_clone();
+    assert!(page(&clone).contains("<ins>loses</ins>"));
+
+    fs::remove_dir_all(clone.path(".git")).unwrap();
+    let without_history = page(&clone);
+    assert!(without_history.contains("<ins>It forgets.</ins>"));
+    assert!(without_history.contains("text is not at hand"));
+
+    // So has the run that replaced it.
+    fs::remove_dir_all(kb.path(".git")).unwrap();
+    assert!(page(&kb).contains("<ins>loses</ins>"));
+}
+
+#[test]
+fn every_source_is_accounted_for_and_a_mere_move_changes_no_word() {
+    let kb = committed();
+    kb.add_to_source("src/agent.py", format!("import os\n{AGENT}"));
+    let run = kb.revise(&["--latest"]);
+    put(kb.folder.join("paper.txt"), "Words.\n");
+    let paper = [
+        "paper",
+        "--capture=../paper.txt",
+        "--label=v1",
+        "--identity",
+        PAPER,
+    ];
+    run.aas("source add", &paper).ok();
+    run.looked_over().aas("publish", &[]).ok();
+
+    let change = &kb.aas(&["changes", "--since=HEAD", "--json"]).json()["changes"][0];
+    assert_eq!(change["sources"][1]["new"]["kind"], "capture");
+    assert_eq!(change["sources"][1]["old"], json!(null));
+    for unchanged in ["/prose", "/result_prose", "/notes", "/records/reworded"] {
+        assert_eq!(change.pointer(unchanged), Some(&json!([])), "{unchanged}");
+    }
 }
 
 #[test]

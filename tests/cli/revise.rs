@@ -238,6 +238,7 @@ fn only_a_moved_source_puts_absences_in_doubt_and_dates_the_analysis_anew() {
     finish(typo.clone());
     let listed = &kb.aas(&["list", "--json"]).ok().json()["reviews"][0];
     assert_eq!(listed["date"], "2026-03-14");
+    assert_eq!(listed["revised_on"], typo.id[4..14]);
 
     git(&kb.source, &["mv", "src/agent.py", "src/loop.py"]);
     commit(&kb.source);

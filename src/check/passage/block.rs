@@ -53,11 +53,12 @@ impl Block {
 }
 
 /// The blocks of the body, in order.
-pub(super) fn in_body(document: &Document) -> Vec<Block> {
+pub(super) fn in_body(document: &Document, cuts: &[usize]) -> Vec<Block> {
     let places = Places::of(document);
     let mut reader = BlockReader {
         content: &document.text.content,
         places: &places,
+        cuts,
         blocks: Vec::new(),
         open: None,
         quotation_depth: 0,
@@ -90,6 +91,7 @@ pub(super) fn in_body(document: &Document) -> Vec<Block> {
 struct BlockReader<'a> {
     content: &'a str,
     places: &'a Places,
+    cuts: &'a [usize],
     blocks: Vec<Block>,
     open: Option<Block>,
     /// A blockquote is one block, whatever it holds.
@@ -112,6 +114,7 @@ impl BlockReader<'_> {
             Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => {
                 self.add(&text, span);
             }
+            Event::SoftBreak | Event::HardBreak if self.is_cut(&span) => self.close(),
             Event::SoftBreak | Event::HardBreak => self.add(" ", span),
             // Footnotes are renumbered as others come and go, so a label is no word.
             Event::FootnoteReference(label) => {
@@ -120,6 +123,13 @@ impl BlockReader<'_> {
             }
             _ => {}
         }
+    }
+
+    fn is_cut(&self, line_break: &Span) -> bool {
+        let next = self.cuts.partition_point(|cut| *cut < line_break.start + 1);
+        self.cuts
+            .get(next)
+            .is_some_and(|cut| *cut <= line_break.end)
     }
 
     fn start(&mut self, tag: &Tag<'_>, span: Span) {

@@ -43,26 +43,29 @@ pub(super) fn blocks(document: &Document) -> Vec<Block> {
     blocks
 }
 
-/// `lineage: authored [wired] (OBJ-1). A person writes it.`, and the like for each value that has
-/// evidence of its own.
+/// `lineage: authored [wired] (OBJ-1). A person writes it.`
 fn sentences(answer: &AxisAnswer) -> String {
-    let statement = format!("{}: {}", answer.axis.name, answer.summary_with_basis());
-    let mut text = sentence(&statement, &answer.records, &answer.note);
+    let summary = answer.summary_with_basis();
+    format!("{}: {summary}{}", answer.axis.name, support_of(answer))
+}
 
+/// What follows an axis's values: its records and its note, and those of each value that has its own.
+pub fn support_of(answer: &AxisAnswer) -> String {
+    let mut text = support(&answer.records, &answer.note);
     for evidence in &answer.evidence {
-        let statement = match &evidence.basis {
+        text += &match &evidence.basis {
             Some(basis) => format!("{} [{basis}]", evidence.value),
             None => evidence.value.clone(),
         };
-        text += &sentence(&statement, &evidence.records, &evidence.note);
+        text += &support(&evidence.records, &evidence.note);
     }
     text
 }
 
-fn sentence(statement: &str, records: &[String], note: &str) -> String {
+fn support(records: &[String], note: &str) -> String {
     if records.is_empty() {
-        format!("{statement}. {note} ")
+        format!(". {note} ")
     } else {
-        format!("{statement} ({}). {note} ", records.join(", "))
+        format!(" ({}). {note} ", records.join(", "))
     }
 }

@@ -12,6 +12,7 @@ mod tests;
 use std::collections::{HashMap, HashSet};
 
 pub use self::block::{Block, BlockKind};
+pub use self::front_matter::support_of;
 use super::evidence::proof::Proof;
 use super::types::record_ids::{self, RecordMention};
 use super::types::records::Records;
@@ -45,9 +46,12 @@ impl Passage {
 }
 
 /// All that a reader sees of a document, passage or not, in order.
-pub fn blocks(document: &Document) -> Vec<Block> {
+/// A block also ends at the line break before each of the `cuts`.
+pub fn blocks_cut_at(document: &Document, mut cuts: Vec<usize>) -> Vec<Block> {
+    cuts.sort_unstable();
+
     let mut blocks = front_matter::blocks(document);
-    blocks.extend(block::in_body(document));
+    blocks.extend(block::in_body(document, &cuts));
     blocks
 }
 
@@ -58,7 +62,7 @@ pub fn passages(document: &Document, kind: Option<DocumentKind>) -> Vec<Passage>
 
     let mut repeats: HashMap<String, usize> = HashMap::new();
     let mut passages = Vec::new();
-    for block in blocks(document) {
+    for block in blocks_cut_at(document, Vec::new()) {
         let mentions = mentions_in(&records.mentions, &block.span);
         let declares = |it: &RecordMention<'_>| records.declared_at(it.id) == Some(&it.span);
         let is_passage = match block.kind {

@@ -3,23 +3,22 @@
 use serde::Serialize;
 
 use super::memory::axis_title;
-use crate::compare::difference::{AxisChange, Difference, RecordChange, RecordChanges};
+use crate::compare::difference::{AxisChange, Difference, RecordChange};
+use crate::compare::prose::Rewording;
+use crate::compare::sources::SourceChange;
 use crate::diagnostic::wording::counted;
-use crate::model::keys;
 use crate::model::run_id::RunId;
 use crate::site::address::{from_document, result_page};
-use crate::syntax::document::Document;
-use crate::syntax::revision::short_revision;
 
 /// The section "What changed".
 #[derive(Serialize)]
 pub struct ChangesSection {
     since: RunId,
     since_url: String,
-    old_revision: String,
-    new_revision: String,
+    remark: Option<&'static str>,
+    sources: Vec<String>,
     axes: Vec<ChangedAxis>,
-    records: Vec<ChangedRecords>,
+    groups: Vec<ChangeGroup>,
 }
 
 #[derive(Serialize)]
@@ -29,42 +28,40 @@ struct ChangedAxis {
     new: String,
 }
 
-/// The records that were added, or those removed, or those reworded.
+/// The changes in one part of the documents, or the records that changed in one way.
 #[derive(Serialize)]
-struct ChangedRecords {
+struct ChangeGroup {
     title: String,
-    /// The page that declares them.
-    url: String,
-    records: Vec<RecordChange>,
+    /// For records, the page that declares them.
+    url: Option<String>,
+    changes: Vec<Rewording>,
 }
 
 impl ChangesSection {
-    /// Compares the result `old` of the run `since` with `new`, whose page is at `new_url`.
-    pub fn between(since: &RunId, old: &Document, new: &Document, new_url: &str) -> Self {
-        let Difference { axes, records, .. } = Difference::of_results(old, new);
-        let RecordChanges {
-            added,
-            removed,
-            reworded,
-        } = records;
-
+    /// The `difference` from the run `since` to the one whose result is at `new_url`.
+    pub fn new(since: &RunId, difference: &Difference, new_url: &str) -> Self {
         let since_url = from_document(&result_page(since));
-        let groups = [
-            ChangedRecords::of("added", new_url, added),
-            ChangedRecords::of("removed", &since_url, removed),
-            ChangedRecords::of("reworded", new_url, reworded),
-        ];
-        let revision = |result: &Document| {
-            short_revision(result.value(keys::REVIEWED_BOUNDARY).unwrap_or_default()).to_owned()
-        };
+        let records = &difference.records;
+
+        let mut groups: Vec<ChangeGroup> = difference.rewordings().map(ChangeGroup::of).collect();
+        groups.extend([
+            ChangeGroup::of_records("added", new_url, &records.added),
+            ChangeGroup::of_records("removed", &since_url, &records.removed),
+            ChangeGroup::of_records("reworded", new_url, &records.reworded),
+        ]);
+        groups.retain(|group| !group.changes.is_empty());
 
         Self {
             since: since.clone(),
             since_url,
-            old_revision: revision(old),
-            new_revision: revision(new),
-            axes: axes.iter().map(ChangedAxis::of).collect(),
-            records: groups.into_iter().flatten().collect(),
+            remark: difference.remark(),
+            sources: difference
+                .sources
+                .iter()
+                .map(SourceChange::account)
+                .collect(),
+            axes: difference.axes.iter().map(ChangedAxis::of).collect(),
+            groups,
         }
     }
 }
@@ -79,15 +76,23 @@ impl ChangedAxis {
     }
 }
 
-impl ChangedRecords {
-    fn of(verb: &str, url: &str, records: Vec<RecordChange>) -> Option<Self> {
-        if records.is_empty() {
-            return None;
+impl ChangeGroup {
+    fn of((part, changes): (&str, &[Rewording])) -> Self {
+        Self {
+            title: format!("{} in the {part}", counted(changes.len(), "change")),
+            url: None,
+            changes: changes.to_vec(),
         }
-        Some(Self {
+    }
+
+    fn of_records(verb: &str, url: &str, records: &[RecordChange]) -> Self {
+        let records = records.iter().cloned();
+        Self {
             title: format!("{} {verb}", counted(records.len(), "record")),
-            url: url.to_owned(),
-            records,
-        })
+            url: Some(url.to_owned()),
+            changes: records
+                .map(|RecordChange { id, words }| Rewording { place: id, words })
+                .collect(),
+        }
     }
 }

@@ -7,6 +7,7 @@ use super::counts::{CitationCounts, CountLine};
 use super::memory::Memory;
 use super::sources::{self, SourceLine};
 use super::subject::{PageSubject, Revises};
+use crate::compare::difference::{Difference, Edition};
 use crate::diagnostic::finding::Outcome;
 use crate::model::run_id::RunId;
 use crate::publication::Publication;
@@ -21,6 +22,7 @@ struct ReviewPage<'a> {
     system: &'a str,
     description: &'a str,
     date: &'a str,
+    revised_on: Option<&'a str>,
     revises: Option<Revises<'a>>,
     sources: Vec<SourceLine<'a>>,
     counts: Vec<CountLine>,
@@ -55,6 +57,7 @@ pub fn render(subject: &PageSubject<'_>, review: Annotated<'_>) -> Outcome<(Stri
         system: &publication.system,
         description: &publication.description,
         date: publication.date(),
+        revised_on: publication.revised_on(),
         revises: subject.revises(),
         sources: sources::lines(subject.tree),
         counts: CitationCounts::of(review.proofs).lines(),
@@ -76,12 +79,14 @@ pub fn render(subject: &PageSubject<'_>, review: Annotated<'_>) -> Outcome<(Stri
 }
 
 fn changes_since(last: &Publication, subject: &PageSubject<'_>) -> Outcome<ChangesSection> {
-    let old = last.result_file(subject.site.view)?.document()?;
-    let new = subject.result().document;
-    Ok(ChangesSection::between(
+    let mut old = Edition::of(subject.site.view, last)?;
+    old.review = subject.site.earlier_reviews.of(last);
+    let new = Edition::of(subject.site.view, subject.publication)?;
+
+    let difference = Difference::between(&old, &new);
+    Ok(ChangesSection::new(
         &last.run,
-        &old,
-        new,
+        &difference,
         &subject.result_url,
     ))
 }

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::check::evidence::proof::Proof;
+use crate::compare::earlier_reviews::EarlierReviews;
 use crate::diagnostic::finding::Outcome;
 use crate::io::view::View;
 use crate::model::layout::DocumentKind;
@@ -20,6 +21,7 @@ use crate::syntax::document::Document;
 #[derive(Clone, Copy)]
 pub struct Surroundings<'a> {
     pub lineage: &'a Lineage,
+    pub earlier_reviews: &'a EarlierReviews,
     pub map: &'a SiteMap,
     pub templates: &'a Templates,
     pub view: &'a View<'a>,

@@ -61,6 +61,7 @@ struct ListedReview<'a> {
     description: &'a str,
     sealed: bool,
     revises: Option<&'a str>,
+    revised_on: Option<&'a str>,
     revision_note: Option<&'a str>,
     #[serde(skip)]
     publication: &'a Publication,
@@ -92,6 +93,7 @@ impl<'a> ListedReview<'a> {
             description: &publication.description,
             sealed: publication.sealed,
             revises: publication.revises.as_deref(),
+            revised_on: publication.revised_on(),
             revision_note: publication.revision_note.as_deref(),
             publication,
         }

@@ -92,7 +92,8 @@ pub fn text_report(text: String) -> Report {
 pub fn revision_notice(publication: &Publication) -> Option<String> {
     let earlier = publication.revises.as_ref()?;
     let note = publication.revision_note.as_deref().unwrap_or_default();
+    let day = publication.revised_on()?;
 
-    let notice = format!("A revision of {earlier}, not a fresh analysis. {note}");
+    let notice = format!("A revision of {earlier}, not a fresh analysis, made on {day}. {note}");
     Some(notice.trim_end().to_owned())
 }

@@ -12,7 +12,8 @@ use crate::cli::render::format::Format;
 use crate::cli::report::{Answer, Report};
 use crate::compare::changes::{ChangeKind, Changes, ReviewChange};
 use crate::compare::difference::{AxisChange, RecordChanges};
-use crate::compare::prose::WordDiff;
+use crate::compare::prose::{Rewording, WordDiff};
+use crate::compare::sources::SourceChange;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::severity::Severity;
 use crate::model::layout::ReviewPath;
@@ -24,7 +25,7 @@ use crate::publication::withdrawal::Withdrawal;
 /// Say what changed in the reviews since a revision
 ///
 /// Git shows a result as one whole file. For each review that was added, replaced, removed or withdrawn, this gives
-/// the axes and the records that changed, and a word diff of the review.
+/// the sources and the axes, and a word diff of the records, the notes, the result and the review.
 #[derive(Args)]
 #[command(after_help = "Examples:
   aas changes --since origin/main
@@ -89,7 +90,12 @@ struct ChangeRow<'a> {
     /// The same axes, for what their values do not show.
     assessments: Vec<OnAxis<'a, Support<'a>>>,
     records: &'a RecordChanges,
-    prose: &'a [WordDiff],
+    /// Of the review.
+    prose: Vec<&'a WordDiff>,
+    result_prose: &'a [Rewording],
+    notes: &'a [Rewording],
+    front_matter: &'a [Rewording],
+    sources: &'a [SourceChange],
 }
 
 #[derive(Serialize)]
@@ -139,7 +145,9 @@ impl<'a> ChangeRow<'a> {
         let old = change.old.as_ref();
         let new = change.new.as_ref();
         let revision = |publication: &'a Publication| publication.revision.as_str();
-        let axes = &change.difference.axes;
+        let difference = &change.difference;
+        let axes = &difference.axes;
+        let in_review = difference.review.iter().flatten();
 
         Self {
             review: &change.review,
@@ -157,8 +165,12 @@ impl<'a> ChangeRow<'a> {
                 assessment: cell.assessment,
                 basis: cell.basis.as_deref(),
             }),
-            records: &change.difference.records,
-            prose: &change.difference.prose,
+            records: &difference.records,
+            prose: in_review.map(|rewording| &rewording.words).collect(),
+            result_prose: &difference.result,
+            notes: &difference.notes,
+            front_matter: &difference.front_matter,
+            sources: &difference.sources,
         }
     }
 }

@@ -4,16 +4,15 @@ use std::collections::BTreeSet;
 
 use crate::cli::commands::reading::tables::revision_notice;
 use crate::compare::changes::{ChangeKind, Changes, ReviewChange};
-use crate::compare::difference::{AxisChange, RecordChange, RecordChanges};
+use crate::compare::difference::{AxisChange, Difference};
 use crate::compare::prose::{WordChange, WordDiff, Words};
 use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::counted;
 use crate::model::run_id::RunId;
 use crate::publication::withdrawal::Withdrawal;
-use crate::syntax::revision::short_revision;
 
-/// A fresh analysis rewords every record, and then only their IDs are of any help.
-const MOST_RECORDS_SPELT_OUT: usize = 12;
+/// A fresh analysis rewords nearly all of its result, and then only a count is of any help.
+const MOST_SPELT_OUT: usize = 12;
 /// How many unchanged words stand on either side of a change.
 const CONTEXT_WORDS: usize = 8;
 
@@ -34,9 +33,9 @@ pub struct ChangeSection {
     pub facts: Vec<(&'static str, String)>,
     /// A table under its headings, or no rows at all.
     pub axes: Vec<Vec<String>>,
-    /// Each record's ID, with what changed in it.
-    pub records: Vec<(String, WordDiff)>,
-    pub prose: Vec<WordDiff>,
+    /// Each part of the documents that changed, such as `review`, with the place and the words of
+    /// each change.
+    pub parts: Vec<(&'static str, Vec<(String, WordDiff)>)>,
 }
 
 impl ChangeOutline {
@@ -121,32 +120,48 @@ impl ChangeSection {
                 section.axes = first_axes(&difference.axes);
             }
             ChangeKind::Replaced => {
-                section.add_records(&difference.records);
                 section.axes = changed_axes(&difference.axes);
-                section.prose = difference.prose.iter().map(shortened).collect();
+                let is_fresh = change.new.as_ref().is_some_and(|new| new.revises.is_none());
+                section.add_words(difference, is_fresh);
             }
             ChangeKind::Removed | ChangeKind::Withdrawn => {}
         }
         section
     }
 
-    fn add_records(&mut self, records: &RecordChanges) {
-        let groups = [
+    fn add_words(&mut self, difference: &Difference, is_fresh: bool) {
+        let records = &difference.records;
+        let mut in_records = Vec::new();
+        for (label, group) in [
             ("Records added", &records.added),
             ("Records removed", &records.removed),
             ("Records reworded", &records.reworded),
-        ];
-        for (label, group) in groups {
+        ] {
             let ids: Vec<&str> = group.iter().map(|record| record.id.as_str()).collect();
             if !ids.is_empty() {
                 self.facts.push((label, ids.join(", ")));
             }
+            in_records.extend(group.iter().map(|it| (it.id.clone(), shortened(&it.words))));
         }
 
-        let all: Vec<&RecordChange> = groups.iter().flat_map(|(_, group)| *group).collect();
-        if all.len() <= MOST_RECORDS_SPELT_OUT {
-            let spelt_out = |record: &&RecordChange| (record.id.clone(), shortened(&record.words));
-            self.records = all.iter().map(spelt_out).collect();
+        let mut parts = Vec::new();
+        for (part, all) in difference.rewordings() {
+            let all = all
+                .iter()
+                .map(|it| (it.place.clone(), shortened(&it.words)));
+            parts.push((part, all.collect()));
+        }
+        if !in_records.is_empty() {
+            parts.push(("records", in_records));
+        }
+
+        for (part, all) in parts {
+            if is_fresh && part != "review" && all.len() > MOST_SPELT_OUT {
+                let fact = format!("{} changes in the {part}; `--json` has them", all.len());
+                self.facts.push(("Not shown", fact));
+            } else {
+                self.parts.push((part, all));
+            }
         }
     }
 }
@@ -164,21 +179,14 @@ fn facts(change: &ReviewChange) -> Vec<(&'static str, String)> {
             new.map(|new| &*new.system),
         ),
         ("Run", old_run, new_run),
-        (
-            "Source",
-            old.map(|old| old.identity.as_str()),
-            new.map(|new| new.identity.as_str()),
-        ),
-        (
-            "Source at",
-            old.map(|old| short_revision(&old.revision)),
-            new.map(|new| short_revision(&new.revision)),
-        ),
     ];
     let mut facts = Vec::new();
     for (label, before, after) in candidates {
         facts.extend(transition(before, after).map(|text| (label, text)));
     }
+
+    let sources = change.difference.sources.iter();
+    facts.extend(sources.map(|source| ("Source", source.account())));
 
     if let Some(new) = new {
         facts.extend(revision_notice(new).map(|notice| ("Revision", notice)));
@@ -218,8 +226,8 @@ fn caveat(change: &ReviewChange) -> Option<&'static str> {
         Some("The review was edited, and no run published the edit.")
     } else if change.old.is_none() {
         Some("The earlier review could not be followed to its result, so nothing is compared.")
-    } else if change.difference.is_empty() && change.withdrawal.is_none() {
-        Some("No axis, no record and no word of the review changed.")
+    } else if change.withdrawal.as_ref().is_none_or(|it| !it.purged) {
+        change.difference.remark()
     } else {
         None
     }

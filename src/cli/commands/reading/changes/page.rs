@@ -21,17 +21,22 @@ fn terminal_section(section: &ChangeSection) -> String {
     if !section.axes.is_empty() {
         blocks.push(grid::with_headings(2, &section.axes));
     }
-    if !section.records.is_empty() {
-        let record = |(id, words): &(String, WordDiff)| vec![id.clone(), terminal_passage(words)];
-        let records: Vec<_> = section.records.iter().map(record).collect();
-        blocks.push("  In the records:\n".to_owned() + &grid::indented(4, &records));
-    }
-    if !section.prose.is_empty() {
-        let passage = |words: &WordDiff| grid::paragraph("    ", &terminal_passage(words));
-        let passages: Vec<_> = section.prose.iter().map(passage).collect();
-        blocks.push("  In the review:\n".to_owned() + &passages.join("\n"));
+    for (part, changes) in &section.parts {
+        let mut block = format!("  In the {part}:\n");
+        for (place, words) in changes {
+            block += &grid::paragraph("    ", &placed(place, &terminal_passage(words)));
+        }
+        blocks.push(block);
     }
     blocks.join("\n")
+}
+
+fn placed(place: &str, words: &str) -> String {
+    if place.is_empty() {
+        words.to_owned()
+    } else {
+        format!("{place}: {words}")
+    }
 }
 
 fn terminal_passage(passage: &WordDiff) -> String {
@@ -63,17 +68,12 @@ fn markdown_section(section: &ChangeSection) -> String {
     if !section.axes.is_empty() {
         blocks.push(markdown_text::table(&section.axes));
     }
-    if !section.records.is_empty() {
-        let record = |(id, words): &(String, WordDiff)| {
-            format!("- {}: {}\n", escaped(id), markdown_passage(words))
+    for (part, changes) in &section.parts {
+        let item = |(place, words): &(String, WordDiff)| {
+            format!("- {}\n", placed(&escaped(place), &markdown_passage(words)))
         };
-        blocks.push("In the records:\n".to_owned());
-        blocks.push(section.records.iter().map(record).collect());
-    }
-    if !section.prose.is_empty() {
-        let passage = |words: &WordDiff| format!("> {}\n", markdown_passage(words));
-        blocks.push("In the review:\n".to_owned());
-        blocks.extend(section.prose.iter().map(passage));
+        blocks.push(format!("In the {part}:\n"));
+        blocks.push(changes.iter().map(item).collect());
     }
     blocks.join("\n")
 }
