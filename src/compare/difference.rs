@@ -1,12 +1,13 @@
 //! How one analysis differs from an earlier one. `changes` and the site both tell this.
 
+use std::fmt;
 use std::rc::Rc;
 
 use serde::Serialize;
 
 use super::prose::{self, Rewording, WordDiff, Wording};
 use super::sources::SourceChange;
-use super::wording::{Renaming, Wordings};
+use super::wording::{Succession, Wordings};
 use crate::check::types::profile::{AxisAnswer, MemoryProfile};
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::io::view::View;
@@ -67,6 +68,28 @@ pub struct Difference {
     pub review: Option<Vec<Rewording>>,
 }
 
+/// Where in an analysis words may change.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ChangedPart {
+    Review,
+    Result,
+    Notes,
+    FrontMatter,
+    Records,
+}
+
+impl fmt::Display for ChangedPart {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Review => "review",
+            Self::Result => "result",
+            Self::Notes => "notes on the axes",
+            Self::FrontMatter => "front matter",
+            Self::Records => "records",
+        })
+    }
+}
+
 /// An axis whose assessment, basis or values changed. `new.axis` says which it is.
 #[derive(Debug)]
 pub struct AxisChange {
@@ -92,19 +115,19 @@ pub struct RecordChange {
 impl Difference {
     pub fn between(old: &Edition, new: &Edition) -> Self {
         let sources = SourceChange::between(&old.sources, &new.sources);
-        let renaming = Renaming {
+        let succession = Succession {
             runs: (old.result.value(keys::RUN_ID)).zip(new.result.value(keys::RUN_ID)),
             revisions: sources.iter().filter_map(SourceChange::movement).collect(),
         };
 
-        let before = Wordings::of(&old.result, DocumentKind::Result, &renaming);
-        let after = Wordings::of(&new.result, DocumentKind::Result, &renaming);
+        let before = Wordings::of(&old.result, DocumentKind::Result, &succession);
+        let after = Wordings::of(&new.result, DocumentKind::Result, &succession);
         let mut front_matter = prose::changes_by_place(&before.front_matter, &after.front_matter);
 
         let mut review = None;
         if let (Some(old), Some(new)) = (&old.review, &new.review) {
-            let before = Wordings::of(old, DocumentKind::Review, &renaming);
-            let after = Wordings::of(new, DocumentKind::Review, &renaming);
+            let before = Wordings::of(old, DocumentKind::Review, &succession);
+            let after = Wordings::of(new, DocumentKind::Review, &succession);
             front_matter.extend(prose::changes_by_place(
                 &before.front_matter,
                 &after.front_matter,
@@ -126,12 +149,15 @@ impl Difference {
     }
 
     /// The rewordings outside the records, by the part that they are in. No part is empty.
-    pub fn rewordings(&self) -> impl Iterator<Item = (&'static str, &[Rewording])> {
+    pub fn rewordings(&self) -> impl Iterator<Item = (ChangedPart, &[Rewording])> {
         let parts = [
-            ("review", self.review.as_deref().unwrap_or_default()),
-            ("result", &self.result),
-            ("notes on the axes", &self.notes),
-            ("front matter", &self.front_matter),
+            (
+                ChangedPart::Review,
+                self.review.as_deref().unwrap_or_default(),
+            ),
+            (ChangedPart::Result, &self.result),
+            (ChangedPart::Notes, &self.notes),
+            (ChangedPart::FrontMatter, &self.front_matter),
         ];
         parts.into_iter().filter(|(_, all)| !all.is_empty())
     }

@@ -29,14 +29,14 @@ const TOLD_ELSEWHERE: [&str; 12] = [
 
 /// What differs between any two analyses, and so is no change that somebody made.
 #[derive(Default)]
-pub struct Renaming<'a> {
+pub struct Succession<'a> {
     /// The earlier run's ID, and the later one's.
     pub runs: Option<(&'a str, &'a str)>,
     /// The same for each source that has moved.
     pub revisions: Vec<(&'a str, &'a str)>,
 }
 
-impl Renaming<'_> {
+impl Succession<'_> {
     /// The text with the later names. An abbreviated commit ID stays as short as it is.
     fn apply(&self, text: &str) -> String {
         let is_in_id = |character: char| character.is_ascii_alphanumeric();
@@ -73,8 +73,11 @@ pub struct Wordings {
 }
 
 impl Wordings {
-    pub fn of(document: &Document, kind: DocumentKind, renaming: &Renaming<'_>) -> Self {
-        let reader = WordingReader { document, renaming };
+    pub fn of(document: &Document, kind: DocumentKind, succession: &Succession<'_>) -> Self {
+        let reader = WordingReader {
+            document,
+            succession,
+        };
         let mut wordings = Self {
             front_matter: reader.front_matter(kind),
             notes: reader.notes(),
@@ -133,7 +136,7 @@ impl Wordings {
 
 struct WordingReader<'a> {
     document: &'a Document,
-    renaming: &'a Renaming<'a>,
+    succession: &'a Succession<'a>,
 }
 
 impl WordingReader<'_> {
@@ -174,7 +177,7 @@ impl WordingReader<'_> {
 
     /// Citations move with their source. Where none has moved, another place is the author's doing.
     fn block(&self, block: &Block) -> Wording {
-        let moved = &self.renaming.revisions;
+        let moved = &self.succession.revisions;
         let sense = if moved.is_empty() {
             &block.text
         } else {
@@ -192,7 +195,7 @@ impl WordingReader<'_> {
         Wording {
             place: block.heading.clone(),
             text: self.shown(&block.text),
-            sense: self.renaming.apply(sense),
+            sense: self.succession.apply(sense),
             links: links
                 .filter(|link| !moves(&link.url))
                 .map(|link| self.shown(&link.url))
@@ -202,7 +205,7 @@ impl WordingReader<'_> {
 
     /// An earlier document may hold the secret that its successor was written to be rid of.
     fn shown(&self, text: &str) -> String {
-        self.renaming.apply(&masked(text))
+        self.succession.apply(&masked(text))
     }
 }
 

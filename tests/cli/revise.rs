@@ -195,7 +195,11 @@ fn a_line_that_no_longer_does_what_it_did_has_changed() {
             .map(|citation| citation["state"].as_str().unwrap())
             .collect();
         assert_eq!(found.join(" "), states, "{later}");
-        output.exits(i32::from(states.contains("changed")));
+        if states.contains("changed") {
+            output.refused("citation-outdated");
+        } else {
+            output.ok();
+        }
     }
 
     let clone = kb.committed_clone();

@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, Tag, TagEnd};
 
-use super::places::Places;
+use super::places::SpeltPlaces;
 use crate::diagnostic::text::Span;
 use crate::syntax::document::Document;
 use crate::syntax::markdown;
@@ -54,7 +54,7 @@ impl Block {
 
 /// The blocks of the body, in order.
 pub(super) fn in_body(document: &Document, cuts: &[usize]) -> Vec<Block> {
-    let places = Places::of(document);
+    let places = SpeltPlaces::of(document);
     let mut reader = BlockReader {
         content: &document.text.content,
         places: &places,
@@ -90,7 +90,7 @@ pub(super) fn in_body(document: &Document, cuts: &[usize]) -> Vec<Block> {
 
 struct BlockReader<'a> {
     content: &'a str,
-    places: &'a Places,
+    places: &'a SpeltPlaces,
     cuts: &'a [usize],
     blocks: Vec<Block>,
     open: Option<Block>,

@@ -45,8 +45,8 @@ impl Passage {
     }
 }
 
-/// All that a reader sees of a document, passage or not, in order.
-/// A block also ends at the line break before each of the `cuts`.
+/// All that a reader sees of a document, passage or not, in order. A block also ends at the line
+/// break before each of the `cuts`.
 pub fn blocks_cut_at(document: &Document, mut cuts: Vec<usize>) -> Vec<Block> {
     cuts.sort_unstable();
 

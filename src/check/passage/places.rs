@@ -16,7 +16,7 @@ use crate::syntax::revision::{is_abbreviated_commit_id, is_commit_id};
 /// Each link is compared with each repository, so their number is bounded.
 const MOST_REPOSITORIES: usize = 64;
 
-pub(super) struct Places {
+pub(super) struct SpeltPlaces {
     spans: Spans,
     quoted: Spans,
     pub quotes: Vec<AttributedQuote>,
@@ -28,7 +28,7 @@ pub(super) struct AttributedQuote {
     pub attribution: String,
 }
 
-impl Places {
+impl SpeltPlaces {
     pub fn of(document: &Document) -> Self {
         let content = &document.text.content;
         let mut spans = Vec::new();

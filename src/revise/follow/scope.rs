@@ -50,9 +50,9 @@ const ENCLOSURES: [(&str, &str, bool); 4] = [
 
 /// The names of all that encloses a line, hashed.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Debug)]
-pub struct Scope(u64);
+pub struct LineScope(u64);
 
-impl Scope {
+impl LineScope {
     fn within(self, name: impl Hash) -> Self {
         let mut hasher = DefaultHasher::new();
         (self, name).hash(&mut hasher);
@@ -61,13 +61,13 @@ impl Scope {
 }
 
 /// The scope of each line. A blank one has that of the next that is not.
-pub struct Scopes(Vec<Scope>);
+pub struct LineScopes(Vec<LineScope>);
 
-impl Scopes {
+impl LineScopes {
     pub fn of(text: &LineText) -> Self {
         let mut scopes = Vec::new();
-        let mut open: Vec<(usize, Scope)> = Vec::new();
-        let mut enclosure: Option<(&str, Scope)> = None;
+        let mut open: Vec<(usize, LineScope)> = Vec::new();
+        let mut enclosure: Option<(&str, LineScope)> = None;
 
         for number in 1..=text.count() {
             let line = String::from_utf8_lossy(text.line(number).unwrap_or_default());
@@ -84,7 +84,9 @@ impl Scopes {
 
             let indentation = line.len() - line.trim_start().len();
             let depth = open.partition_point(|(opened_at, _)| *opened_at < indentation);
-            let scope = open[..depth].last().map_or(Scope(0), |(_, scope)| *scope);
+            let scope = open[..depth]
+                .last()
+                .map_or(LineScope(0), |(_, scope)| *scope);
             scopes.resize(number as usize, scope);
 
             if !is_line_comment(code) {
@@ -99,7 +101,7 @@ impl Scopes {
     }
 
     /// The scope in which these lines start.
-    pub fn at(&self, lines: LineRange) -> Scope {
+    pub fn at(&self, lines: LineRange) -> LineScope {
         let index = lines.first.saturating_sub(1) as usize;
         self.0.get(index).copied().unwrap_or_default()
     }
@@ -167,9 +169,9 @@ mod tests {
     use super::*;
 
     /// The scope of the line that holds `here`.
-    fn scope(text: &str) -> Scope {
+    fn scope(text: &str) -> LineScope {
         let number = text.lines().position(|line| line.contains("here")).unwrap();
-        Scopes::of(&LineText::of(text.as_bytes())).at(LineRange::single(number as u64 + 1))
+        LineScopes::of(&LineText::of(text.as_bytes())).at(LineRange::single(number as u64 + 1))
     }
 
     #[test]

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use super::course::{Course, State};
 use super::diff;
-use super::scope::Scopes;
+use super::scope::LineScopes;
 use super::setting::Setting;
 use crate::check::evidence::proof::Proof;
 use crate::check::evidence::search::{self, Bounds, Position, Sighting, Sought};
@@ -24,8 +24,8 @@ pub struct Versions {
     later: SourceFile<'static>,
     is_unchanged: bool,
     map: LineMap,
-    earlier_scopes: Scopes,
-    later_scopes: Scopes,
+    earlier_scopes: LineScopes,
+    later_scopes: LineScopes,
     /// The number that each earlier page has now.
     pages: OnceCell<Vec<Option<u64>>>,
     /// Where all of the later version stands.
@@ -39,8 +39,8 @@ impl Versions {
             earlier: SourceFile::InMemory(earlier.to_vec()),
             later: SourceFile::InMemory(later.to_vec()),
             is_unchanged: earlier == later,
-            earlier_scopes: Scopes::of(&map.earlier),
-            later_scopes: Scopes::of(&map.later),
+            earlier_scopes: LineScopes::of(&map.earlier),
+            later_scopes: LineScopes::of(&map.later),
             map,
             pages: OnceCell::new(),
             later_place,

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::memory::axis_title;
-use crate::compare::difference::{AxisChange, Difference, RecordChange};
+use crate::compare::difference::{AxisChange, ChangedPart, Difference, RecordChange};
 use crate::compare::prose::Rewording;
 use crate::compare::sources::SourceChange;
 use crate::diagnostic::wording::counted;
@@ -77,7 +77,7 @@ impl ChangedAxis {
 }
 
 impl ChangeGroup {
-    fn of((part, changes): (&str, &[Rewording])) -> Self {
+    fn of((part, changes): (ChangedPart, &[Rewording])) -> Self {
         Self {
             title: format!("{} in the {part}", counted(changes.len(), "change")),
             url: None,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::cli::commands::reading::tables::revision_notice;
 use crate::compare::changes::{ChangeKind, Changes, ReviewChange};
-use crate::compare::difference::{AxisChange, Difference};
+use crate::compare::difference::{AxisChange, ChangedPart, Difference};
 use crate::compare::prose::{WordChange, WordDiff, Words};
 use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::counted;
@@ -33,9 +33,8 @@ pub struct ChangeSection {
     pub facts: Vec<(&'static str, String)>,
     /// A table under its headings, or no rows at all.
     pub axes: Vec<Vec<String>>,
-    /// Each part of the documents that changed, such as `review`, with the place and the words of
-    /// each change.
-    pub parts: Vec<(&'static str, Vec<(String, WordDiff)>)>,
+    /// Each part of the documents that changed, with the place and the words of each change.
+    pub parts: Vec<(ChangedPart, Vec<(String, WordDiff)>)>,
 }
 
 impl ChangeOutline {
@@ -152,11 +151,11 @@ impl ChangeSection {
             parts.push((part, all.collect()));
         }
         if !in_records.is_empty() {
-            parts.push(("records", in_records));
+            parts.push((ChangedPart::Records, in_records));
         }
 
         for (part, all) in parts {
-            if is_fresh && part != "review" && all.len() > MOST_SPELT_OUT {
+            if is_fresh && part != ChangedPart::Review && all.len() > MOST_SPELT_OUT {
                 let fact = format!("{} changes in the {part}; `--json` has them", all.len());
                 self.facts.push(("Not shown", fact));
             } else {
