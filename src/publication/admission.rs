@@ -59,6 +59,7 @@ fn has_form_of_repository(identity: &Identity) -> bool {
 
     let is_whole = match segments[..] {
         [_, _] | [_, _, "tree" | "commit", _] | [.., "-", "tree" | "commit", _] => true,
+        ["datasets" | "spaces", _, _] if host == "huggingface.co" => true,
         // GitLab nests its groups, and sets all else apart by a `-`.
         _ => host == "gitlab.com" && !segments.contains(&"-"),
     };
