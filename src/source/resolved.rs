@@ -69,16 +69,22 @@ pub fn recordable(path: &Path) -> Outcome<PathBuf> {
     Ok(real)
 }
 
-/// The value of `flag` as an identity, which is published, and so may not grant access.
+/// The value of `flag` as an identity.
 pub fn publishable_identity(text: &str, flag: &str) -> Outcome<Identity> {
-    if let Some(name) = secret_parameter(text) {
-        let name = quote_for_message(name);
-        let message =
-            format!("`{flag}` holds a signature or a token in {name}, and would be published");
-        let help = "give the source's lasting address, without the parameters that grant access";
-        return Err(invalid(message, help));
+    match check_identity(text) {
+        Some(refusal) => Err(refusal.into()),
+        None => citable(text, flag).map(Identity::new),
     }
-    citable(text, flag).map(Identity::new)
+}
+
+/// Refuses an identity that grants access, since it is published.
+pub fn check_identity(identity: &str) -> Option<Finding> {
+    let name = quote_for_message(secret_parameter(identity)?);
+    let message = format!(
+        "a source's identity is published, and this one holds a signature or a token in {name}"
+    );
+    let help = "give the source's lasting address, without the parameters that grant access";
+    Some(Finding::new(Code::SourceInvalid, message, help))
 }
 
 /// The value of `flag`, trimmed. Identities and labels are cited in code spans, so they have to fit

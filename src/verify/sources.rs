@@ -7,6 +7,7 @@ use crate::diagnostic::wording::quote_for_message;
 use crate::io::view::View;
 use crate::publication::baseline::Baseline;
 use crate::publication::{Ledger, Publication, admission};
+use crate::source::resolved::check_identity;
 use crate::supply::Supplied;
 
 const NEW_RUN: &str = "no run could have published this; publish a new one in its place";
@@ -30,6 +31,7 @@ pub fn check(
     for (position, source) in supplied.declared.iter().enumerate() {
         let mut refusals = admission::check_name(&supplied.tree, position, source);
         refusals.add(admission::check_label(&ledgers, &supplied.declared, source));
+        refusals.add(check_identity(source.identity.as_str()));
         if position == 0
             && let Some(baseline) = shared.baseline
             && let Some(replaced) = replaced(&shared.ledger, baseline, publication)

@@ -1,7 +1,7 @@
 //! What `start` says of a repository's address, and a repository that has a new one.
 
 use super::steps::*;
-use crate::support::{IDENTITY, Kb, Output, Run, commit, git, put, read, swap};
+use crate::support::{IDENTITY, Kb, Output, Run, commit, edit, git, put, read, swap};
 
 const NEW: &str = "https://github.com/new-owner/notekeeper";
 const REVIEW: &str = "kb/agentic-systems/reviews/notekeeper.md";
@@ -138,6 +138,21 @@ fn an_identity_that_grants_access_is_refused_and_not_shown() {
         output.refused("source-invalid").says("`Signature`");
         assert!(!output.text().contains("c2lnbmVk"));
     }
+}
+
+#[test]
+fn an_identity_that_grants_access_does_not_verify() {
+    let kb = Kb::new();
+    kb.published();
+    edit(
+        kb.path(REVIEW),
+        &format!("source-identity: {IDENTITY}"),
+        &format!("source-identity: {IDENTITY}?sig=c2lnbmVk"),
+    );
+    fresh_clone(&kb)
+        .aas(&["verify"])
+        .exits(1)
+        .says("a signature or a token");
 }
 
 #[test]
