@@ -1,6 +1,7 @@
 //! Sets a knowledge base up. It loses nothing that is there, so it is safe to repeat.
 
 use std::rc::Rc;
+use std::slice;
 
 use crate::diagnostic::code::Code;
 use crate::diagnostic::encoding::legible;
@@ -13,6 +14,9 @@ use crate::model::layout::{self, GENERATOR, LOCAL_STATE, RETAINED, REVIEWS, RUNS
 use crate::model::plan::Plan;
 use crate::model::skill::SKILL;
 use crate::syntax::paths;
+
+const ATTRIBUTES: &str = ".gitattributes";
+const PINNED: &str = "# Digests pin these files, so Git must neither convert nor blend them.";
 
 /// What to do beyond adding what is missing.
 #[derive(Default)]
@@ -40,7 +44,7 @@ pub fn init(base: &KnowledgeBase, options: &InitOptions) -> Outcome<Initializati
         done: Initialization::default(),
     };
     installer.add_git_rules()?;
-    installer.make_folders()?;
+    installer.make_runs_folder()?;
     installer.install_skill(options.update_skill)?;
     Ok(installer.done)
 }
@@ -74,18 +78,24 @@ impl Installer<'_> {
 
         let attributes = ["-text", "-merge"]
             .map(|attribute| [REVIEWS, RETAINED].map(|folder| format!("/{folder}/** {attribute}")));
-        self.add_lines(
-            ".gitattributes",
-            "# Digests pin these files, so Git must neither convert their line endings nor blend them.",
-            attributes.as_flattened(),
-        )
+        self.add_lines(ATTRIBUTES, PINNED, attributes.as_flattened())?;
+
+        // A later line at the root, as `git lfs track` writes, outranks those above. None outranks
+        // a file in the folder itself.
+        let rule = "* -text -merge -filter -ident !working-tree-encoding".to_owned();
+        for folder in [REVIEWS, RETAINED] {
+            self.add_lines(
+                &paths::below(folder, ATTRIBUTES),
+                PINNED,
+                slice::from_ref(&rule),
+            )?;
+        }
+        Ok(())
     }
 
-    fn make_folders(&mut self) -> Outcome<()> {
-        for folder in [REVIEWS, RETAINED, RUNS] {
-            if self.view.list(folder)?.is_empty() {
-                self.create(&format!("{folder}/.gitkeep"), "")?;
-            }
+    fn make_runs_folder(&mut self) -> Outcome<()> {
+        if self.view.list(RUNS)?.is_empty() {
+            self.create(&format!("{RUNS}/.gitkeep"), "")?;
         }
         Ok(())
     }

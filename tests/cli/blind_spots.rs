@@ -16,7 +16,7 @@ fn an_ignored_public_file_is_a_note_and_then_a_warning() {
         .says("note[public-file-ignored]")
         .says("`reports/` in `.gitignore:2`");
 
-    // The `.gitkeep` that is tracked beside it does not save a new result.
+    // The `.gitattributes` that is tracked beside it does not save a new result.
     let run = kb.start().written();
     run.aas("publish", &[])
         .ok()

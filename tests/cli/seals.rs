@@ -351,6 +351,35 @@ fn a_commit_whose_message_holds_a_secret_is_sealed_only_when_it_is_declared_harm
 }
 
 #[test]
+fn no_later_attribute_makes_git_alter_a_publication() {
+    let kb = Kb::with_seal("all");
+    let folders = [
+        "kb/agentic-systems/reviews",
+        "kb/reports/retained/agentic-system-analysis",
+    ];
+
+    // A base that an earlier version set up gains the rules.
+    let rules = folders.map(|folder| kb.path(&format!("{folder}/.gitattributes")));
+    rules.iter().for_each(|path| fs::remove_file(path).unwrap());
+    kb.aas(&["init"]).ok().says("reviews/.gitattributes");
+
+    let later = "* text=auto eol=crlf ident filter=upper working-tree-encoding=UTF-16\n";
+    git(&kb.root, &["config", "filter.upper.clean", "tr a-z A-Z"]);
+    put(
+        kb.path("kb/.gitattributes"),
+        format!(
+            "{later}.git* !filter !working-tree-encoding\ninstructions/** !working-tree-encoding\n"
+        ),
+    );
+
+    let clone = kb.with_claim("$Id$").published_and_cloned().kb;
+    assert_eq!(
+        clone.quote_counts(&["--strict", "--require-sources"]),
+        [2, 0]
+    );
+}
+
+#[test]
 fn a_large_seal_gets_a_note_that_names_its_largest_file() {
     // Text that does not shrink by half.
     let mut state: u64 = 1;

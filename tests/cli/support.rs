@@ -288,7 +288,7 @@ impl Kb {
         };
         tree(&self.root)
             .into_iter()
-            .filter(|(path, _)| is_public(path) && !path.ends_with(".gitkeep"))
+            .filter(|(path, _)| is_public(path) && !path.ends_with(".gitattributes"))
             .collect()
     }
 
