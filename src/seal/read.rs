@@ -31,6 +31,8 @@ pub struct Seal {
     pub manifest: Manifest,
     /// The publication's sources. One that the seal does not hold is out of reach.
     pub tree: SourceTree,
+    /// What is left for the sources that it lacks.
+    pub room: PackRoom,
 }
 
 impl Seal {
@@ -61,6 +63,7 @@ impl Seal {
             run,
             manifest,
             tree,
+            room,
         }))
     }
 

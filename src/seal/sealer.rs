@@ -34,6 +34,7 @@ pub struct Sealer<'a> {
     pub proofs: &'a [(DocumentKind, Vec<Proof>)],
     /// Paths in the tree, and commits, whose secrets have been declared harmless.
     pub allowed_secrets: &'a [String],
+    pub room: PackRoom,
 }
 
 /// The files that make a seal, or that add sources to one.
@@ -59,7 +60,7 @@ impl Sealer<'_> {
 
         let mut files = Vec::new();
         let mut shares = Vec::new();
-        let mut room = PackRoom::default();
+        let mut room = self.room;
         let mut findings = Findings::default();
         for &(position, source) in sources {
             let cited = cited_paths(self.tree, position, &proofs);

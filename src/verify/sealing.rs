@@ -127,6 +127,11 @@ impl Job<'_> {
             tree: &supplied.tree,
             proofs: &proofs,
             allowed_secrets: self.options.allowed_secrets,
+            room: supplied
+                .seal
+                .as_ref()
+                .map(|seal| seal.room)
+                .unwrap_or_default(),
         };
         let seal = sealer.add(manifest, &additions)?;
 

@@ -5,6 +5,7 @@ use crate::check::chain::Chain;
 use crate::check::frozen_sources;
 use crate::check::settings::Sealing;
 use crate::diagnostic::finding::{Findings, Outcome};
+use crate::io::git::pack::PackRoom;
 use crate::io::view::View;
 use crate::model::layout::DocumentKind;
 use crate::model::plan::Plan;
@@ -50,6 +51,7 @@ pub fn plan(
         tree: &evidence.tree,
         proofs: &evidence.checked.proofs,
         allowed_secrets: options.allowed_secrets,
+        room: PackRoom::default(),
     };
     let seal = sealer.add(manifest, &wanted)?;
 
