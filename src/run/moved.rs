@@ -78,7 +78,7 @@ pub fn suggest(
     refusal.map(|mut finding| {
         if finding.code == Code::IncumbentForeign {
             finding.help +=
-                &format!("; if the repository has moved, start with `--moved-from {old}`");
+                &format!("; if the repository has moved, use `aas start --moved-from {old}`");
         }
         finding
     })

@@ -51,7 +51,27 @@ fn command(cwd: &Path, arguments: &[&str]) -> Command {
 }
 
 fn execute(cwd: &Path, arguments: &[&str]) -> Output {
-    Output::of(&mut command(cwd, arguments))
+    let output = Output::of(&mut command(cwd, arguments));
+    expect_own_flags(cwd, arguments, &output);
+    output
+}
+
+/// Holds every command of every test to this: a flag that a repair names by itself is the command's.
+fn expect_own_flags(cwd: &Path, arguments: &[&str], output: &Output) {
+    let text = output.text();
+    let is_repair = |line: &&str| line.contains("help: ") || line.contains(r#""help":"#);
+    let is_about_git = |line: &&str| line.contains("`git ");
+    let spans = text
+        .lines()
+        .filter(|line| is_repair(line) && !is_about_git(line))
+        .flat_map(|line| line.split('`').skip(1).step_by(2));
+
+    for span in spans.filter(|span| span.starts_with("--") && *span != "---") {
+        let flag = span.split([' ', '=']).next().unwrap();
+        let usage = Output::of(command(cwd, arguments).arg("--help")).stdout;
+        let is_own = usage.is_empty() || usage.contains(&format!(" {flag}"));
+        assert!(is_own, "{arguments:?} has no {flag}, but says: {text}");
+    }
 }
 
 /// Runs the commands side by side.

@@ -425,7 +425,7 @@ fn refuse_as_not_text(proofs: &mut [&mut Proof], finding: Finding) {
 /// Text from another version of the extractor can bear a citation out, but cannot refute it.
 fn excuse_by_extractor(proofs: &mut [&mut Proof], reason: &str) {
     let message = format!("this citation was skipped: {reason}");
-    let help = "give `--source` the frozen text, or verify with the version of `aas` that published the review";
+    let help = "give `aas verify --source` the frozen text, or use the version of `aas` that published the review";
     let finding = Rc::new(Finding::new(Code::ExtractorDiffers, message, help));
 
     for proof in proofs {
