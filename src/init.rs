@@ -11,11 +11,12 @@ use crate::io::store::{self, Store};
 use crate::io::view::View;
 use crate::model::file::File;
 use crate::model::layout::{self, GENERATOR, LOCAL_STATE, RETAINED, REVIEWS, RUNS};
+use crate::model::path::BasePath;
 use crate::model::plan::Plan;
 use crate::model::skill::SKILL;
 use crate::syntax::paths;
 
-const ATTRIBUTES: &str = ".gitattributes";
+const ATTRIBUTES: &BasePath = &BasePath::fixed(".gitattributes");
 const PINNED: &str = "# Digests pin these files, so Git must neither convert nor blend them.";
 
 /// What to do beyond adding what is missing.
@@ -52,12 +53,13 @@ pub fn init(base: &KnowledgeBase, options: &InitOptions) -> Outcome<Initializati
 /// Removes the temporary files that a killed `init` left, which Git would otherwise commit.
 fn plan_temp_cleanup(view: &View<'_>) -> Outcome<Plan> {
     let entries = skill_entry_paths();
-    let mut folders = vec!["", REVIEWS, RETAINED, RUNS, paths::parent(layout::SKILL)];
-    folders.extend(entries.iter().map(|entry| paths::parent(entry)));
+    let mut folders = vec![ATTRIBUTES.parent(), layout::SKILL.parent()];
+    folders.extend([REVIEWS, RETAINED, RUNS].map(BasePath::clone));
+    folders.extend(entries.iter().map(BasePath::parent));
 
     let mut plan = Plan::default();
     for folder in folders {
-        store::sweep(view, folder, &mut plan)?;
+        store::sweep(view, &folder, &mut plan)?;
     }
     Ok(plan)
 }
@@ -71,7 +73,7 @@ struct Installer<'a> {
 impl Installer<'_> {
     fn add_git_rules(&mut self) -> Outcome<()> {
         self.add_lines(
-            ".gitignore",
+            &BasePath::fixed(".gitignore"),
             "# Run state is local to a checkout.",
             &[format!("/{LOCAL_STATE}/")],
         )?;
@@ -84,11 +86,7 @@ impl Installer<'_> {
         // a file in the folder itself.
         let rule = "* -text -merge -filter -ident !working-tree-encoding".to_owned();
         for folder in [REVIEWS, RETAINED] {
-            self.add_lines(
-                &paths::below(folder, ATTRIBUTES),
-                PINNED,
-                slice::from_ref(&rule),
-            )?;
+            self.add_lines(&folder.join(ATTRIBUTES), PINNED, slice::from_ref(&rule))?;
         }
         Ok(())
     }
@@ -126,7 +124,7 @@ impl Installer<'_> {
     }
 
     /// The file at `path`, if it says anything but `content`. Git may have changed its line endings.
-    fn differing(&self, path: &str, content: &str) -> Option<Rc<File>> {
+    fn differing(&self, path: &BasePath, content: &str) -> Option<Rc<File>> {
         let file = self.view.read(path).ok()??;
         let is_same = legible(file.bytes()).lines().eq(content.lines());
         if is_same { None } else { Some(file) }
@@ -142,7 +140,7 @@ impl Installer<'_> {
     }
 
     /// Appends those of `lines` that the file lacks, under `comment`.
-    fn add_lines(&mut self, path: &str, comment: &str, lines: &[String]) -> Outcome<()> {
+    fn add_lines(&mut self, path: &BasePath, comment: &str, lines: &[String]) -> Outcome<()> {
         let existing = self.view.read(path)?;
         let bytes = existing.as_ref().map_or(&[][..], |file| file.bytes());
 
@@ -182,8 +180,9 @@ fn skill_link() -> String {
     format!("[`{path}`](../../../{path})")
 }
 
-fn skill_entry_paths() -> [String; 2] {
-    [".claude", ".agents"].map(|agent| format!("{agent}/skills/{GENERATOR}/SKILL.md"))
+fn skill_entry_paths() -> [BasePath; 2] {
+    [".claude", ".agents"]
+        .map(|agent| BasePath::new(format!("{agent}/skills/{GENERATOR}/SKILL.md")))
 }
 
 fn skill_differs() -> Finding {

@@ -14,6 +14,7 @@ use crate::io::store::Store;
 use crate::model::clock::now;
 use crate::model::digest::Digest;
 use crate::model::layout::SETTINGS;
+use crate::model::path::BasePath;
 
 impl Batch<'_> {
     /// Refuses a method other than the one that `snapshot` holds claims to.
@@ -76,7 +77,7 @@ impl Batch<'_> {
         )
     }
 
-    fn listing_path(&self, digest: Digest) -> String {
+    fn listing_path(&self, digest: Digest) -> BasePath {
         self.history().path(&format!("methods/{digest}.json"))
     }
 

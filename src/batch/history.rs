@@ -15,6 +15,7 @@ use crate::io::{disk, json_file};
 use crate::model::digest::Digest;
 use crate::model::file::File;
 use crate::model::layout::BATCHES;
+use crate::model::path::BasePath;
 use crate::model::plan::{Phase, Plan};
 
 /// The copy of the plan, in the batch's folder.
@@ -61,12 +62,12 @@ impl<'a> History<'a> {
     }
 
     /// The path of a file in the batch's folder.
-    pub fn path(&self, file: &str) -> String {
-        format!("{BATCHES}/{}/{file}", self.name)
+    pub fn path(&self, file: &str) -> BasePath {
+        BATCHES.join(&format!("{}/{file}", self.name))
     }
 
     /// Generation 0 is the plan.
-    fn path_of(&self, generation: u64) -> String {
+    fn path_of(&self, generation: u64) -> BasePath {
         match generation {
             0 => self.path(PLAN),
             _ => self.path(&format!("state/{}", file_name(generation))),

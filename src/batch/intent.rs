@@ -13,6 +13,7 @@ use crate::io::json_file;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::store::Store;
 use crate::model::layout;
+use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
 use crate::model::run_state::{RunState, Status};
 use crate::run::leases::Leases;
@@ -29,7 +30,7 @@ struct Intent {
 }
 
 impl Batch<'_> {
-    fn intent_path(&self, planned: &PlannedUnit) -> String {
+    fn intent_path(&self, planned: &PlannedUnit) -> BasePath {
         self.history()
             .path(&format!("claims/{}.intent", planned.id))
     }

@@ -49,7 +49,7 @@ struct Scope {
 
 impl Scope {
     fn of(base: &KnowledgeBase, plan_path: Option<&str>) -> Outcome<Self> {
-        let mut left_out = vec![WORKSPACES.to_owned()];
+        let mut left_out = vec![WORKSPACES.to_string()];
         left_out.extend([REVIEWS, RETAINED, LOCAL_STATE].map(|folder| base.tracked_as(folder)));
         left_out.extend(plan_path.map(str::to_owned));
 

@@ -4,6 +4,7 @@ use super::unit::{Claim, Unit, UnitStatus};
 use crate::diagnostic::finding::Outcome;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::model::layout;
+use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
 use crate::run::taken;
 
@@ -45,7 +46,7 @@ impl<'a> Places<'a> {
     }
 
     /// The first knowledge base that holds `path`, starting with the one in which `claim` was made.
-    pub fn with_file(&self, claim: &Claim, path: &str) -> Option<KnowledgeBase> {
+    pub fn with_file(&self, claim: &Claim, path: &BasePath) -> Option<KnowledgeBase> {
         let claimed_in = KnowledgeBase::at(claim.worktree.as_ref()?, &self.base.progress);
 
         // A path that Git no longer knows comes last: this repository may be a copy of that one.

@@ -171,7 +171,7 @@ impl Unit {
         }
 
         self.set(UnitStatus::Passed, "run-verified", None);
-        self.verification.evidence_refs = vec![pins.review.clone(), run.retained()];
+        self.verification.evidence_refs = vec![pins.review.clone(), run.retained().to_string()];
         self.attempts.published = Some(pins);
     }
 

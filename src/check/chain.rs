@@ -23,6 +23,7 @@ use crate::io::view::View;
 use crate::model::file::File;
 use crate::model::keys;
 use crate::model::layout::{self, DocumentKind, GENERATOR, ReviewPath};
+use crate::model::path::BasePath;
 use crate::model::run_state::{Disposition, RunState, Status};
 use crate::source::tree::SourceTree;
 use crate::syntax::document::Document;
@@ -33,7 +34,7 @@ pub struct Chain<'a> {
     run: &'a RunState,
     destination: Option<&'a ReviewPath>,
     /// Where the review's bytes are now: the candidate, or the destination itself.
-    review: String,
+    review: BasePath,
 }
 
 impl<'a> Chain<'a> {
@@ -42,13 +43,13 @@ impl<'a> Chain<'a> {
         view: &'a View<'a>,
         run: &'a RunState,
         destination: Option<&'a ReviewPath>,
-        review: &str,
+        review: &BasePath,
     ) -> Self {
         Self {
             view,
             run,
             destination,
-            review: review.to_owned(),
+            review: review.clone(),
         }
     }
 
@@ -57,7 +58,7 @@ impl<'a> Chain<'a> {
     }
 
     /// Where a document's bytes are.
-    pub fn path(&self, kind: DocumentKind) -> String {
+    pub fn path(&self, kind: DocumentKind) -> BasePath {
         if kind == DocumentKind::Review {
             self.review.clone()
         } else {
@@ -380,8 +381,8 @@ impl<'a> Chain<'a> {
 
         let stands_at = match (kind, self.destination) {
             (DocumentKind::Result, _) if self.unpublished().is_none() => self.run.id.retained(),
-            (DocumentKind::Review, Some(destination)) => destination.to_string(),
-            (DocumentKind::Review, None) => self.run.id.default_review().to_string(),
+            (DocumentKind::Review, Some(destination)) => destination.path(),
+            (DocumentKind::Review, None) => self.run.id.default_review().path(),
             _ => self.path(kind),
         };
         let document_type = if self.run.status == Status::Running {

@@ -14,6 +14,7 @@ use crate::io::view::View;
 use crate::model::file::File;
 use crate::model::keys;
 use crate::model::layout::{DocumentKind, MAX_REVIEW_STEM};
+use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
 use crate::source::frozen::FrozenSource;
 use crate::source::tree::SourceTree;
@@ -27,7 +28,7 @@ pub struct Placed<'a> {
     pub kind: DocumentKind,
     pub file: Rc<File>,
     pub document: Rc<Document>,
-    pub stands_at: String,
+    pub stands_at: BasePath,
     pub document_type: Option<&'a Type>,
 }
 

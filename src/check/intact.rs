@@ -8,17 +8,23 @@ use crate::model::digest::Digest;
 use crate::model::layout::{
     DocumentKind, LOCAL_STATE, PUBLISHED_REVIEW, RESTORED_REVIEW, ReviewPath,
 };
+use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
 use crate::syntax::paths;
 
 /// The help for a file of `run` that is missing, or lacks `digest`: where its intact bytes are, and
 /// the command that puts them back.
-pub fn way_back(view: &View<'_>, run: &RunId, path: &str, digest: Digest) -> String {
+pub fn way_back(view: &View<'_>, run: &RunId, path: &BasePath, digest: Digest) -> String {
     known_way_back(view, run, path, digest).unwrap_or_else(|| nowhere(path))
 }
 
 /// Like [`way_back`], but `None` if the bytes were found nowhere.
-pub fn known_way_back(view: &View<'_>, run: &RunId, path: &str, digest: Digest) -> Option<String> {
+pub fn known_way_back(
+    view: &View<'_>,
+    run: &RunId,
+    path: &BasePath,
+    digest: Digest,
+) -> Option<String> {
     let copy = intact_copy(view, run, digest);
     let revision = intact_revision(view, path, digest);
     let target = shell_word(path);
@@ -27,9 +33,9 @@ pub fn known_way_back(view: &View<'_>, run: &RunId, path: &str, digest: Digest) 
         (None, None) => return None,
         (Some(copy), None) => {
             let mut command = format!("cp {} {target}", shell_word(&copy));
-            let folder = paths::parent(path);
-            if !view.exists(folder) {
-                command = format!("mkdir -p {} && {command}", shell_word(folder));
+            let folder = path.parent();
+            if !view.exists(&folder) {
+                command = format!("mkdir -p {} && {command}", shell_word(&folder));
             }
             (format!("`{copy}`"), command)
         }
@@ -51,7 +57,7 @@ pub fn known_way_back(view: &View<'_>, run: &RunId, path: &str, digest: Digest) 
 }
 
 /// The path of one of the run's own files that has `digest`.
-pub fn intact_copy(view: &View<'_>, run: &RunId, digest: Digest) -> Option<String> {
+pub fn intact_copy(view: &View<'_>, run: &RunId, digest: Digest) -> Option<BasePath> {
     let copies = [
         run.document_path(DocumentKind::Result),
         run.retained(),
@@ -64,7 +70,7 @@ pub fn intact_copy(view: &View<'_>, run: &RunId, digest: Digest) -> Option<Strin
 }
 
 /// Whether a file can be read at `path`, and has this digest.
-pub fn has_digest(view: &View<'_>, path: &str, digest: Digest) -> bool {
+pub fn has_digest(view: &View<'_>, path: &BasePath, digest: Digest) -> bool {
     matches!(view.read(path), Ok(Some(file)) if file.digest() == digest)
 }
 

@@ -7,11 +7,12 @@ use crate::diagnostic::finding::{Finding, Findings};
 use crate::diagnostic::wording::quote_for_message;
 use crate::io::view::View;
 use crate::model::layout::{LOCAL_STATE, RETAINED, REVIEWS};
+use crate::model::path::BasePath;
 use crate::syntax::document::Document;
 use crate::syntax::paths;
 
 /// Each link must lead somewhere, and in a public document, somewhere that a clone has too.
-pub fn check(view: &View<'_>, document: &Document, stands_at: &str) -> Findings {
+pub fn check(view: &View<'_>, document: &Document, stands_at: &BasePath) -> Findings {
     let is_public = !paths::is_within(stands_at, LOCAL_STATE);
 
     let mut findings = Findings::default();
@@ -47,7 +48,7 @@ pub fn check(view: &View<'_>, document: &Document, stands_at: &str) -> Findings 
 }
 
 /// Where a relative link leads, from the root.
-fn relative_target(url: &str, stands_at: &str) -> Option<String> {
+fn relative_target(url: &str, stands_at: &BasePath) -> Option<BasePath> {
     let path = url.split(['#', '?']).next()?;
     let has_scheme = path.split('/').next()?.contains(':');
     if path.is_empty() || path.starts_with('/') || has_scheme {
@@ -55,10 +56,10 @@ fn relative_target(url: &str, stands_at: &str) -> Option<String> {
     }
 
     let path = percent_decode_str(path).decode_utf8_lossy();
-    Some(paths::join(paths::parent(stands_at), &path))
+    Some(stands_at.follow(&path))
 }
 
-fn why_no_clone_has(view: &View<'_>, target: &str) -> Option<&'static str> {
+fn why_no_clone_has(view: &View<'_>, target: &BasePath) -> Option<&'static str> {
     // If Git ignores these, that has a finding of its own.
     if paths::is_within(target, REVIEWS) || paths::is_within(target, RETAINED) {
         return None;

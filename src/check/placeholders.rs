@@ -50,7 +50,7 @@ fn as_ascii(file: &File) -> Rc<Text> {
         }
     };
     let content: String = file.bytes().iter().map(ascii).collect();
-    Rc::new(Text::new(&file.path, content))
+    Rc::new(Text::new(file.path.as_str(), content))
 }
 
 /// Drops what else was found on a line that is still a placeholder, because filling it in is the

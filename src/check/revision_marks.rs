@@ -19,7 +19,7 @@ pub fn check(review: &Document, revises: Option<&RunId>) -> Findings {
 
     let note = review.value(keys::REVISION_NOTE).unwrap_or_default();
     if note.trim().is_empty() {
-        let message = format!("a revised review needs a `revision-note`");
+        let message = "a revised review needs a `revision-note`";
         let help = "say there, in a sentence, what this revision changes";
         let finding = Finding::new(Code::Schema, message, help);
         findings.push(review.at_key(keys::REVISION_NOTE, finding));

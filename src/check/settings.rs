@@ -8,6 +8,7 @@ use crate::diagnostic::wording::quote_for_message;
 use crate::io::view::View;
 use crate::model::declared_source::DeclaredSource;
 use crate::model::layout::{DocumentKind, SETTINGS};
+use crate::model::path::BasePath;
 use crate::syntax::yaml::Node;
 use crate::syntax::yaml::fields::Fields;
 use crate::syntax::{paths, yaml};
@@ -148,7 +149,7 @@ fn read_method(fields: &mut Fields<'_>, node: &Node) -> Vec<String> {
 
 /// Gates that are silently ignored would be worse than none.
 fn refuse_misnamed_file(view: &View<'_>) -> Result<(), Findings> {
-    const MISNAMED: &str = "aas.yml";
+    const MISNAMED: &BasePath = &BasePath::fixed("aas.yml");
     if !view.exists(MISNAMED) {
         return Ok(());
     }
@@ -167,7 +168,7 @@ fn read_types(view: &View<'_>, fields: &mut Fields<'_>, node: &Node) -> Outcome<
         let Some(written_path) = fields.optional_text(node, "`types`", kind.name()) else {
             continue;
         };
-        let path = paths::join("", written_path);
+        let path = BasePath::new(paths::join("", written_path));
 
         if let Some(file) = view.read(&path)? {
             fields

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::render::table::table;
 use super::report::Answer;
 use crate::model::layout::ReviewPath;
+use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
 use crate::model::run_state::{Expected, Original, RunState, SourceRecord};
 
@@ -12,7 +13,7 @@ use crate::model::run_state::{Expected, Original, RunState, SourceRecord};
 #[derive(Serialize)]
 pub struct RunSummary {
     pub run_id: RunId,
-    run_dir: String,
+    run_dir: BasePath,
     source: Option<SourceRecord>,
     /// What the first source's text was extracted from.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -57,7 +58,7 @@ impl RunSummary {
 
 impl Answer for RunSummary {
     fn text(&self) -> String {
-        let mut rows = vec![("Folder:", self.run_dir.clone())];
+        let mut rows = vec![("Folder:", self.run_dir.to_string())];
 
         if let Some(source) = &self.source {
             rows.push(("Source:", source_in_words(None, source)));

@@ -102,7 +102,7 @@ impl ChangeFinder<'_> {
         }
 
         let blob = match new {
-            Some(_) => view.blob_id(path.as_str())?,
+            Some(_) => view.blob_id(path)?,
             None => None,
         };
         for past in self.baseline.pasts() {

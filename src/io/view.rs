@@ -14,11 +14,12 @@ use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::model::file::File;
 use crate::model::layout::{self, REVIEWS, RUNS, ReviewPath};
+use crate::model::path::BasePath;
 use crate::model::plan::Plan;
 use crate::model::run_id::RunId;
 use crate::syntax::paths;
 
-type ByPath<T> = HashMap<String, T>;
+type ByPath<T> = HashMap<BasePath, T>;
 /// A file, or `None` if none is there.
 type Reading = Outcome<Option<Rc<File>>>;
 type FolderNames = Outcome<Rc<[String]>>;
@@ -57,13 +58,13 @@ impl View<'_> {
     }
 
     /// The same files, but with `file` at `path`, or with nothing there.
-    pub fn with(mut self, path: &str, file: Option<Rc<File>>) -> Self {
+    pub fn with(mut self, path: &BasePath, file: Option<Rc<File>>) -> Self {
         self.overlay.insert(path.to_owned(), file);
         self
     }
 
     /// The file at `path`, or `None` if nothing is there.
-    pub fn read(&self, path: &str) -> Reading {
+    pub fn read(&self, path: &BasePath) -> Reading {
         if let Some(planned) = self.overlay.get(path) {
             return Ok(planned.clone());
         }
@@ -73,7 +74,7 @@ impl View<'_> {
         reading.or_insert_with(|| self.read_stored(path)).clone()
     }
 
-    fn read_stored(&self, path: &str) -> Reading {
+    fn read_stored(&self, path: &BasePath) -> Reading {
         let limit = if layout::is_in_seal(path) {
             layout::MAX_SEAL_FILE
         } else {
@@ -94,7 +95,7 @@ impl View<'_> {
     }
 
     /// At most the first `limit` bytes of a file, even of one that is too large to read.
-    pub fn read_head(&self, path: &str, limit: usize) -> Outcome<Option<Vec<u8>>> {
+    pub fn read_head(&self, path: &BasePath, limit: usize) -> Outcome<Option<Vec<u8>>> {
         let mut bytes = if let Some(planned) = self.overlay.get(path) {
             planned.as_ref().map(|file| file.bytes().to_vec())
         } else if let Some(snapshot) = self.base.snapshot() {
@@ -111,7 +112,7 @@ impl View<'_> {
     }
 
     /// A file that has to be there. `help` says how to bring it about.
-    pub fn require(&self, path: &str, help: impl FnOnce() -> String) -> Outcome<Rc<File>> {
+    pub fn require(&self, path: &BasePath, help: impl FnOnce() -> String) -> Outcome<Rc<File>> {
         self.read(path)?.ok_or_else(|| {
             let message = format!("{} is missing", paths::file_name(path));
             let missing = Finding::new(Code::DocumentMissing, message, help());
@@ -120,7 +121,7 @@ impl View<'_> {
     }
 
     /// The ID that Git has, or would have, for the file. Only a file on disk is read for it.
-    pub fn blob_id(&self, path: &str) -> Outcome<Option<ObjectId>> {
+    pub fn blob_id(&self, path: &BasePath) -> Outcome<Option<ObjectId>> {
         if let Some(snapshot) = self.base.snapshot()
             && !self.overlay.contains_key(path)
         {
@@ -134,7 +135,7 @@ impl View<'_> {
         }
     }
 
-    fn blob_in(&self, snapshot: &GitFiles, path: &str) -> Outcome<Option<ObjectId>> {
+    fn blob_in(&self, snapshot: &GitFiles, path: &BasePath) -> Outcome<Option<ObjectId>> {
         match snapshot.find(&self.base.tracked_as(path))? {
             Found::File(blob) => Ok(Some(blob)),
             Found::Folder(_) => Err(disk::not_a_file(path)),
@@ -143,7 +144,7 @@ impl View<'_> {
     }
 
     /// Whether a file or a folder is there.
-    pub fn exists(&self, path: &str) -> bool {
+    pub fn exists(&self, path: &BasePath) -> bool {
         if let Some(planned) = self.overlay.get(path) {
             return planned.is_some();
         }
@@ -155,7 +156,7 @@ impl View<'_> {
         is_planned_folder || self.is_stored(path)
     }
 
-    fn is_stored(&self, path: &str) -> bool {
+    fn is_stored(&self, path: &BasePath) -> bool {
         let is_on_disk = || self.base.root.join(path).exists();
         let Some(snapshot) = self.base.snapshot() else {
             return is_on_disk();
@@ -169,7 +170,7 @@ impl View<'_> {
     }
 
     /// Whether the last segment of `path` is a symlink, wherever it leads.
-    pub fn is_symlink(&self, path: &str) -> bool {
+    pub fn is_symlink(&self, path: &BasePath) -> bool {
         match self.base.snapshot() {
             Some(snapshot) => snapshot
                 .is_symlink(&self.base.tracked_as(path))
@@ -179,7 +180,7 @@ impl View<'_> {
     }
 
     /// What `HEAD` and Git's index hold at `path`. Outside Git, that is nothing.
-    pub fn tracked(&self, path: &str) -> Outcome<Tracked> {
+    pub fn tracked(&self, path: &BasePath) -> Outcome<Tracked> {
         match self.base.repository()? {
             Some(repository) => repository.tracked(&self.base.tracked_as(path)),
             None => Ok(Tracked::default()),
@@ -188,7 +189,7 @@ impl View<'_> {
 
     /// The rule by which Git ignores `path`, so that no clone will have it. The path need not
     /// exist. Nothing is ignored that is tracked, or that lies outside Git.
-    pub fn ignored_by(&self, path: &str) -> Outcome<Option<IgnoreRule>> {
+    pub fn ignored_by(&self, path: &BasePath) -> Outcome<Option<IgnoreRule>> {
         let tracked_as = self.base.tracked_as(path);
         let is_below_top = !tracked_as.is_empty() && !paths::is_within(&tracked_as, "..");
         if !is_below_top {
@@ -209,13 +210,13 @@ impl View<'_> {
     }
 
     /// The names in a folder, in order. What a plan would add or remove is not among them.
-    pub fn list(&self, folder: &str) -> FolderNames {
+    pub fn list(&self, folder: &BasePath) -> FolderNames {
         let mut listings = self.listings.borrow_mut();
         let listing = listings.entry(folder.to_owned());
         listing.or_insert_with(|| self.list_stored(folder)).clone()
     }
 
-    fn list_stored(&self, folder: &str) -> FolderNames {
+    fn list_stored(&self, folder: &BasePath) -> FolderNames {
         let names = match self.base.snapshot() {
             Some(snapshot) => snapshot.list(&self.base.tracked_as(folder))?,
             None => disk::list(&self.base.root.join(folder), folder)?,
@@ -242,9 +243,14 @@ impl View<'_> {
     }
 
     /// Refuses a path that is reached through a symlink, which could lead out of the knowledge base.
-    pub fn refuse_symlinks(&self, path: &str) -> Outcome<()> {
-        let folders = path.match_indices('/').map(|(slash, _)| &path[..slash]);
-        let Some(symlink) = folders.chain([path]).find(|step| self.is_symlink(step)) else {
+    pub fn refuse_symlinks(&self, path: &BasePath) -> Outcome<()> {
+        let folders = path
+            .match_indices('/')
+            .map(|(slash, _)| BasePath::new(&path[..slash]));
+        let Some(symlink) = folders
+            .chain([path.clone()])
+            .find(|step| self.is_symlink(step))
+        else {
             return Ok(());
         };
 

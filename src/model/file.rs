@@ -1,9 +1,11 @@
 //! The bytes of a file, hashed and parsed at most once.
 
 use std::cell::OnceCell;
+use std::fmt::Display;
 use std::rc::Rc;
 
 use super::digest::Digest;
+use super::path::BasePath;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::encoding::{self, BYTE_ORDER_MARK};
 use crate::diagnostic::finding::{Finding, Outcome};
@@ -13,7 +15,7 @@ use crate::syntax::document::{Document, DocumentHead};
 #[derive(Debug)]
 pub struct File {
     /// Where the bytes came from. A plan may lay them elsewhere, and findings still name this file.
-    pub path: String,
+    pub path: BasePath,
     content: Result<Rc<Text>, Vec<u8>>,
     digest: OnceCell<Digest>,
     head: OnceCell<Outcome<Rc<DocumentHead>>>,
@@ -21,10 +23,10 @@ pub struct File {
 }
 
 impl File {
-    pub fn new(path: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Rc<Self> {
-        let path = path.into();
+    pub fn new(path: impl Display, bytes: impl Into<Vec<u8>>) -> Rc<Self> {
+        let path = BasePath::new(path.to_string());
         let content = match String::from_utf8(bytes.into()) {
-            Ok(text) => Ok(Rc::new(Text::new(&path, text))),
+            Ok(text) => Ok(Rc::new(Text::new(path.as_str(), text))),
             Err(error) => Err(error.into_bytes()),
         };
         Rc::new(Self {
@@ -59,7 +61,7 @@ impl File {
 
         self.content.as_ref().map(Rc::clone).map_err(|_| {
             let (offset, cause) = encoding::flaw(bytes).unwrap_or_default();
-            let before = Text::new(&self.path, encoding::legible(&bytes[..offset]));
+            let before = Text::new(self.path.as_str(), encoding::legible(&bytes[..offset]));
             let line = Some(before.line_of(offset));
             Finding {
                 line,

@@ -1,24 +1,26 @@
 //! Where things live in a knowledge base. Every path is relative to its root.
 
 use std::fmt;
+use std::ops::Deref;
 
 use serde::Serialize;
 
+use super::path::BasePath;
 use super::run_id::RunId;
 use crate::syntax::paths::{file_name, parent, stem};
 
-pub const LOCAL_STATE: &str = "kb/reports/state";
-pub const RUNS: &str = "kb/reports/state/agentic-system-analysis";
-pub const BATCHES: &str = "kb/reports/state/agentic-system-batches";
-pub const SOURCES: &str = "kb/reports/state/agentic-system-sources";
+pub const LOCAL_STATE: &BasePath = &BasePath::fixed("kb/reports/state");
+pub const RUNS: &BasePath = &BasePath::fixed("kb/reports/state/agentic-system-analysis");
+pub const BATCHES: &BasePath = &BasePath::fixed("kb/reports/state/agentic-system-batches");
+pub const SOURCES: &BasePath = &BasePath::fixed("kb/reports/state/agentic-system-sources");
 /// Where `aas site` builds unless it is told otherwise.
-pub const SITE: &str = "kb/reports/state/agentic-system-site";
-pub const RETAINED: &str = "kb/reports/retained/agentic-system-analysis";
-pub const REVIEWS: &str = "kb/agentic-systems/reviews";
-pub const SKILL: &str = "kb/instructions/analyse-agentic-system/SKILL.md";
-pub const SETTINGS: &str = "aas.yaml";
+pub const SITE: &BasePath = &BasePath::fixed("kb/reports/state/agentic-system-site");
+pub const RETAINED: &BasePath = &BasePath::fixed("kb/reports/retained/agentic-system-analysis");
+pub const REVIEWS: &BasePath = &BasePath::fixed("kb/agentic-systems/reviews");
+pub const SKILL: &BasePath = &BasePath::fixed("kb/instructions/analyse-agentic-system/SKILL.md");
+pub const SETTINGS: &BasePath = &BasePath::fixed("aas.yaml");
 /// Relative to the top of the main worktree, because worktrees belong to the repository.
-pub const WORKSPACES: &str = ".agent/workspaces";
+pub const WORKSPACES: &BasePath = &BasePath::fixed(".agent/workspaces");
 /// Holds one folder for each closed workspace, with its runs laid out as in its worktree.
 pub const CLOSED_WORKTREES: &str = ".agent/workspaces/closed";
 
@@ -83,42 +85,52 @@ impl DocumentKind {
 }
 
 impl RunId {
-    pub fn folder(&self) -> String {
-        format!("{RUNS}/{self}")
+    pub fn folder(&self) -> BasePath {
+        RUNS.join(self.as_str())
     }
 
-    pub fn file(&self, name: &str) -> String {
-        format!("{RUNS}/{self}/{name}")
+    pub fn file(&self, name: &str) -> BasePath {
+        self.folder().join(name)
     }
 
-    pub fn document_path(&self, kind: DocumentKind) -> String {
+    pub fn document_path(&self, kind: DocumentKind) -> BasePath {
         self.file(kind.file_name())
     }
 
     /// Where the run publishes unless it is told otherwise.
     pub fn default_review(&self) -> ReviewPath {
-        ReviewPath(format!("{REVIEWS}/{}.md", self.plain_slug()))
+        ReviewPath(REVIEWS.join(&format!("{}.md", self.plain_slug())))
     }
 
-    pub fn retained(&self) -> String {
-        format!("{RETAINED}/{self}/result.md")
+    /// The public folder of its result, and of what is added beside that.
+    pub fn retained_folder(&self) -> BasePath {
+        RETAINED.join(self.as_str())
+    }
+
+    pub fn retained(&self) -> BasePath {
+        self.retained_folder().join("result.md")
+    }
+
+    /// Where the record of its withdrawal is. That this exists is what makes the run withdrawn.
+    pub fn withdrawal(&self) -> BasePath {
+        self.retained_folder().join("withdrawn.md")
     }
 
     /// The folder that holds what the publication cites of its sources.
-    pub fn seal_folder(&self) -> String {
-        format!("{RETAINED}/{self}/{SEAL}")
+    pub fn seal_folder(&self) -> BasePath {
+        self.retained_folder().join(SEAL)
     }
 
     /// The file that makes that folder a seal.
-    pub fn seal_manifest(&self) -> String {
-        format!("{RETAINED}/{self}/{SEAL}/{SEAL_MANIFEST}")
+    pub fn seal_manifest(&self) -> BasePath {
+        self.seal_folder().join(SEAL_MANIFEST)
     }
 }
 
 /// Whether `path` is a file of some publication's seal.
 pub fn is_in_seal(path: &str) -> bool {
     let folder = parent(path);
-    file_name(folder) == SEAL && parent(parent(folder)) == RETAINED
+    file_name(folder) == SEAL && parent(parent(folder)) == RETAINED.as_str()
 }
 
 /// Whether a run keeps the file of this name, so that it can never be the disposable candidate.
@@ -145,30 +157,34 @@ pub fn is_kept(name: &str) -> bool {
 
 /// `kb/agentic-systems/reviews/<name>.md`.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Debug, Serialize)]
-pub struct ReviewPath(String);
+pub struct ReviewPath(BasePath);
 
 impl ReviewPath {
     pub fn parse(path: &str) -> Option<Self> {
-        Self::named(path.strip_prefix(REVIEWS)?.strip_prefix('/')?)
+        Self::named(path.strip_prefix(REVIEWS.as_str())?.strip_prefix('/')?)
     }
 
     pub fn named(file_name: &str) -> Option<Self> {
         let stem = file_name.strip_suffix(".md")?;
         let odd = |c: char| c.is_control() || matches!(c, '/' | '\\' | '`');
         let plain = !stem.is_empty() && !stem.starts_with('.') && !stem.contains(odd);
-        plain.then(|| Self(format!("{REVIEWS}/{file_name}")))
+        plain.then(|| Self(REVIEWS.join(file_name)))
     }
 
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-
-    pub fn file_name(&self) -> &str {
-        file_name(&self.0)
+    pub fn path(&self) -> BasePath {
+        self.0.clone()
     }
 
     pub fn stem(&self) -> &str {
         stem(&self.0)
+    }
+}
+
+impl Deref for ReviewPath {
+    type Target = BasePath;
+
+    fn deref(&self) -> &BasePath {
+        &self.0
     }
 }
 

@@ -7,6 +7,7 @@ pub mod file;
 pub mod keys;
 pub mod layout;
 pub mod name;
+pub mod path;
 pub mod plan;
 pub mod run_id;
 pub mod run_state;

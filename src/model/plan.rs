@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::digest::Digest;
 use super::file::File;
+use super::path::BasePath;
 
 /// Where a change stands relative to the one that makes the step take effect.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
@@ -21,7 +22,7 @@ pub enum Phase {
 
 #[derive(Clone, Debug)]
 pub struct Change {
-    pub path: String,
+    pub path: BasePath,
     /// What the file held when the step was planned. The store refuses to replace anything else.
     pub before: Option<Rc<File>>,
     pub after: Option<Rc<File>>,
@@ -61,13 +62,13 @@ impl Plan {
     pub fn change(
         &mut self,
         phase: Phase,
-        path: impl Into<String>,
+        path: &BasePath,
         before: Option<Rc<File>>,
         after: Option<Rc<File>>,
     ) {
         if before.is_some() || after.is_some() {
             self.changes.push(Change {
-                path: path.into(),
+                path: path.clone(),
                 before,
                 after,
                 phase,

@@ -5,24 +5,24 @@ use crate::diagnostic::finding::Outcome;
 use crate::io::store;
 use crate::io::view::View;
 use crate::model::layout::SEAL;
+use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
-use crate::syntax::paths;
 
 const FOLDERS: [&str; 1] = [SEAL];
 
 /// The folders, whether or not they are there.
-pub fn folders(run: &RunId) -> [String; FOLDERS.len()] {
-    FOLDERS.map(|name| paths::below(paths::parent(&run.retained()), name))
+pub fn folders(run: &RunId) -> [BasePath; FOLDERS.len()] {
+    FOLDERS.map(|name| run.retained_folder().join(name))
 }
 
 /// The paths of the files in them. A seal's manifest is last, so that a removal which is repeated
 /// still knows the others.
-pub fn files(view: &View<'_>, run: &RunId) -> Outcome<Vec<String>> {
+pub fn files(view: &View<'_>, run: &RunId) -> Outcome<Vec<BasePath>> {
     let mut files = Vec::new();
     for folder in folders(run) {
         let names = view.list(&folder)?;
         let lasting = names.iter().filter(|name| !store::is_temporary(name));
-        files.extend(lasting.map(|name| paths::below(&folder, name)));
+        files.extend(lasting.map(|name| folder.join(name)));
     }
 
     files.sort_by_key(|path| *path == run.seal_manifest());

@@ -11,8 +11,8 @@ use crate::io::git::Commit;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::model::declared_source::DeclaredSource;
 use crate::model::layout::{RETAINED, REVIEWS, ReviewPath};
+use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
-use crate::syntax::paths;
 
 /// What today's files are compared with.
 pub struct Baseline {
@@ -75,7 +75,7 @@ impl Baseline {
     }
 
     /// Whether what `today` has at `path`, a file or nothing, is not what was there then.
-    pub fn has_changed(&self, today: &KnowledgeBase, path: &str) -> Outcome<bool> {
+    pub fn has_changed(&self, today: &KnowledgeBase, path: &BasePath) -> Outcome<bool> {
         let blob = today.view().blob_id(path)?;
         let was_so = |past: &Past| {
             past.ledger
@@ -122,7 +122,7 @@ impl Past {
         if !self.ledger.reviews()?.contains_key(path) {
             return Ok(None);
         }
-        self.ledger.base.view().blob_id(path.as_str())
+        self.ledger.base.view().blob_id(path)
     }
 }
 
@@ -160,7 +160,7 @@ fn count_moved(candidate: &KnowledgeBase, today: &KnowledgeBase) -> Outcome<usiz
     let mut moved = 0;
     for folder in [REVIEWS, RETAINED] {
         for name in candidate.view().list(folder)?.iter() {
-            let path = paths::below(folder, name);
+            let path = folder.join(name);
             if here.exists(&path) && !there.exists(&path) {
                 moved += 1;
             }

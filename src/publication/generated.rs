@@ -9,6 +9,7 @@ use crate::model::digest::Digest;
 use crate::model::file::File;
 use crate::model::keys;
 use crate::model::layout::{GENERATOR, ReviewPath};
+use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
 use crate::syntax::document::salvaged_value;
 use crate::syntax::yaml;
@@ -37,7 +38,8 @@ pub fn run_of(file: &File) -> Option<RunId> {
 /// The run that published a review. One whose keys name two runs has only been edited.
 pub fn owner_of(file: &File) -> Option<RunId> {
     let run = run_of(file)?;
-    let names_own_result = file.document().ok()?.value(keys::ANALYSIS_RESULT)? == run.retained();
+    let names_own_result =
+        file.document().ok()?.value(keys::ANALYSIS_RESULT)? == run.retained().as_str();
     names_own_result.then_some(run)
 }
 
@@ -48,7 +50,7 @@ pub fn pinned_result(file: &File) -> Option<Digest> {
 
 /// The generated review at `path`. `None` for a person's file or a stray, whatever state it is in.
 pub fn generated(view: &View<'_>, path: &ReviewPath) -> Outcome<Option<Rc<File>>> {
-    match view.read(path.as_str()) {
+    match view.read(path) {
         Ok(file) => Ok(file.filter(|file| is_generated(file))),
         Err(unreadable) if start_of(view, path)?.is_some_and(|start| is_generated(&start)) => {
             Err(unreadable)
@@ -58,14 +60,14 @@ pub fn generated(view: &View<'_>, path: &ReviewPath) -> Outcome<Option<Rc<File>>
 }
 
 /// Whether any review, even one that a person has made their own, pins the result at `retained`.
-pub fn is_pinned(view: &View<'_>, retained: &str) -> Outcome<bool> {
+pub fn is_pinned(view: &View<'_>, retained: &BasePath) -> Outcome<bool> {
     if !view.exists(retained) {
         return Ok(false);
     }
 
     for path in view.reviews()? {
         if let Some(start) = start_of(view, &path)?
-            && value(&start, keys::ANALYSIS_RESULT).as_deref() == Some(retained)
+            && value(&start, keys::ANALYSIS_RESULT).as_deref() == Some(retained.as_str())
         {
             return Ok(true);
         }
@@ -75,7 +77,7 @@ pub fn is_pinned(view: &View<'_>, retained: &str) -> Outcome<bool> {
 
 /// Enough of a review of any size to hold its front matter. What is no regular file has none.
 fn start_of(view: &View<'_>, path: &ReviewPath) -> Outcome<Option<Rc<File>>> {
-    match view.read_head(path.as_str(), yaml::MAX_BYTES) {
+    match view.read_head(path, yaml::MAX_BYTES) {
         Err(findings) if findings.has(Code::NotAFile) => Ok(None),
         start => Ok(start?.map(|bytes| File::new(path.as_str(), bytes))),
     }

@@ -8,28 +8,25 @@ use crate::diagnostic::finding::{Finding, Findings};
 use crate::diagnostic::severity::Severity;
 use crate::io::view::View;
 use crate::model::layout::{RETAINED, REVIEWS, ReviewPath};
+use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
-use crate::syntax::paths;
 
 /// A warning for each rule that ignores the review, its result or what lies beside that.
 pub fn in_publication(view: &View<'_>, review: &ReviewPath, run: &RunId) -> Findings {
-    let mut public = vec![review.to_string(), run.retained()];
+    let mut public = vec![review.path(), run.retained()];
 
     public.extend(attachments::files(view, run).unwrap_or_default());
-    public.retain(|path| view.exists(path) && !paths::file_name(path).starts_with('.'));
+    public.retain(|path| view.exists(path) && !path.file_name().starts_with('.'));
     check(view, &public, "this public file")
 }
 
 /// A note for each rule that will ignore what is published here later.
 pub fn in_layout(view: &View<'_>) -> Findings {
-    let examples = [
-        format!("{REVIEWS}/NAME.md"),
-        format!("{RETAINED}/RUN/result.md"),
-    ];
+    let examples = [REVIEWS.join("NAME.md"), RETAINED.join("RUN/result.md")];
     check(view, &examples, "what is published here").at_most(Severity::Note)
 }
 
-fn check(view: &View<'_>, public: &[String], what: &str) -> Findings {
+fn check(view: &View<'_>, public: &[BasePath], what: &str) -> Findings {
     let mut findings = Findings::default();
     let mut rules = HashSet::new();
 

@@ -17,6 +17,7 @@ use crate::model::digest::Digest;
 use crate::model::file::File;
 use crate::model::keys;
 use crate::model::layout::ReviewPath;
+use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
 use crate::seal::manifest::Manifest;
 use crate::syntax::document::{self, DocumentHead};
@@ -72,7 +73,7 @@ impl Publication {
         let Some(publication) = Self::at(view, path)? else {
             return Ok(None);
         };
-        view.refuse_symlinks(path.as_str())?;
+        view.refuse_symlinks(path)?;
         publication.result_digest.clone()?;
 
         let is_withdrawn = view.exists(&publication.run.withdrawal());
@@ -190,7 +191,7 @@ impl Publication {
         let digest = self
             .review_digest
             .ok_or_else(|| not_generated(&self.review))?;
-        read_again(view, self.review.as_str(), digest)
+        read_again(view, &self.review, digest)
     }
 
     /// The retained result, which is known to parse and to be the pinned one.
@@ -326,7 +327,7 @@ fn disagreements(run: &RunId, review: &DocumentHead, result: &DocumentHead) -> F
 }
 
 /// A file that the publication was loaded from, perhaps through another view.
-fn read_again(view: &View<'_>, path: &str, digest: Digest) -> Outcome<Rc<File>> {
+fn read_again(view: &View<'_>, path: &BasePath, digest: Digest) -> Outcome<Rc<File>> {
     let Some(file) = view.read(path)?.filter(|file| file.digest() == digest) else {
         let message = "this file changed while it was being read";
         let finding = Finding::new(Code::FileChanged, message, "repeat the command");

@@ -6,20 +6,8 @@ use super::attachments;
 use crate::diagnostic::wording::code_block;
 use crate::io::view::View;
 use crate::model::file::File;
-use crate::model::layout::RETAINED;
 use crate::model::run_id::RunId;
-use crate::syntax::paths;
 use crate::syntax::yaml::edit::double_quoted;
-
-/// The record's name in a run's retained folder. That it exists is what makes the run withdrawn.
-pub const WITHDRAWN: &str = "withdrawn.md";
-
-impl RunId {
-    /// Where the record of this run's withdrawal is, if there is one.
-    pub fn withdrawal(&self) -> String {
-        format!("{RETAINED}/{self}/{WITHDRAWN}")
-    }
-}
 
 /// What `withdrawn.md` says.
 #[derive(Clone, PartialEq, Eq, Debug, Serialize)]
@@ -73,11 +61,8 @@ impl Withdrawal {
     /// Whether it says that the result and all beside it are gone, while some of that is there.
     pub fn is_purge_unfinished(&self, view: &View<'_>) -> bool {
         let has_attachments = || {
-            attachments::files(view, &self.run).is_ok_and(|files| {
-                files
-                    .iter()
-                    .any(|path| !paths::file_name(path).starts_with('.'))
-            })
+            attachments::files(view, &self.run)
+                .is_ok_and(|files| files.iter().any(|path| !path.file_name().starts_with('.')))
         };
         self.purged && (view.exists(&self.run.retained()) || has_attachments())
     }
@@ -132,14 +117,14 @@ mod tests {
             number: Some(2),
         };
 
-        let file = File::new(WITHDRAWN, withdrawal.to_markdown());
+        let file = File::new("withdrawn.md", withdrawal.to_markdown());
         assert_eq!(Withdrawal::read(&run, &file), withdrawal);
     }
 
     #[test]
     fn a_record_written_by_hand_is_all_reason() {
         let run = RunId::parse("AAS-2026-03-14-x-01").unwrap();
-        let withdrawal = Withdrawal::read(&run, &File::new(WITHDRAWN, "It was wrong.\n"));
+        let withdrawal = Withdrawal::read(&run, &File::new("withdrawn.md", "It was wrong.\n"));
         assert_eq!(withdrawal.reason, "It was wrong.");
         assert!(!withdrawal.purged);
     }

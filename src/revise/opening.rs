@@ -47,7 +47,7 @@ pub fn revise(
     }
     for file in files {
         let path = file.path.clone();
-        step.plan.change(Phase::Stage, path, None, Some(file));
+        step.plan.change(Phase::Stage, &path, None, Some(file));
     }
     step.plan.changes.sort_by_key(|change| change.phase);
 

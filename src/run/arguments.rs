@@ -10,6 +10,7 @@ use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::progress::Progress;
 use crate::io::store;
 use crate::model::layout::{self, REVIEWS, RUNS, ReviewPath};
+use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
 use crate::syntax::paths;
 
@@ -61,7 +62,7 @@ pub fn run(
     argument: &str,
     progress: &Arc<dyn Progress>,
 ) -> Outcome<(KnowledgeBase, RunId)> {
-    let name = match argument.strip_prefix(RUNS) {
+    let name = match argument.strip_prefix(RUNS.as_str()) {
         Some(below) if below.starts_with('/') => below.split('/').nth(1).unwrap_or_default(),
         _ => argument,
     };
@@ -91,13 +92,13 @@ pub fn existing_review(base: &KnowledgeBase, cwd: &Path, argument: &str) -> Outc
     let view = base.view();
     let by_name = || {
         let review = ReviewPath::named(&format!("{argument}.md"))?;
-        view.exists(review.as_str()).then_some(review)
+        view.exists(&review).then_some(review)
     };
     let Some(review) = parse_review(base, cwd, argument).or_else(by_name) else {
         return Err(not_a_review_path(Code::Usage, argument));
     };
 
-    if !view.exists(review.as_str()) && !view.is_symlink(review.as_str()) {
+    if !view.exists(&review) && !view.is_symlink(&review) {
         let missing = Finding::new(Code::NotFound, "there is no such review", "check its name");
         return Err(missing.at(review).into());
     }
@@ -127,7 +128,12 @@ fn not_a_review_path(code: Code, argument: &str) -> Findings {
 
 /// The candidate's path from the root. It is removed after publication, so it may be nothing that
 /// the run keeps.
-pub fn candidate(base: &KnowledgeBase, cwd: &Path, run: &RunId, argument: &str) -> Outcome<String> {
+pub fn candidate(
+    base: &KnowledgeBase,
+    cwd: &Path,
+    run: &RunId,
+    argument: &str,
+) -> Outcome<BasePath> {
     let name = paths::file_name(argument);
     let from = if argument.starts_with("kb/") {
         &base.root

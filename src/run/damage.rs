@@ -11,6 +11,7 @@ use crate::io::view::View;
 use crate::model::digest::Digest;
 use crate::model::keys;
 use crate::model::layout::{DocumentKind, INCUMBENT_RESULT, INCUMBENT_REVIEW, PUBLISHED_REVIEW};
+use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
 use crate::model::run_state::{Expected, RunState, Status};
 use crate::publication;
@@ -39,7 +40,7 @@ pub fn of_public_files(view: &View<'_>, run: &RunState, fate: &Fate) -> Findings
     }
 
     if let Fate::Current = fate {
-        findings.ok_or_record(expect_pinned(view, id, review.as_str(), digest));
+        findings.ok_or_record(expect_pinned(view, id, review, digest));
     }
     findings
 }
@@ -59,7 +60,7 @@ fn result_lost(view: &View<'_>, id: &RunId, digest: Digest) -> Finding {
 /// Where the run's review can be had again, if it is known to be anywhere.
 pub fn way_back_to_review(view: &View<'_>, run: &RunState) -> Option<String> {
     let (review, digest) = run.status.review()?;
-    intact::known_way_back(view, &run.id, review.as_str(), digest)
+    intact::known_way_back(view, &run.id, review, digest)
 }
 
 /// Follows the pins from the run state to the memory input, as far as the first broken one.
@@ -101,7 +102,7 @@ pub fn of_own_documents(view: &View<'_>, run: &RunState) -> Outcome<()> {
 }
 
 /// Refuses a file of `run` that is missing, or lacks the digest that the run state has for it.
-pub fn expect_pinned(view: &View<'_>, run: &RunId, path: &str, digest: Digest) -> Outcome<()> {
+pub fn expect_pinned(view: &View<'_>, run: &RunId, path: &BasePath, digest: Digest) -> Outcome<()> {
     expect_pinned_by("the run state", view, run, path, digest)
 }
 
@@ -109,7 +110,7 @@ fn expect_pinned_by(
     holder: &str,
     view: &View<'_>,
     run: &RunId,
-    path: &str,
+    path: &BasePath,
     digest: Digest,
 ) -> Outcome<()> {
     let help = || intact::way_back(view, run, path, digest);
@@ -140,14 +141,14 @@ pub fn of_recovery_copies(view: &View<'_>, run: &Run) -> Findings {
     let is_promised = run.document.text.content.contains(PUBLISHED_REVIEW);
     if is_promised || view.exists(&id.file(PUBLISHED_REVIEW)) {
         let copy = id.file(PUBLISHED_REVIEW);
-        findings.add(check_copy(view, &copy, review.as_str(), digest));
+        findings.add(check_copy(view, &copy, review, digest));
     }
 
     let Some(Expected(Some(replaced))) = run.state.expected else {
         return findings;
     };
     let copy = id.file(INCUMBENT_REVIEW);
-    if let Some(finding) = check_copy(view, &copy, review.as_str(), replaced) {
+    if let Some(finding) = check_copy(view, &copy, review, replaced) {
         findings.push(finding);
     } else if let Ok(Some(incumbent)) = view.read(&copy)
         && let Some(earlier) = publication::run_of(&incumbent)
@@ -160,7 +161,12 @@ pub fn of_recovery_copies(view: &View<'_>, run: &Run) -> Findings {
 }
 
 /// `original` is the public path of which `copy` was made. No text of either is shown.
-fn check_copy(view: &View<'_>, copy: &str, original: &str, digest: Digest) -> Option<Finding> {
+fn check_copy(
+    view: &View<'_>,
+    copy: &BasePath,
+    original: &BasePath,
+    digest: Digest,
+) -> Option<Finding> {
     if intact::has_digest(view, copy, digest) {
         return None;
     }

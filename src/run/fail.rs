@@ -72,6 +72,6 @@ pub fn plan_rollback(view: &View<'_>, id: &RunId) -> Outcome<Plan> {
     }
 
     plan.changes.extend(plan_seal(view, id, &[])?.changes);
-    plan.change(Phase::Stage, path, retained, None);
+    plan.change(Phase::Stage, &path, retained, None);
     Ok(plan)
 }

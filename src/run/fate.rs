@@ -77,7 +77,7 @@ impl Fate {
             return Ok(Self::Superseded(Supersession::Withdrawn(id.clone())));
         }
 
-        match view.read(path.as_str()) {
+        match view.read(path) {
             Ok(Some(own)) if own.digest() == digest => Self::with_own_review(view, id),
             Ok(Some(other)) => Self::with_other_review(view, run, &other),
             Ok(None) => Self::without_review(view, run, path),
@@ -154,7 +154,7 @@ impl Fate {
     pub fn finding(&self, run: &RunState) -> Option<Finding> {
         let id = &run.id;
         let place = match run.status.review() {
-            Some((review, _)) => review.to_string(),
+            Some((review, _)) => review.path(),
             None => id.folder(),
         };
 

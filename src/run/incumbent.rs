@@ -34,7 +34,7 @@ pub struct Incumbent {
 pub fn check_path(view: &View<'_>, destination: &ReviewPath) -> Outcome<()> {
     let mut findings = Findings::default();
     findings.add(stem_length(destination.as_str()).map(|finding| finding.at(destination)));
-    findings.ok_or_record(view.refuse_symlinks(destination.as_str()));
+    findings.ok_or_record(view.refuse_symlinks(destination));
 
     let name = destination.file_name();
     let folded: String = lower_case(name).collect();
@@ -63,8 +63,8 @@ pub fn inspect(
     check_path(view, destination)?;
     let refuse = |finding: Finding| Err(finding.at(destination).into());
 
-    let Some(file) = view.read(destination.as_str())? else {
-        let tracked = view.tracked(destination.as_str())?;
+    let Some(file) = view.read(destination)? else {
+        let tracked = view.tracked(destination)?;
         if tracked.anywhere() && !is_withdrawn(view, destination)? {
             return refuse(deleted(destination, tracked));
         }
@@ -118,13 +118,13 @@ fn is_committed(view: &View<'_>, path: &ReviewPath, file: &File) -> Outcome<bool
     };
 
     let blob = Some(repository.blob_id(file.bytes())?);
-    let tracked = view.tracked(path.as_str())?;
+    let tracked = view.tracked(path)?;
     Ok(tracked.committed == blob && tracked.staged == blob)
 }
 
 /// Whether all that Git tracks at `destination` is a committed review that has since been withdrawn.
 fn is_withdrawn(view: &View<'_>, destination: &ReviewPath) -> Outcome<bool> {
-    let tracked = view.tracked(destination.as_str())?;
+    let tracked = view.tracked(destination)?;
     if tracked.staged.is_some() && tracked.staged != tracked.committed {
         return Ok(false);
     }
@@ -136,7 +136,7 @@ fn is_withdrawn(view: &View<'_>, destination: &ReviewPath) -> Outcome<bool> {
     };
 
     let committed = view.base.at_commit(&head)?;
-    let review = committed.view().read(destination.as_str())?;
+    let review = committed.view().read(destination)?;
     let run = review.and_then(|file| publication::run_of(&file));
     Ok(run.is_some_and(|run| view.exists(&run.withdrawal())))
 }

@@ -22,7 +22,7 @@ pub fn reviews_of(view: &View<'_>, source: &Identity) -> Vec<ReviewPath> {
     let names_source = |path: &ReviewPath| {
         // A view keeps what it has read, and there may be thousands of these.
         let view = view.base.view();
-        let Ok(Some(file)) = view.read(path.as_str()) else {
+        let Ok(Some(file)) = view.read(path) else {
             return false;
         };
         let text = file.bytes().to_ascii_lowercase();
@@ -44,7 +44,10 @@ pub fn note(view: &View<'_>, run: &RunState) -> Option<Finding> {
     let others = reviews_of(view, &run.source.as_ref()?.identity);
     let first = others.first()?;
 
-    let names = listed(others.iter().take(5).map(ReviewPath::file_name), "and");
+    let names = listed(
+        others.iter().take(5).map(|review| review.file_name()),
+        "and",
+    );
     let message = format!("this source already has a review under another name: {names}");
     let help = format!(
         "to replace it instead, run `aas inspect {} --review {}`; do not read it",

@@ -14,6 +14,7 @@ use crate::diagnostic::severity::Severity;
 use crate::io::view::View;
 use crate::model::file::File;
 use crate::model::layout::{DocumentKind, ReviewPath};
+use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
 use crate::model::run_state::RunState;
 use crate::publication::{self, Ledger};
@@ -39,7 +40,7 @@ impl PublicationProgress {
     }
 
     /// Like [`Self::of`], for a candidate at another path than the usual one.
-    pub fn with_candidate(view: &View<'_>, run: &RunState, candidate: &str) -> Outcome<Self> {
+    pub fn with_candidate(view: &View<'_>, run: &RunState, candidate: &BasePath) -> Outcome<Self> {
         let id = &run.id;
         if taken::is_taken(view, run)? {
             return Ok(Self::Taken);
@@ -117,9 +118,9 @@ fn doubt(
     run: &RunState,
     path: &ReviewPath,
     review: &File,
-    candidate: &str,
+    candidate: &BasePath,
 ) -> Option<&'static str> {
-    let digest_at = |path: &str| Some(view.read(path).ok()??.digest());
+    let digest_at = |path: &BasePath| Some(view.read(path).ok()??.digest());
 
     let Some(retained) = digest_at(&run.id.retained()) else {
         return Some("its retained result is missing");
@@ -138,7 +139,7 @@ fn doubt(
 /// Checks the whole chain as far as that goes without the source, which `fail` and `restore` never
 /// read.
 fn passes_chain(view: &View<'_>, run: &RunState, review: &ReviewPath) -> bool {
-    let chain = Chain::new(view, run, Some(review), review.as_str());
+    let chain = Chain::new(view, run, Some(review), review);
     // Broken settings must not keep a run from being failed, so the built-in types then stand in.
     let types = Settings::read(view).unwrap_or_default().types;
 

@@ -18,7 +18,6 @@ use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
 use crate::model::run_state::{Expected, Status};
 use crate::publication::{self, Publication};
-use crate::syntax::paths;
 
 /// Plans to put back what stood at the destination before `run` published there.
 pub fn plan(view: &View<'_>, run: &Run) -> Outcome<Step> {
@@ -33,7 +32,7 @@ pub fn plan(view: &View<'_>, run: &Run) -> Outcome<Step> {
         let help = format!("`aas status {id}` says where it stands");
         return Err(refusal(&run.file.path, message, help));
     };
-    view.refuse_symlinks(path.as_str())?;
+    view.refuse_symlinks(&path)?;
     let mut plan = step::plan_temp_cleanup(view, id)?;
 
     let Some(review) = publication_progress::own_review(view, &path, id)? else {
@@ -58,7 +57,7 @@ pub fn plan(view: &View<'_>, run: &Run) -> Outcome<Step> {
         put_back_replaced_result(view, id, &mut plan)?;
         expect_publishable(&view.after(&plan), id, &path, incumbent)?;
     }
-    plan.change(Phase::Commit, path.as_str(), Some(review), incumbent);
+    plan.change(Phase::Commit, &path, Some(review), incumbent);
     Ok(Step::keeping(run, plan))
 }
 
@@ -89,7 +88,7 @@ pub fn put_back_replaced_result(view: &View<'_>, id: &RunId, plan: &mut Plan) ->
     };
 
     let retained = earlier.retained();
-    store::sweep(view, paths::parent(&retained), plan)?;
+    store::sweep(view, &retained.parent(), plan)?;
     if view.exists(&retained) || view.exists(&earlier.withdrawal()) {
         return Ok(());
     }
@@ -98,7 +97,7 @@ pub fn put_back_replaced_result(view: &View<'_>, id: &RunId, plan: &mut Plan) ->
     if let Some(copy) = view.read(&id.file(INCUMBENT_RESULT))?
         && publication::pinned_result(&incumbent) == Some(copy.digest())
     {
-        plan.change(Phase::Prepare, retained, None, Some(copy));
+        plan.change(Phase::Prepare, &retained, None, Some(copy));
     }
     Ok(())
 }
@@ -195,7 +194,7 @@ fn not_own(view: &View<'_>, id: &RunId, path: &ReviewPath) -> Findings {
         return refusal(path, message, "nothing is left to do");
     }
 
-    let standing = view.read(path.as_str()).unwrap_or_default();
+    let standing = view.read(path).unwrap_or_default();
     match standing.and_then(|file| publication::run_of(&file)) {
         Some(other) => refusal(
             path,

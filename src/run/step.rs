@@ -150,11 +150,10 @@ fn has_phase(plan: &Plan, phase: Phase) -> bool {
 /// A plan that removes the temporary files which a kill left wherever this run writes.
 pub fn plan_temp_cleanup(view: &View<'_>, run: &RunId) -> Outcome<Plan> {
     let mut plan = Plan::default();
-    let retained = run.retained();
     for folder in [
         &run.folder(),
         &run.seal_folder(),
-        paths::parent(&retained),
+        &run.retained_folder(),
         REVIEWS,
     ] {
         store::sweep(view, folder, &mut plan)?;

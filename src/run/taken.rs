@@ -46,7 +46,7 @@ fn is_own_publication_damaged(view: &View<'_>, run: &RunState) -> Outcome<bool> 
     else {
         return Ok(false);
     };
-    let Ok(Some(review)) = view.read(path.as_str()) else {
+    let Ok(Some(review)) = view.read(path) else {
         return Ok(false);
     };
 

@@ -95,7 +95,7 @@ fn check_fate(view: &View<'_>, run: &RunState, fate: &Fate) -> Findings {
     {
         match fate {
             Fate::Absent { .. } => {
-                findings.ok_or_record(damage::expect_pinned(view, id, review.as_str(), digest));
+                findings.ok_or_record(damage::expect_pinned(view, id, review, digest));
             }
             Fate::Superseded(Supersession::ReplacedBy(_)) if !view.exists(&id.retained()) => {
                 findings.ok_or_record(damage::expect_pinned(view, id, &id.retained(), *result));
@@ -136,7 +136,7 @@ pub fn check_with_content(
 
     let destination = state.status.review().map(|(path, _)| path);
     let review_bytes_at = match destination {
-        Some(path) => path.to_string(),
+        Some(path) => path.path(),
         None => state.id.document_path(DocumentKind::Review),
     };
     let chain = Chain::new(view, state, destination, &review_bytes_at);
@@ -152,17 +152,13 @@ pub fn check_with_content(
     checked.form = intact::without_edits(checked.form.at_most(Severity::Warning), destination);
 
     // Nothing mends a document that was never published, and no reader sees it.
-    let public = destination.map(|review| {
-        [
-            review.to_string(),
-            state.id.document_path(DocumentKind::Result),
-        ]
-    });
+    let public =
+        destination.map(|review| [review.path(), state.id.document_path(DocumentKind::Result)]);
     let evidence = as_published(checked.evidence).map(|finding| {
         let is_public = public
             .iter()
             .flatten()
-            .any(|path| finding.path.as_ref() == Some(path));
+            .any(|path| finding.path.as_deref() == Some(path));
         let severity = if is_public {
             finding.severity
         } else {

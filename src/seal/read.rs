@@ -17,6 +17,7 @@ use crate::model::declared_source::DeclaredSource;
 use crate::model::digest::Digest;
 use crate::model::file::File;
 use crate::model::layout::SEAL_MANIFEST;
+use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
 use crate::source::capture::Capture;
 use crate::source::declared;
@@ -48,7 +49,7 @@ impl Seal {
         let tree = declared::tree_of(sources, |position, source| {
             let name = sealed_name(position, source);
             if let Some(listed) = manifest.files.get(&name) {
-                let path = paths::below(&run.seal_folder(), &name);
+                let path = run.seal_folder().join(&name);
                 match open_source(view, &path, listed, source, &mut room) {
                     Ok(opened) => return opened,
                     Err(damage) => findings.add(damage),
@@ -178,7 +179,7 @@ fn expect_of_publication(
 
 fn open_source(
     view: &View<'_>,
-    path: &str,
+    path: &BasePath,
     listed: &SealedFile,
     source: &DeclaredSource,
     room: &mut PackRoom,
@@ -202,7 +203,7 @@ fn open_source(
 }
 
 /// A file of the seal, if it has the digest that the manifest lists.
-fn read_listed(view: &View<'_>, path: &str, listed: Digest) -> Outcome<Rc<File>> {
+fn read_listed(view: &View<'_>, path: &BasePath, listed: Digest) -> Outcome<Rc<File>> {
     if view.is_symlink(path) {
         view.refuse_symlinks(path)?;
     }

@@ -15,6 +15,7 @@ use crate::io::view::View;
 use crate::model::declared_source::DeclaredSource;
 use crate::model::file::File;
 use crate::model::layout::{DocumentKind, ReviewPath, SEAL_MANIFEST};
+use crate::model::path::BasePath;
 use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
 use crate::source::tree::SourceTree;
@@ -167,7 +168,7 @@ pub fn plan_seal(view: &View<'_>, run: &RunId, files: &[Rc<File>]) -> Outcome<Pl
 }
 
 /// The files in a seal's folder that sealing may have written. None is reached through a symlink.
-fn own_files(view: &View<'_>, folder: &str) -> Outcome<Vec<String>> {
+fn own_files(view: &View<'_>, folder: &BasePath) -> Outcome<Vec<BasePath>> {
     if !view.exists(folder) || view.refuse_symlinks(folder).is_err() {
         return Ok(Vec::new());
     }
@@ -176,5 +177,5 @@ fn own_files(view: &View<'_>, folder: &str) -> Outcome<Vec<String>> {
     let own = names
         .iter()
         .filter(|name| *name == SEAL_MANIFEST || name.starts_with("source-"));
-    Ok(own.map(|name| paths::below(folder, name)).collect())
+    Ok(own.map(|name| folder.join(name)).collect())
 }

@@ -16,7 +16,6 @@ use crate::model::file::File;
 use crate::model::layout::SOURCES;
 use crate::model::run_id::RunId;
 use crate::source::cache;
-use crate::syntax::paths;
 
 const PREFIX: &str = "sealed-";
 
@@ -36,7 +35,7 @@ pub fn checkout(
     position: usize,
     source: &DeclaredSource,
 ) -> Outcome<PathBuf> {
-    let path = paths::below(&run.seal_folder(), &sealed_name(position, source));
+    let path = run.seal_folder().join(&sealed_name(position, source));
     let pack = base
         .view()
         .require(&path, || "take the seal from Git".to_owned())?;

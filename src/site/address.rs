@@ -8,6 +8,7 @@ use super::landmarks::Landmarks;
 use crate::diagnostic::wording::NOT_IN_URI_PATH;
 use crate::io::view::View;
 use crate::model::layout::{DocumentKind, ReviewPath};
+use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
 use crate::publication::{Lineage, Publication};
 use crate::syntax::paths;
@@ -52,16 +53,13 @@ fn has_prefix(url: &str, prefix: &str) -> bool {
 
 /// The page of each document that the site has, by the document's path in the knowledge base.
 #[derive(Default)]
-pub struct SiteMap(HashMap<String, (DocumentKind, String)>);
+pub struct SiteMap(HashMap<BasePath, (DocumentKind, String)>);
 
 impl SiteMap {
     pub fn of(lineage: &Lineage) -> Self {
         let mut pages = HashMap::new();
         for Publication { review, .. } in &lineage.current {
-            pages.insert(
-                review.to_string(),
-                (DocumentKind::Review, review_page(review)),
-            );
+            pages.insert(review.path(), (DocumentKind::Review, review_page(review)));
         }
         for Publication { run, .. } in lineage.current.iter().chain(&lineage.superseded) {
             pages.insert(run.retained(), (DocumentKind::Result, result_page(run)));
@@ -82,7 +80,7 @@ pub struct LinkResolver<'a> {
     view: &'a View<'a>,
     document_path: &'a str,
     /// The IDs on each page that a link with a fragment has led to.
-    ids: HashMap<String, HashSet<String>>,
+    ids: HashMap<BasePath, HashSet<String>>,
 }
 
 impl<'a> LinkResolver<'a> {
@@ -109,6 +107,7 @@ impl<'a> LinkResolver<'a> {
             None if relative.is_empty() => self.document_path.to_owned(),
             None => paths::join(paths::parent(self.document_path), &relative),
         };
+        let path = BasePath::new(path);
 
         let (kind, page) = self.map.0.get(&path)?;
         let page = from_document(page);
@@ -118,7 +117,7 @@ impl<'a> LinkResolver<'a> {
         }
     }
 
-    fn id_named(&mut self, fragment: &str, path: &str, kind: DocumentKind) -> Option<String> {
+    fn id_named(&mut self, fragment: &str, path: &BasePath, kind: DocumentKind) -> Option<String> {
         if fragment.is_empty() {
             return None;
         }
@@ -126,7 +125,7 @@ impl<'a> LinkResolver<'a> {
         if !self.ids.contains_key(path) {
             let document = self.view.read(path).ok()??.document().ok()?;
             let ids = Landmarks::of(&document, kind).ids();
-            self.ids.insert(path.to_owned(), ids);
+            self.ids.insert(path.clone(), ids);
         }
 
         // A forge ignores the case of a fragment.

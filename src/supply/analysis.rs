@@ -64,13 +64,11 @@ pub fn named_review(view: &View<'_>, cwd: &Path, argument: &str) -> Outcome<Publ
         arguments::existing_review(view.base, cwd, argument)?
     } else {
         let named = ReviewPath::named(&format!("{argument}.md"));
-        named
-            .filter(|path| view.exists(path.as_str()))
-            .ok_or_else(|| {
-                let message = format!("there is no review {}", quote_for_message(argument));
-                let help = "`aas list` lists the reviews, and `aas status` the runs";
-                Finding::new(Code::NotFound, message, help)
-            })?
+        named.filter(|path| view.exists(path)).ok_or_else(|| {
+            let message = format!("there is no review {}", quote_for_message(argument));
+            let help = "`aas list` lists the reviews, and `aas status` the runs";
+            Finding::new(Code::NotFound, message, help)
+        })?
     };
 
     Publication::named(view, &path)

@@ -11,6 +11,7 @@ use crate::diagnostic::wording::{quote_for_message, shell_word};
 use crate::io::view::View;
 use crate::model::declared_source::DeclaredSource;
 use crate::model::layout::{RUNS, SOURCES};
+use crate::model::path::BasePath;
 use crate::model::run_state::SourceRecord;
 use crate::source::frozen::FrozenSource;
 use crate::source::{declared, open};
@@ -258,7 +259,8 @@ impl Search<'_> {
             return false;
         };
 
-        let is_tracked = |folder| repository.tracks(&base.tracked_as(folder)).unwrap_or(true);
+        let is_tracked =
+            |folder: &BasePath| repository.tracks(&base.tracked_as(folder)).unwrap_or(true);
         [SOURCES, RUNS].into_iter().any(is_tracked)
     }
 

@@ -99,7 +99,7 @@ pub fn attest(
         publication.result_file(&view)?,
     ];
     let subject = files.map(|file| AttestedFile {
-        name: file.path.clone(),
+        name: file.path.to_string(),
         digest: DigestSet {
             sha256: file.digest(),
         },

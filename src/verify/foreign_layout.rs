@@ -5,12 +5,13 @@ use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::io::view::View;
 use crate::model::file::File;
-use crate::model::layout::{RETAINED, ReviewPath};
+use crate::model::layout::ReviewPath;
+use crate::model::path::BasePath;
 use crate::publication;
 use crate::syntax::paths;
 
 /// A folder that only another layout has.
-const ANALYSES: &str = "kb/agentic-system-analyses";
+const ANALYSES: &BasePath = &BasePath::fixed("kb/agentic-system-analyses");
 /// The file that makes a folder a set of documents, where this layout has one `result.md`.
 const SET_MANIFEST: &str = "ARTIFACT.yaml";
 /// Where sets are looked for, and how many folders deep.
@@ -29,13 +30,13 @@ pub fn check(view: &View<'_>) -> Outcome<Findings> {
     }
 
     for (home, depth) in HOMES_OF_SETS {
-        find_sets(view, home, depth, &mut findings);
+        find_sets(view, &BasePath::fixed(home), depth, &mut findings);
     }
     Ok(findings)
 }
 
-fn find_sets(view: &View<'_>, folder: &str, depth: usize, findings: &mut Findings) {
-    let manifest = paths::below(folder, SET_MANIFEST);
+fn find_sets(view: &View<'_>, folder: &BasePath, depth: usize, findings: &mut Findings) {
+    let manifest = folder.join(SET_MANIFEST);
     if view.exists(&manifest) {
         findings.push(unknown("this is a publication").at(manifest));
         return;
@@ -49,7 +50,7 @@ fn find_sets(view: &View<'_>, folder: &str, depth: usize, findings: &mut Finding
         return;
     };
     for name in names.iter().filter(|name| !name.ends_with(".md")) {
-        find_sets(view, &paths::below(folder, name), depth - 1, findings);
+        find_sets(view, &folder.join(name), depth - 1, findings);
     }
 }
 
@@ -63,22 +64,21 @@ pub fn check_review(view: &View<'_>, path: &ReviewPath, review: &File) -> Option
         return None;
     }
 
-    let has_set = run.is_some_and(|run| view.exists(&format!("{RETAINED}/{run}/{SET_MANIFEST}")));
+    let has_set = run.is_some_and(|run| view.exists(&run.retained_folder().join(SET_MANIFEST)));
     let front_matter = &document.text.content[..document.body.start];
     let names_set = front_matter
         .split_whitespace()
-        .any(|word| is_foreign(view, word.trim_matches(['"', '\''])));
+        .any(|word| is_foreign(view, &BasePath::new(word.trim_matches(['"', '\'']))));
 
     (has_set || names_set).then(|| unknown("this review belongs to a publication").at(path))
 }
 
 /// Whether `path` leads to a file of a set, or of the other layout's folder.
-fn is_foreign(view: &View<'_>, path: &str) -> bool {
+fn is_foreign(view: &View<'_>, path: &BasePath) -> bool {
     if !paths::is_within(path, "kb") || !view.exists(path) {
         return false;
     }
-    paths::is_within(path, ANALYSES)
-        || view.exists(&paths::below(paths::parent(path), SET_MANIFEST))
+    paths::is_within(path, ANALYSES) || view.exists(&path.parent().join(SET_MANIFEST))
 }
 
 fn unknown(what: &str) -> Finding {

@@ -82,7 +82,7 @@ fn explain_absence(
         return Ok(None);
     }
 
-    if view.tracked(review.as_str())?.committed.is_some() {
+    if view.tracked(review)?.committed.is_some() {
         let message = format!("the review of {id} is missing, and Git's `HEAD` has one here");
         let help = damage::way_back_to_review(view, run).unwrap_or_else(|| {
             format!(

@@ -50,7 +50,7 @@ pub fn examine(view: &View<'_>, shared: &Shared<'_>, publication: &Publication) 
     let mut findings = Findings::default();
     let mut review = None;
     if let Some(path) = path {
-        findings.ok_or_record(view.refuse_symlinks(path.as_str()));
+        findings.ok_or_record(view.refuse_symlinks(path));
         review = findings.ok_or_record(publication.review_file(view));
         if review.is_none() {
             return Examination {

@@ -16,6 +16,7 @@ use crate::io::view::View;
 use crate::model::declared_source::DeclaredSource;
 use crate::model::file::File;
 use crate::model::layout::ReviewPath;
+use crate::model::path::BasePath;
 use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
 use crate::publication::Publication;
@@ -227,7 +228,7 @@ impl Job<'_> {
 }
 
 /// A hidden file, such as `.DS_Store`, can outlive a seal, and no folder is renamed over it.
-fn refuse_leftovers(view: &View<'_>, folder: &str) -> Outcome<()> {
+fn refuse_leftovers(view: &View<'_>, folder: &BasePath) -> Outcome<()> {
     let names = view.list(folder)?;
     let Some(name) = names.first() else {
         return Ok(());

@@ -19,6 +19,7 @@ use crate::io::progress::Counter;
 use crate::io::store::Store;
 use crate::io::view::View;
 use crate::model::layout::ReviewPath;
+use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
 use crate::publication::baseline::Baseline;
 use crate::publication::ignored;
@@ -200,7 +201,7 @@ impl Verification {
     /// of its review found is then only a symptom, and gives way to that.
     fn blame_damage(&mut self, subject: usize, run: &RunId, of_run: &Findings) {
         let review = &mut self.subjects[subject];
-        let public_paths = [Some(review.name.clone()), Some(run.retained())];
+        let public_paths = [Some(review.name.clone()), Some(run.retained().to_string())];
 
         let damage = of_run.iter().filter(|finding| {
             finding.severity == Severity::Error && public_paths.contains(&finding.path)
@@ -241,7 +242,7 @@ fn unfinished_purges(ledger: &Ledger) -> Outcome<Findings> {
             let target = withdrawal
                 .review
                 .as_deref()
-                .filter(|path| view.exists(path));
+                .filter(|path| view.exists(&BasePath::new(*path)));
             let target = shell_word(target.unwrap_or(run.as_str()));
             let finding = Finding::new(
                 Code::WithdrawalUnfinished,
@@ -297,8 +298,7 @@ fn check_review(
     };
     if let Some(mut foreign) = foreign_layout::check_review(&view, path, &file) {
         // Otherwise a pull request could opt out of every check, by pointing to a manifest.
-        let is_new =
-            |baseline: &Baseline| baseline.has_changed(base, path.as_str()).unwrap_or(true);
+        let is_new = |baseline: &Baseline| baseline.has_changed(base, path).unwrap_or(true);
         if shared.sources.required != Required::None && shared.baseline.is_some_and(is_new) {
             foreign.severity = Severity::Error;
         }

@@ -20,6 +20,7 @@ use crate::io::view::View;
 use crate::model::clock;
 use crate::model::file::File;
 use crate::model::layout::ReviewPath;
+use crate::model::path::BasePath;
 use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
 use crate::model::run_state::Status;
@@ -27,7 +28,6 @@ use crate::publication::withdrawal::Withdrawal;
 use crate::publication::{self, Ledger, Publication, attachments};
 use crate::run::state::Run;
 use crate::run::step;
-use crate::syntax::paths;
 
 const LONGEST_REASON: usize = 2000;
 
@@ -51,11 +51,11 @@ pub enum WithdrawTarget {
 pub struct Withdrawn {
     pub run_id: RunId,
     /// Where `withdrawn.md` is.
-    pub record_path: String,
+    pub record_path: BasePath,
     #[serde(flatten)]
     pub record: Withdrawal,
     /// The files that this command removed.
-    pub removed: Vec<String>,
+    pub removed: Vec<BasePath>,
     /// After a purge, the review's other results that are still in the tree, and may hold the same words.
     pub remaining: Vec<RunId>,
 }
@@ -129,7 +129,7 @@ fn plan(view: &View<'_>, request: &WithdrawRequest) -> Outcome<(Plan, Withdrawn)
 
     let mut plan = step::plan_temp_cleanup(view, &run)?;
     sweep_unfinished_seal(view, &run, &mut plan)?;
-    plan.change(Phase::Commit, run.withdrawal(), old_file, Some(new_file));
+    plan.change(Phase::Commit, &run.withdrawal(), old_file, Some(new_file));
     for file in &doomed {
         plan.change(Phase::Finish, &file.path, Some(Rc::clone(file)), None);
     }
@@ -213,8 +213,8 @@ struct Doomed {
 
 impl Doomed {
     fn of_review(view: &View<'_>, ledger: &Ledger, path: &ReviewPath) -> Outcome<Self> {
-        view.refuse_symlinks(path.as_str())?;
-        let Some(file) = view.read(path.as_str())? else {
+        view.refuse_symlinks(path)?;
+        let Some(file) = view.read(path)? else {
             return Self::withdrawn_from(view, ledger, path);
         };
 
@@ -310,16 +310,15 @@ fn expect_not_running(view: &View<'_>, id: &RunId) -> Outcome<()> {
 
 /// A killed `aas seal` leaves a temporary folder beside the result, with some of a seal in it.
 fn sweep_unfinished_seal(view: &View<'_>, run: &RunId, plan: &mut Plan) -> Outcome<()> {
-    let retained = run.retained();
-    let above = paths::parent(&retained);
+    let above = run.retained_folder();
 
-    for name in view.list(above)?.iter() {
-        let folder = paths::below(above, name);
+    for name in view.list(&above)?.iter() {
+        let folder = above.join(name);
         if !store::is_temporary(name) || view.is_symlink(&folder) {
             continue;
         }
         for name in view.list(&folder)?.iter() {
-            let path = paths::below(&folder, name);
+            let path = folder.join(name);
             plan.change(Phase::Prepare, &path, view.read(&path)?, None);
         }
     }

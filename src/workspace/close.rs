@@ -142,7 +142,7 @@ impl Registry<'_> {
 
         let unmerged = self.unmerged_reviews(&workspace)?;
         if !unmerged.is_empty() {
-            let names: Vec<&str> = unmerged.iter().map(ReviewPath::file_name).collect();
+            let names: Vec<&str> = unmerged.iter().map(|review| review.file_name()).collect();
             let problem = format!("has reviews that are not merged: {}", some_of(&names));
             let help = format!("they stay on its branch: git merge {}", workspace.branch);
             notes.push(workspace.finding(Code::ReviewUnmerged, &problem, help));

@@ -74,14 +74,14 @@ impl Registry<'_> {
 
         let mut unmerged = Vec::new();
         for review in branch.reviews()? {
-            let blob = branch.blob_id(review.as_str())?;
-            if target.blob_id(review.as_str())? == blob {
+            let blob = branch.blob_id(&review)?;
+            if target.blob_id(&review)? == blob {
                 continue;
             }
 
             let is_new = match run_of(&branch, &review) {
                 Some(run) => !has_seen(&target, &run),
-                None => start.blob_id(review.as_str())? != blob,
+                None => start.blob_id(&review)? != blob,
             };
             if is_new {
                 unmerged.push(review);
@@ -145,7 +145,7 @@ fn at_revision(base: &KnowledgeBase, revision: &str) -> Outcome<Option<Knowledge
 
 /// The run that published the review at this path, if a run did.
 fn run_of(view: &View<'_>, review: &ReviewPath) -> Option<RunId> {
-    publication::run_of(&*view.read(review.as_str()).ok()??)
+    publication::run_of(&*view.read(review).ok()??)
 }
 
 /// Whether the run's publication has reached this knowledge base, whatever became of it there.

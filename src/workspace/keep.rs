@@ -74,7 +74,7 @@ fn published(view: &View<'_>, run: &RunState) -> Outcome<Vec<String>> {
     let Some((review, _)) = run.status.review() else {
         return Ok(Vec::new());
     };
-    let current = view.read(review.as_str()).ok().flatten();
+    let current = view.read(review).ok().flatten();
     let current_run = current.and_then(|file| publication::run_of(&file));
 
     let mut files = vec![view.base.tracked_as(review.as_str())];

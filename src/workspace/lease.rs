@@ -168,7 +168,7 @@ impl Lease {
     /// Whether it is on the resource that `request` asks for.
     pub(super) fn is_on(&self, request: &LeaseRequest<'_>) -> bool {
         // Two reviews may not differ by letter case alone, so neither may two leases on reviews.
-        let is_same_key = if request.key.contains(layout::REVIEWS) {
+        let is_same_key = if request.key.contains(layout::REVIEWS.as_str()) {
             self.resource_key.to_lowercase() == request.key.to_lowercase()
         } else {
             self.resource_key == request.key

@@ -11,6 +11,7 @@ use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::io::view::View;
 use crate::model::layout::DocumentKind;
+use crate::model::path::BasePath;
 use crate::model::run_state::Status;
 use crate::run::publication_progress;
 use crate::run::state::Run;
@@ -118,7 +119,7 @@ fn documents(view: &View<'_>, analysis: &Analysis, findings: &mut Findings) -> V
 }
 
 /// Where the run's report, result and review are, if they are written.
-fn paths_of_run(view: &View<'_>, run: &Run) -> [String; 3] {
+fn paths_of_run(view: &View<'_>, run: &Run) -> [BasePath; 3] {
     let id = &run.state.id;
 
     // Publication moves the candidate to its destination, where a later run may replace it.

@@ -262,7 +262,8 @@ fn foreign(citation: &Citation, link: &Permalink, first: &FrozenSource) -> Targe
     let is_quote = citation.kind == CitationKind::Quote;
     let is_repository = first.is_at_hand() && first.only_file().is_none();
     // A folder, a commit or a download of another project is only a pointer, and shows no lines.
-    let shows_lines = matches!(link.view, ForgePage::Blob | ForgePage::Src);
+    let shows_lines =
+        matches!(link.view, ForgePage::Blob | ForgePage::Src) || link.place.is_partial();
 
     if is_repository && (is_quote || shows_lines) {
         Target::Refused(refusals::wrong_repository(link, first))

@@ -25,7 +25,6 @@ use crate::io::view::View;
 use crate::model::file::File;
 use crate::model::layout::DocumentKind;
 use crate::syntax::document::Document;
-use crate::syntax::paths;
 
 macro_rules! built_in {
     ($name:literal) => {
@@ -70,7 +69,7 @@ impl Types {
     /// Makes the type that `file` defines the one for documents of `kind`.
     pub fn replace(&mut self, kind: DocumentKind, view: &View<'_>, file: &File) -> Outcome<()> {
         let compile_schema = |relative: &str| {
-            let path = paths::join(paths::parent(&file.path), relative);
+            let path = file.path.follow(relative);
             let definition = quote_for_message(&file.path);
             let help = || format!("`schema` in {definition} is relative to that file");
             Schema::compile(&*view.require(&path, help)?, &view.base.root)

@@ -10,18 +10,16 @@ use super::durable::{TEMPORARY_PREFIX, TEMPORARY_SUFFIX, Write};
 use crate::diagnostic::finding::Outcome;
 use crate::io::disk;
 use crate::model::file::File;
+use crate::model::path::BasePath;
 use crate::model::plan::{Change, Phase};
-use crate::syntax::paths;
 
 /// Writes `files` into a temporary folder, and renames that to `folder`, which must not hold
 /// anything. The temporary name is always the same, so the next attempt clears what a kill left.
-pub fn create(root: &Path, folder: &str, files: &[Rc<File>]) -> Outcome<()> {
-    let name = paths::file_name(folder);
-    let above = paths::parent(folder);
-    let temporary = paths::below(
-        above,
-        &format!("{TEMPORARY_PREFIX}{name}{TEMPORARY_SUFFIX}"),
-    );
+pub fn create(root: &Path, folder: &BasePath, files: &[Rc<File>]) -> Outcome<()> {
+    let name = folder.file_name();
+    let temporary = folder
+        .parent()
+        .join(&format!("{TEMPORARY_PREFIX}{name}{TEMPORARY_SUFFIX}"));
     let failed = |error| disk::failure("create the folder", folder, &error);
 
     clear(&root.join(&temporary)).map_err(failed)?;
@@ -33,13 +31,13 @@ pub fn create(root: &Path, folder: &str, files: &[Rc<File>]) -> Outcome<()> {
     }
     moved?;
 
-    sync_folder(&root.join(above)).map_err(failed)
+    sync_folder(&root.join(folder.parent())).map_err(failed)
 }
 
-fn fill(root: &Path, folder: &str, files: &[Rc<File>]) -> Outcome<()> {
+fn fill(root: &Path, folder: &BasePath, files: &[Rc<File>]) -> Outcome<()> {
     for file in files {
         let change = Change {
-            path: paths::below(folder, paths::file_name(&file.path)),
+            path: folder.join(file.path.file_name()),
             before: None,
             after: Some(Rc::clone(file)),
             phase: Phase::Prepare,

@@ -18,8 +18,8 @@ use super::view::View;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::model::file::File;
+use crate::model::path::BasePath;
 use crate::model::plan::{Change, Phase, Plan};
-use crate::syntax::paths;
 
 /// Proof that this process is the only writer in any worktree of the repository.
 pub struct Store {
@@ -90,12 +90,12 @@ impl Store {
     }
 
     /// Makes `folder` with `files` in it, all at once, so that a kill leaves no part of it there.
-    pub fn create_folder(&self, root: &Path, folder: &str, files: &[Rc<File>]) -> Outcome<()> {
+    pub fn create_folder(&self, root: &Path, folder: &BasePath, files: &[Rc<File>]) -> Outcome<()> {
         folder::create(root, folder, files)
     }
 
     /// Removes one of the tool's own records, if it is there.
-    pub fn remove(&self, root: &Path, path: &str) -> Outcome<()> {
+    pub fn remove(&self, root: &Path, path: &BasePath) -> Outcome<()> {
         let before = disk::read_within(&root.join(path), path, u64::MAX)?;
         let mut plan = Plan::default();
         plan.change(Phase::Commit, path, before, None);
@@ -105,7 +105,7 @@ impl Store {
     }
 
     /// Makes a folder that Git ignores, whatever the repository's own rules are.
-    pub fn ignore(&self, root: &Path, folder: &str) -> Outcome<()> {
+    pub fn ignore(&self, root: &Path, folder: &BasePath) -> Outcome<()> {
         let path = format!("{folder}/.gitignore");
         if root.join(&path).exists() {
             return Ok(());
@@ -150,15 +150,15 @@ pub fn is_temporary(name: &str) -> bool {
 
 /// Plans to remove the temporary files in `folder`. Under the lock no writer is alive, so a kill
 /// left them.
-pub fn sweep(view: &View<'_>, folder: &str, plan: &mut Plan) -> Outcome<()> {
+pub fn sweep(view: &View<'_>, folder: &BasePath, plan: &mut Plan) -> Outcome<()> {
     if view.refuse_symlinks(folder).is_err() {
         return Ok(());
     }
 
     for name in view.list(folder)?.iter().filter(|name| is_temporary(name)) {
-        let path = paths::join(folder, name);
+        let path = folder.join(name);
         if let Ok(file) = view.read(&path) {
-            plan.change(Phase::Prepare, path, file, None);
+            plan.change(Phase::Prepare, &path, file, None);
         }
     }
     Ok(())

@@ -11,6 +11,7 @@ use crate::diagnostic::finding::{Findings, Outcome};
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::view::View;
 use crate::model::layout::{DocumentKind, ReviewPath};
+use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
 use crate::model::run_state::Status;
 use crate::run::publication_progress;
@@ -94,14 +95,14 @@ fn readable(chain: &Chain<'_>, kind: DocumentKind) -> Option<Rc<Document>> {
 }
 
 /// The candidate, or the run's published review once the candidate has been tidied away.
-fn review_location(view: &View<'_>, id: &RunId, destination: Option<&ReviewPath>) -> String {
+fn review_location(view: &View<'_>, id: &RunId, destination: Option<&ReviewPath>) -> BasePath {
     let candidate = id.document_path(DocumentKind::Review);
 
     if let Some(path) = destination
         && !view.exists(&candidate)
         && let Ok(Some(_)) = publication_progress::own_review(view, path, id)
     {
-        return path.to_string();
+        return path.path();
     }
     candidate
 }

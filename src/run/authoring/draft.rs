@@ -18,6 +18,7 @@ use crate::io::view::View;
 use crate::model::digest::Digest;
 use crate::model::file::File;
 use crate::model::layout::{self, DocumentKind};
+use crate::model::path::BasePath;
 use crate::model::plan::Plan;
 use crate::model::run_id::RunId;
 use crate::model::run_state::{Disposition, RunState};
@@ -38,7 +39,7 @@ pub enum DraftRequest<'a> {
 
 /// A draft that has been written.
 pub struct Drafted {
-    pub path: String,
+    pub path: BasePath,
     pub placeholders: usize,
     pub notes: Findings,
 }

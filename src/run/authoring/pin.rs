@@ -17,6 +17,7 @@ use crate::model::digest::Digest;
 use crate::model::file::File;
 use crate::model::keys;
 use crate::model::layout::DocumentKind;
+use crate::model::path::BasePath;
 use crate::model::plan::Plan;
 use crate::model::run_id::RunId;
 use crate::model::run_state::RunState;
@@ -29,9 +30,9 @@ use crate::syntax::yaml::edit;
 #[derive(Serialize)]
 pub struct Moved {
     /// The document that holds the pin.
-    pub path: String,
+    pub path: BasePath,
     /// The document before it.
-    pub pinned: String,
+    pub pinned: BasePath,
     pub old: Option<String>,
     pub new: Digest,
     /// What changed in the pinned document, mostly as a unified diff. `None` if that is not known.

@@ -10,17 +10,17 @@ use crate::diagnostic::finding::Outcome;
 use crate::io::view::View;
 use crate::model::digest::Digest;
 use crate::model::file::File;
+use crate::model::path::BasePath;
 use crate::model::plan::{Phase, Plan};
-use crate::syntax::paths;
 
 /// After this long the diff is still true, but may not be the shortest.
 const PATIENCE: Duration = Duration::from_secs(2);
 const CONTEXT_LINES: usize = 1;
 
 /// The copy is hidden, so that nobody takes it for the document and edits it.
-fn path_of_copy(pinned: &File) -> String {
-    let name = paths::file_name(&pinned.path);
-    format!("{}/.pinned-{name}", paths::parent(&pinned.path))
+fn path_of_copy(pinned: &File) -> BasePath {
+    let name = pinned.path.file_name();
+    pinned.path.parent().join(&format!(".pinned-{name}"))
 }
 
 /// Adds to `plan`, which writes a pin of `pinned`, that a copy of it is kept.
@@ -28,7 +28,7 @@ pub fn plan_copy(view: &View<'_>, pinned: &Rc<File>, plan: &mut Plan) -> Outcome
     let path = path_of_copy(pinned);
     let earlier = view.read(&path)?;
 
-    plan.change(Phase::Tidy, path, earlier, Some(Rc::clone(pinned)));
+    plan.change(Phase::Tidy, &path, earlier, Some(Rc::clone(pinned)));
     Ok(())
 }
 

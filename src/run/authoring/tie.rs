@@ -89,7 +89,7 @@ fn identifying_keys(
             (keys::ANALYSIS_RUN, id),
             (keys::SOURCE_IDENTITY, identity),
             (keys::REVIEWED_REVISION, revision),
-            (keys::ANALYSIS_RESULT, run.id.retained().into()),
+            (keys::ANALYSIS_RESULT, run.id.retained().as_str().into()),
             (keys::RESULT_PIN, digest),
         ],
     }
@@ -108,9 +108,9 @@ fn with_run_identity(result: &Document, run: &RunState, report: Option<Digest>) 
     let review = review.unwrap_or_else(|| id.default_review());
     let report_path = id.document_path(DocumentKind::Report);
     let lines = [
-        (STATE_LABEL, Some(id.file(STATE))),
+        (STATE_LABEL, Some(id.file(STATE).to_string())),
         (REVIEW_LABEL, report.map(|_| review.to_string())),
-        (REPORT_LABEL, report.map(|_| report_path)),
+        (REPORT_LABEL, report.map(|_| report_path.to_string())),
         (REPORT_PIN_LABEL, report.map(|digest| digest.to_string())),
     ];
 

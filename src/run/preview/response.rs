@@ -6,6 +6,7 @@ use serde_json::{Map, Value as Json};
 use crate::check::gates::evaluation::{Evaluation, Truth};
 use crate::diagnostic::finding::Findings;
 use crate::model::digest::Digest;
+use crate::model::path::BasePath;
 use crate::model::plan::Plan;
 
 /// What a step would do, or why it would be refused.
@@ -45,7 +46,7 @@ struct Delta {
 
 #[derive(Serialize)]
 struct PlannedFile {
-    path: String,
+    path: BasePath,
     before: Option<Digest>,
     after: Option<Digest>,
 }

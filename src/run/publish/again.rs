@@ -17,6 +17,7 @@ use crate::model::digest::Digest;
 use crate::model::file::File;
 use crate::model::layout::SETTINGS;
 use crate::model::layout::{INCUMBENT_REVIEW, PUBLISHED_REVIEW, ReviewPath};
+use crate::model::path::BasePath;
 use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
 use crate::model::run_state::{Expected, RunState, Status};
@@ -44,7 +45,7 @@ pub fn plan(
 
     incumbent::check_path(view, path)?;
     view.refuse_symlinks(&id.retained())?;
-    let standing = view.read(path.as_str())?;
+    let standing = view.read(path)?;
     let is_in_place = Expected::of(standing.as_ref()) == Expected(Some(digest));
 
     let fate = Fate::of(view, state)?;
@@ -77,13 +78,13 @@ pub fn plan(
         } else {
             Phase::Stage
         };
-        plan.change(phase, id.retained(), None, Some(result));
+        plan.change(phase, &id.retained(), None, Some(result));
     }
 
     if !is_in_place {
         let copy = id.file(INCUMBENT_REVIEW);
         plan.change(Phase::Prepare, &copy, view.read(&copy)?, standing.clone());
-        plan.change(Phase::Commit, path.as_str(), standing, Some(review));
+        plan.change(Phase::Commit, path, standing, Some(review));
     }
 
     plan.changes.sort_by_key(|change| change.phase);
@@ -190,7 +191,7 @@ fn expect_nothing_later(
         return Ok(());
     }
 
-    let tracked = view.tracked(path.as_str())?;
+    let tracked = view.tracked(path)?;
     if tracked.committed.is_some() {
         let message = "Git's `HEAD` has a review here, which the working tree lacks".to_owned();
         let command = incumbent::checkout_command(path, tracked);
@@ -204,8 +205,8 @@ fn expect_nothing_later(
 }
 
 /// The run's copy of the bytes that have `digest`. `path` is the file to ask for if none is left.
-fn kept_bytes(view: &View<'_>, id: &RunId, path: &str, digest: Digest) -> Outcome<Rc<File>> {
-    let kept = intact::intact_copy(view, id, digest).unwrap_or_else(|| path.to_owned());
+fn kept_bytes(view: &View<'_>, id: &RunId, path: &BasePath, digest: Digest) -> Outcome<Rc<File>> {
+    let kept = intact::intact_copy(view, id, digest).unwrap_or_else(|| path.clone());
 
     damage::expect_pinned(view, id, &kept, digest)?;
     view.require(&kept, String::new)

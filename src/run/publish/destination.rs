@@ -35,7 +35,7 @@ pub fn expected_incumbent(
         .and_then(|identity| incumbent::inspect(view, review, identity));
     let incumbent = findings.ok_or_record(inspected);
 
-    if let Ok(file) = view.read(review.as_str()) {
+    if let Ok(file) = view.read(review) {
         let actual = Expected::of(file.as_ref());
         if actual != expected {
             findings.push(incumbent_changed(id, expected, actual).at(review));

@@ -8,6 +8,7 @@ use crate::diagnostic::finding::Findings;
 use crate::io::view::View;
 use crate::model::file::File;
 use crate::model::layout::{DocumentKind, ReviewPath};
+use crate::model::path::BasePath;
 use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
 use crate::run::state::Run;
@@ -50,7 +51,7 @@ pub fn public_changes(
     id: &RunId,
     review: Option<&ReviewPath>,
 ) -> Plan {
-    let existing = |path: &str| view.read(path).unwrap_or_default();
+    let existing = |path: &BasePath| view.read(path).unwrap_or_default();
     // A document that is still to be written stands in as an empty file, so that links to it
     // resolve.
     let written = |kind: DocumentKind| match chain.require(kind) {
@@ -63,14 +64,14 @@ pub fn public_changes(
     let result = written(DocumentKind::Result);
     plan.change(Phase::Stage, &retained, existing(&retained), Some(result));
 
-    let destination = review.map(ReviewPath::as_str);
-    if let Some(path) = destination {
+    let destination = review.map(ReviewPath::path);
+    if let Some(path) = &destination {
         let review = written(DocumentKind::Review);
         plan.change(Phase::Commit, path, existing(path), Some(review));
     }
 
     let candidate = chain.path(DocumentKind::Review);
-    if destination != Some(&candidate) {
+    if destination.as_ref() != Some(&candidate) {
         plan.change(Phase::Tidy, &candidate, existing(&candidate), None);
     }
     plan

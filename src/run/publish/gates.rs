@@ -66,7 +66,7 @@ pub fn facts(
         report: chain.document(DocumentKind::Report)?.values(),
         review: chain.document(DocumentKind::Review)?.values(),
         incumbent: IncumbentFacts {
-            exists: destination.is_some_and(|review| view.exists(review.as_str())),
+            exists: destination.is_some_and(|review| view.exists(review)),
         },
         count: CitationFacts {
             quotes: tally.quotes,

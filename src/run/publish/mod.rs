@@ -24,13 +24,14 @@ use crate::check::settings::Settings;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::io::view::View;
 use crate::model::layout::{DocumentKind, ReviewPath};
+use crate::model::path::BasePath;
 use crate::model::run_state::{Expected, Status};
 
 /// What the command line adds to the run state.
 #[derive(Clone, Default)]
 pub struct PublishRequest {
     /// The path of the review to publish, from the root.
-    pub candidate: Option<String>,
+    pub candidate: Option<BasePath>,
     pub review: Option<ReviewPath>,
     pub expect: Option<Expected>,
     /// Writes a complete run's publication again.

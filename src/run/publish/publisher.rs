@@ -12,6 +12,7 @@ use crate::check::settings::Settings;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::io::view::View;
 use crate::model::layout::{DocumentKind, INCUMBENT_REVIEW, ReviewPath};
+use crate::model::path::BasePath;
 use crate::model::plan::Plan;
 use crate::model::run_state::{Disposition, Ending, Expected, RunState, Status};
 use crate::run::fail;
@@ -24,7 +25,7 @@ pub struct Publisher<'a> {
     pub run: &'a Run,
     pub settings: &'a Settings,
     /// The path of the review to publish.
-    pub candidate: &'a str,
+    pub candidate: &'a BasePath,
     pub allowed_secrets: &'a [String],
     pub findings: Findings,
 }
@@ -108,12 +109,12 @@ impl Publisher<'_> {
         let review_bytes_at = if view.exists(self.candidate) {
             self.candidate
         } else {
-            review.as_str()
+            review
         };
         let chain = Chain::new(view, &state, Some(review), review_bytes_at);
 
         self.check(&chain);
-        for path in [review.as_str(), &state.id.retained()] {
+        for path in [review, &state.id.retained()] {
             self.findings.ok_or_record(view.refuse_symlinks(path));
         }
         self.findings = self.findings.deny_warnings()?;

@@ -108,7 +108,7 @@ fn plan_opening(
         Some(record),
     );
     let state = start::blank_run(&new.id, &new.system)?.rewritten(&new)?;
-    plan.change(Phase::Commit, state.path.clone(), None, Some(state));
+    plan.change(Phase::Commit, &state.path.clone(), None, Some(state));
 
     Ok(Step::new(new, plan).remarking(review_not_carried(&old.state, &originals)))
 }
@@ -158,7 +158,7 @@ fn expect_own_review_gone(view: &View<'_>, run: &RunState) -> Outcome<()> {
     let Some((path, digest)) = run.status.review() else {
         return Ok(());
     };
-    if !intact::has_digest(view, path.as_str(), digest) {
+    if !intact::has_digest(view, path, digest) {
         return Ok(());
     }
 

@@ -185,7 +185,7 @@ impl<'a> StateReader<'a> {
 
     fn completion(&mut self, disposition: &str) -> Option<Status> {
         let result_path = self.id.document_path(DocumentKind::Result);
-        if self.text(&["result", "path"])? != result_path {
+        if self.text(&["result", "path"])? != result_path.as_str() {
             let problem = format!("must be `{result_path}`");
             self.refuse_key(&["result", "path"], &problem, UNDO);
         }

@@ -93,7 +93,7 @@ impl RunState {
     fn outcome_keys(&self) -> Vec<(&'static str, Json)> {
         let result = match &self.status {
             Status::Complete { result, .. } => Some(PinnedOutput {
-                path: self.id.document_path(DocumentKind::Result),
+                path: self.id.document_path(DocumentKind::Result).to_string(),
                 sha256: *result,
             }),
             _ => None,

@@ -132,7 +132,7 @@ fn destination(view: &View<'_>, run: &RunState) -> ChecklistItem {
         return ChecklistItem::open(NAME, "not inspected", format!("aas inspect {id}"));
     };
 
-    let standing = view.read(review.as_str());
+    let standing = view.read(review);
     if !standing.is_ok_and(|file| Expected::of(file.as_ref()) == expected) {
         // Whether to replace somebody else's review is a decision, which the refusal of `prepare`
         // lays out.

@@ -16,6 +16,7 @@ use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::store::Store;
 use crate::io::view::View;
 use crate::model::layout::ReviewPath;
+use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
 use crate::model::run_state::{RunState, Status};
 
@@ -23,7 +24,7 @@ use crate::model::run_state::{RunState, Status};
 #[derive(Serialize)]
 pub struct RunStatus {
     pub run_id: RunId,
-    pub run_dir: String,
+    pub run_dir: BasePath,
     pub system: Option<String>,
     /// `unreadable` if the run state is not valid.
     pub status: &'static str,

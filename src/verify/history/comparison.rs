@@ -7,6 +7,7 @@ use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::wording::{quote_for_message, shell_word};
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::view::View;
+use crate::model::path::BasePath;
 use crate::publication::Ledger;
 use crate::publication::baseline::Baseline;
 use crate::publication::withdrawal::Withdrawal;
@@ -37,7 +38,7 @@ enum Occupant {
 }
 
 impl Occupant {
-    fn at(base: &KnowledgeBase, path: &str) -> Outcome<Self> {
+    fn at(base: &KnowledgeBase, path: &BasePath) -> Outcome<Self> {
         match base.view().blob_id(path) {
             Ok(None) => Ok(Self::Nothing),
             Ok(Some(blob)) => Ok(Self::File(blob)),
@@ -53,7 +54,7 @@ impl Comparison<'_> {
         self.baseline.at_revision.ledger.base.view()
     }
 
-    pub fn change_at(&self, path: &str) -> Outcome<PathChange> {
+    pub fn change_at(&self, path: &BasePath) -> Outcome<PathChange> {
         let now = Occupant::at(&self.today.base, path)?;
         let then = Occupant::at(&self.baseline.at_revision.ledger.base, path)?;
         if now == then {

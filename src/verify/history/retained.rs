@@ -7,10 +7,10 @@ use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::io::view::View;
 use crate::model::layout::SEAL_MANIFEST;
+use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
 use crate::publication::attachments;
 use crate::seal::manifest::Manifest;
-use crate::syntax::paths;
 use crate::verify::shard::Shard;
 
 /// Checks each folder that was retained at the revision.
@@ -55,7 +55,7 @@ fn check_folder(comparison: &Comparison<'_>, run: &RunId) -> Outcome<Findings> {
     Ok(findings)
 }
 
-fn check_sealed_file(comparison: &Comparison<'_>, path: &str) -> Outcome<Option<Finding>> {
+fn check_sealed_file(comparison: &Comparison<'_>, path: &BasePath) -> Outcome<Option<Finding>> {
     let what = match comparison.change_at(path)? {
         PathChange::Untouched | PathChange::Added => return Ok(None),
         PathChange::Changed if only_gained_sources(comparison, path) => return Ok(None),
@@ -71,8 +71,8 @@ fn check_sealed_file(comparison: &Comparison<'_>, path: &str) -> Outcome<Option<
     Ok(Some(finding))
 }
 
-fn only_gained_sources(comparison: &Comparison<'_>, path: &str) -> bool {
-    if paths::file_name(path) != SEAL_MANIFEST {
+fn only_gained_sources(comparison: &Comparison<'_>, path: &BasePath) -> bool {
+    if path.file_name() != SEAL_MANIFEST {
         return false;
     }
 
@@ -82,7 +82,7 @@ fn only_gained_sources(comparison: &Comparison<'_>, path: &str) -> bool {
     manifest(&comparison.today.base.view(), path).is_some_and(|newer| newer.extends(&older))
 }
 
-fn manifest(view: &View<'_>, path: &str) -> Option<Manifest> {
+fn manifest(view: &View<'_>, path: &BasePath) -> Option<Manifest> {
     let file = view.read(path).ok()??;
     Manifest::parse(&file).ok()
 }

@@ -15,7 +15,6 @@ use crate::diagnostic::severity::Severity;
 use crate::model::layout::ReviewPath;
 use crate::model::run_id::RunId;
 use crate::publication;
-use crate::syntax::paths;
 use crate::verify::shard::Shard;
 
 const CHANGED: &str = "this review changed without a new run";
@@ -43,8 +42,7 @@ pub fn check(comparison: &Comparison<'_>, shard: Shard) -> Outcome<Findings> {
     let past = &comparison.baseline.at_revision.ledger;
     for arrival in shard.share_of(arrivals.iter().collect()) {
         match past.reviews_of(&arrival.run)?.last() {
-            Some(earlier) if comparison.then().blob_id(earlier.as_str())? == Some(arrival.blob) => {
-            }
+            Some(earlier) if comparison.then().blob_id(earlier)? == Some(arrival.blob) => {}
             Some(_) => findings.push(comparison.rewritten(arrival.path.as_str(), CHANGED)),
             None => findings.add(check_return(comparison, &mut versions, arrival)?),
         }
@@ -73,7 +71,7 @@ fn differences<'a>(comparison: &Comparison<'a>) -> Outcome<(Vec<Arrival>, Vec<De
 
     let changes: Vec<PathChange> = paths
         .par_iter()
-        .map(|path| comparison.change_at(path.as_str()))
+        .map(|path| comparison.change_at(path))
         .collect::<Outcome<_>>()?;
 
     let mut arrivals = Vec::new();
@@ -93,11 +91,11 @@ fn differences<'a>(comparison: &Comparison<'a>) -> Outcome<(Vec<Arrival>, Vec<De
 /// `None` unless a generated review that names its run is at `path` today.
 fn arrival(comparison: &Comparison<'_>, path: ReviewPath) -> Option<Arrival> {
     let view = comparison.today.base.view();
-    let file = view.read(path.as_str()).ok()??;
+    let file = view.read(&path).ok()??;
 
     Some(Arrival {
         run: publication::run_of(&file)?,
-        blob: view.blob_id(path.as_str()).ok()??,
+        blob: view.blob_id(&path).ok()??,
         path,
     })
 }
@@ -110,7 +108,7 @@ fn check_return(
     arrival: &Arrival,
 ) -> Outcome<Option<Finding>> {
     let Arrival { path, run, blob } = arrival;
-    if !comparison.then().exists(paths::parent(&run.retained())) {
+    if !comparison.then().exists(&run.retained_folder()) {
         return Ok(None);
     }
 

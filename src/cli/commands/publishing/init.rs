@@ -38,7 +38,7 @@ impl Init {
         };
         let mut done = init::init(&base, &options)?;
         if self.seal && setting::enable(&base)? {
-            done.written.push(SETTINGS.to_owned());
+            done.written.push(SETTINGS.to_string());
         }
         done.notes.add(ignored::in_layout(&base.view()));
 

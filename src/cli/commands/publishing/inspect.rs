@@ -65,7 +65,7 @@ impl InspectDestination {
         let inspected = inspect::answer(&view, &TeamLeases, &review, &source, None);
         let report = Report::of(&Destination {
             replaceable: inspected.is_ok(),
-            exists: view.exists(review.as_str()),
+            exists: view.exists(&review),
             expected_incumbent_sha256: inspected.as_ref().ok().copied(),
         });
 

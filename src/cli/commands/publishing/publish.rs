@@ -9,6 +9,7 @@ use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::model::layout::{INCUMBENT_REVIEW, ReviewPath};
+use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
 use crate::model::run_state::Expected;
 use crate::publication::ignored;
@@ -96,7 +97,7 @@ struct PublishAnswer {
     run_id: RunId,
     disposition: Option<&'static str>,
     generated_path: Option<ReviewPath>,
-    retained_path: Option<String>,
+    retained_path: Option<BasePath>,
     cleanup_warnings: Vec<String>,
     #[serde(skip)]
     was_complete: bool,

@@ -8,6 +8,7 @@ use crate::cli::render::inert::inert;
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::Outcome;
 use crate::model::layout::ReviewPath;
+use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
 use crate::model::run_state::Expected;
 use crate::run::renumber::renumber;
@@ -48,7 +49,7 @@ impl Renumber {
 struct Renumbered {
     run_id: RunId,
     old_run_id: RunId,
-    run_dir: String,
+    run_dir: BasePath,
     review: Option<ReviewPath>,
     expected_incumbent_sha256: Option<Expected>,
 }

@@ -7,6 +7,7 @@ use crate::cli::options::RunArgument;
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::Outcome;
 use crate::model::layout::RESTORED_REVIEW;
+use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
 use crate::run::request::StepRequest;
 
@@ -39,7 +40,7 @@ struct Restored {
     restored: bool,
     run_id: RunId,
     /// Where the review that the run had published is kept.
-    kept_path: String,
+    kept_path: BasePath,
 }
 
 impl Answer for Restored {

@@ -8,6 +8,7 @@ use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::wording::counted;
 use crate::model::layout::DocumentKind;
+use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
 use crate::model::run_state::Disposition;
 use crate::run::authoring::draft::{DraftRequest, draft};
@@ -51,7 +52,7 @@ impl Draft {
 
         let is_at_root = std::env::current_dir().is_ok_and(|cwd| cwd == base.root);
         let path_for_caller = if is_at_root {
-            drafted.path.clone()
+            drafted.path.to_string()
         } else {
             base.root.join(&drafted.path).display().to_string()
         };
@@ -80,7 +81,7 @@ impl Draft {
 
 #[derive(Serialize)]
 struct DraftWritten {
-    path: String,
+    path: BasePath,
     placeholders: usize,
     /// For an editor or a shell, so it has to work from where the caller stands.
     #[serde(skip)]
