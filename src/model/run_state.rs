@@ -206,11 +206,17 @@ impl SourceRecord {
         }
     }
 
-    /// Whether both are the same frozen bytes, wherever they lie.
+    /// Whether both are the same bytes, wherever they lie. An original stays the same, though a later
+    /// extractor may make other text of it.
     pub fn is_same(&self, other: &Self) -> bool {
+        let has_same_original = match (&self.original, &other.original) {
+            (Some(own), Some(others)) => own.digest == others.digest,
+            _ => false,
+        };
+
         self.identity == other.identity
             && self.revision == other.revision
-            && self.kind == other.kind
+            && (self.kind == other.kind || has_same_original)
     }
 
     /// The file name under which a capture is cited. `None` for Git.

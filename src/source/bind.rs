@@ -35,7 +35,8 @@ pub fn bind(base: &KnowledgeBase, identity: &Identity, path: &Path) -> Outcome<P
 
 /// Binds a run's `frozen` source where the same source has just been `found`, if that is elsewhere.
 pub fn follow(base: &KnowledgeBase, frozen: &SourceRecord, found: &SourceRecord) -> Outcome<()> {
-    if frozen.path == found.path {
+    let is_other_text = frozen.kind != found.kind;
+    if frozen.path == found.path || is_other_text {
         return Ok(());
     }
     Bindings::add(base, &frozen.identity, found.path.clone())

@@ -273,15 +273,17 @@ fn published_with_other_text(kb: &Kb, file: &Path, extractor: &str) {
 
     let text = source["path"].as_str().unwrap();
     put(text, swap(&read(text), "day", "week"));
+
+    // The text's digest stands in the run state, and in the text's path.
+    let (before, after) = (source["sha256"].as_str().unwrap(), digest(text));
+    put(text.replace(before, &after), read(text));
     let state = run.file("run-state.md");
-    let recorded = format!("\"sha256\":{}", source["sha256"]);
-    edit(
-        &state,
-        &recorded,
-        &format!("\"sha256\":\"{}\"", digest(text)),
-    );
+    put(&state, read(&state).replace(before, &after));
     let own = source["original"]["extractor"].as_str().unwrap();
     edit(&state, own, &extractor.replace("OWN", own));
+
+    // Adding it again is no error, and the run keeps its text.
+    add_paper(&run, "paper", file).ok();
 
     let blocks = [
         quote("in practice.", "paper#page=2"),
