@@ -8,7 +8,7 @@ pub mod frozen_sources;
 pub mod gates;
 pub mod intact;
 pub mod links;
-#[expect(dead_code, reason = "only blocks have a reader so far")]
+#[expect(dead_code, reason = "not all of a passage has a reader so far")]
 pub mod passage;
 pub mod placeholders;
 mod revision_marks;

@@ -22,6 +22,7 @@ pub mod open;
 mod path_index;
 pub mod request;
 pub mod resolved;
+pub mod scope;
 mod screen;
 pub mod tree;
 pub mod vacancy;

@@ -24,7 +24,7 @@ fn column(output: &Output, key: &str) -> Json {
 }
 
 #[test]
-fn each_claim_stands_above_its_lines() {
+fn each_passage_stands_above_its_lines() {
     let body = "\
 It is small. It asks the model (`src/agent.py:3`, `src/agent.py:1,3`).
 
@@ -38,7 +38,7 @@ Somebody said:
 > Simple things should be simple.";
     let run = run_citing(&Kb::new(), body);
 
-    let output = run.aas("evidence", &[]);
+    let output = run.aas("evidence", &["-C0"]);
     insta::assert_snapshot!(output.ok().text().replace(&run.id, "RUN"), @r"
     ==> kb/reports/state/agentic-system-analysis/RUN/result.md <==
 
@@ -60,9 +60,37 @@ Somebody said:
 
     4 citations in 1 document: 3 proved, 1 unchecked.
     ");
-    run.aas("evidence", &["-C1"])
+    run.aas("evidence", &[])
         .ok()
         .says("       2       notes.append");
+}
+
+#[test]
+fn one_passage_is_shown_with_the_quote_before_it() {
+    let body = "First.\n\n> return ask(notes)\n> --- `src/agent.py` @ `COMMIT`\n\nSo OBJ-1 asks.";
+    let run = run_citing(&Kb::new(), body);
+
+    let all = run.aas("evidence", &["--json"]).ok().json();
+    assert_eq!(all["citations"][0]["passage"], all["passages"][0]["id"]);
+    assert_eq!(all["passages"][1]["records"], json!(["OBJ-1"]));
+
+    let id = all["passages"][1]["id"].as_str().unwrap();
+    let one = run.aas("evidence", &["--passage", id]);
+    one.ok().says("│     return ask(notes)").says("OBJ-1 asks");
+    assert!(!one.text().contains("First."));
+
+    run.aas("evidence", &["--passage", id, "--document", "review"])
+        .says("no passage has the ID");
+}
+
+#[test]
+fn a_citation_without_a_passage_is_shown_all_the_same() {
+    let run = run_citing(&Kb::new(), "# See `src/agent.py:9`");
+    let output = run.aas("evidence", &["--json"]);
+    assert_eq!(
+        column(output.refused("cited-lines"), "passage"),
+        json!([null])
+    );
 }
 
 #[test]
@@ -83,7 +111,7 @@ fn a_false_citation_fails_and_hides_no_other() {
 #[test]
 fn open_ranges_and_cells_get_their_lines_and_long_ones_are_clipped() {
     let kb = Kb::new();
-    kb.add_to_source("long.txt", "line\n".repeat(50));
+    kb.add_to_source("long.txt", "line\n".repeat(230));
     kb.add_to_source(
         "a.ipynb",
         r#"{"cells": [{"cell_type": "code", "source": "a\nb"}]}"#,
@@ -91,10 +119,10 @@ fn open_ranges_and_cells_get_their_lines_and_long_ones_are_clipped() {
     let run = run_citing(&kb, "`long.txt:11+` and `a.ipynb#cell=1`");
 
     let output = run.aas("evidence", &["--json"]);
-    assert_eq!(column(output.ok(), "lines"), json!([[[11, 50]], [[1, 2]]]));
+    assert_eq!(column(output.ok(), "lines"), json!([[[11, 230]], [[1, 2]]]));
     assert_eq!(
         column(&output, "text"),
-        json!(["line\n".repeat(20) + "…", "a\nb"])
+        json!(["line\n".repeat(200) + "…", "a\nb"])
     );
     run.aas("evidence", &[]).ok().says("⋮ 20 more lines");
 }
@@ -106,14 +134,14 @@ fn a_review_is_shown_with_whatever_source_there_is() {
     let run = kb.start().written_with("review", cite);
     run.aas("publish", &[]).ok();
 
-    // The run has its report, its result and the review that it published.
+    // The run has the review that it published, its result and its report.
     let of_run = run.aas("evidence", &["--json"]);
     assert_eq!(
         column(of_run.ok(), "kind"),
-        json!(["quote", "quote", "quote", "anchor"])
+        json!(["quote", "anchor", "quote", "quote"])
     );
 
-    // A clone has the last two, and no source until it is given one.
+    // A clone has the first two, and no source until it is given one.
     commit(&kb.root);
     git(&kb.folder, &["clone", "--quiet", "base", "clone"]);
     let clone = kb.at("clone");
@@ -129,7 +157,7 @@ fn a_review_is_shown_with_whatever_source_there_is() {
         column(with.ok(), "status"),
         json!(["proved", "proved", "proved"])
     );
-    assert_eq!(column(&with, "claim")[2], "It asks (src/agent.py:3).");
+    assert_eq!(column(&with, "claim")[1], "It asks (src/agent.py:3).");
 }
 
 #[test]

@@ -1,222 +1,186 @@
-//! Finds the sentence that a citation is offered for.
+//! Each passage with all that it cites. This knows nothing of runs or publications.
 
-use crate::diagnostic::text::Span;
-use crate::diagnostic::wording::clipped;
-use crate::syntax::citation::{Citation, CitationKind};
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::opening;
+use crate::check::evidence::proof::{self, Proof, Verdict};
+use crate::check::passage::{self, Passage};
+use crate::diagnostic::code::Code;
+use crate::diagnostic::credentials::masked;
+use crate::diagnostic::finding::{Findings, Outcome};
+use crate::diagnostic::severity::Severity;
+use crate::model::layout::DocumentKind;
+use crate::source::excerpt::{Excerpt, Framing};
+use crate::source::tree::SourceTree;
+use crate::syntax::citation::CitationKind;
 use crate::syntax::document::Document;
-use crate::syntax::rendering::visible_text;
-use crate::syntax::words::folded;
 
-/// How many bytes on either side of a citation are looked at.
-const REACH: usize = 2000;
-const LONGEST_CLAIM: usize = 500;
-const ABBREVIATIONS: [&str; 7] = ["al.", "cf.", "e.g.", "eq.", "fig.", "i.e.", "vs."];
+/// How much a reader who is to judge a passage is shown of each citation.
+pub const FOR_JUDGING: Framing = Framing {
+    context: 3,
+    most_lines: 200,
+    width: 400,
+};
 
-/// The sentence that holds an anchor or a link, or the last few before a quote, as a reader sees it.
-pub fn of(document: &Document, citation: &Citation) -> String {
-    let sentence = if citation.kind == CitationKind::Quote || !document.is_own(citation.span.start)
-    {
-        sentences_before(document, citation.span.start)
-    } else {
-        Some(sentence_around(document, citation.span.clone()))
-    };
-
-    let markdown = sentence.map_or("", |span| &document.text.content[span]);
-    let shown = visible_text(&folded(markdown));
-    clipped(shown.trim(), LONGEST_CLAIM).into_owned()
+/// A document with the proofs of its citations.
+pub struct ProvedDocument {
+    /// `None` for Markdown that belongs to no run.
+    pub kind: Option<DocumentKind>,
+    pub document: Rc<Document>,
+    pub proofs: Vec<Proof>,
 }
 
-/// The end of the document's own paragraph before the line of `offset`. Its last sentence alone is
-/// often just "See RTE-1."
-fn sentences_before(document: &Document, offset: usize) -> Option<Span> {
-    let text = &document.text;
-    let mut end = text.line_around(offset).start;
+/// One citation, with the lines that it cites.
+#[derive(Clone)]
+pub struct Exhibit {
+    pub proof: Proof,
+    /// Its context includes the line that opens the enclosing function or section.
+    pub excerpt: Excerpt,
+}
 
-    let earliest = document.body.start.max(offset.saturating_sub(4 * REACH));
-    while end > earliest {
-        let line = text.line_around(end - 1);
-        let last_word_end = line.start + text.content[line.clone()].trim_end().len();
-        if last_word_end > line.start && document.is_own(last_word_end - 1) {
-            let last = text.content.floor_char_boundary(last_word_end - 1);
-            let paragraph = block_around(document, &(last..last_word_end));
-            return Some(last_sentences(
-                &text.content,
-                paragraph.start..last_word_end,
+/// A passage, with all that a reader needs to judge it.
+pub struct Claim {
+    /// Any secret in its text is masked.
+    pub passage: Passage,
+    pub exhibits: Vec<Exhibit>,
+    /// The quotes and searches just before it, which belong to the passage before.
+    pub lead_in: Vec<Exhibit>,
+    /// Its phrases, names and code that no source has.
+    pub flags: Findings,
+}
+
+/// All that one document claims and cites, in order.
+pub struct Claims {
+    pub document: Rc<Document>,
+    pub claims: Vec<Claim>,
+    /// The citations of a document that has no passage to give them to.
+    pub unclaimed: Vec<Exhibit>,
+}
+
+impl Claims {
+    /// Looks up the lines of each document's proofs, which were made against `tree`.
+    pub fn of_each(
+        documents: Vec<ProvedDocument>,
+        tree: &SourceTree,
+        framing: Framing,
+    ) -> Outcome<Vec<Self>> {
+        let proofs = documents.iter().flat_map(|proved| &proved.proofs);
+        let mut excerpts = Excerpt::of_each(tree, proofs.clone().map(Proof::focus), framing)?;
+        opening::add(tree, proofs.zip(&mut excerpts), framing.width)?;
+
+        let mut excerpts = excerpts.into_iter();
+        let mut all = Vec::new();
+        for proved in documents {
+            let passages = passage::passages(&proved.document, proved.kind);
+            let pairs = proved.proofs.into_iter().zip(&mut excerpts);
+            let exhibits = pairs.map(|(proof, excerpt)| Exhibit { proof, excerpt });
+            all.push(Self::sharing_out(
+                proved.document,
+                passages,
+                exhibits.collect(),
             ));
         }
-        end = line.start;
-    }
-    None
-}
-
-/// As many whole sentences from the end of `block` as make a claim, and at least one.
-fn last_sentences(content: &str, block: Span) -> Span {
-    let mut starts = sentence_ends(content, block.clone());
-    starts.retain(|start| *start < block.end);
-    starts.insert(0, block.start);
-
-    let fitting = starts
-        .iter()
-        .find(|start| block.end - **start <= LONGEST_CLAIM);
-    let start = fitting.or(starts.last()).unwrap_or(&block.start);
-    *start..block.end
-}
-
-fn sentence_around(document: &Document, span: Span) -> Span {
-    let content = &document.text.content;
-    let block = block_around(document, &span);
-    if content[block.clone()].trim_start().starts_with('|') {
-        return block;
+        Ok(all)
     }
 
-    let ends = sentence_ends(content, block.clone());
-    let mut earlier = ends.iter().copied().rfind(|end| *end <= span.start);
-    // A citation that opens its sentence with a bracket belongs to the sentence before.
-    if let Some(start) = earlier
-        && content[start..span.start].trim() == "("
-    {
-        earlier = ends.iter().copied().rfind(|end| *end < start);
-    }
+    fn sharing_out(document: Rc<Document>, passages: Vec<Passage>, exhibits: Vec<Exhibit>) -> Self {
+        let before = |offset| exhibits.partition_point(|it| it.proof.citation.span.start < offset);
 
-    let later = ends.iter().copied().find(|end| *end >= span.end);
-    earlier.unwrap_or(block.start)..later.unwrap_or(block.end)
-}
+        let mut claims = Vec::new();
+        let mut previous_end = document.body.start;
+        for mut passage in passages {
+            passage.block.text = masked(&passage.block.text).into_owned();
+            passage.block.heading = masked(&passage.block.heading).into_owned();
 
-/// The paragraph, list item, heading or table row that holds `span`, as far as [`REACH`].
-fn block_around(document: &Document, span: &Span) -> Span {
-    let text = &document.text;
-    let content = &text.content;
-    let earliest = document.body.start.max(span.start.saturating_sub(REACH));
-    let latest = document.body.end.min(span.end + REACH);
-    let continues = |above: &Span, below: &Span| {
-        is_open(&content[above.clone()]) && is_continuation(&content[below.clone()])
-    };
+            let span = &passage.block.span;
+            let since_previous = before(previous_end.min(span.start))..before(span.start);
+            let is_lead_in = |it: &&Exhibit| {
+                let citation = &it.proof.citation;
+                citation.kind == CitationKind::Quote
+                    && !passage.reach.contains(&citation.span.start)
+            };
+            previous_end = previous_end.max(span.end);
 
-    let mut first = text.line_around(span.start);
-    while first.start > earliest {
-        let above = text.line_around(first.start - 1);
-        if !continues(&above, &first) {
-            break;
+            let own = before(passage.reach.start)..before(passage.reach.end);
+            claims.push(Claim {
+                exhibits: exhibits[own].to_vec(),
+                lead_in: Vec::from_iter(
+                    exhibits[since_previous].iter().filter(is_lead_in).cloned(),
+                ),
+                flags: Findings::default(),
+                passage,
+            });
         }
-        first = above;
-    }
 
-    let mut last = text.line_around(span.end);
-    while last.end < latest
-        && let Some(newline) = content[last.end..].find('\n')
-    {
-        let below = text.line_around(last.end + newline + 1);
-        if !continues(&last, &below) {
-            break;
-        }
-        last = below;
-    }
-
-    let start = content.floor_char_boundary(first.start.max(earliest).min(span.start));
-    start..content.floor_char_boundary(last.end.min(latest).max(span.end))
-}
-
-/// Whether the next line may continue this one.
-fn is_open(line: &str) -> bool {
-    let line = line.trim_start();
-    !line.is_empty() && !line.starts_with(['#', '|', '>']) && !line.starts_with("```")
-}
-
-/// Whether this line may continue the one before.
-fn is_continuation(line: &str) -> bool {
-    let marker = line.split_whitespace().next().unwrap_or_default();
-    let is_numbered = marker
-        .strip_suffix(['.', ')'])
-        .is_some_and(|number| number.parse::<u32>().is_ok());
-    is_open(line) && !is_numbered && !["-", "*", "+"].contains(&marker)
-}
-
-/// The offset after each word of `block` that ends a sentence.
-fn sentence_ends(content: &str, block: Span) -> Vec<usize> {
-    let mut ends = Vec::new();
-    let mut offset = block.start;
-    let mut is_in_code = false;
-
-    for piece in content[block].split_inclusive(char::is_whitespace) {
-        let word = piece.trim_end();
-        is_in_code ^= word.matches('`').count() % 2 == 1;
-
-        let bare = word
-            .trim_start_matches('(')
-            .trim_end_matches([')', '"', '”', '*', '_']);
-        let is_abbreviation = ABBREVIATIONS.contains(&bare.to_lowercase().as_str());
-        if bare.ends_with(['.', '?', '!', '。']) && !is_in_code && !is_abbreviation {
-            ends.push(offset + word.len());
-        }
-        offset += piece.len();
-    }
-    ends
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-    use crate::model::file::File;
-    use crate::testing::seeded;
-
-    const AT: &str = "`a.py:1`";
-
-    fn text_of(body: &str, find: impl Fn(&Document, Span) -> Option<Span>) -> String {
-        let content = format!("---\na: 1\n---\n{}", body.replace("AT", AT));
-        let document = File::new("f.md", content.as_str()).document().unwrap();
-
-        let start = content.find(AT).unwrap();
-        let sentence = find(&document, start..start + AT.len()).unwrap_or_default();
-        folded(&content[sentence]).replace(AT, "AT")
-    }
-
-    fn around(body: &str) -> String {
-        text_of(body, |document, span| Some(sentence_around(document, span)))
-    }
-
-    fn before(body: &str) -> String {
-        text_of(body, |document, span| {
-            sentences_before(document, span.start)
-        })
-    }
-
-    #[test]
-    fn an_anchor_is_claimed_by_its_sentence() {
-        for (body, claim) in [
-            ("One. It asks\r\n(AT) twice. Last.", "It asks (AT) twice."),
-            ("One. It asks. (AT) \n\nLast.", "It asks. (AT)"),
-            ("It has `a. b`, e.g. AT. Last.", "It has `a. b`, e.g. AT."),
-            ("- one\n- it asks\n  AT\n- last", "- it asks AT"),
-            ("| a |\n|-|\n| Asks. | AT |\n| z |", "| Asks. | AT |"),
-            ("# Title\nAT", "AT"),
-        ] {
-            assert_eq!(around(body), claim);
+        let is_shared_out = claims.iter().any(|claim| !claim.exhibits.is_empty());
+        Self {
+            document,
+            claims,
+            unclaimed: if is_shared_out { Vec::new() } else { exhibits },
         }
     }
 
-    #[test]
-    fn a_quote_is_claimed_by_the_last_words_of_the_author() {
-        assert_eq!(before("One. It\nsays:\n\n> first\n\n> AT"), "One. It says:");
-        assert_eq!(
-            before(&("long ".repeat(200) + ". It is so.\n> AT")),
-            "It is so."
-        );
-        assert_eq!(before("> AT"), "");
+    /// Every citation, with the passage that it belongs to.
+    pub fn exhibits(&self) -> impl Iterator<Item = (Option<&Passage>, &Exhibit)> {
+        let claimed = self.claims.iter().flat_map(|claim| {
+            let exhibits = claim.exhibits.iter();
+            exhibits.map(|exhibit| (Some(&claim.passage), exhibit))
+        });
+        claimed.chain(self.unclaimed.iter().map(|exhibit| (None, exhibit)))
     }
 
-    proptest! {
-        #![proptest_config(seeded(256))]
-
-        #[test]
-        fn the_sentence_always_holds_its_citation(
-            head in "(é|\\. |\n|\r\n|> |- |\\||`|\\(|# ){0,12}",
-            tail in "(é|\\. |\n|\r\n|> |- |\\||`|\\(|# ){0,12}",
-        ) {
-            let body = format!("{head}AT{tail}");
-            prop_assert!(around(&body).contains("AT"));
-            prop_assert!(!before(&body).contains("AT"));
+    /// A false citation is an error, and nothing else is. An unchecked one says so itself.
+    pub fn findings(&self) -> Findings {
+        let mut all = Findings::default();
+        for (_, Exhibit { proof, .. }) in self.exhibits() {
+            let findings = proof::findings(&self.document, std::slice::from_ref(proof));
+            all.add(match proof.verdict {
+                Verdict::False => findings.map(|finding| finding.with_severity(Severity::Error)),
+                Verdict::Proved | Verdict::Skipped => findings.at_most(Severity::Warning),
+                Verdict::Unchecked => Findings::default(),
+            });
         }
+
+        for claim in &self.claims {
+            all.add(claim.flags.clone().at_most(Severity::Warning));
+        }
+        all
+    }
+}
+
+impl Claim {
+    /// The codes of its flags, each once.
+    pub fn flag_codes(&self) -> Vec<Code> {
+        let codes: BTreeSet<Code> = self.flags.iter().map(|flag| flag.code).collect();
+        codes.into_iter().collect()
+    }
+}
+
+impl Exhibit {
+    /// What it cites, such as `src/agent.py:6`. Empty if it names no file.
+    pub fn place(&self) -> String {
+        let Some(cited) = &self.proof.cited else {
+            return String::new();
+        };
+
+        let mut place = cited.place.clone();
+        if !place.is_partial() {
+            place.lines.extend(self.proof.found);
+        }
+        if place.path.is_empty() {
+            place.path = "the whole repository".to_owned();
+        }
+        place.to_string()
+    }
+
+    /// The cited lines without their context, and `…` for any that are left out.
+    pub fn text(&self) -> String {
+        let cited = self.excerpt.lines.iter().filter(|line| !line.is_context);
+        let mut lines: Vec<&str> = cited.map(|line| line.text()).collect();
+        if self.excerpt.lines_left_out > 0 {
+            lines.push("…");
+        }
+        lines.join("\n")
     }
 }

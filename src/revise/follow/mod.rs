@@ -6,7 +6,6 @@ mod cells;
 mod course;
 mod diff;
 mod follower;
-mod scope;
 mod setting;
 mod text;
 

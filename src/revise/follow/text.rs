@@ -6,13 +6,13 @@ use std::collections::HashMap;
 
 use super::course::{Course, State};
 use super::diff;
-use super::scope::LineScopes;
 use super::setting::Setting;
 use crate::check::evidence::proof::Proof;
 use crate::check::evidence::search::{self, Bounds, Position, Sighting, Sought};
 use crate::diagnostic::finding::Outcome;
 use crate::source::file::SourceFile;
 use crate::source::line_map::LineMap;
+use crate::source::scope::LineScopes;
 use crate::syntax::place::{LineRange, Place, Section};
 
 /// A citation, with the place that it rests on.

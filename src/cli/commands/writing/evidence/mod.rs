@@ -1,31 +1,38 @@
 mod page;
 
+use std::borrow::Cow;
+
 use clap::Args;
 use serde::Serialize;
 
-use crate::browse::evidence::{Exhibit, gather};
+use crate::browse::evidence::{Claim, Claims, Exhibit, FOR_JUDGING, gather, with_fitting_help};
 use crate::check::evidence::proof::Verdict;
+use crate::check::passage::Passage;
 use crate::cli::analysis::AnalysisArgument;
 use crate::cli::context::Context;
+use crate::cli::options;
 use crate::cli::render::format::Format;
 use crate::cli::report::{Answer, Report};
-use crate::diagnostic::finding::Outcome;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
-use crate::diagnostic::wording::counted;
+use crate::diagnostic::wording::{clipped, counted, quote_for_message};
+use crate::model::layout::DocumentKind;
 use crate::source::excerpt::Framing;
 use crate::supply::Reach;
 use crate::syntax::citation::CitationKind;
+use crate::syntax::document::Document;
 use crate::syntax::place::{LineRange, Place};
 
-const MOST_LINES: u64 = 20;
-const WIDTH: usize = 200;
+/// Each citation repeats its passage, so a huge one would take quadratic room.
+const LONGEST_CLAIM: usize = 10_000;
 
 const EXAMPLES: &str = "\
 Examples:
   aas evidence $RUN
-  aas evidence notekeeper.md --fetch -C2";
+  aas evidence notekeeper.md --fetch --document review";
 
-/// Print each citation beside the sentence that makes it and the lines that it cites
+/// Print each passage above the lines that it cites
 ///
 /// A check can prove that cited lines exist, but only a reader can see that they are the right ones. It exits 1 if a citation is false.
 #[derive(Args)]
@@ -34,40 +41,124 @@ pub struct EvidenceCommand {
     #[command(flatten)]
     analysis: AnalysisArgument,
 
+    /// Show only this document
+    #[arg(long, value_parser = options::document())]
+    document: Option<DocumentKind>,
+
+    /// Show only the passage with this ID
+    #[arg(long, value_name = "ID")]
+    passage: Option<String>,
+
     /// Show N lines before and after those cited
-    #[arg(short = 'C', long, value_name = "N", default_value_t = 0)]
+    #[arg(short = 'C', long, value_name = "N", default_value_t = FOR_JUDGING.context as u8)]
     context: u8,
 }
 
 impl EvidenceCommand {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
-        let opened = self.analysis.open(context, Reach::SealFirst)?;
-        let framing = Framing {
-            context: self.context.into(),
-            most_lines: MOST_LINES,
-            width: WIDTH,
-        };
-        let gathered = gather(&opened.base.view(), &opened.analysis, &opened.tree, framing)?;
+        let opened = self.analysis.open(context, Reach::WholeFirst)?;
+        let view = opened.base.view();
+        let analysis = &opened.analysis;
 
-        // This is printed first, so that the findings and the totals stay in sight after it.
-        if context.format != Format::Json {
-            page::print(&gathered.exhibits, &context.terminal);
+        let mut findings = Findings::default();
+        let documents = gather(
+            &view,
+            analysis,
+            &opened.tree,
+            self.document,
+            self.framing(),
+            &mut findings,
+        )?;
+        let documents = self.narrowed(documents, &findings)?;
+        for claims in &documents {
+            findings.add(claims.findings());
         }
 
-        let answer = EvidenceAnswer {
-            documents: gathered.documents,
-            citations: gathered.exhibits.iter().map(CitationEntry::of).collect(),
+        let mut all = opened.findings;
+        all.add(with_fitting_help(findings, analysis));
+        Ok(show(&documents, context).judged(all, Severity::Error))
+    }
+
+    fn framing(&self) -> Framing {
+        Framing {
+            context: self.context.into(),
+            ..FOR_JUDGING
+        }
+    }
+
+    /// What `--passage` leaves. If that is nothing, the cause may be among the `findings`.
+    fn narrowed(&self, mut documents: Vec<Claims>, findings: &Findings) -> Outcome<Vec<Claims>> {
+        let Some(id) = &self.passage else {
+            return Ok(documents);
         };
-        let mut findings = opened.findings;
-        findings.add(gathered.findings);
-        Ok(Report::of(&answer).judged(findings, Severity::Error))
+
+        documents.retain_mut(|document| {
+            document.claims.retain(|claim| claim.passage.id == *id);
+            !document.claims.is_empty()
+        });
+        if documents.is_empty() {
+            let message = format!("no passage has the ID {}", quote_for_message(id));
+            let help = "an ID changes with its words; leave out `--passage` to see them all";
+            let mut findings = findings.clone();
+            findings.push(Finding::new(Code::NotFound, message, help));
+            return Err(findings);
+        }
+        Ok(documents)
     }
 }
 
-#[derive(Serialize)]
+/// The page is printed at once, so that the findings and the totals stay in sight after it.
+fn show(documents: &[Claims], context: &Context) -> Report {
+    if context.format != Format::Json {
+        page::print(documents, &context.terminal);
+    }
+
+    let mut answer = EvidenceAnswer::default();
+    for claims in documents {
+        let document = &claims.document;
+        answer.documents.push(document.path());
+        for claim in &claims.claims {
+            answer.passages.push(PassageEntry::of(document, claim));
+        }
+        for (passage, exhibit) in claims.exhibits() {
+            let citation = CitationEntry::of(document, passage, exhibit);
+            answer.citations.push(citation);
+        }
+    }
+    Report::of(&answer)
+}
+
+#[derive(Default, Serialize)]
 struct EvidenceAnswer<'a> {
-    documents: Vec<String>,
+    documents: Vec<&'a str>,
+    passages: Vec<PassageEntry<'a>>,
     citations: Vec<CitationEntry<'a>>,
+}
+
+#[derive(Serialize)]
+struct PassageEntry<'a> {
+    id: &'a str,
+    document: &'a str,
+    line: usize,
+    heading: &'a str,
+    text: &'a str,
+    records: &'a [String],
+    flags: Vec<Code>,
+}
+
+impl<'a> PassageEntry<'a> {
+    fn of(document: &'a Document, claim: &'a Claim) -> Self {
+        let passage = &claim.passage;
+        Self {
+            id: &passage.id,
+            document: document.path(),
+            line: passage.line,
+            heading: &passage.block.heading,
+            text: &passage.block.text,
+            records: &passage.records,
+            flags: claim.flag_codes(),
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -75,7 +166,8 @@ struct CitationEntry<'a> {
     document: &'a str,
     line: usize,
     kind: CitationKind,
-    claim: &'a str,
+    passage: Option<&'a str>,
+    claim: Cow<'a, str>,
     path: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     page: Option<u64>,
@@ -89,35 +181,25 @@ struct CitationEntry<'a> {
 }
 
 impl<'a> CitationEntry<'a> {
-    fn of(exhibit: &'a Exhibit) -> Self {
-        let Exhibit {
-            document,
-            proof,
-            claim,
-            excerpt,
-        } = exhibit;
+    fn of(document: &'a Document, passage: Option<&'a Passage>, exhibit: &'a Exhibit) -> Self {
+        let Exhibit { proof, excerpt } = exhibit;
         let place = proof.cited.as_ref().map(|cited| &cited.place);
-
         let lines = match place {
             Some(place) if excerpt.cited.is_empty() => &place.lines,
             _ => &excerpt.cited,
         };
-        let shown = excerpt.lines.iter().filter(|line| !line.is_context);
-        let mut text: Vec<&str> = shown.map(|line| line.text()).collect();
-        if excerpt.lines_left_out > 0 {
-            text.push("…");
-        }
 
         Self {
             document: document.path(),
             line: document.text.line_of(proof.citation.span.start),
             kind: proof.citation.kind,
-            claim,
+            passage: passage.map(|passage| passage.id.as_str()),
+            claim: passage.map_or("".into(), |it| clipped(&it.block.text, LONGEST_CLAIM)),
             path: place.map(|place| place.path.as_str()),
             page: place.and_then(Place::page),
             cell: place.and_then(Place::cell),
             lines: lines.iter().map(first_and_last).collect(),
-            text: text.join("\n"),
+            text: exhibit.text(),
             status: proof.verdict,
         }
     }
@@ -144,9 +226,11 @@ impl Answer for EvidenceAnswer<'_> {
             }
         }
 
+        let passages = counted(self.passages.len(), "passage");
         let citations = counted(self.citations.len(), "citation");
         let documents = counted(self.documents.len(), "document");
         let colon = if totals.is_empty() { "" } else { ": " };
-        format!("{citations} in {documents}{colon}{}.\n", totals.join(", "))
+        let totals = totals.join(", ");
+        format!("{passages} in {documents}, with {citations}{colon}{totals}.\n")
     }
 }

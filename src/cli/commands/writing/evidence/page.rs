@@ -1,6 +1,6 @@
-//! Citations for a person: each claim, and under it the numbered lines that it cites.
+//! Evidence for a person: each passage, and under it the numbered lines that it cites.
 
-use crate::browse::evidence::Exhibit;
+use crate::browse::evidence::{Claim, Claims, Exhibit};
 use crate::check::evidence::proof::Verdict;
 use crate::cli::render::inert::inert;
 use crate::cli::terminal::Terminal;
@@ -8,6 +8,7 @@ use crate::diagnostic::credentials::masked;
 use crate::diagnostic::wording::{clipped, counted};
 use crate::source::excerpt::ExcerptLine;
 use crate::source::lines::without_form_feeds;
+use crate::syntax::document::Document;
 use crate::syntax::paths;
 
 /// In the order in which totals name them.
@@ -18,7 +19,7 @@ pub const VERDICTS: [Verdict; 4] = [
     Verdict::Unchecked,
 ];
 
-/// The width at which claims wrap.
+/// The width at which passages wrap.
 const MEASURE: usize = 96;
 /// How much is shown of a quotation that was not found in the source.
 const MOST_QUOTED_LINES: usize = 4;
@@ -27,31 +28,42 @@ const BOLD: &str = "1";
 const DIM: &str = "2";
 const MARKED: &str = "1;4";
 
-/// Prints the exhibits document by document. Neighbours with the same claim share it.
-pub fn print(exhibits: &[Exhibit], terminal: &Terminal) {
-    let page = EvidencePage {
-        terminal,
-        has_colour: terminal.colours_output(),
-    };
-
-    for of_document in exhibits.chunk_by(|a, b| a.document.path() == b.document.path()) {
-        let path = inert(of_document[0].document.path());
+/// Prints the passages document by document.
+pub fn print(documents: &[Claims], terminal: &Terminal) {
+    for claims in documents {
+        let page = EvidencePage {
+            terminal,
+            has_colour: terminal.colours_output(),
+            document: &claims.document,
+        };
+        let path = inert(claims.document.path());
         page.line(&page.painted(BOLD, &format!("==> {path} <==")));
-        page.line("");
 
-        for of_claim in of_document.chunk_by(|a, b| a.claim == b.claim) {
-            page.claim(&of_claim[0].claim);
-            for exhibit in of_claim {
-                page.exhibit(exhibit);
+        // Among others, a passage has its lead-in just above it anyway.
+        let lead_in = match &claims.claims[..] {
+            [only] => &only.lead_in,
+            _ => &claims.unclaimed,
+        };
+        page.exhibits(lead_in);
+
+        let mut heading = "";
+        for claim in &claims.claims {
+            let block = &claim.passage.block;
+            if block.heading != heading && block.heading != block.text {
+                page.line("");
+                page.line(&page.painted(BOLD, &format!("# {}", inert(&block.heading))));
             }
-            page.line("");
+            heading = &block.heading;
+            page.claim(claim);
         }
+        page.line("");
     }
 }
 
 struct EvidencePage<'a> {
     terminal: &'a Terminal,
     has_colour: bool,
+    document: &'a Document,
 }
 
 impl EvidencePage<'_> {
@@ -67,18 +79,38 @@ impl EvidencePage<'_> {
         }
     }
 
-    fn claim(&self, claim: &str) {
-        if claim.is_empty() {
-            return;
-        }
+    fn claim(&self, claim: &Claim) {
+        let passage = &claim.passage;
+        self.line("");
+        self.line(&self.painted(DIM, &format!("[{}]  {}", passage.id, self.at(passage.line))));
+        self.prose(&passage.block.text);
 
+        for flag in claim.flags.iter() {
+            let code = self.painted("33", &format!("! {}", flag.code.name()));
+            self.line(&format!("  {code} {}", inert(&flag.message)));
+        }
+        self.exhibits(&claim.exhibits);
+    }
+
+    /// Such as `(result.md:42)`.
+    fn at(&self, line: usize) -> String {
+        format!("({}:{line})", inert(paths::file_name(self.document.path())))
+    }
+
+    fn prose(&self, text: &str) {
         // Only a terminal wraps, so that a script can search for a whole sentence.
         let Some(width) = self.terminal.width() else {
-            return self.line(&inert(claim));
+            return self.line(&inert(text));
         };
         let options = textwrap::Options::new(width.min(MEASURE)).break_words(false);
-        for line in textwrap::wrap(claim, options) {
+        for line in textwrap::wrap(text, options) {
             self.line(&inert(&line));
+        }
+    }
+
+    fn exhibits(&self, exhibits: &[Exhibit]) {
+        for exhibit in exhibits {
+            self.exhibit(exhibit);
         }
     }
 
@@ -108,9 +140,7 @@ impl EvidencePage<'_> {
 
     /// Such as `✓ proved anchor src/agent.py:6  (result.md:42)`.
     fn heading(&self, exhibit: &Exhibit) {
-        let Exhibit {
-            document, proof, ..
-        } = exhibit;
+        let proof = &exhibit.proof;
         let (sign, colour) = match proof.verdict {
             Verdict::Proved => ('✓', "32"),
             Verdict::False => ('✗', "1;31"),
@@ -119,22 +149,10 @@ impl EvidencePage<'_> {
         };
         let verdict = self.painted(colour, &format!("{sign} {}", proof.verdict.name()));
 
-        let mut what = proof.citation.kind.name().to_owned();
-        if let Some(cited) = &proof.cited {
-            let mut place = cited.place.clone();
-            if !place.is_partial() {
-                place.lines.extend(proof.found);
-            }
-            if place.path.is_empty() {
-                place.path = "to the whole repository".to_owned();
-            }
-            what += &format!(" {}", inert(&place.to_string()));
-        }
-
-        let file = inert(paths::file_name(document.path()));
-        let line = document.text.line_of(proof.citation.span.start);
-        let origin = self.painted(DIM, &format!("({file}:{line})"));
-        self.line(&format!("  {verdict} {what}  {origin}"));
+        let what = format!("{} {}", proof.citation.kind.name(), inert(&exhibit.place()));
+        let line = self.document.text.line_of(proof.citation.span.start);
+        let origin = self.painted(DIM, &self.at(line));
+        self.line(&format!("  {verdict} {}  {origin}", what.trim_end()));
     }
 
     fn source_line(&self, line: &ExcerptLine) {
@@ -160,7 +178,7 @@ impl EvidencePage<'_> {
         let quoted = match &citation.quoted {
             Some(quoted) => quoted,
             None if exhibit.proof.cited.is_some() => return,
-            None => &exhibit.document.text.content[citation.span.clone()],
+            None => &self.document.text.content[citation.span.clone()],
         };
 
         let quoted = masked(quoted);

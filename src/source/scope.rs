@@ -5,7 +5,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use crate::source::line_map::LineText;
+use super::line_map::LineText;
 use crate::syntax::place::LineRange;
 
 /// These open a block that is still the same function.
@@ -23,6 +23,7 @@ const DEFINING: [&str; 7] = [
     "namespace",
     "struct",
 ];
+const FUNCTIONS: [&str; 5] = ["def", "fn", "fun", "func", "function"];
 /// A function stays itself when it gains or loses one of these.
 const MODIFIERS: [&str; 11] = [
     "async",
@@ -60,14 +61,23 @@ impl LineScope {
     }
 }
 
+/// All that encloses a line.
+#[derive(Clone, Copy, Default)]
+struct Nesting {
+    scope: LineScope,
+    /// The line that opens the innermost block, and the one that opens the innermost function.
+    block: Option<u64>,
+    function: Option<u64>,
+}
+
 /// The scope of each line. A blank one has that of the next that is not.
-pub struct LineScopes(Vec<LineScope>);
+pub struct LineScopes(Vec<Nesting>);
 
 impl LineScopes {
     pub fn of(text: &LineText) -> Self {
-        let mut scopes = Vec::new();
-        let mut open: Vec<(usize, LineScope)> = Vec::new();
-        let mut enclosure: Option<(&str, LineScope)> = None;
+        let mut nestings = Vec::new();
+        let mut open: Vec<(usize, Nesting)> = Vec::new();
+        let mut enclosure: Option<(&str, Nesting)> = None;
 
         for number in 1..=text.count() {
             let line = String::from_utf8_lossy(text.line(number).unwrap_or_default());
@@ -76,34 +86,60 @@ impl LineScopes {
                 continue;
             }
 
-            if let Some((closing, scope)) = enclosure {
-                scopes.resize(number as usize, scope);
-                enclosure = left_open(code, Some(closing)).map(|closing| (closing, scope));
+            if let Some((closing, nesting)) = enclosure {
+                nestings.resize(number as usize, nesting);
+                enclosure = left_open(code, Some(closing)).map(|closing| (closing, nesting));
                 continue;
             }
 
             let indentation = line.len() - line.trim_start().len();
             let depth = open.partition_point(|(opened_at, _)| *opened_at < indentation);
-            let scope = open[..depth]
-                .last()
-                .map_or(LineScope(0), |(_, scope)| *scope);
-            scopes.resize(number as usize, scope);
+            let nesting = open[..depth].last().map(|(_, nesting)| *nesting);
+            let nesting = nesting.unwrap_or_default();
+            nestings.resize(number as usize, nesting);
 
-            if !is_line_comment(code) {
-                enclosure = left_open(code, None).map(|closing| (closing, scope.within(closing)));
+            if !is_line_comment(code)
+                && let Some(closing) = left_open(code, None)
+            {
+                let scope = nesting.scope.within(closing);
+                enclosure = Some((closing, Nesting { scope, ..nesting }));
             }
             if !NEUTRAL.iter().any(|mark| code.starts_with(mark)) {
                 open.truncate(depth);
-                open.extend(name_opened_by(code).map(|name| (indentation, scope.within(name))));
+                if let Some(name) = name_opened_by(code) {
+                    open.push((indentation, nesting.opening(&name, number)));
+                }
             }
         }
-        Self(scopes)
+        Self(nestings)
     }
 
     /// The scope in which these lines start.
     pub fn at(&self, lines: LineRange) -> LineScope {
-        let index = lines.first.saturating_sub(1) as usize;
+        self.nesting_of(lines.first).scope
+    }
+
+    /// The line that opens the function round this line, or for want of one its innermost block.
+    pub fn opener_of(&self, line: u64) -> Option<u64> {
+        let nesting = self.nesting_of(line);
+        nesting.function.or(nesting.block)
+    }
+
+    fn nesting_of(&self, line: u64) -> Nesting {
+        let index = line.saturating_sub(1) as usize;
         self.0.get(index).copied().unwrap_or_default()
+    }
+}
+
+impl Nesting {
+    /// What encloses the lines of the block `name`, which opens at `line`.
+    fn opening(self, name: &[&str], line: u64) -> Self {
+        let is_function = name.iter().any(|word| FUNCTIONS.contains(word));
+        Self {
+            scope: self.scope.within(name),
+            block: Some(line),
+            function: is_function.then_some(line).or(self.function),
+        }
     }
 }
 
