@@ -1,5 +1,6 @@
 //! What checking makes of one citation. Findings and counts derive from these values.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use serde::Serialize;
@@ -7,6 +8,7 @@ use serde::Serialize;
 use super::fold::Extent;
 use super::search::Position;
 use crate::diagnostic::code::Code;
+use crate::diagnostic::credentials::{MARK, masked};
 use crate::diagnostic::finding::{Finding, Findings};
 use crate::diagnostic::text::Span;
 use crate::source::excerpt::Focus;
@@ -93,6 +95,15 @@ impl Proof {
 
         let quote = self.citation.quoted.as_deref();
         Some(Focus { place, quote })
+    }
+
+    /// Its quote as it may be shown. Only the source tells that some lines are a key's.
+    pub fn screened<'a>(&self, quote: &'a str) -> Cow<'a, str> {
+        if self.findings.iter().any(|it| it.code == Code::Secret) {
+            MARK.into()
+        } else {
+            masked(quote)
+        }
     }
 
     /// The source has what it cites. That does not lift an earlier refusal.

@@ -227,7 +227,9 @@ impl BlockWriter<'_> {
     }
 
     fn write_quote(&mut self, index: usize, text: &str, blockquote: &Span) -> Outcome<()> {
-        let span = &self.annotated.proofs[index].citation.span;
+        let proof = &self.annotated.proofs[index];
+        let span = &proof.citation.span;
+        let text = &proof.screened(text);
 
         // Words before the quote, such as an alert's label, are no part of it but must not be lost.
         let from = blockquote.start.max(self.inline.replaced_until);

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use crate::diagnostic::credentials::masked;
 use crate::diagnostic::finding::Outcome;
 use crate::site::evidence::Panel;
 use crate::site::html::{escaped, push_text};
@@ -88,7 +87,7 @@ impl<'a> CitationWriter<'a> {
     pub fn figure(&self, index: usize, text: &str) -> Outcome<String> {
         let figure = Figure {
             id: citation_id(index),
-            text_html: quoted_html(&masked(text)),
+            text_html: quoted_html(text),
             is_flowing: is_one_paragraph(text),
             evidence: &self.evidence[index],
         };

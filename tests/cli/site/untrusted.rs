@@ -51,9 +51,14 @@ fn no_page_shows_a_secret_or_obeys_a_control_of_direction() {
         .written_with("result review", |text| swap(text, "SLOT", &body));
     run.aas("publish", &[]).ok();
 
+    let of_key = format!("> {material}\n> --- `conf.py` @ `{commit}`");
+    let old = add_superseded(&kb.published(), 1, &of_key);
+    let own = format!("results/{}.html", run.id);
+
     let site = Site::build(&kb, &[&format!("--source={IDENTITY}=../source")]);
-    let review = text(&site.page(REVIEW_PAGE));
-    assert!(review.contains(r"MODEL = '\u{202e}m'") && review.contains("TOKEN = '[redacted]'"));
+    assert!(site.page(&old).contains("part of a key"));
+    let page = text(&site.page(&own));
+    assert!(page.contains(r"MODEL = '\u{202e}m'") && page.contains("TOKEN = '[redacted]'"));
     for name in tree(&site.0).keys() {
         let file = read(site.0.join(name));
         for unwanted in ["MadeUp", "hun_ter", "\u{202e}", "\u{2067}"] {
