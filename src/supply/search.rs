@@ -221,7 +221,7 @@ impl Search<'_> {
                 "`{revision}` reads as a commit of {}, but is only the label of a capture",
                 self.identity()
             );
-            let help = "upstream cannot confirm a capture; analyse the commit itself with `--git`";
+            let help = "upstream cannot confirm a capture; analyse the commit itself with `aas start --git`";
             self.report(Code::CommitOffBranch, message, help);
         }
     }
