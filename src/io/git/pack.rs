@@ -45,10 +45,11 @@ impl Default for PackRoom {
 }
 
 impl PackRoom {
-    fn take(&mut self, bytes: u64, objects: u64) -> Result<(), Finding> {
-        self.bytes = self.bytes.checked_sub(bytes).ok_or_else(past_limit)?;
-        self.objects = self.objects.checked_sub(objects).ok_or_else(past_limit)?;
-        Ok(())
+    /// `None` if there is not that much left.
+    fn take(&mut self, bytes: u64, objects: u64) -> Option<()> {
+        self.bytes = self.bytes.checked_sub(bytes)?;
+        self.objects = self.objects.checked_sub(objects)?;
+        Some(())
     }
 }
 
@@ -77,7 +78,7 @@ impl Pack {
             objects: HashMap::new(),
         };
         let (count, mut rest) = pack.unwrap_frame(bytes, hash)?;
-        room.take(0, count).map_err(|finding| finding.at(path))?;
+        room.take(0, count).ok_or_else(|| past_limit().at(path))?;
 
         let mut inflate = Inflate::default();
         for _ in 0..count {
@@ -142,7 +143,7 @@ impl Pack {
 
         let size = entry.decompressed_size;
         room.take(size, 0)
-            .map_err(|finding| finding.at(&self.path))?;
+            .ok_or_else(|| past_limit().at(&self.path))?;
         if size > deflated.len() as u64 * BEST_RATIO {
             return Err(self.damaged("an object says that it is larger than it can be"));
         }
@@ -195,7 +196,9 @@ impl<'a> PackWriter<'a> {
         if !self.added.insert(id) {
             return Ok(());
         }
-        self.room.take(bytes.len() as u64, 1)?;
+        self.room
+            .take(bytes.len() as u64, 1)
+            .ok_or_else(past_limit)?;
         write_entry(&mut self.entries, kind, bytes).map_err(unwritable)
     }
 
