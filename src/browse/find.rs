@@ -1,14 +1,13 @@
 //! Finds text as a person would type it, and gives the source's own words for it.
 
-use super::list::is_notebook;
 use super::quote::Extract;
-use super::scan::{self, Coverage};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::text::Span;
 use crate::source::file::SourceFile;
 use crate::source::lines::{Cursor, LineBlock, each_block};
-use crate::source::notebook;
+use crate::source::notebook::{self, is_notebook};
+use crate::source::scan::{self, Coverage};
 use crate::source::tree::SourceTree;
 use crate::syntax::lookalike::each_plain_char;
 use crate::syntax::place::{LineRange, Place, Section};

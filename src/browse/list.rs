@@ -5,10 +5,9 @@ use serde::Serialize;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::wording::clipped;
 use crate::io::git::Kind;
-use crate::source::frozen::SourceEntry;
-use crate::source::notebook::{self, Cell};
+use crate::source::notebook::{self, Cell, is_notebook};
+use crate::source::scan::{files, tidied};
 use crate::source::tree::SourceTree;
-use crate::syntax::paths;
 use crate::syntax::place::{Place, Section};
 
 const LONGEST_FIRST_LINE: usize = 72;
@@ -48,31 +47,6 @@ pub fn list(tree: &SourceTree, path: &str, recursive: bool) -> Outcome<Listing> 
         paths: marked.collect(),
         cells: Vec::new(),
     })
-}
-
-/// A path as a user types it, in the form that the tree knows.
-pub(super) fn tidied(path: &str) -> &str {
-    match path
-        .strip_prefix("./")
-        .unwrap_or(path)
-        .trim_end_matches('/')
-    {
-        "." => "",
-        path => path,
-    }
-}
-
-/// Everything at or below `path` that is not a folder.
-pub(super) fn files(tree: &SourceTree, path: &str) -> Outcome<Vec<SourceEntry>> {
-    if !matches!(tree.kind_at(path)?, Some(Kind::File | Kind::Folder)) {
-        // This fails, and says what is there instead or which path was meant.
-        tree.file(path)?;
-    }
-    tree.files(path)
-}
-
-pub(super) fn is_notebook(path: &str) -> bool {
-    paths::extension(path) == Some("ipynb")
 }
 
 fn cells(tree: &SourceTree, path: &str) -> Outcome<Listing> {

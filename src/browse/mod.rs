@@ -2,8 +2,6 @@
 
 pub mod evidence;
 pub mod find;
-pub mod grep;
 pub mod list;
 pub mod quote;
 mod quote_style;
-pub mod scan;

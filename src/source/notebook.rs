@@ -12,6 +12,7 @@ use crate::diagnostic::code::Code;
 use crate::diagnostic::encoding::without_mark;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::{clipped, counted, printable, quote_for_message};
+use crate::syntax::paths;
 
 /// One cell, decoded.
 pub struct Cell {
@@ -249,6 +250,10 @@ pub fn numbered<'a>(cells: &'a [Cell], number: u64, path: &str) -> Outcome<&'a C
             format!("cells count from 1, Markdown ones too; `aas source ls` lists those of {path}");
         Findings::from(Finding::new(Code::CitedLines, message, help))
     })
+}
+
+pub fn is_notebook(path: &str) -> bool {
+    paths::extension(path) == Some("ipynb")
 }
 
 #[cfg(test)]

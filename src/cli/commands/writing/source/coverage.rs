@@ -1,9 +1,9 @@
 //! Tells a person what a search left out, since finding nothing may become a claim of absence.
 
-use crate::browse::scan::{SkipReason, Skipped};
 use crate::cli::render::inert::inert;
 use crate::diagnostic::wording::counted;
 use crate::source::not_text::NotText;
+use crate::source::scan::{SkipReason, Skipped};
 
 /// How many paths are named for each reason.
 const MOST_NAMED: usize = 5;

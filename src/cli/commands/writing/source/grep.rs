@@ -2,8 +2,6 @@ use clap::Args;
 use serde::Serialize;
 
 use super::coverage::not_searched;
-use crate::browse::grep::{Query, grep};
-use crate::browse::scan::Skipped;
 use crate::cli::analysis::AnalysisArgument;
 use crate::cli::context::Context;
 use crate::cli::render::inert::inert;
@@ -11,7 +9,9 @@ use crate::cli::report::{Answer, Report};
 use crate::cli::stream::Stream;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::wording::counted;
+use crate::source::grep::{Query, grep};
 use crate::source::lines::without_form_feeds;
+use crate::source::scan::Skipped;
 use crate::syntax::place::Section;
 
 const EXAMPLES: &str = "\

@@ -4,7 +4,6 @@ use serde::Serialize;
 use super::coverage::not_searched;
 use crate::browse::find::{Occurrences, find};
 use crate::browse::quote::{Extract, block};
-use crate::browse::scan::Skipped;
 use crate::cli::analysis::{AnalysisArgument, OpenedAnalysis};
 use crate::cli::context::Context;
 use crate::cli::report::{Answer, Report};
@@ -12,6 +11,7 @@ use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::{printable, quote_for_message};
+use crate::source::scan::Skipped;
 use crate::syntax::place::Place;
 
 const EXAMPLES: &str = "\

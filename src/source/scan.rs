@@ -6,15 +6,14 @@ use std::{panic, thread};
 
 use serde::Serialize;
 
-use super::list;
+use super::file::SourceFile;
+use super::frozen::{FrozenSource, SourceEntry};
+use super::not_text::NotText;
+use super::tree::SourceTree;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::io::git::Kind;
-use crate::source::file::SourceFile;
-use crate::source::frozen::SourceEntry;
-use crate::source::not_text::NotText;
-use crate::source::tree::SourceTree;
 use crate::syntax::paths;
 
 /// Each further thread takes 64 MiB of address space from glibc, which `ulimit -v` counts. That is
@@ -56,7 +55,7 @@ pub enum SkipReason {
 /// Searches every text file at or below `roots`, and passes on what was found in each with its
 /// path. All of that is held until the last file is searched, so it has to be small. A file that
 /// cannot be read hides no other.
-pub(super) fn scan<T: Send>(
+pub fn scan<T: Send>(
     tree: &SourceTree,
     roots: &[&str],
     search: impl Fn(&str, &SourceFile<'_>) -> Outcome<T> + Sync,
@@ -70,7 +69,7 @@ pub(super) fn scan<T: Send>(
         entries.extend(files_at_hand(tree, root)?);
     }
 
-    for (index, outcome) in visit_all(tree, &entries, &search) {
+    for (index, outcome) in visit_all(tree, &entries, &search, &|| false) {
         let path = &entries[index].path;
         let reason = match outcome {
             Ok(Visit::Searched(found)) => {
@@ -93,10 +92,63 @@ pub(super) fn scan<T: Send>(
     Ok(coverage)
 }
 
+/// Visits the text files among `entries`, about in their order, until the search `is_over`. False
+/// if one could not be read.
+pub fn visit_until(
+    tree: &SourceTree,
+    entries: &[SourceEntry],
+    search: impl Fn(&str, &SourceFile<'_>) -> Outcome<()> + Sync,
+    is_over: impl Fn() -> bool + Sync,
+) -> bool {
+    let visits = visit_all(tree, entries, &search, &is_over);
+    visits.iter().all(|(_, visit)| visit.is_ok())
+}
+
+/// Whether every source that has files at or below `roots` is at hand, and as more than a seal.
+pub fn is_whole(tree: &SourceTree, roots: &[&str]) -> bool {
+    distinct(roots).into_iter().all(|root| {
+        let Some(located) = tree.locate(root) else {
+            return false;
+        };
+        let is_below = |source: &&FrozenSource| {
+            let name = source.name.as_deref();
+            name.is_some_and(|name| lies_in(name, root))
+        };
+
+        let mut sources = tree
+            .sources()
+            .iter()
+            .filter(is_below)
+            .chain([located.source]);
+        sources.all(|it| it.is_at_hand() && !(it.is_sealed() && it.only_file().is_none()))
+    })
+}
+
+/// A path as a user types it, in the form that the tree knows.
+pub fn tidied(path: &str) -> &str {
+    match path
+        .strip_prefix("./")
+        .unwrap_or(path)
+        .trim_end_matches('/')
+    {
+        "." => "",
+        path => path,
+    }
+}
+
+/// Everything at or below `path` that is not a folder.
+pub fn files(tree: &SourceTree, path: &str) -> Outcome<Vec<SourceEntry>> {
+    if !matches!(tree.kind_at(path)?, Some(Kind::File | Kind::Folder)) {
+        // This fails, and says what is there instead or which path was meant.
+        tree.file(path)?;
+    }
+    tree.files(path)
+}
+
 /// The roots less those that lie within another, or the top if there are none.
 fn distinct<'a>(roots: &[&'a str]) -> Vec<&'a str> {
     let mut kept: Vec<&str> = Vec::new();
-    for root in roots.iter().map(|root| list::tidied(root)) {
+    for root in roots.iter().map(|root| tidied(root)) {
         if !kept.iter().any(|outer| lies_in(root, outer)) {
             kept.retain(|inner| !lies_in(inner, root));
             kept.push(root);
@@ -123,7 +175,7 @@ fn not_at_hand(tree: &SourceTree, root: &str) -> impl Iterator<Item = Skipped> {
 /// The first source is the top of the tree, so without it the further ones are listed one by one.
 fn files_at_hand(tree: &SourceTree, root: &str) -> Outcome<Vec<SourceEntry>> {
     if !root.is_empty() || tree.first().is_none_or(|first| first.is_at_hand()) {
-        return list::files(tree, root);
+        return files(tree, root);
     }
 
     let at_hand = tree.sources().iter().filter(|source| source.is_at_hand());
@@ -132,7 +184,7 @@ fn files_at_hand(tree: &SourceTree, root: &str) -> Outcome<Vec<SourceEntry>> {
         .collect();
     let mut entries = Vec::new();
     for name in distinct(&names) {
-        entries.extend(list::files(tree, name)?);
+        entries.extend(files(tree, name)?);
     }
     Ok(entries)
 }
@@ -148,6 +200,7 @@ fn visit_all<T: Send>(
     tree: &SourceTree,
     entries: &[SourceEntry],
     search: &(impl Fn(&str, &SourceFile<'_>) -> Outcome<T> + Sync),
+    is_over: &(impl Fn() -> bool + Sync),
 ) -> Vec<(usize, Outcome<Visit<T>>)> {
     let visit = |tree: &SourceTree, SourceEntry { path, kind }: &SourceEntry| {
         if *kind == Kind::Submodule {
@@ -163,6 +216,7 @@ fn visit_all<T: Send>(
     let next = AtomicUsize::new(0);
     let work = |tree: &SourceTree| -> Vec<_> {
         let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        let indices = indices.take_while(|_| !is_over());
         let visits = indices.map_while(|index| Some((index, visit(tree, entries.get(index)?))));
         visits.collect()
     };

@@ -2,16 +2,15 @@
 
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::list::is_notebook;
+use super::excerpt::{self, ExcerptLine};
+use super::file::SourceFile;
+use super::lines::each_block;
+use super::notebook::{self, is_notebook};
 use super::scan::{self, Coverage};
+use super::tree::SourceTree;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::wording::quote_for_message;
-use crate::source::excerpt::{self, ExcerptLine};
-use crate::source::file::SourceFile;
-use crate::source::lines::each_block;
-use crate::source::notebook;
-use crate::source::tree::SourceTree;
 use crate::syntax::place::{LineRange, Place, Section, covers};
 
 /// A longer line is clipped round its match.
