@@ -4,6 +4,7 @@ pub mod agreement;
 pub mod chain;
 pub mod content;
 pub mod evidence;
+pub mod flags;
 pub mod frozen_sources;
 pub mod gates;
 pub mod intact;

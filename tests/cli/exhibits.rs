@@ -179,3 +179,80 @@ fn a_false_citation_in_a_published_review_is_not_to_be_mended_there() {
         .refused("cited-lines")
         .says("aas revise notekeeper.md");
 }
+
+#[test]
+fn the_words_beside_a_citation_are_looked_up() {
+    const PHRASE: &[&str] = &["phrase-not-found"];
+    const NAME: &[&str] = &["name-not-found"];
+    const CODE: &[&str] = &["code-not-found"];
+    let cases = [
+        ("It is \"safe for use by many\" (AT).", PHRASE),
+        ("It is “made for one user … by few” (AT).", PHRASE),
+        ("It is “Unsafe for use\nby *many*.” (AT)", &[]),
+        ("It says \"it's made for one user, … by many,\" (AT).", &[]),
+        ("Call it \"a notebook with no eraser\".", &[]),
+        ("It runs `say \"one two three four five\"` (AT).", &[]),
+        ("It calls `store.load_note()`.", NAME),
+        ("It is a `NoteShelf`, see AT.", NAME),
+        ("It calls `forget()`.", NAME),
+        ("It lies in `src/shelf.py`.", NAME),
+        ("It calls `load_notes(path)` in `src/note_store.py`.", &[]),
+        ("No `shelf`, `etc/a.py`, `src/*.rs`, `trace_learning`.", &[]),
+        ("Like [`no_grad`](https://example.org/torch).", &[]),
+        ("It asks (AT):\n\n```\nreturn ask(cache)\n```", CODE),
+        (
+            "It asks (AT):\n\n```\ndef step(...):\n ...\n return  ask(notes)\n```",
+            &[],
+        ),
+        ("A sketch:\n\n```\nreturn ask(cache)\n```", &[]),
+    ];
+
+    let kb = Kb::new();
+    let text = "# It’s made for [one user](a.md), and is unsafe for\n# use by many.\nload_notes\n";
+    kb.add_to_source("src/note_store.py", text);
+    let body = cases.map(|(passage, _)| passage.replace("AT", "`src/agent.py:3`"));
+    let output = run_citing(&kb, &body.join("\n\n")).aas("evidence", &["--json"]);
+
+    let answer = output.ok().says("the nearest is `load_notes`").json();
+    for (index, (passage, flags)) in cases.iter().enumerate() {
+        assert_eq!(
+            answer["passages"][index]["flags"],
+            json!(flags),
+            "{passage}"
+        );
+    }
+}
+
+#[test]
+fn an_invented_phrase_refuses_a_publication_and_a_gate_counts_flags() {
+    let kb = Kb::new();
+    let saying = |words: &str| {
+        let run = kb.start();
+        run.written_with("review", |text| swap(text, "SLOT", words))
+    };
+
+    let run = saying("It \"forgets nothing that it is told\" (`src/agent.py:3`).");
+    run.aas("check", &[]).refused("phrase-not-found");
+    run.aas("publish", &[]).refused("phrase-not-found");
+
+    let run = saying("It calls `load_notes()`.");
+    run.aas("prepare", &[]).ok().says("name-not-found");
+    let gate = "gates: {requirements: [{variable: count.flags, operator: '<=', required: 0}]}";
+    put(kb.path("aas.yaml"), gate);
+    run.aas("prepare", &[]).refused("gate-unmet");
+}
+
+#[test]
+fn a_seal_cannot_settle_a_name() {
+    let kb = Kb::new();
+    put(kb.path("aas.yaml"), "seal: git\n");
+    let naming = |text: &str| swap(text, "SLOT", "It calls `load_notes()`.");
+    let run = kb.start().written_with("review", naming);
+    run.aas("publish", &[]).ok();
+    kb.aas(&["evidence", REVIEW]).ok().says("name-not-found");
+
+    commit(&kb.root);
+    git(&kb.folder, &["clone", "--quiet", "base", "clone"]);
+    let sealed = kb.at("clone").aas(&["evidence", REVIEW]);
+    assert!(!sealed.ok().text().contains("name-not-found"));
+}

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::opening;
 use crate::check::evidence::proof::{self, Proof, Verdict};
+use crate::check::flags;
 use crate::check::passage::{self, Passage};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::credentials::masked;
@@ -69,27 +70,37 @@ impl Claims {
         let mut excerpts = Excerpt::of_each(tree, proofs.clone().map(Proof::focus), framing)?;
         opening::add(tree, proofs.zip(&mut excerpts), framing.width)?;
 
+        let passages_of = |it: &ProvedDocument| passage::passages(&it.document, it.kind);
+        let passages: Vec<_> = documents.iter().map(passages_of).collect();
+        let pairs = documents.iter().zip(&passages);
+        let writings = pairs.map(|(it, passages)| (&*it.document, &passages[..], &it.proofs[..]));
+        let flags = flags::check(&Vec::from_iter(writings), tree);
+
         let mut excerpts = excerpts.into_iter();
         let mut all = Vec::new();
-        for proved in documents {
-            let passages = passage::passages(&proved.document, proved.kind);
+        for ((proved, passages), flags) in documents.into_iter().zip(passages).zip(flags) {
             let pairs = proved.proofs.into_iter().zip(&mut excerpts);
             let exhibits = pairs.map(|(proof, excerpt)| Exhibit { proof, excerpt });
+            let flagged = passages.into_iter().zip(flags);
             all.push(Self::sharing_out(
                 proved.document,
-                passages,
+                flagged,
                 exhibits.collect(),
             ));
         }
         Ok(all)
     }
 
-    fn sharing_out(document: Rc<Document>, passages: Vec<Passage>, exhibits: Vec<Exhibit>) -> Self {
+    fn sharing_out(
+        document: Rc<Document>,
+        passages: impl Iterator<Item = (Passage, Findings)>,
+        exhibits: Vec<Exhibit>,
+    ) -> Self {
         let before = |offset| exhibits.partition_point(|it| it.proof.citation.span.start < offset);
 
         let mut claims = Vec::new();
         let mut previous_end = document.body.start;
-        for mut passage in passages {
+        for (mut passage, flags) in passages {
             passage.block.text = masked(&passage.block.text).into_owned();
             passage.block.heading = masked(&passage.block.heading).into_owned();
 
@@ -108,7 +119,7 @@ impl Claims {
                 lead_in: Vec::from_iter(
                     exhibits[since_previous].iter().filter(is_lead_in).cloned(),
                 ),
-                flags: Findings::default(),
+                flags,
                 passage,
             });
         }
@@ -143,7 +154,7 @@ impl Claims {
         }
 
         for claim in &self.claims {
-            all.add(claim.flags.clone().at_most(Severity::Warning));
+            all.add(claim.flags.clone().at_most(Severity::Note));
         }
         all
     }

@@ -21,6 +21,8 @@ pub struct Block {
     pub text: String,
     /// The text less what changes when a citation moves.
     pub words: String,
+    /// The text less HTML, and less the quotation marks of its code.
+    pub prose: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -47,6 +49,7 @@ impl Block {
             span,
             heading: heading.to_owned(),
             words: text.clone(),
+            prose: text.clone(),
             text,
         }
     }
@@ -111,11 +114,11 @@ impl BlockReader<'_> {
             }
             Event::End(tag) => self.end(tag),
             _ if self.places.is_quoted(span.start) => self.close(),
-            Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => {
-                self.add(&text, span);
-            }
+            Event::Text(text) => self.add(&text, &text, span),
+            Event::Code(code) => self.add(&code, &code.replace(['"', '“', '”'], "'"), span),
+            Event::Html(html) | Event::InlineHtml(html) => self.add(&html, "", span),
             Event::SoftBreak | Event::HardBreak if self.is_cut(&span) => self.close(),
-            Event::SoftBreak | Event::HardBreak => self.add(" ", span),
+            Event::SoftBreak | Event::HardBreak => self.add(" ", " ", span),
             // Footnotes are renumbered as others come and go, so a label is no word.
             Event::FootnoteReference(label) => {
                 let block = self.block_at(&span);
@@ -182,13 +185,14 @@ impl BlockReader<'_> {
     }
 
     /// Adds `text`, which the Markdown at `span` shows.
-    fn add(&mut self, text: &str, span: Span) {
+    fn add(&mut self, text: &str, prose: &str, span: Span) {
         let places = self.places;
         // An entity, or a code span that is wrapped, is not spelt as it is shown.
         let spelt_at = self.content[span.clone()].find(text);
         let block = self.block_at(&span);
 
         block.text.push_str(text);
+        block.prose.push_str(prose);
         for (index, character) in text.char_indices() {
             let offset = span.start + spelt_at.map_or(0, |start| start + index);
             if !places.contains(offset) {
@@ -213,6 +217,7 @@ impl BlockReader<'_> {
         {
             block.text.push_str(separator);
             block.words.push_str(separator);
+            block.prose.push_str(separator);
         }
     }
 
@@ -223,6 +228,7 @@ impl BlockReader<'_> {
             self.blocks.push(Block {
                 text: on_one_line(&block.text),
                 words: on_one_line(&block.words),
+                prose: on_one_line(&block.prose),
                 ..block
             });
         }

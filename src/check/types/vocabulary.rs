@@ -54,6 +54,13 @@ impl Vocabulary {
         self.axes.iter().find(|axis| axis.name == name)
     }
 
+    /// Whether `word` is one of its axes, values, assessments or bases.
+    pub fn has(&self, word: &str) -> bool {
+        let values = self.axes.iter().flat_map(|axis| &axis.values);
+        let mut terms = values.chain(&self.assessments).chain(&self.bases);
+        self.axis(word).is_some() || terms.any(|term| term.name == word)
+    }
+
     /// The names of the axes, in order.
     pub fn axis_names(&self) -> Vec<&str> {
         self.axes.iter().map(|axis| axis.name.as_str()).collect()

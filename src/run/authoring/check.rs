@@ -8,6 +8,7 @@ use crate::check::intact;
 use crate::check::settings::Settings;
 use crate::check::types::{Types, records};
 use crate::diagnostic::finding::{Findings, Outcome};
+use crate::diagnostic::severity::Severity;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::view::View;
 use crate::model::layout::{DocumentKind, ReviewPath};
@@ -46,7 +47,16 @@ pub fn check(
         Some(kind) => vec![kind],
         None => written_so_far(&view, &chain),
     };
-    let (mut findings, _) = check_documents(&view, &run, &chain, &kinds, &settings.types);
+    let (mut findings, checked) = check_documents(&view, &run, &chain, &kinds, &settings.types);
+    // What is published cannot be mended, so there a phrase is only a flag.
+    let gravest = match run.state.status {
+        Status::Running => Severity::Error,
+        _ => Severity::Note,
+    };
+    for (_, flags) in checked.flags(&chain) {
+        findings.add(flags.at_most(gravest));
+    }
+
     if kinds.contains(&DocumentKind::Result) && run.state.status == Status::Running {
         findings.add(check_digests_published(&run.state, &chain, settings.seal));
 

@@ -2,8 +2,8 @@
 
 use crate::check::chain::Chain;
 use crate::check::content::ContentReport;
-use crate::check::placeholders;
 use crate::check::types::Types;
+use crate::check::{flags, passage, placeholders};
 use crate::diagnostic::finding::Findings;
 use crate::io::view::View;
 use crate::model::file::File;
@@ -19,6 +19,29 @@ pub struct CheckedDocuments {
     /// Holds the proofs. Its findings have been taken out.
     pub checked: ContentReport,
     pub tree: SourceTree,
+}
+
+impl CheckedDocuments {
+    /// The phrases, names and code of each document that no source has.
+    pub fn flags(&self, chain: &Chain<'_>) -> Vec<(DocumentKind, Findings)> {
+        let mut read = Vec::new();
+        for (kind, proofs) in &self.checked.proofs {
+            if *kind != DocumentKind::Input
+                && let Some(document) = chain.document(*kind)
+            {
+                let passages = passage::passages(&document, Some(*kind));
+                read.push((*kind, document, passages, proofs));
+            }
+        }
+
+        let writings = read
+            .iter()
+            .map(|(_, document, passages, proofs)| (&**document, &passages[..], &proofs[..]));
+        let flags = flags::check(&Vec::from_iter(writings), &self.tree);
+        let kinds = read.iter().map(|(kind, ..)| *kind);
+        let of_document = |flags: Vec<Findings>| flags.into_iter().flatten().collect();
+        kinds.zip(flags.into_iter().map(of_document)).collect()
+    }
 }
 
 /// Checks `kinds` as they will stand once they are published.

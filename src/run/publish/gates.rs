@@ -36,6 +36,8 @@ struct CitationFacts {
     anchors: usize,
     /// Blockquotes that name no source, in all that is to be published.
     unchecked: usize,
+    /// Phrases, names and code that no source has, in the same.
+    flags: usize,
 }
 
 /// What a gate reaches through `action`.
@@ -53,6 +55,7 @@ pub fn facts(
     state: &RunState,
     chain: &Chain<'_>,
     checked: &ContentReport,
+    flags: usize,
 ) -> Option<Facts> {
     let tally = Tally::of(checked.proofs_of(DocumentKind::Result)?);
     let in_review = Tally::of(checked.proofs_of(DocumentKind::Review)?);
@@ -72,6 +75,7 @@ pub fn facts(
             quotes: tally.quotes,
             anchors: tally.anchors,
             unchecked: tally.quotations_unchecked + in_review.quotations_unchecked,
+            flags,
         },
     };
 

@@ -36,7 +36,8 @@ impl Publisher<'_> {
         let mut state = self.run.state.clone();
         let chain = Chain::new(self.view, &self.run.state, None, self.candidate);
 
-        self.check(&chain);
+        let evidence = self.check(&chain);
+        self.flag(&chain, &evidence);
         let notes = self.findings.deny_warnings()?;
 
         state.status = Status::Complete {
@@ -53,6 +54,8 @@ impl Publisher<'_> {
         let chain = Chain::new(view, &state, state.destination.as_ref(), self.candidate);
 
         let evidence = self.check(&chain);
+        let flags = self.flag(&chain, &evidence);
+
         let incumbent = expected_incumbent(view, self.run, &state).unwrap_or_else(|findings| {
             self.findings.add(findings);
             None
@@ -67,7 +70,7 @@ impl Publisher<'_> {
         let sealing = self.settings.seal;
         self.findings
             .add(seal::check_digests_published(&state, &chain, sealing));
-        *gates = self.evaluate_gates(&state, &chain, &evidence);
+        *gates = self.evaluate_gates(&state, &chain, &evidence, flags);
 
         // A run without a destination has a finding that says so.
         let Some(review) = &state.destination else {
@@ -131,16 +134,30 @@ impl Publisher<'_> {
         evidence
     }
 
+    /// Adds the flags of every document, and counts those of the two that become public.
+    fn flag(&mut self, chain: &Chain<'_>, evidence: &CheckedDocuments) -> usize {
+        let mut count = 0;
+        for (kind, flags) in evidence.flags(chain) {
+            if kind != DocumentKind::Report {
+                count += flags.iter().len();
+            }
+            self.findings.add(flags);
+        }
+        count
+    }
+
     fn evaluate_gates(
         &mut self,
         state: &RunState,
         chain: &Chain<'_>,
         evidence: &CheckedDocuments,
+        flags: usize,
     ) -> Evaluation {
         if self.settings.gates.is_empty() {
             return Evaluation::none(Truth::Met);
         }
-        let Some(facts) = gates::facts(self.view, self.run, state, chain, &evidence.checked) else {
+        let Some(facts) = gates::facts(self.view, self.run, state, chain, &evidence.checked, flags)
+        else {
             return Evaluation::none(Truth::NotEvaluated);
         };
 

@@ -7,6 +7,7 @@ mod outline;
 mod stretches;
 
 pub use self::outline::{
-    CodeSpan, Heading, Link, MAX_QUOTATION_DEPTH, Outline, Quotation, first_fenced_block, outline,
+    CodeBlock, CodeSpan, Heading, Link, MAX_QUOTATION_DEPTH, Outline, Quotation,
+    first_fenced_block, outline,
 };
 pub use self::stretches::events;

@@ -21,6 +21,8 @@ pub struct Outline {
     /// Outside quotations.
     pub headings: Vec<Heading>,
     pub code_blocks: Spans,
+    /// Those blocks one by one.
+    pub code: Vec<CodeBlock>,
     /// Every quotation, each before those inside it.
     pub quotations: Vec<Quotation>,
     pub quoted: Spans,
@@ -55,6 +57,14 @@ pub struct Quotation {
     pub span: Span,
     /// 1 for the outermost.
     pub depth: usize,
+}
+
+#[derive(Debug)]
+pub struct CodeBlock {
+    /// The first word after its fence, in lower case.
+    pub language: String,
+    pub content: String,
+    pub span: Span,
 }
 
 #[derive(Debug)]
@@ -141,7 +151,7 @@ fn note_definitions(definitions: &mut Definitions, found: &RefDefs<'_>) {
 #[derive(Default)]
 struct OutlineBuilder {
     outline: Outline,
-    code_blocks: Vec<Span>,
+    open_code: Option<CodeBlock>,
     /// How many quotations are open.
     depth: usize,
     open_heading: Option<Heading>,
@@ -160,6 +170,7 @@ impl OutlineBuilder {
                     self.outline.headings.push(heading);
                 }
             }
+            Event::End(TagEnd::CodeBlock) => self.outline.code.extend(self.open_code.take()),
             Event::Code(code) => {
                 self.parts += 1;
                 self.add_to_heading(&code);
@@ -172,7 +183,10 @@ impl OutlineBuilder {
                     self.outline.html_quotations.push(span.start + offset);
                 }
             }
-            Event::Text(words) => self.add_to_heading(&words),
+            Event::Text(words) => match &mut self.open_code {
+                Some(code) => code.content.push_str(&words),
+                None => self.add_to_heading(&words),
+            },
             Event::SoftBreak => self.add_to_heading(" "),
             _ => {}
         }
@@ -195,7 +209,18 @@ impl OutlineBuilder {
                     self.outline.quotations.push(Quotation { span, depth });
                 }
             }
-            Tag::CodeBlock(_) => self.code_blocks.push(span),
+            Tag::CodeBlock(kind) => {
+                let language = match &kind {
+                    CodeBlockKind::Fenced(info) => info.split_whitespace().next(),
+                    CodeBlockKind::Indented => None,
+                };
+                self.parts += 1;
+                self.open_code = Some(CodeBlock {
+                    language: language.unwrap_or_default().to_lowercase(),
+                    content: String::new(),
+                    span,
+                });
+            }
             Tag::Heading { level, .. } if self.depth == 0 => {
                 self.parts += 1;
                 self.open_heading = Some(Heading {
@@ -230,7 +255,7 @@ impl OutlineBuilder {
         let spans = outermost.map(|quotation| quotation.span.clone());
 
         Outline {
-            code_blocks: self.code_blocks.into_iter().collect(),
+            code_blocks: self.outline.code.iter().map(|it| it.span.clone()).collect(),
             alerts: alerts::among(content, spans.clone()),
             quoted: spans.collect(),
             ..self.outline
