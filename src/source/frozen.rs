@@ -244,6 +244,21 @@ impl FrozenSource {
             .is_some_and(|all| all.names.contains(name))
     }
 
+    fn path_index(&self) -> &PathIndex {
+        self.path_index.get_or_init(|| {
+            let files = self.files("").unwrap_or_default();
+            PathIndex::of(files.into_iter().map(|file| file.path))
+        })
+    }
+
+    /// The one file whose path ends in `tail`, if no other's does.
+    pub fn only_path_ending_in(&self, tail: &str) -> Option<&str> {
+        match self.path_index().resembling(tail, 2)[..] {
+            [path] if paths::ends_in(path, tail) => Some(path),
+            _ => None,
+        }
+    }
+
     /// What `file`, which was read from `path`, is if it is not text.
     pub fn not_text(&self, path: &str, file: &SourceFile<'_>) -> Option<NotText> {
         let (Backing::Commit(commit), SourceFile::InMemory(bytes)) = (&self.content, file) else {
@@ -306,14 +321,9 @@ impl FrozenSource {
             }
         }
 
-        let index = self.path_index.get_or_init(|| {
-            let files = self.files("").unwrap_or_default();
-            PathIndex::of(files.into_iter().map(|file| file.path))
-        });
-        let similar = index.resembling(path, SUGGESTIONS);
+        let similar = self.path_index().resembling(path, SUGGESTIONS);
         let help = if similar.is_empty() {
-            "give the whole path from the top of the repository; `aas source ls` lists them"
-                .to_owned()
+            "give the whole path from the top of the repository".to_owned()
         } else {
             let similar = similar.iter().map(|path| self.path_in_tree(path));
             format!(

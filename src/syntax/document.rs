@@ -113,14 +113,25 @@ impl Document {
     /// Like [`Self::parse`], given what parsing the front matter came to.
     pub fn with_head(text: &Text, head: Outcome<Rc<DocumentHead>>) -> Outcome<Self> {
         let (_, body) = split(text)?;
-        let outline = markdown::outline(text, body)?;
 
         // A conflict is the real cause of whatever else is wrong with the front matter.
-        if let Some(marker) = conflict_marker(text, |offset| outline.code_blocks.contains(offset)) {
-            return Err(marker.into());
-        }
+        let outline = outline_of(text, body)?;
         Ok(Self {
             head: head?,
+            outline,
+        })
+    }
+
+    /// Reads any Markdown. It need not have front matter, and what it has need not parse.
+    pub fn plain(text: Rc<Text>) -> Outcome<Self> {
+        let head = DocumentHead::parse(Rc::clone(&text)).unwrap_or_else(|_| DocumentHead {
+            front_matter: Node::empty_map(),
+            body: text.start()..text.content.len(),
+            text,
+        });
+        let outline = outline_of(&head.text, head.body.clone())?;
+        Ok(Self {
+            head: Rc::new(head),
             outline,
         })
     }
@@ -188,6 +199,15 @@ impl<'a> Labelled<'a> {
             value,
             span: offset..offset + value.len(),
         }
+    }
+}
+
+/// The parts of a body, unless the file holds a merge conflict.
+fn outline_of(text: &Text, body: Span) -> Outcome<Outline> {
+    let outline = markdown::outline(text, body)?;
+    match conflict_marker(text, |offset| outline.code_blocks.contains(offset)) {
+        Some(marker) => Err(marker.into()),
+        None => Ok(outline),
     }
 }
 

@@ -24,7 +24,8 @@ pub struct FileProver<'a> {
     pub source: &'a FrozenSource,
     /// The file's path in the tree.
     pub path: &'a str,
-    pub run: &'a RunId,
+    /// `None` for a plain file.
+    pub run: Option<&'a RunId>,
     pub suggestions: &'a mut nearest::Budget,
 }
 
@@ -190,18 +191,22 @@ impl FileProver<'_> {
             "{name} has {has} at {}, so it has no {lacks}",
             self.source.short_revision()
         );
-        let help = format!("{counting}; see them with: {}", self.command("show", whole));
+        let help = counting.to_owned() + &self.command("; see them with: ", "show", whole);
         proof.conclude(
             Verdict::False,
             Finding::new(Code::CitedLines, message, help),
         );
     }
 
-    fn command(&self, verb: &str, place: &Place) -> String {
+    /// The end of a repair: `lead`, and a command. Without a run, there is no such command.
+    fn command(&self, lead: &str, verb: &str, place: &Place) -> String {
+        let Some(run) = self.run else {
+            return String::new();
+        };
+        let place = place.to_string();
         format!(
-            "aas source {verb} {} {}",
-            self.run,
-            shell_word(&printable(&place.to_string()))
+            "{lead}aas source {verb} {run} {}",
+            shell_word(&printable(&place))
         )
     }
 
@@ -212,8 +217,8 @@ impl FileProver<'_> {
             quote_for_message(place.to_string())
         );
         let help = format!(
-            "quote the whole word, and see whether the claim still holds: {}",
-            self.command("quote", &place)
+            "quote the whole word, and see whether the claim still holds{}",
+            self.command(": ", "quote", &place)
         );
         Finding::new(Code::QuoteCut, message, help)
     }
@@ -245,16 +250,15 @@ impl FileProver<'_> {
                     }
                     let place = with_lines(whole, near.lines);
                     let nearest_text = format!("the nearest text is {place}: {}", near.text);
-                    format!(
-                        "{}\n{}",
-                        printable(&nearest_text),
-                        self.command("quote", &place)
-                    )
+                    printable(&nearest_text).into_owned() + &self.command("\n", "quote", &place)
                 }
-                None => format!(
-                    "find the real text with `aas source grep {} REGEX`, and paste what `aas source quote` prints",
-                    self.run
-                ),
+                None => match self.run {
+                    Some(run) => format!(
+                        "find the real text with `aas source grep {run} REGEX`, and paste what `aas source quote` prints"
+                    ),
+                    None => "nothing there is like it; copy the words from the file that has them"
+                        .to_owned(),
+                },
             };
             proof.conclude(
                 Verdict::False,

@@ -4,6 +4,7 @@ mod file_prover;
 mod fold;
 mod link_target;
 mod nearest;
+pub mod plain;
 pub mod proof;
 mod prover;
 mod refusals;

@@ -13,9 +13,17 @@ use crate::syntax::document::Document;
 /// The proofs of each document's citations, in the order in which they stand. Each cited file is
 /// read once, however many of the documents cite it. Repairs name `run` in their commands.
 pub fn prove(documents: &[&Document], tree: &SourceTree, run: &RunId) -> Vec<Vec<Proof>> {
+    let run = Some(run);
     let resolve = |document: &&Document| target::resolve(citation::find(document, tree), tree, run);
-    let mut proofs: Vec<Vec<Proof>> = documents.iter().map(resolve).collect();
+    look_up(documents.iter().map(resolve).collect(), tree, run)
+}
 
+/// Judges the proofs that cite a file. A plain file has no `run`.
+pub(super) fn look_up(
+    mut proofs: Vec<Vec<Proof>>,
+    tree: &SourceTree,
+    run: Option<&RunId>,
+) -> Vec<Vec<Proof>> {
     let mut by_file: BTreeMap<(usize, String), Vec<&mut Proof>> = BTreeMap::new();
     for proof in proofs.iter_mut().flatten() {
         if let Some(cited) = &proof.cited

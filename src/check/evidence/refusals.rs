@@ -11,6 +11,10 @@ use crate::syntax::markdown::MAX_QUOTATION_DEPTH;
 use crate::syntax::permalink::Permalink;
 use crate::syntax::place::Place;
 
+/// The repair for a quotation of a plain file, which has no run whose commands could print one.
+pub const HOW_TO_ATTRIBUTE: &str =
+    "to have its words checked, make it a blockquote whose last line is: > --- `path/to/file`";
+
 pub fn no_source() -> Finding {
     let message = "this quote cannot be checked, because the run has no source";
     Finding::new(
@@ -99,15 +103,18 @@ pub fn unchecked_capture_link(source: &FrozenSource) -> Finding {
     Finding::new(Code::LinkUnchecked, message, help)
 }
 
-pub fn unchecked_quotation(run: &RunId) -> Finding {
+pub fn unchecked_quotation(run: Option<&RunId>) -> Finding {
     let message = "this quotation names no source, so it is not checked";
+    let Some(run) = run else {
+        return Finding::new(Code::QuotationUnchecked, message, HOW_TO_ATTRIBUTE);
+    };
     let help = format!(
         "if its words are the source's, paste what this prints instead: aas source quote {run} --text TEXT\nif they are your own, a first line `> [!NOTE]` says so"
     );
     Finding::new(Code::QuotationUnchecked, message, help)
 }
 
-pub fn malformed(flaw: &Flaw, tree: &SourceTree, run: &RunId) -> Finding {
+pub fn malformed(flaw: &Flaw, tree: &SourceTree, run: Option<&RunId>) -> Finding {
     let refuse = |message: &str, help: &str| Finding::new(Code::QuoteMalformed, message, help);
     match flaw {
         Flaw::NoText => refuse(
@@ -132,7 +139,11 @@ pub fn malformed(flaw: &Flaw, tree: &SourceTree, run: &RunId) -> Finding {
     }
 }
 
-fn how_to_attribute(place: Option<&Place>, tree: &SourceTree, run: &RunId) -> String {
+fn how_to_attribute(place: Option<&Place>, tree: &SourceTree, run: Option<&RunId>) -> String {
+    let Some(run) = run else {
+        return HOW_TO_ATTRIBUTE.to_owned();
+    };
+
     let only_file = tree.first().and_then(FrozenSource::only_file);
     let path = place
         .map(|place| place.path.as_str())

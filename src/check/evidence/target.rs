@@ -27,7 +27,7 @@ enum Target {
 }
 
 /// The proofs of a document's citations, as far as they get without reading a file.
-pub fn resolve(citations: Vec<Citation>, tree: &SourceTree, run: &RunId) -> Vec<Proof> {
+pub fn resolve(citations: Vec<Citation>, tree: &SourceTree, run: Option<&RunId>) -> Vec<Proof> {
     let mut resolver = Resolver {
         tree,
         run,
@@ -55,7 +55,7 @@ pub fn resolve(citations: Vec<Citation>, tree: &SourceTree, run: &RunId) -> Vec<
 
 struct Resolver<'a> {
     tree: &'a SourceTree,
-    run: &'a RunId,
+    run: Option<&'a RunId>,
     /// Those of the citations before the one at hand.
     proofs: Vec<Proof>,
     /// The index of the last of those that cites a place.
@@ -247,7 +247,7 @@ fn at(located: Located<'_>, path: &str, place: &Place) -> Target {
 }
 
 /// A guess for want of the source. Nothing is refused on the strength of it.
-fn looks_like_path(path: &str) -> bool {
+pub fn looks_like_path(path: &str) -> bool {
     const DOMAINS: [&str; 7] = ["com", "org", "net", "io", "ai", "dev", "local"];
 
     let first = path.split('/').next().unwrap_or(path);

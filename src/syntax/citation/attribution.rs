@@ -75,7 +75,7 @@ fn rank(reference: &Reference, takes_any_source: bool, names: &dyn SourceNames) 
             revision: Some(_), ..
         } => Some(0),
         Reference::Permalink { link, .. } if !link.place.path.is_empty() => Some(1),
-        Reference::Written { place, .. } if names.is_capture(&place.path) => Some(2),
+        Reference::Written { place, .. } if names.needs_no_revision(&place.path) => Some(2),
         Reference::Url(url) if names.is_capture_identity(url) => Some(2),
         Reference::Written { .. } | Reference::Url(_) | Reference::Permalink { .. }
             if takes_any_source =>

@@ -18,7 +18,7 @@ pub struct LinkText {
 impl LinkText {
     /// Reads the text of a link to the path `target`. Lines count among other words too, as in
     /// `the loop at a.py:4`, unless spaces in the target leave open where a path would start.
-    pub(super) fn parse(text: &str, target: &str) -> Option<Self> {
+    pub fn parse(text: &str, target: &str) -> Option<Self> {
         let whole = Self::whole(text)?;
         let has_words = whole.path.as_ref().is_some_and(|path| path.contains(' '));
         if !has_words || target.contains(' ') {

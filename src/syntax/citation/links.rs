@@ -9,6 +9,7 @@ use crate::diagnostic::text::{Span, Spans};
 use crate::syntax::document::Document;
 use crate::syntax::identity::Identity;
 use crate::syntax::identity::forge::{Forge, GITHUB_RAW};
+use crate::syntax::markdown::Link;
 use crate::syntax::markdown::inline::{bare_urls, inlines, plain_text, url_at};
 use crate::syntax::permalink::{self, Permalink};
 
@@ -29,12 +30,7 @@ pub fn find(
 
     let mut citations = Vec::new();
     for link in &links {
-        let text = || {
-            plain_text(&inlines(
-                &content[link.span.clone()],
-                &document.outline.definitions,
-            ))
-        };
+        let text = || text_of_link(document, link);
         citations.extend(citation(&link.url, link.span.clone(), text, &identities));
     }
 
@@ -53,6 +49,12 @@ pub fn find(
         }
     }
     (citations, spelt_out)
+}
+
+/// The words of a link, as a reader sees them.
+pub fn text_of_link(document: &Document, link: &Link) -> String {
+    let written = &document.text.content[link.span.clone()];
+    plain_text(&inlines(written, &document.outline.definitions))
 }
 
 fn citation(

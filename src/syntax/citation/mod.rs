@@ -17,5 +17,6 @@ mod reference;
 pub use self::attribution::is_attribution;
 pub use self::find::find;
 pub use self::link_text::LinkText;
+pub use self::links::text_of_link;
 pub use self::names::SourceNames;
 pub use self::reference::{Citation, CitationKind, Flaw, Reference};

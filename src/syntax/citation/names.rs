@@ -12,6 +12,11 @@ pub trait SourceNames {
     /// Whether `path` names a source that is a single file.
     fn is_capture(&self, path: &str) -> bool;
 
+    /// Whether `path` alone, after any dash, attributes a quote.
+    fn needs_no_revision(&self, path: &str) -> bool {
+        self.is_capture(path)
+    }
+
     /// Whether `url` is the identity of the first source, and that is a single file.
     fn is_capture_identity(&self, url: &str) -> bool;
 

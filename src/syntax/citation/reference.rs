@@ -80,7 +80,7 @@ pub enum Flaw {
 
 impl Citation {
     /// A citation that quotes nothing.
-    pub(super) fn new(kind: CitationKind, span: Span, reference: Reference) -> Self {
+    pub fn new(kind: CitationKind, span: Span, reference: Reference) -> Self {
         Self {
             kind,
             reference_span: span.clone(),

@@ -46,6 +46,14 @@ impl Entry {
 }
 
 impl Node {
+    /// What stands for the front matter of a file that has none.
+    pub fn empty_map() -> Self {
+        Self {
+            value: Value::Map(Vec::new()),
+            span: 0..0,
+        }
+    }
+
     /// Whether the value is `null`, `~` or left out.
     pub fn is_null(&self) -> bool {
         matches!(self.value, Value::Null)
