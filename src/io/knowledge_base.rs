@@ -71,6 +71,23 @@ impl KnowledgeBase {
         }
     }
 
+    /// The user's own cache folder, which takes the clones of a command outside any knowledge base.
+    /// It need not exist.
+    pub fn in_user_cache(progress: &Arc<dyn Progress>) -> Outcome<Self> {
+        let named = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
+        let named = named.filter(|folder| folder.is_absolute());
+        let Some(folder) = named.or_else(|| Some(std::env::home_dir()?.join(".cache"))) else {
+            let message = "there is no home folder to keep a cache in";
+            return Err(Finding::new(Code::Usage, message, "set `XDG_CACHE_HOME`").into());
+        };
+
+        // A home folder may be a repository, whose lock and index are none of the cache's business.
+        Ok(Self {
+            top: None,
+            ..Self::at(&folder.join("aas"), progress)
+        })
+    }
+
     /// This knowledge base as a commit of its repository holds it. It is for reading only.
     pub fn at_commit(&self, commit: &Commit) -> Outcome<Self> {
         let repository = self.required_repository("reading a commit")?;

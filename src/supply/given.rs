@@ -45,6 +45,10 @@ impl Given {
         self.arguments.is_empty()
     }
 
+    pub fn identities(&self) -> impl Iterator<Item = &Identity> {
+        self.arguments.iter().map(|(identity, _)| identity)
+    }
+
     /// The paths that were given for `identity`, the last one first.
     pub fn paths_of(&self, identity: &Identity) -> Vec<&Path> {
         let matching = self
@@ -67,8 +71,9 @@ impl Given {
     pub fn unused(&self) -> Findings {
         let wanted = self.wanted.lock().unwrap_or_else(PoisonError::into_inner);
         let keys: HashSet<&str> = wanted.iter().map(|source| source.identity.key()).collect();
-        let identities = self.arguments.iter().map(|(identity, _)| identity);
-        let mut unused = identities.filter(|identity| !keys.contains(identity.key()));
+        let mut unused = self
+            .identities()
+            .filter(|identity| !keys.contains(identity.key()));
 
         let mut notes = Findings::default();
         for identity in unused.by_ref().take(FEW) {

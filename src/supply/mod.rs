@@ -4,6 +4,7 @@ pub mod analysis;
 mod given;
 mod options;
 mod search;
+mod single;
 mod supplied;
 mod upstream;
 

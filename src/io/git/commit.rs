@@ -87,6 +87,22 @@ impl Commit {
         Self::among(objects, id)
     }
 
+    /// A commit that has not been made. `trees` holds each folder that is no object yet, and `id` is
+    /// that of the commit which it would follow.
+    pub(super) fn unmade(
+        objects: Objects,
+        id: ObjectId,
+        tree: ObjectId,
+        trees: HashMap<ObjectId, Arc<[TreeEntry]>>,
+    ) -> Self {
+        Self {
+            id,
+            objects,
+            tree,
+            trees: RefCell::new(trees),
+        }
+    }
+
     /// The commit `id` of the pack that a seal keeps in `file`.
     pub fn unseal(file: &File, id: &str, room: &mut PackRoom) -> Outcome<Self> {
         let id = ObjectId::from_hex(id.as_bytes()).map_err(|_| {

@@ -1,13 +1,14 @@
 //! The files of a commit or of an index, for any number of threads to read in place of the disk.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use gix::ObjectId;
 use gix::index::entry::{Flags, Mode, Stage};
 
 use super::commit::{Commit, Kind, TreeEntry};
+use super::objects::Objects;
 use super::repository::Repository;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
@@ -93,6 +94,59 @@ impl GitFiles {
             repository: repository.clone(),
             top,
         })
+    }
+
+    /// These files as a source to read, although Git has stored no commit or tree of them.
+    pub fn as_commit(&self) -> Outcome<Commit> {
+        let repository = self.repository.local();
+        let null = repository.object_hash().null();
+        let head = self.repository.commit_at("HEAD")?;
+
+        let mut trees = HashMap::new();
+        let top = self.as_tree(&self.top, null, &mut trees)?;
+        let objects = Objects::Repository {
+            repository: Box::new(repository),
+            location: self.repository.path.clone(),
+        };
+        Ok(Commit::unmade(
+            objects,
+            head.map_or(null, |head| head.id),
+            top,
+            trees,
+        ))
+    }
+
+    /// The ID of a folder. One that an index spells out gets a made-up one, and a place in `trees`.
+    fn as_tree(
+        &self,
+        folder: &Folder,
+        null: ObjectId,
+        trees: &mut HashMap<ObjectId, Arc<[TreeEntry]>>,
+    ) -> Outcome<ObjectId> {
+        let nodes = match folder {
+            Folder::Tree(id, _) => return Ok(*id),
+            Folder::Listed(nodes) => nodes,
+        };
+
+        let mut entries = Vec::new();
+        for (name, node) in nodes {
+            let (kind, id) = match node {
+                SnapshotNode::File(id) | SnapshotNode::Symlink(id) => (Kind::File, *id),
+                SnapshotNode::Folder(inner) => (Kind::Folder, self.as_tree(inner, null, trees)?),
+                SnapshotNode::Submodule => (Kind::Submodule, null),
+            };
+            entries.push(TreeEntry {
+                name: name.clone(),
+                kind,
+                is_executable: false,
+                is_symlink: matches!(node, SnapshotNode::Symlink(_)),
+                id,
+            });
+        }
+
+        let id = self.repository.blob_id(&trees.len().to_be_bytes())?;
+        trees.insert(id, entries.into());
+        Ok(id)
     }
 
     /// What `path` leads to. A symlink that leaves the repository, or loops, leads to nothing.

@@ -1,8 +1,10 @@
 //! The cache's folder, in the main worktree.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::finding::Outcome;
+use crate::io::disk;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::store::Store;
 use crate::model::layout::SOURCES;
@@ -16,6 +18,9 @@ pub fn create(base: &KnowledgeBase) -> Outcome<()> {
     if path(base)?.join(".gitignore").exists() {
         return Ok(());
     }
+
+    fs::create_dir_all(&base.root)
+        .map_err(|error| disk::failure("make the cache", base.root.display(), &error))?;
     Store::lock(base)?.ignore(&base.home()?.root, SOURCES)
 }
 
