@@ -13,6 +13,7 @@ mod diagnostic;
 mod init;
 mod io;
 mod model;
+mod plain;
 mod publication;
 mod revise;
 mod run;

@@ -16,10 +16,10 @@ use crate::supply::analysis::{Analysis, named_review};
 pub struct AnalysisArgument {
     /// A run's ID or folder, or a published review's name or path
     #[arg(value_name = "RUN|REVIEW")]
-    analysis: String,
+    pub analysis: String,
 
     #[command(flatten)]
-    supply: SupplyOptions,
+    pub supply: SupplyOptions,
 }
 
 /// A run or a review, with its sources.

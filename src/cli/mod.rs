@@ -6,6 +6,7 @@ mod context;
 mod help;
 mod opened_run;
 mod options;
+mod plain;
 mod render;
 mod report;
 mod stream;
@@ -172,7 +173,7 @@ mod tests {
     fn no_help_names_a_flag_that_its_command_lacks() {
         let mut root = Cli::command().term_width(0).max_term_width(0);
         root.build();
-        assert_eq!(unknown_flags("`aas check --fetch`", &root, None).len(), 1);
+        assert_eq!(unknown_flags("`aas pin --fetch`", &root, None).len(), 1);
 
         let mut unknown = Vec::new();
         for (_, mut command) in leaves(&root, "") {

@@ -181,7 +181,7 @@ impl PublishOptions {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Clone, Default)]
 pub struct SupplyOptions {
     /// Where a source is: a folder for Git, a file for a capture. Repeatable
     #[arg(long = "source", value_name = "IDENTITY=PATH")]

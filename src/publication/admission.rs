@@ -47,7 +47,7 @@ pub fn check_label(
 }
 
 /// A forge also has addresses of files and issues, and those may well be captured.
-fn has_form_of_repository(identity: &Identity) -> bool {
+pub fn has_form_of_repository(identity: &Identity) -> bool {
     let Some((host, path)) = identity.location() else {
         return false;
     };

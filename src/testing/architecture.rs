@@ -8,7 +8,7 @@ use regex::Regex;
 use super::imports::{Imports, imports};
 
 /// From the bottom to the top.
-const LAYERS: [&str; 21] = [
+const LAYERS: [&str; 22] = [
     "diagnostic",
     "syntax",
     "model",
@@ -20,6 +20,7 @@ const LAYERS: [&str; 21] = [
     "run",
     "supply",
     "browse",
+    "plain",
     "verify",
     "compare",
     "revise",

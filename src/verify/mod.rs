@@ -1,13 +1,13 @@
 //! Verifies a whole knowledge base: its history, its published reviews, then its local runs.
 
 pub mod attest;
-mod foreign_layout;
 mod history;
 pub mod local_run;
 pub mod one_review;
 mod one_run;
 pub mod published;
 pub mod sealing;
+mod sets;
 mod shard;
 pub mod shared;
 mod sources;

@@ -29,6 +29,8 @@ pub struct Subject {
 pub struct Summary {
     pub reviews: usize,
     pub runs: usize,
+    /// Commonplace's sets that could be read.
+    pub sets: usize,
     /// Reviews whose seal is whole.
     pub sealed: usize,
     /// Over a whole knowledge base, quotes are counted in the published files only, which every

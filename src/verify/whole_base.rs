@@ -9,7 +9,7 @@ use super::published::Examination;
 use super::shard::Shard;
 use super::shared::Shared;
 use super::verification::{Subject, Verification};
-use super::{foreign_layout, history, local_run, published, superseded, unmerged};
+use super::{history, local_run, published, sets, superseded, unmerged};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
@@ -21,6 +21,7 @@ use crate::io::view::View;
 use crate::model::layout::ReviewPath;
 use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
+use crate::plain::set;
 use crate::publication::baseline::Baseline;
 use crate::publication::ignored;
 use crate::publication::{self, Ledger, Publication};
@@ -107,11 +108,6 @@ impl Verification {
             );
         }
         if options.reviews.is_empty() && options.shard.is_first() {
-            let foreign = foreign_layout::check(&view)?;
-            if !foreign.is_empty() {
-                verification.add("publications in another layout", foreign.into());
-            }
-
             let unfinished = unfinished_purges(&shared.ledger)?;
             if !unfinished.is_empty() {
                 verification.add("purged results", unfinished.into());
@@ -139,6 +135,10 @@ impl Verification {
             for (run, report) in superseded::check(&shared, baseline, options.shard)? {
                 verification.add(run.retained(), report);
             }
+        }
+
+        if options.reviews.is_empty() {
+            verification.add_sets(base, &shared, &options.shard.share_of(set::folders(&view)?));
         }
 
         let local_runs = runs.len();
@@ -197,6 +197,16 @@ impl Verification {
         reviewed_runs
     }
 
+    fn add_sets(&mut self, base: &KnowledgeBase, shared: &Shared<'_>, folders: &[BasePath]) {
+        let check = |folder| sets::check(base, shared, folder);
+        let checked: Vec<_> = folders.par_iter().map(check).collect();
+
+        for (folder, (report, is_readable)) in folders.iter().zip(checked) {
+            self.summary.sets += usize::from(is_readable);
+            self.add(folder, report);
+        }
+    }
+
     /// A run knows which public file is damaged, and where its intact bytes are. Whatever the check
     /// of its review found is then only a symptom, and gives way to that.
     fn blame_damage(&mut self, subject: usize, run: &RunId, of_run: &Findings) {
@@ -217,7 +227,7 @@ impl Verification {
 fn expect_checkable(view: &View<'_>, path: &ReviewPath) -> Outcome<()> {
     let what = match publication::generated(view, path) {
         Ok(None) => "this review is a person's",
-        Ok(Some(file)) if foreign_layout::check_review(view, path, &file).is_some() => {
+        Ok(Some(file)) if sets::check_review(view, path, &file).is_some() => {
             "this review is in another layout"
         }
         _ => return Ok(()),
@@ -296,7 +306,7 @@ fn check_review(
         Ok(file) => file?,
         Err(unreadable) => return Some(CheckedReview::without_run(unreadable)),
     };
-    if let Some(mut foreign) = foreign_layout::check_review(&view, path, &file) {
+    if let Some(mut foreign) = sets::check_review(&view, path, &file) {
         // Otherwise a pull request could opt out of every check, by pointing to a manifest.
         let is_new = |baseline: &Baseline| baseline.has_changed(base, path).unwrap_or(true);
         if shared.sources.required != Required::None && shared.baseline.is_some_and(is_new) {

@@ -78,6 +78,7 @@ impl Command {
     pub fn format(&self) -> Format {
         match self {
             Self::Ci(ci::CiCommand::Verify(verify)) => verify.format,
+            Self::Writing(writing::WritingCommand::Check(check)) => check.format,
             Self::Reading(command) if command.asks_for_json() => Format::Json,
             _ => Format::Human,
         }

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::cli::context::Context;
 use crate::cli::options::SupplyOptions;
+use crate::cli::plain::PlainOptions;
 use crate::cli::render::format::Format;
 use crate::cli::render::inert::inert;
 use crate::cli::report::{Answer, Report};
@@ -26,7 +27,7 @@ const MOST_NAMED_SOURCES: usize = 3;
 ///
 /// Published files need no run state and no source. Their quotes are checked again wherever a
 /// seal or the source is at hand, and the summary says how many were skipped.
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(after_help = "Examples:
   aas verify
   aas verify $RUN --complete
@@ -88,6 +89,17 @@ enum Which {
 }
 
 impl Verify {
+    /// What `aas check` does with published reviews.
+    pub fn of_reviews(reviews: &[String], supply: &SupplyOptions, plain: &PlainOptions) -> Self {
+        Self {
+            targets: reviews.to_vec(),
+            supply: supply.clone(),
+            staged: plain.staged,
+            require_sources: plain.require_sources.then_some(Which::All),
+            ..Self::default()
+        }
+    }
+
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let names_run = |target: &&String| arguments::names_run(&context.cwd, target);
 
@@ -231,6 +243,10 @@ impl Answer for Totals {
             text += &format!("Unchecked: {quotations} with no attribution.\n");
         }
 
+        if summary.sets > 0 {
+            let sets = counted(summary.sets, "set");
+            text += &format!("Also checked: {sets} in Commonplace's layout.\n");
+        }
         if summary.sealed > 0 {
             text += &format!("Sealed: {}.\n", counted(summary.sealed, "review"));
         }

@@ -9,6 +9,7 @@ use crate::cli::render::markdown_text;
 use crate::cli::report::{Answer, Report};
 use crate::compare::spreadsheet;
 use crate::diagnostic::finding::Outcome;
+use crate::plain::set;
 use crate::publication::{Ledger, Publication};
 use crate::syntax::revision::short_revision;
 
@@ -26,9 +27,8 @@ pub struct List {
 
 impl List {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
-        let chosen = self
-            .options
-            .choose(Ledger::of(&context.base()?).current()?)?;
+        let base = context.base()?;
+        let chosen = self.options.choose(Ledger::of(&base).current()?)?;
         let publications = &chosen.catalogue.publications;
         let listing = ReviewList {
             reviews: publications.iter().map(ListedReview::of).collect(),
@@ -41,7 +41,10 @@ impl List {
             TableFormat::Markdown => text_report(listing.markdown()),
             TableFormat::Table | TableFormat::Json => text_report(listing.text()),
         };
-        Ok(chosen.judge(report))
+
+        let mut report = chosen.judge(report);
+        report.aside += &set::left_out(&base.view());
+        Ok(report)
     }
 }
 

@@ -15,6 +15,7 @@ use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::{counted, printable};
 use crate::io::disk;
 use crate::model::layout::SITE;
+use crate::plain::set;
 use crate::site::build::{self, CitationCounts};
 
 /// The program that opens a file as a click on it would.
@@ -69,7 +70,9 @@ impl Site {
             results: built.results,
             citations: built.citations,
         };
-        Ok(Report::of(&answer).remarking(built.remarks))
+        let mut report = Report::of(&answer).remarking(built.remarks);
+        report.aside += &set::left_out(&base.view());
+        Ok(report)
     }
 }
 

@@ -5,12 +5,15 @@ use std::borrow::Cow;
 use clap::Args;
 use serde::Serialize;
 
-use crate::browse::evidence::{Claim, Claims, Exhibit, FOR_JUDGING, gather, with_fitting_help};
+use crate::browse::evidence::{
+    Claim, Claims, Exhibit, FOR_JUDGING, ProvedDocument, gather, with_fitting_help,
+};
 use crate::check::evidence::proof::Verdict;
 use crate::check::passage::Passage;
 use crate::cli::analysis::AnalysisArgument;
 use crate::cli::context::Context;
 use crate::cli::options;
+use crate::cli::plain::{self, PlainOptions};
 use crate::cli::render::format::Format;
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::code::Code;
@@ -29,6 +32,7 @@ const LONGEST_CLAIM: usize = 10_000;
 
 const EXAMPLES: &str = "\
 Examples:
+  aas evidence NOTES.md
   aas evidence $RUN
   aas evidence notekeeper.md --fetch --document review";
 
@@ -36,12 +40,18 @@ Examples:
 ///
 /// A check can prove that cited lines exist, but only a reader can see that they are the right ones. It exits 1 if a citation is false.
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_arg("analysis", |argument| {
+    let help = "Any Markdown file, a run's ID or folder, or a published review's name or path";
+    argument.value_name("FILE|RUN|REVIEW").help(help)
+}))]
 pub struct EvidenceCommand {
     #[command(flatten)]
     analysis: AnalysisArgument,
 
-    /// Show only this document
+    #[command(flatten)]
+    plain: PlainOptions,
+
+    /// Show only this document of a run or a review
     #[arg(long, value_parser = options::document())]
     document: Option<DocumentKind>,
 
@@ -56,6 +66,16 @@ pub struct EvidenceCommand {
 
 impl EvidenceCommand {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
+        if plain::names_file(context, &self.analysis.analysis) {
+            return self.of_file(context);
+        }
+        if self.plain.is_used() {
+            let message =
+                "`--git`, `--rev`, `--staged` and `--require-sources` are for a Markdown file";
+            let help = "a run or a review names its own sources, so leave them out";
+            return Err(Finding::new(Code::Usage, message, help).into());
+        }
+
         let opened = self.analysis.open(context, Reach::WholeFirst)?;
         let view = opened.base.view();
         let analysis = &opened.analysis;
@@ -77,6 +97,29 @@ impl EvidenceCommand {
         let mut all = opened.findings;
         all.add(with_fitting_help(findings, analysis));
         Ok(show(&documents, context).judged(all, Severity::Error))
+    }
+
+    fn of_file(&self, context: &Context) -> Outcome<Report> {
+        let AnalysisArgument { analysis, supply } = &self.analysis;
+        let checked = self
+            .plain
+            .check(context, std::slice::from_ref(analysis), supply)?;
+        let findings = checked.all_findings();
+        let omissions = plain::omissions(&checked);
+
+        let mut documents = Vec::new();
+        for file in checked.files {
+            let proved = ProvedDocument {
+                kind: None,
+                document: file.document,
+                proofs: file.proofs,
+            };
+            documents.extend(Claims::of_each(vec![proved], &file.tree, self.framing())?);
+        }
+
+        let mut report = show(&self.narrowed(documents, &findings)?, context);
+        report.text += &omissions;
+        Ok(report.judged(findings, Severity::Error))
     }
 
     fn framing(&self) -> Framing {

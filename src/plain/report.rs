@@ -1,0 +1,185 @@
+//! Proves plain files, and adds up what that came to.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use serde::Serialize;
+
+use super::pins::Pins;
+use crate::check::evidence::plain::{self, Pinned, PlainReader};
+use crate::check::evidence::proof::{self, Proof, Verdict};
+use crate::diagnostic::finding::{Findings, Outcome};
+use crate::io::view::View;
+use crate::model::path::BasePath;
+use crate::source::frozen::FrozenSource;
+use crate::source::tree::SourceTree;
+use crate::syntax::citation::Reference;
+use crate::syntax::document::Document;
+use crate::syntax::identity::Identity;
+
+/// What checking plain files and sets came to.
+#[derive(Default)]
+pub struct PlainReport {
+    /// Those that could be read.
+    pub files: Vec<CheckedFile>,
+    /// What is wrong apart from their citations, such as a digest or an encoding.
+    pub findings: Findings,
+    pub summary: PlainSummary,
+}
+
+/// A plain file, with its proofs.
+pub struct CheckedFile {
+    /// What findings call it.
+    pub name: String,
+    pub document: Rc<Document>,
+    /// The default source, and those that it names.
+    pub tree: Rc<SourceTree>,
+    pub proofs: Vec<Proof>,
+    pub findings: Findings,
+}
+
+/// How much was checked. Every citation has one of the four verdicts.
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct PlainSummary {
+    pub files: usize,
+    pub proved: usize,
+    #[serde(rename = "false")]
+    pub refuted: usize,
+    pub skipped: usize,
+    pub unchecked: usize,
+    pub sets: usize,
+    /// Files of runs and publications, which have checks of their own.
+    pub left_out: usize,
+}
+
+/// Some files that have one default source.
+pub struct FileProofs<'a> {
+    pub default: &'a FrozenSource,
+    /// The files stand in the default source's repository, at these very paths.
+    pub are_within: bool,
+    /// The identities that `--source` names.
+    pub given: &'a [Identity],
+    pub look_up: &'a dyn Fn(&Identity, &str, &mut Findings) -> Pinned,
+}
+
+impl FileProofs<'_> {
+    /// Files that name the same sources are proved together, so that a file of the source is read
+    /// once however many of them cite it.
+    pub fn prove(&self, view: &View<'_>, paths: &[BasePath]) -> PlainReport {
+        let mut report = PlainReport::default();
+        let mut pins = Pins::new(self.default, self.look_up);
+        let default = SourceTree::from(self.default.clone());
+        let mut groups: BTreeMap<Vec<String>, (Vec<_>, Vec<_>)> = BTreeMap::new();
+
+        for path in paths {
+            report.summary.files += 1;
+            let Some(document) = report.findings.ok_or_record(read(view, path)) else {
+                continue;
+            };
+
+            let folder = path.parent();
+            let reader = PlainReader {
+                document: &document,
+                folder: self.are_within.then_some(folder.as_str()),
+                tree: &default,
+                default: self.default,
+                given: self.given,
+            };
+            let mut remarks = Findings::default();
+            let citations =
+                reader.read(&mut |identity, name| pins.get(identity, name, &mut remarks));
+            report.findings.add(remarks.map(|remark| remark.at(path)));
+
+            let names = citations.sources.keys().cloned().collect();
+            let (documents, cited) = groups.entry(names).or_default();
+            documents.push(Rc::new(document));
+            cited.push(citations);
+        }
+
+        for (documents, citations) in groups.into_values() {
+            let mut tree = SourceTree::from(self.default.clone());
+            for (name, source) in &citations[0].sources {
+                tree.add(name, FrozenSource::clone(source));
+            }
+            let tree = Rc::new(tree);
+
+            for (document, proofs) in documents.into_iter().zip(plain::prove(citations, &tree)) {
+                report.push(CheckedFile {
+                    name: document.path().to_owned(),
+                    findings: proof::findings(&document, &proofs),
+                    tree: Rc::clone(&tree),
+                    document,
+                    proofs,
+                });
+            }
+        }
+        report.files.sort_by(|a, b| a.name.cmp(&b.name));
+        report
+    }
+}
+
+fn read(view: &View<'_>, path: &BasePath) -> Outcome<Document> {
+    let file = view.require(path, || "check its name".to_owned())?;
+    Document::plain(file.text()?)
+}
+
+impl CheckedFile {
+    /// Each source for want of which a citation was skipped, with the first such citation. The
+    /// default source has an empty identity outside Git.
+    pub fn missing_sources(&self) -> Vec<(&Identity, &Proof)> {
+        let mut missing = Vec::new();
+        let mut seen = BTreeSet::new();
+
+        for proof in self
+            .proofs
+            .iter()
+            .filter(|it| it.verdict == Verdict::Skipped)
+        {
+            let position = proof.cited.as_ref().map_or(0, |cited| cited.source);
+            let identity = match &proof.citation.reference {
+                Reference::Permalink { link, .. } => &link.repository,
+                _ => &self.tree.sources()[position].identity,
+            };
+            if seen.insert(identity.key()) {
+                missing.push((identity, proof));
+            }
+        }
+        missing
+    }
+}
+
+impl PlainReport {
+    fn push(&mut self, file: CheckedFile) {
+        let summary = &mut self.summary;
+        for proof in &file.proofs {
+            *match proof.verdict {
+                Verdict::Proved => &mut summary.proved,
+                Verdict::False => &mut summary.refuted,
+                Verdict::Skipped => &mut summary.skipped,
+                Verdict::Unchecked => &mut summary.unchecked,
+            } += 1;
+        }
+        self.files.push(file);
+    }
+
+    pub(super) fn append(&mut self, other: Self) {
+        self.summary.files += other.summary.files;
+        self.summary.sets += other.summary.sets;
+        self.findings.add(other.findings);
+        for file in other.files {
+            self.push(file);
+        }
+    }
+
+    /// Those of the files too.
+    pub fn all_findings(&self) -> Findings {
+        let of_files = self.files.iter().flat_map(|file| file.findings.iter());
+        self.findings.iter().chain(of_files).cloned().collect()
+    }
+
+    /// The sources for want of which a citation was skipped.
+    pub fn missing_sources(&self) -> BTreeSet<String> {
+        let missing = self.files.iter().flat_map(CheckedFile::missing_sources);
+        missing.map(|(identity, _)| identity.to_string()).collect()
+    }
+}
