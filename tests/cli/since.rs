@@ -222,22 +222,6 @@ fn a_review_may_be_replaced_and_then_withdrawn() {
 }
 
 #[test]
-fn the_rules_on_citing_are_errors_only_in_a_new_review() {
-    let kb = Kb::new();
-    kb.published();
-    append(
-        kb.path(REVIEW),
-        "\n> an invented quote\n> --- src/agent.py:2\n",
-    );
-    commit(&kb.root);
-
-    let source = format!("--source={IDENTITY}=../source");
-    let verify = |since: &str| kb.aas(&["verify", "--published", &source, "--since", since]);
-    verify("HEAD").ok().says("warning[quote-malformed]");
-    verify("HEAD~1").exits(1).says("error[quote-malformed]");
-}
-
-#[test]
 fn a_further_source_that_was_reviewed_before_is_not_new() {
     // The run has a second repository, and upstream then loses the reviewed commit of it.
     let kb = Kb::new();

@@ -50,14 +50,12 @@ fn a_review_names_only_records_that_its_result_declares() {
     let run = run.written_with("review", naming("See OBJ-1 and SRC-1."));
     run.aas("publish", &[]).ok();
 
-    // A published review cannot be mended, unless it is not merged yet.
+    // A published review cannot be mended, and this is a flaw of its form.
     append(kb.path(REVIEW), "\nSee RTE-9.\n");
     commit(&kb.root);
     kb.aas(&["verify", "--published"])
         .ok()
         .says("warning[record-undeclared]");
-    let since = kb.aas(&["verify", "--published", "--since=HEAD~1"]);
-    since.refused("record-undeclared");
 }
 
 #[test]
