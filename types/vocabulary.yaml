@@ -24,6 +24,8 @@ bases:
   observed: Seen in a run.
   causally supported: Shown by an intervention.
 
+# An axis is inapplicable where the one that it `needs` is known, and lacks that value. Under `bases`, a value may ask for
+# some of the bases only.
 axes:
   storage_substrate:
     question: Where is memory kept?
@@ -85,6 +87,7 @@ axes:
       push: A selector supplies it unasked.
   read_back_signal:
     question: How is pushed memory selected?
+    needs: {axis: read_back_direction, value: push}
     remark: Inapplicable where the direction is known and has no push. Taking the last few entries of a task's own list is coarse, since no selector matches an identity.
     values:
       coarse: All of it, or the latest, whatever its content.
@@ -100,6 +103,7 @@ axes:
       "no": Nothing of that kind is derived. Raw logs alone do not count.
   trace_source:
     question: Which traces does it learn from?
+    needs: &learning {axis: trace_learning, value: "yes"}
     values:
       event-streams: A feed of events.
       session-logs: Conversations, or the transcripts of sessions.
@@ -107,21 +111,25 @@ axes:
       trajectories: Whole attempts at a task, with their steps and outcome.
   learning_scope:
     question: How far does what it learns carry?
+    needs: *learning
     values:
       cross-task: To other tasks.
       per-project: To later work on the same project.
       per-task: To later steps or attempts of the same task.
   learning_timing:
     question: When does it learn?
+    needs: *learning
     values:
       offline: In a job apart from its work.
       online: While it works.
       staged: In a distinct stage, between the work that leaves the traces and the work that uses what was learned.
   distilled_form:
     question: What form does the learned content have?
+    needs: *learning
     values: *forms
   faithfulness_tested:
     question: Is it tested that behaviour depends on what was recalled?
+    bases: {"yes": [observed, causally supported]}
     remark: A "yes" needs the basis observed or causally supported. A negative is known, with the value "no". An ablation with and without memory counts only if the source retains its results, and they test dependence on what was recalled.
     values:
       "yes": Retained evidence of execution tests that dependence. Test code is not enough.

@@ -19,7 +19,7 @@ pub fn check(report: &Document, result: &Document) -> Findings {
             continue;
         }
 
-        let axis = in_result.axis.name.as_str();
+        let axis = &in_result.axis;
         let message = format!(
             "`{axis}` is {} here, but {} in the memory report",
             quote_for_message(in_result.summary_with_basis()),
@@ -28,7 +28,7 @@ pub fn check(report: &Document, result: &Document) -> Findings {
         let help = "if the result overrules the report, say why under Reconciliation; \
             otherwise copy the axis over";
 
-        let span = result.front_matter.span_of([COMPARISON_KEY, "axes", axis]);
+        let span = result.front_matter.span_of(in_result.path());
         let finding = Finding::new(Code::ComparisonDiffers, message, help);
         findings.push(result.text.locate(span.unwrap_or_default(), finding));
     }

@@ -1,7 +1,8 @@
 //! `aas.yaml`: what a knowledge base chooses for itself.
 
 use super::gates::language::Gates;
-use super::types::Types;
+use super::types::vocabulary::{Axis, Vocabulary};
+use super::types::{Types, questions};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::quote_for_message;
@@ -14,7 +15,7 @@ use crate::syntax::yaml::fields::Fields;
 use crate::syntax::{paths, yaml};
 
 /// The top-level keys. Each has a field in [`Settings`], and a step in `parse`.
-const KEYS: &[&str] = &["types", "gates", "seal", "run-ids", "method"];
+const KEYS: &[&str] = &["types", "gates", "seal", "run-ids", "method", "questions"];
 
 /// The documents whose type a knowledge base may replace.
 const TYPED_DOCUMENTS: [DocumentKind; 3] = [
@@ -26,6 +27,8 @@ const TYPED_DOCUMENTS: [DocumentKind; 3] = [
 /// The settings of one knowledge base. The default is what it has without the file.
 #[derive(Default)]
 pub struct Settings {
+    /// The knowledge base's own axes.
+    pub questions: Vec<Axis>,
     pub types: Types,
     pub gates: Gates,
     pub seal: Sealing,
@@ -77,14 +80,28 @@ impl Settings {
         parse(view).map_err(|findings| findings.map(as_invalid))
     }
 
-    /// The one setting that opening a run needs. Settings that do not mention it are not read, so
-    /// a broken gate keeps nobody from starting work.
+    /// The one setting that opening a run needs.
     pub fn run_ids(view: &View<'_>) -> Outcome<RunIds> {
+        Ok(Self::read_for(view, "run-ids")?.run_ids)
+    }
+
+    /// The built-in words, with the knowledge base's own axes.
+    pub fn vocabulary(view: &View<'_>) -> Outcome<Vocabulary> {
+        let mut vocabulary = Vocabulary::default();
+        vocabulary
+            .axes
+            .extend(Self::read_for(view, "questions")?.questions);
+        Ok(vocabulary)
+    }
+
+    /// Settings that do not mention `key` are not read, so that a broken gate stops no command that
+    /// has no use for it.
+    fn read_for(view: &View<'_>, key: &str) -> Outcome<Self> {
         match view.read(SETTINGS) {
-            Ok(Some(file)) if memchr::memmem::find(file.bytes(), b"run-ids").is_some() => {
-                Ok(Self::read(view)?.run_ids)
+            Ok(Some(file)) if memchr::memmem::find(file.bytes(), key.as_bytes()).is_some() => {
+                Self::read(view)
             }
-            _ => Ok(RunIds::default()),
+            _ => Ok(Self::default()),
         }
     }
 }
@@ -114,6 +131,9 @@ fn parse(view: &View<'_>) -> Outcome<Settings> {
         && fields.choice(run_ids, "`run-ids`", &["numbered", "unique"]) == Some("unique")
     {
         settings.run_ids = RunIds::Unique;
+    }
+    if let Some(node) = root.get("questions") {
+        settings.questions = questions::read(&mut fields, node);
     }
     if let Some(method) = root.get("method") {
         settings.method = Some(read_method(&mut fields, method));

@@ -185,11 +185,8 @@ impl Difference {
 impl AxisChange {
     /// The axes on which two profiles differ.
     pub fn between(old: &MemoryProfile, new: &MemoryProfile) -> Vec<Self> {
-        let change = |(old, new): (&AxisAnswer, &AxisAnswer)| Self {
-            old: old.clone(),
-            new: new.clone(),
-        };
-        old.differences(new).map(change).collect()
+        let pairs = old.differences(new).into_iter();
+        pairs.map(|(old, new)| Self { old, new }).collect()
     }
 }
 

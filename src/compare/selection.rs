@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use crate::check::types::profile::Assessment;
-use crate::check::types::vocabulary::{Axis, VOCABULARY, names};
+use crate::check::types::vocabulary::{Axis, VOCABULARY, Vocabulary, names};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::{near_miss, quote_for_message, suggestion};
 use crate::publication::Publication;
+use crate::publication::catalogue::Catalogue;
 
 /// One `--where KEY=VALUE`.
 pub struct Filter {
@@ -17,7 +18,7 @@ pub struct Filter {
 
 impl Filter {
     /// A key is an axis, or one that some of `publications` have in their result's front matter.
-    pub fn parse(argument: &str, publications: &[Publication]) -> Outcome<Self> {
+    pub fn parse(argument: &str, catalogue: &Catalogue) -> Outcome<Self> {
         let Some((key, value)) = argument.split_once('=') else {
             let message = format!("`--where` {} has no `=`", quote_for_message(argument));
             let help = "write KEY=VALUE, such as `storage_substrate=sqlite`";
@@ -28,9 +29,9 @@ impl Filter {
             value: value.trim().to_owned(),
         };
 
-        match VOCABULARY.axis(&condition.key) {
+        match catalogue.vocabulary.axis(&condition.key) {
             Some(axis) => expect_value(axis, &condition.value)?,
-            None => expect_field(&condition.key, publications)?,
+            None => expect_field(&condition.key, catalogue)?,
         }
         Ok(condition)
     }
@@ -57,28 +58,28 @@ impl Filter {
 }
 
 /// The axes of these names, each once. With no names, all of them.
-pub fn axes(names: &[String]) -> Outcome<Vec<&'static Axis>> {
+pub fn axes<'a>(names: &[String], vocabulary: &'a Vocabulary) -> Outcome<Vec<&'a Axis>> {
     if names.is_empty() {
-        return Ok(VOCABULARY.axes.iter().collect());
+        return Ok(vocabulary.axes.iter().collect());
     }
 
     let axis = |name: &String| {
-        VOCABULARY.axis(name).ok_or_else(|| {
+        vocabulary.axis(name).ok_or_else(|| {
             let message = format!("{} is not an axis", quote_for_message(name));
-            usage(message, suggestion(name, &VOCABULARY.axis_names()))
+            usage(message, suggestion(name, &vocabulary.axis_names()))
         })
     };
     distinct(names).iter().map(axis).collect()
 }
 
 /// These keys of the results' front matter, each once.
-pub fn fields(keys: &[String], publications: &[Publication]) -> Outcome<Vec<String>> {
+pub fn fields(keys: &[String], catalogue: &Catalogue) -> Outcome<Vec<String>> {
     for key in keys {
-        if VOCABULARY.axis(key).is_some() {
+        if catalogue.vocabulary.axis(key).is_some() {
             let message = format!("`{key}` is an axis, not a key of the front matter");
             return Err(usage(message, format!("write `--axis {key}`")));
         }
-        expect_field(key, publications)?;
+        expect_field(key, catalogue)?;
     }
     Ok(distinct(keys))
 }
@@ -102,7 +103,12 @@ fn expect_value(axis: &Axis, value: &str) -> Outcome<()> {
     Err(usage(message, suggestion(value, &allowed)))
 }
 
-fn expect_field(key: &str, publications: &[Publication]) -> Outcome<()> {
+fn expect_field(key: &str, catalogue: &Catalogue) -> Outcome<()> {
+    let Catalogue {
+        publications,
+        vocabulary,
+        ..
+    } = catalogue;
     let keys: BTreeSet<&str> = publications
         .iter()
         .flat_map(Publication::field_names)
@@ -111,7 +117,7 @@ fn expect_field(key: &str, publications: &[Publication]) -> Outcome<()> {
         return Ok(());
     }
 
-    let mut known = VOCABULARY.axis_names();
+    let mut known = vocabulary.axis_names();
     known.extend(keys);
     // With nothing published, any key may yet be a real one.
     if publications.is_empty() && near_miss(key, &known).is_none() {

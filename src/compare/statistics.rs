@@ -22,10 +22,7 @@ pub struct AxisStatistics {
 
 impl AxisStatistics {
     /// Counts `profiles` on `axis`.
-    pub fn of<'a>(
-        axis: &'static Axis,
-        profiles: impl IntoIterator<Item = &'a MemoryProfile>,
-    ) -> Self {
+    pub fn of<'a>(axis: &Axis, profiles: impl IntoIterator<Item = &'a MemoryProfile>) -> Self {
         let values = axis.values.iter().map(|word| (word.name.clone(), 0));
         let mut statistics = Self {
             values: values.collect(),

@@ -12,7 +12,7 @@ use crate::syntax::document::{Document, value_of};
 use crate::syntax::revision::abbreviates;
 
 /// The keys that tie documents to their run and their sources, or that are told of elsewhere.
-const TOLD_ELSEWHERE: [&str; 12] = [
+const TOLD_ELSEWHERE: [&str; 13] = [
     keys::RUN_ID,
     keys::ANALYSIS_RUN,
     keys::ANALYSIS_RESULT,
@@ -24,6 +24,7 @@ const TOLD_ELSEWHERE: [&str; 12] = [
     keys::REVISES,
     keys::REVISION_NOTE,
     COMPARISON_KEY,
+    keys::QUESTIONS,
     "description",
 ];
 
@@ -159,7 +160,7 @@ impl WordingReader<'_> {
         for answer in &profile.cells {
             let support = passage::support_of(answer);
             let text = support.trim_start_matches(['.', ' ']);
-            notes.push(self.plain(&answer.axis.name, text));
+            notes.push(self.plain(&answer.axis, text));
         }
         notes
     }

@@ -18,6 +18,8 @@ pub const RUN_DATE: &str = "run-date";
 pub const REVIEWED_BOUNDARY: &str = "reviewed-boundary";
 pub const RESULT_DISPOSITION: &str = "result-disposition";
 pub const FROZEN_SOURCES: &str = "frozen-sources";
+/// The answers to the knowledge base's own questions.
+pub const QUESTIONS: &str = "questions";
 
 /// With this a memory report pins the memory input.
 pub const INPUT_PIN: &str = "canonical-register-sha256";

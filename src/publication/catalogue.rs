@@ -5,6 +5,8 @@ use std::collections::HashMap;
 use rayon::prelude::*;
 
 use super::value::Publication;
+use crate::check::settings::Settings;
+use crate::check::types::vocabulary::Vocabulary;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::quote_for_message;
@@ -17,6 +19,8 @@ use crate::model::run_id::RunId;
 #[derive(Default)]
 pub struct Catalogue {
     pub publications: Vec<Publication>,
+    /// The axes on which they are compared.
+    pub vocabulary: Vocabulary,
     /// Why any others were left out.
     pub findings: Findings,
 }
@@ -26,6 +30,15 @@ impl Catalogue {
     pub fn of_reviews(base: &KnowledgeBase, reviews: &[ReviewPath]) -> Self {
         let mut catalogue = Self::read(base, reviews, Publication::standing_at);
         catalogue.leave_out_copies(&base.view());
+
+        let vocabulary = catalogue
+            .findings
+            .ok_or_record(Settings::vocabulary(&base.view()));
+        catalogue.vocabulary = vocabulary.unwrap_or_default();
+        let axes = catalogue.vocabulary.axis_names();
+        for publication in &mut catalogue.publications {
+            publication.profile.extend_to(axes.iter().copied());
+        }
         catalogue
     }
 

@@ -9,6 +9,7 @@ use super::catalogue::Catalogue;
 use super::generated::{generated, run_of};
 use super::value::Publication;
 use super::withdrawal::Withdrawal;
+use crate::check::types::vocabulary::Vocabulary;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
@@ -211,6 +212,7 @@ impl Ledger {
     pub fn lineage(&self) -> Outcome<Lineage> {
         let Catalogue {
             publications: current,
+            vocabulary,
             mut findings,
         } = self.current()?;
 
@@ -232,6 +234,7 @@ impl Ledger {
             }
         }
         Ok(Lineage {
+            vocabulary,
             current,
             superseded,
             findings,
@@ -245,6 +248,7 @@ pub struct Lineage {
     pub current: Vec<Publication>,
     /// The newest first. None was withdrawn.
     pub superseded: Vec<Publication>,
+    pub vocabulary: Vocabulary,
     /// Errors for the reviews that were left out, and warnings for the results.
     pub findings: Findings,
 }

@@ -11,6 +11,7 @@ use super::{input, marks, report};
 use crate::check::evidence;
 use crate::check::evidence::proof::Proof;
 use crate::check::settings::Settings;
+use crate::check::types::questions;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::text::Span;
 use crate::io::view::View;
@@ -101,7 +102,10 @@ impl<'a> Followed<'a> {
                 return Ok(draft);
             };
 
-            let document = edit::set(&*draft.document()?, keys)?;
+            let mut document = edit::set(&*draft.document()?, keys)?;
+            if kind == DocumentKind::Result {
+                document = questions::with_forms(&document, &settings.questions)?;
+            }
             let tied = tie(&document, run, document_type, kind, Some(pinned.digest()))?;
             Outcome::Ok(File::new(&draft.path, tied))
         };

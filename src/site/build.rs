@@ -236,14 +236,13 @@ impl Builder<'_> {
     }
 
     fn write_overviews(&self, counts: &[CitationCounts]) -> Outcome<()> {
-        let publications = &self.lineage.current;
         let index = index::render(self.lineage, counts, &self.templates)?;
         self.folder.write("index.html", &index)?;
 
-        let comparison = compare::render(publications, &self.templates)?;
+        let comparison = compare::render(self.lineage, &self.templates)?;
         self.folder.write("compare.html", &comparison)?;
         self.folder
-            .write("compare.csv", &compare::csv(publications))?;
+            .write("compare.csv", &compare::csv(self.lineage))?;
 
         for (path, content) in ASSETS {
             self.folder.write(path, content)?;

@@ -18,6 +18,7 @@ mod incumbent;
 mod lifecycle;
 mod limits;
 mod manual;
+mod questions;
 mod reading;
 mod repositories;
 mod revise;

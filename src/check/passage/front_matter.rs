@@ -23,10 +23,14 @@ pub(super) fn blocks(document: &Document) -> Vec<Block> {
     let scope = profile.scope.as_deref().unwrap_or_default();
     add(BlockKind::Scope, &[COMPARISON_KEY, "scope"], scope);
 
-    let comparison = front_matter.get(COMPARISON_KEY);
-    let axes = comparison.and_then(|comparison| comparison.get("axes"));
     for answer in &profile.cells {
-        let name = answer.axis.name.as_str();
+        let path = answer.path();
+        let Some((name, above)) = path.split_last() else {
+            continue;
+        };
+        let axes = above
+            .iter()
+            .try_fold(front_matter, |node, key| node.get(key));
         if axes.is_none_or(|axes| axes.get(name).is_none()) {
             continue;
         }
@@ -36,7 +40,7 @@ pub(super) fn blocks(document: &Document) -> Vec<Block> {
         } else {
             BlockKind::UnassessedAxis
         };
-        add(kind, &[COMPARISON_KEY, "axes", name], &sentences(answer));
+        add(kind, &path, &sentences(answer));
     }
 
     blocks.sort_by_key(|block| block.span.start);
@@ -46,7 +50,7 @@ pub(super) fn blocks(document: &Document) -> Vec<Block> {
 /// `lineage: authored [wired] (OBJ-1). A person writes it.`
 fn sentences(answer: &AxisAnswer) -> String {
     let summary = answer.summary_with_basis();
-    format!("{}: {summary}{}", answer.axis.name, support_of(answer))
+    format!("{}: {summary}{}", answer.axis, support_of(answer))
 }
 
 /// What follows an axis's values: its records and its note, and those of each value that has its own.

@@ -7,19 +7,12 @@ use super::vocabulary::{Axis, VOCABULARY, names};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings};
 use crate::diagnostic::wording::quote_for_message;
+use crate::model::keys;
 use crate::model::layout::DocumentKind;
 use crate::syntax::document::Document;
 use crate::syntax::yaml::Node;
 use crate::syntax::yaml::fields::Fields;
 
-/// The axes that describe learning from traces, and so need there to be some.
-const LEARNING_AXES: [&str; 4] = [
-    "trace_source",
-    "learning_scope",
-    "learning_timing",
-    "distilled_form",
-];
-const BASES_OF_A_TEST: [&str; 2] = ["observed", "causally supported"];
 const CITE_RECORDS: &str = "cite the records that show it";
 
 /// Checks the comparison of `document`. Only a result that is not complete may have none.
@@ -35,6 +28,41 @@ pub fn check(document: &Document, kind: DocumentKind, records: &Records<'_>) -> 
         records,
     };
     checker.comparison(comparison);
+    checker.fields.findings
+}
+
+/// Checks a complete result's answers to the knowledge base's own questions. This is for a result
+/// that can still be changed: a published one verifies whatever becomes of the questions.
+pub fn check_answers(result: &Document, questions: &[Axis]) -> Findings {
+    let mut checker = Checker {
+        fields: Fields::new(&result.text, Code::Comparison),
+        kind: DocumentKind::Result,
+        records: &Records::of(result, DocumentKind::Result),
+    };
+
+    let answers = result.front_matter.get(keys::QUESTIONS);
+    if let Some(answers) = answers.filter(|_| !questions.is_empty()) {
+        let asked: Vec<&str> = questions.iter().map(|axis| axis.name.as_str()).collect();
+        checker.fields.mapping(answers, "`questions`", &asked);
+    }
+
+    for axis in questions {
+        let name = &axis.name;
+        if let Some(answer) = answers.and_then(|answers| answers.get(name)) {
+            checker.axis(axis, answer);
+        } else {
+            let message =
+                format!("the result does not answer this knowledge base's question `{name}`");
+            let help = format!(
+                "add `questions: {{{name}: {{assessment: …, basis: …, values: […], records: […], note: …}}}}`; see `aas explain {name}`"
+            );
+            let unanswered = Finding::new(Code::Comparison, message, help);
+            checker
+                .fields
+                .findings
+                .push(result.at_key(keys::QUESTIONS, unanswered));
+        }
+    }
     checker.fields.findings
 }
 
@@ -61,7 +89,7 @@ fn evidence_shape(value: &str) -> String {
 }
 
 /// The first of the axis's values that `node` lists, or else the first that it could.
-fn first_value(axis: &'static Axis, node: &Node) -> &'static str {
+fn first_value<'a>(axis: &'a Axis, node: &Node) -> &'a str {
     let allowed = names(&axis.values);
     let items = node.get("values").and_then(Node::items).unwrap_or_default();
 
@@ -78,7 +106,7 @@ struct Checker<'a> {
 
 /// What a document writes on one axis.
 struct WrittenAxis<'a> {
-    axis: &'static Axis,
+    axis: &'a Axis,
     node: &'a Node,
     assessment: Assessment,
     /// The values that the axis allows.
@@ -110,29 +138,30 @@ impl Checker<'_> {
 
     /// Some answers leave other axes with nothing to describe.
     fn dependencies(&mut self, axes: &[WrittenAxis<'_>]) {
-        let known_values = |name: &str| {
-            let written = axes.iter().find(|written| written.axis.name == name)?;
-            let is_known = written.assessment == Assessment::Known && !written.values.is_empty();
-            is_known.then_some(&written.values)
-        };
-
-        if known_values("trace_learning").is_some_and(|values| values == &["no"]) {
-            self.expect_inapplicable(axes, &LEARNING_AXES, "`trace_learning` is \"no\"");
-        }
-        if known_values("read_back_direction").is_some_and(|values| !values.contains(&"push")) {
-            let reason = "`read_back_direction` has no `push`";
-            self.expect_inapplicable(axes, &["read_back_signal"], reason);
-        }
-    }
-
-    fn expect_inapplicable(&mut self, axes: &[WrittenAxis<'_>], names: &[&str], reason: &str) {
         for written in axes {
-            let name = written.axis.name.as_str();
-            if names.contains(&name) && written.assessment != Assessment::Inapplicable {
-                let assessment = written.assessment.name();
-                let message = format!("`{name}` is `{assessment}`, but {reason}");
-                let help = "make it `inapplicable`";
-                self.refuse_key(written.node, "assessment", &message, help);
+            let Some((needed, value)) = &written.axis.needs else {
+                continue;
+            };
+            let Some(other) = axes.iter().find(|other| other.axis.name == *needed) else {
+                continue;
+            };
+
+            let is_known = other.assessment == Assessment::Known && !other.values.is_empty();
+            if is_known
+                && !other.values.contains(&value.as_str())
+                && written.assessment != Assessment::Inapplicable
+            {
+                let name = &written.axis.name;
+                let message = format!(
+                    "`{name}` is `{}`, but `{needed}` has no `{value}`",
+                    written.assessment.name()
+                );
+                self.refuse_key(
+                    written.node,
+                    "assessment",
+                    &message,
+                    "make it `inapplicable`",
+                );
             }
         }
     }
@@ -151,7 +180,7 @@ impl Checker<'_> {
     }
 
     /// An axis has one `basis`, or in the later shape `evidence` for each value.
-    fn axis<'n>(&mut self, axis: &'static Axis, node: &'n Node) -> Option<WrittenAxis<'n>> {
+    fn axis<'n>(&mut self, axis: &'n Axis, node: &'n Node) -> Option<WrittenAxis<'n>> {
         let label = format!("`{}`", axis.name);
         let assessment = node.get("assessment").and_then(Node::text);
         if assessment == Some(Assessment::Partial.name()) && node.get("evidence").is_none() {
@@ -174,10 +203,13 @@ impl Checker<'_> {
             self.without_values(&written);
         }
 
-        let bases = if axis.name == "faithfulness_tested" && written.values == ["yes"] {
-            BASES_OF_A_TEST.to_vec()
-        } else {
-            names(&VOCABULARY.bases)
+        let strict = axis
+            .bases
+            .iter()
+            .find(|(value, _)| written.values == [value.as_str()]);
+        let bases = match strict {
+            Some((_, bases)) => bases.iter().map(String::as_str).collect(),
+            None => names(&VOCABULARY.bases),
         };
         match node.get("evidence") {
             Some(evidence) if written.values.len() == written.value_count => {
@@ -192,7 +224,7 @@ impl Checker<'_> {
     /// Checks each key of an axis by itself.
     fn read_axis<'n>(
         &mut self,
-        axis: &'static Axis,
+        axis: &'n Axis,
         node: &'n Node,
         label: &str,
     ) -> Option<WrittenAxis<'n>> {

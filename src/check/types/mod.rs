@@ -5,6 +5,7 @@ mod document_type;
 pub mod form;
 mod pointer;
 pub mod profile;
+pub mod questions;
 pub mod record_ids;
 pub mod records;
 mod schema;
@@ -17,6 +18,7 @@ pub mod vocabulary;
 use std::path::Path;
 use std::sync::LazyLock;
 
+pub use self::comparison::check_answers;
 pub use self::document_type::Type;
 use self::schema::Schema;
 use crate::diagnostic::finding::Outcome;

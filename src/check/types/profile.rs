@@ -4,7 +4,9 @@
 
 use serde::{Serialize, Serializer};
 
+use super::questions;
 use super::vocabulary::{Axis, VOCABULARY};
+use crate::model::keys;
 use crate::syntax::yaml::{Entry, Node};
 
 /// The key of the front matter that holds the comparison.
@@ -15,7 +17,7 @@ pub const COMPARISON_KEY: &str = "memory-comparison";
 pub struct MemoryProfile {
     /// What was counted as memory. `None` if the document has no comparison.
     pub scope: Option<String>,
-    /// One for each axis of the vocabulary, in its order.
+    /// One for each built-in axis, in order, and then the answers to a knowledge base's own questions.
     pub cells: Vec<AxisAnswer>,
 }
 
@@ -23,7 +25,7 @@ pub struct MemoryProfile {
 #[derive(Clone, Debug, Serialize)]
 pub struct AxisAnswer {
     #[serde(skip)]
-    pub axis: &'static Axis,
+    pub axis: String,
     pub assessment: Assessment,
     /// In the later shape, the weakest basis among the values.
     pub basis: Option<String>,
@@ -119,33 +121,62 @@ impl MemoryProfile {
     pub fn read(front_matter: &Node) -> Self {
         let comparison = front_matter.get(COMPARISON_KEY);
         let axes = comparison.and_then(|comparison| comparison.get("axes"));
-        let cell = |axis: &'static Axis| {
-            axes.and_then(|axes| AxisAnswer::read(axis, axes.get(&axis.name)?))
-                .unwrap_or_else(|| AxisAnswer::unstated(axis))
-        };
+        let mut cells = Vec::new();
+        for Axis { name, .. } in &VOCABULARY.axes {
+            let answer = axes.and_then(|axes| AxisAnswer::read(name, axes.get(name)?));
+            cells.push(answer.unwrap_or_else(|| AxisAnswer::unstated(name)));
+        }
+
+        // An answer names its own question, so that it can be read whatever becomes of the settings.
+        for Entry { key, value, .. } in questions::answers(front_matter) {
+            cells.extend(AxisAnswer::read(key, value).filter(|_| VOCABULARY.axis(key).is_none()));
+        }
 
         Self {
             scope: comparison.and_then(|comparison| text_at(comparison, "scope")),
-            cells: VOCABULARY.axes.iter().map(cell).collect(),
+            cells,
+        }
+    }
+
+    /// Adds that it states nothing on each of these axes that it lacks.
+    pub fn extend_to<'a>(&mut self, axes: impl IntoIterator<Item = &'a str>) {
+        for name in axes {
+            if self.cell(name).is_none() {
+                self.cells.push(AxisAnswer::unstated(name));
+            }
         }
     }
 
     /// The cell on the axis of this name.
     pub fn cell(&self, axis: &str) -> Option<&AxisAnswer> {
-        self.cells.iter().find(|cell| cell.axis.name == axis)
+        self.cells.iter().find(|cell| cell.axis == axis)
     }
 
     /// The pairs of cells, this profile's first, that differ in assessment, basis or values.
-    pub fn differences<'a>(
-        &'a self,
-        other: &'a Self,
-    ) -> impl Iterator<Item = (&'a AxisAnswer, &'a AxisAnswer)> {
-        let pairs = self.cells.iter().zip(&other.cells);
-        pairs.filter(|(ours, theirs)| !ours.agrees_with(theirs))
+    pub fn differences(&self, other: &Self) -> Vec<(AxisAnswer, AxisAnswer)> {
+        let mut all = self.clone();
+        all.extend_to(other.cells.iter().map(|cell| cell.axis.as_str()));
+
+        let pairs = all.cells.into_iter().map(|ours| {
+            let theirs = other.cell(&ours.axis).cloned();
+            let theirs = theirs.unwrap_or_else(|| AxisAnswer::unstated(&ours.axis));
+            (ours, theirs)
+        });
+        pairs
+            .filter(|(ours, theirs)| !ours.agrees_with(theirs))
+            .collect()
     }
 }
 
 impl AxisAnswer {
+    /// The keys that lead to it in a result's front matter.
+    pub fn path(&self) -> Vec<&str> {
+        match VOCABULARY.axis(&self.axis) {
+            Some(_) => vec![COMPARISON_KEY, "axes", &self.axis],
+            None => vec![keys::QUESTIONS, &self.axis],
+        }
+    }
+
     /// The values in alphabetical order, so that equal cells look alike.
     pub fn sorted_values(&self) -> Vec<&str> {
         let mut values: Vec<&str> = self.values.iter().map(String::as_str).collect();
@@ -179,9 +210,9 @@ impl AxisAnswer {
             && self.sorted_values() == other.sorted_values()
     }
 
-    fn unstated(axis: &'static Axis) -> Self {
+    fn unstated(axis: &str) -> Self {
         Self {
-            axis,
+            axis: axis.to_owned(),
             assessment: Assessment::Unstated,
             basis: None,
             values: Vec::new(),
@@ -191,7 +222,7 @@ impl AxisAnswer {
         }
     }
 
-    fn read(axis: &'static Axis, node: &Node) -> Option<Self> {
+    fn read(axis: &str, node: &Node) -> Option<Self> {
         let mut cell = Self {
             assessment: Assessment::parse(node.get("assessment")?.text()?)?,
             records: texts_at(node, "records"),
@@ -302,7 +333,7 @@ pub mod tests {
         let reworded = with("basis: wired, values: [imported, authored], note: b");
         let weaker = with("basis: claimed, values: [authored, imported], note: a");
 
-        assert_eq!(first.differences(&reworded).count(), 0);
-        assert_eq!(first.differences(&weaker).count(), 1);
+        assert_eq!(first.differences(&reworded).len(), 0);
+        assert_eq!(first.differences(&weaker).len(), 1);
     }
 }

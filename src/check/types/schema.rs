@@ -10,6 +10,7 @@ use jsonschema::{Draft, PatternOptions, Retrieve, Uri, ValidationError, Validato
 use percent_encoding::{percent_decode_str, utf8_percent_encode};
 use serde_json::{Map, Value as Json};
 
+use super::questions;
 use super::schema_size::{self, MAX_NESTING, MAX_SUBSCHEMAS};
 use super::{pointer, sentences};
 use crate::diagnostic::code::Code;
@@ -186,6 +187,9 @@ fn instance(document: &Document) -> Json {
     let mut front_matter = document.values();
     if let Some(keys) = front_matter.as_object_mut() {
         keys.retain(|key, _| !keys::HIDDEN_FROM_SCHEMAS.contains(&key.as_str()));
+        if !questions::answers(&document.front_matter).is_empty() {
+            keys.shift_remove(keys::QUESTIONS);
+        }
     }
 
     let mut instance = Map::new();

@@ -7,14 +7,14 @@ use serde::Serialize;
 use crate::diagnostic::text::Text;
 use crate::syntax::yaml::{self, Entry, Node};
 
-/// The one vocabulary that every check, draft, table and legend uses.
+/// The words that ship with `aas`. Tables and legends take theirs from the settings, which may add axes.
 pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     Vocabulary::parse(include_str!("../../../types/vocabulary.yaml"))
         .expect("the tests read the vocabulary")
 });
 
 /// Every word that a comparison may use.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Vocabulary {
     /// What counts as memory.
     pub memory: String,
@@ -27,17 +27,23 @@ pub struct Vocabulary {
 }
 
 /// One question that is put to every system.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Default, Debug, Serialize)]
 pub struct Axis {
     pub name: String,
     pub question: String,
     /// What holds for the axis as a whole.
     pub remark: Option<String>,
     pub values: Vec<Term>,
+    /// Another axis, and the value without which that leaves this one nothing to describe.
+    #[serde(skip)]
+    pub needs: Option<(String, String)>,
+    /// The values that only some bases can support, each with those.
+    #[serde(skip)]
+    pub bases: Vec<(String, Vec<String>)>,
 }
 
 /// A value, an assessment or a basis.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Term {
     pub name: String,
     pub meaning: String,
@@ -46,6 +52,12 @@ pub struct Term {
 /// The names of `words`, in order.
 pub fn names(words: &[Term]) -> Vec<&str> {
     words.iter().map(|word| word.name.as_str()).collect()
+}
+
+impl Default for Vocabulary {
+    fn default() -> Self {
+        VOCABULARY.clone()
+    }
 }
 
 impl Vocabulary {
@@ -87,7 +99,20 @@ impl Axis {
     }
 
     fn parse(entry: &Entry) -> Option<Self> {
+        let needs = |node| text_at(node, "axis").zip(text_at(node, "value"));
+        let bases_of = |value: &Entry| {
+            let bases = value.value.items()?.iter().filter_map(Node::text);
+            Some((value.key.clone(), bases.map(str::to_owned).collect()))
+        };
+        let bases = entry
+            .value
+            .get("bases")
+            .and_then(Node::entries)
+            .unwrap_or_default();
+
         Some(Self {
+            needs: entry.value.get("needs").and_then(needs),
+            bases: bases.iter().filter_map(bases_of).collect(),
             name: entry.key.clone(),
             question: text_at(&entry.value, "question")?,
             remark: text_at(&entry.value, "remark"),

@@ -6,6 +6,7 @@ use crate::check::agreement;
 use crate::check::chain::Chain;
 use crate::check::intact;
 use crate::check::settings::Settings;
+use crate::check::types::check_answers;
 use crate::check::types::{Types, records};
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
@@ -64,6 +65,7 @@ pub fn check(
             && chain.unpublished().is_none()
         {
             findings.add(agreement::check_assessed(&result));
+            findings.add(check_answers(&result, &settings.questions));
         }
     }
     if run.expect_running().is_err() {

@@ -8,6 +8,7 @@ use super::template::{Variables, placeholder};
 use super::tie::tie;
 use crate::check::placeholders;
 use crate::check::settings::Settings;
+use crate::check::types::questions;
 use crate::check::types::{Type, form};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
@@ -142,7 +143,11 @@ impl Drafter<'_> {
             variables.comparison = comparison;
         }
 
-        let template = filled(&state.id, self.kind, document_type, &variables)?;
+        let mut template = filled(&state.id, self.kind, document_type, &variables)?;
+        if self.kind == DocumentKind::Result {
+            let asked = Settings::read(self.view)?.questions;
+            template = Rc::new(questions::with_forms(&template, &asked)?);
+        }
         let pin = Some(pinned.digest());
         let mut text = tie(&template, state, document_type, self.kind, pin)?;
 

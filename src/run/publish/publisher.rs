@@ -9,6 +9,7 @@ use crate::check::agreement;
 use crate::check::chain::Chain;
 use crate::check::gates::evaluation::{Evaluation, Truth};
 use crate::check::settings::Settings;
+use crate::check::types::check_answers;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::io::view::View;
 use crate::model::layout::{DocumentKind, INCUMBENT_REVIEW, ReviewPath};
@@ -66,6 +67,8 @@ impl Publisher<'_> {
         }
         if let Some(result) = chain.document(DocumentKind::Result) {
             self.findings.add(agreement::check_assessed(&result));
+            self.findings
+                .add(check_answers(&result, &self.settings.questions));
         }
         let sealing = self.settings.seal;
         self.findings

@@ -69,7 +69,7 @@ impl ChangesSection {
 impl ChangedAxis {
     fn of(change: &AxisChange) -> Self {
         Self {
-            title: axis_title(change.new.axis),
+            title: axis_title(&change.new.axis),
             old: change.old.summary_with_basis(),
             new: change.new.summary_with_basis(),
         }

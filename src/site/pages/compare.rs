@@ -4,21 +4,21 @@ use serde::Serialize;
 
 use super::memory::{ShownCell, axis_title};
 use crate::check::types::profile::Assessment;
-use crate::check::types::vocabulary::{Axis, VOCABULARY, Vocabulary};
+use crate::check::types::vocabulary::{Axis, Vocabulary};
 use crate::compare::spreadsheet;
 use crate::compare::statistics::AxisStatistics;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::wording::counted;
-use crate::publication::Publication;
+use crate::publication::{Lineage, Publication};
 use crate::site::address::{from_root, review_page};
 use crate::site::templates::Templates;
 
 #[derive(Serialize)]
 struct ComparePage<'a> {
     count: String,
-    axes: Vec<Chart>,
+    axes: Vec<Chart<'a>>,
     rows: Vec<ComparisonRow<'a>>,
-    vocabulary: &'static Vocabulary,
+    vocabulary: &'a Vocabulary,
     /// What `unstated` means, if a cell says so.
     unstated: Option<&'static str>,
 }
@@ -33,10 +33,10 @@ struct ComparisonRow<'a> {
 
 /// One axis, over all the systems.
 #[derive(Serialize)]
-struct Chart {
-    axis: &'static Axis,
+struct Chart<'a> {
+    axis: &'a Axis,
     title: String,
-    bars: Vec<Bar>,
+    bars: Vec<Bar<'a>>,
     assessed: usize,
     unassessed: usize,
     /// The values and assessments that occur, to filter by.
@@ -44,41 +44,50 @@ struct Chart {
 }
 
 #[derive(Serialize)]
-struct Bar {
+struct Bar<'a> {
     value: String,
-    meaning: Option<&'static str>,
+    meaning: Option<&'a str>,
     count: usize,
     percent: usize,
 }
 
 /// The page.
-pub fn render(publications: &[Publication], templates: &Templates) -> Outcome<String> {
-    let mut rows: Vec<ComparisonRow<'_>> = publications.iter().map(ComparisonRow::of).collect();
+pub fn render(lineage: &Lineage, templates: &Templates) -> Outcome<String> {
+    let Lineage {
+        current: publications,
+        vocabulary,
+        ..
+    } = lineage;
+    let mut rows: Vec<ComparisonRow<'_>> = publications
+        .iter()
+        .map(|of| ComparisonRow::of(of, vocabulary))
+        .collect();
     rows.sort_by_cached_key(|row| row.name.to_lowercase());
 
     let mut cells = publications.iter().flat_map(|of| &of.profile.cells);
     let has_unstated = cells.any(|cell| cell.assessment == Assessment::Unstated);
-    let axes = VOCABULARY.axes.iter();
+    let axes = vocabulary.axes.iter();
 
     let page = ComparePage {
         count: counted(rows.len(), "system"),
         axes: axes.map(|axis| Chart::of(axis, publications)).collect(),
         rows,
-        vocabulary: &VOCABULARY,
+        vocabulary,
         unstated: has_unstated.then(|| Assessment::Unstated.meaning()),
     };
     templates.render("compare.html", &page)
 }
 
 /// The same table as `aas compare --format csv` prints.
-pub fn csv(publications: &[Publication]) -> String {
-    let axes: Vec<&Axis> = VOCABULARY.axes.iter().collect();
-    spreadsheet::comparison(publications, &axes, &[])
+pub fn csv(lineage: &Lineage) -> String {
+    let axes: Vec<&Axis> = lineage.vocabulary.axes.iter().collect();
+    spreadsheet::comparison(&lineage.current, &axes, &[])
 }
 
 impl<'a> ComparisonRow<'a> {
-    fn of(publication: &'a Publication) -> Self {
-        let cells = publication.profile.cells.iter();
+    fn of(publication: &'a Publication, vocabulary: &Vocabulary) -> Self {
+        let axes = vocabulary.axes.iter();
+        let cells = axes.filter_map(|axis| publication.profile.cell(&axis.name));
         Self {
             name: &publication.system,
             stem: publication.review.stem(),
@@ -88,8 +97,8 @@ impl<'a> ComparisonRow<'a> {
     }
 }
 
-impl Chart {
-    fn of(axis: &'static Axis, publications: &[Publication]) -> Self {
+impl<'a> Chart<'a> {
+    fn of(axis: &'a Axis, publications: &[Publication]) -> Self {
         let statistics = AxisStatistics::of(axis, publications.iter().map(|of| &of.profile));
 
         let mut bars = Vec::new();
@@ -116,7 +125,7 @@ impl Chart {
 
         Self {
             axis,
-            title: axis_title(axis),
+            title: axis_title(&axis.name),
             bars,
             assessed: statistics.assessed,
             unassessed: statistics.unassessed,

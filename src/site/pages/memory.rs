@@ -3,7 +3,6 @@
 use serde::Serialize;
 
 use crate::check::types::profile::{Assessment, AxisAnswer, MemoryProfile};
-use crate::check::types::vocabulary::Axis;
 use crate::site::markdown::RecordLinks;
 use crate::site::search::SearchedText;
 
@@ -17,7 +16,7 @@ pub struct Memory<'a> {
 /// One system on one axis.
 #[derive(Serialize)]
 pub struct ShownCell<'a> {
-    axis: &'static str,
+    axis: &'a str,
     title: String,
     assessment: Assessment,
     basis: Option<&'a str>,
@@ -39,11 +38,8 @@ struct RecordLink<'a> {
 }
 
 /// An axis's name as a heading: `Storage substrate`.
-pub fn axis_title(axis: &Axis) -> String {
-    let mut title = axis
-        .name
-        .replace("read_back", "read-back")
-        .replace('_', " ");
+pub fn axis_title(axis: &str) -> String {
+    let mut title = axis.replace("read_back", "read-back").replace('_', " ");
     if let Some(initial) = title.get_mut(..1) {
         initial.make_ascii_uppercase();
     }
@@ -106,8 +102,8 @@ impl<'a> ShownCell<'a> {
         }
 
         Self {
-            axis: &cell.axis.name,
-            title: axis_title(cell.axis),
+            axis: &cell.axis,
+            title: axis_title(&cell.axis),
             assessment: cell.assessment,
             basis: cell.basis.as_deref(),
             values: cell.sorted_values(),

@@ -1,7 +1,9 @@
 use clap::Args;
 use serde::Serialize;
 
+use crate::check::settings::Settings;
 use crate::check::types::vocabulary::{Axis, Term, VOCABULARY, Vocabulary, names};
+use crate::cli::context::Context;
 use crate::cli::render::grid::paragraph;
 use crate::cli::render::table::table;
 use crate::cli::report::{Answer, Report};
@@ -26,11 +28,18 @@ pub struct Explain {
 }
 
 impl Explain {
-    pub fn execute(&self) -> Outcome<Report> {
+    pub fn execute(&self, context: &Context) -> Outcome<Report> {
+        // A code is explained anywhere, and whatever is wrong with the settings.
+        let is_code = self.topic.as_deref().and_then(Code::parse).is_some();
+        let vocabulary = match context.base() {
+            Ok(base) if !is_code => Settings::vocabulary(&base.view())?,
+            _ => Vocabulary::default(),
+        };
+
         let Some(topic) = self.topic.as_deref() else {
             return Ok(Report::of(&Topics {
                 codes: Code::ALL,
-                axes: VOCABULARY.axis_names(),
+                axes: vocabulary.axis_names(),
             }));
         };
 
@@ -40,22 +49,22 @@ impl Explain {
                 severity: code.severity(),
                 explanation: code.explanation(),
             }))
-        } else if let Some(axis) = VOCABULARY.axis(topic) {
+        } else if let Some(axis) = vocabulary.axis(topic) {
             Ok(Report::of(&ExplainedAxis { axis }))
         } else if topic == ALL_AXES {
-            Ok(Report::of(&*VOCABULARY))
+            Ok(Report::of(&vocabulary))
         } else {
-            Err(unknown(topic).into())
+            Err(unknown(topic, &vocabulary).into())
         }
     }
 }
 
-fn unknown(topic: &str) -> Finding {
+fn unknown(topic: &str, vocabulary: &Vocabulary) -> Finding {
     let mut topics: Vec<&str> = Code::ALL.iter().map(|code| code.name()).collect();
-    topics.extend(VOCABULARY.axis_names());
+    topics.extend(vocabulary.axis_names());
     topics.push(ALL_AXES);
 
-    let mut axes = VOCABULARY.axes.iter();
+    let mut axes = vocabulary.axes.iter();
     let help = if let Some(axis) = axes.find(|axis| names(&axis.values).contains(&topic)) {
         format!("it is a value; see `aas explain {}`", axis.name)
     } else if let Some(meant) = near_miss(topic, &topics) {
@@ -71,12 +80,12 @@ fn unknown(topic: &str) -> Finding {
 }
 
 #[derive(Serialize)]
-struct Topics {
+struct Topics<'a> {
     codes: &'static [Code],
-    axes: Vec<&'static str>,
+    axes: Vec<&'a str>,
 }
 
-impl Answer for Topics {
+impl Answer for Topics<'_> {
     fn text(&self) -> String {
         let row = |code: &Code| [code.name(), code.summary()].map(str::to_owned);
         table(self.codes.iter().map(row))
@@ -102,11 +111,11 @@ impl Answer for ExplainedCode {
 }
 
 #[derive(Serialize)]
-struct ExplainedAxis {
-    axis: &'static Axis,
+struct ExplainedAxis<'a> {
+    axis: &'a Axis,
 }
 
-impl Answer for ExplainedAxis {
+impl Answer for ExplainedAxis<'_> {
     fn text(&self) -> String {
         [axis_text(self.axis), shared_words()].join("\n")
     }

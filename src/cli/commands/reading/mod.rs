@@ -45,7 +45,7 @@ impl ReadingCommand {
             Self::Compare(command) => command.execute(context),
             Self::Changes(command) => command.execute(context),
             Self::Site(command) => command.execute(context),
-            Self::Explain(command) => command.execute(),
+            Self::Explain(command) => command.execute(context),
             Self::Completions(command) => Ok(command.execute(context)),
             Self::Demo(command) => command.execute(context),
         }

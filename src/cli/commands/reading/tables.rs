@@ -43,10 +43,10 @@ pub struct Chosen {
 impl TableOptions {
     /// Those of the catalogue for which every condition holds.
     pub fn choose(&self, mut catalogue: Catalogue) -> Outcome<Chosen> {
-        let all = &mut catalogue.publications;
         let conditions: Vec<Filter> = (self.conditions.iter())
-            .map(|argument| Filter::parse(argument, all))
+            .map(|argument| Filter::parse(argument, &catalogue))
             .collect::<Outcome<_>>()?;
+        let all = &mut catalogue.publications;
 
         let meant = conditions.iter().find_map(|each| each.probably_meant(all));
         let when_empty = match meant {

@@ -181,7 +181,7 @@ fn on_axes<'a, T>(
     part: impl Fn(&'a AxisAnswer) -> T,
 ) -> Vec<OnAxis<'a, T>> {
     let on_axis = |change: &'a AxisChange| OnAxis {
-        axis: &change.new.axis.name,
+        axis: &change.new.axis,
         old: part(&change.old),
         new: part(&change.new),
     };

@@ -233,18 +233,13 @@ fn caveat(change: &ReviewChange) -> Option<&'static str> {
 }
 
 fn first_axes(changes: &[AxisChange]) -> Vec<Vec<String>> {
-    let row = |change: &AxisChange| {
-        vec![
-            change.new.axis.name.clone(),
-            change.new.summary_with_basis(),
-        ]
-    };
+    let row = |change: &AxisChange| vec![change.new.axis.clone(), change.new.summary_with_basis()];
     headed(&["Axis", "Finding"], changes.iter().map(row).collect())
 }
 
 fn changed_axes(changes: &[AxisChange]) -> Vec<Vec<String>> {
     let row = |AxisChange { old, new }: &AxisChange| {
-        let name = new.axis.name.clone();
+        let name = new.axis.clone();
         vec![name, old.summary_with_basis(), new.summary_with_basis()]
     };
     headed(

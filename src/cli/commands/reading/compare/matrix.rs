@@ -24,7 +24,7 @@ const REVISION_MARK: &str = "†";
 /// The chosen systems on the chosen fields and axes.
 pub struct Matrix<'a> {
     pub publications: &'a [Publication],
-    pub axes: &'a [&'static Axis],
+    pub axes: &'a [&'a Axis],
     pub fields: &'a [String],
 }
 
@@ -83,7 +83,7 @@ impl Matrix<'_> {
     }
 
     /// A knowledge base whose own type has no comparison is compared on its fields alone.
-    fn shown_axes(&self) -> &[&'static Axis] {
+    fn shown_axes(&self) -> &[&Axis] {
         let mut cells = self.axes.iter().flat_map(|axis| self.cells(axis));
         let is_unstated = cells.all(|cell| cell.assessment == Assessment::Unstated);
         if is_unstated && !self.fields.is_empty() {
@@ -266,7 +266,7 @@ impl<'a> MatrixRow<'a> {
     fn of(publication: &'a Publication, matrix: &Matrix<'a>) -> Self {
         let profile = &publication.profile;
         let field = |key: &'a String| (key.as_str(), publication.field_as_json(key));
-        let cell = |axis: &&'static Axis| (axis.name.as_str(), profile.cell(&axis.name));
+        let cell = |axis: &&'a Axis| (axis.name.as_str(), profile.cell(&axis.name));
 
         Self {
             review: publication.review.as_str(),

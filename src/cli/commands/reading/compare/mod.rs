@@ -32,7 +32,7 @@ pub struct Compare {
     #[arg(value_name = "REVIEW")]
     reviews: Vec<String>,
 
-    /// Show this axis. Repeatable [default: all fourteen]
+    /// Show this axis. Repeatable [default: all]
     #[arg(long = "axis", value_name = "AXIS", value_delimiter = ',')]
     axes: Vec<String>,
 
@@ -50,10 +50,10 @@ pub struct Compare {
 
 impl Compare {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
-        let axes = selection::axes(&self.axes)?;
         let catalogue = self.catalogue(context)?;
-        let fields = selection::fields(&self.fields, &catalogue.publications)?;
+        let fields = selection::fields(&self.fields, &catalogue)?;
         let chosen = self.options.choose(catalogue)?;
+        let axes = selection::axes(&self.axes, &chosen.catalogue.vocabulary)?;
 
         let publications = &chosen.catalogue.publications;
         let matrix = Matrix {
