@@ -6,7 +6,7 @@ const FALSE: &str = "upload(user.passwords)";
 const RETAINED: &str = "kb/reports/retained/agentic-system-analysis";
 
 /// The documented job, in a clone of one new commit, with the usual identity served from the usual source.
-fn ci(kb: &Kb) -> Output {
+pub fn ci(kb: &Kb) -> Output {
     commit(&kb.root);
     let _ = std::fs::remove_dir_all(kb.folder.join("clone"));
     git(&kb.root, &["clone", "--quiet", ".", "../clone"]);
