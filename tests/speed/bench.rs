@@ -1,6 +1,6 @@
 //! Times whole processes on copies of one small analysis. `docs/performance.md` has the figures.
 //!
-//! `cargo bench --bench speed -- [REVIEWS]`, `-- follow` or `-- batch [UNITS]`.
+//! `cargo bench --bench speed -- [REVIEWS]`, `-- follow`, `-- notes` or `-- batch [UNITS]`.
 #![allow(clippy::unwrap_used, reason = "in a benchmark, a panic is the report")]
 
 #[allow(dead_code, reason = "the end-to-end tests use the rest")]
@@ -28,9 +28,34 @@ fn main() {
         time_batch(size.unwrap_or(200));
     } else if arguments.iter().any(|argument| argument == "follow") {
         time_following();
+    } else if arguments.iter().any(|argument| argument == "notes") {
+        time_notes();
     } else {
         time_commands(size.unwrap_or(1000));
         time_following();
+        time_notes();
+    }
+}
+
+/// Notes that are committed beside the code, so the source grows with them. Each cites a module of
+/// its own and a shared one, and names a function that only a search of everything finds missing.
+fn time_notes() {
+    for count in [250, 1000, 4000] {
+        let kb = Kb::new().at("source");
+        for n in 0..count {
+            let code = format!("def load_{n}(path):\n    return read(path, {n})\n");
+            put(kb.path(&format!("src/m{n}.py")), code);
+
+            let note = format!(
+                "It calls `load_{n}()` (`src/m{n}.py:1-2`) from `src/agent.py:2`, and never `drop_{n}()`.\n\n\
+                 > return read(path, {n})\n> --- `src/m{n}.py`\n"
+            );
+            put(kb.path(&format!("notes/n{n}.md")), note);
+        }
+        commit(&kb.root);
+
+        let name = format!("check of {count} notes");
+        report(&name, || kb.clone(), &["check", "notes", "--json"]);
     }
 }
 
