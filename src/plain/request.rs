@@ -278,12 +278,13 @@ fn identity_of(repository: &Repository) -> Identity {
     remote.unwrap_or_else(|| Identity::new(&repository.path.to_string_lossy()))
 }
 
-/// A file whose paths are mostly not there is about another repository, and one error says so
+/// A file whose paths or commits are mostly not there is about another repository, and one error says so
 /// better than hundreds.
 fn doubt_repository(file: &mut CheckedFile) {
     const SHOWN: usize = 3;
 
-    let is_missing = |finding: &Finding| finding.code == Code::CitedFile;
+    let is_missing =
+        |finding: &Finding| matches!(finding.code, Code::CitedFile | Code::CitedCommit);
     let missing = file.findings.iter().filter(|it| is_missing(it)).count();
     if missing <= 2 * SHOWN || 2 * missing <= file.proofs.len() {
         return;
@@ -294,7 +295,7 @@ fn doubt_repository(file: &mut CheckedFile) {
     let rest = shown.split_off(SHOWN);
 
     let message = format!(
-        "{} more citations name files that are not there",
+        "{} more citations name what this repository lacks",
         rest.len()
     );
     let help = "if this is about another repository, name that with `--git PATH`; `aas evidence FILE` shows every citation";
