@@ -10,9 +10,15 @@ use crate::io::git::Kind;
 use crate::source::tree::SourceTree;
 use crate::syntax::citation::CitationKind;
 use crate::syntax::document::Document;
+use crate::syntax::paths;
 
 /// A longer code span is a statement or data, and no name.
 const LONGEST_NAME: usize = 200;
+/// The name of a file is often put together as a program runs, so no line need hold it.
+const FILE_TYPES: [&str; 20] = [
+    "csv", "db", "html", "js", "json", "jsonl", "log", "md", "npy", "pdf", "pkl", "png", "pt",
+    "py", "sqlite", "toml", "ts", "txt", "yaml", "yml",
+];
 
 /// Some words of a passage.
 pub struct Mention {
@@ -118,7 +124,7 @@ fn path_in<'a>(code: &'a str, tree: &SourceTree) -> Option<&'a str> {
 }
 
 /// The parts of `store.load_notes()` that could be nothing but names of code. There are none in an
-/// expression, a command or a pattern.
+/// expression, a command, a pattern or the name of a file.
 fn names_in(code: &str) -> Vec<&str> {
     let (name, is_called) = match code.split_once('(') {
         Some((name, arguments)) if arguments.ends_with(')') => (name, true),
@@ -126,7 +132,8 @@ fn names_in(code: &str) -> Vec<&str> {
     };
 
     let parts: Vec<&str> = name.split("::").flat_map(|it| it.split('.')).collect();
-    if !parts.iter().all(|part| is_identifier(part)) {
+    let is_file = !is_called && paths::extension(name).is_some_and(|it| FILE_TYPES.contains(&it));
+    if is_file || !parts.iter().all(|part| is_identifier(part)) {
         return Vec::new();
     }
 
