@@ -81,6 +81,8 @@ codes! {
         QuoteNotFound = "quote-not-found",
         QuoteCut = "quote-cut",
         PhraseNotFound = "phrase-not-found",
+        SearchInvalid = "search-invalid",
+        SearchDiffers = "search-differs",
         Unquotable = "unquotable",
         TextAmbiguous = "text-ambiguous",
         CitedRevision = "cited-revision",

@@ -88,6 +88,14 @@ impl<'a> Carrier<'a> {
         }
 
         for (proof, course) in proofs.iter().zip(courses) {
+            if let Some(search) = proof.citation.search() {
+                let span = proof.citation.span.clone();
+                let block = relocate::search(document, &span, search, course.as_ref());
+                edits.add(span, block);
+
+                let lost = course.iter().filter(|it| !it.state.is_carried());
+                placeholders.extend(lost.map(|course| marks::beside(document, proof, course)));
+            }
             let (Some(cited), Some(course)) = (&proof.cited, course) else {
                 continue;
             };

@@ -78,7 +78,7 @@ impl<'a> Followed<'a> {
 
         let mut absences = Vec::new();
         if follower.has_moved() {
-            absences = marks::beside_absences(&result.document);
+            absences = marks::beside_absences(&result.document, &result.proofs, &result.courses);
         }
         let frozen = &sources.frozen;
         Ok(Self {

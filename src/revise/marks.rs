@@ -2,12 +2,12 @@
 
 use super::follow::{Course, State};
 use crate::check::evidence::proof::Proof;
-use crate::check::passage;
+use crate::check::passage::{self, Passage};
 use crate::check::types::records::{Declaration, Records};
 use crate::diagnostic::text::Span;
 use crate::model::layout::DocumentKind;
 use crate::run::authoring::template::placeholder;
-use crate::syntax::citation::Reference;
+use crate::syntax::citation::{CitationKind, Reference};
 use crate::syntax::document::Document;
 use crate::syntax::markdown::Quotation;
 use crate::syntax::place::{Place, Section};
@@ -17,21 +17,29 @@ pub fn beside(document: &Document, proof: &Proof, course: &Course) -> (Span, Str
     let text = &document.text;
     let span = &proof.citation.span;
 
-    let Some(quotation) = outermost_quotation(document, span.start) else {
-        let end = end_of_citation(document, proof);
-        return (
-            end..end,
-            format!(" {}", mark("The text cited here", course)),
-        );
+    let is_search = proof.citation.kind == CitationKind::Search;
+    let block = match outermost_quotation(document, span.start) {
+        Some(quotation) => &quotation.span,
+        None if is_search => span,
+        None => {
+            let end = end_of_citation(document, proof);
+            let mark = mark("The text cited here", course);
+            return (end..end, format!(" {mark}"));
+        }
     };
 
-    // In a quotation a placeholder is just text, so it gets a paragraph below.
-    let written = text.content[..quotation.span.end.max(span.end)].trim_end();
-    let line_start = text.line_around(quotation.span.start).start;
-    let column = text.content[line_start..].find('>').unwrap_or_default();
+    // In a quotation or in code a placeholder is just text, so it gets a paragraph below.
+    let written = text.content[..block.end.max(span.end)].trim_end();
+    let line_start = text.line_around(block.start).start;
+    let column = text.content[line_start..].find(['>', '`', '~']);
+    let column = column.unwrap_or_default();
 
     let mark = match proof.citation.quoted {
         Some(_) => mark("The quote above", course),
+        None if is_search => placeholder(
+            "The search above no longer finds the same. Run it again, see whether the claim still \
+             holds, mend it and its citation, and remove this.",
+        ),
         None => mark("The text cited above", course),
     };
     let gap = text.line_ending().repeat(2);
@@ -40,19 +48,28 @@ pub fn beside(document: &Document, proof: &Proof, course: &Course) -> (Span, Str
 }
 
 /// An insertion for each absence that the result declares. "Nothing calls it" cites no line that
-/// could change, so any change of the source may have ended it.
-pub fn beside_absences(result: &Document) -> Vec<(Span, String)> {
+/// could change, so any change of the source may have ended it, unless it cites a search.
+pub fn beside_absences(
+    result: &Document,
+    proofs: &[Proof],
+    courses: &[Option<Course>],
+) -> Vec<(Span, String)> {
     let mark = placeholder(
         "The source has changed. Search it again for what this says is absent, mend the record \
          if it is there now, and remove this.",
     );
     let passages = passage::passages(result, Some(DocumentKind::Result));
 
+    // A search that has been run again gets a placeholder of its own if it needs one.
+    let followed = proofs.iter().zip(courses).filter(|(_, it)| it.is_some());
+    let searches = followed.filter(|(proof, _)| proof.citation.kind == CitationKind::Search);
+    let searches = Vec::from_iter(searches.map(|(proof, _)| proof.citation.span.start));
+
     let mut insertions = Vec::new();
     for record in Records::of(result, DocumentKind::Result).declarations() {
         let statement = passages.partition_point(|it| it.block.span.end <= record.passage.start);
         if let Some(statement) = passages.get(statement)
-            && is_in_doubt(&record)
+            && is_in_doubt(&record, statement, &searches)
         {
             let end = statement.block.span.end.min(record.passage.end);
             let end = result.text.content[..end].trim_end().len();
@@ -63,8 +80,9 @@ pub fn beside_absences(result: &Document) -> Vec<(Span, String)> {
 }
 
 /// Whether nothing but a fresh look can tell that a record holds in a source that has moved.
-fn is_in_doubt(record: &Declaration<'_>) -> bool {
-    record.id.starts_with("ABS-")
+fn is_in_doubt(record: &Declaration<'_>, statement: &Passage, searches: &[usize]) -> bool {
+    let is_its_own = |at: &usize| record.passage.contains(at) || statement.reach.contains(at);
+    record.id.starts_with("ABS-") && !searches.iter().any(is_its_own)
 }
 
 fn outermost_quotation(document: &Document, offset: usize) -> Option<&Quotation> {

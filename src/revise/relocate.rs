@@ -14,6 +14,7 @@ use crate::syntax::markdown::{CodeSpan, Link};
 use crate::syntax::paths;
 use crate::syntax::permalink::Permalink;
 use crate::syntax::place::Place;
+use crate::syntax::search::CitedSearch;
 
 type Rewrite = (Span, String);
 
@@ -85,6 +86,27 @@ pub fn edits(
         Reference::Url(_) if !place.is_partial() => Some(Vec::new()),
         _ => None,
     }
+}
+
+/// The block of a search. It stays as it is written, unless it finds the same among another number
+/// of files that are no text.
+pub fn search(
+    document: &Document,
+    span: &Span,
+    search: &CitedSearch,
+    course: Option<&Course>,
+) -> String {
+    let text = &document.text;
+    let carried = course.filter(|course| course.state.is_carried());
+    let Some(now) = carried.and_then(|it| it.hits.as_ref().filter(|it| it.search != *search))
+    else {
+        return text.content[span.clone()].to_owned();
+    };
+
+    let before = &text.content[text.line_around(span.start).start..span.start];
+    let margin = before.replace(|c| c != '>' && c != '\t', " ");
+    let line_break = format!("{}{margin}", text.line_ending());
+    now.search.block().replace('\n', &line_break)
 }
 
 /// Where the label `old` stands after the `@` of a citation.

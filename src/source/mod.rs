@@ -14,6 +14,7 @@ pub mod file;
 pub mod frozen;
 pub mod git_request;
 pub mod grep;
+pub mod hits;
 pub mod line_map;
 pub mod lines;
 pub mod name;

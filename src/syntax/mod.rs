@@ -12,5 +12,6 @@ pub mod permalink;
 pub mod place;
 pub mod rendering;
 pub mod revision;
+pub mod search;
 pub mod words;
 pub mod yaml;

@@ -42,23 +42,31 @@ Somebody said:
     insta::assert_snapshot!(output.ok().text().replace(&run.id, "RUN"), @r"
     ==> kb/reports/state/agentic-system-analysis/RUN/result.md <==
 
-    It asks the model (src/agent.py:3, src/agent.py:1,3).
+    [result-be23f7f4adba]  (result.md:4)
+    It is small. It asks the model (src/agent.py:3, src/agent.py:1,3).
       ✓ proved anchor src/agent.py:3  (result.md:4)
+           1   def step(turn, notes):
+             ⋮
            3 │     return ask(notes)
       ✓ proved anchor src/agent.py:1,3  (result.md:4)
            1 │ def step(turn, notes):
              ⋮
            3 │     return ask(notes)
 
+    [result-7c34b48b5f4e]  (result.md:6)
     Each turn leaves a note:
       ✓ proved quote src/agent.py:2  (result.md:8)
+           1   def step(turn, notes):
            2 │     notes.append(turn.summary)
 
+    [result-16f94cbb86ef]  (result.md:11)
     Somebody said:
-      ? unchecked quote  (result.md:13)
-             > Simple things should be simple.
 
-    4 citations in 1 document: 3 proved, 1 unchecked.
+    [result-3ce44fef874d]  (result.md:13)
+    Simple things should be simple.
+      ? unchecked quote  (result.md:13)
+
+    4 passages in 1 document, with 4 citations: 3 proved, 1 unchecked.
     ");
     run.aas("evidence", &[])
         .ok()
@@ -255,4 +263,64 @@ fn a_seal_cannot_settle_a_name() {
     git(&kb.folder, &["clone", "--quiet", "base", "clone"]);
     let sealed = kb.at("clone").aas(&["evidence", REVIEW]);
     assert!(!sealed.ok().text().contains("name-not-found"));
+}
+
+#[test]
+fn a_search_is_run_again() {
+    let kb = Kb::new();
+    kb.add_to_source("src/logo.png", "PNG\0");
+    let run = kb.start();
+    let cited = kb.aas(&[
+        "source", "grep", &run.id, "-Fi", "ASK(", "src", "--cite", "--json",
+    ]);
+    let block = cited.ok().json()["block"].as_str().unwrap().to_owned();
+
+    let output =
+        run_citing(&kb, &format!("No `ask_twice`.\n\n{block}")).aas("evidence", &["--json"]);
+    assert_eq!(column(output.ok(), "kind"), json!(["search"]));
+    assert_eq!(column(&output, "status"), json!(["proved"]));
+    assert_eq!(
+        column(&output, "text"),
+        json!(["src/agent.py:3:    return ask(notes)"])
+    );
+    assert_eq!(output.json()["passages"][0]["flags"], json!([]));
+
+    let edits = [
+        ("matches: 1", "matches: 0", "search-differs"),
+        ("not-searched: 1\n", "", "search-differs"),
+        ("[src]", "[gone]", "cited-file"),
+        ("paths:", "path:", "search-invalid"),
+        ("matches: 1", "matches: few", "search-invalid"),
+        ("fixed: true\n", "", "search-invalid"),
+    ];
+    let body = edits.map(|(old, new, _)| swap(&block, old, new)).join("\n");
+    let output = run_citing(&kb, &body).aas("evidence", &["--json"]);
+    assert_eq!(output.exits(1).codes(), edits.map(|(.., code)| code));
+}
+
+#[test]
+fn a_seal_neither_grows_for_a_search_nor_settles_it() {
+    let kb = Kb::new();
+    put(kb.path("aas.yaml"), "seal: git\n");
+    kb.add_to_source("src/store.py", "def load(): pass\n");
+    let search = "Nothing loads.\n\n```aas-search\npattern: load\nmatches: 1\n```\n";
+    let run = kb
+        .start()
+        .written_with("review", |text| swap(text, "SLOT", search));
+    run.aas("publish", &[]).ok();
+
+    commit(&kb.root);
+    git(&kb.folder, &["clone", "--quiet", "base", "clone"]);
+    let clone = kb.at("clone");
+    clone.aas(&["verify", "--strict", "--require-sources"]).ok();
+    clone
+        .aas(&["evidence", REVIEW])
+        .ok()
+        .says("- skipped search load: 1 matching line");
+    clone
+        .aas(&["source", "show", REVIEW, "src/store.py"])
+        .refused("seal-incomplete");
+    clone
+        .aas(&["source", "grep", REVIEW, "load", "--cite"])
+        .refused("source-unreachable");
 }

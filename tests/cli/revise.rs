@@ -261,6 +261,41 @@ fn only_a_moved_source_puts_absences_in_doubt_and_dates_the_analysis_anew() {
 }
 
 #[test]
+fn an_absence_is_in_doubt_only_when_its_search_finds_other_text() {
+    let kb = Kb::new();
+    kb.add_to_source("src/store.py", STORE);
+    let search = "  ```aas-search\n  pattern: 'load\\('\n  paths: [src]\n  matches: 1\n  ```";
+    let records = format!("- OBJ-1 — the notes.\n- ABS-1 — nothing loads.\n\n{search}");
+    let with_absence = |text: &str| swap(text, "- OBJ-1 — the notes.", &records);
+    let run = kb.start().written_with("result", with_absence);
+    run.aas("publish", &[]).ok();
+    commit(&kb.root);
+
+    kb.add_to_source("src/store.py", format!("import os\n{STORE}"));
+    kb.add_to_source("src/logo.png", "PNG\0");
+    kb.aas(&["outdated", REVIEW, "--check"]).ok();
+    let run = kb.revise(&["--latest"]);
+    assert_eq!(placeholders(&run), 0);
+    assert!(
+        run.text_of("result.md")
+            .contains("\n  not-searched: 1\n  ```")
+    );
+    finish(run);
+
+    // The count stays, but the definition has become a call.
+    kb.add_to_source("src/store.py", "notes = load()\n");
+    kb.aas(&["outdated", REVIEW, "--check"])
+        .refused("citation-outdated")
+        .says("src/store.py:1:notes = load()");
+    let run = kb.revise(&["--latest"]);
+    assert_eq!(placeholders(&run), 1);
+    assert!(
+        run.text_of("result.md")
+            .contains("  ```\n\n  {{TODO: The search above")
+    );
+}
+
+#[test]
 fn the_text_of_a_quote_keeps_even_the_old_commit() {
     let kb = Kb::new();
     put(

@@ -108,7 +108,7 @@ impl Claims {
             let since_previous = before(previous_end.min(span.start))..before(span.start);
             let is_lead_in = |it: &&Exhibit| {
                 let citation = &it.proof.citation;
-                citation.kind == CitationKind::Quote
+                matches!(citation.kind, CitationKind::Quote | CitationKind::Search)
                     && !passage.reach.contains(&citation.span.start)
             };
             previous_end = previous_end.max(span.end);
@@ -169,8 +169,11 @@ impl Claim {
 }
 
 impl Exhibit {
-    /// What it cites, such as `src/agent.py:6`. Empty if it names no file.
+    /// What it cites, such as `src/agent.py:6`. Empty if it names no file, and is no search.
     pub fn place(&self) -> String {
+        if let Some(search) = self.proof.citation.search() {
+            return masked(&search.to_string()).into_owned();
+        }
         let Some(cited) = &self.proof.cited else {
             return String::new();
         };
@@ -185,8 +188,12 @@ impl Exhibit {
         place.to_string()
     }
 
-    /// The cited lines without their context, and `…` for any that are left out.
+    /// The cited lines without their context, or the hits, and `…` for any that are left out.
     pub fn text(&self) -> String {
+        if let Some(hits) = &self.proof.hits {
+            return hits.lines(usize::MAX).join("\n");
+        }
+
         let cited = self.excerpt.lines.iter().filter(|line| !line.is_context);
         let mut lines: Vec<&str> = cited.map(|line| line.text()).collect();
         if self.excerpt.lines_left_out > 0 {

@@ -8,6 +8,7 @@ pub mod plain;
 pub mod proof;
 mod prover;
 mod refusals;
+mod rerun;
 pub mod search;
 mod secret;
 mod target;

@@ -12,6 +12,7 @@ use crate::diagnostic::credentials::{MARK, masked};
 use crate::diagnostic::finding::{Finding, Findings};
 use crate::diagnostic::text::Span;
 use crate::source::excerpt::Focus;
+use crate::source::hits::Hits;
 use crate::syntax::citation::{Citation, CitationKind};
 use crate::syntax::document::Document;
 use crate::syntax::place::{LineRange, Place};
@@ -30,6 +31,8 @@ pub struct Proof {
     pub page: Option<u64>,
     /// The quote is a fenced code block, and `citation.quoted` has been cut down to its content.
     pub is_fenced: bool,
+    /// What a search finds, if it could be run.
+    pub hits: Option<Rc<Hits>>,
     pub verdict: Verdict,
     /// What there is to say about it, without a place. Many citations of one file may share one.
     pub(super) findings: Vec<Rc<Finding>>,
@@ -78,6 +81,7 @@ impl Proof {
             found: None,
             page: None,
             is_fenced: false,
+            hits: None,
             verdict: Verdict::Skipped,
             findings: Vec::new(),
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::file_prover::FileProver;
 use super::proof::Proof;
-use super::{nearest, secret, target};
+use super::{nearest, rerun, secret, target};
 use crate::model::run_id::RunId;
 use crate::source::tree::SourceTree;
 use crate::syntax::citation;
@@ -46,6 +46,7 @@ pub(super) fn look_up(
         prover.prove(citing);
     }
 
+    rerun::judge(tree, &mut proofs);
     secret::refuse_parts(tree, proofs.iter_mut().flatten());
     proofs
 }

@@ -71,6 +71,13 @@ impl Resolver<'_> {
             (Reference::Flawed(flaw), _) => {
                 Target::Refused(refusals::malformed(flaw, tree, self.run))
             }
+            (Reference::Search(_), _) => Target::Settled,
+            (Reference::FlawedSearch(flaws), _) => {
+                for flaw in flaws.clone() {
+                    proof.conclude(Verdict::False, flaw);
+                }
+                Target::Settled
+            }
             (Reference::Unattributed, _) => {
                 Target::Unchecked(refusals::unchecked_quotation(self.run))
             }

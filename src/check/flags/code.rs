@@ -13,9 +13,10 @@ use crate::syntax::citation::CitationKind;
 use crate::syntax::document::Document;
 use crate::syntax::markdown::CodeBlock;
 use crate::syntax::place::Place;
+use crate::syntax::search;
 
-/// A forge draws these, so no reader takes them for the source's code.
-const DRAWN: [&str; 2] = ["math", "mermaid"];
+/// No reader takes a search, a formula or a diagram for the source's code.
+const NO_CODE: [&str; 3] = [search::LANGUAGE, "math", "mermaid"];
 /// A cited file is held in memory, and a larger one is data.
 const LARGEST: u64 = 16 << 20;
 
@@ -76,7 +77,7 @@ fn block_after<'a>(document: &'a Document, passage: &Passage) -> Option<&'a Code
     let is_next = passage.reach.contains(&block.span.start)
         && !between.contains(char::is_alphanumeric)
         && !outline.quoted.contains(block.span.start);
-    (is_next && !DRAWN.contains(&block.language.as_str())).then_some(block)
+    (is_next && !NO_CODE.contains(&block.language.as_str())).then_some(block)
 }
 
 /// The parts of some code between its ellipses. A line that is a comment with one is all gap.

@@ -36,7 +36,8 @@ pub fn all(
     tree: &SourceTree,
 ) -> Vec<Mention> {
     let mut mentions = Vec::new();
-    if proofs.iter().any(|proof| proof.cited.is_some()) {
+    let has_search = proofs.iter().any(|it| it.citation.search().is_some());
+    if has_search || proofs.iter().any(|proof| proof.cited.is_some()) {
         for phrase in phrase::quoted_in(&passage.block.prose) {
             mentions.push(Mention {
                 span: span_of(phrase, document, passage),
@@ -44,6 +45,11 @@ pub fn all(
                 wanted: phrase::pieces(phrase).map(Wanted::Phrase).collect(),
             });
         }
+    }
+
+    // A passage with a search may well name what is absent.
+    if has_search {
+        return mentions;
     }
 
     for (code, span) in code_spans(document, passage, proofs) {

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::diff::DiffLine;
 use crate::check::evidence::proof::Proof;
+use crate::source::hits::Hits;
 use crate::syntax::place::Place;
 
 /// Where the cited text is now.
@@ -43,6 +44,8 @@ pub struct Course {
     pub is_displaced: bool,
     /// How the cited lines were edited.
     pub diff: Vec<DiffLine>,
+    /// What a search finds now.
+    pub hits: Option<Hits>,
 }
 
 impl Course {
@@ -65,6 +68,7 @@ impl Course {
             is_quote_lost: false,
             is_displaced: false,
             diff: Vec::new(),
+            hits: None,
         }
     }
 }

@@ -6,11 +6,13 @@ use std::collections::{BTreeMap, HashMap};
 use super::cells;
 use super::course::{Course, State, place_of};
 use super::text::Versions;
-use crate::check::evidence::proof::Proof;
+use crate::check::evidence::proof::{Proof, Verdict};
+use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::Outcome;
 use crate::io::git::Kind;
 use crate::source::changes::FileChange;
 use crate::source::frozen::FrozenSource;
+use crate::source::hits::Hits;
 use crate::source::tree::SourceTree;
 use crate::syntax::place::Place;
 
@@ -59,7 +61,7 @@ impl<'a> Follower<'a> {
     }
 
     /// A course for each of `proofs`, which were made against the earlier tree. One has none if it
-    /// names no file, or its source is not at hand in both trees.
+    /// names no file and is no search, or its source is not at hand in both trees.
     pub fn follow(&self, proofs: &[Proof]) -> Outcome<Vec<Option<Course>>> {
         let mut by_file: BTreeMap<&str, CitationsOfFile<'_>> = BTreeMap::new();
         for (index, proof) in proofs.iter().enumerate() {
@@ -72,13 +74,47 @@ impl<'a> Follower<'a> {
             }
         }
 
-        let mut courses = vec![None; proofs.len()];
+        let mut courses = Vec::new();
+        for proof in proofs {
+            courses.push(self.search_again(proof)?);
+        }
         for (path, citing) in by_file {
             for (index, course) in self.follow_file(path, citing)? {
                 courses[index] = Some(course);
             }
         }
         Ok(courses)
+    }
+
+    /// `None` unless `proof` is of a search that was not false, and that the later tree can settle.
+    fn search_again(&self, proof: &Proof) -> Outcome<Option<Course>> {
+        let search = proof.citation.search();
+        let Some(search) = search.filter(|_| proof.verdict != Verdict::False) else {
+            return Ok(None);
+        };
+        let place = Place::whole(search.terms.paths.first().map_or("", String::as_str));
+
+        let hits = match Hits::of(&search.terms, self.later) {
+            Ok(Some(hits)) => hits,
+            Ok(None) => return Ok(None),
+            Err(findings) if findings.has(Code::CitedFile) => {
+                return Ok(Some(Course::new(State::Gone, place, None)));
+            }
+            Err(findings) => return Err(findings),
+        };
+
+        // A seal tells how many the earlier hits were, but not what they said.
+        let is_same = match &proof.hits {
+            Some(earlier) => earlier.has_same_text(&hits),
+            None => {
+                search.matches == hits.search.matches && (search.matches == 0 || !self.has_moved())
+            }
+        };
+        let state = if is_same { State::Same } else { State::Changed };
+        Ok(Some(Course {
+            hits: Some(hits),
+            ..Course::new(state, place.clone(), Some(place))
+        }))
     }
 
     fn follow_file(

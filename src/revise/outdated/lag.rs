@@ -12,6 +12,7 @@ use crate::revise::follow::{Course, State};
 use crate::syntax::citation::CitationKind;
 use crate::syntax::identity::Identity;
 use crate::syntax::place::Place;
+use crate::syntax::search::CitedSearch;
 
 /// One review, beside the latest that is known of its sources.
 #[derive(Serialize)]
@@ -143,6 +144,11 @@ pub struct FollowedCitation {
     new_page: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     new_cell: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub search: Option<CitedSearch>,
+    /// All that a changed search finds now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub new_hits: Option<Vec<String>>,
     #[serde(skip)]
     pub course: Course,
 }
@@ -151,6 +157,7 @@ impl FollowedCitation {
     pub(super) fn new(proof: &Proof, document: DocumentKind, line: usize, course: Course) -> Self {
         let earlier = &course.earlier;
         let later = course.later.as_ref();
+        let hits = course.hits.as_ref().filter(|_| !course.state.is_carried());
 
         Self {
             kind: proof.citation.kind,
@@ -165,6 +172,8 @@ impl FollowedCitation {
             new_lines: later.map(pairs),
             new_page: later.and_then(Place::page),
             new_cell: later.and_then(Place::cell),
+            search: proof.citation.search().cloned(),
+            new_hits: hits.map(|hits| hits.lines(usize::MAX)),
             course,
         }
     }

@@ -3,9 +3,11 @@
 use serde::Serialize;
 
 use super::link_text::LinkText;
+use crate::diagnostic::finding::Finding;
 use crate::diagnostic::text::Span;
 use crate::syntax::permalink::Permalink;
 use crate::syntax::place::{LineRange, Place};
+use crate::syntax::search::CitedSearch;
 
 /// Something that a reader would take for evidence.
 #[derive(Clone, Debug)]
@@ -27,6 +29,7 @@ pub enum CitationKind {
     Quote,
     Anchor,
     Link,
+    Search,
 }
 
 impl CitationKind {
@@ -36,6 +39,7 @@ impl CitationKind {
             Self::Quote => "quote",
             Self::Anchor => "anchor",
             Self::Link => "link",
+            Self::Search => "search",
         }
     }
 }
@@ -66,6 +70,9 @@ pub enum Reference {
     /// A quotation that names no source.
     Unattributed,
     Flawed(Flaw),
+    Search(Box<CitedSearch>),
+    /// A search that cannot be read, and why.
+    FlawedSearch(Vec<Finding>),
 }
 
 /// Why a quotation that claims to be evidence cannot be checked.
@@ -87,6 +94,14 @@ impl Citation {
             span,
             reference,
             quoted: None,
+        }
+    }
+
+    /// The search that it is, if that can be read.
+    pub fn search(&self) -> Option<&CitedSearch> {
+        match &self.reference {
+            Reference::Search(search) => Some(search),
+            _ => None,
         }
     }
 

@@ -201,7 +201,10 @@ fn describe(citation: &FollowedCitation) -> String {
     };
     let kind = citation.kind.name();
 
-    let mut place = course.earlier.to_string();
+    let mut place = match &citation.search {
+        Some(search) => search.to_string(),
+        None => course.earlier.to_string(),
+    };
     if let Some(later) = &course.later
         && *later != course.earlier
         && (later.is_partial() || later.path != course.earlier.path)
@@ -216,6 +219,10 @@ fn describe(citation: &FollowedCitation) -> String {
     );
     if course.is_displaced {
         text += "      The same lines now stand in another function, call or comment.\n";
+    }
+    if let (Some(hits), Some(lines)) = (&course.hits, &citation.new_hits) {
+        text += &format!("      It now finds {}.\n", hits.search.counts());
+        text.extend(lines.iter().map(|line| format!("      {}\n", inert(line))));
     }
     for line in &course.diff {
         text += diff_line(line).trim_end();

@@ -8,6 +8,7 @@ use crate::diagnostic::credentials::masked;
 use crate::diagnostic::wording::{clipped, counted};
 use crate::source::excerpt::ExcerptLine;
 use crate::source::lines::without_form_feeds;
+use crate::syntax::citation::Reference;
 use crate::syntax::document::Document;
 use crate::syntax::paths;
 
@@ -117,6 +118,22 @@ impl EvidencePage<'_> {
     fn exhibit(&self, exhibit: &Exhibit) {
         self.heading(exhibit);
 
+        if exhibit.proof.citation.search().is_some() {
+            for hit in exhibit
+                .proof
+                .hits
+                .iter()
+                .flat_map(|it| it.lines(usize::MAX))
+            {
+                self.line(&format!(
+                    "         {} {}",
+                    self.painted(DIM, "│"),
+                    inert(&hit)
+                ));
+            }
+            return;
+        }
+
         let excerpt = &exhibit.excerpt;
         if excerpt.lines.is_empty() {
             return self.quotation(exhibit);
@@ -178,6 +195,8 @@ impl EvidencePage<'_> {
         let quoted = match &citation.quoted {
             Some(quoted) => quoted,
             None if exhibit.proof.cited.is_some() => return,
+            // It is the passage that has just been printed.
+            None if citation.reference == Reference::Unattributed => return,
             None => &self.document.text.content[citation.span.clone()],
         };
 

@@ -7,17 +7,22 @@ use crate::cli::context::Context;
 use crate::cli::render::inert::inert;
 use crate::cli::report::{Answer, Report};
 use crate::cli::stream::Stream;
-use crate::diagnostic::finding::Outcome;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::wording::counted;
 use crate::source::grep::{Query, grep};
+use crate::source::hits::Hits;
 use crate::source::lines::without_form_feeds;
 use crate::source::scan::Skipped;
+use crate::source::tree::SourceTree;
 use crate::syntax::place::Section;
+use crate::syntax::search::{CitedSearch, SearchTerms};
 
 const EXAMPLES: &str = "\
 Examples:
   aas source grep $RUN -i 'memory|recall' src
-  aas source grep $RUN -F -C2 'notes.append('";
+  aas source grep $RUN -F -C2 'notes.append('
+  aas source grep $RUN -F 'load_notes(' src --cite";
 
 /// Search the text files, and print path:line:text
 ///
@@ -63,6 +68,10 @@ pub struct Grep {
     #[arg(short = 'l', long)]
     files_with_matches: bool,
 
+    /// Print the search as a citation, to paste under a claim of absence
+    #[arg(long, conflicts_with = "max_count")]
+    cite: bool,
+
     /// Lines are always numbered, but fingers that know grep type this.
     #[arg(short = 'n', long, hide = true)]
     line_number: bool,
@@ -71,6 +80,11 @@ pub struct Grep {
 impl Grep {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let opened = self.analysis.open_for_browsing(context)?;
+        if self.cite {
+            let citation = self.citation(&opened.tree)?;
+            return Ok(Report::of(&citation).remarking(opened.findings));
+        }
+
         let roots: Vec<&str> = self.paths.iter().map(String::as_str).collect();
         let query = self.query();
 
@@ -124,6 +138,30 @@ impl Grep {
         Ok(stream.finish(report))
     }
 
+    fn citation(&self, tree: &SourceTree) -> Outcome<SearchCitation> {
+        let terms = SearchTerms {
+            pattern: self.regex.clone(),
+            paths: self.paths.clone(),
+            fixed: self.fixed_strings,
+            ignore_case: self.ignore_case,
+        };
+        if terms.pattern.trim().is_empty() {
+            let help = "give some words of the source";
+            return Err(Finding::new(Code::Usage, "the pattern is blank", help).into());
+        }
+
+        let Some(hits) = Hits::of(&terms, tree)? else {
+            let message = "a search can be cited only if every file in its reach is at hand";
+            let help = "without `--cite` it lists what is not; supply the whole source with `--source`, `--fetch` or `aas source bind`";
+            return Err(Finding::new(Code::SourceUnreachable, message, help).into());
+        };
+        Ok(SearchCitation {
+            block: hits.search.block() + "\n",
+            hits: hits.lines(20),
+            search: hits.search,
+        })
+    }
+
     fn query(&self) -> Query<'_> {
         let mut query = Query {
             pattern: &self.regex,
@@ -140,6 +178,25 @@ impl Grep {
             query.after = self.after_context.or(self.context).unwrap_or(0);
         }
         query
+    }
+}
+
+#[derive(Serialize)]
+struct SearchCitation {
+    block: String,
+    search: CitedSearch,
+    #[serde(skip)]
+    hits: Vec<String>,
+}
+
+impl Answer for SearchCitation {
+    fn text(&self) -> String {
+        self.block.clone()
+    }
+
+    /// Nobody should cite a count without having seen what it counts.
+    fn aside(&self) -> String {
+        self.hits.iter().map(|hit| inert(hit) + "\n").collect()
     }
 }
 
