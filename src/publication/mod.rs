@@ -6,6 +6,7 @@ pub mod baseline;
 pub mod catalogue;
 mod generated;
 pub mod ignored;
+pub mod images;
 mod ledger;
 mod sources;
 mod value;

@@ -2,6 +2,7 @@
 //! changed together.
 
 mod comparison;
+mod images;
 mod retained;
 mod reviews;
 mod versions;
@@ -18,5 +19,6 @@ pub fn check(today: &Ledger, baseline: &Baseline, shard: Shard) -> Outcome<Findi
 
     let mut findings = retained::check(&comparison, shard)?;
     findings.add(reviews::check(&comparison, shard)?);
+    findings.add(images::check(&comparison, shard)?);
     Ok(findings)
 }
