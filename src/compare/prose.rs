@@ -15,6 +15,21 @@ const MOST_BLOCKS_TO_ALIGN: usize = 20_000;
 pub struct Words {
     pub change: WordChange,
     pub text: String,
+    /// `None` for the author's prose.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<WordKind>,
+    /// They start a new paragraph, quote or attribution.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub opens_block: bool,
+}
+
+/// Words that are set apart from the author's prose.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum WordKind {
+    /// A quote, or a block of code.
+    Quoted,
+    Attribution,
 }
 
 /// What became of some words.
@@ -34,6 +49,7 @@ pub type WordDiff = Vec<Words>;
 pub(super) struct Wording {
     /// Its heading, its key or its ID.
     pub place: String,
+    /// A line for each block. One tab before it means [`WordKind::Quoted`], and two an attribution.
     pub text: String,
     /// The text less what may differ without being a change.
     pub sense: String,
@@ -49,7 +65,7 @@ pub struct Rewording {
 
 impl Wording {
     pub fn append(&mut self, more: &Self) {
-        self.text.extend([" ", &more.text]);
+        self.text.extend(["\n", &more.text]);
         self.sense.extend([" ", &more.sense]);
         self.links.extend_from_slice(&more.links);
     }
@@ -139,8 +155,8 @@ pub(super) fn changes_in_order(old: &[Wording], new: &[Wording]) -> Vec<Rewordin
 
 /// How the words of `new` differ from those of `old`.
 pub fn word_diff(old: &str, new: &str) -> WordDiff {
-    let old: Vec<&str> = old.split_whitespace().collect();
-    let new: Vec<&str> = new.split_whitespace().collect();
+    let old = words_of(old);
+    let new = words_of(new);
 
     let mut builder = WordDiffBuilder::default();
     if old.len() + new.len() > MOST_WORDS_TO_ALIGN {
@@ -148,7 +164,9 @@ pub fn word_diff(old: &str, new: &str) -> WordDiff {
         return builder.finish();
     }
 
-    let operations = similar::capture_diff_slices(Algorithm::Patience, &old, &new);
+    let old_texts: Vec<&str> = old.iter().map(|word| word.text).collect();
+    let new_texts: Vec<&str> = new.iter().map(|word| word.text).collect();
+    let operations = similar::capture_diff_slices(Algorithm::Patience, &old_texts, &new_texts);
     for (index, operation) in operations.iter().enumerate() {
         let (tag, old_range, new_range) = operation.as_tag_tuple();
 
@@ -156,7 +174,7 @@ pub fn word_diff(old: &str, new: &str) -> WordDiff {
         let is_between_changes = index > 0 && index + 1 < operations.len();
         let is_chance = is_between_changes && old_range.len() == 1;
         if tag == DiffTag::Equal && !is_chance {
-            builder.keep(&old[old_range]);
+            builder.keep(&new[new_range]);
         } else {
             builder.replace(&old[old_range], &new[new_range]);
         }
@@ -164,21 +182,48 @@ pub fn word_diff(old: &str, new: &str) -> WordDiff {
     builder.finish()
 }
 
+#[derive(Clone, Copy)]
+struct DiffedWord<'a> {
+    text: &'a str,
+    kind: Option<WordKind>,
+    opens_block: bool,
+}
+
+fn words_of(wording: &str) -> Vec<DiffedWord<'_>> {
+    let mut words = Vec::new();
+    for block in wording.lines() {
+        let kind = match block.as_bytes() {
+            [b'\t', b'\t', ..] => Some(WordKind::Attribution),
+            [b'\t', ..] => Some(WordKind::Quoted),
+            _ => None,
+        };
+        for (index, text) in block.split_whitespace().enumerate() {
+            let opens_block = index == 0 && !words.is_empty();
+            words.push(DiffedWord {
+                text,
+                kind,
+                opens_block,
+            });
+        }
+    }
+    words
+}
+
 /// Gathers neighbouring changes into one removal and one addition.
 #[derive(Default)]
 struct WordDiffBuilder<'a> {
     passage: WordDiff,
-    removed: Vec<&'a str>,
-    added: Vec<&'a str>,
+    removed: Vec<DiffedWord<'a>>,
+    added: Vec<DiffedWord<'a>>,
 }
 
 impl<'a> WordDiffBuilder<'a> {
-    fn replace(&mut self, old: &[&'a str], new: &[&'a str]) {
+    fn replace(&mut self, old: &[DiffedWord<'a>], new: &[DiffedWord<'a>]) {
         self.removed.extend(old);
         self.added.extend(new);
     }
 
-    fn keep(&mut self, words: &[&str]) {
+    fn keep(&mut self, words: &[DiffedWord<'_>]) {
         let removed = std::mem::take(&mut self.removed);
         let added = std::mem::take(&mut self.added);
 
@@ -187,10 +232,15 @@ impl<'a> WordDiffBuilder<'a> {
         self.push(WordChange::Kept, words);
     }
 
-    fn push(&mut self, change: WordChange, words: &[&str]) {
-        if !words.is_empty() {
-            let text = words.join(" ");
-            self.passage.push(Words { change, text });
+    fn push(&mut self, change: WordChange, words: &[DiffedWord<'_>]) {
+        for run in words.chunk_by(|_, next| !next.opens_block) {
+            let texts: Vec<&str> = run.iter().map(|word| word.text).collect();
+            self.passage.push(Words {
+                change,
+                text: texts.join(" "),
+                kind: run[0].kind,
+                opens_block: run[0].opens_block,
+            });
         }
     }
 

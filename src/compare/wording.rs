@@ -193,9 +193,17 @@ impl WordingReader<'_> {
             revisions.any(|revision| url.contains(revision))
         };
 
+        let text = match (block.kind, block.text.strip_prefix(&block.words)) {
+            (BlockKind::Quote, Some(attribution)) => {
+                format!("\t{}\n\t\t{attribution}", block.words)
+            }
+            (BlockKind::Other, _) => format!("\t{}", block.text),
+            _ => block.text.clone(),
+        };
+
         Wording {
             place: block.heading.clone(),
-            text: self.shown(&block.text),
+            text: self.shown(&text),
             sense: self.succession.apply(sense),
             links: links
                 .filter(|link| !moves(&link.url))

@@ -40,7 +40,7 @@ fn placed(place: &str, words: &str) -> String {
 }
 
 fn terminal_passage(passage: &WordDiff) -> String {
-    let marked = |Words { change, text }: &Words| match change {
+    let marked = |Words { change, text, .. }: &Words| match change {
         WordChange::Kept => text.clone(),
         WordChange::Removed => format!("[-{text}-]"),
         WordChange::Added => format!("{{+{text}+}}"),
@@ -79,7 +79,7 @@ fn markdown_section(section: &ChangeSection) -> String {
 }
 
 fn markdown_passage(passage: &WordDiff) -> String {
-    let marked = |Words { change, text }: &Words| match change {
+    let marked = |Words { change, text, .. }: &Words| match change {
         WordChange::Kept => escaped(text),
         WordChange::Removed => format!("~~{}~~", escaped(text)),
         WordChange::Added => format!("**{}**", escaped(text)),
