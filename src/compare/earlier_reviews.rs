@@ -6,32 +6,34 @@ use std::rc::Rc;
 use crate::diagnostic::finding::Outcome;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::model::file::File;
-use crate::model::layout::{INCUMBENT_REVIEW, REVIEWS};
+use crate::model::layout::{INCUMBENT_REVIEW, PUBLISHED_REVIEW, REVIEWS};
 use crate::model::run_id::RunId;
 use crate::publication::{Lineage, Publication, pinned_result, run_of};
 use crate::syntax::document::Document;
 
-/// The review that each current publication replaced, where it could be found.
+/// The review that each superseded result had, where it could be found.
 #[derive(Default)]
 pub struct EarlierReviews(HashMap<RunId, Vec<u8>>);
 
 impl EarlierReviews {
     /// Looks in Git's history, which is walked once for all, and then at the copies that local runs
-    /// keep of what they replaced.
+    /// keep of what they published and replaced.
     pub fn find(base: &KnowledgeBase, lineage: &Lineage) -> Self {
-        let pairs: Vec<(&Publication, &Publication)> = (lineage.current.iter())
-            .filter_map(|current| Some((lineage.predecessor(current)?, current)))
-            .collect();
-
         // A history that cannot be read is no worse than a shallow one, and the page says so.
         let mut found = Self::default();
-        let wanted = pairs.iter().map(|(earlier, _)| *earlier).collect();
+        let wanted = lineage.superseded.iter().collect();
         found.search_history(base, wanted).ok();
 
-        for (earlier, current) in pairs {
-            let copy = base.view().read(&current.run.file(INCUMBENT_REVIEW));
-            if let Ok(Some(copy)) = copy {
-                found.offer(base, earlier, &copy);
+        for earlier in &lineage.superseded {
+            // What only a draft supersedes is still in its place.
+            let own = [earlier.run.file(PUBLISHED_REVIEW), earlier.review.path()];
+            let successor = lineage.successor(earlier);
+            let kept = successor.map(|later| later.run.file(INCUMBENT_REVIEW));
+
+            for path in own.into_iter().chain(kept) {
+                if let Ok(Some(copy)) = base.view().read(&path) {
+                    found.offer(base, earlier, &copy);
+                }
             }
         }
         found

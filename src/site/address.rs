@@ -10,6 +10,7 @@ use crate::io::view::View;
 use crate::model::layout::{DocumentKind, ReviewPath};
 use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
+use crate::publication::images::{self, Image};
 use crate::publication::{Lineage, Publication};
 use crate::syntax::paths;
 
@@ -81,6 +82,8 @@ pub struct LinkResolver<'a> {
     document_path: &'a str,
     /// The IDs on each page that a link with a fragment has led to.
     ids: HashMap<BasePath, HashSet<String>>,
+    /// The images that the page shows, by their paths in the site.
+    pub images: HashMap<String, Image>,
 }
 
 impl<'a> LinkResolver<'a> {
@@ -90,7 +93,17 @@ impl<'a> LinkResolver<'a> {
             view,
             document_path,
             ids: HashMap::new(),
+            images: HashMap::new(),
         }
+    }
+
+    /// The URL of the site's copy of an image. `None` for one that it may not show.
+    pub fn image(&mut self, url: &str) -> Option<String> {
+        let image = images::read(self.view, &images::path_of(url, self.document_path)?)?;
+        let path = format!("images/{}.{}", image.file.digest(), image.extension);
+        let url = from_document(&path);
+        self.images.insert(path, image);
+        Some(url)
     }
 
     /// `None` if `url` is not safe to follow, or leads to a file that the site lacks.

@@ -5,8 +5,10 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::address::{SiteMap, from_root, result_page, review_page, search_script};
+use super::draft::DraftPublication;
 use super::folder::SiteFolder;
-pub use super::pages::counts::CitationCounts;
+pub use super::pages::counts::VerdictCounts;
+use super::pages::index::Checks;
 use super::pages::subject::{PageSubject, Surroundings};
 use super::pages::{compare, index, result, review};
 use super::search::{SearchedPage, SearchedPublication};
@@ -20,7 +22,9 @@ use crate::diagnostic::severity::Severity;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::progress::Counter;
 use crate::io::view::View;
+use crate::model::keys;
 use crate::model::layout::{DocumentKind, SITE};
+use crate::model::run_id::RunId;
 use crate::model::run_state::Status;
 use crate::publication::{Ledger, Lineage, Publication};
 use crate::run::state::Run;
@@ -33,17 +37,33 @@ pub struct Built {
     pub reviews: usize,
     pub results: usize,
     /// The citations of the reviews, and of the results that they rest on.
-    pub citations: CitationCounts,
+    pub citations: VerdictCounts,
     /// Why a source or a superseded result is not shown.
     pub remarks: Findings,
 }
 
-/// Builds the site in `out`. If a publication has an error, `out` stays as it was.
-pub fn build(base: &KnowledgeBase, out: &Path, mut sources: SourceSupply) -> Outcome<Built> {
+/// Builds the site in `out`, with the running run `draft` if there is one. If a publication has an
+/// error, `out` stays as it was.
+pub fn build(
+    base: &KnowledgeBase,
+    out: &Path,
+    mut sources: SourceSupply,
+    draft: Option<&RunId>,
+) -> Outcome<Built> {
     sources.reach = Reach::SealedOrGiven;
     let shared = Shared::new(base, &sources)?;
-    let lineage = shown(base)?;
+    let templates = Templates::compile("Agentic systems", draft)?;
+
+    let mut lineage = shown(base)?;
     let mut findings = lineage.findings.clone().deny_errors()?;
+    let draft = draft.map(|run| DraftPublication::read(&base.view(), run));
+    let draft = draft.transpose()?;
+    if let Some(draft) = &draft {
+        draft.join(&Ledger::of(base), &mut lineage)?;
+    }
+
+    let earlier_reviews = EarlierReviews::find(base, &lineage);
+    recall_revisions(&mut lineage, &earlier_reviews);
 
     let total = lineage.current.len() + lineage.superseded.len();
     let builder = Builder {
@@ -51,26 +71,25 @@ pub fn build(base: &KnowledgeBase, out: &Path, mut sources: SourceSupply) -> Out
         sources: &sources,
         shared,
         lineage: &lineage,
-        earlier_reviews: EarlierReviews::find(base, &lineage),
+        draft,
+        earlier_reviews,
         map: SiteMap::of(&lineage),
-        templates: Templates::compile()?,
+        templates,
         folder: SiteFolder::open(out, &*base.progress)?,
         counter: Counter::new(&*base.progress, "building pages", total),
     };
 
-    let counts = builder.write_publications(&mut findings);
+    let checks = builder.write_publications(&mut findings);
     let mut remarks = findings.deny_errors()?;
     remarks.add(builder.write_history()?);
     remarks.add(sources.unused());
-    builder.write_overviews(&counts)?;
+    builder.write_overviews(&checks)?;
     builder.folder.finish()?;
 
     Ok(Built {
         reviews: lineage.current.len(),
         results: total,
-        citations: counts
-            .into_iter()
-            .fold(CitationCounts::default(), CitationCounts::plus),
+        citations: VerdictCounts::of(checks.iter().map(|it| &it.citations)),
         remarks,
     })
 }
@@ -84,8 +103,8 @@ pub fn refresh_default(base: &KnowledgeBase) -> Outcome<()> {
         return Ok(());
     }
 
-    let built =
-        SourceSupply::new(base, &base.root, &[]).and_then(|sources| build(base, &out, sources));
+    let built = SourceSupply::new(base, &base.root, &[])
+        .and_then(|sources| build(base, &out, sources, None));
     if built.is_err() {
         SiteFolder::open(&out, &*base.progress)?.finish()?;
     }
@@ -121,6 +140,16 @@ fn shown(base: &KnowledgeBase) -> Outcome<Lineage> {
     Ok(lineage)
 }
 
+/// Only its review says that an analysis was a revision, and a superseded one has none in the tree.
+fn recall_revisions(lineage: &mut Lineage, earlier_reviews: &EarlierReviews) {
+    for old in &mut lineage.superseded {
+        if let Some(review) = earlier_reviews.of(old) {
+            old.revises = review.value(keys::REVISES).map(str::to_owned);
+            old.revision_note = review.value(keys::REVISION_NOTE).map(str::to_owned);
+        }
+    }
+}
+
 /// Each analysis is read, proved, written and dropped on its own, so memory does not grow with
 /// their text.
 struct Builder<'a> {
@@ -128,6 +157,7 @@ struct Builder<'a> {
     sources: &'a SourceSupply,
     shared: Shared<'a>,
     lineage: &'a Lineage,
+    draft: Option<DraftPublication>,
     earlier_reviews: EarlierReviews,
     map: SiteMap,
     templates: Templates,
@@ -137,30 +167,38 @@ struct Builder<'a> {
 
 /// What is kept of a publication once its pages are written.
 struct WrittenPages {
-    counts: CitationCounts,
+    checks: Checks,
     remarks: Findings,
 }
 
 impl Builder<'_> {
-    /// Returns the counts of each publication that had no error.
-    fn write_publications(&self, findings: &mut Findings) -> Vec<CitationCounts> {
+    /// Returns what was checked of each publication that had no error.
+    fn write_publications(&self, findings: &mut Findings) -> Vec<Checks> {
         let publications = self.lineage.current.par_iter();
         let outcomes: Vec<Outcome<WrittenPages>> = publications
             .map(|publication| self.write_publication(publication))
             .inspect(|_| self.counter.tick())
             .collect();
 
-        let mut counts = Vec::new();
+        let mut checks = Vec::new();
         for outcome in outcomes {
             if let Some(written) = findings.ok_or_record(outcome) {
-                counts.push(written.counts);
+                checks.push(written.checks);
                 findings.add(written.remarks);
             }
         }
-        counts
+        checks
     }
 
     fn write_publication(&self, publication: &Publication) -> Outcome<WrittenPages> {
+        if self
+            .draft
+            .as_ref()
+            .is_some_and(|it| it.run == publication.run)
+        {
+            return self.write_draft(publication);
+        }
+
         let view = self.base.view();
         let examination = published::examine(&view, &self.shared, publication);
         let remarks = about_sources(examination.report.findings.clone())?;
@@ -179,8 +217,33 @@ impl Builder<'_> {
         )?;
         self.write_pages(&subject, publication)?;
 
-        let counts = CitationCounts::of(result_proofs).plus(CitationCounts::of(review_proofs));
-        Ok(WrittenPages { counts, remarks })
+        let checks = Checks::of(&subject);
+        Ok(WrittenPages { checks, remarks })
+    }
+
+    /// Its author wants to see a false citation, so that is shown as false and refuses nothing.
+    fn write_draft(&self, publication: &Publication) -> Outcome<WrittenPages> {
+        let view = self.view();
+        let result = publication.result_file(&view)?.document()?;
+        let review = publication.review_file(&view)?.document()?;
+
+        let mut findings = Findings::default();
+        let tree = Run::read(&view, &publication.run)?.source_tree(self.base, &mut findings);
+        let proofs = evidence::prove(&[&result, &review], &tree, &publication.run);
+
+        let subject = PageSubject::new(
+            self.surroundings(&view),
+            publication,
+            &tree,
+            (&result, &proofs[0]),
+            Some((&review, &proofs[1])),
+        )?;
+        self.write_pages(&subject, publication)?;
+
+        Ok(WrittenPages {
+            checks: Checks::of(&subject),
+            remarks: findings.at_most(Severity::Warning),
+        })
     }
 
     /// The result, the review, and the text of both for the search.
@@ -205,7 +268,7 @@ impl Builder<'_> {
             ],
         };
         self.folder
-            .write(&search_script(&publication.run), &searched.script())
+            .write(&search_script(&publication.run), searched.script())
     }
 
     fn write_history(&self) -> Outcome<Findings> {
@@ -235,19 +298,27 @@ impl Builder<'_> {
         Ok(findings.at_most(Severity::Warning))
     }
 
-    fn write_overviews(&self, counts: &[CitationCounts]) -> Outcome<()> {
-        let index = index::render(self.lineage, counts, &self.templates)?;
+    fn write_overviews(&self, checks: &[Checks]) -> Outcome<()> {
+        let index = index::render(self.lineage, checks, "", &self.templates)?;
         self.folder.write("index.html", &index)?;
 
         let comparison = compare::render(self.lineage, &self.templates)?;
         self.folder.write("compare.html", &comparison)?;
         self.folder
-            .write("compare.csv", &compare::csv(self.lineage))?;
+            .write("compare.csv", compare::csv(self.lineage))?;
 
         for (path, content) in ASSETS {
             self.folder.write(path, content)?;
         }
         Ok(())
+    }
+
+    /// The knowledge base, with the draft in its place.
+    fn view(&self) -> View<'_> {
+        match &self.draft {
+            Some(draft) => draft.laid_over(self.base.view()),
+            None => self.base.view(),
+        }
     }
 
     fn surroundings<'s>(&'s self, view: &'s View<'s>) -> Surroundings<'s> {
@@ -257,6 +328,7 @@ impl Builder<'_> {
             map: &self.map,
             templates: &self.templates,
             view,
+            folder: &self.folder,
         }
     }
 }

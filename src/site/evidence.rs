@@ -1,19 +1,24 @@
 //! What a reader is shown of each citation.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 
 use super::address::is_web;
 use super::html::push_text;
+use super::passages::ShownPassage;
 use crate::check::evidence::proof::{self, Cited, Proof, Verdict};
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::wording::counted;
 use crate::io::git::Kind;
-use crate::source::excerpt::{Excerpt, ExcerptLine, Framing};
+use crate::model::digest::Digest;
+use crate::source::excerpt::{Excerpt, ExcerptLine, Focus, Framing};
+use crate::source::frozen::FrozenSource;
 use crate::source::tree::SourceTree;
 use crate::syntax::citation::CitationKind;
 use crate::syntax::document::Document;
 use crate::syntax::markdown::inline::bare_urls;
-use crate::syntax::place::Place;
+use crate::syntax::place::{Place, Section, merged};
 use crate::syntax::revision::short_revision;
 use crate::syntax::{paths, permalink};
 
@@ -22,37 +27,117 @@ const FRAMING: Framing = Framing {
     most_lines: 120,
     width: 1000,
 };
+/// For a citation of a whole file.
+const START_OF_FILE: Framing = Framing {
+    context: 0,
+    most_lines: 20,
+    ..FRAMING
+};
 /// Quotes from these files are set as prose, and all others as code.
 const PROSE_EXTENSIONS: [&str; 7] = ["md", "mdx", "markdown", "rst", "txt", "adoc", "tex"];
 
+/// What a reader is told was checked. It speaks of the citation, never of the claim that rests on it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Sign {
+    False,
+    /// Quoted words are in a commit.
+    Found,
+    /// Quoted words are in a capture, whose text only its author vouches for.
+    Copied,
+    /// The place exists, and no words were compared.
+    Located,
+    Skipped,
+    Unchecked,
+}
+
+impl Sign {
+    fn of(proof: &Proof, in_capture: bool) -> Self {
+        match proof.verdict {
+            Verdict::Proved if proof.citation.quoted.is_none() => Self::Located,
+            Verdict::Proved if in_capture => Self::Copied,
+            Verdict::Proved => Self::Found,
+            Verdict::False => Self::False,
+            Verdict::Skipped => Self::Skipped,
+            Verdict::Unchecked => Self::Unchecked,
+        }
+    }
+
+    pub fn verdict(self) -> Verdict {
+        match self {
+            Self::Found | Self::Copied | Self::Located => Verdict::Proved,
+            Self::False => Verdict::False,
+            Self::Skipped => Verdict::Skipped,
+            Self::Unchecked => Verdict::Unchecked,
+        }
+    }
+
+    /// Its class in the styles.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Found => "found",
+            Self::Copied => "copied",
+            Self::Located => "located",
+            _ => self.verdict().name(),
+        }
+    }
+
+    fn label(self) -> &'static str {
+        match self {
+            Self::Found => "Found in the source",
+            Self::Copied => "Found in the author's copy",
+            Self::Located => "What is cited",
+            Self::False => "Not found as cited",
+            Self::Skipped => "Source not at hand",
+            Self::Unchecked => "Unchecked",
+        }
+    }
+}
+
 /// One citation, as the templates see it.
-#[derive(PartialEq, Eq, Hash, Serialize)]
+#[derive(Serialize)]
 pub struct Panel {
     /// The value of `data-proof`.
     pub verdict: &'static str,
-    /// The verdict in words.
+    pub sign: Sign,
+    /// The sign in words.
     pub label: &'static str,
     /// Where the quote really is, or else what is cited. Empty if it names no file.
     pub place: String,
     pub is_prose: bool,
-    /// The frozen lines. Empty unless the citation was found, and names lines.
+    pub is_capture: bool,
+    /// The frozen lines before the first cited one.
+    pub lead_html: String,
+    /// The rest. Empty unless the citation was found, and names text.
     pub lines_html: String,
     pub remarks: Vec<String>,
     pub revision: Option<String>,
-    pub link: Option<SourceLink>,
+    pub links: Vec<SourceLink>,
+    /// What it cites, in a form that stays when the lines move.
+    #[serde(skip)]
+    gist: String,
 }
 
 /// Where a source can be read on the web.
-#[derive(PartialEq, Eq, Hash, Serialize)]
+#[derive(Serialize)]
 pub struct SourceLink {
     pub url: String,
     host: String,
+    /// The range that it leads to, if the citation has several.
+    lines: Option<String>,
 }
 
 /// The evidence of each proof of each document. A file that several cite is read once.
 pub fn gather(tree: &SourceTree, documents: &[(&Document, &[Proof])]) -> Outcome<Vec<Vec<Panel>>> {
-    let all = documents.iter().flat_map(|(_, proofs)| *proofs);
-    let mut excerpts = Excerpt::of_each(tree, all.map(Proof::focus), FRAMING)?.into_iter();
+    let all = || documents.iter().flat_map(|(_, proofs)| *proofs);
+    let parts = Excerpt::of_each(tree, all().map(Proof::focus), FRAMING)?;
+    let whole_files = all().map(|proof| whole_file(tree, proof));
+    let starts = Excerpt::of_each(tree, whole_files, START_OF_FILE)?;
+
+    let either = |(part, start): (Excerpt, Excerpt)| {
+        if part.lines.is_empty() { start } else { part }
+    };
+    let mut excerpts = parts.into_iter().zip(starts).map(either);
 
     let mut gathered = Vec::new();
     for (document, proofs) in documents {
@@ -63,31 +148,121 @@ pub fn gather(tree: &SourceTree, documents: &[(&Document, &[Proof])]) -> Outcome
     Ok(gathered)
 }
 
+/// The text of a file that is cited as a whole, if it can be read. A notebook's is its first cell.
+fn whole_file<'a>(tree: &SourceTree, proof: &Proof) -> Option<Focus<'a>> {
+    if proof.verdict != Verdict::Proved || proof.focus().is_some() {
+        return None;
+    }
+
+    let mut place = proof.cited.as_ref()?.place.clone();
+    if paths::extension(&place.path) == Some("ipynb") {
+        place.section = Some(Section::Cell(1));
+    }
+    tree.text(&place).ok()?;
+    Some(Focus { place, quote: None })
+}
+
+/// The ID of each citation on its page. It is made from what is cited, and for all but a quote
+/// from the passage too, so a link that outlives a revision leads to the same citation or to none.
+pub fn citation_ids(proofs: &[Proof], panels: &[Panel], passages: &[ShownPassage]) -> Vec<String> {
+    let mut owners = HashMap::new();
+    for ShownPassage { passage, .. } in passages {
+        for proof in passage.proofs(proofs) {
+            owners.insert(proof.citation.span.start, passage.id.as_str());
+        }
+    }
+
+    let mut repeats: HashMap<String, usize> = HashMap::new();
+    let mut ids = Vec::new();
+    for (Proof { citation, .. }, panel) in proofs.iter().zip(panels) {
+        let owner = owners.get(&citation.span.start).copied();
+        let owner = owner.filter(|_| citation.quoted.is_none()).unwrap_or("");
+        let id = Digest::of(format!("{owner} {}", panel.gist)).short();
+
+        let count = repeats.entry(id.clone()).or_default();
+        *count += 1;
+        ids.push(match count {
+            1 => format!("Citation-{id}"),
+            _ => format!("Citation-{id}-{count}"),
+        });
+    }
+    ids
+}
+
+/// Whether a source's text is what its author saved, and no commit that anybody can fetch.
+pub fn is_capture(source: &FrozenSource) -> bool {
+    source.only_file().is_some() || source.is_unnamed_file()
+}
+
 impl Panel {
     fn of(tree: &SourceTree, document: &Document, proof: &Proof, excerpt: &Excerpt) -> Self {
+        let source = proof.cited.as_ref().map(|to| &tree.sources()[to.source]);
+        let is_capture = source.is_some_and(is_capture);
+        let sign = Sign::of(proof, is_capture);
+        let [lead_html, lines_html] = lines_html(excerpt);
+
         let mut evidence = Self {
             verdict: proof.verdict.name(),
-            label: label(proof),
+            sign,
+            label: sign.label(),
             place: String::new(),
             is_prose: false,
-            lines_html: lines_html(excerpt),
+            is_capture,
+            lead_html,
+            lines_html,
             remarks: remarks(document, proof, excerpt),
-            revision: None,
-            link: None,
+            revision: source.map(|source| short_revision(&source.revision).to_owned()),
+            links: Vec::new(),
+            gist: gist(document, proof, excerpt),
         };
         let Some(cited) = &proof.cited else {
             return evidence;
         };
 
-        let source = &tree.sources()[cited.source];
         let place = true_place(proof, cited);
         let extension = paths::extension(&place.path).unwrap_or_default();
-        evidence.is_prose = source.only_file().is_some() || PROSE_EXTENSIONS.contains(&extension);
-        evidence.revision = Some(short_revision(&source.revision).to_owned());
-        evidence.link = link_to(tree, &place);
+        evidence.is_prose = is_capture || PROSE_EXTENSIONS.contains(&extension);
+        evidence.links = links_to(tree, &place);
         evidence.place = place.to_string();
         evidence
     }
+}
+
+fn gist(document: &Document, proof: &Proof, excerpt: &Excerpt) -> String {
+    let Some(Cited { place, .. }) = &proof.cited else {
+        let written = document.text.content[proof.citation.span.clone()].split_whitespace();
+        return Vec::from_iter(written).join(" ");
+    };
+
+    let cited = excerpt.lines.iter().filter(|line| !line.is_context);
+    let text: Vec<&str> = match &proof.citation.quoted {
+        Some(quoted) => quoted.split_whitespace().collect(),
+        None if excerpt.lines.is_empty() || !place.is_partial() => return place.to_string(),
+        None => cited.map(|line| line.text().trim()).collect(),
+    };
+    format!("{} {}", place.path, text.join(" "))
+}
+
+/// A link for each range, since a forge marks only one.
+fn links_to(tree: &SourceTree, place: &Place) -> Vec<SourceLink> {
+    let mut links = Vec::new();
+    for range in merged(&place.lines) {
+        let part = Place {
+            lines: vec![range],
+            ..place.clone()
+        };
+        let lines = Some(range.to_string());
+        links.extend(link_to(tree, &part).map(|link| SourceLink { lines, ..link }));
+    }
+
+    // The ranges of a cell or a capture all lead to the same address.
+    links.dedup_by(|later, earlier| later.url == earlier.url);
+    match links.as_mut_slice() {
+        [] => links.extend(link_to(tree, place)),
+        [only] => only.lines = None,
+        _ => {}
+    }
+    links
 }
 
 /// The link to a place on its forge, or else to the front page of its source.
@@ -108,7 +283,11 @@ pub fn link_to(tree: &SourceTree, place: &Place) -> Option<SourceLink> {
     };
     let url = on_forge.unwrap_or_else(|| source.identity.address_of(&source.revision));
     let host = url.split('/').nth(2)?.to_owned();
-    is_web(&url).then_some(SourceLink { url, host })
+    is_web(&url).then_some(SourceLink {
+        url,
+        host,
+        lines: None,
+    })
 }
 
 /// The cited place, with the lines on which a quote was found.
@@ -122,21 +301,14 @@ pub fn true_place(proof: &Proof, cited: &Cited) -> Place {
     place
 }
 
-/// These speak of the citation alone, and never of the claim that rests on it.
-fn label(proof: &Proof) -> &'static str {
-    match proof.verdict {
-        Verdict::Proved => "Found in the source",
-        Verdict::False => "Not found as cited",
-        Verdict::Skipped => "Source not at hand",
-        Verdict::Unchecked => "Unchecked",
-    }
-}
-
 fn remarks(document: &Document, proof: &Proof, excerpt: &Excerpt) -> Vec<String> {
     let is_quote = proof.citation.kind == CitationKind::Quote;
     let remark = match proof.verdict {
-        Verdict::Proved if excerpt.lines.is_empty() => {
-            Some("The source has what this names. It cites no particular lines.")
+        Verdict::Proved if !is_quote && excerpt.lines.is_empty() => {
+            Some("This exists. It has no text to show here.")
+        }
+        Verdict::Proved if !is_quote && proof.focus().is_none() => {
+            Some("The whole file is cited, and this is its start.")
         }
         Verdict::Proved | Verdict::False => None,
         Verdict::Skipped => Some(
@@ -176,14 +348,18 @@ fn has_own_words(attribution: &str) -> bool {
     outside_code.any(|words| words.contains(char::is_alphabetic))
 }
 
-fn lines_html(excerpt: &Excerpt) -> String {
-    let mut html = String::new();
+/// The lines before the first cited one, and the rest.
+fn lines_html(excerpt: &Excerpt) -> [String; 2] {
+    let mut lead = String::new();
+    let mut rest = String::new();
     for (skipped, line) in excerpt.with_gaps() {
-        push_gap(&mut html, skipped, "line");
-        push_line(&mut html, line);
+        let is_lead = line.is_context && rest.is_empty();
+        let html = if is_lead { &mut lead } else { &mut rest };
+        push_gap(html, skipped, "line");
+        push_line(html, line);
     }
-    push_gap(&mut html, excerpt.lines_left_out, "more cited line");
-    html
+    push_gap(&mut rest, excerpt.lines_left_out, "more cited line");
+    [lead, rest]
 }
 
 fn push_gap(html: &mut String, count: u64, noun: &str) {

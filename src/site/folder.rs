@@ -55,7 +55,7 @@ impl SiteFolder {
     }
 
     /// Adds a file to the draft. Any thread may.
-    pub fn write(&self, name: &str, content: &str) -> Outcome<()> {
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> Outcome<()> {
         let path = self.path.join(DRAFT).join(name);
         make_parent(&path)?;
         fs::write(&path, content).map_err(failed("write the file", &path))?;

@@ -5,11 +5,13 @@
 
 mod address;
 pub mod build;
+mod draft;
 mod evidence;
 mod folder;
 mod html;
 mod landmarks;
 mod markdown;
 mod pages;
+mod passages;
 mod search;
 mod templates;

@@ -4,63 +4,61 @@ use serde::Serialize;
 
 use super::html::screened;
 use super::landmarks::Landmark;
+use super::passages::ShownPassage;
 
-/// The paragraphs under one heading or record.
+/// A passage, a quote or a heading, with whatever follows it up to the next.
 #[derive(Serialize)]
-pub struct SearchedSection {
+struct SearchedPiece {
+    /// The element that a hit leads to.
     id: String,
+    /// The heading or the record that it stands under.
     title: String,
-    paragraphs: Vec<String>,
+    text: String,
 }
 
 /// Gathers the words of a page as it is written.
 #[derive(Default)]
-pub struct SearchedText {
-    sections: Vec<SearchedSection>,
-    paragraph: String,
-}
+pub struct SearchedText(Vec<SearchedPiece>);
 
 impl SearchedText {
-    /// Adds words to the current paragraph, which ends first if they lie under another landmark.
+    /// The next words belong to the element `id`.
+    pub fn open(&mut self, id: &str, title: &str) {
+        self.0.push(SearchedPiece {
+            id: id.to_owned(),
+            title: title.to_owned(),
+            text: String::new(),
+        });
+    }
+
+    /// Adds words that stand under `landmark`.
     pub fn push(&mut self, landmark: Option<&Landmark>, words: &str) {
-        let id = landmark.map_or("", |landmark| &landmark.id);
-        if self.sections.last().is_none_or(|last| last.id != id) {
-            // The title is the system's name again, which a hit shows anyway.
-            let titled = landmark.filter(|landmark| landmark.level != 1);
-            self.open(id, titled.map_or("", |landmark| &landmark.text));
+        if self.0.is_empty() {
+            self.open("Main", "");
         }
-        self.paragraph.push_str(words);
+        let Some(piece) = self.0.last_mut() else {
+            return;
+        };
+
+        // The page's title is the system's name again, which a hit shows anyway.
+        if let Some(landmark) = landmark.filter(|landmark| landmark.level != 1)
+            && piece.text.trim_start().is_empty()
+        {
+            piece.title.clone_from(&landmark.text);
+        }
+        piece.text.push_str(words);
+    }
+
+    /// Adds a passage of the front matter, if the document has it.
+    pub fn add(&mut self, shown: Option<&ShownPassage>) {
+        if let Some(ShownPassage { passage, .. }) = shown {
+            self.open(&passage.id, "");
+            self.push(None, &passage.block.text);
+        }
     }
 
     /// Keeps the next words apart from the last.
     pub fn push_space(&mut self) {
-        self.paragraph.push(' ');
-    }
-
-    pub fn end_paragraph(&mut self) {
-        let words: Vec<&str> = self.paragraph.split_whitespace().collect();
-        if let Some(section) = self.sections.last_mut()
-            && !words.is_empty()
-        {
-            section.paragraphs.push(screened(&words.join(" ")));
-        }
-        self.paragraph.clear();
-    }
-
-    /// Adds a section of one paragraph, for what a page shows besides its document.
-    pub fn add(&mut self, id: &str, title: &str, words: &str) {
-        self.open(id, title);
-        self.paragraph.push_str(words);
-        self.end_paragraph();
-    }
-
-    fn open(&mut self, id: &str, title: &str) {
-        self.end_paragraph();
-        self.sections.push(SearchedSection {
-            id: id.to_owned(),
-            title: screened(title),
-            paragraphs: Vec::new(),
-        });
+        self.push(None, " ");
     }
 }
 
@@ -69,19 +67,19 @@ impl SearchedText {
 pub struct SearchedPage {
     kind: &'static str,
     url: String,
-    sections: Vec<SearchedSection>,
+    pieces: Vec<SearchedPiece>,
 }
 
 impl SearchedPage {
     /// `kind` is how a hit names the page, and `url` leads to it from the top of the site.
-    pub fn new(kind: &'static str, url: String, mut sections: SearchedText) -> Self {
-        sections.end_paragraph();
-        let sections = sections.sections;
-        Self {
-            kind,
-            url,
-            sections,
+    pub fn new(kind: &'static str, url: String, SearchedText(mut pieces): SearchedText) -> Self {
+        for piece in &mut pieces {
+            let words: Vec<&str> = piece.text.split_whitespace().collect();
+            piece.text = screened(&words.join(" "));
+            piece.title = screened(&piece.title);
         }
+        pieces.retain(|piece| !piece.text.is_empty());
+        Self { kind, url, pieces }
     }
 }
 

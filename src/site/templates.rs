@@ -8,9 +8,10 @@ use serde::Serialize;
 use super::html;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::model::run_id::RunId;
 
 /// The files that every site has, by their paths in it.
-pub const ASSETS: [(&str, &str); 4] = [
+pub const ASSETS: [(&str, &str); 7] = [
     (
         "assets/site.css",
         concat!(
@@ -20,16 +21,20 @@ pub const ASSETS: [(&str, &str); 4] = [
             include_str!("assets/print.css"),
         ),
     ),
+    ("assets/common.js", include_str!("assets/common.js")),
+    ("assets/document.js", include_str!("assets/document.js")),
+    ("assets/list.js", include_str!("assets/list.js")),
     ("assets/search.js", include_str!("assets/search.js")),
     ("assets/compare.js", include_str!("assets/compare.js")),
     ("assets/icon.svg", include_str!("assets/icon.svg")),
 ];
 
-const TEMPLATES: [(&str, &str); 8] = [
+const TEMPLATES: [(&str, &str); 9] = [
     ("base.html", include_str!("templates/base.html")),
     ("parts.html", include_str!("templates/parts.html")),
     ("quote.html", include_str!("templates/quote.html")),
     ("panels.html", include_str!("templates/panels.html")),
+    ("changes.html", include_str!("templates/changes.html")),
     ("index.html", include_str!("templates/index.html")),
     ("compare.html", include_str!("templates/compare.html")),
     ("review.html", include_str!("templates/review.html")),
@@ -40,7 +45,8 @@ const TEMPLATES: [(&str, &str); 8] = [
 pub struct Templates(Environment<'static>);
 
 impl Templates {
-    pub fn compile() -> Outcome<Self> {
+    /// Every page knows the site's `title`, and which run is a `draft`.
+    pub fn compile(title: &str, draft: Option<&RunId>) -> Outcome<Self> {
         let syntax = SyntaxConfig::builder()
             .trim_blocks(true)
             .lstrip_blocks(true)
@@ -49,6 +55,8 @@ impl Templates {
         let mut environment = Environment::new();
         environment.set_syntax(syntax.map_err(broken)?);
         environment.set_formatter(write_value);
+        environment.add_global("site_title", title.to_owned());
+        environment.add_global("draft", draft.map(RunId::to_string).unwrap_or_default());
         for (name, source) in TEMPLATES {
             environment.add_template(name, source).map_err(broken)?;
         }

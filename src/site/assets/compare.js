@@ -3,40 +3,40 @@
 
 "use strict";
 
+/* global byId, element, address, fold */
+
 (() => {
   /**
-   * @typedef {{element: HTMLTableCellElement, values: string[], assessment: string}} Cell
-   * @typedef {{element: HTMLTableRowElement, review: string, name: string, box: HTMLInputElement,
+   * `basis` is missing from a cell that was not assessed.
+   * @typedef {{link: HTMLAnchorElement, values: string[], assessment: string, basis?: string}} Cell
+   * @typedef {{line: HTMLTableRowElement, review: string, name: string, box: HTMLInputElement,
    *   cells: Map<string, Cell>}} Row
    */
 
-  const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
-  const textOf = (/** @type {Element | null} */ element) => element?.textContent?.trim() ?? "";
+  const textOf = (/** @type {Element | null | undefined} */ node) => node?.textContent?.trim() ?? "";
 
-  const table = /** @type {HTMLTableElement} */ (byId("All").querySelector("table"));
+  const all = byId("All");
+  const table = /** @type {HTMLTableElement} */ (all.querySelector("table"));
   const name = /** @type {HTMLInputElement} */ (byId("Name"));
-  const choice = /** @type {HTMLSelectElement} */ (byId("Value"));
+  const offeredAxis = /** @type {HTMLSelectElement} */ (byId("Axis"));
   const side = /** @type {HTMLButtonElement} */ (byId("Side"));
   const heads = new Map([...table.rows[0].cells].map((head) => [head.dataset.axis ?? "", head]));
   const axes = [...heads.keys()].slice(1);
   const collator = new Intl.Collator("en", { numeric: true });
 
-  const saved = new URLSearchParams(location.hash.slice(1));
-  const offered = new Set([...choice.options].map((option) => option.value));
-  const filters = new Set(saved.getAll("where").filter((filter) => filter && offered.has(filter)));
-  let sortedBy = heads.has(saved.get("sort") ?? "") ? (saved.get("sort") ?? "") : "";
-  let isDescending = saved.has("descending");
-  let isSideBySide = saved.has("side");
+  /** @type {Set<string>} each is `axis=value` */
+  let filters = new Set();
+  let sortedBy = "";
+  let isDescending = false;
+  let isSideBySide = false;
 
   /**
    * @param {string} text
    * @param {() => void} change
-   * @returns {HTMLButtonElement}
+   * @param {Partial<HTMLButtonElement>} properties
    */
-  function button(text, change) {
-    const made = document.createElement("button");
-    made.type = "button";
-    made.textContent = text;
+  function button(text, change, properties = {}) {
+    const made = element("button", { type: "button", ...properties }, text);
     made.addEventListener("click", () => {
       change();
       update();
@@ -46,71 +46,69 @@
 
   /**
    * Reads a row of the table, and gives it a box to pick it by.
-   * @param {HTMLTableRowElement} element
+   * @param {HTMLTableRowElement} line
    * @returns {Row}
    */
-  function readRow(element) {
-    const [head, ...rest] = element.cells;
-    const review = element.dataset.review ?? "";
-
-    const box = document.createElement("input");
-    box.type = "checkbox";
-    box.checked = saved.getAll("pick").includes(review);
-    box.setAttribute("aria-label", `Pick ${textOf(head)}`);
-    box.addEventListener("change", update);
+  function readRow(line) {
+    const [head, ...rest] = line.cells;
+    const system = textOf(head.querySelector("a"));
+    const box = element("input", { type: "checkbox", onchange: update });
+    box.setAttribute("aria-label", `Pick ${system}`);
     head.prepend(box);
 
     /** @type {Map<string, Cell>} */
     const cells = new Map();
     for (const [index, cell] of rest.entries()) {
-      const values = [...cell.querySelectorAll(".value")].map(textOf);
-      cells.set(axes[index], { element: cell, values, assessment: textOf(cell.querySelector(".assessment")) });
+      cells.set(axes[index], {
+        link: /** @type {HTMLAnchorElement} */ (cell.querySelector("a")),
+        values: [...cell.querySelectorAll(".value")].map(textOf),
+        assessment: textOf(cell.querySelector(".assessment")),
+        basis: cell.dataset.basis,
+      });
     }
-    return { element, review, name: textOf(head), box, cells };
+    return { line, review: line.dataset.review ?? "", name: system, box, cells };
   }
 
   const rows = [...table.tBodies[0].rows].map(readRow);
+  const cellOf = (/** @type {Row} */ row, /** @type {string} */ axis) => /** @type {Cell} */ (row.cells.get(axis));
+  const wordsOf = (/** @type {Cell} */ cell) => [...cell.values, cell.assessment].filter(Boolean);
 
-  /**
-   * @param {Row} row
-   * @returns {boolean}
-   */
-  function passes(row) {
-    if (!row.name.toLowerCase().includes(name.value.trim().toLowerCase())) return false;
-
-    return [...filters].every((filter) => {
-      const [axis, wanted] = filter.split("=");
-      const cell = row.cells.get(axis);
-      return cell?.values.includes(wanted) || cell?.assessment === wanted;
-    });
+  /** @param {string} filter */
+  function partsOf(filter) {
+    const [axis, ...rest] = filter.split("=");
+    return [axis, rest.join("=")];
   }
 
-  /**
-   * @param {Cell | undefined} cell
-   * @returns {string}
-   */
-  function keyOf(cell) {
-    return cell ? [...[...cell.values].sort(), cell.assessment].join(" ") : "";
+  /** @param {string} filter */
+  function described(filter) {
+    const [axis, wanted] = partsOf(filter);
+    return `${textOf(heads.get(axis))}: ${wanted}`;
+  }
+
+  /** @param {Row} row */
+  function passes(row) {
+    const has = (/** @type {string[]} */ [axis, wanted]) => wordsOf(cellOf(row, axis)).includes(wanted);
+    return fold(row.name).includes(fold(name.value.trim())) && [...filters].map(partsOf).every(has);
   }
 
   /**
    * Cells without a value come last in both directions.
    * @param {Row} a
    * @param {Row} b
-   * @returns {number}
    */
   function order(a, b) {
     const direction = isDescending ? -1 : 1;
+    if (!sortedBy) return 0;
     if (sortedBy === "system") return direction * collator.compare(a.name, b.name);
 
-    const first = a.cells.get(sortedBy);
-    const second = b.cells.get(sortedBy);
-    const emptiness = Number(!first?.values.length) - Number(!second?.values.length);
-    return emptiness || direction * collator.compare(keyOf(first), keyOf(second));
+    const first = cellOf(a, sortedBy);
+    const second = cellOf(b, sortedBy);
+    const emptiness = Number(!first.values.length) - Number(!second.values.length);
+    return emptiness || direction * collator.compare(String(wordsOf(first)), String(wordsOf(second)));
   }
 
   function sort() {
-    table.tBodies[0].append(...[...rows].sort(order).map((row) => row.element));
+    table.tBodies[0].append(...[...rows].sort(order).map((row) => row.line));
     for (const [axis, head] of heads) {
       if (axis === sortedBy) head.setAttribute("aria-sort", isDescending ? "descending" : "ascending");
       else head.removeAttribute("aria-sort");
@@ -118,102 +116,129 @@
   }
 
   /**
-   * @param {HTMLTableRowElement} line
-   * @param {"row" | "col"} scope
-   * @param {Node | string} content
-   * @returns {HTMLElement}
+   * What was not assessed neither differs nor agrees.
+   * @param {Cell[]} cells
    */
-  function addHead(line, scope, content) {
-    const head = line.appendChild(document.createElement("th"));
-    head.scope = scope;
-    head.append(content);
-    return head;
-  }
-
-  /**
-   * @param {HTMLElement} parent
-   * @param {string} className
-   * @param {string} text
-   */
-  function addRemark(parent, className, text) {
-    const remark = parent.appendChild(document.createElement("p"));
-    remark.className = className;
-    remark.textContent = text;
+  function contrast(cells) {
+    const assessed = cells.filter((cell) => cell.basis !== undefined);
+    if (new Set(assessed.map((cell) => String(wordsOf(cell)))).size > 1) return "differs";
+    if (new Set(assessed.map((cell) => cell.basis)).size > 1) return "differs in basis";
+    return assessed.length < cells.length ? "not assessed for all" : "";
   }
 
   /**
    * The table turned on its side, which leaves room for the notes.
    * @param {Row[]} picked
-   * @returns {HTMLTableElement}
    */
   function sideBySide(picked) {
-    const turned = document.createElement("table");
-    const top = turned.createTHead().insertRow();
-    addHead(top, "col", "Axis");
-    for (const row of picked) addHead(top, "col", row.element.querySelector("a")?.cloneNode(true) ?? "");
-
-    const body = turned.createTBody();
-    for (const axis of axes) {
-      const line = body.insertRow();
-      const cells = picked.map((row) => row.cells.get(axis));
-      const head = addHead(line, "row", textOf(heads.get(axis) ?? null));
-      if (new Set(cells.map(keyOf)).size > 1) addRemark(head, "differs", "differs");
-
-      for (const cell of cells) {
-        const link = /** @type {HTMLElement} */ (cell?.element.querySelector("a")?.cloneNode(true));
-        const place = line.insertCell();
-        place.append(link);
-        addRemark(place, "note", link.title);
-        link.removeAttribute("title");
-      }
+    const top = element("tr", {}, element("th", { scope: "col" }, "Axis"));
+    for (const { line } of picked) {
+      const labels = [...line.cells[0].querySelectorAll("a, .tag")].map((label) => label.cloneNode(true));
+      top.append(element("th", { scope: "col" }, ...labels));
     }
+
+    const body = element("tbody");
+    for (const axis of axes) {
+      const cells = picked.map((row) => cellOf(row, axis));
+      const head = element("th", { scope: "row" }, textOf(heads.get(axis)));
+      const remark = contrast(cells);
+      if (remark) head.append(element("p", { className: remark.startsWith("differs") ? "differs" : "note" }, remark));
+
+      const shown = (/** @type {Cell} */ { link }) => {
+        const values = element("a", { href: link.href }, ...link.cloneNode(true).childNodes);
+        return element("td", {}, values, element("p", { className: "note" }, link.title));
+      };
+      body.append(element("tr", {}, head, ...cells.map(shown)));
+    }
+
+    const turned = element("table", {}, element("thead", {}, top), body);
+    turned.style.setProperty("--systems", String(picked.length));
+    for (const link of turned.querySelectorAll("a")) link.removeAttribute("tabindex");
     return turned;
   }
 
-  /**
-   * @param {string} filter
-   * @returns {HTMLButtonElement}
-   */
-  function chip(filter) {
-    const [axis, wanted] = filter.split("=");
-    const text = `${textOf(heads.get(axis) ?? null)}: ${wanted}`;
-    const made = button(text, () => {
-      filters.delete(filter);
-      choice.focus();
+  /** The values of the chosen axis, each with how many of the shown systems have it. */
+  function offers() {
+    const axis = offeredAxis.value;
+    const shown = rows.filter(passes).flatMap((row) => wordsOf(cellOf(row, axis)));
+    const words = [...new Set(rows.flatMap((row) => wordsOf(cellOf(row, axis))))].sort(collator.compare);
+
+    return words.map((word) => {
+      const filter = `${axis}=${word}`;
+      const toggle = () => {
+        if (!filters.delete(filter)) filters.add(filter);
+        isSideBySide = false;
+      };
+      const made = button(word, toggle, { value: filter });
+      made.append(element("span", { className: "count" }, ` ${shown.filter((other) => other === word).length}`));
+      made.setAttribute("aria-pressed", String(filters.has(filter)));
+      return made;
     });
-    made.setAttribute("aria-label", `Remove the filter ${text}`);
+  }
+
+  /**
+   * @param {string} text
+   * @param {string} label
+   * @param {() => void} remove
+   */
+  function chip(text, label, remove) {
+    const made = button(text, () => {
+      remove();
+      offeredAxis.focus();
+    });
+    made.className = "chip";
+    made.setAttribute("aria-label", label);
     return made;
+  }
+
+  /** @param {Row[]} picked */
+  function showChoices(picked) {
+    const focused = document.activeElement?.closest("#Values button")?.getAttribute("value");
+    const offered = offers();
+    byId("Values").replaceChildren(...offered);
+    offered.find(({ value }) => value === focused)?.focus();
+
+    const untick = (/** @type {Row[]} */ some) => () => some.forEach((row) => (row.box.checked = false));
+    const chips = [...filters].map((filter) => {
+      return chip(described(filter), `Remove the filter ${described(filter)}`, () => filters.delete(filter));
+    });
+    chips.push(...picked.map((row) => chip(`☑ ${row.name}`, `Untick ${row.name}`, untick([row]))));
+    if (picked.length > 1) chips.push(chip("Untick all", "Untick all", untick(picked)));
+    byId("Chosen").replaceChildren(...chips);
   }
 
   function show() {
     const picked = rows.filter((row) => row.box.checked);
     if (picked.length === 0) isSideBySide = false;
 
-    for (const row of rows) row.element.hidden = !passes(row);
-    byId("Filters").replaceChildren(...[...filters].map(chip));
+    for (const row of rows) row.line.hidden = !passes(row);
+    if (stop.closest("tr")?.hidden) moveStop(firstStop);
+    showChoices(picked);
 
-    byId("All").hidden = isSideBySide;
+    all.hidden = isSideBySide;
     byId("Picked").hidden = !isSideBySide;
     byId("Picked").replaceChildren(...(isSideBySide ? [sideBySide(picked)] : []));
     side.disabled = picked.length === 0;
     side.setAttribute("aria-pressed", String(isSideBySide));
 
-    const shown = isSideBySide ? picked : rows.filter((row) => !row.element.hidden);
-    const picks = picked.length > 0 ? `${picked.length} picked` : "tick a few to set them side by side";
-    byId("Status").textContent = `${shown.length} of ${rows.length} shown; ${picks}`;
+    // This line is printed too, so it says all that the table leaves out.
+    const conditions = [...filters].map(described);
+    if (name.value.trim()) conditions.unshift(`“${name.value.trim()}” in the name`);
+    const filtered = conditions.length > 0 ? `, with ${conditions.join("; ")}` : "";
+    const shown = isSideBySide ? picked : rows.filter((row) => !row.line.hidden);
+    byId("Status").textContent = `${shown.length} of ${rows.length} shown${isSideBySide ? ", as ticked" : filtered}`;
   }
 
   function update() {
     show();
-
-    const state = new URLSearchParams();
-    if (name.value) state.set("name", name.value);
-    for (const filter of filters) state.append("where", filter);
-    if (sortedBy) state.set("sort", sortedBy);
-    if (isDescending) state.set("descending", "yes");
-    for (const row of rows) if (row.box.checked) state.append("pick", row.review);
-    if (isSideBySide) state.set("side", "yes");
-    history.replaceState(null, "", `#${state}`);
+    address.update({
+      name: name.value,
+      where: [...filters],
+      sort: sortedBy,
+      descending: isDescending ? "yes" : "",
+      pick: rows.filter((row) => row.box.checked).map((row) => row.review),
+      side: isSideBySide ? "yes" : "",
+    });
   }
 
   for (const [axis, head] of heads) {
@@ -225,23 +250,69 @@
     head.replaceChildren(button(textOf(head), sortByThis));
   }
 
-  name.value = saved.get("name") ?? "";
+  // The table is one stop of the Tab key, and the arrow keys move within it.
+  const stopsIn = (/** @type {Element} */ part) => /** @type {HTMLElement[]} */ ([...part.querySelectorAll("a, button, input")]);
+  const [firstStop] = stopsIn(table);
+  let stop = firstStop;
+  for (const other of stopsIn(table).slice(1)) other.tabIndex = -1;
+
+  /** @param {HTMLElement} next */
+  function moveStop(next) {
+    stop.tabIndex = -1;
+    stop = next;
+    stop.tabIndex = 0;
+  }
+
+  table.addEventListener("focusin", ({ target }) => moveStop(/** @type {HTMLElement} */ (target)));
+  table.addEventListener("keydown", (event) => {
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+
+    const lines = [...table.rows].filter((line) => !line.hidden);
+    const index = lines.findIndex((line) => line.contains(stop));
+    const beside = stopsIn(lines[index]);
+    const column = beside.indexOf(stop);
+    // The head has no box, so columns are counted from the end.
+    const inLine = (/** @type {Element | undefined} */ line) => line && (stopsIn(line).at(column - beside.length) ?? firstStop);
+
+    const moves = {
+      ArrowLeft: beside[column - 1],
+      ArrowRight: beside[column + 1],
+      ArrowUp: inLine(lines[index - 1]),
+      ArrowDown: inLine(lines[index + 1]),
+      Home: beside[0],
+      End: beside.at(-1),
+    };
+    const next = moves[/** @type {keyof moves} */ (event.key)];
+    if (next) event.preventDefault();
+    next?.focus();
+  });
+
   name.addEventListener("input", () => {
     isSideBySide = false;
     update();
   });
-  byId("Filter").addEventListener("click", () => {
-    if (choice.value) filters.add(choice.value);
-    choice.value = "";
-    isSideBySide = false;
-    update();
-  });
+  offeredAxis.addEventListener("change", show);
   side.addEventListener("click", () => {
     isSideBySide = !isSideBySide;
     update();
   });
 
   byId("Controls").hidden = false;
-  if (sortedBy) sort();
-  show();
+  byId("Keys").hidden = false;
+  address.follow((view) => {
+    name.value = view.get("name") ?? "";
+    filters = new Set(view.getAll("where").filter((filter) => axes.includes(partsOf(filter)[0])));
+    sortedBy = [...heads.keys()].find((axis) => axis === view.get("sort")) ?? "";
+    isDescending = view.has("descending");
+    isSideBySide = view.has("side");
+    for (const row of rows) row.box.checked = view.getAll("pick").includes(row.review);
+
+    sort();
+    show();
+    byId(isSideBySide ? "Picked" : "All").scrollTo(history.state ?? {});
+  });
+  address.keepPlace(() => {
+    const { scrollTop, scrollLeft } = byId(isSideBySide ? "Picked" : "All");
+    return { top: scrollTop, left: scrollLeft };
+  });
 })();

@@ -1,23 +1,27 @@
 //! Walks a document's Markdown, and puts a figure in place of each quote.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 
 use pulldown_cmark::{Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd};
 use serde::Serialize;
 
 use super::citations::PanelView;
+use super::formulas;
 use super::inline::{Annotated, InlineWriter, LinkElement};
 use super::tags::Tags;
 use crate::check::evidence::proof::{Proof, Verdict};
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::text::Span;
+use crate::publication::images::Image;
 use crate::site::address::LinkResolver;
 use crate::site::html::escaped;
 use crate::site::landmarks::Landmark;
+use crate::site::passages::ShownPassage;
 use crate::site::search::SearchedText;
 use crate::site::templates::Templates;
 use crate::syntax::citation::CitationKind;
 use crate::syntax::markdown::dialect;
+use crate::syntax::markdown::inline::{inlines, plain_text};
 
 /// What a forge also shows, but the checks have no need to read.
 const DECORATIONS: Options = Options::ENABLE_STRIKETHROUGH
@@ -34,6 +38,8 @@ pub struct Rendered<'a> {
     contents: Vec<&'a Landmark>,
     #[serde(skip)]
     pub sections: SearchedText,
+    #[serde(skip)]
+    pub images: HashMap<String, Image>,
 }
 
 /// Renders the body. Its own HTML stays text.
@@ -43,6 +49,8 @@ pub fn render<'a>(
     templates: &'a Templates,
 ) -> Outcome<Rendered<'a>> {
     let is_quote = |index: &usize| annotated.proofs[*index].citation.kind == CitationKind::Quote;
+    let body = annotated.document.body.clone();
+    let is_in_body = |shown: &&ShownPassage| shown.passage.block.span.start >= body.start;
     let mut writer = BlockWriter {
         annotated,
         links,
@@ -51,13 +59,21 @@ pub fn render<'a>(
         open: Vec::new(),
         quotation_depth: 0,
         quotes: (0..annotated.proofs.len()).filter(is_quote).collect(),
+        passages: annotated.passages.iter().filter(is_in_body).collect(),
+        open_passage: None,
         title_html: None,
     };
 
-    let body = annotated.document.body.clone();
-    let markdown = &annotated.document.text.content[body.clone()];
-    let parser = Parser::new_ext(markdown, dialect::options() | DECORATIONS);
-    for (event, span) in parser.into_offset_iter() {
+    let written = &annotated.document.text.content[body.clone()];
+    let options = dialect::options() | DECORATIONS;
+    let markdown = formulas::disarmed(written, options);
+    for (event, span) in Parser::new_ext(&markdown, options).into_offset_iter() {
+        let event = match event {
+            Event::Text(words) if *words == markdown[span.clone()] => {
+                Event::Text(written[span.clone()].into())
+            }
+            other => other,
+        };
         writer.write(event, body.start + span.start..body.start + span.end)?;
     }
     writer.settle_block(usize::MAX);
@@ -70,6 +86,7 @@ pub fn render<'a>(
         panels: writer.inline.citations.panels,
         contents: contents.collect(),
         sections: writer.inline.sections,
+        images: writer.links.images,
     })
 }
 
@@ -92,10 +109,13 @@ struct BlockWriter<'a> {
     quotation_depth: usize,
     /// The quotations that are still to come, by their positions among the proofs.
     quotes: VecDeque<usize>,
+    /// The passages that are still to come, and the one whose ending is.
+    passages: VecDeque<&'a ShownPassage>,
+    open_passage: Option<&'a ShownPassage>,
     title_html: Option<String>,
 }
 
-impl BlockWriter<'_> {
+impl<'a> BlockWriter<'a> {
     fn write(&mut self, event: Event<'_>, span: Span) -> Outcome<()> {
         let is_replaced = self.inline.is_replaced(&span);
         if let Event::Start(Tag::BlockQuote(_)) = event {
@@ -110,10 +130,17 @@ impl BlockWriter<'_> {
                 self.open.push(ending);
             }
             _ if is_replaced => {}
+            Event::InlineHtml(tag) if self.tags.is_in_table() && is_line_break(&tag) => {
+                self.write_break("<br>");
+            }
             Event::Text(words) | Event::Html(words) | Event::InlineHtml(words) => {
+                self.place_passages_before(span.end);
                 self.inline.text(&words, span);
             }
-            Event::Code(words) => self.inline.code(&words, span),
+            Event::Code(words) => {
+                self.place_passages_before(span.end);
+                self.inline.code(&words, span);
+            }
             Event::SoftBreak => self.write_break("\n"),
             Event::HardBreak => self.write_break("<br>\n"),
             Event::Rule => self.write_break("<hr>\n"),
@@ -123,6 +150,52 @@ impl BlockWriter<'_> {
             Event::InlineMath(_) | Event::DisplayMath(_) => {}
         }
         Ok(())
+    }
+
+    /// The attributes of an element at `span`, which are those of the next passage if it is that.
+    fn passage_attributes(&mut self, tag: &Tag<'_>, span: &Span) -> &'a str {
+        let is_next = |shown: &mut &ShownPassage| {
+            let start = shown.passage.block.span.start;
+            match tag {
+                // An author's words may follow a quote within one paragraph.
+                Tag::Paragraph => span.contains(&start),
+                Tag::BlockQuote(_)
+                | Tag::Item
+                | Tag::FootnoteDefinition(_)
+                | Tag::TableRow
+                | Tag::HtmlBlock
+                | Tag::Heading { .. } => span.start == start,
+                _ => false,
+            }
+        };
+        match self.passages.pop_front_if(is_next) {
+            Some(shown) => self.begin_passage(shown),
+            None => "",
+        }
+    }
+
+    fn begin_passage(&mut self, shown: &'a ShownPassage) -> &'a str {
+        self.end_passage_before(usize::MAX);
+        self.open_passage = Some(shown);
+        self.inline.sections.open(&shown.passage.id, "");
+        &shown.attributes_html
+    }
+
+    /// Gives an empty element to each passage that has none of its own, such as the words that
+    /// follow a block of code in a list item.
+    fn place_passages_before(&mut self, offset: usize) {
+        let has_begun = |shown: &mut &ShownPassage| shown.passage.block.span.start < offset;
+        while let Some(shown) = self.passages.pop_front_if(has_begun) {
+            let attributes = self.begin_passage(shown);
+            self.inline.html.extend(["<span", attributes, "></span>"]);
+        }
+    }
+
+    fn end_passage_before(&mut self, offset: usize) {
+        let has_ended = |shown: &mut &ShownPassage| shown.passage.block.span.end <= offset;
+        if let Some(shown) = self.open_passage.take_if(has_ended) {
+            self.inline.html.push_str(&shown.ending_html);
+        }
     }
 
     fn write_break(&mut self, html: &str) {
@@ -143,59 +216,92 @@ impl BlockWriter<'_> {
     fn begin(&mut self, tag: &Tag<'_>, span: &Span) -> Outcome<Closer> {
         match tag {
             Tag::BlockQuote(_) => return self.begin_quotation(tag, span),
-            Tag::Heading { level, .. } => return Ok(self.begin_heading(*level, span)),
+            Tag::Heading { level, .. } => return Ok(self.begin_heading(tag, *level, span)),
             Tag::Link {
                 link_type: LinkType::Email,
                 dest_url,
                 ..
             } => return Ok(self.begin_link(&format!("mailto:{dest_url}"), span)),
             Tag::Link { dest_url, .. } => return Ok(self.begin_link(dest_url, span)),
-            Tag::Image { dest_url, .. } => {
-                // Showing an image would ask the network for it.
-                let ending = self.begin_link(dest_url, span);
-                self.inline.html.push_str("[image] ");
-                return Ok(ending);
+            Tag::Image { dest_url, .. } => return Ok(self.begin_image(dest_url, span)),
+            Tag::CodeBlock(_) | Tag::List(_) | Tag::Table(_) => {
+                self.end_passage_before(span.start + 1);
+                self.inline.sections.push_space();
+                self.inline.is_inert = matches!(tag, Tag::CodeBlock(_));
             }
-            Tag::CodeBlock(_) => self.inline.is_inert = true,
-            Tag::List(_) => self.inline.sections.end_paragraph(),
             _ => {}
         }
+        Ok(self.begin_plain(tag, span))
+    }
 
-        self.tags.open(tag, &mut self.inline.html);
-        Ok(Closer::Plain)
+    fn begin_plain(&mut self, tag: &Tag<'_>, span: &Span) -> Closer {
+        let attributes = self.passage_attributes(tag, span);
+        self.tags.open(tag, attributes, &mut self.inline.html);
+        Closer::Plain
+    }
+
+    /// An image that the site has no copy of becomes a link, since showing it would ask the network.
+    fn begin_image(&mut self, url: &str, span: &Span) -> Closer {
+        let Some(copy) = self.links.image(url) else {
+            let ending = self.begin_link(url, span);
+            self.inline.html.push_str("[image] ");
+            return ending;
+        };
+
+        let document = self.annotated.document;
+        let written = &document.text.content[span.clone()];
+        let words = plain_text(&inlines(written, &document.outline.definitions));
+        let html = format!(r#"<img src="{copy}" alt="{}">"#, escaped(&words));
+
+        self.place_passages_before(span.end);
+        self.inline.html.push_str(&html);
+        self.inline.replaced_until = span.end;
+        Closer::Nothing
     }
 
     fn begin_link(&mut self, url: &str, span: &Span) -> Closer {
+        self.place_passages_before(span.end);
         let href = self.links.resolve(url);
         Closer::Link(self.inline.open_link(span, href.as_deref(), url))
     }
 
-    fn begin_heading(&mut self, level: HeadingLevel, span: &Span) -> Closer {
-        let id = match self.annotated.landmarks.heading_at(span.start) {
-            Some(heading) => format!(r#" id="{}""#, escaped(&heading.id)),
-            None => String::new(),
+    fn begin_heading(&mut self, tag: &Tag<'_>, level: HeadingLevel, span: &Span) -> Closer {
+        let mut id = String::new();
+        if let Some(heading) = self.annotated.landmarks.heading_at(span.start) {
+            id = format!(r#" id="{}""#, escaped(&heading.id));
+            self.inline.sections.open(&heading.id, "");
+        }
+
+        // A heading that declares a record is a passage too, and an element has only one ID.
+        let (inner, inner_end) = match self.passage_attributes(tag, span) {
+            "" => (String::new(), ""),
+            attributes => (format!("<span{attributes}>"), "</span>"),
         };
 
-        if level == HeadingLevel::H1 && self.title_html.is_none() && self.inline.html.is_empty() {
+        let is_first = self.title_html.is_none() && self.inline.html.is_empty();
+        if level == HeadingLevel::H1 && is_first && inner.is_empty() {
             self.inline.html = format!("<h1{id}>");
             return Closer::Title;
         }
 
         // A page has one title.
         let level = level.max(HeadingLevel::H2);
-        self.inline.html.push_str(&format!("<{level}{id}>"));
-        Closer::Html(format!("</{level}>\n"))
+        self.inline.html.push_str(&format!("<{level}{id}>{inner}"));
+        Closer::Html(format!("{inner_end}</{level}>\n"))
     }
 
     /// Writes the quotes that a blockquote opens with, and begins whatever is left of it.
     fn begin_quotation(&mut self, tag: &Tag<'_>, span: &Span) -> Outcome<Closer> {
+        self.end_passage_before(span.start);
         while let Some(index) = self.next_quote_in(span) {
             let proof = &self.annotated.proofs[index];
             if let Some(quoted) = &proof.citation.quoted {
                 self.write_quote(index, shown_text(proof, quoted), span)?;
             } else {
                 let (opening, closing) = self.inline.citations.frame(index);
-                self.inline.html.push_str(&opening);
+                let attributes = self.passage_attributes(tag, span);
+                let html = &mut self.inline.html;
+                html.extend([&opening, "<blockquote", attributes, ">"]);
                 return Ok(Closer::Html(closing));
             }
         }
@@ -203,8 +309,7 @@ impl BlockWriter<'_> {
         if self.inline.is_replaced(span) {
             return Ok(Closer::Nothing);
         }
-        self.tags.open(tag, &mut self.inline.html);
-        Ok(Closer::Plain)
+        Ok(self.begin_plain(tag, span))
     }
 
     /// The next quotation, if it belongs to this blockquote and not to one inside it.
@@ -236,7 +341,10 @@ impl BlockWriter<'_> {
         let before = self.annotated.document.text.content.get(from..span.start);
         if let Some(before) = before.filter(|before| before.contains(char::is_alphanumeric)) {
             let words = escaped(&before.replace('>', ""));
-            self.inline.html.push_str(&format!("<p>{words}</p>"));
+            let attributes = self.passage_attributes(&Tag::Paragraph, &(from..span.start));
+            self.inline.html.extend(["<p", attributes, ">", &words]);
+            self.end_passage_before(span.start);
+            self.inline.html.push_str("</p>");
         }
 
         let figure = self.inline.citations.figure(index, text)?;
@@ -244,9 +352,10 @@ impl BlockWriter<'_> {
         self.inline.replaced_until = span.end;
         self.inline.settle(span.end, Some(index));
 
-        self.inline.sections.end_paragraph();
+        let id = &self.annotated.citation_ids[index];
+        self.inline.sections.open(id, "");
         self.inline.index(text, span.start);
-        self.inline.sections.end_paragraph();
+        self.inline.sections.push_space();
         Ok(())
     }
 
@@ -258,6 +367,9 @@ impl BlockWriter<'_> {
         );
         if holds_text && !matches!(ending, Closer::Nothing) {
             self.inline.settle(span.end, None);
+        }
+        if holds_text || matches!(tag, TagEnd::HtmlBlock | TagEnd::CodeBlock) {
+            self.end_passage_before(span.end);
         }
 
         match ending {
@@ -276,28 +388,19 @@ impl BlockWriter<'_> {
             TagEnd::CodeBlock => self.inline.is_inert = false,
             _ => {}
         }
-        self.end_indexed(tag);
+        if holds_text {
+            self.inline.sections.push_space();
+        }
         if self.open.is_empty() {
             self.settle_block(span.end);
-        }
-    }
-
-    /// The search takes a block, or a row of a table, as one paragraph.
-    fn end_indexed(&mut self, tag: TagEnd) {
-        match tag {
-            TagEnd::TableCell => self.inline.sections.push_space(),
-            TagEnd::Emphasis
-            | TagEnd::Strong
-            | TagEnd::Strikethrough
-            | TagEnd::Link
-            | TagEnd::Image => {}
-            _ => self.inline.sections.end_paragraph(),
         }
     }
 
     /// Gives a sign to each citation before `offset` that is in no blockquote and no running text.
     fn settle_block(&mut self, offset: usize) {
         self.inline.settle(offset, None);
+        self.place_passages_before(offset);
+        self.end_passage_before(offset);
 
         let proofs = self.annotated.proofs;
         let is_passed = |index: &mut usize| proofs[*index].citation.span.start < offset;
@@ -308,6 +411,11 @@ impl BlockWriter<'_> {
             self.inline.html.push_str(&html);
         }
     }
+}
+
+fn is_line_break(html: &str) -> bool {
+    let name = html.trim_matches(['<', '>']).trim_end_matches([' ', '/']);
+    name.eq_ignore_ascii_case("br")
 }
 
 /// A proved quote is shown as it was found. Any other loses the fence that it was written in.

@@ -1,7 +1,5 @@
 //! The HTML of a citation: a figure for a quote, and a button with a panel for any other.
 
-use std::collections::HashMap;
-
 use serde::Serialize;
 
 use crate::diagnostic::finding::Outcome;
@@ -9,42 +7,36 @@ use crate::site::evidence::Panel;
 use crate::site::html::{escaped, push_text};
 use crate::site::templates::Templates;
 
-/// The ID on its page of the citation at this position among the proofs.
-pub fn citation_id(index: usize) -> String {
-    format!("Citation-{}", index + 1)
-}
-
 /// What a button opens.
 #[derive(Serialize)]
 pub struct PanelView<'a> {
     id: String,
+    citation: &'a str,
     evidence: &'a Panel,
 }
 
 #[derive(Serialize)]
 struct Figure<'a> {
-    id: String,
+    id: &'a str,
     text_html: String,
-    is_flowing: bool,
     evidence: &'a Panel,
 }
 
 /// Writes the citations of one document, each known by its position among the proofs.
 pub struct CitationWriter<'a> {
     evidence: &'a [Panel],
+    ids: &'a [String],
     templates: &'a Templates,
     pub panels: Vec<PanelView<'a>>,
-    /// Citations of the same lines share a panel.
-    panel_of: HashMap<&'a Panel, usize>,
 }
 
 impl<'a> CitationWriter<'a> {
-    pub fn new(evidence: &'a [Panel], templates: &'a Templates) -> Self {
+    pub fn new(evidence: &'a [Panel], ids: &'a [String], templates: &'a Templates) -> Self {
         Self {
             evidence,
+            ids,
             templates,
             panels: Vec::new(),
-            panel_of: HashMap::new(),
         }
     }
 
@@ -62,17 +54,18 @@ impl<'a> CitationWriter<'a> {
 
     fn button_attributes(&mut self, index: usize) -> String {
         let evidence = &self.evidence[index];
-        let position = *self.panel_of.entry(evidence).or_insert_with(|| {
-            let id = format!("Panel-{}", self.panels.len() + 1);
-            self.panels.push(PanelView { id, evidence });
-            self.panels.len() - 1
+        let id = &self.ids[index];
+        let panel = format!("Panel-{}", index + 1);
+        self.panels.push(PanelView {
+            id: panel.clone(),
+            citation: id,
+            evidence,
         });
 
-        let id = citation_id(index);
-        let panel = &self.panels[position].id;
+        let sign = evidence.sign.name();
         let Panel { verdict, label, .. } = evidence;
         format!(
-            r#"type="button" class="cite {verdict}" id="{id}" data-proof="{verdict}" popovertarget="{panel}" title="{label}""#
+            r#"type="button" class="cite {sign}" id="{id}" data-proof="{verdict}" popovertarget="{panel}" title="{label}""#
         )
     }
 
@@ -86,34 +79,27 @@ impl<'a> CitationWriter<'a> {
     /// A quote, which is never read as Markdown.
     pub fn figure(&self, index: usize, text: &str) -> Outcome<String> {
         let figure = Figure {
-            id: citation_id(index),
+            id: &self.ids[index],
             text_html: quoted_html(text),
-            is_flowing: is_one_paragraph(text),
             evidence: &self.evidence[index],
         };
         self.templates.render("quote.html", &figure)
     }
 
-    /// The tags that go round a quotation which is no quote, and so is written as Markdown.
+    /// The tags that go round a quotation which is no quote, and so is written as Markdown. The
+    /// caller opens the `blockquote`.
     pub fn frame(&self, index: usize) -> (String, String) {
-        let id = citation_id(index);
+        let id = &self.ids[index];
         let Panel { verdict, label, .. } = &self.evidence[index];
         let remarks = escaped(&self.evidence[index].remarks.join(" "));
 
-        let opening = format!(
-            r#"<figure class="quote framed {verdict}" id="{id}" data-proof="{verdict}"><blockquote>"#
-        );
+        let opening =
+            format!(r#"<figure class="quote framed {verdict}" id="{id}" data-proof="{verdict}">"#);
         let closing = format!(
-            r#"</blockquote><figcaption><p><span class="verdict {verdict}">{label}.</span> <span class="quiet">{remarks}</span></p></figcaption></figure>"#
+            r##"</blockquote><figcaption><p><span class="verdict {verdict}">{label}.</span> <span class="quiet">{remarks}</span><a class="self" href="#{id}" aria-label="Link to this citation"></a></p></figcaption></figure>"##
         );
         (opening, closing)
     }
-}
-
-/// Whether its line breaks are only where a page ended them, and not those of a list or a table.
-fn is_one_paragraph(text: &str) -> bool {
-    let mut later_lines = text.lines().skip(1);
-    later_lines.all(|line| line.trim_start().starts_with(char::is_alphabetic))
 }
 
 /// Every character is kept, but the indentation that all lines share takes up no room.
@@ -136,13 +122,6 @@ fn quoted_html(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_list_keeps_its_lines_and_a_sentence_flows() {
-        assert!(is_one_paragraph("- It holds\ntwo files."));
-        assert!(!is_one_paragraph("It holds:\n- one\n- two"));
-        assert!(!is_one_paragraph("One.\n\nTwo."));
-    }
 
     #[test]
     fn only_shared_indentation_is_hidden() {

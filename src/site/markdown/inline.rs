@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::citations::{CitationWriter, citation_id};
+use super::citations::CitationWriter;
 use super::marks::{self, Mark, MarkKind, RecordLinks};
 use crate::check::evidence::proof::Proof;
 use crate::diagnostic::text::Span;
@@ -10,6 +10,7 @@ use crate::model::layout::DocumentKind;
 use crate::site::evidence::Panel;
 use crate::site::html::{escaped, push_text};
 use crate::site::landmarks::Landmarks;
+use crate::site::passages::ShownPassage;
 use crate::site::search::SearchedText;
 use crate::site::templates::Templates;
 use crate::syntax::document::Document;
@@ -23,6 +24,8 @@ pub struct Annotated<'a> {
     pub proofs: &'a [Proof],
     /// One for each proof.
     pub evidence: &'a [Panel],
+    pub citation_ids: &'a [String],
+    pub passages: &'a [ShownPassage],
     pub records: &'a RecordLinks,
     /// The URL of the result's page, which is empty on that page.
     pub result_url: &'a str,
@@ -58,7 +61,7 @@ impl<'a> InlineWriter<'a> {
             annotated,
             marks: marks::marks(annotated.document, annotated.kind, annotated.proofs),
             html: String::new(),
-            citations: CitationWriter::new(annotated.evidence, templates),
+            citations: CitationWriter::new(annotated.evidence, annotated.citation_ids, templates),
             sections: SearchedText::default(),
             replaced_until: 0,
             is_inert: false,
@@ -228,7 +231,9 @@ impl<'a> InlineWriter<'a> {
                 |index: usize| written.is_some_and(|outer| self.citations.are_alike(outer, index));
 
             let html = match mark.kind {
-                MarkKind::Citation(index) if is_repeat(index) => target(&citation_id(index)),
+                MarkKind::Citation(index) if is_repeat(index) => {
+                    target(&self.annotated.citation_ids[index])
+                }
                 MarkKind::Citation(index) => self.citations.sign(index),
                 MarkKind::Declaration(id) => target(id),
                 MarkKind::Mention(_) | MarkKind::Url => continue,

@@ -5,11 +5,11 @@
 
 mod blocks;
 mod citations;
+mod formulas;
 mod inline;
 mod marks;
 mod tags;
 
 pub use self::blocks::{Rendered, render};
-pub use self::citations::citation_id;
 pub use self::inline::Annotated;
 pub use self::marks::RecordLinks;

@@ -20,8 +20,8 @@ pub struct Tags {
 }
 
 impl Tags {
-    /// Headings, links and images are the writer's.
-    pub fn open(&mut self, tag: &Tag<'_>, html: &mut String) {
+    /// Headings, links and images are the writer's. `attributes` are those of a passage, or none.
+    pub fn open(&mut self, tag: &Tag<'_>, attributes: &str, html: &mut String) {
         let opening = match tag {
             Tag::Paragraph => "<p>",
             Tag::BlockQuote(None) => "<blockquote>",
@@ -46,7 +46,10 @@ impl Tags {
             Tag::Strikethrough => "<del>",
             _ => "",
         };
-        html.push_str(opening);
+        match opening.split_once('>') {
+            Some((first, rest)) => html.extend([first, attributes, ">", rest]),
+            None => html.push_str(opening),
+        }
     }
 
     pub fn close(&mut self, tag: TagEnd, html: &mut String) {
@@ -78,6 +81,10 @@ impl Tags {
         html.push_str(closing);
     }
 
+    pub fn is_in_table(&self) -> bool {
+        self.column > 0
+    }
+
     /// The number of the footnote with this label.
     pub fn footnote(&mut self, label: &str) -> usize {
         let next = self.footnotes.len() + 1;
@@ -87,7 +94,7 @@ impl Tags {
     fn open_footnote(&mut self, label: &str) -> String {
         let number = self.footnote(label);
         if self.defined_footnotes.insert(number) {
-            format!(r#"<div class="footnote" id="Note-{number}"><sup>{number}</sup> "#)
+            format!(r#"<div class="footnote"><sup id="Note-{number}">{number}</sup> "#)
         } else {
             format!(r#"<div class="footnote"><sup>{number}</sup> "#)
         }

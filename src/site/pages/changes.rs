@@ -3,11 +3,14 @@
 use serde::Serialize;
 
 use super::memory::axis_title;
-use crate::compare::difference::{AxisChange, ChangedPart, Difference, RecordChange};
+use super::subject::PageSubject;
+use crate::compare::difference::{AxisChange, ChangedPart, Difference, Edition, RecordChange};
 use crate::compare::prose::Rewording;
 use crate::compare::sources::SourceChange;
+use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::wording::counted;
 use crate::model::run_id::RunId;
+use crate::publication::Publication;
 use crate::site::address::{from_document, result_page};
 
 /// The section "What changed".
@@ -38,8 +41,26 @@ struct ChangeGroup {
 }
 
 impl ChangesSection {
+    /// What changed from the analysis that this one replaced, if it replaced any.
+    pub fn of(subject: &PageSubject<'_>) -> Outcome<Option<Self>> {
+        let site = subject.site;
+        let Some(last) = site.lineage.predecessor(subject.publication) else {
+            return Ok(None);
+        };
+
+        let edition = |publication: &Publication| -> Outcome<Edition> {
+            let mut edition = Edition::of(site.view, publication)?;
+            if !publication.is_current() {
+                edition.review = site.earlier_reviews.of(publication);
+            }
+            Ok(edition)
+        };
+        let difference = Difference::between(&edition(last)?, &edition(subject.publication)?);
+        Ok(Some(Self::new(&last.run, &difference, &subject.result_url)))
+    }
+
     /// The `difference` from the run `since` to the one whose result is at `new_url`.
-    pub fn new(since: &RunId, difference: &Difference, new_url: &str) -> Self {
+    fn new(since: &RunId, difference: &Difference, new_url: &str) -> Self {
         let since_url = from_document(&result_page(since));
         let records = &difference.records;
 

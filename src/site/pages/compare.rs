@@ -9,6 +9,7 @@ use crate::compare::spreadsheet;
 use crate::compare::statistics::AxisStatistics;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::wording::counted;
+use crate::model::run_id::RunId;
 use crate::publication::{Lineage, Publication};
 use crate::site::address::{from_root, review_page};
 use crate::site::templates::Templates;
@@ -27,6 +28,8 @@ struct ComparePage<'a> {
 struct ComparisonRow<'a> {
     name: &'a str,
     stem: &'a str,
+    run: &'a RunId,
+    is_revision: bool,
     url: String,
     cells: Vec<ShownCell<'a>>,
 }
@@ -39,8 +42,6 @@ struct Chart<'a> {
     bars: Vec<Bar<'a>>,
     assessed: usize,
     unassessed: usize,
-    /// The values and assessments that occur, to filter by.
-    options: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -78,10 +79,12 @@ pub fn render(lineage: &Lineage, templates: &Templates) -> Outcome<String> {
     templates.render("compare.html", &page)
 }
 
-/// The same table as `aas compare --format csv` prints.
+/// The same table as `aas compare --format csv` prints. Without a byte-order mark, Excel would not
+/// take it for UTF-8.
 pub fn csv(lineage: &Lineage) -> String {
     let axes: Vec<&Axis> = lineage.vocabulary.axes.iter().collect();
-    spreadsheet::comparison(&lineage.current, &axes, &[])
+    let table = spreadsheet::comparison(&lineage.current, &axes, &[]);
+    format!("\u{feff}{table}")
 }
 
 impl<'a> ComparisonRow<'a> {
@@ -91,6 +94,8 @@ impl<'a> ComparisonRow<'a> {
         Self {
             name: &publication.system,
             stem: publication.review.stem(),
+            run: &publication.run,
+            is_revision: publication.revises.is_some(),
             url: from_root(&review_page(&publication.review)),
             cells: cells.map(|cell| ShownCell::of(cell, |_| None)).collect(),
         }
@@ -102,11 +107,7 @@ impl<'a> Chart<'a> {
         let statistics = AxisStatistics::of(axis, publications.iter().map(|of| &of.profile));
 
         let mut bars = Vec::new();
-        let mut options = Vec::new();
         for (value, count) in statistics.values {
-            if count > 0 {
-                options.push(value.clone());
-            }
             let word = axis.values.iter().find(|word| word.name == value);
             bars.push(Bar {
                 value,
@@ -117,19 +118,12 @@ impl<'a> Chart<'a> {
         }
         bars.sort_by_key(|bar| std::cmp::Reverse(bar.count));
 
-        for (assessment, _) in statistics.assessments {
-            if assessment != Assessment::Known {
-                options.push(assessment.name().to_owned());
-            }
-        }
-
         Self {
             axis,
             title: axis_title(&axis.name),
             bars,
             assessed: statistics.assessed,
             unassessed: statistics.unassessed,
-            options,
         }
     }
 }

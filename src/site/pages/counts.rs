@@ -1,13 +1,20 @@
 //! How the citations of some documents fared.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
-use crate::check::evidence::proof::{Proof, Verdict};
+use crate::check::evidence::proof::Verdict;
 use crate::diagnostic::wording::counted;
+use crate::site::evidence::{Panel, Sign};
+
+/// The number of citations with each sign.
+#[derive(Clone, Default, Debug)]
+pub struct CitationCounts(BTreeMap<Sign, usize>);
 
 /// The number of citations with each verdict.
-#[derive(Clone, Copy, Default, Debug, Serialize)]
-pub struct CitationCounts {
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct VerdictCounts {
     pub proved: usize,
     #[serde(rename = "false")]
     pub untrue: usize,
@@ -15,47 +22,54 @@ pub struct CitationCounts {
     pub unchecked: usize,
 }
 
-/// The count of one verdict, in words.
+/// The count of one sign, in words.
 #[derive(Serialize)]
 pub struct CountLine {
-    verdict: &'static str,
+    sign: &'static str,
     text: String,
 }
 
 impl CitationCounts {
-    pub fn of(proofs: &[Proof]) -> Self {
-        let with = |verdict: Verdict| proofs.iter().filter(|of| of.verdict == verdict).count();
+    pub fn of<'a>(panels: impl IntoIterator<Item = &'a Panel>) -> Self {
+        let mut counts = Self::default();
+        for panel in panels {
+            *counts.0.entry(panel.sign).or_default() += 1;
+        }
+        counts
+    }
+
+    /// A line for each sign that occurs.
+    pub fn lines(&self) -> Vec<CountLine> {
+        let line = |(sign, count): (&Sign, &usize)| {
+            let (noun, words) = match sign {
+                Sign::False => ("citation", " not found as cited"),
+                Sign::Found => ("quote", " found in the source"),
+                Sign::Copied => ("quote", " found in the author's copy"),
+                Sign::Located => ("reference", " to a place that exists"),
+                Sign::Skipped => ("citation", ", source not at hand"),
+                Sign::Unchecked => ("citation", " unchecked"),
+            };
+            CountLine {
+                sign: sign.name(),
+                text: format!("{}{words}", counted(*count, noun)),
+            }
+        };
+        self.0.iter().map(line).collect()
+    }
+}
+
+impl VerdictCounts {
+    pub fn of<'a>(all: impl Iterator<Item = &'a CitationCounts> + Clone) -> Self {
+        let with = |verdict: Verdict| {
+            let counts = all.clone().flat_map(|counts| &counts.0);
+            let counts = counts.filter(|(sign, _)| sign.verdict() == verdict);
+            counts.map(|(_, count)| count).sum()
+        };
         Self {
             proved: with(Verdict::Proved),
             untrue: with(Verdict::False),
             skipped: with(Verdict::Skipped),
             unchecked: with(Verdict::Unchecked),
         }
-    }
-
-    pub fn plus(self, other: Self) -> Self {
-        Self {
-            proved: self.proved + other.proved,
-            untrue: self.untrue + other.untrue,
-            skipped: self.skipped + other.skipped,
-            unchecked: self.unchecked + other.unchecked,
-        }
-    }
-
-    /// A line for each verdict that occurs.
-    pub fn lines(self) -> Vec<CountLine> {
-        let all = [
-            (Verdict::False, self.untrue, " not found as cited"),
-            (Verdict::Proved, self.proved, " found in the source"),
-            (Verdict::Skipped, self.skipped, ", source not at hand"),
-            (Verdict::Unchecked, self.unchecked, " unchecked"),
-        ];
-
-        let occurring = all.into_iter().filter(|(_, count, _)| *count > 0);
-        let line = |(verdict, count, words): (Verdict, usize, &str)| CountLine {
-            verdict: verdict.name(),
-            text: format!("{}{words}", counted(count, "citation")),
-        };
-        occurring.map(line).collect()
     }
 }

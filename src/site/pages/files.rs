@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::site::evidence::{link_to, true_place};
-use crate::site::markdown::{Annotated, citation_id};
+use crate::site::markdown::Annotated;
 use crate::source::tree::SourceTree;
 use crate::syntax::place::Place;
 
@@ -59,7 +59,11 @@ impl CitedFiles {
             file.citations.push(FileCitation {
                 by: by.to_owned(),
                 part: part.to_string().trim_start_matches([':', '#']).to_owned(),
-                url: format!("{}#{}", review_url.unwrap_or_default(), citation_id(index)),
+                url: format!(
+                    "{}#{}",
+                    review_url.unwrap_or_default(),
+                    annotated.citation_ids[index]
+                ),
             });
         }
     }

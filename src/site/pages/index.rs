@@ -1,34 +1,67 @@
-//! The list of systems.
+//! The front page: what the collection is, and its systems with the latest first.
+
+use std::cmp::Reverse;
 
 use serde::Serialize;
 
 use super::counts::{CitationCounts, CountLine};
+use super::subject::PageSubject;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::wording::counted;
 use crate::model::run_id::RunId;
 use crate::publication::{Lineage, Publication};
 use crate::site::address::{from_root, result_page, review_page, search_script};
+use crate::site::evidence::is_capture;
 use crate::site::templates::Templates;
 use crate::syntax::revision::short_revision;
 
+// The values to filter by, each list from the best supported to the least.
+const TIERS: [&str; 3] = ["code-grounded", "doc-grounded", "no tier stated"];
+const REACHES: [&str; 3] = ["at hand", "partly at hand", "not at hand"];
+const AUDITS: [&str; 4] = [
+    "all supported",
+    "partly supported",
+    "not audited",
+    "contested",
+];
+
 #[derive(Serialize)]
 struct IndexPage<'a> {
+    introduction: Vec<&'a str>,
     count: String,
+    audited: usize,
+    tiers: [&'static str; 3],
+    audits: [&'static str; 4],
+    reaches: [&'static str; 3],
     systems: Vec<IndexRow<'a>>,
     unreviewed: Vec<Unreviewed<'a>>,
+}
+
+/// What was checked of one publication. It is all that is kept once its pages are written.
+#[derive(Serialize)]
+pub struct Checks {
+    #[serde(skip)]
+    pub citations: CitationCounts,
+    audit: &'static str,
+    reach: &'static str,
+    has_capture: bool,
 }
 
 #[derive(Serialize)]
 struct IndexRow<'a> {
     name: &'a str,
+    run: &'a RunId,
     url: String,
     search_url: String,
     description: &'a str,
     date: &'a str,
+    revised_on: Option<&'a str>,
     revision: &'a str,
     short_revision: String,
-    is_revision: bool,
+    tier: &'static str,
     counts: Vec<CountLine>,
+    #[serde(flatten)]
+    checks: &'a Checks,
 }
 
 /// A superseded result that no review's page leads to.
@@ -39,15 +72,19 @@ struct Unreviewed<'a> {
     url: String,
 }
 
-/// `counts` are those of each publication, in order.
+/// `checks` are those of each publication, in order.
 pub fn render(
     lineage: &Lineage,
-    counts: &[CitationCounts],
+    checks: &[Checks],
+    introduction: &str,
     templates: &Templates,
 ) -> Outcome<String> {
-    let publications = lineage.current.iter().zip(counts);
+    let publications = lineage.current.iter().zip(checks);
     let mut systems: Vec<IndexRow<'_>> = publications.map(IndexRow::of).collect();
-    systems.sort_by_cached_key(|system| system.name.to_lowercase());
+    systems.sort_by_cached_key(|row| {
+        let latest = row.revised_on.unwrap_or(row.date);
+        (Reverse(latest), row.name.to_lowercase())
+    });
 
     let mut unreviewed = Vec::new();
     for result in &lineage.superseded {
@@ -60,26 +97,58 @@ pub fn render(
         }
     }
 
+    let paragraphs = introduction.split("\n\n").map(str::trim);
     let page = IndexPage {
+        introduction: paragraphs.filter(|text| !text.is_empty()).collect(),
         count: counted(systems.len(), "system"),
+        audited: 0,
+        tiers: TIERS,
+        audits: AUDITS,
+        reaches: REACHES,
         systems,
         unreviewed,
     };
     templates.render("index.html", &page)
 }
 
+impl Checks {
+    pub fn of(subject: &PageSubject<'_>) -> Self {
+        let sources = subject.tree.sources();
+        let [whole, partly, none] = REACHES;
+        let reach = match sources.iter().filter(|it| it.is_at_hand()).count() {
+            0 => none,
+            count if count < sources.len() => partly,
+            _ => whole,
+        };
+
+        Self {
+            citations: subject.counts(),
+            audit: AUDITS[2],
+            reach,
+            has_capture: sources.iter().any(is_capture),
+        }
+    }
+}
+
 impl<'a> IndexRow<'a> {
-    fn of((publication, counts): (&'a Publication, &CitationCounts)) -> Self {
+    fn of((publication, checks): (&'a Publication, &'a Checks)) -> Self {
+        let stated = publication.field("evidence-tier");
+        let [.., unstated] = TIERS;
+        let tier = TIERS.into_iter().find(|tier| stated == [*tier]);
+
         Self {
             name: &publication.system,
+            run: &publication.run,
             url: from_root(&review_page(&publication.review)),
             search_url: from_root(&search_script(&publication.run)),
             description: &publication.description,
             date: publication.date(),
+            revised_on: publication.revised_on(),
             revision: &publication.revision,
             short_revision: short_revision(&publication.revision).to_owned(),
-            is_revision: publication.revises.is_some(),
-            counts: counts.lines(),
+            tier: tier.unwrap_or(unstated),
+            counts: checks.citations.lines(),
+            checks,
         }
     }
 }

@@ -1,15 +1,20 @@
 //! One system on the memory axes, with the notes and records behind each.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
+use crate::check::passage::BlockKind;
 use crate::check::types::profile::{Assessment, AxisAnswer, MemoryProfile};
-use crate::site::markdown::RecordLinks;
+use crate::site::markdown::Annotated;
+use crate::site::passages::ShownPassage;
 use crate::site::search::SearchedText;
 
 /// The section "Memory, axis by axis".
 #[derive(Serialize)]
 pub struct Memory<'a> {
     scope: Option<&'a str>,
+    scope_passage: Option<&'a ShownPassage>,
     cells: Vec<ShownCell<'a>>,
 }
 
@@ -20,7 +25,10 @@ pub struct ShownCell<'a> {
     title: String,
     assessment: Assessment,
     basis: Option<&'a str>,
+    /// Those of all its values. `None` unless it was assessed.
+    bases: Option<String>,
     values: Vec<&'a str>,
+    passage: Option<&'a ShownPassage>,
     notes: Vec<Note<'a>>,
 }
 
@@ -47,35 +55,45 @@ pub fn axis_title(axis: &str) -> String {
 }
 
 impl<'a> Memory<'a> {
-    /// `None` for a result without a comparison. `result_url` is empty on the result's own page.
-    pub fn of(profile: &'a MemoryProfile, records: &RecordLinks, result_url: &str) -> Option<Self> {
+    /// `None` for a result without a comparison.
+    pub fn of(profile: &'a MemoryProfile, result: Annotated<'a>) -> Option<Self> {
         let is_unstated = |cell: &AxisAnswer| cell.assessment == Assessment::Unstated;
         if profile.cells.iter().all(is_unstated) {
             return None;
         }
 
-        let url_of = |id: &str| records.url(result_url, id);
-        let cells = profile.cells.iter();
+        let url_of = |id: &str| result.records.url(result.result_url, id);
+        let shown = |cell: &'a AxisAnswer| ShownCell {
+            passage: ShownPassage::of_axis(result.passages, &cell.axis),
+            ..ShownCell::of(cell, url_of)
+        };
         Some(Self {
+            scope_passage: ShownPassage::of_kind(result.passages, BlockKind::Scope),
             scope: profile.scope.as_deref(),
-            cells: cells.map(|cell| ShownCell::of(cell, url_of)).collect(),
+            cells: profile.cells.iter().map(shown).collect(),
         })
     }
 
-    /// Lets the search find the values and the notes.
+    /// Lets the search find the axes, their values and the notes.
     pub fn add_to(&self, sections: &mut SearchedText) {
+        sections.add(self.scope_passage);
         for cell in &self.cells {
-            let mut words = cell.values.join(", ");
-            if words.is_empty() {
-                words.push_str(cell.assessment.name());
+            let mut values = cell.values.join(", ");
+            if values.is_empty() {
+                values.push_str(cell.assessment.name());
             }
-            words.push('.');
 
+            let mut words = format!("{}: {values}.", cell.title);
             for note in &cell.notes {
                 words.push(' ');
                 words.push_str(&note.text);
             }
-            sections.add(&format!("Axis-{}", cell.axis), &cell.title, &words);
+
+            match cell.passage {
+                Some(shown) => sections.open(&shown.passage.id, &cell.title),
+                None => sections.open(&format!("Axis-{}", cell.axis), &cell.title),
+            }
+            sections.push(None, &words);
         }
     }
 }
@@ -101,7 +119,13 @@ impl<'a> ShownCell<'a> {
             notes.push(note(text, &evidence.records));
         }
 
+        let own_bases = cell.evidence.iter().map(|evidence| &evidence.basis);
+        let bases = own_bases.chain([&cell.basis]).flatten().map(String::as_str);
+        let bases = Vec::from_iter(BTreeSet::from_iter(bases)).join(" ");
+
         Self {
+            bases: cell.assessment.is_assessed().then_some(bases),
+            passage: None,
             axis: &cell.axis,
             title: axis_title(&cell.axis),
             assessment: cell.assessment,

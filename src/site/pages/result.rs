@@ -3,17 +3,20 @@
 use serde::Serialize;
 use serde_json::Value as Json;
 
+use super::changes::ChangesSection;
 use super::counts::{CitationCounts, CountLine};
 use super::files::CitedFiles;
 use super::memory::Memory;
 use super::sources::{self, SourceLine};
 use super::subject::{PageSubject, Revises};
+use crate::check::passage::BlockKind;
 use crate::check::types::profile::COMPARISON_KEY;
 use crate::diagnostic::finding::Outcome;
 use crate::model::run_id::RunId;
 use crate::publication::Publication;
 use crate::site::address::{TO_ROOT, from_document, review_page};
 use crate::site::markdown::Rendered;
+use crate::site::passages::ShownPassage;
 use crate::site::search::SearchedText;
 use crate::syntax::document::Document;
 
@@ -23,9 +26,13 @@ struct ResultPage<'a> {
     run: &'a RunId,
     system: &'a str,
     description: Option<&'a str>,
+    lede: Option<&'a ShownPassage>,
     is_current: bool,
     review_url: Option<String>,
     revises: Option<Revises<'a>>,
+    /// Only that of a superseded revision, which has no review's page to show them.
+    changes: Option<ChangesSection>,
+    changes_url: Option<String>,
     sources: Vec<SourceLine<'a>>,
     counts: Vec<CountLine>,
     document: Rendered<'a>,
@@ -56,23 +63,40 @@ pub fn render(
         files.add(subject.tree, review, review_url.as_deref());
     }
 
+    let mut changes = None;
+    let mut changes_url = None;
+    if own.revises.is_some() && subject.site.lineage.predecessor(own).is_some() {
+        if own.is_current() {
+            changes_url = review_url.as_ref().map(|url| format!("{url}#Changes"));
+        } else {
+            changes = ChangesSection::of(subject)?;
+            changes_url = Some("#Changes".to_owned());
+        }
+    }
+
     let page = ResultPage {
         root: TO_ROOT,
         run: &own.run,
         system: &own.system,
         description: result.document.value("description"),
+        lede: ShownPassage::of_kind(result.passages, BlockKind::Description),
         is_current: own.is_current(),
         review_url,
         revises: subject.revises(),
+        changes,
+        changes_url,
         sources: sources::lines(subject.tree),
-        counts: CitationCounts::of(result.proofs).lines(),
+        counts: CitationCounts::of(result.evidence).lines(),
         document: subject.render(result)?,
-        memory: Memory::of(&own.profile, &subject.records, ""),
+        memory: Memory::of(&own.profile, result),
         files,
         fields: fields(result.document),
     };
     let html = subject.site.templates.render("result.html", &page)?;
-    Ok((html, page.document.sections))
+
+    let mut searched = page.document.sections;
+    searched.add(page.lede);
+    Ok((html, searched))
 }
 
 fn fields(result: &Document) -> Vec<Field> {

@@ -7,20 +7,23 @@ use super::counts::{CitationCounts, CountLine};
 use super::memory::Memory;
 use super::sources::{self, SourceLine};
 use super::subject::{PageSubject, Revises};
-use crate::compare::difference::{Difference, Edition};
+use crate::check::passage::BlockKind;
 use crate::diagnostic::finding::Outcome;
 use crate::model::run_id::RunId;
 use crate::publication::Publication;
 use crate::site::address::{TO_ROOT, from_document, result_page};
 use crate::site::markdown::{Annotated, Rendered};
+use crate::site::passages::ShownPassage;
 use crate::site::search::SearchedText;
 use crate::syntax::revision::short_revision;
 
 #[derive(Serialize)]
 struct ReviewPage<'a> {
     root: &'static str,
+    run: &'a RunId,
     system: &'a str,
     description: &'a str,
+    lede: Option<&'a ShownPassage>,
     date: &'a str,
     revised_on: Option<&'a str>,
     revises: Option<Revises<'a>>,
@@ -46,49 +49,40 @@ struct AnalysisLink<'a> {
 pub fn render(subject: &PageSubject<'_>, review: Annotated<'_>) -> Outcome<(String, SearchedText)> {
     let publication = subject.publication;
     let lineage = subject.site.lineage;
-    let predecessor = lineage.predecessor(publication);
-    let changes = predecessor
-        .map(|last| changes_since(last, subject))
-        .transpose()?;
     let history = [publication].into_iter().chain(lineage.others(publication));
 
     let page = ReviewPage {
         root: TO_ROOT,
+        run: &publication.run,
         system: &publication.system,
         description: &publication.description,
+        lede: ShownPassage::of_kind(review.passages, BlockKind::Description),
         date: publication.date(),
         revised_on: publication.revised_on(),
         revises: subject.revises(),
         sources: sources::lines(subject.tree),
-        counts: CitationCounts::of(review.proofs).lines(),
-        result_counts: CitationCounts::of(subject.result().proofs).lines(),
+        counts: CitationCounts::of(review.evidence).lines(),
+        result_counts: CitationCounts::of(subject.result().evidence).lines(),
         result_url: &subject.result_url,
         document: subject.render(review)?,
-        memory: Memory::of(&publication.profile, &subject.records, &subject.result_url),
-        changes,
+        memory: Memory::of(
+            &publication.profile,
+            Annotated {
+                result_url: &subject.result_url,
+                ..subject.result()
+            },
+        ),
+        changes: ChangesSection::of(subject)?,
         history: history.map(AnalysisLink::of).collect(),
     };
     let html = subject.site.templates.render("review.html", &page)?;
 
     let mut sections = page.document.sections;
-    sections.add("", "", &publication.description);
+    sections.add(page.lede);
     if let Some(memory) = &page.memory {
         memory.add_to(&mut sections);
     }
     Ok((html, sections))
-}
-
-fn changes_since(last: &Publication, subject: &PageSubject<'_>) -> Outcome<ChangesSection> {
-    let mut old = Edition::of(subject.site.view, last)?;
-    old.review = subject.site.earlier_reviews.of(last);
-    let new = Edition::of(subject.site.view, subject.publication)?;
-
-    let difference = Difference::between(&old, &new);
-    Ok(ChangesSection::new(
-        &last.run,
-        &difference,
-        &subject.result_url,
-    ))
 }
 
 impl<'a> AnalysisLink<'a> {

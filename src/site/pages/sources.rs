@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::site::address::is_web;
+use crate::site::evidence::is_capture;
 use crate::source::frozen::FrozenSource;
 use crate::source::tree::SourceTree;
 use crate::syntax::permalink;
@@ -13,6 +14,7 @@ use crate::syntax::revision::short_revision;
 pub struct SourceLine<'a> {
     name: Option<&'a str>,
     label: &'a str,
+    is_capture: bool,
     url: Option<String>,
     commit_url: Option<String>,
     revision: &'a str,
@@ -36,7 +38,7 @@ fn line(source: &FrozenSource) -> SourceLine<'_> {
     let standing = if source.is_sealed() {
         "Read from the seal that is kept with the analysis."
     } else if source.is_at_hand() {
-        "Read from a copy of the source when this site was built."
+        "Read from what was supplied when this site was built."
     } else {
         "Not at hand when this site was built."
     };
@@ -45,6 +47,7 @@ fn line(source: &FrozenSource) -> SourceLine<'_> {
     SourceLine {
         name: source.name.as_deref(),
         label,
+        is_capture: is_capture(source),
         url: is_web(&address).then_some(address),
         commit_url: permalink::to_commit(&source.identity, &source.revision),
         revision: &source.revision,

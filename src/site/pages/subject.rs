@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 
+use super::counts::CitationCounts;
 use crate::check::evidence::proof::Proof;
+use crate::check::passage;
 use crate::compare::earlier_reviews::EarlierReviews;
 use crate::diagnostic::finding::Outcome;
 use crate::io::view::View;
@@ -11,8 +13,10 @@ use crate::model::run_id::RunId;
 use crate::publication::{Lineage, Publication};
 use crate::site::address::{LinkResolver, SiteMap, from_document, result_page};
 use crate::site::evidence::{self, Panel};
+use crate::site::folder::SiteFolder;
 use crate::site::landmarks::Landmarks;
 use crate::site::markdown::{self, Annotated, RecordLinks, Rendered};
+use crate::site::passages::ShownPassage;
 use crate::site::templates::Templates;
 use crate::source::tree::SourceTree;
 use crate::syntax::document::Document;
@@ -25,6 +29,7 @@ pub struct Surroundings<'a> {
     pub map: &'a SiteMap,
     pub templates: &'a Templates,
     pub view: &'a View<'a>,
+    pub folder: &'a SiteFolder,
 }
 
 /// A document and the proofs of its citations.
@@ -49,6 +54,8 @@ struct PageDocument<'a> {
     proofs: &'a [Proof],
     landmarks: Landmarks,
     evidence: Vec<Panel>,
+    citation_ids: Vec<String>,
+    passages: Vec<ShownPassage>,
 }
 
 /// Says that an analysis was carried over from another.
@@ -69,12 +76,19 @@ impl<'a> PageSubject<'a> {
     ) -> Outcome<Self> {
         let documents: Vec<WithProofs<'a>> = [result].into_iter().chain(review).collect();
         let mut gathered = evidence::gather(tree, &documents)?.into_iter();
-        let mut prepare = |(document, proofs): WithProofs<'a>, kind: DocumentKind| PageDocument {
-            document,
-            kind,
-            proofs,
-            landmarks: Landmarks::of(document, kind),
-            evidence: gathered.next().unwrap_or_default(),
+        let mut prepare = |(document, proofs): WithProofs<'a>, kind: DocumentKind| {
+            let evidence = gathered.next().unwrap_or_default();
+            let passages = passage::passages(document, Some(kind)).into_iter();
+            let passages: Vec<ShownPassage> = passages.map(ShownPassage::of).collect();
+            PageDocument {
+                document,
+                kind,
+                proofs,
+                landmarks: Landmarks::of(document, kind),
+                citation_ids: evidence::citation_ids(proofs, &evidence, &passages),
+                evidence,
+                passages,
+            }
         };
 
         let result = prepare(result, DocumentKind::Result);
@@ -109,16 +123,28 @@ impl<'a> PageSubject<'a> {
             landmarks: &prepared.landmarks,
             proofs: prepared.proofs,
             evidence: &prepared.evidence,
+            citation_ids: &prepared.citation_ids,
+            passages: &prepared.passages,
             records: &self.records,
             result_url,
         }
     }
 
-    /// The body of the result or of the review.
+    /// The citations of both documents.
+    pub fn counts(&self) -> CitationCounts {
+        let of_review = self.review.iter().flat_map(|review| &review.evidence);
+        CitationCounts::of(self.result.evidence.iter().chain(of_review))
+    }
+
+    /// The body of the result or of the review. Its images are copied into the site.
     pub fn render<'s>(&'s self, annotated: Annotated<'s>) -> Outcome<Rendered<'s>> {
         let map = self.site.map;
         let links = LinkResolver::new(map, self.site.view, annotated.document.path());
-        markdown::render(annotated, links, self.site.templates)
+        let rendered = markdown::render(annotated, links, self.site.templates)?;
+        for (path, image) in &rendered.images {
+            self.site.folder.write(path, image.file.bytes())?;
+        }
+        Ok(rendered)
     }
 
     /// What it was carried over from, if it is no fresh analysis.

@@ -65,7 +65,10 @@ fn the_comparison_keeps_what_was_not_assessed_apart() {
     assert!(page.contains("Raw logs alone do not"));
 
     let csv = kb.aas(&["compare", "--format=csv"]);
-    assert_eq!(site.page("compare.csv"), csv.ok().stdout);
+    assert_eq!(
+        site.page("compare.csv"),
+        format!("\u{feff}{}", csv.ok().stdout)
+    );
 }
 
 #[test]
@@ -96,9 +99,7 @@ fn a_record_leads_to_its_declaration_and_a_file_to_what_cites_it() {
     );
 
     let search = site.page("search/AAS-2026-03-14-notekeeper-01.js");
-    assert!(search.contains(
-        r#"{"id":"OBJ-1","title":"OBJ-1","paragraphs":["OBJ-1 — the notes (src/agent.py:1)."]}"#
-    ));
+    assert!(search.contains(r#""title":"OBJ-1","text":"OBJ-1 — the notes (src/agent.py:1)."}"#));
 }
 
 #[test]

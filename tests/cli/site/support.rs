@@ -124,7 +124,7 @@ fn unique_ids(html: &str) -> HashSet<&str> {
 }
 
 fn assert_nests(html: &str) {
-    const EMPTY: [&str; 6] = ["meta", "link", "br", "hr", "input", "rect"];
+    const EMPTY: [&str; 7] = ["img", "meta", "link", "br", "hr", "input", "rect"];
     const BLOCKS: [&str; 9] = [
         "p",
         "div",

@@ -75,7 +75,7 @@ fn only_safe_links_to_what_exists_are_links() {
     let result = format!("../{}/result.md", run.id);
     let body = format!(
         "[1](javascript:alert(1)) [2](JaVa&#83;cript:x) [3](data:text/html,x) [4](file:///etc/hosts) [5](//example.org) \
-         [6](../../../../notes.md) ![7](figure.png) <vbscript:x>\n\n\
+         [6](../../../../notes.md) ![7](figure.png) <vbscript:x> \
          [a](https://example.org/a) <b@example.org> ![c](https://example.org/c.png) [d]({result}#Shared-Records) \
          [e]({result}#gone) [f](/kb/agentic-systems/reviews/notekeeper.md) [g](#obj-1) https://example.org/__h__/i"
     );

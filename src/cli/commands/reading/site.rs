@@ -16,7 +16,7 @@ use crate::diagnostic::wording::{counted, printable};
 use crate::io::disk;
 use crate::model::layout::SITE;
 use crate::plain::set;
-use crate::site::build::{self, CitationCounts};
+use crate::site::build::{self, VerdictCounts};
 
 /// The program that opens a file as a click on it would.
 const OPENER: &str = if cfg!(target_os = "macos") {
@@ -29,7 +29,9 @@ const OPENER: &str = if cfg!(target_os = "macos") {
 ///
 /// The site works from a folder or any web server, and asks the network for nothing. It shows lines of a source only from a seal, or from a source that you give here.
 #[derive(Args)]
-#[command(after_help = "Example:\n  aas site --open\n  aas site --out public --fetch")]
+#[command(
+    after_help = "Example:\n  aas site --open\n  aas site --out public --fetch\n  aas site --run $RUN --out ../draft"
+)]
 pub struct Site {
     /// A new or empty folder, or an earlier site [default: kb/reports/state/agentic-system-site]
     #[arg(long, value_name = "DIR")]
@@ -38,6 +40,10 @@ pub struct Site {
     #[command(flatten)]
     supply: SupplyOptions,
 
+    /// Also show this running run as it would be published, with the lines of its own sources
+    #[arg(long, value_name = "RUN", requires = "out")]
+    run: Option<String>,
+
     /// Open it in your browser
     #[arg(long)]
     open: bool,
@@ -45,7 +51,10 @@ pub struct Site {
 
 impl Site {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
-        let base = context.base()?;
+        let (base, draft) = match &self.run {
+            Some(run) => context.run(run).map(|(base, id)| (base, Some(id)))?,
+            None => (context.base()?, None),
+        };
         let out = match &self.out {
             Some(out) => context.cwd.join(out),
             None => {
@@ -55,7 +64,7 @@ impl Site {
         };
 
         let sources = self.supply.sources(context, &base)?;
-        let mut built = build::build(&base, &out, sources)?;
+        let mut built = build::build(&base, &out, sources, draft.as_ref())?;
         let out = out
             .canonicalize()
             .map_err(|error| disk::failure("find the folder", out.display(), &error))?;
@@ -101,7 +110,7 @@ struct BuiltSite {
     reviews: usize,
     /// Superseded ones included.
     results: usize,
-    citations: CitationCounts,
+    citations: VerdictCounts,
 }
 
 impl Answer for BuiltSite {
