@@ -168,6 +168,6 @@ fn unreachable(identity: &Identity, failure: &Findings) -> Finding {
         quote_for_message(identity.as_str()),
         failure.worst_message()
     );
-    let help = "name a clone of it with `--source URL=PATH`";
+    let help = "give `--source URL=PATH` a clone that is up to date";
     Finding::new(Code::SourceSkipped, message, help).with_severity(Severity::Warning)
 }

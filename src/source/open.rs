@@ -94,10 +94,14 @@ pub fn commit(
     revision: &str,
 ) -> Outcome<FrozenSource> {
     let Some(commit) = repository.commit(revision)? else {
-        let problem = format!("lacks the commit {}", quote_for_message(revision));
-        return Err(out_of_reach(identity, &repository.path, &problem));
+        return Err(lacking_commit(repository, identity, revision));
     };
     Ok(FrozenSource::of_commit(commit, identity, revision))
+}
+
+pub fn lacking_commit(repository: &Repository, identity: &Identity, revision: &str) -> Findings {
+    let problem = format!("lacks the commit {}", quote_for_message(revision));
+    out_of_reach(identity, &repository.path, &problem)
 }
 
 /// The repository at `path`, which is meant to hold the source `identity`.

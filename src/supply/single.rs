@@ -48,7 +48,7 @@ impl SourceSupply {
     }
 
     /// The repository in which to look up a permalink's revision, if `--source` or `--fetch` has one.
-    /// It may still lack that revision.
+    /// Only upstream's own may lack that revision.
     pub fn linked(
         &self,
         base: &KnowledgeBase,
@@ -60,12 +60,22 @@ impl SourceSupply {
             ..DeclaredSource::inferred(identity, revision)
         };
         self.given.record_wanted(std::slice::from_ref(&source));
+        let is_commit = is_abbreviated_commit_id(revision);
+
         if let Some(path) = self.given.paths_of(identity).first() {
-            return open::repository(identity, path).map(Some);
+            let given = open::repository(identity, path)?;
+            if given.resolve(revision)?.is_some() {
+                return Ok(Some(given));
+            }
+
+            // It may only be behind, which says nothing against the link.
+            if is_commit && !self.fetch {
+                return Err(open::lacking_commit(&given, identity, revision));
+            }
         }
 
         // A link to a branch is worth no clone, since it says nothing that will stay true.
-        let is_wanted = self.fetch && is_abbreviated_commit_id(revision);
+        let is_wanted = self.fetch && is_commit;
         let Some(url) = upstream::url_of(&source).filter(|_| is_wanted) else {
             return Ok(None);
         };
