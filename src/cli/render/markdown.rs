@@ -14,7 +14,7 @@ pub fn render(report: &Report) -> String {
     } else {
         "failed"
     };
-    let mut text = format!("## `aas verify` {verdict}\n");
+    let mut text = format!("## `{}` {verdict}\n", report.title);
 
     for line in report.text.lines() {
         text += &format!("\n{line}\n");
