@@ -1,14 +1,16 @@
 //! Proves plain files, and adds up what that came to.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
 use serde::Serialize;
 
 use super::pins::Pins;
-use crate::check::evidence::plain::{self, Pinned, PlainReader};
+use crate::check::evidence::plain::{self, Pinned, PlainCitations, PlainReader};
 use crate::check::evidence::proof::{self, Proof, Verdict};
+use crate::check::{flags, passage};
 use crate::diagnostic::finding::{Findings, Outcome};
+use crate::diagnostic::severity::Severity;
 use crate::io::view::View;
 use crate::model::path::BasePath;
 use crate::source::frozen::FrozenSource;
@@ -47,6 +49,8 @@ pub struct PlainSummary {
     pub refuted: usize,
     pub skipped: usize,
     pub unchecked: usize,
+    /// Phrases, names and blocks of code that no source has.
+    pub flags: usize,
     pub sets: usize,
     /// Files of runs and publications, which have checks of their own.
     pub left_out: usize,
@@ -69,7 +73,7 @@ impl FileProofs<'_> {
         let mut report = PlainReport::default();
         let mut pins = Pins::new(self.default, self.look_up);
         let default = SourceTree::from(self.default.clone());
-        let mut groups: BTreeMap<Vec<String>, (Vec<_>, Vec<_>)> = BTreeMap::new();
+        let mut groups: BTreeMap<_, (Vec<_>, Vec<_>)> = BTreeMap::new();
 
         for path in paths {
             report.summary.files += 1;
@@ -90,19 +94,14 @@ impl FileProofs<'_> {
                 reader.read(&mut |identity, name| pins.get(identity, name, &mut remarks));
             report.findings.add(remarks.map(|remark| remark.at(path)));
 
-            let names = citations.sources.keys().cloned().collect();
-            let (documents, cited) = groups.entry(names).or_default();
+            let names: Vec<String> = citations.sources.keys().cloned().collect();
+            let (documents, cited) = groups.entry((names, citations.cites_default)).or_default();
             documents.push(Rc::new(document));
             cited.push(citations);
         }
 
         for (documents, citations) in groups.into_values() {
-            let mut tree = SourceTree::from(self.default.clone());
-            for (name, source) in &citations[0].sources {
-                tree.add(name, FrozenSource::clone(source));
-            }
-            let tree = Rc::new(tree);
-
+            let tree = Rc::new(self.tree_for(&citations[0]));
             for (document, proofs) in documents.into_iter().zip(plain::prove(citations, &tree)) {
                 report.push(CheckedFile {
                     name: document.path().to_owned(),
@@ -115,6 +114,27 @@ impl FileProofs<'_> {
         }
         report.files.sort_by(|a, b| a.name.cmp(&b.name));
         report
+    }
+
+    fn tree_for(&self, citations: &PlainCitations) -> SourceTree {
+        let mut further = citations.sources.iter();
+
+        // Names are looked up only where every source is at hand, so a default that is neither
+        // here nor cited gives up its place.
+        let is_idle = !self.default.is_at_hand() && !citations.cites_default;
+        let mut tree = if is_idle && let Some((_, source)) = further.next() {
+            let mut first = FrozenSource::clone(source);
+            first.name = None;
+            SourceTree::from(first)
+        } else {
+            SourceTree::from(self.default.clone())
+        };
+
+        tree.holds_documents = self.are_within && !is_idle;
+        for (name, source) in further {
+            tree.add(name, FrozenSource::clone(source));
+        }
+        tree
     }
 }
 
@@ -164,10 +184,37 @@ impl PlainReport {
 
     pub(super) fn append(&mut self, other: Self) {
         self.summary.files += other.summary.files;
+        self.summary.flags += other.summary.flags;
         self.summary.sets += other.summary.sets;
         self.findings.add(other.findings);
         for file in other.files {
             self.push(file);
+        }
+    }
+
+    /// Looks up the words beside the citations. No flag is graver than `most`.
+    pub(super) fn add_flags(&mut self, most: Severity) {
+        let mut by_tree: HashMap<_, Vec<&mut CheckedFile>> = HashMap::new();
+        for file in &mut self.files {
+            by_tree
+                .entry(Rc::as_ptr(&file.tree))
+                .or_default()
+                .push(file);
+        }
+
+        for files in by_tree.into_values() {
+            let passages_of = |file: &&mut CheckedFile| passage::passages(&file.document, None);
+            let passages: Vec<_> = files.iter().map(passages_of).collect();
+            let pairs = files.iter().zip(&passages);
+            let writings =
+                pairs.map(|(it, passages)| (&*it.document, &passages[..], &it.proofs[..]));
+            let flags = flags::check(&Vec::from_iter(writings), &files[0].tree);
+
+            for (file, flags) in files.into_iter().zip(flags) {
+                let flags: Findings = flags.into_iter().flatten().collect();
+                self.summary.flags += flags.iter().len();
+                file.findings.add(flags.at_most(most));
+            }
         }
     }
 

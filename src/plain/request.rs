@@ -192,6 +192,7 @@ impl PlainRequest<'_> {
         let paths: Vec<BasePath> = selection.files.iter().cloned().collect();
         let mut report = proofs.prove(&home.view(), &paths);
 
+        report.add_flags(Severity::Error);
         report.files.iter_mut().for_each(doubt_repository);
         if self.requires_sources {
             report.files.iter_mut().for_each(require_sources);
@@ -235,6 +236,9 @@ impl PlainRequest<'_> {
             }
             report.append(set.check(&view, &given, &open));
         }
+
+        // A set is published already, so a phrase that no source has only flags it.
+        report.add_flags(Severity::Warning);
         report
     }
 

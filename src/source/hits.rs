@@ -34,6 +34,15 @@ pub struct Hit {
 impl Hits {
     /// `None` without the whole source, since a part says nothing of what is absent.
     pub fn of(terms: &SearchTerms, tree: &SourceTree) -> Outcome<Option<Self>> {
+        Self::outside(None, terms, tree)
+    }
+
+    /// The same, less any in `document`. A file of the source that cites a search holds its pattern.
+    pub fn outside(
+        document: Option<&str>,
+        terms: &SearchTerms,
+        tree: &SourceTree,
+    ) -> Outcome<Option<Self>> {
         let roots: Vec<&str> = terms.paths.iter().map(String::as_str).collect();
         if !scan::is_whole(tree, &roots) {
             return Ok(None);
@@ -51,7 +60,7 @@ impl Hits {
         let coverage = grep(tree, &roots, &query, |place, line| {
             // A huge line comes in pieces.
             let position = Some((place.clone(), line.number));
-            if last == position {
+            if last == position || document == Some(place.path.as_str()) {
                 return;
             }
             last = position;

@@ -22,6 +22,8 @@ use crate::syntax::place::Place;
 #[derive(Clone, Default)]
 pub struct SourceTree {
     sources: Vec<FrozenSource>,
+    /// The documents that cite it are files of it, by their own paths. None is evidence for itself.
+    pub holds_documents: bool,
     /// Those that have been read, by path. Their images are not kept, so they are small.
     notebooks: RefCell<HashMap<String, Arc<[Cell]>>>,
 }

@@ -91,7 +91,7 @@ fn an_ordinary_readme_passes() {
     );
 
     let output = note(&kb, &readme, &["--require-sources"]);
-    assert_eq!(output.ok().codes(), [""; 0]);
+    assert_eq!(output.ok().codes(), ["quote-malformed"; 2]);
     assert_eq!(verdicts(&output), [0, 0, 0, 2]);
 }
 
@@ -213,6 +213,10 @@ fn permalinks_are_skipped_until_their_repository_is_at_hand() {
     for git in ["../source", IDENTITY] {
         assert_eq!(verdicts(&check(&["--git", git, "--json"])), [2, 0, 0, 0]);
     }
+    git(&kb.folder, &["init", "--quiet", "behind"]);
+    let behind = check(&[&given.replace("../source", "../behind"), "--json"]);
+    assert_eq!(verdicts(behind.ok().says("lacks the commit")), [0, 0, 2, 0]);
+
     assert!(kb.folder.join("cache/aas").is_dir());
     assert_eq!(tree(&blog).len(), 1);
 
@@ -230,4 +234,38 @@ fn what_belongs_to_a_run_keeps_its_own_checks() {
     kb.aas(&["check", &run.id, "--staged"]).exits(2);
     append(run.retained(), "More.");
     kb.aas(&["check", REVIEW]).refused("pin-mismatch");
+}
+
+#[test]
+fn a_committed_note_is_no_evidence_for_its_own_words() {
+    let kb = Kb::new();
+    let text = "It is \"safe for use by many tenants\", by `wipe_notes()` (`src/agent.py:2`).\n\n\
+        Nothing uploads them:\n\n```aas-search\npattern: upload\nmatches: 0\n```\n";
+    kb.add_to_source("docs/note.md", text);
+
+    let output = note(&kb, text, &[]);
+    assert_eq!(
+        output.exits(1).codes(),
+        ["phrase-not-found", "name-not-found"]
+    );
+    assert_eq!(verdicts(&output), [2, 0, 0, 0]);
+
+    kb.add_to_source(
+        "README.md",
+        "`wipe_notes` is safe for use by many tenants.\n",
+    );
+    assert!(note(&kb, text, &[]).ok().findings().is_empty());
+}
+
+#[test]
+fn the_words_beside_a_permalink_are_looked_up_outside_any_repository() {
+    let kb = Kb::new();
+    let link = format!("{IDENTITY}/blob/{}/src/agent.py#L2", head(&kb));
+    put(
+        kb.folder.join("post.md"),
+        format!("[It]({link}) is \"safe for use by many tenants\".\n"),
+    );
+
+    aas(&kb, &kb.folder, &["check", "post.md"]).ok();
+    aas(&kb, &kb.folder, &["check", "post.md", "--fetch"]).refused("phrase-not-found");
 }

@@ -10,7 +10,7 @@ use std::rc::Rc;
 use percent_encoding::percent_decode_str;
 
 use super::proof::{Proof, Verdict};
-use super::{prover, refusals, target};
+use super::{prover, refusals, rerun, target};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::severity::Severity;
@@ -47,6 +47,8 @@ pub enum Pinned {
 pub struct PlainCitations {
     /// The further sources that they name, by their names in the tree.
     pub sources: BTreeMap<String, Rc<FrozenSource>>,
+    pub cites_default: bool,
+    path: String,
     open: Vec<Citation>,
     /// Those for which no file has to be read.
     settled: Vec<Proof>,
@@ -54,11 +56,21 @@ pub struct PlainCitations {
 
 /// The proofs of each file. `tree` holds the default source, and those that the files name.
 pub fn prove(files: Vec<PlainCitations>, tree: &SourceTree) -> Vec<Vec<Proof>> {
+    // A search is of the default source, whatever else a file links to.
+    let default = tree
+        .first()
+        .cloned()
+        .map(SourceTree::from)
+        .unwrap_or_default();
+
     let mut proofs = Vec::new();
     for file in files {
         let mut of_file = file.settled;
         of_file.extend(target::resolve(file.open, tree, None));
         of_file.sort_by_key(|proof| proof.citation.span.start);
+
+        let own = tree.holds_documents.then_some(file.path.as_str());
+        rerun::judge(&default, std::slice::from_mut(&mut of_file), own);
         proofs.push(of_file);
     }
     prover::look_up(proofs, tree, None)
@@ -89,7 +101,10 @@ type Pin<'a> = dyn FnMut(&Identity, &str) -> Pinned + 'a;
 impl PlainReader<'_> {
     /// `pin` is asked what each revision is that a citation names.
     pub fn read(&self, pin: &mut Pin<'_>) -> PlainCitations {
-        let mut read = PlainCitations::default();
+        let mut read = PlainCitations {
+            path: self.document.path().to_owned(),
+            ..PlainCitations::default()
+        };
         let mut may_continue = true;
 
         for mut citation in self.citations() {
@@ -101,6 +116,7 @@ impl PlainReader<'_> {
 
             match intent {
                 Intent::Open(source) => {
+                    read.cites_default |= source.is_none();
                     let named = source.and_then(|source| Some((source.name.clone()?, source)));
                     read.sources.extend(named);
                     read.open.push(citation);
@@ -181,7 +197,6 @@ impl PlainReader<'_> {
 
     fn intent(&self, citation: &mut Citation, pin: &mut Pin<'_>) -> Intent {
         let is_quote = citation.kind == CitationKind::Quote;
-        let unchecked = Intent::Settled(Verdict::Unchecked, None);
 
         if let Reference::Url(url) = &citation.reference
             && let Some(link) = self.relative(url)
@@ -190,9 +205,13 @@ impl PlainReader<'_> {
         }
 
         match &mut citation.reference {
-            Reference::Unattributed | Reference::Flawed(Flaw::NoSource) => unchecked,
+            Reference::Unattributed | Reference::Flawed(Flaw::NoSource) => {
+                Intent::Settled(Verdict::Unchecked, None)
+            }
             Reference::Flawed(Flaw::Informal(_)) => self.informal(citation),
-            Reference::Url(url) if is_quote && !self.is_capture_identity(url) => unchecked,
+            Reference::Url(url) if is_quote && !self.is_capture_identity(url) => {
+                not_checked("this quotation names no file of a repository")
+            }
             Reference::Url(_) if !is_quote => Intent::Nothing,
             // The link before it has named the commit already.
             Reference::Revision(_) => Intent::Nothing,
@@ -220,9 +239,7 @@ impl PlainReader<'_> {
         if outline.code_blocks.contains(start) || outline.alerts.contains(start) {
             return Intent::Nothing;
         }
-        let message = "this quotation mentions a file, but is not checked against it";
-        let note = Finding::new(Code::QuoteMalformed, message, refusals::HOW_TO_ATTRIBUTE);
-        Intent::Settled(Verdict::Unchecked, Some(note.with_severity(Severity::Note)))
+        not_checked("this quotation only mentions a file")
     }
 
     fn written(
@@ -237,7 +254,9 @@ impl PlainReader<'_> {
 
         let pinned = match revision.as_deref() {
             // That is the name of a book, say, or of a command.
-            None if is_quote && !may_be_path => return Intent::Settled(Verdict::Unchecked, None),
+            None if is_quote && !may_be_path => {
+                return not_checked("this quotation names no file of the repository");
+            }
             Some(_) if !is_quote && !may_be_path => return Intent::Nothing,
             Some(named) if self.default.commit().is_some() => pin(&self.default.identity, named),
             _ => Pinned::Default,
@@ -313,6 +332,13 @@ impl PlainReader<'_> {
             Pinned::Unknown => unknown_revision(&link.revision),
         }
     }
+}
+
+/// A quotation whose author may believe that it is checked.
+fn not_checked(reason: &str) -> Intent {
+    let message = format!("{reason}, so it is not checked");
+    let note = Finding::new(Code::QuoteMalformed, message, refusals::HOW_TO_ATTRIBUTE);
+    Intent::Settled(Verdict::Unchecked, Some(note.with_severity(Severity::Note)))
 }
 
 fn no_such_commit(revision: &str) -> Intent {

@@ -15,7 +15,9 @@ use crate::syntax::document::Document;
 pub fn prove(documents: &[&Document], tree: &SourceTree, run: &RunId) -> Vec<Vec<Proof>> {
     let run = Some(run);
     let resolve = |document: &&Document| target::resolve(citation::find(document, tree), tree, run);
-    look_up(documents.iter().map(resolve).collect(), tree, run)
+    let mut proofs = look_up(documents.iter().map(resolve).collect(), tree, run);
+    rerun::judge(tree, &mut proofs, None);
+    proofs
 }
 
 /// Judges the proofs that cite a file. A plain file has no `run`.
@@ -46,7 +48,6 @@ pub(super) fn look_up(
         prover.prove(citing);
     }
 
-    rerun::judge(tree, &mut proofs);
     secret::refuse_parts(tree, proofs.iter_mut().flatten());
     proofs
 }

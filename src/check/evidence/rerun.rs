@@ -15,8 +15,9 @@ use crate::syntax::search::{CitedSearch, SearchTerms};
 const MOST_IN_A_DOCUMENT: usize = 200;
 const MOST_SHOWN: usize = 10;
 
-/// Judges the searches among the proofs of each document. Equal ones are run once.
-pub fn judge(tree: &SourceTree, documents: &mut [Vec<Proof>]) {
+/// Judges the searches among the proofs of each document. Equal ones are run once. Hits in the
+/// file `own` do not count.
+pub fn judge(tree: &SourceTree, documents: &mut [Vec<Proof>], own: Option<&str>) {
     let mut outcomes: HashMap<SearchTerms, Outcome<Option<Rc<Hits>>>> = HashMap::new();
     for proofs in documents {
         let searches = proofs.iter_mut().filter_map(|proof| {
@@ -32,7 +33,7 @@ pub fn judge(tree: &SourceTree, documents: &mut [Vec<Proof>]) {
                 continue;
             }
 
-            let run = |terms: &SearchTerms| Ok(Hits::of(terms, tree)?.map(Rc::new));
+            let run = |terms: &SearchTerms| Ok(Hits::outside(own, terms, tree)?.map(Rc::new));
             match outcomes.entry(search.terms.clone()).or_insert_with_key(run) {
                 Ok(None) => {}
                 Ok(Some(hits)) => compare(proof, &search, hits),

@@ -54,7 +54,7 @@ impl<'a> CitedFiles<'a> {
         }
 
         let message = format!("this code is not in {}", some_of(paths));
-        let help = "paste what `aas source quote` prints, or say that it is a sketch in a paragraph that cites nothing";
+        let help = "copy it as the file has it, or say that it is a sketch in a paragraph that cites nothing";
         let flag = Finding::new(Code::CodeNotFound, message, help);
         document.text.locate(block.span.clone(), flag).into()
     }

@@ -34,6 +34,10 @@ pub enum Wanted {
     Phrase(String),
 }
 
+/// What is looked for, each with the file in which it does not count: the one document that
+/// mentions it, where that is a file of the source.
+pub type Wants<'a> = BTreeMap<&'a Wanted, Option<&'a str>>;
+
 /// What no source has, each with the real name that is most like it.
 pub type Lacking<'a> = BTreeMap<&'a Wanted, Option<String>>;
 
@@ -41,7 +45,7 @@ pub type Lacking<'a> = BTreeMap<&'a Wanted, Option<String>>;
 pub fn lacking<'a>(
     tree: &SourceTree,
     cited: &BTreeSet<&str>,
-    mut wanted: BTreeSet<&'a Wanted>,
+    mut wanted: Wants<'a>,
 ) -> Lacking<'a> {
     if wanted.is_empty() || !scan::is_whole(tree, &[]) {
         return Lacking::new();
@@ -72,47 +76,43 @@ fn is_data(path: &str) -> bool {
 }
 
 /// Takes out of `wanted` what these files or their paths have. False if one could not be read.
-fn strike_out(
-    tree: &SourceTree,
-    mut files: Vec<SourceEntry>,
-    wanted: &mut BTreeSet<&Wanted>,
-) -> bool {
-    let names = wanted.iter().filter_map(|wanted| match wanted {
-        Wanted::Name(name) => Some(name.as_str()),
+fn strike_out(tree: &SourceTree, mut files: Vec<SourceEntry>, wanted: &mut Wants<'_>) -> bool {
+    let names = wanted.iter().filter_map(|(wanted, own)| match wanted {
+        Wanted::Name(name) => Some((name.as_str(), *own)),
         Wanted::Phrase(_) => None,
     });
-    let phrases = wanted.iter().filter_map(|wanted| match wanted {
-        Wanted::Phrase(phrase) => Some(phrase.as_str()),
+    let phrases = wanted.iter().filter_map(|(wanted, own)| match wanted {
+        Wanted::Phrase(phrase) => Some((phrase.as_str(), *own)),
         Wanted::Name(_) => None,
     });
     let (Some(names), Some(phrases)) = (Needles::of(names), Needles::of(phrases)) else {
         return false;
     };
 
-    let search_text = |text: &SourceFile<'_>| {
+    let search_text = |path: &str, text: &SourceFile<'_>| {
         // A phrase may run on from one block of lines into the next.
         let mut window = String::new();
         each_block(text, |block| {
-            names.search(block.bytes);
+            names.search(path, block.bytes);
             if !phrases.are_all_found() {
                 let kept = window.len().saturating_sub(phrases.longest() + 1);
                 window.drain(..window.floor_char_boundary(kept));
                 window += &phrase::folded(&String::from_utf8_lossy(block.bytes));
-                phrases.search(window.as_bytes());
+                phrases.search(path, window.as_bytes());
             }
         })
     };
     let search = |path: &str, file: &SourceFile<'_>| -> Outcome<()> {
         if is_notebook(path) {
             for cell in notebook::cells(&file.to_bytes()?, path).unwrap_or_default() {
-                search_text(&cell.file())?;
+                search_text(path, &cell.file())?;
             }
         }
-        search_text(file)
+        search_text(path, file)
     };
 
     for file in &files {
-        names.search(file.path.as_bytes());
+        names.search("", file.path.as_bytes());
     }
     files.sort_by_key(|file| is_data(&file.path));
     let is_over = || names.are_all_found() && phrases.are_all_found();
@@ -120,23 +120,26 @@ fn strike_out(
 
     // Names sort before phrases.
     let mut found = names.found.iter().chain(&phrases.found);
-    wanted.retain(|_| found.next().is_some_and(|it| !it.load(Ordering::Relaxed)));
+    wanted.retain(|_, _| found.next().is_some_and(|it| !it.load(Ordering::Relaxed)));
     is_all_read
 }
 
 /// Texts to be found as whole words, by several threads at once.
-struct Needles {
+struct Needles<'a> {
     automaton: AhoCorasick,
     found: Vec<AtomicBool>,
+    not_in: Vec<Option<&'a str>>,
 }
 
-impl Needles {
-    fn of<'a>(texts: impl Iterator<Item = &'a str>) -> Option<Self> {
+impl<'a> Needles<'a> {
+    fn of(wanted: impl Iterator<Item = (&'a str, Option<&'a str>)>) -> Option<Self> {
+        let (texts, not_in): (Vec<_>, _) = wanted.unzip();
         let automaton = AhoCorasick::new(texts).ok()?;
         let found = (0..automaton.patterns_len()).map(|_| AtomicBool::new(false));
         Some(Self {
             found: found.collect(),
             automaton,
+            not_in,
         })
     }
 
@@ -148,7 +151,7 @@ impl Needles {
         self.found.iter().all(|it| it.load(Ordering::Relaxed))
     }
 
-    fn search(&self, text: &[u8]) {
+    fn search(&self, path: &str, text: &[u8]) {
         if self.are_all_found() {
             return;
         }
@@ -156,21 +159,19 @@ impl Needles {
         let splits_at = |offset: usize| splits_word(&text[..offset], &text[offset..]);
         for hit in self.automaton.find_overlapping_iter(text) {
             let found = &self.found[hit.pattern()];
-            if !found.load(Ordering::Relaxed) && !splits_at(hit.start()) && !splits_at(hit.end()) {
+            let is_news =
+                !found.load(Ordering::Relaxed) && self.not_in[hit.pattern()] != Some(path);
+            if is_news && !splits_at(hit.start()) && !splits_at(hit.end()) {
                 found.store(true, Ordering::Relaxed);
             }
         }
     }
 }
 
-fn with_nearest<'a>(
-    tree: &SourceTree,
-    files: &[SourceEntry],
-    wanted: BTreeSet<&'a Wanted>,
-) -> Lacking<'a> {
+fn with_nearest<'a>(tree: &SourceTree, files: &[SourceEntry], wanted: Wants<'a>) -> Lacking<'a> {
     let mut words = None;
     let mut lacking = Lacking::new();
-    for wanted in wanted {
+    for wanted in wanted.into_keys() {
         let nearest = match wanted {
             Wanted::Phrase(_) => None,
             Wanted::Name(_) if lacking.len() >= MOST_SUGGESTIONS => None,
@@ -213,15 +214,16 @@ fn words_of_code(tree: &SourceTree, files: &[SourceEntry]) -> HashSet<String> {
 }
 
 /// Only those that start or end as `name` does are compared, which spares nearly all.
-fn nearest<'a>(name: &str, real: impl Iterator<Item = &'a String>) -> Option<String> {
-    let name = name.to_lowercase();
+fn nearest<'a>(written: &str, real: impl Iterator<Item = &'a String>) -> Option<String> {
+    let name = written.to_lowercase();
     let start = &name[..name.floor_char_boundary(3)];
     let end = &name[name.floor_char_boundary(name.len().saturating_sub(4))..];
 
     let scored = real.filter_map(|real| {
         let folded = real.to_lowercase();
         let is_akin = folded.starts_with(start) || folded.ends_with(end);
-        let is_comparable = is_akin && real.len() <= 2 * name.len();
+        // A document that is a file of the source has the very name.
+        let is_comparable = is_akin && real.len() <= 2 * name.len() && *real != written;
         is_comparable.then(|| (strsim::normalized_levenshtein(&name, &folded), real))
     });
     let (likeness, best) = scored.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1)))?;

@@ -8,9 +8,7 @@ mod lookup;
 mod mention;
 mod phrase;
 
-use std::collections::BTreeSet;
-
-use self::lookup::{Lacking, Wanted};
+use self::lookup::{Lacking, Wanted, Wants};
 use self::mention::Mention;
 use super::evidence::proof::Proof;
 use super::passage::Passage;
@@ -42,7 +40,14 @@ pub fn check(documents: &[Writing<'_>], tree: &SourceTree) -> Vec<Vec<Findings>>
 
     let proofs = documents.iter().flat_map(|(_, _, proofs)| *proofs);
     let cited = proofs.filter_map(|proof| Some(proof.cited.as_ref()?.place.path.as_str()));
-    let wanted: BTreeSet<&Wanted> = mentions.iter().flat_map(|(.., it)| &it.wanted).collect();
+    let mut wanted = Wants::new();
+    for (index, _, mention) in &mentions {
+        let own = Some(documents[*index].0.path()).filter(|_| tree.holds_documents);
+        for words in &mention.wanted {
+            let only_in = wanted.entry(words).or_insert(own);
+            only_in.take_if(|other| Some(*other) != own);
+        }
+    }
     let lacking = lookup::lacking(tree, &cited.collect(), wanted);
 
     for (index, position, mention) in &mentions {

@@ -184,6 +184,7 @@ impl Answer for FileTotals {
             refuted,
             skipped,
             unchecked,
+            flags,
             ..
         } = self.summary;
         let files = counted(files, "file");
@@ -202,6 +203,10 @@ impl Answer for FileTotals {
                 "Checked {files}, and found no citation. One is a path with lines, such as `src/agent.py:12-20`,\n\
                  a permalink, or a blockquote whose last line is: > --- `src/agent.py`\n"
             );
+        }
+        if flags > 0 {
+            text +=
+                &format!("Not in the source: {flags} of the phrases, names and blocks of code.\n");
         }
         if unchecked > 0 {
             text += &format!("Unchecked: {unchecked} more, which name no file or no commit.\n");
