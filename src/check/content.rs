@@ -5,11 +5,13 @@ use std::rc::Rc;
 
 use super::evidence;
 use super::evidence::proof::{self, Proof, Tally, Verdict};
+use super::rendered;
 use super::types::{Type, records};
 use super::{links, placeholders};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings};
 use crate::diagnostic::secrets;
+use crate::diagnostic::text::Text;
 use crate::io::view::View;
 use crate::model::file::File;
 use crate::model::keys;
@@ -82,6 +84,12 @@ pub fn check(
             .add(proof::findings(&placed.document, &proofs));
         if placed.kind != DocumentKind::Report {
             checked.evidence.add(secrets_in(&placed.document));
+            checked.evidence.add(rendered::check(
+                view,
+                &placed.document,
+                &placed.stands_at,
+                &proofs,
+            ));
         }
         checked
             .missing_sources
@@ -142,12 +150,14 @@ fn secrets_in(document: &Document) -> Findings {
     let text = &document.text;
 
     let mut findings = Findings::default();
-    for secret in secrets::find(text.content.as_bytes()) {
+    // Markdown shows `ghp\_` as `ghp_`. No line break is touched, so the lines keep their numbers.
+    let shown = Text::new(&text.path, text.content.replace("\\_", "_"));
+    for secret in secrets::find(shown.content.as_bytes()) {
         let message = format!("this line holds what looks like {}", secret.kind);
         let help = "remove it, and point to its line in the source with an anchor if it matters";
         let finding = Finding::new(Code::Secret, message, help).at(&text.path);
         findings.push(Finding {
-            line: Some(text.line_of(secret.span.start)),
+            line: Some(shown.line_of(secret.span.start)),
             ..finding
         });
     }

@@ -12,6 +12,7 @@ pub mod links;
 #[expect(dead_code, reason = "not all of a passage has a reader so far")]
 pub mod passage;
 pub mod placeholders;
+mod rendered;
 mod revision_marks;
 pub mod seal;
 pub mod settings;

@@ -115,6 +115,9 @@ impl Shape {
             _ if matches!(self.rest, Rest::KeyMaterial) => !ends_in_trailer(before),
             [.., b'\\', b'n' | b'r' | b't'] | [.., b'\\', b'n', b'+'] => true,
             [.., b'%', high, low] if high.is_ascii_digit() && low.is_ascii_hexdigit() => true,
+            [.., b'\\', b'u', _, _, _, _]
+            | [.., b'\\', b'x', _, _]
+            | [.., b'%', b'2', b'5', _, _] => true,
             // Base64 has `+` among its letters, but a prefix such as `ghp_` cannot be part of it.
             [.., letter, b'+'] if letter.is_ascii_alphanumeric() => {
                 self.prefix.contains(['_', '-', '.']) || ends_in_colour(&before[..before.len() - 1])

@@ -10,7 +10,8 @@ use crate::source::tree::SourceTree;
 use crate::source::vacancy::Vacancy;
 use crate::syntax::identity::Identity;
 use crate::syntax::identity::forge::Forge;
-use crate::syntax::revision::is_abbreviated_commit_id;
+use crate::syntax::permalink::Permalink;
+use crate::syntax::revision::{abbreviates, is_abbreviated_commit_id};
 
 /// Refuses a capture that would pass for a commit. Nobody can confirm a capture, so its text would
 /// be shown as the repository's on its author's word alone.
@@ -28,10 +29,22 @@ pub fn check_label(
         return None;
     }
 
-    let is_repository = has_form_of_repository(identity)
-        || siblings
-            .iter()
-            .any(|other| other.is_git() && other.identity == *identity)
+    // A PDF in a repository can be frozen in no other way.
+    let file = source.capture().and_then(|capture| capture.file.as_deref());
+    let is_paper = file.is_some_and(|file| file.to_ascii_lowercase().ends_with(".pdf"));
+    let repositories: Vec<&Identity> = siblings
+        .iter()
+        .filter(|other| other.is_git())
+        .map(|other| &other.identity)
+        .collect();
+    let is_file_of_one = Permalink::parse(identity.as_str(), &repositories).is_some();
+    let is_their_commit = siblings
+        .iter()
+        .any(|other| other.is_git() && abbreviates(label, &other.revision));
+
+    let is_repository = ((is_file_of_one || is_their_commit) && !is_paper)
+        || has_form_of_repository(identity)
+        || repositories.contains(&identity)
         || ledgers.iter().any(|ledger| ledger.has_repository(identity));
     if !is_repository {
         return None;

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::attachments;
+use crate::diagnostic::credentials::masked;
 use crate::diagnostic::wording::code_block;
 use crate::io::view::View;
 use crate::model::file::File;
@@ -32,7 +33,7 @@ impl Withdrawal {
         let Ok(document) = file.document() else {
             return Self {
                 run: run.clone(),
-                reason: String::from_utf8_lossy(file.bytes()).trim().to_owned(),
+                reason: masked(String::from_utf8_lossy(file.bytes()).trim()).into_owned(),
                 date: String::new(),
                 review: None,
                 purged: false,
@@ -43,7 +44,7 @@ impl Withdrawal {
         let body = document.text.content[document.body.clone()].trim();
         Self {
             run: run.clone(),
-            reason: document.value("reason").unwrap_or(body).to_owned(),
+            reason: masked(document.value("reason").unwrap_or(body)).into_owned(),
             date: document.value("withdrawn-on").unwrap_or("").to_owned(),
             review: document.value("review").map(str::to_owned),
             purged: document.value("purged") == Some("true"),

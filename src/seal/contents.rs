@@ -1,5 +1,6 @@
 //! What a seal keeps of one source: a pack of its commit, or a capture's text.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::code::Code;
@@ -130,7 +131,13 @@ fn secret_in(path: &str, bytes: &[u8], allowed: &[String]) -> Option<Finding> {
     if allowed.iter().any(|other| paths::join("", other) == path) {
         return None;
     }
-    let secret = secrets::find(bytes).next()?;
+
+    // Without its NULs, the ASCII of a file in UTF-16 can be read too.
+    let mut bytes = Cow::Borrowed(bytes);
+    if bytes.contains(&0) && secrets::find(&bytes).next().is_none() {
+        bytes.to_mut().retain(|byte| *byte != 0);
+    }
+    let secret = secrets::find(&bytes).next()?;
 
     let line = Cursor::START.after(&bytes[..secret.span.start]).line;
     let message = format!(

@@ -3,6 +3,7 @@
 use super::shared::Shared;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings};
+use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::quote_for_message;
 use crate::io::view::View;
 use crate::publication::baseline::Baseline;
@@ -39,9 +40,11 @@ pub fn check(
             refusals.add(check_replacement(baseline, &replaced, supplied));
         }
 
-        for refusal in refusals {
-            let help = NEW_RUN.to_owned();
-            findings.push(publication.at_source(view, position, Finding { help, ..refusal }));
+        for mut refusal in refusals {
+            if refusal.severity == Severity::Error {
+                NEW_RUN.clone_into(&mut refusal.help);
+            }
+            findings.push(publication.at_source(view, position, refusal));
         }
     }
     findings
@@ -81,7 +84,7 @@ fn check_replacement(
 
     let holds_old_commit = supplied.tree.first()?.knows_commit(&old.revision);
     let may_have_moved = old.is_git() && holds_old_commit != Some(false);
-    if old.identity == new.identity || may_have_moved {
+    if old.identity == new.identity {
         return None;
     }
 
@@ -89,5 +92,14 @@ fn check_replacement(
         "this takes the place of a review of another source, {}",
         quote_for_message(old.identity.as_str())
     );
-    Some(Finding::new(Code::IncumbentForeign, message, NEW_RUN))
+    let finding = Finding::new(
+        Code::IncumbentForeign,
+        message,
+        "see that the repository has really moved: any fork holds the old commit too",
+    );
+    Some(if may_have_moved {
+        finding.with_severity(Severity::Warning)
+    } else {
+        finding
+    })
 }

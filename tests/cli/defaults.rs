@@ -93,6 +93,15 @@ fn no_spelling_excuses_a_published_file_which_still_opens() {
             "quote-misplaced",
         ),
         ("`src/agent.py#L900`".to_owned(), "cited-lines"),
+        (
+            format!("> {LINE}\n> --- `src/agent.py` @ `{head}`<br><br>{FALSE}"),
+            "quote-malformed",
+        ),
+        (
+            format!("Text:\n<source a='\n```\n'>\n\n> {FALSE}\n> --- `src/agent.py` @ `{head}`"),
+            "quote-malformed",
+        ),
+        (format!("ghp\\_{}", "Zq8".repeat(12)), "secret"),
         (format!("ghp_{}", "Zq8".repeat(12)), "secret"),
     ] {
         put(kb.path(REVIEW), format!("{review}\n{text}\n"));
@@ -132,10 +141,11 @@ fn a_capture_cannot_pass_for_a_commit() {
     on_capture(
         &kb,
         "File",
-        &format!("{IDENTITY}/blob/main/paper.pdf"),
+        &format!("{IDENTITY}/blob/main/agent.py"),
         &head,
     )
-    .ok();
+    .refused("source-invalid");
+    on_capture(&kb, "Issue", &format!("{IDENTITY}/issues/12"), "20260314").ok();
 
     // An address on no forge is a repository's once a review says so.
     let own = "https://git.example.org/notes";
@@ -318,6 +328,121 @@ fn a_new_review_cannot_opt_out_by_naming_another_layout() {
     .unwrap();
 
     ci(&kb).refused("layout-unknown");
+}
+
+#[test]
+fn a_quote_is_not_proved_from_another_file_than_its_line_shows() {
+    let kb = Kb::new();
+    let head = kb.add_to_source("README.md", FALSE);
+    let citing = |run: Run, text: String| {
+        run.written_with("review", move |draft| swap(draft, "SLOT", &text))
+    };
+
+    let two_files = format!("> {FALSE}\n> --- `src/agent.py`, see `README.md` @ `{head}`");
+    citing(kb.start(), two_files).is_refused("quote-malformed");
+
+    let capture = kb.run_of(&on_capture(&kb, "Copy", "https://example.org/copy", "v1"));
+    let permalink = format!("> {LINE}\n> --- {IDENTITY}/blob/{head}/src/agent.py#L2");
+    citing(capture, permalink).is_refused("cited-repository");
+
+    let shadow = [
+        "src/agent.py\u{200b}",
+        "--capture=../agent.py",
+        "--label=v1",
+        "--identity=https://example.org/n",
+    ];
+    kb.start().aas("source add", &shadow).exits(2);
+}
+
+#[test]
+fn a_checkout_cannot_hide_what_was_committed() {
+    let kb = Kb::new();
+    kb.published();
+    append(
+        kb.path(REVIEW),
+        &format!("\n$Id: <blockquote>{FALSE}</blockquote> $\n").replace(' ', ""),
+    );
+    append(
+        kb.path("kb/agentic-systems/reviews/.gitattributes"),
+        "notekeeper.md -ident\n",
+    );
+    commit(&kb.root);
+    append(
+        kb.path("kb/agentic-systems/reviews/.gitattributes"),
+        "notekeeper.md ident\n",
+    );
+    git(
+        &kb.root,
+        &[
+            "commit",
+            "--quiet",
+            "--message=ident",
+            "kb/agentic-systems/reviews/.gitattributes",
+        ],
+    );
+
+    git(&kb.root, &["clone", "--quiet", ".", "../clone"]);
+    assert!(!read(kb.at("clone").path(REVIEW)).contains(FALSE));
+    kb.at("clone")
+        .aas(&["verify"])
+        .refused("quote-malformed")
+        .says("rewritten");
+}
+
+#[test]
+fn a_new_file_that_poses_as_a_review_is_not_left_alone() {
+    let kb = Kb::new();
+    kb.published();
+    commit(&kb.root);
+    let forged = read(kb.path(REVIEW)).replace(LINE, FALSE);
+
+    for (name, key) in [
+        ("other.markdown", "generated-by"),
+        ("sub/other.md", "generated-by"),
+        ("other.md", "Generated-by"),
+    ] {
+        put(
+            kb.path(&format!("kb/agentic-systems/reviews/{name}")),
+            swap(&forged, "generated-by", key),
+        );
+        ci(&kb).refused("identity-mismatch").says(name);
+    }
+}
+
+#[test]
+fn no_secret_leaves_in_an_escape_a_reason_or_another_encoding() {
+    let token = format!("ghp_{}", "Zq8".repeat(12));
+    let kb = Kb::new();
+    kb.add_to_source(
+        "escaped.json",
+        format!("\\u0022{token}\n\\x00{token}\n%2522{token}\n"),
+    );
+    let wide: Vec<u8> = token.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let head = kb.add_to_source("wide.txt", wide);
+    let run = kb.start().written_with("review", |text| {
+        swap(text, "SLOT", &format!("See `wide.txt` @ `{head}`."))
+    });
+    assert!(
+        !run.aas("source show", &["escaped.json"])
+            .ok()
+            .text()
+            .contains(&token)
+    );
+
+    put(kb.path("aas.yaml"), "seal: git\n");
+    run.is_refused("seal-secret");
+
+    put(kb.path("aas.yaml"), "");
+    run.aas("publish", &[]).ok();
+    commit(&kb.root);
+    withdraw(&kb, &["notekeeper.md"]).ok();
+    put(run.retained().with_file_name("withdrawn.md"), &token);
+    assert!(
+        !kb.aas(&["changes", "--since=HEAD", "--json"])
+            .ok()
+            .text()
+            .contains(&token)
+    );
 }
 
 #[test]

@@ -187,7 +187,7 @@ fn a_file_or_line_that_does_not_exist_is_refused() {
 fn in_a_captures_run_every_attribution_means_the_capture() {
     let citing = Citing::capture();
 
-    citing.passes("> return ask\n> --- `§3` and `other.py:99`, BLOB/gone.py");
+    citing.passes("> return ask\n> --- `§3` and `other.py:99`");
     citing.passes("> return\n> --- `arXiv:2401`");
 
     let not_there = [

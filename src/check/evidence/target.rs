@@ -274,11 +274,24 @@ fn foreign(citation: &Citation, link: &Permalink, first: &FrozenSource) -> Targe
 
     if is_repository && (is_quote || shows_lines) {
         Target::Refused(refusals::wrong_repository(link, first))
+    } else if is_quote && first.only_file().is_some() && !is_address_of(link, first) {
+        // The capture would answer for a repository that nobody has read.
+        Target::Refused(refusals::wrong_repository(link, first))
     } else if is_quote {
         naming_no_file(first, None)
     } else {
         Target::Nothing
     }
+}
+
+/// Whether a capture was made of what `link` shows.
+fn is_address_of(link: &Permalink, capture: &FrozenSource) -> bool {
+    let own = Permalink::parse(capture.identity.as_str(), &[&link.repository]);
+    own.is_some_and(|own| {
+        own.repository == link.repository
+            && own.revision == link.revision
+            && own.place.path == link.place.path
+    })
 }
 
 /// An attribution that names no file of the source. That is enough if it has only one.

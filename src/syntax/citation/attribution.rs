@@ -10,6 +10,7 @@ use super::names::SourceNames;
 use super::reference::Reference;
 use crate::syntax::markdown::alerts::ATTRIBUTION_DASHES;
 use crate::syntax::markdown::inline::{Definitions, Inline, bare_urls, inlines, plain_text};
+use crate::syntax::paths;
 use crate::syntax::permalink::{ForgePage, Permalink};
 use crate::syntax::place::Place;
 
@@ -59,6 +60,21 @@ impl Attribution {
             .min()?;
 
         let source = others.remove(best);
+
+        // A reader takes the quote for that of the first file on the line.
+        let quoted_path = match &source {
+            Reference::Written { place, .. } => place.path.as_str(),
+            Reference::Permalink { link, .. } => &link.place.path,
+            _ => "",
+        };
+        let is_another_file = |other: &Reference| {
+            matches!(other, Reference::Written { place: Place { path, .. }, .. }
+                if names.has_file(path) && !paths::ends_in(path, quoted_path) && !paths::ends_in(quoted_path, path))
+        };
+        if !quoted_path.is_empty() && others[..best].iter().any(is_another_file) {
+            return None;
+        }
+
         others.retain(|other| match other {
             Reference::Written { place, revision } => place.is_partial() || revision.is_some(),
             Reference::Url(_) => false,

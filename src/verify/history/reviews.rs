@@ -12,9 +12,13 @@ use super::versions::ReviewHistory;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
-use crate::model::layout::ReviewPath;
+use crate::model::keys;
+use crate::model::layout::{REVIEWS, ReviewPath};
+use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
 use crate::publication;
+use crate::syntax::document::salvaged_value;
+use crate::syntax::yaml;
 use crate::verify::shard::Shard;
 
 const CHANGED: &str = "this review changed without a new run";
@@ -48,6 +52,10 @@ pub fn check(comparison: &Comparison<'_>, shard: Shard) -> Outcome<Findings> {
         }
     }
 
+    if shard.is_first() {
+        check_impostors(comparison, REVIEWS, 0, &mut findings)?;
+    }
+
     let arrived_runs: HashSet<&RunId> = arrivals.iter().map(|arrival| &arrival.run).collect();
     let arrived_paths: BTreeSet<&ReviewPath> =
         arrivals.iter().map(|arrival| &arrival.path).collect();
@@ -60,6 +68,47 @@ pub fn check(comparison: &Comparison<'_>, shard: Shard) -> Outcome<Findings> {
         }
     }
     Ok(findings)
+}
+
+/// Refuses each new file that says it is a run's review, and is left alone all the same for its
+/// name, its folder or a key that is spelt otherwise. A reader could not tell it from a checked one.
+fn check_impostors(
+    comparison: &Comparison<'_>,
+    folder: &BasePath,
+    depth: usize,
+    findings: &mut Findings,
+) -> Outcome<()> {
+    const DEEPEST: usize = 16;
+    let view = comparison.today.base.view();
+    let checked = comparison.today.reviews()?;
+
+    for name in view.list(folder)?.iter() {
+        let path = folder.join(name);
+        if ReviewPath::parse(&path).is_some_and(|review| checked.contains_key(&review))
+            || view.is_symlink(&path)
+        {
+            continue;
+        }
+
+        let Ok(Some(start)) = view.read_head(&path, yaml::MAX_BYTES) else {
+            if depth < DEEPEST && view.list(&path).is_ok() {
+                check_impostors(comparison, &path, depth + 1, findings)?;
+            }
+            continue;
+        };
+
+        let start = start.to_ascii_lowercase();
+        let names_a_run = [keys::ANALYSIS_RUN, keys::ANALYSIS_RESULT]
+            .iter()
+            .any(|key| salvaged_value(&start, key).is_some());
+        if names_a_run && comparison.change_at(&path)? == PathChange::Added {
+            let message =
+                "this new file reads as a run's review, but is not one that `aas` can check";
+            let help = "publish it with `aas publish`; or, if it is a person's, remove its `analysis-` keys";
+            findings.push(Finding::new(Code::IdentityMismatch, message, help).at(path));
+        }
+    }
+    Ok(())
 }
 
 fn differences<'a>(comparison: &Comparison<'a>) -> Outcome<(Vec<Arrival>, Vec<Departure<'a>>)> {

@@ -47,9 +47,7 @@ impl Withdraw {
         let withdrawn = withdraw(&base, &request)?;
 
         let mut remarks = Findings::default();
-        if withdrawn.record.purged {
-            remarks.ok_or_record(build::refresh_default(&base));
-        }
+        remarks.ok_or_record(build::refresh_default(&base));
         Ok(Report::of(&withdrawn).remarking(remarks.at_most(Severity::Warning)))
     }
 
