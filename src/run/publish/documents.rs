@@ -4,6 +4,7 @@ use crate::check::chain::Chain;
 use crate::check::content::ContentReport;
 use crate::check::types::Types;
 use crate::check::{flags, passage, placeholders};
+use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::Findings;
 use crate::io::view::View;
 use crate::model::file::File;
@@ -38,9 +39,19 @@ impl CheckedDocuments {
             .iter()
             .map(|(_, document, passages, proofs)| (&**document, &passages[..], &proofs[..]));
         let flags = flags::check(&Vec::from_iter(writings), &self.tree);
-        let kinds = read.iter().map(|(kind, ..)| *kind);
-        let of_document = |flags: Vec<Findings>| flags.into_iter().flatten().collect();
-        kinds.zip(flags.into_iter().map(of_document)).collect()
+
+        let mut all = Vec::new();
+        for ((kind, ..), flags) in read.iter().zip(flags) {
+            // The words of a placeholder are the draft's, and not the author's.
+            let file = chain.require(*kind);
+            let mut found = file.map(|it| placeholders::check(&it)).unwrap_or_default();
+            flags.into_iter().for_each(|flags| found.add(flags));
+
+            let found = placeholders::without_echoes(found).into_iter();
+            let flags = found.filter(|finding| finding.code != Code::Placeholder);
+            all.push((*kind, flags.collect()));
+        }
+        all
     }
 }
 
