@@ -47,13 +47,22 @@ pub enum Sign {
     Copied,
     /// The place exists, and no words were compared.
     Located,
+    /// A search gives the counts that it cites.
+    #[serde(rename = "found")]
+    Searched,
     Skipped,
+    /// A search was skipped, as it is wherever there is only a seal.
+    #[serde(rename = "skipped")]
+    Unsearched,
     Unchecked,
 }
 
 impl Sign {
     fn of(proof: &Proof, in_capture: bool) -> Self {
+        let is_search = proof.citation.kind == CitationKind::Search;
         match proof.verdict {
+            Verdict::Proved if is_search => Self::Searched,
+            Verdict::Skipped if is_search => Self::Unsearched,
             Verdict::Proved if proof.citation.quoted.is_none() => Self::Located,
             Verdict::Proved if in_capture => Self::Copied,
             Verdict::Proved => Self::Found,
@@ -65,9 +74,9 @@ impl Sign {
 
     pub fn verdict(self) -> Verdict {
         match self {
-            Self::Found | Self::Copied | Self::Located => Verdict::Proved,
+            Self::Found | Self::Copied | Self::Located | Self::Searched => Verdict::Proved,
             Self::False => Verdict::False,
-            Self::Skipped => Verdict::Skipped,
+            Self::Skipped | Self::Unsearched => Verdict::Skipped,
             Self::Unchecked => Verdict::Unchecked,
         }
     }
@@ -75,7 +84,7 @@ impl Sign {
     /// Its class in the styles.
     pub fn name(self) -> &'static str {
         match self {
-            Self::Found => "found",
+            Self::Found | Self::Searched => "found",
             Self::Copied => "copied",
             Self::Located => "located",
             _ => self.verdict().name(),
@@ -87,6 +96,8 @@ impl Sign {
             Self::Found => "Found in the source",
             Self::Copied => "Found in the author's copy",
             Self::Located => "What is cited",
+            Self::Searched => "Searched again",
+            Self::Unsearched => "Not searched again",
             Self::False => "Not found as cited",
             Self::Skipped => "Source not at hand",
             Self::Unchecked => "Unchecked",
@@ -215,6 +226,12 @@ impl Panel {
             links: Vec::new(),
             gist: gist(document, proof, excerpt),
         };
+        if let Some(search) = proof.citation.search() {
+            evidence.place = search.counts();
+        }
+        if let Some(hits) = &proof.hits {
+            push_text(&mut evidence.lines_html, &hits.lines(usize::MAX).join("\n"));
+        }
         let Some(cited) = &proof.cited else {
             return evidence;
         };
@@ -303,7 +320,14 @@ pub fn true_place(proof: &Proof, cited: &Cited) -> Place {
 
 fn remarks(document: &Document, proof: &Proof, excerpt: &Excerpt) -> Vec<String> {
     let is_quote = proof.citation.kind == CitationKind::Quote;
+    let is_search = proof.citation.kind == CitationKind::Search;
     let remark = match proof.verdict {
+        Verdict::Proved if is_search => {
+            Some("The source gives this count. Whether it is the right search is for you to judge.")
+        }
+        Verdict::Skipped if is_search => {
+            Some("The count is the author's. A search needs the whole source, which was not given.")
+        }
         Verdict::Proved if !is_quote && excerpt.lines.is_empty() => {
             Some("This exists. It has no text to show here.")
         }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::support::{IDENTITY, Kb, Output, REVIEW, Run, append, commit, git, put, swap};
+use crate::support::{IDENTITY, Kb, Output, REVIEW, Run, append, commit, git, put, read, swap};
 
 /// A run of which only the result is written, with this body.
 fn run_citing(kb: &Kb, body: &str) -> Run {
@@ -323,4 +323,25 @@ fn a_seal_neither_grows_for_a_search_nor_settles_it() {
     clone
         .aas(&["source", "grep", REVIEW, "load", "--cite"])
         .refused("source-unreachable");
+}
+
+#[test]
+fn the_site_shows_a_search_and_with_the_source_its_hits() {
+    let kb = Kb::new();
+    let search = "It asks once.\n\n```aas-search\npattern: 'ask|<b>'\nmatches: 1\n```\n";
+    let run = kb
+        .start()
+        .written_with("review", |text| swap(text, "SLOT", search));
+    run.aas("publish", &[]).ok();
+    let page = |options: &[&str]| {
+        kb.aas(&[&["site"], options].concat()).ok();
+        read(kb.path("kb/reports/state/agentic-system-site/reviews/notekeeper.html"))
+    };
+
+    let without = page(&[]);
+    assert!(without.contains("Not searched again") && without.contains("1 matching line"));
+    assert!(without.contains("ask|&lt;b&gt;") && !without.contains("pattern:"));
+
+    let with = page(&[&format!("--source={IDENTITY}={}", kb.source.display())]);
+    assert!(with.contains("Searched again") && with.contains("agent.py:3:    return ask"));
 }

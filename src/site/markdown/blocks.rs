@@ -19,7 +19,7 @@ use crate::site::landmarks::Landmark;
 use crate::site::passages::ShownPassage;
 use crate::site::search::SearchedText;
 use crate::site::templates::Templates;
-use crate::syntax::citation::CitationKind;
+use crate::syntax::citation::{Citation, CitationKind};
 use crate::syntax::markdown::dialect;
 use crate::syntax::markdown::inline::{inlines, plain_text};
 
@@ -227,6 +227,9 @@ impl<'a> BlockWriter<'a> {
             Tag::CodeBlock(_) | Tag::List(_) | Tag::Table(_) => {
                 self.end_passage_before(span.start + 1);
                 self.inline.sections.push_space();
+                if matches!(tag, Tag::CodeBlock(_)) && self.write_search(span)? {
+                    return Ok(Closer::Nothing);
+                }
                 self.inline.is_inert = matches!(tag, Tag::CodeBlock(_));
             }
             _ => {}
@@ -329,6 +332,24 @@ impl<'a> BlockWriter<'a> {
             return None;
         }
         self.quotes.pop_front()
+    }
+
+    /// Puts a figure in place of this code block, if it is a search.
+    fn write_search(&mut self, block: &Span) -> Outcome<bool> {
+        let proofs = self.annotated.proofs;
+        let index = proofs.partition_point(|proof| proof.citation.span.start < block.start);
+        let next = proofs.get(index).map(|proof| &proof.citation);
+        let is_here = |it: &&Citation| it.kind == CitationKind::Search && it.span.start < block.end;
+        let Some(citation) = next.filter(is_here) else {
+            return Ok(false);
+        };
+
+        let text = match citation.search() {
+            Some(search) => format!("grep {}", search.terms.arguments()),
+            None => self.annotated.document.text.content[citation.span.clone()].to_owned(),
+        };
+        self.write_quote(index, &text, &citation.span)?;
+        Ok(true)
     }
 
     fn write_quote(&mut self, index: usize, text: &str, blockquote: &Span) -> Outcome<()> {

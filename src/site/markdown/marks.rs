@@ -42,7 +42,10 @@ pub fn marks<'a>(
 ) -> VecDeque<Mark<'a>> {
     let mut marks = Vec::new();
     for (index, proof) in proofs.iter().enumerate() {
-        if proof.citation.kind != CitationKind::Quote {
+        if matches!(
+            proof.citation.kind,
+            CitationKind::Anchor | CitationKind::Link
+        ) {
             let span = proof.citation.span.clone();
             let kind = MarkKind::Citation(index);
             marks.push(Mark { span, kind });

@@ -20,6 +20,9 @@ pub struct VerdictCounts {
     pub untrue: usize,
     pub skipped: usize,
     pub unchecked: usize,
+    /// Those of the skipped that no seal could prove.
+    #[serde(skip)]
+    pub unsearched: usize,
 }
 
 /// The count of one sign, in words.
@@ -46,6 +49,8 @@ impl CitationCounts {
                 Sign::Found => ("quote", " found in the source"),
                 Sign::Copied => ("quote", " found in the author's copy"),
                 Sign::Located => ("reference", " to a place that exists"),
+                Sign::Searched => ("count", " confirmed by searching again"),
+                Sign::Unsearched => ("count", " not searched again"),
                 Sign::Skipped => ("citation", ", source not at hand"),
                 Sign::Unchecked => ("citation", " unchecked"),
             };
@@ -70,6 +75,10 @@ impl VerdictCounts {
             untrue: with(Verdict::False),
             skipped: with(Verdict::Skipped),
             unchecked: with(Verdict::Unchecked),
+            unsearched: all
+                .clone()
+                .filter_map(|it| it.0.get(&Sign::Unsearched))
+                .sum(),
         }
     }
 }

@@ -127,6 +127,9 @@ impl Answer for BuiltSite {
         if self.citations.skipped == 0 {
             return String::new();
         }
+        if self.citations.skipped == self.citations.unsearched {
+            return "Searches show their hits only with `--source` or `--fetch`.\n".to_owned();
+        }
         format!(
             "{} cannot show the source's lines. Give `--source` or `--fetch`, or keep them with `aas seal`.\n\
              A capture is kept only by `aas seal --captures REVIEW`, if it is yours to republish.\n",
