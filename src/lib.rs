@@ -3,6 +3,7 @@
 //! The command line is the interface, so the library offers only [`run`]. `docs/architecture.md` describes what
 //! lies behind it.
 
+mod audit;
 mod batch;
 mod browse;
 mod check;
@@ -12,6 +13,7 @@ mod demo;
 mod diagnostic;
 mod init;
 mod io;
+mod judging;
 mod model;
 mod plain;
 mod publication;

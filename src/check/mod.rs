@@ -9,7 +9,6 @@ pub mod frozen_sources;
 pub mod gates;
 pub mod intact;
 pub mod links;
-#[expect(dead_code, reason = "not all of a passage has a reader so far")]
 pub mod passage;
 pub mod placeholders;
 mod rendered;

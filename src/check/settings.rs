@@ -15,7 +15,15 @@ use crate::syntax::yaml::fields::Fields;
 use crate::syntax::{paths, yaml};
 
 /// The top-level keys. Each has a field in [`Settings`], and a step in `parse`.
-const KEYS: &[&str] = &["types", "gates", "seal", "run-ids", "method", "questions"];
+const KEYS: &[&str] = &[
+    "types",
+    "gates",
+    "seal",
+    "audit",
+    "run-ids",
+    "method",
+    "questions",
+];
 
 /// The documents whose type a knowledge base may replace.
 const TYPED_DOCUMENTS: [DocumentKind; 3] = [
@@ -32,6 +40,8 @@ pub struct Settings {
     pub types: Types,
     pub gates: Gates,
     pub seal: Sealing,
+    /// Whether every passage needs a verdict before it is published.
+    pub requires_audit: bool,
     pub run_ids: RunIds,
     /// The files and folders, from the root, that a batch holds unchanged. `None` for all of them.
     pub method: Option<Vec<String>>,
@@ -80,6 +90,13 @@ impl Settings {
         parse(view).map_err(|findings| findings.map(as_invalid))
     }
 
+    /// That one setting, whatever is wrong with the others. It is asked of a commit, which nobody can mend.
+    pub fn requires_audit(view: &View<'_>) -> bool {
+        let file = view.read(SETTINGS).unwrap_or_default();
+        let root = file.and_then(|file| yaml::parse_file(&*file.text().ok()?).ok());
+        root.is_some_and(|root| root.get("audit").and_then(Node::text) == Some("required"))
+    }
+
     /// The one setting that opening a run needs.
     pub fn run_ids(view: &View<'_>) -> Outcome<RunIds> {
         Ok(Self::read_for(view, "run-ids")?.run_ids)
@@ -126,6 +143,10 @@ fn parse(view: &View<'_>) -> Outcome<Settings> {
     }
     if let Some(seal) = root.get("seal") {
         settings.seal = read_sealing(&mut fields, seal);
+    }
+    if let Some(audit) = root.get("audit") {
+        let choice = fields.choice(audit, "`audit`", &["optional", "required"]);
+        settings.requires_audit = choice == Some("required");
     }
     if let Some(run_ids) = root.get("run-ids")
         && fields.choice(run_ids, "`run-ids`", &["numbered", "unique"]) == Some("unique")

@@ -144,6 +144,11 @@ codes! {
         SealMismatch = "seal-mismatch",
         SealIncomplete = "seal-incomplete",
         SealSecret = "seal-secret",
+        VerdictInvalid = "verdict-invalid",
+        ControlsMissed = "controls-missed",
+        ClaimWrong = "claim-wrong",
+        AuditRequired = "audit-required",
+        AuditInvalid = "audit-invalid",
     }
     Warning, Refused {
         DescriptionLength = "description-length",

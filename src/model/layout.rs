@@ -13,6 +13,9 @@ pub const LOCAL_STATE: &BasePath = &BasePath::fixed("kb/reports/state");
 pub const RUNS: &BasePath = &BasePath::fixed("kb/reports/state/agentic-system-analysis");
 pub const BATCHES: &BasePath = &BasePath::fixed("kb/reports/state/agentic-system-batches");
 pub const SOURCES: &BasePath = &BasePath::fixed("kb/reports/state/agentic-system-sources");
+/// Has a folder for each publication that a second reader is at work on.
+pub const AUDITS_IN_PROGRESS: &BasePath =
+    &BasePath::fixed("kb/reports/state/agentic-system-audits");
 /// Where `aas site` builds unless it is told otherwise.
 pub const SITE: &BasePath = &BasePath::fixed("kb/reports/state/agentic-system-site");
 pub const RETAINED: &BasePath = &BasePath::fixed("kb/reports/retained/agentic-system-analysis");
@@ -29,11 +32,14 @@ pub const INCUMBENT_REVIEW: &str = "incumbent-review.md";
 pub const INCUMBENT_RESULT: &str = "incumbent-result.md";
 /// The review as it was published, in case Git takes it away before it is committed.
 pub const PUBLISHED_REVIEW: &str = "published-review.md";
+/// Starts the name of the same copy of each audit.
+pub const PUBLISHED_AUDIT: &str = "published-audit-";
 /// Names the run into which this one was carried.
 pub const RENUMBERED: &str = "renumbered.md";
 pub const RESTORED_REVIEW: &str = "restored-review.md";
 
-/// The folder beside a retained result.
+/// The folders beside a retained result.
+pub const AUDITS: &str = "audits";
 pub const SEAL: &str = "seal";
 pub const SEAL_MANIFEST: &str = "manifest.json";
 /// The most that a file of a seal may take. Forges refuse a larger one.
@@ -114,6 +120,16 @@ impl RunId {
     /// Where the record of its withdrawal is. That this exists is what makes the run withdrawn.
     pub fn withdrawal(&self) -> BasePath {
         self.retained_folder().join("withdrawn.md")
+    }
+
+    /// The folder of its published audits.
+    pub fn audits_folder(&self) -> BasePath {
+        self.retained_folder().join(AUDITS)
+    }
+
+    /// Where its second readers' work is kept while it runs.
+    pub fn sittings_folder(&self) -> BasePath {
+        self.file(AUDITS)
     }
 
     /// The folder that holds what the publication cites of its sources.

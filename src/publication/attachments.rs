@@ -4,11 +4,11 @@
 use crate::diagnostic::finding::Outcome;
 use crate::io::store;
 use crate::io::view::View;
-use crate::model::layout::SEAL;
+use crate::model::layout::{AUDITS, SEAL};
 use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
 
-const FOLDERS: [&str; 1] = [SEAL];
+const FOLDERS: [&str; 2] = [AUDITS, SEAL];
 
 /// The folders, whether or not they are there.
 pub fn folders(run: &RunId) -> [BasePath; FOLDERS.len()] {

@@ -14,6 +14,7 @@ mod refreeze;
 mod relocate;
 mod report;
 mod sources;
+mod verdicts;
 
 pub use self::opening::{Revision, revise};
 pub use self::sources::{SourceChoice, WantedRevision};

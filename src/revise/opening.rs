@@ -3,14 +3,17 @@
 use super::documents::{Carried, Followed};
 use super::follow::{Follower, State};
 use super::sources::{self, SourceChoice, Sources};
+use super::verdicts;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::store::Store;
 use crate::io::view::View;
+use crate::model::layout::DocumentKind;
 use crate::model::plan::Phase;
 use crate::model::run_state::{Expected, FurtherSource};
 use crate::publication::Publication;
+use crate::run::audits;
 use crate::run::authoring::pinned_copy;
 use crate::run::leases::Leases;
 use crate::run::start::Opening;
@@ -35,6 +38,7 @@ pub fn revise(
     let sources = sources::resolve(base, earlier, request)?;
     let follower = Follower::new(&sources.reviewed, &sources.frozen);
     let followed = Followed::new(&base.view(), earlier, &sources, &follower)?;
+    let sittings = verdicts::carry(&base.view(), earlier, &sources.reviewed, &follower)?;
 
     let store = Store::lock(base)?;
     let view = base.view();
@@ -45,6 +49,20 @@ pub fn revise(
     for pinned in &files[1..3] {
         pinned_copy::plan_copy(&view, pinned, &mut step.plan)?;
     }
+
+    let [.., result, review] = &files;
+    let old = [earlier.result_file(&view)?, earlier.review_file(&view)?];
+    let renamed = [
+        (DocumentKind::Result, &*old[0], &**result),
+        (DocumentKind::Review, &*old[1], &**review),
+    ];
+    let renamed = if follower.has_moved() {
+        &[][..]
+    } else {
+        &renamed
+    };
+    audits::plan_carrying(&view, &step.run.id, sittings, renamed, &mut step.plan)?;
+
     for file in files {
         let path = file.path.clone();
         step.plan.change(Phase::Stage, &path, None, Some(file));

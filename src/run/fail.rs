@@ -11,6 +11,8 @@ use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
 use crate::model::run_state::Status;
 use crate::publication;
+use crate::publication::attachments;
+use crate::run::audits;
 use crate::seal::sealer::plan_seal;
 
 /// This many characters fit in the run state's front matter, however many need an escape.
@@ -64,13 +66,15 @@ pub fn plan_rollback(view: &View<'_>, id: &RunId) -> Outcome<Plan> {
         return Ok(plan);
     }
     let retained = view.read(&path).unwrap_or_default();
-    if retained.is_none() && !view.exists(&id.seal_folder()) {
+    if retained.is_none() && !attachments::folders(id).iter().any(|it| view.exists(it)) {
         return Ok(plan);
     }
     if view.tracked(&path)?.anywhere() || publication::is_pinned(view, &path)? {
         return Ok(plan);
     }
 
+    plan.changes
+        .extend(audits::plan_removal(view, id, &[])?.changes);
     plan.changes.extend(plan_seal(view, id, &[])?.changes);
     plan.change(Phase::Stage, &path, retained, None);
     Ok(plan)

@@ -1,6 +1,7 @@
 //! One run: its state, and the steps that move it on.
 
 pub mod arguments;
+pub mod audits;
 pub mod authoring;
 pub mod damage;
 pub mod fail;

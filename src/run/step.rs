@@ -152,6 +152,8 @@ pub fn plan_temp_cleanup(view: &View<'_>, run: &RunId) -> Outcome<Plan> {
     let mut plan = Plan::default();
     for folder in [
         &run.folder(),
+        &run.sittings_folder(),
+        &run.audits_folder(),
         &run.seal_folder(),
         &run.retained_folder(),
         REVIEWS,
@@ -165,5 +167,6 @@ pub fn plan_temp_cleanup(view: &View<'_>, run: &RunId) -> Outcome<Plan> {
 pub fn plan_own_temp_cleanup(view: &View<'_>, run: &RunId) -> Outcome<Plan> {
     let mut plan = Plan::default();
     store::sweep(view, &run.folder(), &mut plan)?;
+    store::sweep(view, &run.sittings_folder(), &mut plan)?;
     Ok(plan)
 }

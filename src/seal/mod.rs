@@ -4,5 +4,4 @@ pub mod contents;
 pub mod manifest;
 pub mod read;
 pub mod sealer;
-pub mod setting;
 pub mod unpack;

@@ -8,7 +8,7 @@ use regex::Regex;
 use super::imports::{Imports, imports};
 
 /// From the bottom to the top.
-const LAYERS: [&str; 22] = [
+const LAYERS: &[&str] = &[
     "diagnostic",
     "syntax",
     "model",
@@ -17,9 +17,11 @@ const LAYERS: [&str; 22] = [
     "check",
     "seal",
     "publication",
+    "audit",
     "run",
     "supply",
     "browse",
+    "judging",
     "plain",
     "verify",
     "compare",

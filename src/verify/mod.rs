@@ -1,6 +1,7 @@
 //! Verifies a whole knowledge base: its history, its published reviews, then its local runs.
 
 pub mod attest;
+mod audits;
 mod history;
 pub mod local_run;
 pub mod one_review;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::shared::Shared;
-use super::sources;
+use super::{audits, sources};
 use crate::check::content::{self, Placed};
 use crate::check::evidence::proof::Proof;
 use crate::check::intact;
@@ -99,6 +99,9 @@ pub fn examine(view: &View<'_>, shared: &Shared<'_>, publication: &Publication) 
     let mut flaws = checked.form.at_most(Severity::Warning);
     flaws.add(supplied.hold_to_demand(as_published(checked.evidence)));
     findings.add(intact::without_edits(flaws, path));
+
+    let audited = audits::check(view, shared, publication, &supplied.tree);
+    findings.add(audited.unwrap_or_else(|errors| errors));
 
     // This comes last, so that whatever a withdrawal under way has removed is reported with it.
     findings.add(withdrawn_but_here(view, publication));

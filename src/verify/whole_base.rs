@@ -9,7 +9,7 @@ use super::published::Examination;
 use super::shard::Shard;
 use super::shared::Shared;
 use super::verification::{Subject, Verification};
-use super::{history, local_run, published, sets, superseded, unmerged};
+use super::{audits, history, local_run, published, sets, superseded, unmerged};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
@@ -141,6 +141,13 @@ impl Verification {
             verification.add_sets(base, &shared, &options.shard.share_of(set::folders(&view)?));
         }
 
+        if options.reviews.is_empty() {
+            let audited = audits::check_superseded(&shared, options.shard)?;
+            if !audited.is_empty() {
+                verification.add(options.shard.label("earlier audits"), audited.into());
+            }
+        }
+
         let local_runs = runs.len();
         if options.published_only {
             runs.clear();
@@ -256,7 +263,7 @@ fn unfinished_purges(ledger: &Ledger) -> Outcome<Findings> {
             let target = shell_word(target.unwrap_or(run.as_str()));
             let finding = Finding::new(
                 Code::WithdrawalUnfinished,
-                format!("{run} was purged, but its result or its seal is still here"),
+                format!("{run} was purged, but its result, its seal or an audit is still here"),
                 format!("finish that with `aas withdraw {target} --purge --reason TEXT`"),
             );
             findings.push(finding.at(run.withdrawal()));

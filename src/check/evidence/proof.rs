@@ -13,7 +13,8 @@ use crate::diagnostic::finding::{Finding, Findings};
 use crate::diagnostic::text::Span;
 use crate::source::excerpt::Focus;
 use crate::source::hits::Hits;
-use crate::syntax::citation::{Citation, CitationKind};
+use crate::source::tree::SourceTree;
+use crate::syntax::citation::{Citation, CitationKind, Reference};
 use crate::syntax::document::Document;
 use crate::syntax::place::{LineRange, Place};
 use crate::syntax::rendering::renders_verbatim;
@@ -85,6 +86,20 @@ impl Proof {
             verdict: Verdict::Skipped,
             findings: Vec::new(),
         }
+    }
+
+    /// An anchor that stands in no document, and has not been looked up.
+    pub fn of_anchor(tree: &SourceTree, place: Place) -> Self {
+        let source = tree.locate(&place.path).map(|located| located.index);
+        let mut proof = Self::skipped(Citation {
+            kind: CitationKind::Anchor,
+            span: 0..0,
+            reference_span: 0..0,
+            reference: Reference::InProse(place.clone()),
+            quoted: None,
+        });
+        proof.cited = source.map(|source| Cited { source, place });
+        proof
     }
 
     /// The lines that it vouches for: where a quote really is, and otherwise those cited. A false

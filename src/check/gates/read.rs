@@ -19,12 +19,15 @@ const MAX_INTEGER: u64 = (1 << 53) - 1;
 const OPS: [&str; 7] = ["eq", "gte", "lte", "contains", "all", "any", "not"];
 /// A variable is one of these with a dot and a key, or else one of the `FACTS`.
 const DOCUMENTS: [&str; 5] = ["run", "source", "result", "report", "review"];
-const FACTS: [&str; 5] = [
+const FACTS: [&str; 8] = [
     "incumbent.exists",
     "count.quotes",
     "count.anchors",
     "count.unchecked",
     "count.flags",
+    "count.unjudged",
+    "count.unshown",
+    "count.disputed",
 ];
 const ACTIONS: [&str; 3] = ["review", "candidate", "expect"];
 

@@ -25,7 +25,7 @@ use crate::publication::Ledger;
 use crate::run::fate::{Fate, Supersession};
 use crate::run::state::Run;
 use crate::run::step::{self, Step};
-use crate::run::{damage, incumbent, restore};
+use crate::run::{audits, damage, incumbent, restore};
 
 /// Plans to put back whichever of the run's result and review are missing. These bytes have passed
 /// every check once, so only their digests are checked here.
@@ -61,6 +61,14 @@ pub fn plan(
     };
     copies::keep_own_review(view, id, &review, &mut plan)?;
     restore::put_back_replaced_result(view, id, &mut plan)?;
+
+    let has_only_audits_to_write = is_in_place && view.exists(&id.retained());
+    let phase = if has_only_audits_to_write {
+        Phase::Commit
+    } else {
+        Phase::Stage
+    };
+    audits::plan_again(view, id, phase, &mut plan)?;
 
     if view.exists(&id.retained()) {
         damage::expect_pinned(view, id, &id.retained(), *result)?;

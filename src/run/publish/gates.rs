@@ -3,6 +3,7 @@
 use serde::Serialize;
 use serde_json::Value as Json;
 
+use crate::audit::standing::AuditSummary;
 use crate::check::chain::Chain;
 use crate::check::content::ContentReport;
 use crate::check::evidence::proof::Tally;
@@ -38,6 +39,10 @@ struct CitationFacts {
     unchecked: usize,
     /// Phrases, names and code that no source has, in the same.
     flags: usize,
+    /// Passages of the same, by their state.
+    unjudged: usize,
+    unshown: usize,
+    disputed: usize,
 }
 
 /// What a gate reaches through `action`.
@@ -56,6 +61,7 @@ pub fn facts(
     chain: &Chain<'_>,
     checked: &ContentReport,
     flags: usize,
+    audit: AuditSummary,
 ) -> Option<Facts> {
     let tally = Tally::of(checked.proofs_of(DocumentKind::Result)?);
     let in_review = Tally::of(checked.proofs_of(DocumentKind::Review)?);
@@ -76,6 +82,9 @@ pub fn facts(
             anchors: tally.anchors,
             unchecked: tally.quotations_unchecked + in_review.quotations_unchecked,
             flags,
+            unjudged: audit.unjudged,
+            unshown: audit.unshown,
+            disputed: audit.disputed,
         },
     };
 

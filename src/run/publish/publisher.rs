@@ -5,6 +5,7 @@ use super::documents::{CheckedDocuments, check_documents, public_changes};
 use super::flags::recorded_or_given;
 use super::seal::{self, SealOptions};
 use super::{copies, gates};
+use crate::audit::standing::{AuditSummary, Standing};
 use crate::check::agreement;
 use crate::check::chain::Chain;
 use crate::check::gates::evaluation::{Evaluation, Truth};
@@ -16,9 +17,9 @@ use crate::model::layout::{DocumentKind, INCUMBENT_REVIEW, ReviewPath};
 use crate::model::path::BasePath;
 use crate::model::plan::Plan;
 use crate::model::run_state::{Disposition, Ending, Expected, RunState, Status};
-use crate::run::fail;
 use crate::run::state::Run;
 use crate::run::step::{self, Step};
+use crate::run::{audits, fail};
 
 /// Gathers every finding on a publication, and plans it if they are notes at worst.
 pub struct Publisher<'a> {
@@ -73,7 +74,8 @@ impl Publisher<'_> {
         let sealing = self.settings.seal;
         self.findings
             .add(seal::check_digests_published(&state, &chain, sealing));
-        *gates = self.evaluate_gates(&state, &chain, &evidence, flags);
+        let standing = self.audit(&chain, &evidence)?;
+        *gates = self.evaluate_gates(&state, &chain, &evidence, flags, standing.summary());
 
         // A run without a destination has a finding that says so.
         let Some(review) = &state.destination else {
@@ -89,11 +91,13 @@ impl Publisher<'_> {
 
         let mut plan = copies::keep_incumbent(view, &state.id, incumbent)?;
         plan.changes.extend(seal.changes);
+        plan.changes
+            .extend(audits::plan(view, &state.id, &standing.audits, &chain)?.changes);
         self.completing(&state, &chain, review, plan)
     }
 
     /// Finishes after an interruption. The review is already public, so the incumbent and the gates
-    /// have had their say, and any seal is whole.
+    /// have had their say, and any seal or audit is whole.
     pub fn finishing(mut self, mut state: RunState, review: &ReviewPath) -> Outcome<Step> {
         let view = self.view;
 
@@ -149,18 +153,47 @@ impl Publisher<'_> {
         count
     }
 
+    /// Adds what second readers hold against the documents, as far as those can be read.
+    fn audit(&mut self, chain: &Chain<'_>, evidence: &CheckedDocuments) -> Outcome<Standing> {
+        let mut documents = Vec::new();
+        let mut proofs = Vec::new();
+        for kind in audits::AUDITED {
+            if let Some(document) = chain.document(kind) {
+                documents.push((kind, document));
+                proofs.push(evidence.checked.proofs_of(kind).unwrap_or_default());
+            }
+        }
+
+        let id = &self.run.state.id;
+        let standing = audits::standing_of(self.view, id, &documents, &proofs, &evidence.tree)?;
+        self.findings.add(audits::refusals(
+            &standing,
+            id,
+            self.settings.requires_audit,
+        ));
+        Ok(standing)
+    }
+
     fn evaluate_gates(
         &mut self,
         state: &RunState,
         chain: &Chain<'_>,
         evidence: &CheckedDocuments,
         flags: usize,
+        audit: AuditSummary,
     ) -> Evaluation {
         if self.settings.gates.is_empty() {
             return Evaluation::none(Truth::Met);
         }
-        let Some(facts) = gates::facts(self.view, self.run, state, chain, &evidence.checked, flags)
-        else {
+        let Some(facts) = gates::facts(
+            self.view,
+            self.run,
+            state,
+            chain,
+            &evidence.checked,
+            flags,
+            audit,
+        ) else {
             return Evaluation::none(Truth::NotEvaluated);
         };
 

@@ -25,6 +25,7 @@ use crate::model::layout::{DocumentKind, PUBLISHED_REVIEW, RENUMBERED, ReviewPat
 use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::{RunId, parse_date};
 use crate::model::run_state::{RunState, Status};
+use crate::run::audits;
 
 /// Renumbers the run `id`. Returns the run that it has become, and the remarks.
 ///
@@ -95,7 +96,13 @@ fn plan_opening(
     let originals = originals(view, &old.state)?;
 
     let mut plan = step::plan_own_temp_cleanup(view, &new.id)?;
-    for file in documents::carried(&originals, &new.id, renamings)? {
+    let carried = documents::carried(&originals, &new.id, renamings)?;
+    let pairs = originals.iter().zip(&carried);
+    let rewritten = Vec::from_iter(pairs.map(|((kind, old), new)| (*kind, &**old, &**new)));
+    let sittings = audits::sittings(view, old_id)?;
+    audits::plan_carrying(view, &new.id, sittings, &rewritten, &mut plan)?;
+
+    for file in carried {
         let path = file.path.clone();
         plan.change(Phase::Stage, &path, view.read(&path)?, Some(file));
     }

@@ -7,11 +7,13 @@ use crate::check::gates::evaluation::{Evaluation, Truth};
 use crate::check::placeholders;
 use crate::check::settings::Settings;
 use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::Findings;
 use crate::diagnostic::wording::counted;
 use crate::io::view::View;
 use crate::model::layout::DocumentKind;
 use crate::model::run_id::RunId;
 use crate::model::run_state::{Expected, RunState};
+use crate::run::audits;
 use crate::run::publish::{self, PublishRequest};
 use crate::run::state::Run;
 
@@ -70,6 +72,9 @@ pub fn of(view: &View<'_>, local: &Run) -> Vec<ChecklistItem> {
     );
 
     if items.iter().all(|item| item.done) {
+        if chain.unpublished().is_none() {
+            items.extend(audit(view, local));
+        }
         items.extend(gates(view, local));
     }
     if view.exists(&id.retained()) {
@@ -81,6 +86,32 @@ pub fn of(view: &View<'_>, local: &Run) -> Vec<ChecklistItem> {
         ));
     }
     items
+}
+
+/// How the audit stands, if one is required or has begun.
+fn audit(view: &View<'_>, run: &Run) -> Option<ChecklistItem> {
+    const NAME: &str = "audit";
+    let id = &run.state.id;
+    let is_required = Settings::requires_audit(view);
+    if !is_required && !view.exists(&id.sittings_folder()) {
+        return None;
+    }
+
+    let mut findings = Findings::default();
+    let tree = run.source_tree(view.base, &mut findings);
+    let standing = findings
+        .deny_errors()
+        .and_then(|_| audits::standing(view, id, &tree));
+    let (detail, command) = match standing.map(|standing| standing.summary()) {
+        Err(findings) => (
+            findings.worst_message().to_owned(),
+            format!("aas prepare {id}"),
+        ),
+        Ok(it) if it.wrong > 0 => (it.in_words(), format!("aas audit show {id}")),
+        Ok(it) if it.unjudged > 0 && is_required => (it.in_words(), audits::next_command(id)),
+        Ok(it) => return Some(ChecklistItem::done(NAME, it.in_words())),
+    };
+    Some(ChecklistItem::open(NAME, detail, command))
 }
 
 /// What the settings still hold against documents that are all written.

@@ -1,4 +1,4 @@
-//! A retained folder may only grow: its result never changes, and its seal only gains sources.
+//! A retained folder may only grow: its result and its audits never change, and its seal only gains sources.
 
 use rayon::prelude::*;
 
@@ -44,7 +44,7 @@ fn check_folder(comparison: &Comparison<'_>, run: &RunId) -> Outcome<Findings> {
     }
 
     for path in attachments::files(&comparison.then(), run)? {
-        findings.add(check_sealed_file(comparison, &path)?);
+        findings.add(check_attachment(comparison, run, &path)?);
     }
 
     let record = run.withdrawal();
@@ -55,19 +55,28 @@ fn check_folder(comparison: &Comparison<'_>, run: &RunId) -> Outcome<Findings> {
     Ok(findings)
 }
 
-fn check_sealed_file(comparison: &Comparison<'_>, path: &BasePath) -> Outcome<Option<Finding>> {
-    let what = match comparison.change_at(path)? {
+fn check_attachment(
+    comparison: &Comparison<'_>,
+    run: &RunId,
+    path: &BasePath,
+) -> Outcome<Option<Finding>> {
+    let (what, rule) = if path.parent() == run.audits_folder() {
+        (
+            "this audit",
+            "an audit is final, and is answered in a revision",
+        )
+    } else {
+        ("this file of a seal", "a seal may only gain sources")
+    };
+    let fate = match comparison.change_at(path)? {
         PathChange::Untouched | PathChange::Added => return Ok(None),
         PathChange::Changed if only_gained_sources(comparison, path) => return Ok(None),
-        PathChange::Changed => "this file of a seal was changed",
-        PathChange::Deleted => "this file of a seal was deleted",
+        PathChange::Changed => "changed",
+        PathChange::Deleted => "deleted",
     };
 
-    let mut finding = comparison.rewritten(path, what);
-    finding.help = format!(
-        "a seal may only gain sources; undo this with: {}",
-        comparison.undo_command(path)
-    );
+    let mut finding = comparison.rewritten(path, &format!("{what} was {fate}"));
+    finding.help = format!("{rule}; undo this with: {}", comparison.undo_command(path));
     Ok(Some(finding))
 }
 

@@ -5,10 +5,10 @@ use crate::cli::context::Context;
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::Outcome;
 use crate::init;
+use crate::init::switch;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::model::layout::SETTINGS;
 use crate::publication::ignored;
-use crate::seal::setting;
 
 /// Set up a knowledge base here, and install the skill
 ///
@@ -25,6 +25,9 @@ pub struct Init {
     /// Write `seal: git` to aas.yaml, so that each publication keeps the files that it cites
     #[arg(long)]
     seal: bool,
+    /// Write `audit: required` to aas.yaml, so that a second reader has to judge each passage
+    #[arg(long)]
+    audit: bool,
 }
 
 impl Init {
@@ -37,7 +40,9 @@ impl Init {
             update_skill: self.update_skill,
         };
         let mut done = init::init(&base, &options)?;
-        if self.seal && setting::enable(&base)? {
+        let seals = self.seal && switch::SEAL.turn_on(&base)?;
+        let audits = self.audit && switch::AUDIT.turn_on(&base)?;
+        if seals || audits {
             done.written.push(SETTINGS.to_string());
         }
         done.notes.add(ignored::in_layout(&base.view()));

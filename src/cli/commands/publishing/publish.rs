@@ -8,6 +8,7 @@ use crate::cli::render::inert::inert;
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::severity::Severity;
+use crate::io::view::View;
 use crate::model::layout::{INCUMBENT_REVIEW, ReviewPath};
 use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
@@ -80,7 +81,7 @@ impl Publish {
         let request = StepRequest::Publish(self.options.resolve(context, &base, &id)?);
         let step = request.perform(&base, &TeamLeases, &id)?;
 
-        let answer = PublishAnswer::of(&step, base.view().exists(&id.seal_manifest()));
+        let answer = PublishAnswer::of(&step, &base.view());
         let mut remarks = step.remarks;
         if let Some(review) = &answer.generated_path {
             let ignored = ignored::in_publication(&base.view(), review, &id);
@@ -105,10 +106,12 @@ struct PublishAnswer {
     replaced_a_review: bool,
     #[serde(skip)]
     is_sealed: bool,
+    #[serde(skip)]
+    is_audited: bool,
 }
 
 impl PublishAnswer {
-    fn of(step: &Step, is_sealed: bool) -> Self {
+    fn of(step: &Step, view: &View<'_>) -> Self {
         let run = &step.run;
         let review = run.status.review().map(|(review, _)| review);
         let one_line = |warning: &Finding| {
@@ -125,7 +128,8 @@ impl PublishAnswer {
             cleanup_warnings: step.cleanup_warnings().map(one_line).collect(),
             was_complete: !step.takes_effect(),
             replaced_a_review: matches!(run.expected, Some(Expected(Some(_)))),
-            is_sealed,
+            is_sealed: view.exists(&run.id.seal_manifest()),
+            is_audited: view.exists(&run.id.audits_folder()),
         }
     }
 }
@@ -147,6 +151,9 @@ impl Answer for PublishAnswer {
         text += &format!("Retained {}\n", id.retained());
         if self.is_sealed {
             text += &format!("Sealed {}/, to be committed with them\n", id.seal_folder());
+        }
+        if self.is_audited {
+            text += &format!("Added {}/, to be committed with them\n", id.audits_folder());
         }
         if self.replaced_a_review {
             text += &format!("Kept the earlier review as {}\n", id.file(INCUMBENT_REVIEW));

@@ -1,5 +1,6 @@
 //! What an analyst uses to write an analysis.
 
+pub mod audit;
 pub mod check;
 pub mod draft;
 pub mod evidence;
@@ -27,6 +28,7 @@ pub enum WritingCommand {
     Check(check::Check),
     Evidence(evidence::EvidenceCommand),
     Pin(pin::Pin),
+    Audit(audit::AuditCommand),
 }
 
 impl WritingCommand {
@@ -41,6 +43,7 @@ impl WritingCommand {
             Self::Check(command) => command.execute(context),
             Self::Evidence(command) => command.execute(context),
             Self::Pin(command) => command.execute(context),
+            Self::Audit(command) => command.execute(context),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Sets a knowledge base up. It loses nothing that is there, so it is safe to repeat.
 
+pub mod switch;
+
 use std::rc::Rc;
 use std::slice;
 

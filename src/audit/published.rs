@@ -1,0 +1,180 @@
+//! The audits beside a retained result.
+
+use std::collections::HashMap;
+
+use super::file::{self, Audit, LONGEST_LABEL};
+use super::grounds::SourceTexts;
+use super::sitting::json_files;
+use super::standing::{AuditedDocuments, Standing};
+use super::verdict::{LONGEST_REASON, MOST_PLACES, PassageVerdict, has_words, unfit_text};
+use crate::check::passage::{self, Passage};
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::secrets;
+use crate::diagnostic::wording::{listed, quote_for_message};
+use crate::io::view::View;
+use crate::model::file::File;
+use crate::model::layout::DocumentKind;
+use crate::model::run_id::parse_date;
+use crate::publication::Publication;
+use crate::source::tree::SourceTree;
+
+const FROM_GIT: &str = "an audit is never edited or moved: take it from Git, or remove a copy";
+
+/// The review, unless it has been replaced, and the result.
+pub fn documents(view: &View<'_>, publication: &Publication) -> Outcome<AuditedDocuments> {
+    let mut documents = Vec::new();
+    if publication.is_current() {
+        let review = publication.review_file(view)?;
+        documents.push((DocumentKind::Review, review.document()?));
+    }
+    let result = publication.result_file(view)?;
+    documents.push((DocumentKind::Result, result.document()?));
+    Ok(documents)
+}
+
+/// How its audit stands, or `None` if it has none. One that is not sound is an error.
+pub fn standing(view: &View<'_>, publication: &Publication) -> Outcome<Option<Standing>> {
+    let audits = audits(view, publication, &SourceTree::default())?;
+    if audits.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(Standing::of(&documents(view, publication)?, audits)))
+}
+
+/// Its audits, each held to its documents. The places that they name are looked up as far as `tree`
+/// has them.
+pub fn audits(
+    view: &View<'_>,
+    publication: &Publication,
+    tree: &SourceTree,
+) -> Outcome<Vec<Audit>> {
+    let paths = json_files(view, &publication.run.audits_folder())?;
+    if paths.is_empty() {
+        return Ok(Vec::new());
+    }
+
+    let mut passages = HashMap::new();
+    for (kind, document) in documents(view, publication)? {
+        let own = passage::passages(&document, Some(kind)).into_iter();
+        passages.extend(own.map(|passage| (passage.id.clone(), passage)));
+    }
+    let checker = AuditChecker {
+        publication,
+        result: &*publication.result_file(view)?,
+        passages,
+        texts: tree.first().map(|_| SourceTexts::new(tree)),
+    };
+
+    let mut findings = Findings::default();
+    let mut audits = Vec::new();
+    for path in paths {
+        view.refuse_symlinks(&path)?;
+        if let Some(file) = view.read(&path)? {
+            audits.extend(findings.ok_or_record(checker.read(&file)));
+        }
+    }
+    findings.finish_with(Some(audits))
+}
+
+/// A pull request need not have run `aas`, so a file is held to all that `audit record` demands and
+/// that can be told from the publication.
+struct AuditChecker<'a> {
+    publication: &'a Publication,
+    result: &'a File,
+    passages: HashMap<String, Passage>,
+    texts: Option<SourceTexts<'a>>,
+}
+
+impl AuditChecker<'_> {
+    fn read(&self, file: &File) -> Outcome<Audit> {
+        let invalid = |message: String| Finding::new(Code::AuditInvalid, message, FROM_GIT);
+        let audit: Audit = file::parse(file).map_err(|findings| {
+            findings.map(|finding| Finding {
+                code: Code::AuditInvalid,
+                ..finding
+            })
+        })?;
+
+        // The verdicts on other documents would all be wrong here, and tell nothing more.
+        if let Some(flaw) = self.flaw_of_head(&audit) {
+            return Err(invalid(flaw.to_owned()).at(&file.path).into());
+        }
+
+        let mut findings = Findings::default();
+        findings.add(unfit_text(
+            "`by`",
+            &audit.by,
+            LONGEST_LABEL,
+            Code::AuditInvalid,
+        ));
+        for verdict in &audit.verdicts {
+            if let Some(flaw) = self.flaw_of(verdict) {
+                let passage = quote_for_message(&verdict.passage);
+                findings.push(invalid(format!("the verdict on {passage} {flaw}")));
+            }
+        }
+        let findings = findings.map(|finding| finding.at(&file.path));
+        findings.finish_with(Some(audit))
+    }
+
+    fn flaw_of_head(&self, audit: &Audit) -> Option<&'static str> {
+        let review = self.publication.review_digest;
+        if audit.result_sha256 != Some(self.result.digest()) {
+            Some("this audit pins another result than the one beside it")
+        } else if review.is_some() && audit.review_sha256 != review {
+            Some("this audit pins another review than that of its run")
+        } else if audit.controls.is_some_and(|it| it.caught > it.planted) {
+            Some("this audit says that more errors were caught than planted")
+        } else if parse_date(&audit.date).is_none() {
+            Some("the `date` of this audit is no day")
+        } else {
+            None
+        }
+    }
+
+    fn flaw_of(&self, verdict: &PassageVerdict) -> Option<String> {
+        let said = [&verdict.reason, &verdict.dispute].into_iter().flatten();
+        let mut unfit = said.filter_map(|it| unfit_text("text", it, LONGEST_REASON, Code::Usage));
+        if let Some(unfit) = unfit.next() {
+            return Some(format!("is unfit to publish: its {}", unfit.message));
+        }
+
+        let quoted = verdict
+            .at
+            .iter()
+            .chain(&verdict.words)
+            .chain(&verdict.retracted);
+        if quoted
+            .into_iter()
+            .any(|it| secrets::find(it.as_bytes()).next().is_some())
+        {
+            return Some("holds what looks like a secret".to_owned());
+        }
+        if verdict.at.len() > MOST_PLACES {
+            return Some(format!("has more than {MOST_PLACES} places"));
+        }
+        if !verdict.lacking().is_empty() {
+            return Some(format!("lacks {}", listed(verdict.lacking(), "and")));
+        }
+
+        let Some(passage) = self.passages.get(&verdict.passage) else {
+            let is_of_review = verdict.passage.starts_with(DocumentKind::Review.name());
+            let is_gone = is_of_review && !self.publication.is_current();
+            return (!is_gone).then(|| "is on no passage of this publication".to_owned());
+        };
+        if let Some(words) = &verdict.words
+            && !has_words(&passage.block.text, words)
+        {
+            return Some("has `words` that the passage does not".to_owned());
+        }
+
+        // Without a digest, nobody has said that these lines are in this source.
+        verdict.at_sha256?;
+        match self.texts.as_ref()?.digest_at(&verdict.at) {
+            Ok(now) if now.is_none() || now == verdict.at_sha256 => None,
+            Ok(_) => Some("was given on other lines than those at `at`".to_owned()),
+            Err(why) => Some(format!("has a false `at`: {}", why.worst_message())),
+        }
+    }
+}

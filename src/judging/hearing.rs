@@ -1,0 +1,285 @@
+//! A running run or a published review, opened for its readers.
+
+use std::rc::Rc;
+
+use crate::audit::file::{Audit, LONGEST_LABEL};
+use crate::audit::grounds::Grounds;
+use crate::audit::published;
+use crate::audit::sitting::Sitting;
+use crate::audit::standing::Standing;
+use crate::audit::verdict::unfit_text;
+use crate::browse::evidence::{Claim, Claims, FOR_JUDGING, ProvedDocument};
+use crate::check::chain::Chain;
+use crate::check::evidence::prove;
+use crate::check::intact;
+use crate::check::settings::Settings;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::wording::{is_unprintable, quote_for_message, shell_word};
+use crate::io::knowledge_base::KnowledgeBase;
+use crate::io::store::{self, Store};
+use crate::io::view::View;
+use crate::model::layout::{AUDITS_IN_PROGRESS, DocumentKind};
+use crate::model::path::BasePath;
+use crate::model::plan::{Phase, Plan};
+use crate::model::run_id::RunId;
+use crate::publication::Publication;
+use crate::run::state::Run;
+use crate::run::{audits, publication_progress, publish};
+use crate::source::tree::SourceTree;
+use crate::supply::analysis::Analysis;
+
+/// Who judges, by its own account.
+pub struct SecondReader {
+    pub(super) by: String,
+    /// Whether the author was the same agent, where that is known.
+    pub same_agent: Option<bool>,
+}
+
+impl SecondReader {
+    pub fn labelled(by: &str) -> Outcome<Self> {
+        Findings::from(unfit_text("the label", by, LONGEST_LABEL, Code::Usage)).into_result()?;
+        if by.contains(is_unprintable) {
+            let message = "the label holds a control character";
+            return Err(Finding::new(Code::Usage, message, "give a name on one line").into());
+        }
+
+        Ok(Self {
+            by: by.trim().to_owned(),
+            same_agent: None,
+        })
+    }
+}
+
+/// The passages of a review and its result, as they stood when it was opened.
+pub struct Hearing<'a> {
+    pub(super) base: &'a KnowledgeBase,
+    pub(super) run: RunId,
+    /// `None` while the run is running.
+    pub(super) publication: Option<Publication>,
+    pub(super) grounds: Grounds<'a>,
+    /// One for each of the passages of `grounds`.
+    pub(super) claims: Vec<Claim>,
+    /// Its false citations.
+    flaws: Findings,
+    /// A repository is there only as a seal, which cannot be searched.
+    pub(super) seal_only: bool,
+    tree: &'a SourceTree,
+}
+
+/// All that readers have said so far, read under the lock.
+pub(super) struct Proceedings<'a> {
+    pub store: Store,
+    pub view: View<'a>,
+    pub sittings: Vec<Sitting>,
+    pub published: Vec<Audit>,
+}
+
+impl Proceedings<'_> {
+    /// Takes the reader's sitting out, or begins one.
+    pub fn take_sitting(&mut self, reader: &SecondReader) -> Sitting {
+        let own = self.sittings.iter().position(|it| it.audit.by == reader.by);
+        let mut sitting = match own {
+            Some(position) => self.sittings.remove(position),
+            None => Sitting::new(&reader.by),
+        };
+
+        // A reader that has passed on this very publication is not tested again.
+        let mut earlier = self.published.iter();
+        if own.is_none()
+            && let Some(passed) = earlier.find(|it| it.by == reader.by && it.counts())
+        {
+            sitting.audit.controls = passed.controls;
+            sitting.audit.restarts = passed.restarts;
+        }
+
+        sitting.audit.same_agent = sitting.audit.same_agent.max(reader.same_agent);
+        sitting
+    }
+}
+
+impl<'a> Hearing<'a> {
+    /// `tree` holds the sources of `analysis`.
+    pub fn open(
+        base: &'a KnowledgeBase,
+        analysis: &Analysis,
+        tree: &'a SourceTree,
+    ) -> Outcome<Self> {
+        let view = base.view();
+        let run = analysis.run().clone();
+        let publication = current_publication(&view, analysis)?;
+        expect_open(&view, &run, publication.as_ref())?;
+        expect_at_hand(tree)?;
+
+        let documents = match &publication {
+            Some(publication) => published::documents(&view, publication)?,
+            None => audits::documents(&view, &run)?,
+        };
+        let parsed = Vec::from_iter(documents.iter().map(|(_, document)| &**document));
+        let proofs = prove(&parsed, tree, &run);
+        let grounds = Grounds::of(&documents, &proofs, tree);
+
+        let pairs = documents.iter().zip(proofs);
+        let proved = pairs.map(|((kind, document), proofs)| ProvedDocument {
+            kind: Some(*kind),
+            document: Rc::clone(document),
+            proofs,
+        });
+        let claims = Claims::of_each(proved.collect(), tree, FOR_JUDGING)?;
+
+        let mut repositories = tree.sources().iter().filter(|it| it.commit().is_some());
+        Ok(Self {
+            seal_only: repositories.any(|source| source.is_sealed()),
+            flaws: claims.iter().flat_map(Claims::findings).collect(),
+            claims: claims.into_iter().flat_map(|it| it.claims).collect(),
+            base,
+            run,
+            publication,
+            grounds,
+            tree,
+        })
+    }
+
+    /// What a command calls it.
+    pub fn name(&self) -> String {
+        match &self.publication {
+            Some(publication) => shell_word(publication.review.file_name()).into_owned(),
+            None => self.run.to_string(),
+        }
+    }
+
+    /// Refuses documents that have an error, on which a reader's time would be wasted.
+    pub(super) fn expect_sound(&self) -> Outcome<()> {
+        if let Some(Publication { review, .. }) = &self.publication {
+            let flaws = intact::without_edits(self.flaws.clone(), Some(review));
+            return flaws.deny_errors().map(drop);
+        }
+
+        let view = self.base.view();
+        let run = Run::read(&view, &self.run)?;
+        let candidate = self.run.document_path(DocumentKind::Review);
+        let destination = run.state.destination.as_ref();
+        let chain = Chain::new(&view, &run.state, destination, &candidate);
+        if let Some(disposition) = chain.unpublished() {
+            let message = format!(
+                "the result is {}, so no claim is published",
+                disposition.name()
+            );
+            let help = format!("complete the run with `aas publish {}`", self.run);
+            return Err(Finding::new(Code::Usage, message, help).into());
+        }
+
+        let types = Settings::read(&view)?.types;
+        let (findings, _) = publish::check_documents(&view, &run, &chain, chain.needed(), &types);
+        findings.deny_errors().map(drop)
+    }
+
+    /// Takes the lock. The run may have ended, or the review have been replaced, while it waited.
+    pub(super) fn proceedings(&self) -> Outcome<Proceedings<'a>> {
+        let store = Store::lock(self.base)?;
+        let view = self.base.view();
+        expect_open(&view, &self.run, self.publication.as_ref())?;
+
+        let mut sittings = Sitting::all_in(&view, &self.folder())?;
+        let mut published = Vec::new();
+        if let Some(publication) = &self.publication {
+            published = published::audits(&view, publication, self.tree)?;
+            store.ignore(&self.base.root, AUDITS_IN_PROGRESS)?;
+        }
+
+        // A kill may have left a sitting behind once its audit was published.
+        sittings.retain(|sitting| published.iter().all(|it| it.id != sitting.audit.id));
+        Ok(Proceedings {
+            store,
+            view,
+            sittings,
+            published,
+        })
+    }
+
+    /// Where its sittings are. A clone has no folder for the run, and one would take the run's ID.
+    pub(super) fn folder(&self) -> BasePath {
+        match self.publication {
+            Some(_) => AUDITS_IN_PROGRESS.join(self.run.as_str()),
+            None => self.run.sittings_folder(),
+        }
+    }
+
+    /// Writes the sittings.
+    pub(super) fn save(&self, now: &Proceedings<'_>, sittings: &[&Sitting]) -> Outcome<()> {
+        let mut plan = Plan::default();
+        store::sweep(&now.view, &self.folder(), &mut plan)?;
+        for sitting in sittings {
+            sitting.save(&now.view, &self.folder(), Phase::Commit, &mut plan)?;
+        }
+
+        now.store.apply(&self.base.root, &plan)?;
+        Ok(())
+    }
+}
+
+/// How the audit of a run or a review stands. Only a run that has published nothing needs `tree`.
+pub fn standing(view: &View<'_>, analysis: &Analysis, tree: &SourceTree) -> Outcome<Standing> {
+    let mut publication = current_publication(view, analysis)?;
+    if let Analysis::Run(run) = analysis
+        && publication.is_none()
+        && run.state.status.review().is_some()
+    {
+        publication = Publication::of_result(view, &run.state.id)?;
+    }
+
+    let Some(publication) = publication else {
+        expect_at_hand(tree)?;
+        return audits::standing(view, analysis.run(), tree);
+    };
+    let audits = published::audits(view, &publication, tree)?;
+    let documents = published::documents(view, &publication)?;
+    Ok(Standing::of(&documents, audits))
+}
+
+/// The review that was named, or that of the run while it stands.
+fn current_publication(view: &View<'_>, analysis: &Analysis) -> Outcome<Option<Publication>> {
+    let run = match analysis {
+        Analysis::Published(publication) => return Ok(Some(Publication::clone(publication))),
+        Analysis::Run(run) => &run.state,
+    };
+    let Some((review, _)) = run.status.review() else {
+        return Ok(None);
+    };
+    Ok(Publication::at(view, review)?.filter(|standing| standing.run == run.id))
+}
+
+fn expect_open(view: &View<'_>, run: &RunId, publication: Option<&Publication>) -> Outcome<()> {
+    let Some(opened) = publication else {
+        return publication_progress::expect_open(view, &Run::read(view, run)?);
+    };
+
+    let standing = Publication::standing_at(view, &opened.review)?;
+    if standing.is_some_and(|now| now.review_digest == opened.review_digest) {
+        return Ok(());
+    }
+    let message = "this review has been replaced or withdrawn";
+    let finding = Finding::new(
+        Code::FileChanged,
+        message,
+        "`aas list` lists those that stand",
+    );
+    Err(finding.at(&opened.review).into())
+}
+
+fn expect_at_hand(tree: &SourceTree) -> Outcome<()> {
+    let Some(source) = tree.sources().iter().find(|source| !source.is_at_hand()) else {
+        return Ok(());
+    };
+
+    let identity = source.identity.as_str();
+    let message = format!(
+        "{} is neither at hand nor sealed, so nothing can be judged against it",
+        quote_for_message(identity)
+    );
+    let help = format!(
+        "say where it is with `aas source bind {} PATH`; a published review takes `--fetch` too",
+        shell_word(identity)
+    );
+    Err(Finding::new(Code::SourceUnreachable, message, help).into())
+}

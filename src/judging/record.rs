@@ -1,0 +1,415 @@
+//! Records a reader's verdicts, and the author's answer to one.
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+
+use super::answers;
+use super::hearing::{Hearing, Proceedings, SecondReader};
+use crate::audit::file::{self, Audit, Score};
+use crate::audit::grounds::Ground;
+use crate::audit::sitting::Sitting;
+use crate::audit::verdict::{LONGEST_REASON, PassageVerdict, VerdictKind, has_words, unfit_text};
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::text::Text;
+use crate::diagnostic::wording::{listed, quote_for_message, shell_word};
+use crate::io::store::{self, Stopped};
+use crate::model::layout::STATE;
+use crate::model::path::BasePath;
+use crate::model::plan::{Phase, Plan};
+use crate::publication::Publication;
+use crate::run::audits;
+
+#[derive(Clone, Copy, Default)]
+pub struct RecordOptions {
+    /// Adds the audit of a published review now, with what it has.
+    pub finish: bool,
+    /// Records the valid entries of a file that has invalid ones too.
+    pub keeps_valid: bool,
+}
+
+#[derive(Default, Serialize)]
+pub struct Recorded {
+    pub recorded: usize,
+    /// How many passages the reader has still to judge.
+    pub remaining: usize,
+    /// `None` until it has answered every control.
+    pub controls: Option<Score>,
+    /// The file that a published review has gained.
+    pub added: Option<BasePath>,
+    /// Errors, for a reader that has failed its controls and for the entries that were left out.
+    #[serde(skip)]
+    pub findings: Findings,
+}
+
+/// What is wrong with an entry: the key to mark, the message and the repair.
+type Objection = (&'static str, String, String);
+
+impl Hearing<'_> {
+    /// Records the list of verdicts in `text`: all of it, or on an error none.
+    pub fn record(
+        &self,
+        reader: &SecondReader,
+        text: &Text,
+        options: RecordOptions,
+    ) -> Outcome<Recorded> {
+        let (text, entries) = answers::entries(text)?;
+        let mut now = self.proceedings()?;
+        let mut sitting = now.take_sitting(reader);
+        self.drop_stale_controls(&mut sitting);
+
+        let mut outcome = Recorded::default();
+        let mut answered = HashSet::new();
+        for entry in &entries {
+            let Some(verdict) = outcome
+                .findings
+                .ok_or_record(answers::verdict(&text, entry))
+            else {
+                continue;
+            };
+
+            let taken = if answered.insert(verdict.passage.clone()) {
+                self.take(verdict, &mut sitting, &now)
+            } else {
+                Err(objection(
+                    "passage",
+                    "this passage has two entries",
+                    "keep one",
+                ))
+            };
+            match taken {
+                Ok(()) => outcome.recorded += 1,
+                Err((key, message, help)) => {
+                    let span = entry.span_of([key]).unwrap_or(entry.span.clone());
+                    let finding = Finding::new(Code::VerdictInvalid, message, help);
+                    outcome.findings.push(text.locate(span, finding));
+                }
+            }
+        }
+        if !options.keeps_valid && !outcome.findings.is_empty() {
+            return Err(outcome.findings);
+        }
+
+        if !sitting.planted.is_empty() {
+            sitting.score();
+        }
+        outcome.controls = sitting.audit.controls;
+        outcome.remaining =
+            self.unjudged(&sitting, &now.published).len() + sitting.pending().count();
+
+        let is_done = options.finish || (outcome.remaining == 0 && sitting.audit.counts());
+        match &self.publication {
+            Some(publication) if is_done => {
+                outcome.added = self.add(publication, &sitting, &now, &mut outcome.findings)?;
+            }
+            _ => self.save(&now, &[&sitting])?,
+        }
+
+        let failure = sitting.failure().map(|score| self.failed(reader, score));
+        outcome.findings.add(failure);
+        Ok(outcome)
+    }
+
+    /// Enters one verdict. A control is held to the same rules as a passage, or they would betray it.
+    fn take(
+        &self,
+        mut verdict: PassageVerdict,
+        sitting: &mut Sitting,
+        now: &Proceedings<'_>,
+    ) -> Result<(), Objection> {
+        let id = verdict.passage.clone();
+        let control = sitting.planted.iter().position(|it| it.id == id);
+        let original = control.map_or(&id, |at| &sitting.planted[at].original);
+        let Some(position) = self.grounds.position(original) else {
+            let message = format!("no passage has the ID {}", quote_for_message(&id));
+            return Err(objection("passage", message, self.ask_again(sitting)));
+        };
+
+        let ground = &self.grounds.passages[position];
+        let text = control.map_or(&ground.passage.block.text, |at| &sitting.planted[at].text);
+        self.bind(&mut verdict, position, text)?;
+
+        let is_own = |it: &&PassageVerdict| it.passage == id && self.grounds.is_current(it);
+        let own = now.published.iter().filter(|it| it.by == sitting.audit.by);
+        let published = Vec::from_iter(own.flat_map(Audit::effective).filter(is_own));
+        let is_repeat =
+            |it: &&PassageVerdict| (it.verdict, &it.words) == (verdict.verdict, &verdict.words);
+        if published.iter().any(is_repeat) {
+            return Ok(());
+        }
+        if !published.is_empty() && !verdict.is_wrong() {
+            let message = "this reader's verdict on the passage is published, and so final";
+            return Err(objection("verdict", message, "leave the entry out"));
+        }
+
+        let earlier = sitting.audit.verdicts.iter().filter(is_own);
+        let earlier = earlier.max_by_key(|it| it.verdict).cloned();
+        let earlier_kind = match control {
+            Some(at) => sitting.planted[at].answer,
+            None => earlier.as_ref().map(|it| it.verdict),
+        };
+        self.expect_open_to(&verdict, earlier_kind, sitting)?;
+
+        sitting.audit.date = jiff::ZonedDateTime::now().date().to_string();
+        sitting.audit.seal_only |= self.seal_only;
+        if let Some(at) = control {
+            sitting.planted[at].answer.get_or_insert(verdict.verdict);
+            return Ok(());
+        }
+
+        self.relate(&mut verdict, ground, earlier, sitting, now);
+        let verdicts = &mut sitting.audit.verdicts;
+        verdicts.retain(|it| !is_own(&it));
+        verdicts.push(verdict);
+        Ok(())
+    }
+
+    /// Holds a verdict to the passage at `position`, which it was shown as `text`, and gives it its digests.
+    fn bind(
+        &self,
+        verdict: &mut PassageVerdict,
+        position: usize,
+        text: &str,
+    ) -> Result<(), Objection> {
+        let ground = &self.grounds.passages[position];
+        verdict.cited_sha256 = Some(ground.cited);
+        verdict.at_sha256 = self.grounds.digest_at(&verdict.at).map_err(|findings| {
+            let help = format!(
+                "give lines that `aas source show {} PATH` prints",
+                self.name()
+            );
+            objection("at", findings.worst_message(), help)
+        })?;
+
+        let name = verdict.verdict.name();
+        let lacking = verdict.lacking();
+        if !lacking.is_empty() {
+            let message = format!("the verdict `{name}` needs {}", listed(lacking, "and"));
+            let help = "give the false `words`, the lines that refute them as `at`, and a `reason`";
+            let help = if verdict.is_wrong() {
+                help
+            } else {
+                "say what you looked for"
+            };
+            return Err(objection("verdict", message, help));
+        }
+
+        if verdict.verdict == VerdictKind::Supported {
+            if !ground.cites && verdict.at.is_empty() {
+                let message = "the passage cites nothing, so `supported` needs `at`";
+                let help = "give the lines that show it, or else another verdict";
+                return Err(objection("verdict", message, help));
+            }
+            if !self.claims[position].flags.is_empty() && verdict.reason.is_none() {
+                let message = "the passage has a flag, so `supported` needs a `reason`";
+                return Err(objection(
+                    "verdict",
+                    message,
+                    "say why the flag does not matter",
+                ));
+            }
+        }
+
+        if verdict
+            .words
+            .as_ref()
+            .is_some_and(|it| !has_words(text, it))
+        {
+            if verdict.is_wrong() {
+                let help = "copy one unbroken stretch of whole words from it";
+                return Err(objection(
+                    "words",
+                    "the passage does not have these words",
+                    help,
+                ));
+            }
+            verdict.words = None;
+        }
+        Ok(())
+    }
+
+    /// Only a `wrong` may be given unasked, or a reader could pass its controls by.
+    fn expect_open_to(
+        &self,
+        verdict: &PassageVerdict,
+        earlier: Option<VerdictKind>,
+        sitting: &Sitting,
+    ) -> Result<(), Objection> {
+        let was_asked = sitting.asked.get(&verdict.passage) == verdict.cited_sha256.as_ref();
+        match earlier {
+            Some(earlier) if !earlier.may_become(verdict.verdict) => {
+                let message = format!("this reader has judged the passage `{}`", earlier.name());
+                let help = "a verdict may be made worse, and a `wrong` retracted to `unshown`";
+                Err(objection("verdict", message, help))
+            }
+            None if !was_asked && !verdict.is_wrong() => {
+                let message = "this reader has not been asked about the passage as it is now";
+                Err(objection("passage", message, self.ask_again(sitting)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Notes what the verdict does to the reader's `earlier` one, and to each `wrong` that the passage
+    /// has inherited.
+    fn relate(
+        &self,
+        verdict: &mut PassageVerdict,
+        ground: &Ground,
+        earlier: Option<PassageVerdict>,
+        sitting: &Sitting,
+        now: &Proceedings<'_>,
+    ) {
+        let all = now.sittings.iter().chain([sitting]);
+        let given = all.flat_map(|it| &it.audit.verdicts);
+        let inherited = given.filter(|wrong| self.is_heir(wrong, &verdict.passage));
+        let inherited = Vec::from_iter(inherited);
+        verdict.settles = inherited.iter().map(|wrong| wrong.key()).collect();
+
+        if verdict.is_wrong() {
+            let others = self.grounds.with_words_of(verdict).map(|it| &it.passage);
+            let others = others.filter(|other| other.block.words != ground.passage.block.words);
+            verdict.also_in = others.map(|other| other.id.clone()).collect();
+
+            // The author need not answer the same objection twice.
+            let mut objections = inherited.into_iter().chain(&earlier);
+            let same = objections.rfind(|it| it.is_wrong() && it.words == verdict.words);
+            verdict.dispute = same.and_then(|same| same.dispute.clone());
+        } else if let Some(earlier) = earlier {
+            let was_wrong = earlier.is_wrong();
+            verdict.retracted = if was_wrong {
+                earlier.words
+            } else {
+                earlier.retracted
+            };
+        }
+    }
+
+    fn is_heir(&self, wrong: &PassageVerdict, passage: &str) -> bool {
+        let heirs = self.grounds.heirs(wrong);
+        heirs.iter().any(|heir| heir.passage.id == passage)
+    }
+
+    /// Adds the audit beside a published result. `None` if all that it says is there already.
+    fn add(
+        &self,
+        publication: &Publication,
+        sitting: &Sitting,
+        now: &Proceedings<'_>,
+        warnings: &mut Findings,
+    ) -> Outcome<Option<BasePath>> {
+        let view = &now.view;
+        let folder = self.run.audits_folder();
+        let mut plan = Plan::default();
+        for folder in [&folder, &self.folder(), &self.run.folder()] {
+            store::sweep(view, folder, &mut plan)?;
+        }
+
+        let mut audit = self.grounds.settle(&[&sitting.audit]).remove(0);
+        audit.result_sha256 = Some(publication.result_file(view)?.digest());
+        audit.review_sha256 = publication.review_digest;
+
+        let mut added = None;
+        if !audit.verdicts.is_empty() {
+            let path = audit.path_in(&folder, |path| view.exists(path) || view.is_symlink(path));
+            view.refuse_symlinks(&path)?;
+
+            let file = file::to_file(&path, &audit)?;
+            if view.exists(&self.run.file(STATE)) {
+                audits::plan_copy(view, &self.run, &file, Phase::Stage, &mut plan)?;
+            }
+            plan.change(Phase::Commit, &path, None, Some(file));
+            added = Some(path);
+        } else if now.published.iter().all(|it| it.by != audit.by) {
+            let message = "this reader has no verdict that counts, so there is no audit to add";
+            let help = "give a `wrong`, or leave out `--finish` and judge more packets";
+            return Err(Finding::new(Code::VerdictInvalid, message, help).into());
+        }
+
+        let own = sitting.path_in(&self.folder());
+        plan.change(Phase::Tidy, &own, view.read(&own)?, None);
+        warnings.add(now.store.apply(&self.base.root, &plan).map_err(uncertain)?);
+        Ok(added)
+    }
+
+    /// Answers every `wrong` that stands on a passage of a running run.
+    pub fn dispute(&self, passage: &str, reason: &str) -> Outcome<()> {
+        Findings::from(unfit_text(
+            "the reason",
+            reason,
+            LONGEST_REASON,
+            Code::Usage,
+        ))
+        .into_result()?;
+        if self.publication.is_some() {
+            let message = "what is published is disputed in a revision";
+            let help = format!("open one with `aas revise {}`", self.name());
+            return Err(Finding::new(Code::RunEnded, message, help).into());
+        }
+
+        let mut now = self.proceedings()?;
+        let audits = Vec::from_iter(now.sittings.iter().map(|it| &it.audit));
+        let mut standing = self
+            .grounds
+            .settle(&audits)
+            .into_iter()
+            .flat_map(|it| it.verdicts);
+        if !standing.any(|verdict| verdict.passage == passage && verdict.is_wrong()) {
+            let message = format!("no `wrong` stands on {}", quote_for_message(passage));
+            let help = format!("`aas audit show {}` lists those that do", self.run);
+            return Err(Finding::new(Code::VerdictInvalid, message, help).into());
+        }
+
+        for verdict in now
+            .sittings
+            .iter_mut()
+            .flat_map(|it| &mut it.audit.verdicts)
+        {
+            if verdict.is_wrong() && (verdict.passage == passage || self.is_heir(verdict, passage))
+            {
+                verdict.dispute = Some(reason.trim().to_owned());
+            }
+        }
+        self.save(&now, &Vec::from_iter(&now.sittings))
+    }
+
+    fn ask_again(&self, sitting: &Sitting) -> String {
+        let by = shell_word(&sitting.audit.by);
+        format!(
+            "judge the passages of `aas audit next {} --by {by}`",
+            self.name()
+        )
+    }
+
+    fn failed(&self, reader: &SecondReader, score: Score) -> Finding {
+        let message = format!(
+            "{} failed its controls: it {}, so only its `wrong` verdicts count",
+            quote_for_message(&reader.by),
+            score.in_words()
+        );
+        let help = format!(
+            "ask another reader, or begin again with `aas audit next {} --by {}`",
+            self.name(),
+            shell_word(&reader.by)
+        );
+        Finding::new(Code::ControlsMissed, message, help)
+    }
+}
+
+fn objection(key: &'static str, message: impl Into<String>, help: impl Into<String>) -> Objection {
+    (key, message.into(), help.into())
+}
+
+fn uncertain(stopped: Stopped) -> Findings {
+    let mut findings = stopped.findings;
+    if stopped.committed {
+        let message = "the audit was added, but that may not have reached the disk";
+        findings.push(Finding::new(
+            Code::PublicationUncertain,
+            message,
+            "repeat the command",
+        ));
+    }
+    findings
+}

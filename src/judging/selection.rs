@@ -1,0 +1,261 @@
+//! Which passages and controls go into a packet.
+//!
+//! A control is only a test while its reader has not seen the original. So until it is answered, the
+//! original is held back, and so is every passage that would bring it along as part of a record.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::controls::Forger;
+use super::page;
+use crate::audit::grounds::Grounds;
+use crate::audit::sitting::{Control, Sitting};
+use crate::browse::evidence::Claim;
+use crate::check::passage::id_of;
+
+const FEWEST_CONTROLS: usize = 3;
+
+/// A passage as a reader is shown it: real, or a control in the place of its original.
+#[derive(Clone)]
+pub struct Question {
+    pub position: usize,
+    pub id: String,
+    pub text: String,
+}
+
+pub struct Selector<'a, 'tree> {
+    grounds: &'a Grounds<'tree>,
+    claims: &'a [Claim],
+    /// The positions of the passages that are still to be judged.
+    unjudged: BTreeSet<usize>,
+    /// The bytes that a packet has for passages and records.
+    room: usize,
+    /// The bytes of each record.
+    record_sizes: HashMap<&'a str, usize>,
+    /// For each passage, how many unjudged ones would bring it along.
+    demand: Vec<u64>,
+}
+
+impl<'a, 'tree> Selector<'a, 'tree> {
+    pub fn new(
+        grounds: &'a Grounds<'tree>,
+        claims: &'a [Claim],
+        unjudged: BTreeSet<usize>,
+        room: usize,
+    ) -> Self {
+        let mut record_sizes = HashMap::new();
+        for (id, positions) in &grounds.records {
+            let own = &claims[positions.clone()];
+            let texts = Vec::from_iter(own.iter().map(|it| it.passage.block.text.as_str()));
+            let shown = page::record(id, &texts.join("\n"), &page::places(own));
+            record_sizes.insert(id.as_str(), shown.len());
+        }
+
+        let mut selector = Self {
+            demand: vec![0; claims.len()],
+            grounds,
+            claims,
+            unjudged,
+            room,
+            record_sizes,
+        };
+        let shown = selector
+            .unjudged
+            .iter()
+            .flat_map(|it| selector.shown_with(*it));
+        for position in Vec::from_iter(shown) {
+            selector.demand[position] += 1;
+        }
+        selector
+    }
+
+    /// How many questions are left.
+    pub fn count(&self, sitting: &Sitting) -> usize {
+        self.unjudged.len() + sitting.pending().count()
+    }
+
+    /// Makes controls for this packet and all that follow, since each packet leaves fewer passages unseen.
+    pub fn plant(&self, sitting: &mut Sitting, forger: &Forger<'_>) {
+        let answered = sitting.planted.len() - sitting.pending().count();
+        let one_each = self
+            .packets_with_controls(sitting)
+            .min(self.unjudged.len() / 2);
+        let wanted = FEWEST_CONTROLS.max(answered + one_each);
+
+        let is_unseen = |at: &usize| !sitting.seen.contains(&self.claims[*at].passage.id);
+        let mut candidates = Vec::new();
+        for position in self.unjudged.iter().copied().filter(is_unseen) {
+            candidates.extend(
+                self.control_of(position, sitting, forger)
+                    .zip(Some(position)),
+            );
+        }
+
+        // An original that many passages name would keep them all waiting.
+        candidates.sort_by_cached_key(|(control, position)| {
+            let lot = sitting.lot(&control.id);
+            let odds = lot.saturating_mul(self.demand[*position]);
+            (sitting.spent.contains(&control.id), odds)
+        });
+
+        let mut originals = Vec::from_iter(self.controls(sitting).iter().map(|it| it.position));
+        for (control, position) in candidates {
+            if sitting.planted.len() >= wanted {
+                break;
+            }
+
+            let shows = |one: usize, other: usize| self.shown_with(one).any(|it| it == other);
+            let clashes = |other: &usize| shows(position, *other) || shows(*other, position);
+            let is_known = |it: &Control| it.id == control.id || it.original == control.original;
+            if !originals.iter().any(clashes) && !sitting.planted.iter().any(is_known) {
+                originals.push(position);
+                sitting.planted.push(control);
+            }
+        }
+    }
+
+    fn control_of(
+        &self,
+        position: usize,
+        sitting: &Sitting,
+        forger: &Forger<'_>,
+    ) -> Option<Control> {
+        let ground = &self.grounds.passages[position];
+        let text = forger.falsify(&self.claims[position], |name| sitting.lot(name))?;
+
+        Some(Control {
+            id: id_of(ground.passage.document, &text),
+            original: ground.passage.id.clone(),
+            cited: ground.cited,
+            answer: None,
+            text,
+        })
+    }
+
+    /// The next packet, in the order of the documents. It is drawn by lot, since a control would
+    /// stand out in an unbroken run of passages.
+    pub fn choose(&self, sitting: &Sitting) -> Vec<Question> {
+        let mut controls = self.controls(sitting);
+        let held: HashSet<usize> = controls.iter().map(|control| control.position).collect();
+        let mut real = self.in_drawn_order(sitting);
+        real.retain(|question| {
+            !self
+                .shown_with(question.position)
+                .any(|it| held.contains(&it))
+        });
+
+        let share = controls.len().div_ceil(self.packets_with_controls(sitting));
+        controls.truncate(share);
+        let mut chosen = self.filled(&mut controls.iter().chain(&real).peekable());
+
+        // Where there is room for one only, the controls must not all come first.
+        if let ([control], Some(first)) = (&mut chosen[..], real.first())
+            && sitting.lot(&first.id) < sitting.lot(&control.id)
+        {
+            control.clone_from(first);
+        }
+
+        chosen.sort_by_key(|question| question.position);
+        chosen
+    }
+
+    /// Notes what the reader is about to be asked, and to see.
+    pub fn mark_asked(&self, questions: &[Question], sitting: &mut Sitting) {
+        for Question { position, id, .. } in questions {
+            let ground = &self.grounds.passages[*position];
+            sitting.asked.insert(id.clone(), ground.cited);
+
+            let is_control = *id != ground.passage.id;
+            let shown = self.shown_with(*position);
+            let shown = shown.filter(|shown| shown != position || !is_control);
+            let ids = shown.map(|shown| self.claims[shown].passage.id.clone());
+            sitting.seen.extend(ids);
+        }
+    }
+
+    /// The unanswered controls, those that keep the most passages waiting first.
+    fn controls(&self, sitting: &Sitting) -> Vec<Question> {
+        let mut controls = Vec::new();
+        for control in sitting.pending() {
+            if let Some(position) = self.grounds.position(&control.original) {
+                controls.push(Question {
+                    position,
+                    id: control.id.clone(),
+                    text: control.text.clone(),
+                });
+            }
+        }
+        controls.sort_by_key(|control| Reverse(self.demand[control.position]));
+        controls
+    }
+
+    fn in_drawn_order(&self, sitting: &Sitting) -> Vec<Question> {
+        let mut questions = Vec::new();
+        for &position in &self.unjudged {
+            let passage = &self.claims[position].passage;
+            questions.push(Question {
+                position,
+                id: passage.id.clone(),
+                text: passage.block.text.clone(),
+            });
+        }
+        questions.sort_by_cached_key(|question| sitting.lot(&question.id));
+        questions
+    }
+
+    /// About how many packets are to come. The last is not among them, for an original has to follow.
+    fn packets_with_controls(&self, sitting: &Sitting) -> usize {
+        let questions = self.in_drawn_order(sitting);
+        let mut rest = questions.iter().peekable();
+
+        let mut packets = 0;
+        while !self.filled(&mut rest).is_empty() {
+            packets += 1;
+        }
+        packets.max(2) - 1
+    }
+
+    /// Takes one packet's worth from `questions`.
+    fn filled<'q>(
+        &self,
+        questions: &mut std::iter::Peekable<impl Iterator<Item = &'q Question>>,
+    ) -> Vec<Question> {
+        let mut chosen = Vec::new();
+        let mut records = HashSet::new();
+        let mut size = 0;
+
+        while let Some(question) = questions.peek() {
+            let claim = &self.claims[question.position];
+            size += page::passage(&question.id, &question.text, claim).len();
+
+            for id in claim
+                .passage
+                .records
+                .iter()
+                .filter(|id| records.insert(*id))
+            {
+                let only_itself = question.position..question.position + 1;
+                if self.grounds.records.get(id) != Some(&only_itself) {
+                    let grown = question
+                        .text
+                        .len()
+                        .saturating_sub(claim.passage.block.text.len());
+                    size += self.record_sizes.get(id.as_str()).unwrap_or(&0) + grown;
+                }
+            }
+
+            if size > self.room && !chosen.is_empty() {
+                break;
+            }
+            chosen.extend(questions.next().cloned());
+        }
+        chosen
+    }
+
+    /// The passage at `position`, and those of the records that it names.
+    fn shown_with(&self, position: usize) -> impl Iterator<Item = usize> {
+        let named = self.claims[position].passage.records.iter();
+        let records = named.filter_map(|id| self.grounds.records.get(id)).cloned();
+        records.flatten().chain([position])
+    }
+}
