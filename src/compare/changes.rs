@@ -6,6 +6,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::difference::{Difference, Edition};
+use crate::audit::published;
+use crate::audit::sitting::json_files;
+use crate::audit::standing::AuditSummary;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::io::knowledge_base::KnowledgeBase;
@@ -21,6 +24,8 @@ pub struct Changes {
     pub reviews: Vec<ReviewChange>,
     /// Withdrawals of runs that had no review at the revision, such as superseded ones.
     pub withdrawn_results: Vec<Withdrawal>,
+    /// The reviews that are as they were, but have gained an audit.
+    pub audited: Vec<AuditReport>,
     /// An error for each review that is left out, and a note for each whose past cannot be read.
     pub findings: Findings,
 }
@@ -37,6 +42,16 @@ pub struct ReviewChange {
     pub withdrawal: Option<Withdrawal>,
     /// A side that has no review counts as empty.
     pub difference: Difference,
+    pub audit: Option<AuditReport>,
+}
+
+/// How the audit of one of today's reviews stands.
+#[derive(Serialize)]
+pub struct AuditReport {
+    pub review: ReviewPath,
+    pub audit: AuditSummary,
+    #[serde(skip)]
+    pub in_words: String,
 }
 
 /// How a review's path came to hold something else.
@@ -78,11 +93,39 @@ impl Changes {
             findings.add(notes);
         }
 
+        let mut audited = Vec::new();
+        for publication in &catalogue.publications {
+            let change = reviews
+                .iter_mut()
+                .find(|it| it.review == publication.review);
+            if change.is_some() || survey.has_gained_audit(&publication.run)? {
+                let report = findings
+                    .ok_or_record(AuditReport::of(base, publication))
+                    .flatten();
+                match change {
+                    Some(change) => change.audit = report,
+                    None => audited.extend(report),
+                }
+            }
+        }
+
         Ok(Self {
+            audited,
             withdrawn_results: survey.withdrawn_results(&reviews)?,
             reviews,
             findings,
         })
+    }
+}
+
+impl AuditReport {
+    fn of(base: &KnowledgeBase, publication: &Publication) -> Outcome<Option<Self>> {
+        let standing = published::standing(&base.view(), publication)?;
+        Ok(standing.map(|standing| Self {
+            review: publication.review.clone(),
+            audit: standing.summary(),
+            in_words: standing.in_words(),
+        }))
     }
 }
 
@@ -162,8 +205,19 @@ impl ChangeFinder<'_> {
             new: new.cloned(),
             withdrawal,
             difference,
+            audit: None,
         };
         Ok((change, self.as_notes_on_the_past(notes)))
+    }
+
+    fn has_gained_audit(&self, run: &RunId) -> Outcome<bool> {
+        let base = &self.ledger.base;
+        for path in json_files(&base.view(), &run.audits_folder())? {
+            if self.baseline.has_changed(base, &path)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// The records of withdrawal that this branch wrote or changed, and that no review's change tells of.

@@ -2,6 +2,7 @@
 
 use super::state::Run;
 use super::verify::{self, VerifyReport};
+use crate::audit::published;
 use crate::check::settings::Settings;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::wording::{code_span, counted};
@@ -10,6 +11,7 @@ use crate::io::view::View;
 use crate::model::layout::{DocumentKind, INCUMBENT_REVIEW};
 use crate::model::run_id::RunId;
 use crate::model::run_state::{RunState, SourceRecord, Status};
+use crate::publication::Publication;
 use crate::seal::read::Seal;
 use crate::seal::sealer::command_for_captures;
 
@@ -30,6 +32,7 @@ pub fn handoff(base: &KnowledgeBase, id: &RunId) -> Outcome<(String, Findings)> 
     if let Some(seal) = &seal {
         facts.extend(seal_facts(&run.state, seal));
     }
+    facts.extend(audit_fact(&view, &run.state)?);
     let facts = facts.join("\n- ");
 
     let closing = match run.state.status.review() {
@@ -121,6 +124,26 @@ fn review_facts(view: &View<'_>, run: &RunState) -> Vec<String> {
         facts.push(format!("**Replaced review:** kept as `{replaced}`"));
     }
     facts
+}
+
+fn audit_fact(view: &View<'_>, run: &RunState) -> Outcome<Option<String>> {
+    let Some((review, _)) = run.status.review() else {
+        return Ok(None);
+    };
+    let current = Publication::at(view, review)?.filter(|it| it.run == run.id);
+    let Some(publication) = current.or(Publication::of_result(view, &run.id)?) else {
+        return Ok(None);
+    };
+
+    let fact = match published::standing(view, &publication)? {
+        Some(standing) => format!(
+            "`{}/`, to be committed too. {}",
+            run.id.audits_folder(),
+            standing.in_words()
+        ),
+        None => "none, so no second reader has judged its claims".to_owned(),
+    };
+    Ok(Some(format!("**Audit:** {fact}")))
 }
 
 fn seal_facts(run: &RunState, seal: &Seal) -> Vec<String> {

@@ -5,6 +5,8 @@ use serde_json::Value as Json;
 
 use super::published::Examination;
 use super::{Shared, one_review};
+use crate::audit::published;
+use crate::audit::standing::AuditSummary;
 use crate::check::frozen_sources;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
@@ -51,6 +53,8 @@ struct Predicate {
     sources: Vec<CheckedSource>,
     sealed: bool,
     quotes: Quotes,
+    /// As its readers report it.
+    audit: Option<AuditSummary>,
     warnings: usize,
 }
 
@@ -113,6 +117,7 @@ pub fn attest(
         })
         .collect();
 
+    let audit = published::standing(&view, &publication)?;
     let predicate = Predicate {
         verifier: Verifier {
             name: "aas",
@@ -129,6 +134,7 @@ pub fn attest(
             checked: report.tally.quotes_checked(),
             skipped: report.tally.quotes_skipped,
         },
+        audit: audit.map(|standing| standing.summary()),
         warnings: report.findings.count(Severity::Warning),
     };
 

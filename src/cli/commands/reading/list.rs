@@ -1,14 +1,18 @@
 use clap::Args;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::tables::{TableFormat, TableOptions, revision_notice, text_report};
+use crate::audit::published;
+use crate::audit::standing::AuditSummary;
 use crate::cli::context::Context;
 use crate::cli::render::format::Format;
 use crate::cli::render::grid::{self, Grid};
 use crate::cli::render::markdown_text;
 use crate::cli::report::{Answer, Report};
 use crate::compare::spreadsheet;
-use crate::diagnostic::finding::Outcome;
+use crate::diagnostic::finding::{Findings, Outcome};
+use crate::diagnostic::severity::Severity;
 use crate::plain::set;
 use crate::publication::{Ledger, Publication};
 use crate::syntax::revision::short_revision;
@@ -30,9 +34,16 @@ impl List {
         let base = context.base()?;
         let chosen = self.options.choose(Ledger::of(&base).current()?)?;
         let publications = &chosen.catalogue.publications;
-        let listing = ReviewList {
-            reviews: publications.iter().map(ListedReview::of).collect(),
-        };
+        let audit_of =
+            |it| Outcome::Ok(published::standing(&base.view(), it)?.map(|it| it.summary()));
+        let audits: Vec<_> = publications.par_iter().map(audit_of).collect();
+
+        let mut unsound = Findings::default();
+        let mut listing = ReviewList::default();
+        for (publication, audit) in publications.iter().zip(audits) {
+            let audit = unsound.ok_or_record(audit).flatten();
+            listing.reviews.push(ListedReview::of(publication, audit));
+        }
 
         let report = match self.options.format {
             _ if context.format == Format::Json => Report::of(&listing),
@@ -43,12 +54,13 @@ impl List {
         };
 
         let mut report = chosen.judge(report);
+        report.findings.add(unsound.at_most(Severity::Warning));
         report.aside += &set::left_out(&base.view());
         Ok(report)
     }
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct ReviewList<'a> {
     reviews: Vec<ListedReview<'a>>,
 }
@@ -66,6 +78,7 @@ struct ListedReview<'a> {
     revises: Option<&'a str>,
     revised_on: Option<&'a str>,
     revision_note: Option<&'a str>,
+    audit: Option<AuditSummary>,
     #[serde(skip)]
     publication: &'a Publication,
 }
@@ -85,7 +98,7 @@ impl<'a> ListedReview<'a> {
         "revision_note",
     ];
 
-    fn of(publication: &'a Publication) -> Self {
+    fn of(publication: &'a Publication, audit: Option<AuditSummary>) -> Self {
         Self {
             review: publication.review.as_str(),
             system: &publication.system,
@@ -98,6 +111,7 @@ impl<'a> ListedReview<'a> {
             revises: publication.revises.as_deref(),
             revised_on: publication.revised_on(),
             revision_note: publication.revision_note.as_deref(),
+            audit,
             publication,
         }
     }
@@ -131,6 +145,7 @@ impl<'a> ListedReview<'a> {
     fn remarks(&self) -> Vec<String> {
         let mut remarks = vec![self.description.to_owned()];
         remarks.extend(revision_notice(self.publication));
+        remarks.extend(self.audit.map(|it| format!("Audited, {}.", it.in_words())));
         remarks
     }
 }

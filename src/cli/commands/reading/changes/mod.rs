@@ -6,11 +6,12 @@ use serde::Serialize;
 
 use self::outline::ChangeOutline;
 use super::tables::text_report;
+use crate::audit::standing::AuditSummary;
 use crate::check::types::profile::{Assessment, AxisAnswer};
 use crate::cli::context::Context;
 use crate::cli::render::format::Format;
 use crate::cli::report::{Answer, Report};
-use crate::compare::changes::{ChangeKind, Changes, ReviewChange};
+use crate::compare::changes::{AuditReport, ChangeKind, Changes, ReviewChange};
 use crate::compare::difference::{AxisChange, RecordChanges};
 use crate::compare::prose::{Rewording, WordDiff};
 use crate::compare::sources::SourceChange;
@@ -69,6 +70,7 @@ impl ChangesCommand {
 #[derive(Serialize)]
 struct ChangeReport<'a> {
     changes: Vec<ChangeRow<'a>>,
+    audited: &'a [AuditReport],
     withdrawn_results: Vec<WithdrawnResult<'a>>,
     #[serde(skip)]
     outline: &'a ChangeOutline,
@@ -86,6 +88,7 @@ struct ChangeRow<'a> {
     revises: Option<&'a str>,
     revision_note: Option<&'a str>,
     withdrawal: Option<&'a Withdrawal>,
+    audit: Option<AuditSummary>,
     axes: Vec<OnAxis<'a, &'a [String]>>,
     /// The same axes, for what their values do not show.
     assessments: Vec<OnAxis<'a, Support<'a>>>,
@@ -123,6 +126,7 @@ impl<'a> ChangeReport<'a> {
         let withdrawn = survey.withdrawn_results.iter();
         Self {
             changes: survey.reviews.iter().map(ChangeRow::of).collect(),
+            audited: &survey.audited,
             withdrawn_results: withdrawn
                 .map(|withdrawal| WithdrawnResult {
                     run_id: &withdrawal.run,
@@ -160,6 +164,7 @@ impl<'a> ChangeRow<'a> {
             revises: new.and_then(|publication| publication.revises.as_deref()),
             revision_note: new.and_then(|publication| publication.revision_note.as_deref()),
             withdrawal: change.withdrawal.as_ref(),
+            audit: change.audit.as_ref().map(|report| report.audit),
             axes: on_axes(axes, |cell| cell.values.as_slice()),
             assessments: on_axes(axes, |cell| Support {
                 assessment: cell.assessment,

@@ -42,11 +42,16 @@ impl ChangeOutline {
         let reviews = changes.reviews.iter().map(ChangeSection::of_review);
         let results = changes.withdrawn_results.iter();
         let results = results.map(ChangeSection::of_result);
+        let audited = changes.audited.iter().map(|report| ChangeSection {
+            heading: format!("{}: audited", report.review.file_name()),
+            facts: vec![("Audit", report.in_words.clone())],
+            ..ChangeSection::default()
+        });
 
         Self {
             since: since.to_owned(),
             summary: summary(changes),
-            sections: reviews.chain(results).collect(),
+            sections: reviews.chain(audited).chain(results).collect(),
         }
     }
 }
@@ -63,6 +68,12 @@ fn summary(changes: &Changes) -> String {
         if count > 0 {
             parts.push(format!("{} {}", counted(count, "review"), verb(kind)));
         }
+    }
+    if !changes.audited.is_empty() {
+        parts.push(format!(
+            "{} audited",
+            counted(changes.audited.len(), "review")
+        ));
     }
     if !changes.withdrawn_results.is_empty() {
         let results = counted(changes.withdrawn_results.len(), "other result");
@@ -189,6 +200,8 @@ fn facts(change: &ReviewChange) -> Vec<(&'static str, String)> {
 
     if let Some(new) = new {
         facts.extend(revision_notice(new).map(|notice| ("Revision", notice)));
+        let audit = change.audit.as_ref().map(|audit| &*audit.in_words);
+        facts.push(("Audit", audit.unwrap_or("none").to_owned()));
         if change.kind == ChangeKind::Added {
             facts.push(("Description", new.description.clone()));
         }
