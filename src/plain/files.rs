@@ -24,6 +24,8 @@ pub fn is_markdown(path: &str) -> bool {
 #[derive(Default)]
 pub struct Selection {
     pub files: BTreeSet<BasePath>,
+    /// The arguments themselves.
+    pub named: BTreeSet<BasePath>,
     pub sets: BTreeSet<BasePath>,
     /// Files of a set that were named without the rest of it.
     pub of_sets: BTreeSet<BasePath>,
@@ -34,6 +36,8 @@ pub struct Selection {
 impl Selection {
     /// Adds a file or a folder that was named, even one that Git ignores.
     pub fn add(&mut self, view: &View<'_>, path: &BasePath) -> Outcome<()> {
+        self.named.insert(path.clone());
+
         let is_file = view.list(path)?.is_empty();
         if is_file && set::is_set(view, &path.parent()) && is_markdown(path) {
             self.of_sets.insert(path.clone());

@@ -9,7 +9,8 @@ use super::pins::Pins;
 use crate::check::evidence::plain::{self, Pinned, PlainCitations, PlainReader};
 use crate::check::evidence::proof::{self, Proof, Verdict};
 use crate::check::{flags, passage};
-use crate::diagnostic::finding::{Findings, Outcome};
+use crate::diagnostic::code::Code;
+use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::io::view::View;
 use crate::model::path::BasePath;
@@ -143,7 +144,47 @@ fn read(view: &View<'_>, path: &BasePath) -> Outcome<Document> {
     Document::plain(file.text()?)
 }
 
+fn is_absence(finding: &Finding) -> bool {
+    matches!(finding.code, Code::CitedFile | Code::CitedCommit)
+}
+
 impl CheckedFile {
+    /// Whether it rests on any file of a source, or on a search.
+    pub(super) fn cites_source(&self) -> bool {
+        let mut proofs = self.proofs.iter();
+        proofs.any(|proof| proof.cited.is_some() || proof.citation.search().is_some())
+    }
+
+    /// Whether most of the paths or commits that it names are not there, and more than a few.
+    pub(super) fn is_about_another_repository(&self) -> bool {
+        const FEW: usize = 6;
+
+        let missing = self.findings.iter().filter(|it| is_absence(it)).count();
+        missing > FEW && 2 * missing > self.proofs.len()
+    }
+
+    /// Puts one error in the place of hundreds, for a file that is about another repository.
+    pub(super) fn fold_absences(&mut self) {
+        const SHOWN: usize = 3;
+
+        let findings = std::mem::take(&mut self.findings).into_iter();
+        let (mut shown, others): (Vec<_>, Vec<_>) = findings.partition(is_absence);
+        let rest = shown.split_off(SHOWN.min(shown.len()));
+
+        if let Some(first) = rest.first() {
+            let message = format!(
+                "{} more citations name what this repository lacks",
+                rest.len()
+            );
+            let help = "if this is about another repository, name that with `--git PATH`; `aas evidence FILE` shows every citation";
+            shown.push(Finding {
+                line: first.line,
+                ..Finding::new(first.code, message, help).at(&self.name)
+            });
+        }
+        self.findings = shown.into_iter().chain(others).collect();
+    }
+
     /// Each source for want of which a citation was skipped, with the first such citation. The
     /// default source has an empty identity outside Git.
     pub fn missing_sources(&self) -> Vec<(&Identity, &Proof)> {
@@ -192,10 +233,11 @@ impl PlainReport {
         }
     }
 
-    /// Looks up the words beside the citations. No flag is graver than `most`.
-    pub(super) fn add_flags(&mut self, most: Severity) {
+    /// Looks up the words beside the citations, in each file that `is_wanted`. No flag is graver
+    /// than `most`.
+    pub(super) fn add_flags(&mut self, most: Severity, is_wanted: impl Fn(&CheckedFile) -> bool) {
         let mut by_tree: HashMap<_, Vec<&mut CheckedFile>> = HashMap::new();
-        for file in &mut self.files {
+        for file in self.files.iter_mut().filter(|file| is_wanted(file)) {
             by_tree
                 .entry(Rc::as_ptr(&file.tree))
                 .or_default()

@@ -192,10 +192,20 @@ impl PlainRequest<'_> {
         let paths: Vec<BasePath> = selection.files.iter().cloned().collect();
         let mut report = proofs.prove(&home.view(), &paths);
 
-        report.add_flags(Severity::Error);
-        report.files.iter_mut().for_each(doubt_repository);
-        if self.requires_sources {
-            report.files.iter_mut().for_each(require_sources);
+        // A folder also holds changelogs and guides, which cite nothing, and rightly name what is
+        // gone or belongs to others.
+        report.add_flags(Severity::Error, |file| {
+            let is_named = selection.named.contains(&BasePath::new(&file.name));
+            (is_named || file.cites_source()) && !file.is_about_another_repository()
+        });
+
+        for file in &mut report.files {
+            if file.is_about_another_repository() {
+                file.fold_absences();
+            }
+            if self.requires_sources {
+                require_sources(file);
+            }
         }
         if let Some(repository) = repository
             && self.revision.is_none()
@@ -238,7 +248,7 @@ impl PlainRequest<'_> {
         }
 
         // A set is published already, so a phrase that no source has only flags it.
-        report.add_flags(Severity::Warning);
+        report.add_flags(Severity::Warning, |_| true);
         report
     }
 
@@ -280,34 +290,6 @@ fn identity_of(repository: &Repository) -> Identity {
     let origin = repository.origin();
     let remote = origin.as_deref().and_then(Identity::of_remote);
     remote.unwrap_or_else(|| Identity::new(&repository.path.to_string_lossy()))
-}
-
-/// A file whose paths or commits are mostly not there is about another repository, and one error says so
-/// better than hundreds.
-fn doubt_repository(file: &mut CheckedFile) {
-    const SHOWN: usize = 3;
-
-    let is_missing =
-        |finding: &Finding| matches!(finding.code, Code::CitedFile | Code::CitedCommit);
-    let missing = file.findings.iter().filter(|it| is_missing(it)).count();
-    if missing <= 2 * SHOWN || 2 * missing <= file.proofs.len() {
-        return;
-    }
-
-    let findings = std::mem::take(&mut file.findings).into_iter();
-    let (mut shown, others): (Vec<_>, Vec<_>) = findings.partition(is_missing);
-    let rest = shown.split_off(SHOWN);
-
-    let message = format!(
-        "{} more citations name what this repository lacks",
-        rest.len()
-    );
-    let help = "if this is about another repository, name that with `--git PATH`; `aas evidence FILE` shows every citation";
-    shown.push(Finding {
-        line: rest.first().and_then(|first| first.line),
-        ..Finding::new(Code::CitedFile, message, help).at(&file.name)
-    });
-    file.findings = shown.into_iter().chain(others).collect();
 }
 
 fn require_sources(file: &mut CheckedFile) {

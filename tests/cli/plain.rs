@@ -269,3 +269,13 @@ fn the_words_beside_a_permalink_are_looked_up_outside_any_repository() {
     aas(&kb, &kb.folder, &["check", "post.md"]).ok();
     aas(&kb, &kb.folder, &["check", "post.md", "--fetch"]).refused("phrase-not-found");
 }
+
+#[test]
+fn a_folders_changelog_may_name_what_is_gone() {
+    let kb = Kb::new();
+    put(kb.source.join("CHANGELOG.md"), "Removed `wipe_notes()`.\n");
+    let codes = |path| aas(&kb, &kb.source, &["check", path, "--json"]).codes();
+
+    assert!(codes(".").is_empty());
+    assert_eq!(codes("CHANGELOG.md"), ["name-not-found"]);
+}
