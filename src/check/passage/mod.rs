@@ -32,8 +32,8 @@ pub struct Passage {
     pub block: Block,
     /// The IDs that it names, each once.
     pub records: Vec<String>,
-    /// The part of the body whose citations are its own: itself, and all up to the next passage.
-    /// So a quote, a search or a code block belongs to the passage before it.
+    /// The part of the body whose citations are its own: the headings just above it, itself, and
+    /// all up to the next. So a quote, a search or a code block belongs to the passage before it.
     pub reach: Span,
 }
 
@@ -62,7 +62,9 @@ pub fn passages(document: &Document, kind: Option<DocumentKind>) -> Vec<Passage>
 
     let mut repeats: HashMap<String, usize> = HashMap::new();
     let mut passages = Vec::new();
+    let mut headings_start = None;
     for block in blocks_cut_at(document, Vec::new()) {
+        let start = headings_start.take().unwrap_or(block.span.start);
         let mentions = mentions_in(&records.mentions, &block.span);
         let declares = |it: &RecordMention<'_>| records.declared_at(it.id) == Some(&it.span);
         let is_passage = match block.kind {
@@ -71,6 +73,7 @@ pub fn passages(document: &Document, kind: Option<DocumentKind>) -> Vec<Passage>
             BlockKind::UnassessedAxis | BlockKind::Quote | BlockKind::Other => false,
         };
         if !is_passage || run_identity.contains(&block.span.start) {
+            headings_start = (block.kind == BlockKind::Heading).then_some(start);
             continue;
         }
 
@@ -91,7 +94,7 @@ pub fn passages(document: &Document, kind: Option<DocumentKind>) -> Vec<Passage>
             document: kind,
             line: document.text.line_of(block.span.start),
             records: distinct(named),
-            reach: 0..0,
+            reach: start..start,
             block,
         });
     }
@@ -126,7 +129,7 @@ fn share_out(body: Span, passages: &mut [Passage]) {
 
     let mut end = body.end;
     for passage in in_body.iter_mut().rev() {
-        passage.reach = passage.block.span.start..end;
+        passage.reach.end = end;
         end = passage.reach.start;
     }
 

@@ -78,6 +78,13 @@ fn a_quote_belongs_to_the_passage_before_it() {
 }
 
 #[test]
+fn a_heading_belongs_to_the_passage_below_it() {
+    let (content, passages) = read("a: 1", "First.\n\n# T\n\n## Loop (`a.py:1`)\n\nSecond.");
+    assert_eq!(&content[passages[0].reach.clone()], "First.\n\n");
+    assert!(content[passages[1].reach.clone()].starts_with("# T"));
+}
+
+#[test]
 fn the_recipe_of_an_id_stays() {
     // printf 'Slots are fixed (\xef\xbf\xbc).' | sha256sum
     assert_eq!(id("Slots are fixed (`a.py:1`)."), "result-38ae973d6f7f");
