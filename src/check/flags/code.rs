@@ -21,12 +21,12 @@ const NO_CODE: [&str; 3] = [search::LANGUAGE, "math", "mermaid"];
 const LARGEST: u64 = 16 << 20;
 
 /// The cited files that have been read, without their white space. `None` is one that cannot be.
-pub struct CitedFiles<'a> {
+pub struct UnspacedFiles<'a> {
     tree: &'a SourceTree,
     read: HashMap<String, Option<String>>,
 }
 
-impl<'a> CitedFiles<'a> {
+impl<'a> UnspacedFiles<'a> {
     pub fn new(tree: &'a SourceTree) -> Self {
         Self {
             tree,

@@ -35,7 +35,7 @@ pub enum Wanted {
 }
 
 /// What is looked for, each with the file in which it does not count: the one document that
-/// mentions it, where that is a file of the source.
+/// allusions it, where that is a file of the source.
 pub type Wants<'a> = BTreeMap<&'a Wanted, Option<&'a str>>;
 
 /// What no source has, each with the real name that is most like it.

@@ -3,13 +3,13 @@
 //! A false alarm costs more than a miss, so each rule is narrow, and nothing is said of what the
 //! sources at hand cannot settle.
 
+mod allusion;
 mod code;
 mod lookup;
-mod mention;
 mod phrase;
 
+use self::allusion::Allusion;
 use self::lookup::{Lacking, Wanted, Wants};
-use self::mention::Mention;
 use super::evidence::proof::Proof;
 use super::passage::Passage;
 use crate::diagnostic::code::Code;
@@ -23,17 +23,17 @@ pub type Writing<'a> = (&'a Document, &'a [Passage], &'a [Proof]);
 
 /// For each document, the flags of each of its passages. The source is searched once for them all.
 pub fn check(documents: &[Writing<'_>], tree: &SourceTree) -> Vec<Vec<Findings>> {
-    let mut cited_files = code::CitedFiles::new(tree);
+    let mut cited_files = code::UnspacedFiles::new(tree);
     let mut flags = Vec::new();
-    let mut mentions = Vec::new();
+    let mut allusions = Vec::new();
     for (index, &(document, passages, proofs)) in documents.iter().enumerate() {
         let mut of_document = Vec::new();
         for (position, passage) in passages.iter().enumerate() {
             let proofs = passage.proofs(proofs);
             of_document.push(cited_files.check(document, passage, proofs));
 
-            let own = mention::all(document, passage, proofs, tree).into_iter();
-            mentions.extend(own.map(|mention| (index, position, mention)));
+            let own = allusion::all(document, passage, proofs, tree).into_iter();
+            allusions.extend(own.map(|allusion| (index, position, allusion)));
         }
         flags.push(of_document);
     }
@@ -41,30 +41,30 @@ pub fn check(documents: &[Writing<'_>], tree: &SourceTree) -> Vec<Vec<Findings>>
     let proofs = documents.iter().flat_map(|(_, _, proofs)| *proofs);
     let cited = proofs.filter_map(|proof| Some(proof.cited.as_ref()?.place.path.as_str()));
     let mut wanted = Wants::new();
-    for (index, _, mention) in &mentions {
+    for (index, _, allusion) in &allusions {
         let own = Some(documents[*index].0.path()).filter(|_| tree.holds_documents);
-        for words in &mention.wanted {
+        for words in &allusion.wanted {
             let only_in = wanted.entry(words).or_insert(own);
             only_in.take_if(|other| Some(*other) != own);
         }
     }
     let lacking = lookup::lacking(tree, &cited.collect(), wanted);
 
-    for (index, position, mention) in &mentions {
-        if let Some(flag) = flag(mention, &lacking) {
+    for (index, position, allusion) in &allusions {
+        if let Some(flag) = flag(allusion, &lacking) {
             let (document, ..) = documents[*index];
-            flags[*index][*position].push(document.text.locate(mention.span.clone(), flag));
+            flags[*index][*position].push(document.text.locate(allusion.span.clone(), flag));
         }
     }
     flags
 }
 
-fn flag(mention: &Mention, lacking: &Lacking<'_>) -> Option<Finding> {
-    let mut wanted = mention.wanted.iter();
+fn flag(allusion: &Allusion, lacking: &Lacking<'_>) -> Option<Finding> {
+    let mut wanted = allusion.wanted.iter();
     let (wanted, nearest) = wanted.find_map(|wanted| lacking.get_key_value(wanted))?;
 
     let Wanted::Name(name) = wanted else {
-        let phrase = quote_for_message(&mention.written);
+        let phrase = quote_for_message(&allusion.written);
         let message = format!("{phrase} stands in quotation marks, but in no source");
         let help = "give the source's own words; if these are yours, drop the quotation marks";
         return Some(Finding::new(Code::PhraseNotFound, message, help));

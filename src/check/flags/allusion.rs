@@ -21,25 +21,25 @@ const FILE_TYPES: [&str; 20] = [
 ];
 
 /// Some words of a passage.
-pub struct Mention {
+pub struct Allusion {
     pub span: Span,
     pub written: String,
     /// It is true only if the sources have all of these.
     pub wanted: Vec<Wanted>,
 }
 
-/// The mentions of a passage, whose citations have these `proofs`.
+/// The allusions of a passage, whose citations have these `proofs`.
 pub fn all(
     document: &Document,
     passage: &Passage,
     proofs: &[Proof],
     tree: &SourceTree,
-) -> Vec<Mention> {
-    let mut mentions = Vec::new();
+) -> Vec<Allusion> {
+    let mut allusions = Vec::new();
     let has_search = proofs.iter().any(|it| it.citation.search().is_some());
     if has_search || proofs.iter().any(|proof| proof.cited.is_some()) {
         for phrase in phrase::quoted_in(&passage.block.prose) {
-            mentions.push(Mention {
+            allusions.push(Allusion {
                 span: span_of(phrase, document, passage),
                 written: phrase.to_owned(),
                 wanted: phrase::pieces(phrase).map(Wanted::Phrase).collect(),
@@ -49,7 +49,7 @@ pub fn all(
 
     // A passage with a search may well name what is absent.
     if has_search {
-        return mentions;
+        return allusions;
     }
 
     for (code, span) in code_spans(document, passage, proofs) {
@@ -58,13 +58,13 @@ pub fn all(
             None => names_in(code),
         };
         let names = names.into_iter().filter(|name| !VOCABULARY.has(name));
-        mentions.push(Mention {
+        allusions.push(Allusion {
             span,
             written: code.to_owned(),
             wanted: names.map(|name| Wanted::Name(name.to_owned())).collect(),
         });
     }
-    mentions
+    allusions
 }
 
 /// Where a phrase stands, or its passage if it is wrapped or marked up.
