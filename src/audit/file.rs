@@ -99,9 +99,13 @@ impl Audit {
 
     /// What is known of the reader, as a phrase of Markdown.
     pub fn reader_in_words(&self) -> String {
+        format!("{} {}", code_span(&self.by), self.record_in_words())
+    }
+
+    /// The same without its label.
+    pub fn record_in_words(&self) -> String {
         let score = self.controls.map(Score::in_words);
-        let score = score.as_deref().unwrap_or("has not been tested");
-        let mut words = format!("{} {score}", code_span(&self.by));
+        let mut words = score.unwrap_or_else(|| "has not been tested".to_owned());
 
         if self.restarts > 0 {
             words += &format!(", after {}", counted(self.restarts, "failed attempt"));

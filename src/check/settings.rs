@@ -23,6 +23,7 @@ const KEYS: &[&str] = &[
     "run-ids",
     "method",
     "questions",
+    "site",
 ];
 
 /// The documents whose type a knowledge base may replace.
@@ -43,8 +44,25 @@ pub struct Settings {
     /// Whether every passage needs a verdict before it is published.
     pub requires_audit: bool,
     pub run_ids: RunIds,
+    pub site: SiteSettings,
     /// The files and folders, from the root, that a batch holds unchanged. `None` for all of them.
     pub method: Option<Vec<String>>,
+}
+
+/// What the site says of itself.
+pub struct SiteSettings {
+    pub title: String,
+    /// Plain text, with a blank line between its paragraphs. It may be empty.
+    pub introduction: String,
+}
+
+impl Default for SiteSettings {
+    fn default() -> Self {
+        Self {
+            title: "Agentic systems".to_owned(),
+            introduction: String::new(),
+        }
+    }
 }
 
 /// How the ID of a new run is chosen.
@@ -155,6 +173,15 @@ fn parse(view: &View<'_>) -> Outcome<Settings> {
     }
     if let Some(node) = root.get("questions") {
         settings.questions = questions::read(&mut fields, node);
+    }
+    if let Some(site) = root.get("site") {
+        fields.mapping(site, "`site`", &["title", "introduction"]);
+        if let Some(title) = fields.optional_text(site, "`site`", "title") {
+            settings.site.title = title.to_owned();
+        }
+        if let Some(introduction) = fields.optional_text(site, "`site`", "introduction") {
+            settings.site.introduction = introduction.to_owned();
+        }
     }
     if let Some(method) = root.get("method") {
         settings.method = Some(read_method(&mut fields, method));

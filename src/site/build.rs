@@ -13,7 +13,10 @@ use super::pages::subject::{PageSubject, Surroundings};
 use super::pages::{compare, index, result, review};
 use super::search::{SearchedPage, SearchedPublication};
 use super::templates::{ASSETS, Templates};
+use crate::audit;
+use crate::audit::file::Audit;
 use crate::check::evidence;
+use crate::check::settings::{Settings, SiteSettings};
 use crate::compare::earlier_reviews::EarlierReviews;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
@@ -27,6 +30,7 @@ use crate::model::layout::{DocumentKind, SITE};
 use crate::model::run_id::RunId;
 use crate::model::run_state::Status;
 use crate::publication::{Ledger, Lineage, Publication};
+use crate::run::audits;
 use crate::run::state::Run;
 use crate::supply::{Reach, SourceSupply};
 use crate::verify::published;
@@ -52,7 +56,8 @@ pub fn build(
 ) -> Outcome<Built> {
     sources.reach = Reach::SealedOrGiven;
     let shared = Shared::new(base, &sources)?;
-    let templates = Templates::compile("Agentic systems", draft)?;
+    let settings = Settings::read(&base.view())?.site;
+    let templates = Templates::compile(&settings.title, draft)?;
 
     let mut lineage = shown(base)?;
     let mut findings = lineage.findings.clone().deny_errors()?;
@@ -83,7 +88,7 @@ pub fn build(
     let mut remarks = findings.deny_errors()?;
     remarks.add(builder.write_history()?);
     remarks.add(sources.unused());
-    builder.write_overviews(&checks)?;
+    builder.write_overviews(&checks, &settings)?;
     builder.folder.finish()?;
 
     Ok(Built {
@@ -214,6 +219,7 @@ impl Builder<'_> {
             &examination.supplied.tree,
             (&result, result_proofs),
             Some((&review, review_proofs)),
+            audit::published::standing(&view, publication)?,
         )?;
         self.write_pages(&subject, publication)?;
 
@@ -231,12 +237,16 @@ impl Builder<'_> {
         let tree = Run::read(&view, &publication.run)?.source_tree(self.base, &mut findings);
         let proofs = evidence::prove(&[&result, &review], &tree, &publication.run);
 
+        let mut standing = audits::standing(&view, &publication.run, &tree)?;
+        standing.audits.retain(Audit::is_publishable);
+
         let subject = PageSubject::new(
             self.surroundings(&view),
             publication,
             &tree,
             (&result, &proofs[0]),
             Some((&review, &proofs[1])),
+            (!standing.audits.is_empty()).then_some(standing),
         )?;
         self.write_pages(&subject, publication)?;
 
@@ -290,16 +300,24 @@ impl Builder<'_> {
         let tree = self.sources.tree(&view, old, &mut findings);
         let proofs = evidence::prove(&[&result], &tree, &old.run).concat();
 
+        let standing = audit::published::standing(&view, old);
+        let standing = findings.ok_or_record(standing).flatten();
+
         let site = self.surroundings(&view);
-        let subject = PageSubject::new(site, old, &tree, (&result, &proofs), None)?;
+        let subject = PageSubject::new(site, old, &tree, (&result, &proofs), None, standing)?;
         let (html, _) = result::render(&subject, successor)?;
         self.folder.write(&result_page(&old.run), &html)?;
 
         Ok(findings.at_most(Severity::Warning))
     }
 
-    fn write_overviews(&self, checks: &[Checks]) -> Outcome<()> {
-        let index = index::render(self.lineage, checks, "", &self.templates)?;
+    fn write_overviews(&self, checks: &[Checks], settings: &SiteSettings) -> Outcome<()> {
+        let index = index::render(
+            self.lineage,
+            checks,
+            &settings.introduction,
+            &self.templates,
+        )?;
         self.folder.write("index.html", &index)?;
 
         let comparison = compare::render(self.lineage, &self.templates)?;

@@ -138,6 +138,30 @@ pub struct SourceLink {
     lines: Option<String>,
 }
 
+/// A place that a second reader names.
+#[derive(Serialize)]
+pub struct ShownPlace {
+    place: String,
+    /// Empty unless they are wanted and at hand. A seal does not grow for a verdict.
+    lines_html: String,
+    links: Vec<SourceLink>,
+}
+
+impl ShownPlace {
+    pub fn of(tree: &SourceTree, place: &Place, with_lines: bool) -> Self {
+        let focus = with_lines.then(|| Focus {
+            place: place.clone(),
+            quote: None,
+        });
+        let excerpts = Excerpt::of_each(tree, [focus].into_iter(), FRAMING).unwrap_or_default();
+        Self {
+            place: place.to_string(),
+            lines_html: excerpts.iter().flat_map(lines_html).collect(),
+            links: links_to(tree, place),
+        }
+    }
+}
+
 /// The evidence of each proof of each document. A file that several cite is read once.
 pub fn gather(tree: &SourceTree, documents: &[(&Document, &[Proof])]) -> Outcome<Vec<Vec<Panel>>> {
     let all = || documents.iter().flat_map(|(_, proofs)| *proofs);

@@ -15,7 +15,8 @@ const counted = (/** @type {number} */ count, /** @type {string} */ noun) => `${
  * @param {...(Node | string)} children
  */
 function element(tag, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
+  const made = document.createElement(tag);
+  Object.assign(made, properties);
   made.append(...children);
   return made;
 }

@@ -52,7 +52,8 @@
   function readRow(line) {
     const [head, ...rest] = line.cells;
     const system = textOf(head.querySelector("a"));
-    const box = element("input", { type: "checkbox", onchange: update });
+    const box = element("input", { type: "checkbox" });
+    box.addEventListener("change", update);
     box.setAttribute("aria-label", `Pick ${system}`);
     head.prepend(box);
 

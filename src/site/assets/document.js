@@ -95,14 +95,12 @@
     if (panel && target instanceof Node && !panel.contains(target) && target !== buttonOf(panel)) panel.hidePopover();
   });
 
-  // On paper it stands in the text, after its passage.
+  // On paper it stands in the text, after its passage. So does each objection.
   window.addEventListener("beforeprint", () => {
-    const panel = openPanel();
-    if (!panel || panel.matches(".judgement")) return panel?.hidePopover();
-
-    const copy = element("div", { className: `${panel.className} printed` });
-    copy.append(...[...panel.children].map((child) => child.cloneNode(true)));
-    buttonOf(panel)?.closest(".prose > *")?.after(copy);
-    window.addEventListener("afterprint", () => copy.remove(), { once: true });
+    for (const panel of [...document.querySelectorAll(".panel:is(:popover-open, .wrong, .disputed)")].reverse()) {
+      const copy = element("div", { className: `${panel.className} printed` }, ...panel.cloneNode(true).childNodes);
+      buttonOf(panel)?.closest(".prose > *, .column > section, .lede")?.after(copy);
+      window.addEventListener("afterprint", () => copy.remove(), { once: true });
+    }
   });
 })();

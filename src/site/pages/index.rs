@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::counts::{CitationCounts, CountLine};
 use super::subject::PageSubject;
+use crate::audit::standing::Standing;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::wording::counted;
 use crate::model::run_id::RunId;
@@ -42,6 +43,7 @@ struct IndexPage<'a> {
 pub struct Checks {
     #[serde(skip)]
     pub citations: CitationCounts,
+    is_audited: bool,
     audit: &'static str,
     reach: &'static str,
     has_capture: bool,
@@ -101,7 +103,7 @@ pub fn render(
     let page = IndexPage {
         introduction: paragraphs.filter(|text| !text.is_empty()).collect(),
         count: counted(systems.len(), "system"),
-        audited: 0,
+        audited: checks.iter().filter(|it| it.is_audited).count(),
         tiers: TIERS,
         audits: AUDITS,
         reaches: REACHES,
@@ -121,9 +123,18 @@ impl Checks {
             _ => whole,
         };
 
+        let [all_supported, partly_supported, unaudited, contested] = AUDITS;
+        let audit = match subject.audit.as_ref().map(Standing::summary) {
+            None => unaudited,
+            Some(summary) if summary.wrong + summary.disputed > 0 => contested,
+            Some(summary) if summary.unshown + summary.unjudged > 0 => partly_supported,
+            Some(_) => all_supported,
+        };
+
         Self {
             citations: subject.counts(),
-            audit: AUDITS[2],
+            is_audited: subject.audit.is_some(),
+            audit,
             reach,
             has_capture: sources.iter().any(is_capture),
         }

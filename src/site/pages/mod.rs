@@ -1,5 +1,6 @@
 //! What each template is filled with.
 
+mod audit;
 mod changes;
 pub mod compare;
 pub mod counts;

@@ -3,15 +3,17 @@
 use serde::Serialize;
 use serde_json::Value as Json;
 
+use super::audit::ShownAudit;
 use super::changes::ChangesSection;
 use super::counts::{CitationCounts, CountLine};
 use super::files::CitedFiles;
 use super::memory::Memory;
 use super::sources::{self, SourceLine};
 use super::subject::{PageSubject, Revises};
-use crate::check::passage::BlockKind;
+use crate::check::passage::{BlockKind, Passage};
 use crate::check::types::profile::COMPARISON_KEY;
 use crate::diagnostic::finding::Outcome;
+use crate::model::layout::DocumentKind;
 use crate::model::run_id::RunId;
 use crate::publication::Publication;
 use crate::site::address::{TO_ROOT, from_document, review_page};
@@ -27,6 +29,7 @@ struct ResultPage<'a> {
     system: &'a str,
     description: Option<&'a str>,
     lede: Option<&'a ShownPassage>,
+    audit: Option<ShownAudit<'a>>,
     is_current: bool,
     review_url: Option<String>,
     revises: Option<Revises<'a>>,
@@ -74,7 +77,12 @@ pub fn render(
         }
     }
 
+    let is_here = |passage: &Passage| passage.document == Some(DocumentKind::Result);
+    let other_url = review_url.as_deref().unwrap_or_default();
+    let audit = subject.audit.as_ref();
+
     let page = ResultPage {
+        audit: audit.map(|it| ShownAudit::of(it, subject.tree, is_here, other_url)),
         root: TO_ROOT,
         run: &own.run,
         system: &own.system,

@@ -2,13 +2,15 @@
 
 use serde::Serialize;
 
+use super::audit::ShownAudit;
 use super::changes::ChangesSection;
 use super::counts::{CitationCounts, CountLine};
 use super::memory::Memory;
 use super::sources::{self, SourceLine};
 use super::subject::{PageSubject, Revises};
-use crate::check::passage::BlockKind;
+use crate::check::passage::{BlockKind, Passage};
 use crate::diagnostic::finding::Outcome;
+use crate::model::layout::DocumentKind;
 use crate::model::run_id::RunId;
 use crate::publication::Publication;
 use crate::site::address::{TO_ROOT, from_document, result_page};
@@ -24,6 +26,7 @@ struct ReviewPage<'a> {
     system: &'a str,
     description: &'a str,
     lede: Option<&'a ShownPassage>,
+    audit: Option<ShownAudit<'a>>,
     date: &'a str,
     revised_on: Option<&'a str>,
     revises: Option<Revises<'a>>,
@@ -51,7 +54,15 @@ pub fn render(subject: &PageSubject<'_>, review: Annotated<'_>) -> Outcome<(Stri
     let lineage = subject.site.lineage;
     let history = [publication].into_iter().chain(lineage.others(publication));
 
+    // The axes are the result's, but stand on this page too.
+    let is_here = |passage: &Passage| {
+        passage.document == Some(DocumentKind::Review)
+            || matches!(passage.block.kind, BlockKind::Scope | BlockKind::Axis)
+    };
+    let audit = subject.audit.as_ref();
+
     let page = ReviewPage {
+        audit: audit.map(|it| ShownAudit::of(it, subject.tree, is_here, &subject.result_url)),
         root: TO_ROOT,
         run: &publication.run,
         system: &publication.system,

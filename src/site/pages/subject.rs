@@ -1,8 +1,11 @@
 //! A proved result, with the review that rests on it: what both of their pages are made from.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 
 use super::counts::CitationCounts;
+use crate::audit::standing::Standing;
 use crate::check::evidence::proof::Proof;
 use crate::check::passage;
 use crate::compare::earlier_reviews::EarlierReviews;
@@ -40,6 +43,8 @@ pub struct PageSubject<'a> {
     pub site: Surroundings<'a>,
     pub publication: &'a Publication,
     pub tree: &'a SourceTree,
+    /// `None` unless it has been audited.
+    pub audit: Option<Standing>,
     pub records: RecordLinks,
     /// The URL of the result's page from another.
     pub result_url: String,
@@ -73,13 +78,20 @@ impl<'a> PageSubject<'a> {
         tree: &'a SourceTree,
         result: WithProofs<'a>,
         review: Option<WithProofs<'a>>,
+        audit: Option<Standing>,
     ) -> Outcome<Self> {
+        let judged = audit.iter().flat_map(|standing| &standing.passages);
+        let states: HashMap<_, _> = judged.map(|it| (&it.passage.id, it.state())).collect();
+
         let documents: Vec<WithProofs<'a>> = [result].into_iter().chain(review).collect();
         let mut gathered = evidence::gather(tree, &documents)?.into_iter();
         let mut prepare = |(document, proofs): WithProofs<'a>, kind: DocumentKind| {
             let evidence = gathered.next().unwrap_or_default();
-            let passages = passage::passages(document, Some(kind)).into_iter();
-            let passages: Vec<ShownPassage> = passages.map(ShownPassage::of).collect();
+            let mut passages = Vec::new();
+            for passage in passage::passages(document, Some(kind)) {
+                let state = states.get(&passage.id).copied();
+                passages.push(ShownPassage::of(passage, state));
+            }
             PageDocument {
                 document,
                 kind,
@@ -97,6 +109,7 @@ impl<'a> PageSubject<'a> {
             site,
             publication,
             tree,
+            audit,
             records: RecordLinks::of(result.document, &result.landmarks),
             result_url: from_document(&result_page(&publication.run)),
             result,
