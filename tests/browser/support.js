@@ -1,6 +1,7 @@
 // The demo's site in a real browser, opened from `file://`.
 //
-// AAS names the binary, and CHROMIUM the browser if it is not on PATH.
+// AAS names the binary, and CHROMIUM the browser if it is not on PATH. With FIREFOX, the path of
+// a Firefox, the tests run in that.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -9,7 +10,7 @@ import os from "node:os";
 import path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 const QUIET_FLAGS = [
   "--disable-gpu",
@@ -30,10 +31,20 @@ function findChromium() {
   return found;
 }
 
+export const inFirefox = Boolean(process.env.FIREFOX);
+
+// Firefox is driven over WebDriver BiDi, where it cannot pretend to other media.
+const OWN_MEDIA = { colorScheme: null, reducedMotion: null, forcedColors: null, contrast: null };
+
+function launch() {
+  if (inFirefox) return firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX });
+  return chromium.launch({ executablePath: findChromium(), args: QUIET_FLAGS });
+}
+
 // Leaving a page cancels what it was still loading, such as its icon.
 function wasCutShort(request) {
   const url = new URL(request.url());
-  return request.failure().errorText === "net::ERR_ABORTED" && url.protocol === "file:" && fs.existsSync(url);
+  return /ABORTED/.test(request.failure().errorText) && url.protocol === "file:" && fs.existsSync(url);
 }
 
 export async function openDemoSite() {
@@ -41,11 +52,20 @@ export async function openDemoSite() {
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "aas-browser-"));
   const demo = JSON.parse(execFileSync(aas, ["demo", path.join(scratch, "demo"), "--json"], { encoding: "utf8" }));
 
+  // A second reader objects to one passage of Daybook's review.
+  const run = (args, input) => execFileSync(aas, ["-C", demo.root, ...args], { encoding: "utf8", input });
+  const { passages } = JSON.parse(run(["evidence", "daybook.md", "--json"]));
+  const words = "The fact stays on disk";
+  const passage = passages.find(({ text }) => text.startsWith(words)).id;
+  const objection = { passage, verdict: "wrong", words, reason: "A <test> says so.", at: ["daybook/facts.py:15"] };
+  run(["audit", "record", "daybook.md", "--by=tester", "--finish", "-"], JSON.stringify([objection]));
+  run(["site"]);
+
   // The site is moved, as it is when somebody is sent a copy.
   const folder = path.join(scratch, "some where", "else");
   fs.cpSync(demo.site, folder, { recursive: true });
   const root = `${pathToFileURL(folder)}/`;
-  const browser = await chromium.launch({ executablePath: findChromium(), args: QUIET_FLAGS });
+  const browser = await launch();
 
   return {
     folder,
@@ -53,8 +73,9 @@ export async function openDemoSite() {
 
     // Runs `use` on a page, and fails on any error in its console or any request beyond the site.
     async visit(name, options, use) {
-      const context = await browser.newContext({ offline: true, ...options });
+      const context = await browser.newContext({ offline: true, ...options, ...(inFirefox && OWN_MEDIA) });
       const page = await context.newPage();
+      page.setDefaultTimeout(15_000);
       const faults = [];
       page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
       page.on("pageerror", (error) => faults.push(String(error)));

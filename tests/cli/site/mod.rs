@@ -3,5 +3,7 @@
 mod citations;
 mod folder;
 mod pages;
+mod passages;
+mod prose;
 mod support;
 mod untrusted;

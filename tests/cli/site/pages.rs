@@ -1,7 +1,7 @@
 //! What each page holds.
 
 use super::support::*;
-use crate::support::{Kb, REVIEW, commit, edit, put, read, swap};
+use crate::support::{Kb, LINE, REVIEW, commit, edit, git, put, read, swap};
 
 const FIRST: &str = "results/AAS-2026-03-14-notekeeper-01.html";
 const SECOND: &str = "results/AAS-2026-03-14-notekeeper-02.html";
@@ -124,6 +124,61 @@ fn a_revision_never_passes_for_a_fresh_analysis() {
         assert!(notice.contains(FIRST) && notice.contains("Mends a &lt;typo&gt;."));
     }
     assert!(site.page("index.html").contains("· revised"));
+}
+
+#[test]
+fn a_superseded_revision_still_says_so_and_what_it_changed() {
+    let kb = Kb::new();
+    kb.published();
+    let revision = git(&kb.source, &["rev-parse", "HEAD"]);
+    let quoted = format!("the notes.\n\n  > {LINE}\n  > --- `src/agent.py` @ `{revision}`");
+    let second = kb
+        .start()
+        .written_with("result", |text| swap(text, "the notes.", &quoted));
+    second.aas("publish", &[]).ok();
+    edit(
+        kb.path(REVIEW),
+        "generated-by:",
+        "revises: AAS-2026-03-14-notekeeper-01\ngenerated-by:",
+    );
+    commit(&kb.root);
+    kb.published();
+
+    let page = Site::build(&kb, &[]).page(SECOND);
+    let notice = between(&page, "A revision, not a fresh analysis.", "</p>");
+    assert!(page.contains("Superseded revision") && notice.contains("#Changes"));
+
+    let changes = between(&page, r#"id="Changes""#, "</section>");
+    assert!(changes.contains(r#"<ins class="quoted">notes.append(turn.summary)</ins>"#));
+    assert!(changes.contains(r#"<ins class="attribution">— src/agent.py"#));
+}
+
+#[test]
+fn the_front_page_has_the_latest_first_under_the_words_of_the_settings() {
+    let kb = Kb::new();
+    put(
+        kb.path("aas.yaml"),
+        "site:\n  title: Our <agents>\n  introduction: |\n    One.\n\n    Two.\n",
+    );
+    kb.published();
+    let later = kb.aas(&[
+        "start",
+        "Zed",
+        "--json",
+        "--date=2026-03-15",
+        "--git=../source",
+    ]);
+    kb.run_of(&later).written().aas("publish", &[]).ok();
+
+    let site = Site::build(&kb, &[]);
+    let page = site.page("index.html");
+    assert_eq!(values(&page, "data-name"), ["Zed", "Notekeeper"]);
+    assert_eq!(values(&page, "data-source"), ["not at hand"; 2]);
+    assert!(page.contains(r#"<p class="lede">Two.</p>"#) && page.contains("AI agents wrote"));
+    assert!(site.page(REVIEW_PAGE).contains("Our &lt;agents&gt;"));
+
+    put(kb.path("aas.yaml"), "site: {titel: Ours}\n");
+    kb.aas(&["site"]).says("settings-invalid").says("`title`");
 }
 
 #[test]
