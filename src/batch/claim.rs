@@ -5,6 +5,7 @@ use super::history::Latest;
 use super::method::Method;
 use super::passed_over::{PassedOver, Setback, Transfer};
 use super::plan::{BatchPlan, PlannedUnit};
+use super::preparation::Planner;
 use super::snapshot::Snapshot;
 use super::unit::{Claim, Collision, UnitStatus};
 use crate::diagnostic::code::Code;
@@ -156,27 +157,36 @@ impl Claiming<'_> {
     fn attempt(&mut self, index: usize, planned: &PlannedUnit) -> Outcome<ClaimAttempt> {
         let batch = self.batch;
         let root = &batch.home.root;
-        let request = planned.source();
-        let is_remote = request
-            .as_ref()
-            .is_some_and(|request| request.url(root).is_some());
-
-        let resolved = request
-            .map(|request| request.resolve(batch.base, root))
-            .transpose();
-        let transfer = match &resolved {
-            _ if !is_remote => Transfer::NotNeeded,
-            Err(why) if why.has(Code::GitFailed) => Transfer::Failed,
-            _ => Transfer::Succeeded,
-        };
-        let source = match resolved {
-            Ok(source) => source,
-            Err(why) => return Ok(ClaimAttempt::CannotStart(why, transfer)),
+        let if_remote = |transfer| {
+            if planned.is_remote(root) {
+                transfer
+            } else {
+                Transfer::NotNeeded
+            }
         };
 
+        let succeeded = if_remote(Transfer::Succeeded);
+        let open = |planner: Planner<'_>| self.open(index, planned, planner, succeeded);
+        match planned.prepare(batch.base, root, open) {
+            Ok(attempt) => attempt,
+            Err(why) if why.has(Code::GitFailed) => {
+                Ok(ClaimAttempt::CannotStart(why, if_remote(Transfer::Failed)))
+            }
+            Err(why) => Ok(ClaimAttempt::CannotStart(why, succeeded)),
+        }
+    }
+
+    fn open(
+        &mut self,
+        index: usize,
+        planned: &PlannedUnit,
+        planner: Planner<'_>,
+        transfer: Transfer,
+    ) -> Outcome<ClaimAttempt> {
+        let batch = self.batch;
         let mut next = self.begin()?;
         let unit = &mut next.snapshot.units[index];
-        let (run, remarks) = match batch.start(&next.store, planned, source.as_ref(), unit) {
+        let (run, remarks) = match batch.start(&next.store, planned, planner, unit) {
             Ok(started) => started,
             Err(why) => return Ok(ClaimAttempt::CannotStart(why, transfer)),
         };

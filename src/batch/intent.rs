@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::handle::Batch;
 use super::leases::TeamLeases;
 use super::plan::PlannedUnit;
+use super::preparation::Planner;
 use super::unit::Unit;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::io::json_file;
@@ -16,10 +17,10 @@ use crate::model::layout;
 use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
 use crate::model::run_state::{RunState, Status};
+use crate::run::arguments;
 use crate::run::leases::Leases;
 use crate::run::request::StepRequest;
 use crate::run::state::Run;
-use crate::source::request::ResolvedSource;
 
 /// Written before a run is started and removed once a snapshot names it, so that a kill between
 /// the two is seen.
@@ -40,7 +41,7 @@ impl Batch<'_> {
         &self,
         store: &Store,
         planned: &PlannedUnit,
-        source: Option<&ResolvedSource>,
+        planner: Planner<'_>,
         unit: &mut Unit,
     ) -> Outcome<(RunState, Findings)> {
         if let Some((there, orphan)) = self.orphan(planned)? {
@@ -53,9 +54,7 @@ impl Batch<'_> {
             unit.attempts.earlier_runs.push(orphan.id);
         }
 
-        let step = planned
-            .opening(self.base)?
-            .plan(&self.base.view(), &TeamLeases, source)?;
+        let step = planner()?;
         let intent = Intent {
             run_id: step.run.id.clone(),
             worktree: self.base.root.clone(),
@@ -88,9 +87,17 @@ impl Batch<'_> {
             .iter()
             .all(|name| name == layout::STATE || name.starts_with('.'));
         let is_recorded = TeamLeases.recorded_runs(self.base)?.contains(&run_id);
-        let is_this_units = state.status == Status::Running && state.system == planned.system;
+        let is_this_units = match &planned.revise {
+            // A revision has its documents from the start.
+            Some(review) => {
+                let review = arguments::existing_review(self.base, &self.base.root, review);
+                state.revises.is_some() && state.destination == review.ok()
+            }
+            None => is_untouched && state.system == planned.system,
+        };
+        let is_orphan = is_this_units && !is_recorded && state.status == Status::Running;
 
-        Ok((is_untouched && !is_recorded && is_this_units).then_some((there, state)))
+        Ok(is_orphan.then_some((there, state)))
     }
 }
 

@@ -13,6 +13,7 @@ mod method;
 mod passed_over;
 mod places;
 pub mod plan;
+mod preparation;
 pub mod refresh;
 pub mod retry;
 pub mod snapshot;

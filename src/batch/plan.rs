@@ -13,26 +13,27 @@ use crate::model::file::File;
 use crate::model::name::{NAME_RULE, is_name};
 use crate::run::arguments;
 use crate::run::start::Opening;
+use crate::source::name::{SOURCE_NAME_RULE, is_source_name};
 use crate::source::request::SourceRequest;
 use crate::source::resolved::citable;
 use crate::syntax::identity::{Identity, is_url, public_url, secret_parameter};
 use crate::syntax::yaml::fields::Fields;
 use crate::syntax::yaml::{self, Node};
 
-const KEYS: &[&str] = &[
+const UNIT_KEYS: &[&str] = &[
     "id",
     "system",
     "slug",
     "review",
     "engine",
-    "git",
-    "rev",
-    "capture",
-    "label",
-    "identity",
-    "text",
     "moved-from",
+    "sources",
+    "revise",
 ];
+const SOURCE_KEYS: &[&str] = &["git", "rev", "capture", "label", "identity", "text"];
+
+/// What a revision takes from the review that it revises.
+const NOT_IN_A_REVISION: [&str; 4] = ["slug", "review", "moved-from", "sources"];
 
 /// Each of the first keys makes sense only beside the second.
 const COMPANIONS: &[(&str, &str)] = &[
@@ -50,7 +51,7 @@ pub struct BatchPlan {
     pub units: Vec<PlannedUnit>,
 }
 
-/// The arguments of one `aas start`.
+/// The arguments of one `aas start`, or of one `aas revise`.
 #[derive(Default, Serialize)]
 pub struct PlannedUnit {
     pub id: String,
@@ -61,6 +62,28 @@ pub struct PlannedUnit {
     pub review: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub engine: Option<String>,
+    /// The published review that its run revises.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub revise: Option<String>,
+    #[serde(flatten)]
+    pub source: PlannedSource,
+    #[serde(rename = "moved-from", skip_serializing_if = "Option::is_none")]
+    pub moved_from: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<PlannedFurther>,
+}
+
+/// The arguments of one `aas source add`.
+#[derive(Serialize)]
+pub struct PlannedFurther {
+    pub name: String,
+    #[serde(flatten)]
+    pub source: PlannedSource,
+}
+
+/// The flags that name a source.
+#[derive(Default, Serialize)]
+pub struct PlannedSource {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub git: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -74,8 +97,6 @@ pub struct PlannedUnit {
     /// Whether a captured web page is frozen as the text that it shows.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub text: bool,
-    #[serde(rename = "moved-from", skip_serializing_if = "Option::is_none")]
-    pub moved_from: Option<String>,
 }
 
 impl BatchPlan {
@@ -133,9 +154,11 @@ impl PlannedUnit {
         let opening = Opening::new(&self.system, self.slug.as_deref(), None, review)?;
         Ok(opening.with_moved_from(moved_from))
     }
+}
 
+impl PlannedSource {
     /// `None` for a unit that leaves the choice of a source to its agent.
-    pub(super) fn source(&self) -> Option<SourceRequest> {
+    pub(super) fn request(&self) -> Option<SourceRequest> {
         let request = SourceRequest::of(
             self.git.clone(),
             self.rev.clone(),
@@ -147,7 +170,7 @@ impl PlannedUnit {
     }
 }
 
-/// Reads one unit, and leaves its complaints in `fields`.
+/// Reads one unit or one of its further sources, and leaves its complaints in `fields`.
 struct UnitReader<'a, 'text> {
     fields: &'a mut Fields<'text>,
     node: &'a Node,
@@ -157,32 +180,97 @@ struct UnitReader<'a, 'text> {
 
 impl UnitReader<'_, '_> {
     fn read(mut self, base: &KnowledgeBase) -> Option<PlannedUnit> {
-        self.fields.mapping(self.node, &self.name, KEYS)?;
+        let keys = [UNIT_KEYS, SOURCE_KEYS].concat();
+        self.fields.mapping(self.node, &self.name, &keys)?;
         let id = self.fields.text(self.node, &self.name, "id");
-        let system = self.fields.text(self.node, &self.name, "system");
+        let revise = self.optional("revise");
+        let system = match &revise {
+            Some(review) => self.optional("system").or(Some(review.clone())),
+            None => self
+                .fields
+                .text(self.node, &self.name, "system")
+                .map(str::to_owned),
+        };
 
         let unit = PlannedUnit {
             slug: self.optional("slug"),
             review: self.optional("review"),
             engine: self.optional("engine"),
-            git: self.optional("git"),
-            rev: self.optional("rev"),
-            capture: self.optional("capture"),
-            label: self.optional("label"),
-            identity: self.optional("identity"),
-            text: self.flag("text"),
-            moved_from: self.optional("moved-from"),
+            revise,
+            source: self.source(),
+            moved_from: self.address("moved-from", has_credentials),
+            sources: self.further_sources(),
             id: id?.to_owned(),
-            system: system?.to_owned(),
+            system: system?,
         };
 
         if !is_name(&unit.id) {
             self.refuse("id", "is not a usable name", NAME_RULE);
         }
-        self.check_source_keys();
-        self.check_credentials(&unit);
-        self.check_opening(&unit, base);
+        if unit.revise.is_some() {
+            self.check_revision_keys();
+        } else {
+            self.check_opening(&unit, base);
+        }
         Some(unit)
+    }
+
+    fn source(&mut self) -> PlannedSource {
+        self.check_source_keys();
+        PlannedSource {
+            git: self.address("git", |git| is_url(git) && public_url(git) != git),
+            rev: self.optional("rev"),
+            capture: self.optional("capture"),
+            label: self.optional("label"),
+            identity: self.address("identity", has_credentials),
+            text: self.flag("text"),
+        }
+    }
+
+    fn further_sources(&mut self) -> Vec<PlannedFurther> {
+        let nodes = self.fields.list(self.node, &self.name, "sources");
+        if !nodes.is_empty() && !self.names_source() && !self.has("revise") {
+            self.refuse(
+                "sources",
+                "follows no first source",
+                "add `git` or `capture`",
+            );
+        }
+
+        let mut sources = Vec::new();
+        for (index, node) in nodes.iter().enumerate() {
+            let name = format!("source {} of {}", index + 1, self.name);
+            let fields = &mut *self.fields;
+            sources.extend(UnitReader { fields, node, name }.read_further(&sources));
+        }
+        sources
+    }
+
+    fn read_further(mut self, earlier: &[PlannedFurther]) -> Option<PlannedFurther> {
+        let keys = [&["name"], SOURCE_KEYS].concat();
+        self.fields.mapping(self.node, &self.name, &keys)?;
+        let source = self.source();
+        let name = self.fields.text(self.node, &self.name, "name")?.to_owned();
+
+        if !is_source_name(&name) {
+            self.refuse("name", "cannot name a source", SOURCE_NAME_RULE);
+        }
+        if earlier.iter().any(|other| other.name == name) {
+            self.refuse("name", "is that of an earlier source", "give each its own");
+        }
+        if !self.names_source() {
+            self.refuse("name", "names no source", "add `git` or `capture`");
+        }
+        Some(PlannedFurther { name, source })
+    }
+
+    fn address(&mut self, key: &str, is_secret: fn(&str) -> bool) -> Option<String> {
+        let address = self.optional(key)?;
+        if is_secret(&address) {
+            let problem = "holds credentials, and the plan is kept for good";
+            self.refuse(key, problem, "let a Git credential helper supply them");
+        }
+        Some(address)
     }
 
     fn optional(&mut self, key: &str) -> Option<String> {
@@ -211,7 +299,9 @@ impl UnitReader<'_, '_> {
 
     fn check_source_keys(&mut self) {
         for (key, needed) in COMPANIONS {
-            if self.has(key) && !self.has(needed) {
+            // A revision knows its source from the review.
+            let is_known = self.has("revise") && matches!(*needed, "git" | "identity");
+            if self.has(key) && !self.has(needed) && !is_known {
                 self.refuse(
                     key,
                     &format!("needs `{needed}` beside it"),
@@ -224,30 +314,24 @@ impl UnitReader<'_, '_> {
             self.refuse(
                 "capture",
                 "stands beside `git`",
-                "keep one; the agent adds others with `aas source add`",
+                "keep one, and list the other under `sources`",
             );
         }
-        if self.has("identity") && !self.has("git") && !self.has("capture") {
+        if self.has("identity") && !self.names_source() {
             self.refuse("identity", "names no source", "add `git` or `capture`");
         }
     }
 
-    fn check_credentials(&mut self, unit: &PlannedUnit) {
-        const PROBLEM: &str = "holds credentials, and the plan is kept for good";
-        const HELP: &str = "let a Git credential helper supply them";
+    fn names_source(&self) -> bool {
+        self.has("git") || self.has("capture")
+    }
 
-        if unit
-            .git
-            .as_deref()
-            .is_some_and(|git| is_url(git) && public_url(git) != git)
-        {
-            self.refuse("git", PROBLEM, HELP);
-        }
-        if unit.identity.as_deref().is_some_and(has_credentials) {
-            self.refuse("identity", PROBLEM, HELP);
-        }
-        if unit.moved_from.as_deref().is_some_and(has_credentials) {
-            self.refuse("moved-from", PROBLEM, HELP);
+    fn check_revision_keys(&mut self) {
+        for key in NOT_IN_A_REVISION {
+            if self.has(key) {
+                let help = "remove it: a revision keeps the place and the sources of its review";
+                self.refuse(key, "stands beside `revise`", help);
+            }
         }
     }
 

@@ -16,5 +16,5 @@ mod report;
 mod sources;
 mod verdicts;
 
-pub use self::opening::{Revision, revise};
+pub use self::opening::{Revision, prepare, revise};
 pub use self::sources::{SourceChoice, WantedRevision};

@@ -20,7 +20,7 @@ use crate::run::start::Opening;
 use crate::run::step::Step;
 use crate::source::request::ResolvedSource;
 
-/// A revision that has been opened.
+/// The opening of a revision.
 pub struct Revision {
     pub step: Step,
     /// What became of each citation of the result and the review.
@@ -34,43 +34,61 @@ pub fn revise(
     earlier: &Publication,
     request: &SourceChoice<'_>,
 ) -> Outcome<Revision> {
+    prepare(base, leases, earlier, request, |plan| {
+        let store = Store::lock(base)?;
+        let Revision { step, citations } = plan()?;
+
+        let step = step.apply(&store, base, leases)?;
+        Ok(Revision { step, citations })
+    })?
+}
+
+/// Does the slow part of a revision, and gives `open` what plans the rest under the lock.
+pub fn prepare<T>(
+    base: &KnowledgeBase,
+    leases: &dyn Leases,
+    earlier: &Publication,
+    request: &SourceChoice<'_>,
+    open: impl FnOnce(Box<dyn FnOnce() -> Outcome<Revision> + '_>) -> T,
+) -> Outcome<T> {
     earlier.result_file(&base.view())?;
     let sources = sources::resolve(base, earlier, request)?;
     let follower = Follower::new(&sources.reviewed, &sources.frozen);
     let followed = Followed::new(&base.view(), earlier, &sources, &follower)?;
     let sittings = verdicts::carry(&base.view(), earlier, &sources.reviewed, &follower)?;
 
-    let store = Store::lock(base)?;
-    let view = base.view();
-    let mut step = plan_run(&view, leases, earlier, &sources)?;
-    let Carried { files, citations } = followed.carry(&view, &step.run)?;
+    Ok(open(Box::new(|| {
+        let view = base.view();
+        let mut step = plan_run(&view, leases, earlier, &sources)?;
+        let Carried { files, citations } = followed.carry(&view, &step.run)?;
 
-    // The report and the result are the documents whose pins may be moved.
-    for pinned in &files[1..3] {
-        pinned_copy::plan_copy(&view, pinned, &mut step.plan)?;
-    }
+        // The report and the result are the documents whose pins may be moved.
+        for pinned in &files[1..3] {
+            pinned_copy::plan_copy(&view, pinned, &mut step.plan)?;
+        }
 
-    let [.., result, review] = &files;
-    let old = [earlier.result_file(&view)?, earlier.review_file(&view)?];
-    let renamed = [
-        (DocumentKind::Result, &*old[0], &**result),
-        (DocumentKind::Review, &*old[1], &**review),
-    ];
-    let renamed = if follower.has_moved() {
-        &[][..]
-    } else {
-        &renamed
-    };
-    audits::plan_carrying(&view, &step.run.id, sittings, renamed, &mut step.plan)?;
+        let [.., result, review] = &files;
+        let old = [earlier.result_file(&view)?, earlier.review_file(&view)?];
+        let renamed = [
+            (DocumentKind::Result, &*old[0], &**result),
+            (DocumentKind::Review, &*old[1], &**review),
+        ];
+        let renamed = if follower.has_moved() {
+            &[][..]
+        } else {
+            &renamed
+        };
+        audits::plan_carrying(&view, &step.run.id, sittings, renamed, &mut step.plan)?;
 
-    for file in files {
-        let path = file.path.clone();
-        step.plan.change(Phase::Stage, &path, None, Some(file));
-    }
-    step.plan.changes.sort_by_key(|change| change.phase);
+        for file in files {
+            let path = file.path.clone();
+            step.plan.change(Phase::Stage, &path, None, Some(file));
+        }
+        step.plan.changes.sort_by_key(|change| change.phase);
 
-    let step = step.remarking(sources.notes).apply(&store, base, leases)?;
-    Ok(Revision { step, citations })
+        let step = step.remarking(sources.notes.clone());
+        Ok(Revision { step, citations })
+    })))
 }
 
 /// The run state, with all the sources frozen and the review inspected.
@@ -96,7 +114,8 @@ fn plan_run(
         ..
     } = earlier;
     let step = Opening::new(system, Some(run.plain_slug()), None, Some(path.clone()))?
-        .revising(run, further)
+        .revising(run)
+        .with_further(further)
         .plan(view, leases, first.as_ref())?;
 
     // Fetching and following can take long enough for somebody to publish.

@@ -20,6 +20,7 @@ use crate::source::open;
 use crate::source::request::SourceRequest;
 use crate::source::tree::SourceTree;
 use crate::supply::{SourceSupply, Supplied, how_to_supply};
+use crate::syntax::identity::Identity;
 
 /// What `aas revise` was told about sources.
 pub struct SourceChoice<'a> {
@@ -28,6 +29,8 @@ pub struct SourceChoice<'a> {
     pub git: Option<&'a str>,
     /// Where it is, if it is a capture.
     pub capture: Option<&'a Path>,
+    /// What the caller takes its identity to be.
+    pub identity: Option<&'a str>,
     pub wants_text: bool,
     pub supply: &'a SourceSupply,
     /// Where relative paths start.
@@ -61,6 +64,8 @@ pub fn resolve(
     earlier: &Publication,
     request: &SourceChoice<'_>,
 ) -> Outcome<Sources> {
+    request.expect_identity(&earlier.identity)?;
+
     let view = base.view();
 
     let mut unsound = Findings::default();
@@ -91,6 +96,18 @@ pub fn resolve(
 }
 
 impl SourceChoice<'_> {
+    fn expect_identity(&self, reviewed: &Identity) -> Outcome<()> {
+        let given = self.identity.map(Identity::new);
+        if given.is_none_or(|given| given == *reviewed) {
+            return Ok(());
+        }
+
+        let reviewed = quote_for_message(reviewed.as_str());
+        let message = format!("the review is of {reviewed}, and a revision keeps its source");
+        let help = "leave `--identity` out, or analyse the other source with `aas start`";
+        Err(Finding::new(Code::Usage, message, help).into())
+    }
+
     fn expect_kind_of(&self, sources: &[DeclaredSource]) -> Outcome<()> {
         let is_git = sources.first().is_some_and(DeclaredSource::is_git);
         let names_git = self.git.is_some() || matches!(self.target, WantedRevision::Rev(_));

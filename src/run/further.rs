@@ -15,7 +15,8 @@ use crate::io::view::View;
 use crate::model::plan::Plan;
 use crate::model::run_id::RunId;
 use crate::model::run_state::{FurtherSource, RunState, SourceRecord};
-use crate::source::request::SourceRequest;
+use crate::source::request::{ResolvedSource, SourceRequest};
+use crate::source::tree::SourceTree;
 use crate::source::vacancy::Vacancy;
 use crate::source::{bind, open};
 
@@ -51,6 +52,33 @@ pub fn add(
         bind::follow(base, frozen, &resolved.source)?;
     }
     Ok(step.remarking(resolved.notes))
+}
+
+/// The further sources of a run that is yet to be opened. Their notes are added to those of `first`.
+pub fn resolve_all<'a>(
+    base: &KnowledgeBase,
+    first: &mut ResolvedSource,
+    requests: impl Iterator<Item = (&'a str, SourceRequest)>,
+    from: &Path,
+) -> Outcome<Vec<FurtherSource>> {
+    let mut further: Vec<FurtherSource> = Vec::new();
+    for (name, request) in requests {
+        let mut tree = SourceTree::from(open::recorded(base, &first.source)?);
+        for earlier in &further {
+            tree.add(&earlier.name, open::recorded(base, &earlier.record)?);
+        }
+
+        let resolved = Vacancy::at(&tree, name)?
+            .completed(request)
+            .resolve(base, from)?;
+        Vacancy::at(&tree, name)?.admit(name, &resolved.source.declared(Some(name)))?;
+        first.notes.add(resolved.notes);
+        further.push(FurtherSource {
+            name: name.to_owned(),
+            record: resolved.source,
+        });
+    }
+    Ok(further)
 }
 
 fn plan(view: &View<'_>, run: &Run, name: &str, record: &SourceRecord) -> Outcome<Step> {

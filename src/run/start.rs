@@ -59,13 +59,15 @@ impl Opening {
         })
     }
 
-    /// Makes it a revision of the run `earlier`, whose further sources it has from the start.
-    pub fn revising(self, earlier: &RunId, further: Vec<FurtherSource>) -> Self {
-        Self {
-            revises: Some(earlier.clone()),
-            further,
-            ..self
-        }
+    /// Makes it a revision of the run `earlier`.
+    pub fn revising(self, earlier: &RunId) -> Self {
+        let revises = Some(earlier.clone());
+        Self { revises, ..self }
+    }
+
+    /// Gives the run these sources beside its first, from the start.
+    pub fn with_further(self, further: Vec<FurtherSource>) -> Self {
+        Self { further, ..self }
     }
 
     /// Lets the run replace a review that names its source by this earlier address.

@@ -26,7 +26,7 @@ use crate::supply::analysis;
   aas outdated --fetch
   aas outdated notekeeper --fetch
   aas outdated --fetch --check
-  aas outdated --fetch --plan > ../plan.yaml")]
+  aas outdated --fetch --plan --revise > ../plan.yaml")]
 pub struct Outdated {
     /// Reviews whose citations to list, by name or path
     #[arg(value_name = "REVIEW")]
@@ -38,6 +38,10 @@ pub struct Outdated {
     /// Print a batch plan of the reviews that are behind
     #[arg(long)]
     plan: bool,
+
+    /// Plan to revise them, rather than to analyse them afresh
+    #[arg(long, requires = "plan")]
+    revise: bool,
 
     /// Exit 1 if a citation is changed or gone, or a repository cannot be compared
     #[arg(long)]
@@ -59,7 +63,11 @@ impl Outdated {
         let (reviews, mut warnings) = outdated::survey(&base, &supply, &named)?;
         warnings.add(supply.unused());
 
-        let plan = self.plan.then(|| refresh::plan(&reviews));
+        let plan = match (self.plan, self.revise) {
+            (false, _) => None,
+            (true, false) => Some(refresh::plan(&reviews)),
+            (true, true) => Some(refresh::plan_of_revisions(&reviews)),
+        };
         let plan_text = plan.as_ref().map(BatchPlan::to_yaml).transpose()?;
         let answer = OutdatedAnswer {
             plan,

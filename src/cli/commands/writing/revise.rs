@@ -10,14 +10,11 @@ use crate::cli::context::Context;
 use crate::cli::opened_run::RunSummary;
 use crate::cli::options::SupplyOptions;
 use crate::cli::report::{Answer, Report};
-use crate::diagnostic::code::Code;
-use crate::diagnostic::finding::{Finding, Outcome};
-use crate::diagnostic::wording::quote_for_message;
+use crate::diagnostic::finding::Outcome;
 use crate::revise::follow::State;
 use crate::revise::{self, Revision, SourceChoice, WantedRevision};
 use crate::supply::Reach;
 use crate::supply::analysis;
-use crate::syntax::identity::Identity;
 
 /// Open a run that carries a published review over, and print its ID
 ///
@@ -70,7 +67,6 @@ impl Revise {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let base = context.base()?;
         let earlier = analysis::named_review(&base.view(), &context.cwd, &self.review)?;
-        self.expect_identity(&earlier.identity)?;
 
         let mut supply = self.supply.sources(context, &base)?;
         supply.reach = Reach::WholeFirst;
@@ -78,6 +74,7 @@ impl Revise {
             target: self.target(),
             git: self.git.as_deref(),
             capture: self.capture.as_deref(),
+            identity: self.identity.as_deref(),
             wants_text: self.text,
             supply: &supply,
             cwd: &context.cwd,
@@ -99,18 +96,6 @@ impl Revise {
             (None, Some(label)) => WantedRevision::Label(label.trim().to_owned()),
             (None, None) => WantedRevision::Reviewed,
         }
-    }
-
-    fn expect_identity(&self, reviewed: &Identity) -> Outcome<()> {
-        let given = self.identity.as_deref().map(Identity::new);
-        if given.is_none_or(|given| given == *reviewed) {
-            return Ok(());
-        }
-
-        let reviewed = quote_for_message(reviewed.as_str());
-        let message = format!("the review is of {reviewed}, and a revision keeps its source");
-        let help = "leave `--identity` out, or analyse the other source with `aas start`";
-        Err(Finding::new(Code::Usage, message, help).into())
     }
 }
 
