@@ -3,6 +3,7 @@
 //! The command line is the interface, so the library offers only [`run`]. `docs/architecture.md` describes what
 //! lies behind it.
 
+mod analyse;
 mod audit;
 mod batch;
 mod browse;

@@ -6,19 +6,25 @@ use std::sync::Arc;
 
 use super::render::format::Format;
 use super::terminal::Terminal;
+use crate::analyse::folder::JobScope;
+use crate::analyse::work::Work;
 use crate::batch::leases::TeamLeases;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::severity::Exit;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::progress::Progress;
+use crate::io::view::View;
 use crate::model::layout;
 use crate::model::run_id::RunId;
 use crate::run::arguments;
 use crate::run::leases::Leases;
+use crate::run::state::Run;
 
 /// Where a command runs, and where it reports to.
 pub struct Context {
     pub cwd: PathBuf,
+    /// The job whose agent runs the command.
+    pub job: Option<JobScope>,
     pub format: Format,
     pub terminal: Arc<Terminal>,
     pub progress: Arc<dyn Progress>,
@@ -32,6 +38,17 @@ impl Context {
     /// The knowledge base around the working folder.
     pub fn base(&self) -> Outcome<KnowledgeBase> {
         KnowledgeBase::find(&self.cwd, &self.progress)
+    }
+
+    /// The files of `base`. In a job, its documents are read as they stand in its folder.
+    pub fn view<'a>(&self, base: &'a KnowledgeBase) -> Outcome<View<'a>> {
+        let view = base.view();
+        let Some(job) = &self.job else {
+            return Ok(view);
+        };
+
+        let run = Run::read(&view, &job.run)?.state;
+        Ok(Work::read(job)?.pinned(&view, &run).laid_over(view, &run))
     }
 
     /// The run that `argument` names by its ID or a path, and the knowledge base that holds it.

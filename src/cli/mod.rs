@@ -1,9 +1,11 @@
 //! The command line: arguments in, a report out. This is the only layer that touches the terminal.
 
+mod agents;
 mod analysis;
 mod commands;
 mod context;
 mod help;
+mod job;
 mod opened_run;
 mod options;
 mod plain;
@@ -17,13 +19,14 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use clap::{CommandFactory, FromArgMatches, Parser};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 
 use self::commands::Command;
 use self::context::Context;
 use self::render::format::Format;
 use self::report::Report;
 use self::terminal::Terminal;
+use crate::analyse::folder::JobScope;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::severity::Exit;
 use crate::io::disk;
@@ -61,42 +64,55 @@ pub fn main(arguments: &[OsString]) -> Exit {
 
 /// Parses, runs and prints one command line.
 pub fn execute(arguments: &[OsString], terminal: &Arc<Terminal>) -> Exit {
-    let (cli, name) = match parse(arguments) {
+    let (cli, matches) = match parse(arguments) {
         Ok(parsed) => parsed,
         Err(error) => return usage::print(Cli::command(), error, arguments, terminal),
     };
-    let format = if cli.json || Command::ALWAYS_JSON.contains(&name.as_str()) {
+    let name = matches.subcommand_name().unwrap_or_default();
+    let format = if cli.json || Command::ALWAYS_JSON.contains(&name) {
         Format::Json
     } else {
         cli.command.format()
     };
 
-    let report = match run(&cli, format, terminal) {
+    let report = match run(&cli, &matches, format, terminal) {
         Ok(report) => report,
-        Err(findings) => Command::refusal(&name, findings),
+        Err(findings) => Command::refusal(name, findings),
     };
     render::print(&report, format, terminal);
     report.exit
 }
 
-/// The arguments, and the name of their command.
-fn parse(arguments: &[OsString]) -> Result<(Cli, String), clap::Error> {
+fn parse(arguments: &[OsString]) -> Result<(Cli, ArgMatches), clap::Error> {
     let matches = Cli::command().try_get_matches_from(arguments)?;
-    let name = matches.subcommand_name().unwrap_or_default().to_owned();
-
-    Ok((Cli::from_arg_matches(&matches)?, name))
+    Ok((Cli::from_arg_matches(&matches)?, matches))
 }
 
-fn run(cli: &Cli, format: Format, terminal: &Arc<Terminal>) -> Outcome<Report> {
+fn run(
+    cli: &Cli,
+    matches: &ArgMatches,
+    format: Format,
+    terminal: &Arc<Terminal>,
+) -> Outcome<Report> {
+    let job = JobScope::current()?;
+    let cwd = match &job {
+        Some(job) => job.root.clone(),
+        None => working_directory(&cli.directories)?,
+    };
+
     let context = Context {
-        cwd: working_directory(&cli.directories)?,
+        cwd,
+        job,
         format,
         terminal: Arc::clone(terminal),
         progress: Arc::clone(terminal) as Arc<dyn Progress>,
         command_line: Cli::command,
         execute,
     };
-    cli.command.execute(&context)
+    match &context.job {
+        Some(scope) => job::run(scope, matches, &context, || cli.command.execute(&context)),
+        None => cli.command.execute(&context),
+    }
 }
 
 /// Each `-C` starts where the one before it leads, as in Git.

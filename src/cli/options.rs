@@ -177,6 +177,7 @@ impl PublishOptions {
             expect: self.expect,
             again: self.again,
             allowed_secrets: self.secrets.allowed.clone(),
+            presumes_audit: false,
         })
     }
 }
@@ -185,7 +186,7 @@ impl PublishOptions {
 pub struct SupplyOptions {
     /// Where a source is: a folder for Git, a file for a capture. Repeatable
     #[arg(long = "source", value_name = "IDENTITY=PATH")]
-    sources: Vec<String>,
+    pub sources: Vec<String>,
 
     /// Clone or fetch sources whose identity is an https:// URL
     #[arg(long)]
@@ -200,6 +201,14 @@ impl SupplyOptions {
 
     /// Where the sources of published reviews are to be looked for.
     pub fn sources(&self, context: &Context, base: &KnowledgeBase) -> Outcome<SourceSupply> {
+        if let Some((given, cwd)) = context
+            .job
+            .as_ref()
+            .and_then(|job| job.given_sources.as_ref())
+        {
+            return SourceSupply::new(base, cwd, given);
+        }
+
         let mut sources = SourceSupply::new(base, &context.cwd, &self.sources)?;
         sources.fetch = self.fetch;
         Ok(sources)

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::diagnostic::wording::printable;
 use crate::io::progress::Progress;
@@ -18,6 +18,7 @@ pub struct Terminal {
     err: Mutex<Channel>,
     began: Instant,
     bar: OnceLock<ProgressBar>,
+    clocks: OnceLock<MultiProgress>,
 }
 
 struct Channel {
@@ -73,6 +74,7 @@ impl Terminal {
             err,
             began: Instant::now(),
             bar: OnceLock::new(),
+            clocks: OnceLock::new(),
         }
     }
 
@@ -145,10 +147,27 @@ impl Progress for Terminal {
     }
 
     fn relay(&self, line: &str) {
-        match self.bar.get() {
-            Some(bar) => bar.suspend(|| self.aside(line)),
-            None => self.aside(line),
+        match (self.clocks.get(), self.bar.get()) {
+            (Some(clocks), _) => clocks.suspend(|| self.aside(line)),
+            (None, Some(bar)) => bar.suspend(|| self.aside(line)),
+            (None, None) => self.aside(line),
         }
+    }
+
+    fn clock(&self, label: &str) -> Box<dyn Send> {
+        if !self.is_watched() {
+            return Box::new(());
+        }
+
+        let style = ProgressStyle::with_template("{msg}: {elapsed_precise}")
+            .unwrap_or_else(|_| ProgressStyle::default_spinner());
+        let clock = ProgressBar::new_spinner()
+            .with_style(style)
+            .with_message(label.to_owned())
+            .with_finish(ProgressFinish::AndClear);
+        let clock = self.clocks.get_or_init(MultiProgress::new).add(clock);
+        clock.enable_steady_tick(PATIENCE);
+        Box::new(clock)
     }
 
     fn count(&self, label: &str, done: usize, total: usize) {

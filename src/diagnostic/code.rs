@@ -49,6 +49,7 @@ codes! {
         GitFailed = "git-failed",
         RecordUnreadable = "record-unreadable",
         BatchOutage = "batch-outage",
+        Interrupted = "interrupted",
     }
     Error, Uncertain {
         PublicationInterrupted = "publication-interrupted",
@@ -130,6 +131,9 @@ codes! {
         GateNotEvaluated = "gate-not-evaluated",
         PreviewNeedsClone = "preview-needs-clone",
         TooManyFindings = "too-many-findings",
+        JobFailed = "job-failed",
+        RunBusy = "run-busy",
+        ClaimDisputed = "claim-disputed",
         PlanInvalid = "plan-invalid",
         BatchBroken = "batch-broken",
         BatchMoved = "batch-moved",

@@ -15,6 +15,11 @@ pub trait Progress: Send + Sync {
 
     /// `done` of `total` things have been dealt with, in the work that `label` names.
     fn count(&self, label: &str, done: usize, total: usize);
+
+    /// Shows `label` and a running time to whoever watches, until the answer is dropped.
+    fn clock(&self, _label: &str) -> Box<dyn Send> {
+        Box::new(())
+    }
 }
 
 /// Counts the things that one piece of work has dealt with, on any number of threads.

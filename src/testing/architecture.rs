@@ -31,6 +31,7 @@ const LAYERS: &[&str] = &[
     "demo",
     "workspace",
     "batch",
+    "analyse",
     "site",
     "cli",
 ];

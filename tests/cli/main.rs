@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, reason = "in a test, a panic is the report")]
 
 mod accidents;
+mod analyse;
 mod authoring;
 mod batch;
 mod blind_spots;

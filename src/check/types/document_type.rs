@@ -25,6 +25,8 @@ pub struct Type {
     pub name: String,
     /// A document may also name its type by the definition's file.
     pub(super) file_stem: String,
+    /// What the definition says in words, outside its template.
+    pub purpose: String,
     /// What `draft` starts from.
     pub template: Option<String>,
     /// Whether its documents declare records such as `OBJ-1`.
@@ -32,6 +34,23 @@ pub struct Type {
     has_comparison: bool,
     schema: Schema,
     sections: Sections,
+}
+
+fn purpose(definition: &Document) -> String {
+    let body = &definition.body;
+    let template = definition.section("Template").unwrap_or(body.end..body.end);
+    let content = &definition.text.content;
+    let words = [
+        &content[body.start..template.start],
+        &content[template.end..body.end],
+    ]
+    .concat();
+
+    let is_prose = |line: &&str| !line.starts_with('#');
+    Vec::from_iter(words.lines().filter(is_prose))
+        .join("\n")
+        .trim()
+        .to_owned()
 }
 
 impl Type {
@@ -70,6 +89,7 @@ impl Type {
         Ok(Self {
             name: name.to_owned(),
             file_stem: paths::stem(&file.path).to_owned(),
+            purpose: purpose(&document),
             template,
             has_records: rules.contains(&RECORDS_RULE),
             has_comparison: rules.contains(&COMPARISON_RULE),

@@ -10,7 +10,6 @@ use crate::check::types::check_answers;
 use crate::check::types::{Types, records};
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
-use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::view::View;
 use crate::model::layout::{DocumentKind, ReviewPath};
 use crate::model::path::BasePath;
@@ -25,30 +24,29 @@ use crate::syntax::document::Document;
 /// Checks one document, or all that are written so far, exactly as `publish` will. Returns which
 /// those were, and what was found.
 pub fn check(
-    base: &KnowledgeBase,
+    view: &View<'_>,
     id: &RunId,
     only: Option<DocumentKind>,
 ) -> Outcome<(Vec<DocumentKind>, Findings)> {
-    let view = base.view();
-    let run = Run::read(&view, id)?;
-    let settings = Settings::read(&view)?;
+    let run = Run::read(view, id)?;
+    let settings = Settings::read(view)?;
     // The review under a taken ID is a colleague's, which the analyst must not be shown.
-    if taken::is_taken(&view, &run.state)? {
+    if taken::is_taken(view, &run.state)? {
         return Err(taken::finding(id).into());
     }
 
     let destination = match &run.state.destination {
         Some(recorded) => Some(recorded.clone()),
-        None => publication_progress::destination(&view, &run.state),
+        None => publication_progress::destination(view, &run.state),
     };
-    let review = review_location(&view, id, destination.as_ref());
-    let chain = Chain::new(&view, &run.state, destination.as_ref(), &review);
+    let review = review_location(view, id, destination.as_ref());
+    let chain = Chain::new(view, &run.state, destination.as_ref(), &review);
 
     let kinds = match only {
         Some(kind) => vec![kind],
-        None => written_so_far(&view, &chain),
+        None => written_so_far(view, &chain),
     };
-    let (mut findings, checked) = check_documents(&view, &run, &chain, &kinds, &settings.types);
+    let (mut findings, checked) = check_documents(view, &run, &chain, &kinds, &settings.types);
     // What is published cannot be mended, so there a phrase is only a flag.
     let gravest = match run.state.status {
         Status::Running => Severity::Error,

@@ -27,8 +27,12 @@ use crate::model::skill;
 use crate::run::publication_progress;
 use crate::run::state::Run;
 use crate::syntax::document::Document;
+use crate::syntax::yaml::edit;
 
 const INPUT: &str = include_str!("../../../types/memory-input.md");
+
+/// The key under which a document says which model wrote it.
+const WORKER: &str = "worker-model";
 
 /// What to draft.
 pub enum DraftRequest<'a> {
@@ -97,6 +101,29 @@ pub fn draft(base: &KnowledgeBase, id: &RunId, request: &DraftRequest<'_>) -> Ou
         placeholders: placeholders::check(&file).iter().len(),
         notes: drafter.notes,
     })
+}
+
+/// The draft that `model` is given to fill in, which is written nowhere.
+pub fn for_model(view: &View<'_>, run: &Run, kind: DocumentKind, model: &str) -> Outcome<Rc<File>> {
+    let mut drafter = Drafter {
+        view,
+        run,
+        kind,
+        notes: Findings::default(),
+    };
+    let path = run.state.id.document_path(kind);
+    let settings = Settings::read(view)?;
+    let Some(document_type) = settings.types.of(kind) else {
+        return Ok(File::new(path, drafter.memory_input()?));
+    };
+
+    let draft = File::new(&path, drafter.template(document_type)?);
+    let document = draft.document()?;
+    if document.value(WORKER).is_none() {
+        return Ok(draft);
+    }
+    let named = edit::set(&document, &[(WORKER, model.into())])?;
+    Ok(File::new(path, named.text.content.as_str()))
 }
 
 /// The variables of a run's templates. The method is the skill that this knowledge base has

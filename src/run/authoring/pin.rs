@@ -39,10 +39,10 @@ pub struct Moved {
     pub change: Option<String>,
 }
 
-/// A document's text with another pin, and the pin that it had.
-struct Repinned {
-    text: String,
-    old: Option<String>,
+/// A document with another pin, and the pin that it had.
+pub struct Repinned {
+    pub file: Rc<File>,
+    pub old: Option<String>,
 }
 
 /// Makes the result or the review pin the document before it, as that is now.
@@ -62,17 +62,12 @@ pub fn pin(base: &KnowledgeBase, id: &RunId, kind: DocumentKind) -> Outcome<Move
 
     let file = chain.require(kind)?;
     let pinned = chain.require(earlier)?;
-    let document = file.document()?;
-    let repinned = match kind {
-        DocumentKind::Result => repin_result(&document, &run.state, pinned.digest())?,
-        _ => repin_review(&document, pinned.digest())?,
-    };
+    let repinned = repinned(&file, kind, &run.state, pinned.digest())?;
 
     let old_pin = repinned.old.as_deref().and_then(Digest::parse);
     let change = old_pin.and_then(|old| pinned_copy::change_since(&view, &pinned, old));
 
-    let rewritten = File::new(&file.path, repinned.text);
-    let mut plan = Plan::writing(Some(Rc::clone(&file)), rewritten);
+    let mut plan = Plan::writing(Some(Rc::clone(&file)), repinned.file);
     pinned_copy::plan_copy(&view, &pinned, &mut plan)?;
     store.apply(&base.root, &plan)?;
 
@@ -110,6 +105,22 @@ fn nothing_to_pin(id: &RunId, kind: DocumentKind) -> Finding {
         .at(id.document_path(DocumentKind::Result))
 }
 
+/// `file`, which is the run's document of this kind, with `pin` for the document before it.
+pub fn repinned(file: &File, kind: DocumentKind, run: &RunState, pin: Digest) -> Outcome<Repinned> {
+    let document = file.document()?;
+    let key = match kind {
+        DocumentKind::Result => return repin_result(&document, run, pin),
+        DocumentKind::Review => keys::RESULT_PIN,
+        DocumentKind::Input | DocumentKind::Report => keys::INPUT_PIN,
+    };
+
+    let edited = edit::set(&document, &[(key, pin.to_string().into())])?;
+    Ok(Repinned {
+        file: File::new(&file.path, edited.text.content.as_str()),
+        old: document.value(key).map(str::to_owned),
+    })
+}
+
 fn repin_result(result: &Document, run: &RunState, report: Digest) -> Outcome<Repinned> {
     let line = ties::line(result, REPORT_PIN_LABEL)?;
     let old = Some(line.value.to_owned());
@@ -120,7 +131,8 @@ fn repin_result(result: &Document, run: &RunState, report: Digest) -> Outcome<Re
         let sources = (keys::FROZEN_SOURCES, frozen_sources::value_for(run));
         text = edit::set(&repinned, &[sources])?.text.content.clone();
     }
-    Ok(Repinned { text, old })
+    let file = File::new(result.path(), text);
+    Ok(Repinned { file, old })
 }
 
 /// A lone commit is known from the review alone, so a result without the list may stay so.
@@ -129,13 +141,4 @@ fn should_list_sources(result: &Document, run: &RunState) -> bool {
     let has_list = result.front_matter.entry(keys::FROZEN_SOURCES).is_some();
 
     run.source.is_some() && (has_list || !is_lone_commit)
-}
-
-fn repin_review(review: &Document, result: Digest) -> Outcome<Repinned> {
-    let edited = edit::set(review, &[(keys::RESULT_PIN, result.to_string().into())])?;
-
-    Ok(Repinned {
-        old: review.value(keys::RESULT_PIN).map(str::to_owned),
-        text: edited.text.content.clone(),
-    })
 }

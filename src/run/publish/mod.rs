@@ -38,6 +38,9 @@ pub struct PublishRequest {
     pub again: bool,
     /// Paths in the source whose secrets are harmless, so that they may be sealed.
     pub allowed_secrets: Vec<String>,
+    /// Takes every passage for supported, to see before an audit what else is in the way. Such a
+    /// step is only ever rehearsed.
+    pub presumes_audit: bool,
 }
 
 /// Plans the publication of `run`. `gates` receives their evaluation, even if it is refused.
@@ -89,6 +92,7 @@ pub fn plan(
         settings: &settings,
         candidate: &candidate,
         allowed_secrets: &options.allowed_secrets,
+        presumes_audit: options.presumes_audit,
         findings,
     };
 

@@ -29,6 +29,7 @@ pub struct Publisher<'a> {
     /// The path of the review to publish.
     pub candidate: &'a BasePath,
     pub allowed_secrets: &'a [String],
+    pub presumes_audit: bool,
     pub findings: Findings,
 }
 
@@ -155,6 +156,10 @@ impl Publisher<'_> {
 
     /// Adds what second readers hold against the documents, as far as those can be read.
     fn audit(&mut self, chain: &Chain<'_>, evidence: &CheckedDocuments) -> Outcome<Standing> {
+        if self.presumes_audit {
+            return Ok(Standing::of(&Vec::new(), Vec::new()));
+        }
+
         let mut documents = Vec::new();
         let mut proofs = Vec::new();
         for kind in audits::AUDITED {

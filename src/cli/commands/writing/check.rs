@@ -82,7 +82,7 @@ impl Check {
     fn check_run(&self, context: &Context, run: &str) -> Outcome<Report> {
         let document = self.document()?;
         let (base, id) = context.run(run)?;
-        let (kinds, findings) = authoring::check::check(&base, &id, document)?;
+        let (kinds, findings) = authoring::check::check(&base.view(), &id, document)?;
 
         let mut answer = CheckAnswer {
             checked: kinds.iter().map(|kind| kind.file_name()).collect(),

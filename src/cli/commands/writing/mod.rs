@@ -1,5 +1,6 @@
 //! What an analyst uses to write an analysis.
 
+pub mod analyse;
 pub mod audit;
 pub mod check;
 pub mod draft;
@@ -19,6 +20,7 @@ use crate::diagnostic::finding::Outcome;
 
 #[derive(Subcommand)]
 pub enum WritingCommand {
+    Analyse(Box<analyse::Analyse>),
     Start(start::Start),
     Revise(revise::Revise),
     Freeze(freeze::Freeze),
@@ -34,6 +36,7 @@ pub enum WritingCommand {
 impl WritingCommand {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         match self {
+            Self::Analyse(command) => command.execute(context),
             Self::Start(command) => command.execute(context),
             Self::Revise(command) => command.execute(context),
             Self::Freeze(command) => command.execute(context),

@@ -9,8 +9,10 @@ use crate::cli::opened_run::OpenedRun;
 use crate::cli::options::{ReviewOption, SourceOptions};
 use crate::cli::report::Report;
 use crate::diagnostic::finding::Outcome;
+use crate::io::knowledge_base::KnowledgeBase;
 use crate::model::run_id::parse_date;
 use crate::run::start::Opening;
+use crate::run::step::Step;
 use crate::source::resolved::citable;
 use crate::syntax::identity::Identity;
 
@@ -26,6 +28,12 @@ pub struct Start {
     /// The system's name, as its source spells it
     system: String,
 
+    #[command(flatten)]
+    options: StartOptions,
+}
+
+#[derive(Args)]
+pub struct StartOptions {
     /// The name in the run's ID and the review's path [default: made from SYSTEM]
     #[arg(long)]
     slug: Option<String>,
@@ -49,25 +57,32 @@ fn real_day(text: &str) -> Result<Date, &'static str> {
     parse_date(text).ok_or("give a real day as YYYY-MM-DD")
 }
 
-impl Start {
-    pub fn execute(&self, context: &Context) -> Outcome<Report> {
-        let base = context.base()?;
-        let review = self.review.path(context, &base)?;
+impl StartOptions {
+    pub fn start(&self, context: &Context, base: &KnowledgeBase, system: &str) -> Outcome<Step> {
+        let review = self.review.path(context, base)?;
         let moved_from = match &self.moved_from {
             Some(old) => Some(Identity::new(citable(old, "--moved-from")?)),
             None => None,
         };
-        let opening = Opening::new(&self.system, self.slug.as_deref(), self.date, review)?
+        let opening = Opening::new(system, self.slug.as_deref(), self.date, review)?
             .with_moved_from(moved_from);
 
         let source = match self.source.wanted() {
-            Some(request) => Some(request.resolve(&base, &context.cwd)?),
+            Some(request) => Some(request.resolve(base, &context.cwd)?),
             None => None,
         };
-        let step = opening.start(&base, &TeamLeases, source.as_ref())?;
+        opening.start(base, &TeamLeases, source.as_ref())
+    }
+}
+
+impl Start {
+    pub fn execute(&self, context: &Context) -> Outcome<Report> {
+        let step = self
+            .options
+            .start(context, &context.base()?, &self.system)?;
 
         let id = &step.run.id;
-        let next_command = match source {
+        let next_command = match step.run.source {
             Some(_) => format!("aas draft {id} memory-input"),
             None => format!("aas freeze {id} --git <path or URL>"),
         };

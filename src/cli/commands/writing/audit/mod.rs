@@ -3,6 +3,7 @@
 mod dispute;
 mod next;
 mod record;
+mod run;
 mod show;
 
 use clap::{Args, Subcommand};
@@ -21,6 +22,7 @@ pub struct AuditCommand {
 
 #[derive(Subcommand)]
 enum AuditAction {
+    Run(run::RunAudit),
     Next(next::NextCommand),
     Record(record::RecordCommand),
     Show(show::ShowAudit),
@@ -30,6 +32,7 @@ enum AuditAction {
 impl AuditCommand {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         match &self.action {
+            AuditAction::Run(command) => command.execute(context),
             AuditAction::Next(command) => command.execute(context),
             AuditAction::Record(command) => command.execute(context),
             AuditAction::Show(command) => command.execute(context),

@@ -77,7 +77,7 @@ impl EvidenceCommand {
         }
 
         let opened = self.analysis.open(context, Reach::WholeFirst)?;
-        let view = opened.base.view();
+        let view = context.view(&opened.base)?;
         let analysis = &opened.analysis;
 
         let mut findings = Findings::default();
