@@ -7,7 +7,7 @@ use super::passed_over::{PassedOver, Setback, Transfer};
 use super::plan::{BatchPlan, PlannedUnit};
 use super::preparation::Planner;
 use super::snapshot::Snapshot;
-use super::unit::{Claim, Collision, UnitStatus};
+use super::unit::{Collision, UnitClaim, UnitStatus};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::redact;
@@ -222,7 +222,7 @@ impl Claiming<'_> {
             .or_default() += 1;
 
         let unit = &mut snapshot.units[index];
-        unit.claim = Claim {
+        unit.claim = UnitClaim {
             agent: Some(agent),
             claimed_at: Some(now()),
             run_id: Some(run.id.clone()),

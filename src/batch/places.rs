@@ -1,6 +1,6 @@
 //! Finds a unit's run, whichever worktree it is in by now.
 
-use super::unit::{Claim, Unit, UnitStatus};
+use super::unit::{Unit, UnitClaim, UnitStatus};
 use crate::diagnostic::finding::Outcome;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::model::layout;
@@ -36,17 +36,17 @@ impl<'a> Places<'a> {
         }
     }
 
-    fn successor(&self, claim: &Claim) -> Option<RunId> {
+    fn successor(&self, claim: &UnitClaim) -> Option<RunId> {
         taken::successor(&self.with_run(claim)?.view(), claim.run_id.as_ref()?)
     }
 
     /// The knowledge base that holds the claim's run, if any does.
-    pub fn with_run(&self, claim: &Claim) -> Option<KnowledgeBase> {
+    pub fn with_run(&self, claim: &UnitClaim) -> Option<KnowledgeBase> {
         self.with_file(claim, &claim.run_id.as_ref()?.file(layout::STATE))
     }
 
     /// The first knowledge base that holds `path`, starting with the one in which `claim` was made.
-    pub fn with_file(&self, claim: &Claim, path: &BasePath) -> Option<KnowledgeBase> {
+    pub fn with_file(&self, claim: &UnitClaim, path: &BasePath) -> Option<KnowledgeBase> {
         let claimed_in = KnowledgeBase::at(claim.worktree.as_ref()?, &self.base.progress);
 
         // A path that Git no longer knows comes last: this repository may be a copy of that one.

@@ -23,7 +23,7 @@ pub struct Unit {
     pub requested_engine: Option<String>,
     pub actual_engine: Option<String>,
     #[serde(rename = "authorization")]
-    pub claim: Claim,
+    pub claim: UnitClaim,
     pub collision: Collision,
     #[serde(rename = "recovery")]
     pub attempts: Attempts,
@@ -57,7 +57,7 @@ impl UnitStatus {
 
 /// Who took a unit, and which run that started. Empty while nobody has.
 #[derive(Clone, PartialEq, Default, Serialize, Deserialize)]
-pub struct Claim {
+pub struct UnitClaim {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub agent: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -143,7 +143,7 @@ impl Unit {
             status: UnitStatus::Pending,
             requested_engine: planned.engine.clone(),
             actual_engine: None,
-            claim: Claim::default(),
+            claim: UnitClaim::default(),
             collision: Collision::default(),
             attempts: Attempts::default(),
             verification: UnitVerification::of(UnitStatus::Pending, "unclaimed"),
