@@ -175,7 +175,7 @@ codes! {
         SourceUncommitted = "source-uncommitted",
         QuotationUnchecked = "quotation-unchecked",
         NameNotFound = "name-not-found",
-        CodeNotFound = "code-not-found",
+        BlockNotFound = "code-not-found",
         LinkUnchecked = "link-unchecked",
         QuoteRendering = "quote-rendering",
         SkillDiffers = "skill-differs",

@@ -55,7 +55,7 @@ impl<'a> UnspacedFiles<'a> {
 
         let message = format!("this code is not in {}", some_of(paths));
         let help = "copy it as the file has it, or say that it is a sketch in a paragraph that cites nothing";
-        let flag = Finding::new(Code::CodeNotFound, message, help);
+        let flag = Finding::new(Code::BlockNotFound, message, help);
         document.text.locate(block.span.clone(), flag).into()
     }
 
