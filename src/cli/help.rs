@@ -12,6 +12,9 @@ const DEFAULT_WIDTH: usize = 100;
 
 /// What follows the commands and the options.
 pub const EPILOGUE: &str = "\
+Any Markdown file, with no setup:
+  aas check NOTES.md
+
 A whole run:
   aas start Notekeeper --git ../notekeeper    prints the run's ID
   aas status <run>                            says what to do next, at any point
