@@ -208,6 +208,7 @@ impl PlainRequest<'_> {
             }
         }
         if let Some(repository) = repository
+            && default.source.is_at_hand()
             && self.revision.is_none()
             && !self.is_staged
         {

@@ -129,6 +129,7 @@ impl Check {
         let checked = self.plain.check(context, &self.targets, &self.supply)?;
         let answer = FileTotals {
             summary: checked.summary,
+            is_all_read: checked.findings.is_empty(),
             omissions: plain::omissions(&checked),
         };
 
@@ -173,6 +174,8 @@ fn subjects(checked: &PlainReport) -> Vec<Subject> {
 struct FileTotals {
     summary: PlainSummary,
     #[serde(skip)]
+    is_all_read: bool,
+    #[serde(skip)]
     omissions: String,
 }
 
@@ -198,7 +201,7 @@ impl Answer for FileTotals {
         }
         text += ".\n";
 
-        if proved + refuted + skipped == 0 {
+        if self.is_all_read && proved + refuted + skipped == 0 {
             text = format!(
                 "Checked {files}, and found no citation. One is a path with lines, such as `src/agent.py:12-20`,\n\
                  a permalink, or a blockquote whose last line is: > --- `src/agent.py`\n"
