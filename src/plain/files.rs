@@ -9,16 +9,7 @@ use crate::model::layout::{RETAINED, REVIEWS, RUNS};
 use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
 use crate::publication;
-use crate::syntax::paths;
-
-const EXTENSIONS: [&str; 3] = ["md", "markdown", "mdx"];
-
-pub fn is_markdown(path: &str) -> bool {
-    let extension = paths::extension(path).unwrap_or_default();
-    EXTENSIONS
-        .iter()
-        .any(|it| it.eq_ignore_ascii_case(extension))
-}
+use crate::syntax::paths::{self, is_markdown};
 
 /// What there is to check in one repository, or in one folder outside Git, by paths from its top.
 #[derive(Default)]

@@ -18,14 +18,14 @@ use crate::syntax::paths;
 use crate::syntax::revision::{abbreviates, is_abbreviated_commit_id, short_revision};
 
 /// Opens each revision once, however many citations name it.
-pub struct Pins<'a> {
+pub struct PinCache<'a> {
     look_up: &'a dyn Fn(&Identity, &str, &mut Findings) -> Pinned,
     default: &'a FrozenSource,
     known: HashMap<(String, String), Pinned>,
     names: HashSet<String>,
 }
 
-impl<'a> Pins<'a> {
+impl<'a> PinCache<'a> {
     pub fn new(
         default: &'a FrozenSource,
         look_up: &'a dyn Fn(&Identity, &str, &mut Findings) -> Pinned,

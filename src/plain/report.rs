@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde::Serialize;
 
-use super::pins::Pins;
+use super::pins::PinCache;
 use crate::check::evidence::plain::{self, Pinned, PlainCitations, PlainReader};
 use crate::check::evidence::proof::{self, Proof, Verdict};
 use crate::check::{flags, passage};
@@ -72,7 +72,7 @@ impl FileProofs<'_> {
     /// once however many of them cite it.
     pub fn prove(&self, view: &View<'_>, paths: &[BasePath]) -> PlainReport {
         let mut report = PlainReport::default();
-        let mut pins = Pins::new(self.default, self.look_up);
+        let mut pins = PinCache::new(self.default, self.look_up);
         let default = SourceTree::from(self.default.clone());
         let mut groups: BTreeMap<_, (Vec<_>, Vec<_>)> = BTreeMap::new();
 

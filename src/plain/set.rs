@@ -4,7 +4,6 @@
 
 use std::collections::BTreeSet;
 
-use super::files::is_markdown;
 use super::pins;
 use super::report::{FileProofs, PlainReport};
 use crate::diagnostic::code::Code;
@@ -16,7 +15,8 @@ use crate::model::digest::Digest;
 use crate::model::path::BasePath;
 use crate::source::frozen::FrozenSource;
 use crate::syntax::identity::Identity;
-use crate::syntax::{paths, yaml};
+use crate::syntax::paths::{self, is_markdown};
+use crate::syntax::yaml;
 
 pub const MANIFEST: &str = "ARTIFACT.yaml";
 const BOUNDARY: &str = "boundary.md";

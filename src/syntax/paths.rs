@@ -31,6 +31,11 @@ pub fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
+pub fn is_markdown(path: &str) -> bool {
+    let extension = extension(path).unwrap_or_default().to_ascii_lowercase();
+    matches!(extension.as_str(), "md" | "markdown" | "mdx")
+}
+
 /// Follows `relative` from `folder` by name alone. The result may start with `..`.
 pub fn join(folder: &str, relative: &str) -> String {
     let mut segments: Vec<&str> = Vec::new();

@@ -89,18 +89,18 @@ pub struct PlainReader<'a> {
 }
 
 /// What becomes of something that looks like a citation.
-enum Intent {
+enum Treatment {
     /// It is for the prover, in this further source or else in the default one.
     Open(Option<Rc<FrozenSource>>),
     Settled(Verdict, Option<Finding>),
     Nothing,
 }
 
-type Pin<'a> = dyn FnMut(&Identity, &str) -> Pinned + 'a;
+type PinLookup<'a> = dyn FnMut(&Identity, &str) -> Pinned + 'a;
 
 impl PlainReader<'_> {
     /// `pin` is asked what each revision is that a citation names.
-    pub fn read(&self, pin: &mut Pin<'_>) -> PlainCitations {
+    pub fn read(&self, pin: &mut PinLookup<'_>) -> PlainCitations {
         let mut read = PlainCitations {
             path: self.document.path().to_owned(),
             ..PlainCitations::default()
@@ -108,26 +108,26 @@ impl PlainReader<'_> {
         let mut may_continue = true;
 
         for mut citation in self.citations() {
-            let intent = match citation.reference {
-                Reference::Continued { .. } if !may_continue => Intent::Nothing,
-                _ => self.intent(&mut citation, pin),
+            let treatment = match citation.reference {
+                Reference::Continued { .. } if !may_continue => Treatment::Nothing,
+                _ => self.treatment(&mut citation, pin),
             };
-            may_continue = matches!(intent, Intent::Open(_));
+            may_continue = matches!(treatment, Treatment::Open(_));
 
-            match intent {
-                Intent::Open(source) => {
+            match treatment {
+                Treatment::Open(source) => {
                     read.cites_default |= source.is_none();
                     let named = source.and_then(|source| Some((source.name.clone()?, source)));
                     read.sources.extend(named);
                     read.open.push(citation);
                 }
-                Intent::Settled(verdict, finding) => {
+                Treatment::Settled(verdict, finding) => {
                     let mut proof = Proof::skipped(citation);
                     proof.verdict = verdict;
                     proof.findings.extend(finding.map(Rc::new));
                     read.settled.push(proof);
                 }
-                Intent::Nothing => {}
+                Treatment::Nothing => {}
             }
         }
         read
@@ -195,7 +195,7 @@ impl PlainReader<'_> {
         })
     }
 
-    fn intent(&self, citation: &mut Citation, pin: &mut Pin<'_>) -> Intent {
+    fn treatment(&self, citation: &mut Citation, pin: &mut PinLookup<'_>) -> Treatment {
         let is_quote = citation.kind == CitationKind::Quote;
 
         if let Reference::Url(url) = &citation.reference
@@ -206,38 +206,38 @@ impl PlainReader<'_> {
 
         match &mut citation.reference {
             Reference::Unattributed | Reference::Flawed(Flaw::NoSource) => {
-                Intent::Settled(Verdict::Unchecked, None)
+                Treatment::Settled(Verdict::Unchecked, None)
             }
             Reference::Flawed(Flaw::Informal(_)) => self.informal(citation),
             Reference::Url(url) if is_quote && !self.is_capture_identity(url) => {
                 not_checked("this quotation names no file of a repository")
             }
-            Reference::Url(_) if !is_quote => Intent::Nothing,
+            Reference::Url(_) if !is_quote => Treatment::Nothing,
             // The link before it has named the commit already.
-            Reference::Revision(_) => Intent::Nothing,
+            Reference::Revision(_) => Treatment::Nothing,
             Reference::Written { place, revision } => self.written(place, revision, is_quote, pin),
             Reference::Permalink { link, text } => {
                 let has_lines = text.as_ref().is_some_and(|text| !text.lines.is_empty());
                 let is_exact = is_quote || has_lines || link.place.is_partial();
                 self.permalink(link, is_exact, pin)
             }
-            _ => Intent::Open(None),
+            _ => Treatment::Open(None),
         }
     }
 
     /// Most of these only point somewhere, as "See `docs/setup.md`" does under an example. A dash
     /// leaves no doubt that the words above are meant to be the source's.
-    fn informal(&self, citation: &Citation) -> Intent {
+    fn informal(&self, citation: &Citation) -> Treatment {
         let content = &self.document.text.content;
         let line = content[citation.reference_span.clone()].trim_start();
         if ["--", "—", "–"].iter().any(|dash| line.starts_with(dash)) {
-            return Intent::Open(None);
+            return Treatment::Open(None);
         }
 
         let outline = &self.document.outline;
         let start = citation.span.start;
         if outline.code_blocks.contains(start) || outline.alerts.contains(start) {
-            return Intent::Nothing;
+            return Treatment::Nothing;
         }
         not_checked("this quotation only mentions a file")
     }
@@ -247,8 +247,8 @@ impl PlainReader<'_> {
         place: &mut Place,
         revision: &mut Option<String>,
         is_quote: bool,
-        pin: &mut Pin<'_>,
-    ) -> Intent {
+        pin: &mut PinLookup<'_>,
+    ) -> Treatment {
         let may_be_path = self.resembles_path(&place.path)
             || ((is_quote || !self.default.is_at_hand()) && target::looks_like_path(&place.path));
 
@@ -257,7 +257,7 @@ impl PlainReader<'_> {
             None if is_quote && !may_be_path => {
                 return not_checked("this quotation names no file of the repository");
             }
-            Some(_) if !is_quote && !may_be_path => return Intent::Nothing,
+            Some(_) if !is_quote && !may_be_path => return Treatment::Nothing,
             Some(named) if self.default.commit().is_some() => pin(&self.default.identity, named),
             _ => Pinned::Default,
         };
@@ -266,18 +266,18 @@ impl PlainReader<'_> {
             Pinned::Default => {
                 self.complete(place, self.default);
                 *revision = is_quote.then(|| self.default.revision.clone());
-                Intent::Open(None)
+                Treatment::Open(None)
             }
             Pinned::Further(source) => {
                 self.complete(place, &source);
                 place.path = source.path_in_tree(&place.path);
-                Intent::Open(Some(source))
+                Treatment::Open(Some(source))
             }
             Pinned::NoSuchCommit => no_such_commit(revision.as_deref().unwrap_or_default()),
             Pinned::Unknown if is_quote || place.is_partial() => {
                 unknown_revision(revision.as_deref().unwrap_or_default())
             }
-            Pinned::Unknown => Intent::Nothing,
+            Pinned::Unknown => Treatment::Nothing,
         }
     }
 
@@ -299,9 +299,14 @@ impl PlainReader<'_> {
 
     /// `is_exact` says that it cites lines or words. A link to a whole file on a branch cites
     /// nothing, and only shows the way.
-    fn permalink(&self, link: &mut Permalink, is_exact: bool, pin: &mut Pin<'_>) -> Intent {
+    fn permalink(
+        &self,
+        link: &mut Permalink,
+        is_exact: bool,
+        pin: &mut PinLookup<'_>,
+    ) -> Treatment {
         if !is_exact && !is_abbreviated_commit_id(&link.revision) {
-            return Intent::Nothing;
+            return Treatment::Nothing;
         }
 
         let is_default = link.repository == self.default.identity
@@ -315,9 +320,9 @@ impl PlainReader<'_> {
         // A changelog links to hundreds of commits, and reads none of them.
         let exists = |source: &FrozenSource| {
             if source.is_at_hand() {
-                Intent::Settled(Verdict::Proved, None)
+                Treatment::Settled(Verdict::Proved, None)
             } else {
-                Intent::Settled(Verdict::Skipped, None)
+                Treatment::Settled(Verdict::Skipped, None)
             }
         };
         match pinned {
@@ -325,9 +330,9 @@ impl PlainReader<'_> {
             Pinned::Further(source) if link.view == ForgePage::Commit => exists(&source),
             Pinned::Default => {
                 link.revision.clone_from(&self.default.revision);
-                Intent::Open(None)
+                Treatment::Open(None)
             }
-            Pinned::Further(source) => Intent::Open(Some(source)),
+            Pinned::Further(source) => Treatment::Open(Some(source)),
             Pinned::NoSuchCommit => no_such_commit(&link.revision),
             Pinned::Unknown => unknown_revision(&link.revision),
         }
@@ -335,26 +340,26 @@ impl PlainReader<'_> {
 }
 
 /// A quotation whose author may believe that it is checked.
-fn not_checked(reason: &str) -> Intent {
+fn not_checked(reason: &str) -> Treatment {
     let message = format!("{reason}, so it is not checked");
     let note = Finding::new(Code::QuoteMalformed, message, refusals::HOW_TO_ATTRIBUTE);
-    Intent::Settled(Verdict::Unchecked, Some(note.with_severity(Severity::Note)))
+    Treatment::Settled(Verdict::Unchecked, Some(note.with_severity(Severity::Note)))
 }
 
-fn no_such_commit(revision: &str) -> Intent {
+fn no_such_commit(revision: &str) -> Treatment {
     let commit = quote_for_message(revision);
     let message = format!("the repository has no commit {commit}");
     let help = "if your clone is behind, run `git fetch`; otherwise cite a commit that it has";
     let finding = Finding::new(Code::CitedCommit, message, help);
-    Intent::Settled(Verdict::False, Some(finding))
+    Treatment::Settled(Verdict::False, Some(finding))
 }
 
-fn unknown_revision(revision: &str) -> Intent {
+fn unknown_revision(revision: &str) -> Treatment {
     let revision = quote_for_message(revision);
     let message = format!("this is not checked, because it cites {revision} and no commit");
     let help = "lines move on a branch, so cite a commit by its whole ID; on GitHub, the key `y` gives that link";
     let finding = Finding::new(Code::LinkUnchecked, message, help);
-    Intent::Settled(Verdict::Unchecked, Some(finding))
+    Treatment::Settled(Verdict::Unchecked, Some(finding))
 }
 
 impl SourceNames for PlainReader<'_> {
