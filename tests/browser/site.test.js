@@ -263,7 +263,8 @@ test("citations open by keyboard, with scripts off", () =>
 
     const button = await anchor.boundingBox();
     const opened = await panel.boundingBox();
-    assert.ok(Math.abs(opened.y - (button.y + button.height)) < 20);
+    const gap = Math.max(opened.y - (button.y + button.height), button.y - (opened.y + opened.height));
+    assert.ok(gap >= 0 && gap < 20, `the gap is ${gap}`);
     await page.keyboard.press("Escape");
     assert.equal(await panel.count(), 0);
 

@@ -33,12 +33,13 @@ function findChromium() {
 
 export const inFirefox = Boolean(process.env.FIREFOX);
 
-// Firefox is driven over WebDriver BiDi, where it cannot pretend to other media.
-const OWN_MEDIA = { colorScheme: null, reducedMotion: null, forcedColors: null, contrast: null };
-
+// Firefox is driven over WebDriver BiDi. Playwright 1.66 sends it a command that Firefox 153 lacks.
 function launch() {
-  if (inFirefox) return firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX });
-  return chromium.launch({ executablePath: findChromium(), args: QUIET_FLAGS });
+  if (!inFirefox) return chromium.launch({ executablePath: findChromium(), args: QUIET_FLAGS });
+
+  // As in Chromium here, Back loads a page afresh, which is the harder case.
+  const firefoxUserPrefs = { "browser.sessionhistory.max_total_viewers": 0 };
+  return firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX, firefoxUserPrefs });
 }
 
 // Leaving a page cancels what it was still loading, such as its icon.
@@ -53,7 +54,7 @@ export async function openDemoSite() {
   const demo = JSON.parse(execFileSync(aas, ["demo", path.join(scratch, "demo"), "--json"], { encoding: "utf8" }));
 
   // A second reader objects to one passage of Daybook's review.
-  const run = (args, input) => execFileSync(aas, ["-C", demo.root, ...args], { encoding: "utf8", input });
+  const run = (args, input) => execFileSync(aas, ["-C", demo.root, ...args], { encoding: "utf8", input, stdio: "pipe" });
   const { passages } = JSON.parse(run(["evidence", "daybook.md", "--json"]));
   const words = "The fact stays on disk";
   const passage = passages.find(({ text }) => text.startsWith(words)).id;
@@ -73,7 +74,7 @@ export async function openDemoSite() {
 
     // Runs `use` on a page, and fails on any error in its console or any request beyond the site.
     async visit(name, options, use) {
-      const context = await browser.newContext({ offline: true, ...options, ...(inFirefox && OWN_MEDIA) });
+      const context = await browser.newContext({ offline: true, ...options });
       const page = await context.newPage();
       page.setDefaultTimeout(15_000);
       const faults = [];
