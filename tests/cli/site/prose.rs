@@ -69,6 +69,7 @@ fn each_forge_is_linked_in_its_own_way() {
     let kb = sealing_kb();
     let notebook = r#"{"nbformat": 4, "cells": [{"cell_type": "code", "source": ["x = 1\n"], "outputs": []}]}"#;
     kb.add_to_source("run.ipynb", notebook);
+    kb.add_to_source("lib/b.py", "a\nb\n");
     let commit = kb.add_to_source("lib/a.py", "a\nb\nc\nd\n");
 
     // What precedes a file and a folder, the query for a notebook's own lines, and two ranges.
@@ -128,7 +129,7 @@ fn each_forge_is_linked_in_its_own_way() {
         let [file, folder] =
             [file, folder].map(|it| format!("https://{name}/{}", it.replace('@', &commit)));
         let markdown = format!(
-            "`lib/a.py:1,3-4`, `run.ipynb:1`, `run.ipynb#cell=1`, [it]({folder}/lib), [all]({file}/lib/a.py)."
+            "`lib/a.py:1,3-4`, `run.ipynb:1`, `run.ipynb#cell=1`, [it]({folder}/lib), [all]({file}/lib/b.py)."
         );
         let identity = format!("--identity=https://{name}");
         let run = kb.start_with(&format!("s{number}"), &["--git=../source", &identity]);
@@ -141,7 +142,7 @@ fn each_forge_is_linked_in_its_own_way() {
             format!("{file}/run.ipynb{query}#{line}"),
             format!("{file}/run.ipynb"),
             format!("{folder}/lib"),
-            format!("{file}/lib/a.py"),
+            format!("{file}/lib/b.py"),
         ]);
     }
 
