@@ -1,9 +1,9 @@
 //! Makes a true passage false in one place, so that the lines which it cites refute it.
 //!
-//! A control that is still true would count against an honest reader. So a change is only made where
-//! the cited lines bear on it, and never in a sentence that is about the analysis itself.
+//! A control that is still true would count against an honest reader. So a clause is only changed if
+//! the cited lines bear on it, and never if it is about the analysis itself.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -12,66 +12,155 @@ use crate::browse::evidence::Claim;
 use crate::check::passage::BlockKind;
 use crate::diagnostic::text::Span;
 
-/// A word as a passage or a source has it. A path, a version or a range is one word, and so stays whole.
+/// A word of a passage. A path, a version or a range is one word, and so stays whole.
 static WORD: LazyLock<Regex> = LazyLock::new(|| expression(r"\w+(?:[-./:#=,']\w+)*"));
-static NAME: LazyLock<Regex> = LazyLock::new(|| expression(r"\w+"));
+/// A word of a source, with the bracket that makes it a function.
+static NAME: LazyLock<Regex> = LazyLock::new(|| expression(r"\w+\(?"));
+static PART: LazyLock<Regex> = LazyLock::new(|| expression(r"\p{Lu}?\p{Ll}+|\p{Lu}+"));
 static CLAUSE_END: LazyLock<Regex> = LazyLock::new(|| expression(r"[.;!?] | \| "));
-/// A clause with one of these says what was examined or might be, and no line of a source refutes that.
+/// What was examined, or might be. No line of a source refutes that.
 static HEDGE: LazyLock<Regex> = LazyLock::new(|| {
-    let stems = "inspect|establish|prove|proof|guarant|claim|status|evidence|analys|conclu|observed\
-        |demonstrat|causal|wired|afford|scope|example|e\\.g|such as|\\bmay\\b|might|could|whether\
-        |source:|\\bsee\\b|\\bSRC-";
-    expression(&format!("(?i){stems}"))
+    expression(
+        r"(?ix) inspect | establish | \bprove | proof | guarant | claim | status | evidence | analys
+        | conclu | observed | demonstrat | causal | wired | afford | scope | boundary | describ
+        | e\.g | such\ as | \bmay\b | might | could | whether | \bif\b | source: | \bsee\b | SRC-",
+    )
 });
+static NEGATION: LazyLock<Regex> = LazyLock::new(|| {
+    expression(r"(?i)\b(no|not|never|neither|nor|none|without|only|cannot|but|rather|unless)\b|n't")
+});
+/// Regular verbs that are never nouns.
+const VERBS: &str = "accumulate|add|append|ask|assemble|choose|clear|compare|compute|concatenate\
+    |contain|convert|create|delete|discard|enter|erase|evaluate|generate|include|inherit|initialize\
+    |insert|invoke|keep|normalize|overwrite|parse|persist|preserve|receive|reject|remove|replace\
+    |restore|retain|retrieve|select|send|skip|truncate";
+/// Those that are verbs only before an object.
+const VERBS_OR_NOUNS: &str = "build|call|change|check|drop|edit|filter|format|hold|import|load|make\
+    |mark|place|print|rank|read|record|reset|return|run|save|set|sort|store|take|update|use|write";
+static ACTION: LazyLock<Regex> = LazyLock::new(|| {
+    let object = "the|an?|its|it|each|every|all|both";
+    expression(&format!(
+        " (?:({VERBS})s|({VERBS_OR_NOUNS})s (?:{object})) "
+    ))
+});
+static PASSIVE: LazyLock<Regex> =
+    LazyLock::new(|| expression(r" (?:is|are)( )(?:[a-z]+ed|kept|read|written|sent|held|built)\b"));
+static ANOTHER_ACTION: LazyLock<Regex> =
+    LazyLock::new(|| expression(&format!(r", then |(,| and) ({VERBS}|{VERBS_OR_NOUNS})s\b")));
+static DENIAL: LazyLock<Regex> =
+    LazyLock::new(|| expression(&format!(" (does not ({VERBS}|{VERBS_OR_NOUNS})) ")));
 
 fn expression(pattern: &str) -> Regex {
     Regex::new(pattern).expect("a valid expression")
 }
 
+/// "One" is as often a pronoun, and a larger number would need a plural.
 const NUMBERS: [&str; 11] = [
     "zero", "", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten",
 ];
 /// A number after one of these says where, and not how many.
-const PLACES: [&str; 8] = [
-    "line", "lines", "cell", "cells", "page", "section", "table", "figure",
+const PLACES: [&str; 7] = [
+    "line", "lines", "cell", "page", "section", "table", "figure",
 ];
-/// Each with its opposite. The first that a clause has is taken.
-const OPPOSITES: [(&str, &str); 11] = [
+/// Each with its opposite.
+const OPPOSITES: [(&str, &str); 8] = [
     (" is not ", " is "),
     (" are not ", " are "),
     (" do not ", " "),
-    (" does not ", " also "),
     (" cannot ", " can "),
     (" never ", " always "),
     (" always ", " never "),
-    (" without ", " with "),
-    (" can ", " cannot "),
-    (" is ", " is not "),
-    (" are ", " are not "),
-];
-const NEGATIONS: [&str; 8] = [
-    "no", "not", "never", "neither", "nor", "without", "only", "cannot",
+    (" without a ", " with a "),
+    (" without an ", " with an "),
 ];
 
-/// One way to make a passage false.
-struct Falsification {
-    span: Span,
-    replacement: String,
+/// Some words of a clause, and what makes it false in their place.
+type Falsification = (Span, String);
+
+/// A name of code is only swapped for one that is spelt and used alike.
+#[derive(Clone, Copy, PartialEq)]
+enum NameRole {
+    Constant,
+    Type,
+    Function,
+    Variable,
+}
+
+impl NameRole {
+    /// `None` for a word of prose.
+    fn of(word: &str) -> Option<Self> {
+        let has_lower = word.contains(char::is_lowercase);
+        let has_inner_capital = word.chars().skip(1).any(char::is_uppercase);
+        let is_code = word.contains('_') || (has_lower && has_inner_capital);
+
+        if !is_code || word.len() < 5 {
+            None
+        } else if !has_lower {
+            Some(Self::Constant)
+        } else if word.starts_with(char::is_uppercase) {
+            Some(Self::Type)
+        } else if word.ends_with('(') {
+            Some(Self::Function)
+        } else {
+            Some(Self::Variable)
+        }
+    }
+}
+
+/// What the cited lines of one passage hold.
+#[derive(Default)]
+struct CitedWords<'a> {
+    files: HashSet<&'a str>,
+    words: HashSet<&'a str>,
+    stems: HashSet<String>,
+}
+
+impl<'a> CitedWords<'a> {
+    fn of(claim: &'a Claim) -> Self {
+        let mut cited = Self::default();
+        let files = claim
+            .exhibits
+            .iter()
+            .filter_map(|it| it.proof.cited.as_ref());
+        cited.files.extend(files.map(|it| it.place.path.as_str()));
+
+        for word in cited_words(claim) {
+            cited.words.insert(word.trim_end_matches('('));
+            cited.stems.extend(stems(word));
+        }
+        cited
+    }
+
+    /// Whether the clause cites them itself, or has some of their words.
+    fn bear_on(&self, clause: &str) -> bool {
+        let shared: HashSet<String> = stems(clause).filter(|it| self.stems.contains(it)).collect();
+        let cites = self.files.iter().any(|file| clause.contains(file));
+        shared.len() >= 2 || (cites && !self.words.is_empty())
+    }
 }
 
 pub struct Forger<'a> {
-    /// The names of code in all cited lines, by the file that has them.
-    names: BTreeSet<(&'a str, &'a str)>,
+    /// The names that the author uses and that some cited line has. Any other would stand out.
+    names: BTreeMap<&'a str, NameRole>,
     real: HashSet<&'a str>,
 }
 
 impl<'a> Forger<'a> {
     pub fn new(claims: &'a [Claim]) -> Self {
-        let names = claims.iter().flat_map(cited_words);
-        Self {
-            names: names.filter(|(_, word)| shape(word).is_some()).collect(),
-            real: claims.iter().map(|it| &*it.passage.block.text).collect(),
+        let real: HashSet<&str> = claims.iter().map(|it| &*it.passage.block.text).collect();
+        let used = real.iter().flat_map(|text| WORD.find_iter(text));
+        let used: HashSet<&str> = used.map(|word| word.as_str()).collect();
+
+        let mut names = BTreeMap::new();
+        for word in claims.iter().flat_map(cited_words) {
+            let name = word.trim_end_matches('(');
+            if let Some(role) = NameRole::of(word).filter(|_| used.contains(name))
+                && names.get(name) != Some(&NameRole::Function)
+            {
+                names.insert(name, role);
+            }
         }
+        Self { names, real }
     }
 
     /// The text of `claim` with one change, which `lot` draws. A flag might name what is changed, and
@@ -82,84 +171,81 @@ impl<'a> Forger<'a> {
             return None;
         }
 
-        let cited = Vec::from_iter(cited_words(claim));
-        let texts = self.variants(&block.text, &cited, &lot).into_iter();
-        let false_ones = texts.filter(|text| !self.real.contains(text.as_str()));
-        false_ones.min_by_key(|text| lot(text))
-    }
-
-    /// Every false variant of `text`. `cited` are the words of its lines, each after its file.
-    fn variants(
-        &self,
-        text: &str,
-        cited: &[(&str, &str)],
-        lot: &impl Fn(&str) -> u64,
-    ) -> Vec<String> {
-        if cited.is_empty() {
-            return Vec::new();
-        }
-
+        let cited = CitedWords::of(claim);
         let mut changes = Vec::new();
-        for clause in clauses(text).filter(|clause| !HEDGE.is_match(&text[clause.clone()])) {
-            let said = &text[clause.clone()];
-            let found = numbers(said, cited, lot).into_iter();
-            let found = found.chain(self.swaps(text, said, cited, lot));
-
-            for Falsification { span, replacement } in found.chain(negation(said, cited)) {
-                let before = &text[..clause.start + span.start];
-                changes.push([before, &replacement, &text[clause.start + span.end..]].concat());
+        for span in clauses(&block.text) {
+            let clause = &block.text[span.clone()];
+            if HEDGE.is_match(clause) {
+                continue;
             }
+
+            let mut own = numbers(clause, &cited);
+            if cited.bear_on(clause) {
+                own.extend(negations(clause));
+                own.extend(self.swaps(clause, &block.text, &cited, &lot));
+            }
+            let in_text = |at: Span| span.start + at.start..span.start + at.end;
+            changes.extend(own.into_iter().map(|(at, words)| (in_text(at), words)));
         }
-        changes
+
+        let id = &claim.passage.id;
+        changes.sort_by_cached_key(|(at, words)| lot(&format!("{id}{}{words}", at.start)));
+        let mut texts = changes
+            .into_iter()
+            .map(|(at, words)| [&block.text[..at.start], &words, &block.text[at.end..]].concat());
+        texts.find(|text| !self.real.contains(text.as_str()))
     }
 
-    /// Each name of the cited lines, swapped for one of its shape and its file that they do not have.
+    /// Each name of the cited lines, swapped for one that neither they nor the passage have. What is
+    /// denied of one name is likely to be false of another too, so such a clause is left alone.
     fn swaps(
         &self,
-        text: &str,
         clause: &str,
-        cited: &[(&str, &str)],
-        lot: &impl Fn(&str) -> u64,
+        passage: &str,
+        cited: &CitedWords<'_>,
+        lot: impl Fn(&str) -> u64,
     ) -> Vec<Falsification> {
         let mut swaps = Vec::new();
+        if NEGATION.is_match(clause) {
+            return swaps;
+        }
+
         for word in WORD.find_iter(clause) {
             let name = word.as_str();
-            let Some(own_shape) = shape(name) else {
-                continue;
-            };
-            let Some(&(file, _)) = cited.iter().find(|(_, cited)| *cited == name) else {
+            let Some(role) = self.names.get(name).filter(|_| cited.words.contains(name)) else {
                 continue;
             };
 
-            // What is true of a name is often true of its namesakes.
-            let is_foreign = |other: &&str| {
-                let is_cited = cited.iter().any(|(_, cited)| cited == other);
-                let is_akin = parts(other).iter().all(|part| parts(name).contains(part));
-                shape(other) == Some(own_shape) && !is_cited && !is_akin && !text.contains(other)
-            };
-            let in_file = self.names.range((file, "")..).take_while(|it| it.0 == file);
-            let others = in_file.map(|(_, other)| *other).filter(is_foreign);
-
-            if let Some(other) = others.min_by_key(|other| lot(&format!("{name}{other}"))) {
-                swaps.push(Falsification {
-                    span: word.range(),
-                    replacement: other.to_owned(),
-                });
-            }
+            let alike = self.names.iter().filter(|(_, other)| *other == role);
+            let others = alike.map(|(other, _)| *other);
+            let foreign = others.filter(|it| !cited.words.contains(it) && !passage.contains(it));
+            // A name that has nothing in common with it would make nonsense, and not an error.
+            let is_akin =
+                |other: &&str| stems(other).any(|stem| stems(name).any(|own| own == stem));
+            let other = foreign
+                .filter(is_akin)
+                .min_by_key(|other| lot(&format!("{name}{other}")));
+            swaps.extend(other.map(|other| (word.range(), other.to_owned())));
         }
         swaps
     }
 }
 
-/// The words of the cited lines, without their context, each after its file.
-fn cited_words(claim: &Claim) -> impl Iterator<Item = (&str, &str)> {
-    claim.exhibits.iter().flat_map(|exhibit| {
-        let cited = exhibit.proof.cited.as_ref();
-        let file = cited.map_or("", |cited| cited.place.path.as_str());
-        let lines = exhibit.excerpt.lines.iter().filter(|it| !it.is_context);
-        let words = lines.flat_map(|line| NAME.find_iter(line.text()));
-        words.map(move |word| (file, word.as_str()))
-    })
+/// The words of the cited lines, without their context.
+fn cited_words(claim: &Claim) -> impl Iterator<Item = &str> {
+    let lines = claim.exhibits.iter().flat_map(|it| &it.excerpt.lines);
+    let cited = lines.filter(|line| !line.is_context);
+    cited.flat_map(|line| NAME.find_iter(line.text()).map(|word| word.as_str()))
+}
+
+/// The start of each longer word, and of each part of a name.
+fn stems(text: &str) -> impl Iterator<Item = String> {
+    const COMMON: [&str; 10] = [
+        "self", "this", "that", "with", "from", "into", "each", "then", "when", "have",
+    ];
+    let parts = PART.find_iter(text).map(|it| it.as_str().to_lowercase());
+    let telling = parts.filter(|part| part.len() > 3 && !COMMON.contains(&part.as_str()));
+    telling.map(|part| part.trim_end_matches('s').chars().take(5).collect())
 }
 
 fn clauses(text: &str) -> impl Iterator<Item = Span> {
@@ -170,136 +256,133 @@ fn clauses(text: &str) -> impl Iterator<Item = Span> {
 }
 
 /// Each number that the cited lines have too, changed to one that they do not.
-fn numbers(clause: &str, cited: &[(&str, &str)], lot: &impl Fn(&str) -> u64) -> Vec<Falsification> {
-    let is_cited = |number: u64| {
-        let spelt = NUMBERS.get(number as usize);
-        let digits = number.to_string();
-        cited
-            .iter()
-            .any(|(_, it)| *it == digits || Some(it) == spelt)
+fn numbers(clause: &str, cited: &CitedWords<'_>) -> Vec<Falsification> {
+    let spelt = |number: usize| NUMBERS.get(number).copied();
+    let is_cited = |number: usize| {
+        let is_spelt_out = spelt(number).is_some_and(|name| cited.words.contains(name));
+        is_spelt_out || cited.words.contains(number.to_string().as_str())
     };
 
     let mut changes = Vec::new();
-    let mut previous = "";
+    let mut previous = String::new();
     for word in WORD.find_iter(clause) {
-        let written = word.as_str();
-        let is_place = PLACES.contains(&&*std::mem::replace(&mut previous, written).to_lowercase());
-        let spelt = NUMBERS.iter().position(|name| *name == written);
-        let number = written.parse::<u32>().ok().map(u64::from);
-        let Some(number) = number.or(spelt.map(|it| it as u64)) else {
+        let before = std::mem::replace(&mut previous, word.as_str().to_lowercase());
+        let written = match word.as_str().split_once('-') {
+            Some((count, unit)) if unit.chars().all(char::is_lowercase) => count,
+            _ => word.as_str(),
+        };
+
+        let in_letters = NUMBERS.iter().position(|name| *name == written);
+        let in_digits = written.parse::<u32>().ok().map(|it| it as usize);
+        let Some(number) = in_letters
+            .or(in_digits)
+            .filter(|it| *it != 1 && is_cited(*it))
+        else {
             continue;
         };
-        if is_place || !is_cited(number) {
+        if PLACES.contains(&before.as_str()) {
             continue;
         }
 
-        // A round number stays round, and a plural stays one.
-        let step = 10_u64.pow(
-            number
-                .max(1)
-                .ilog10()
-                .saturating_sub(u32::from(number >= 100)),
-        );
-        let near = [2, 3, 4].map(|steps| number + steps * step).into_iter();
-        let mut others = Vec::from_iter(near.filter(|other| number != 1 && !is_cited(*other)));
-        others.sort_by_key(|other| lot(&other.to_string()));
-
-        let replacement = others.into_iter().find_map(|other| match spelt {
-            Some(_) => NUMBERS.get(other as usize).map(|name| (*name).to_owned()),
-            None => Some(other.to_string()),
-        });
-        changes.extend(replacement.map(|replacement| Falsification {
-            span: word.range(),
-            replacement,
-        }));
+        // A round number stays round.
+        let step = [1000, 100, 10, 1]
+            .into_iter()
+            .find(|it| number >= *it && number % it == 0);
+        for other in [2, 3].map(|steps| number + steps * step.unwrap_or(1)) {
+            let words = match in_letters {
+                Some(_) => spelt(other).map(str::to_owned),
+                None => Some(other.to_string()),
+            };
+            let at = word.start()..word.start() + written.len();
+            changes.extend(words.filter(|_| !is_cited(other)).map(|it| (at, it)));
+        }
     }
     changes
 }
 
-/// The opposite of a clause that speaks of what the cited lines hold.
-fn negation(clause: &str, cited: &[(&str, &str)]) -> Option<Falsification> {
-    let words = Vec::from_iter(NAME.find_iter(clause).map(|word| word.as_str()));
-    let is_cited_name = |word: &&str| shape(word).is_some() && cited.iter().any(|it| it.1 == *word);
-    let cites = cited.iter().any(|(file, _)| clause.contains(file));
-
-    let cited_parts: HashSet<String> = cited.iter().flat_map(|(_, word)| parts(word)).collect();
-    let long = words.iter().filter(|word| word.len() > 4);
-    let shared: HashSet<String> = long.map(|word| word.to_lowercase()).collect();
-    let is_about_them = shared.intersection(&cited_parts).count() >= 2;
-    if !(words.iter().any(is_cited_name) || cites || is_about_them) {
-        return None;
+/// Each way to say the opposite. A second negation would be hard to read, and might undo the first.
+fn negations(clause: &str) -> Vec<Falsification> {
+    let mut changes = Vec::new();
+    for (said, opposite) in OPPOSITES {
+        let found = clause.find(said);
+        changes.extend(found.map(|at| (at..at + said.len(), opposite.to_owned())));
     }
 
-    let mut opposites = OPPOSITES.iter();
-    let (start, (said, opposite)) = opposites.find_map(|it| Some((clause.find(it.0)?, it)))?;
-    let mut span = start..start + said.len();
-    let mut replacement = (*opposite).to_owned();
-
-    // A second negation would be hard to read, and might undo the first.
-    let rest = [&clause[..span.start], " ", &clause[span.end..]]
-        .concat()
-        .to_lowercase();
-    if NAME
-        .find_iter(&rest)
-        .any(|it| NEGATIONS.contains(&it.as_str()))
+    if let Some(gap) = PASSIVE.captures(clause).and_then(|found| found.get(1)) {
+        changes.push((gap.range(), " not ".to_owned()));
+    }
+    if let Some(found) = DENIAL.captures(clause)
+        && let Some(denial) = found.get(1)
     {
-        return None;
+        changes.push((denial.range(), format!("{}s", &found[2])));
     }
 
-    if *said == " does not " {
-        let verb = NAME.find(&clause[span.end..])?;
-        replacement += &third_person(verb.as_str()).filter(|_| verb.start() == 0)?;
-        span.end += verb.end();
+    // A list of actions would not bear a negation, nor would a relative clause.
+    if let Some(verb) = ACTION
+        .captures(clause)
+        .and_then(|it| it.get(1).or(it.get(2)))
+        && !ANOTHER_ACTION.is_match(&clause[verb.end()..])
+        && let before = &clause[..verb.start()]
+        && ![", ", " and ", " or ", " then ", " that ", " also "]
+            .iter()
+            .any(|it| before.ends_with(it))
+    {
+        let denial = format!("does not {}", verb.as_str());
+        changes.push((verb.start()..verb.end() + 1, denial));
     }
-    Some(Falsification { span, replacement })
+
+    changes.retain(|(at, _)| {
+        !NEGATION.is_match(&clause[..at.start]) && !NEGATION.is_match(&clause[at.end..])
+    });
+    changes
 }
 
-/// `None` for what is no regular verb, or an adverb before one.
-fn third_person(verb: &str) -> Option<String> {
-    let is_irregular =
-        verb.ends_with(['y', 'o']) || ["have", "itself", "even", "yet"].contains(&verb);
-    let hisses = ["s", "x", "ch", "sh"].iter().any(|end| verb.ends_with(end));
-    (!is_irregular).then(|| format!("{verb}{}", if hisses { "es" } else { "s" }))
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// How a name of code is spelt. A word of prose has no shape.
-#[derive(Clone, Copy, PartialEq)]
-enum NameShape {
-    Constant,
-    Snake,
-    Type,
-    Camel,
-}
-
-fn shape(word: &str) -> Option<NameShape> {
-    let is_name = word
-        .bytes()
-        .all(|it| it.is_ascii_alphanumeric() || it == b'_');
-    let has_lower = word.contains(|c: char| c.is_ascii_lowercase());
-    let mut inner = word.chars().skip(1);
-
-    if !is_name || !word.starts_with(|c: char| c.is_ascii_alphabetic()) {
-        None
-    } else if word.contains('_') {
-        Some(if has_lower {
-            NameShape::Snake
-        } else {
-            NameShape::Constant
-        })
-    } else if !has_lower || !inner.any(|c| c.is_ascii_uppercase()) {
-        None
-    } else if word.starts_with(|c: char| c.is_ascii_uppercase()) {
-        Some(NameShape::Type)
-    } else {
-        Some(NameShape::Camel)
+    fn applied(clause: &str, changes: Vec<Falsification>) -> Vec<String> {
+        let apply =
+            |(at, words): Falsification| [&clause[..at.start], &words, &clause[at.end..]].concat();
+        changes.into_iter().map(apply).collect()
     }
-}
 
-/// The words of a name, in lower case.
-fn parts(name: &str) -> Vec<String> {
-    static PART: LazyLock<Regex> = LazyLock::new(|| expression(r"\p{Lu}?\p{Ll}+|\p{Lu}+|\d+"));
-    Vec::from_iter(
-        PART.find_iter(name)
-            .map(|part| part.as_str().to_lowercase()),
-    )
+    #[test]
+    fn a_negation_is_added_or_removed_only_where_it_reads_well() {
+        for (clause, expected) in [
+            ("It is not cached.", &["It is cached."][..]),
+            ("Notes are cached.", &["Notes are not cached."]),
+            ("It appends notes.", &["It does not append notes."]),
+            ("It reads the file.", &["It does not read the file."]),
+            ("A reset does not clear it.", &["A reset clears it."]),
+            ("Model calls go out.", &[]),
+            ("It asks, sorts the notes, and stops.", &[]),
+            ("It appends notes, then stops.", &[]),
+            ("No step appends notes.", &[]),
+            ("It is not read, nor written.", &[]),
+        ] {
+            assert_eq!(applied(clause, negations(clause)), expected, "{clause}");
+        }
+    }
+
+    #[test]
+    fn only_a_cited_amount_is_changed_and_never_to_a_cited_one() {
+        let cited = CitedWords {
+            words: HashSet::from(["3", "5", "200", "500"]),
+            ..CitedWords::default()
+        };
+
+        for (clause, expected) in [
+            ("It keeps three.", &["It keeps six."][..]),
+            ("A 200-token limit.", &["A 400-token limit."]),
+            ("It keeps 7.", &[]),
+            ("In line 3 of OBJ-3, a.py:3, 3-5 and v3.5.", &[]),
+        ] {
+            assert_eq!(
+                applied(clause, numbers(clause, &cited)),
+                expected,
+                "{clause}"
+            );
+        }
+    }
 }
