@@ -47,6 +47,11 @@ impl Example {
         Ok(example)
     }
 
+    /// The folder that holds them all.
+    pub fn folder(&self) -> &Path {
+        self.root.parent().unwrap_or(&self.root)
+    }
+
     /// Adds a commit that moves cited lines, but changes none.
     pub fn move_source_on(&self) -> Outcome<()> {
         let path = self.source.join("almanac/lessons.py");
@@ -142,11 +147,11 @@ fn rename(from: &Path, to: &Path) -> Outcome<()> {
     fs::rename(from, to).map_err(|error| disk::failure("move the folder", from.display(), &error))
 }
 
-fn read(path: &Path) -> Outcome<String> {
+pub(super) fn read(path: &Path) -> Outcome<String> {
     fs::read_to_string(path).map_err(|error| disk::failure("read the file", path.display(), &error))
 }
 
-fn write(path: &Path, content: &str) -> Outcome<()> {
+pub(super) fn write(path: &Path, content: &str) -> Outcome<()> {
     let failed = |error| disk::failure("write the file", path.display(), &error);
 
     if let Some(folder) = path.parent() {

@@ -2,3 +2,4 @@
 
 pub mod example;
 pub mod example_systems;
+pub mod reader;

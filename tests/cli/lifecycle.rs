@@ -321,7 +321,8 @@ fn the_demo_leaves_a_knowledge_base_that_verifies() {
         .ok()
         .says("$ aas publish")
         .says("agentic-system-site/index.html")
-        .says("[quote-not-found]");
+        .says("[quote-not-found]")
+        .says("[claim-wrong]");
 
     let summary = kb
         .at("demo/base")

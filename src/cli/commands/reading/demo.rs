@@ -1,25 +1,30 @@
 use std::ffi::OsString;
+use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Args;
 use serde::Serialize;
 
+use crate::audit::standing::Standing;
 use crate::cli::context::Context;
 use crate::cli::render::format::Format;
 use crate::cli::report::{Answer, Report};
 use crate::cli::terminal::Terminal;
 use crate::demo::example::{self, Example, MISQUOTE};
 use crate::demo::example_systems::{ALMANAC, DAYBOOK, ExampleSystem};
+use crate::demo::reader::{self, MISTAKE};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::severity::Exit;
 use crate::diagnostic::wording::shell_word;
+use crate::io::disk;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::model::layout::{DocumentKind, SITE};
 use crate::model::run_id::RunId;
+use crate::run::audits;
 
-/// Build a small example, and watch a review be published, refused, replaced and proved
+/// Build a small example, and watch a review be published, refused, audited, replaced and proved
 #[derive(Args)]
 #[command(after_help = "Example:\n  aas demo ./aas-demo")]
 pub struct Demo {
@@ -45,7 +50,7 @@ impl Demo {
 
         tour.first_review()?;
         example.move_source_on()?;
-        tour.second_review()?;
+        tour.second_review(&example)?;
         tour.second_system()?;
         tour.fresh_clone(&example)?;
         tour.site()?;
@@ -111,7 +116,7 @@ impl Tour {
         self.commit("Review Almanac")
     }
 
-    fn second_review(&self) -> Outcome<()> {
+    fn second_review(&self, example: &Example) -> Outcome<()> {
         self.say("Almanac gains a commit, so its review falls behind.");
         self.aas(&["outdated"], Exit::Done)?;
 
@@ -148,16 +153,60 @@ impl Tour {
         })?;
         self.aas(&["publish", run.as_str()], Exit::Refused)?;
 
-        self.say("With the word put right, the new review replaces the old one, which is kept.");
+        self.say(
+            "The analyst mends that, but miscounts the lessons. No citation is false, so only a \
+             second reader can tell.\n# A script plays it here. Its packets hold planted errors too.",
+        );
+        let (true_claim, false_claim) = MISTAKE;
         example::edit(&self.base, &run, DocumentKind::Review, |text| {
-            text.replace(wrong, right)
+            text.replace(wrong, right).replace(true_claim, false_claim)
         })?;
+        self.audit(example, &run)?;
+        self.aas(&["publish", run.as_str()], Exit::Refused)?;
+
+        self.say("The mended passage is judged again. Then the new review replaces the old one, which is kept.");
+        example::edit(&self.base, &run, DocumentKind::Review, |text| {
+            text.replace(false_claim, true_claim)
+        })?;
+        self.audit(example, &run)?;
         self.aas(&["publish", run.as_str()], Exit::Done)?;
         self.commit("Revise the review of Almanac")?;
 
         self.say("CI proves that every review still rests on its exact result.");
         self.aas(&["verify"], Exit::Done)?;
         self.aas(&["status"], Exit::Done)
+    }
+
+    /// Hands packets to the reader until none is left.
+    fn audit(&self, example: &Example, run: &RunId) -> Outcome<()> {
+        let documents = audits::documents(&self.base.view(), run)?;
+        let passages = Standing::of(&documents, Vec::new()).passages;
+        let real = Vec::from_iter(passages.into_iter().map(|it| it.passage.id));
+
+        let next = ["audit", "next", run.as_str(), "--by", "script", "--json"];
+        let record = [
+            "audit",
+            "record",
+            run.as_str(),
+            "--by",
+            "script",
+            "../verdicts.json",
+        ];
+        loop {
+            let packet = fs::File::create(example.folder().join("packet.json"))
+                .map_err(|error| disk::failure("write the file", "packet.json", &error))?;
+            self.run(
+                &next,
+                &Arc::new(Terminal::writing_to(packet, std::io::sink())),
+                Exit::Done,
+            )?;
+            if !reader::answer(example.folder(), &real)? {
+                return Ok(());
+            }
+
+            self.show_command(&format!("aas {} > ../packet.json", next.join(" ")));
+            self.aas(&record, Exit::Done)?;
+        }
     }
 
     fn second_system(&self) -> Outcome<()> {
@@ -226,12 +275,15 @@ impl Tour {
     /// Runs the real command, and stops the tour unless it ends as the tour says.
     fn aas(&self, arguments: &[&str], expected: Exit) -> Outcome<()> {
         self.show_command(&format!("aas {}", arguments.join(" ")));
+        self.run(arguments, &self.terminal, expected)
+    }
 
+    fn run(&self, arguments: &[&str], terminal: &Arc<Terminal>, expected: Exit) -> Outcome<()> {
         let mut line: Vec<OsString> = vec!["aas".into(), "-C".into()];
         line.push(self.base.root.clone().into());
         line.extend(arguments.iter().map(OsString::from));
 
-        if (self.execute)(&line, &self.terminal) != expected {
+        if (self.execute)(&line, terminal) != expected {
             return Err(went_wrong(arguments[0]).into());
         }
         Ok(())
