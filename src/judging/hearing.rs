@@ -60,6 +60,8 @@ pub struct Hearing<'a> {
     pub(super) grounds: Grounds<'a>,
     /// One for each of the passages of `grounds`.
     pub(super) claims: Vec<Claim>,
+    /// The path of the document of each.
+    pub(super) paths: Vec<String>,
     /// Its false citations.
     flaws: Findings,
     /// A repository is there only as a seal, which cannot be searched.
@@ -107,7 +109,7 @@ impl<'a> Hearing<'a> {
     ) -> Outcome<Self> {
         let view = base.view();
         let run = analysis.run().clone();
-        let publication = current_publication(&view, analysis)?;
+        let publication = publication_of(&view, analysis)?;
         expect_open(&view, &run, publication.as_ref())?;
         expect_at_hand(tree)?;
 
@@ -130,6 +132,10 @@ impl<'a> Hearing<'a> {
         let mut repositories = tree.sources().iter().filter(|it| it.commit().is_some());
         Ok(Self {
             seal_only: repositories.any(|source| source.is_sealed()),
+            paths: claims
+                .iter()
+                .flat_map(|it| vec![it.document.path().to_owned(); it.claims.len()])
+                .collect(),
             flaws: claims.iter().flat_map(Claims::findings).collect(),
             claims: claims.into_iter().flat_map(|it| it.claims).collect(),
             base,
@@ -220,15 +226,7 @@ impl<'a> Hearing<'a> {
 
 /// How the audit of a run or a review stands. Only a run that has published nothing needs `tree`.
 pub fn standing(view: &View<'_>, analysis: &Analysis, tree: &SourceTree) -> Outcome<Standing> {
-    let mut publication = current_publication(view, analysis)?;
-    if let Analysis::Run(run) = analysis
-        && publication.is_none()
-        && run.state.status.review().is_some()
-    {
-        publication = Publication::of_result(view, &run.state.id)?;
-    }
-
-    let Some(publication) = publication else {
+    let Some(publication) = publication_of(view, analysis)? else {
         expect_at_hand(tree)?;
         return audits::standing(view, analysis.run(), tree);
     };
@@ -237,16 +235,11 @@ pub fn standing(view: &View<'_>, analysis: &Analysis, tree: &SourceTree) -> Outc
     Ok(Standing::of(&documents, audits))
 }
 
-/// The review that was named, or that of the run while it stands.
-fn current_publication(view: &View<'_>, analysis: &Analysis) -> Outcome<Option<Publication>> {
-    let run = match analysis {
-        Analysis::Published(publication) => return Ok(Some(Publication::clone(publication))),
-        Analysis::Run(run) => &run.state,
-    };
-    let Some((review, _)) = run.status.review() else {
-        return Ok(None);
-    };
-    Ok(Publication::at(view, review)?.filter(|standing| standing.run == run.id))
+fn publication_of(view: &View<'_>, analysis: &Analysis) -> Outcome<Option<Publication>> {
+    match analysis {
+        Analysis::Published(publication) => Ok(Some(Publication::clone(publication))),
+        Analysis::Run(run) => audits::publication_of(view, &run.state),
+    }
 }
 
 fn expect_open(view: &View<'_>, run: &RunId, publication: Option<&Publication>) -> Outcome<()> {
@@ -258,7 +251,7 @@ fn expect_open(view: &View<'_>, run: &RunId, publication: Option<&Publication>) 
     if standing.is_some_and(|now| now.review_digest == opened.review_digest) {
         return Ok(());
     }
-    let message = "this review has been replaced or withdrawn";
+    let message = "the review of this run has been replaced or withdrawn";
     let finding = Finding::new(
         Code::FileChanged,
         message,

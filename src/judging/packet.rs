@@ -13,7 +13,6 @@ use crate::audit::sitting::Sitting;
 use crate::browse::evidence::Claim;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::Outcome;
-use crate::model::layout::DocumentKind;
 
 pub const DEFAULT_BYTES: usize = 60_000;
 
@@ -34,7 +33,7 @@ pub struct Packet {
 #[derive(Serialize)]
 pub struct AskedPassage {
     pub id: String,
-    document: &'static str,
+    document: String,
     heading: String,
     text: String,
     evidence: Vec<CitedText>,
@@ -70,6 +69,11 @@ impl Hearing<'_> {
 
         let unjudged = self.unjudged(&sitting, &now.published);
         if unjudged.is_empty() && sitting.pending().next().is_none() {
+            // An edit may have taken its last controls away.
+            if !sitting.asked.is_empty() {
+                sitting.score();
+                self.save(&now, &[&sitting])?;
+            }
             return Ok(Packet::default());
         }
 
@@ -125,7 +129,11 @@ impl Hearing<'_> {
         for question in questions {
             let claim = &self.claims[question.position];
             markdown += &page::passage(&question.id, &question.text, claim);
-            passages.push(AskedPassage::of(question, claim));
+            passages.push(AskedPassage::of(
+                question,
+                claim,
+                &self.paths[question.position],
+            ));
 
             for id in &claim.passage.records {
                 if named.insert(id) {
@@ -170,7 +178,7 @@ impl Hearing<'_> {
 }
 
 impl AskedPassage {
-    fn of(question: &Question, claim: &Claim) -> Self {
+    fn of(question: &Question, claim: &Claim, path: &str) -> Self {
         let evidence = claim.exhibits.iter().map(|exhibit| CitedText {
             place: exhibit.place(),
             text: exhibit.text(),
@@ -178,7 +186,7 @@ impl AskedPassage {
 
         Self {
             id: question.id.clone(),
-            document: claim.passage.document.map_or("", DocumentKind::name),
+            document: path.to_owned(),
             heading: claim.passage.block.heading.clone(),
             text: question.text.clone(),
             evidence: evidence.filter(|it| !it.place.is_empty()).collect(),

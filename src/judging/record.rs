@@ -12,6 +12,7 @@ use crate::audit::sitting::Sitting;
 use crate::audit::verdict::{LONGEST_REASON, PassageVerdict, VerdictKind, has_words, unfit_text};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::severity::Severity;
 use crate::diagnostic::text::Text;
 use crate::diagnostic::wording::{listed, quote_for_message, shell_word};
 use crate::io::store::{self, Stopped};
@@ -106,8 +107,14 @@ impl Hearing<'_> {
             _ => self.save(&now, &[&sitting])?,
         }
 
-        let failure = sitting.failure().map(|score| self.failed(reader, score));
-        outcome.findings.add(failure);
+        // Exit 1 would say that nothing public has changed.
+        let failure = Findings::from(sitting.failure().map(|score| self.failed(reader, score)));
+        let gravest = if outcome.added.is_some() {
+            Severity::Warning
+        } else {
+            Severity::Error
+        };
+        outcome.findings.add(failure.at_most(gravest));
         Ok(outcome)
     }
 

@@ -18,6 +18,8 @@ use crate::model::layout::{DocumentKind, PUBLISHED_AUDIT};
 use crate::model::path::BasePath;
 use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
+use crate::model::run_state::RunState;
+use crate::publication::Publication;
 use crate::source::tree::SourceTree;
 
 /// The documents that are audited, in the order in which a reader meets them.
@@ -56,6 +58,17 @@ pub fn standing_of(
         audits = Grounds::of(documents, proofs, tree).settle(&given);
     }
     Ok(Standing::of(documents, audits))
+}
+
+/// What a complete run has published: its review while that stands, and then its result alone.
+pub fn publication_of(view: &View<'_>, run: &RunState) -> Outcome<Option<Publication>> {
+    let Some((review, _)) = run.status.review() else {
+        return Ok(None);
+    };
+    match Publication::at(view, review).unwrap_or_default() {
+        Some(current) if current.run == run.id => Ok(Some(current)),
+        _ => Publication::of_result(view, &run.id),
+    }
 }
 
 /// What the audit holds against publishing.

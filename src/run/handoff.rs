@@ -11,7 +11,7 @@ use crate::io::view::View;
 use crate::model::layout::{DocumentKind, INCUMBENT_REVIEW};
 use crate::model::run_id::RunId;
 use crate::model::run_state::{RunState, SourceRecord, Status};
-use crate::publication::Publication;
+use crate::run::audits;
 use crate::seal::read::Seal;
 use crate::seal::sealer::command_for_captures;
 
@@ -127,11 +127,7 @@ fn review_facts(view: &View<'_>, run: &RunState) -> Vec<String> {
 }
 
 fn audit_fact(view: &View<'_>, run: &RunState) -> Outcome<Option<String>> {
-    let Some((review, _)) = run.status.review() else {
-        return Ok(None);
-    };
-    let current = Publication::at(view, review)?.filter(|it| it.run == run.id);
-    let Some(publication) = current.or(Publication::of_result(view, &run.id)?) else {
+    let Some(publication) = audits::publication_of(view, run)? else {
         return Ok(None);
     };
 

@@ -12,17 +12,21 @@ use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::shell_word;
 use crate::io::view::View;
 use crate::model::run_id::RunId;
+use crate::model::run_state::{RunState, Status};
 use crate::publication::Publication;
+use crate::publication::baseline::Baseline;
+use crate::run::audits;
+use crate::run::state::Run;
 use crate::source::tree::SourceTree;
 
 /// `tree` holds as much of the publication's sources as is at hand.
 pub fn check(
     view: &View<'_>,
-    shared: &Shared<'_>,
+    baseline: Option<&Baseline>,
     publication: &Publication,
     tree: &SourceTree,
 ) -> Outcome<Findings> {
-    let baseline = shared.baseline.filter(|_| publication.is_current());
+    let baseline = baseline.filter(|_| publication.is_current());
     let new_since = baseline.filter(|baseline| baseline.is_new_review(&publication.run));
     // The setting of the base counts, or a pull request could switch it off.
     let is_required =
@@ -54,6 +58,17 @@ pub fn check(
     Ok(findings)
 }
 
+/// The same for a complete run by itself, without its source.
+pub fn check_run(view: &View<'_>, run: &RunState) -> Outcome<Findings> {
+    if !view.exists(&run.id.audits_folder()) {
+        return Ok(Findings::default());
+    }
+    match audits::publication_of(view, run)? {
+        Some(publication) => check(view, None, &publication, &SourceTree::default()),
+        None => Ok(Findings::default()),
+    }
+}
+
 /// The same for each result that no review pins, without its source.
 pub fn check_superseded(shared: &Shared<'_>, shard: Shard) -> Outcome<Findings> {
     let ledger = &shared.ledger;
@@ -66,8 +81,13 @@ pub fn check_superseded(shared: &Shared<'_>, shard: Shard) -> Outcome<Findings> 
 
     let check_one = |run: &RunId| {
         let view = ledger.base.view();
+
+        // What an interrupted publication has left is its run's to replace.
+        if Run::read(&view, run).is_ok_and(|it| it.state.status == Status::Running) {
+            return Ok(Findings::default());
+        }
         match Publication::of_result(&view, run)? {
-            Some(old) => check(&view, shared, &old, &SourceTree::default()),
+            Some(old) => check(&view, None, &old, &SourceTree::default()),
             None => Ok(Findings::default()),
         }
     };

@@ -1,5 +1,6 @@
 //! One run, verified by itself and in full.
 
+use super::audits;
 use super::verification::Verification;
 use crate::check::settings::Settings;
 use crate::diagnostic::finding::Outcome;
@@ -51,6 +52,11 @@ impl Verification {
             verified
                 .findings
                 .add(ignored::in_publication(&view, review, id));
+
+            let audited = audits::check_run(&view, &run.state);
+            verified
+                .findings
+                .add(audited.unwrap_or_else(|errors| errors));
 
             let seal = verified.findings.ok_or_record(run.seal(&view)).flatten();
             verification.summary.sealed = usize::from(seal.is_some());

@@ -100,7 +100,7 @@ pub fn examine(view: &View<'_>, shared: &Shared<'_>, publication: &Publication) 
     flaws.add(supplied.hold_to_demand(as_published(checked.evidence)));
     findings.add(intact::without_edits(flaws, path));
 
-    let audited = audits::check(view, shared, publication, &supplied.tree);
+    let audited = audits::check(view, shared.baseline, publication, &supplied.tree);
     findings.add(audited.unwrap_or_else(|errors| errors));
 
     // This comes last, so that whatever a withdrawal under way has removed is reported with it.

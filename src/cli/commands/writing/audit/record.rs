@@ -83,7 +83,7 @@ impl Answer for Recorded {
     fn text(&self) -> String {
         let mut text = format!("Recorded {}.", counted(self.recorded, "verdict"));
         match self.controls {
-            Some(score) if !score.passes() => return text + "\n",
+            Some(score) if !score.passes() && self.added.is_none() => return text + "\n",
             Some(score) => text += &format!(" The reader {}.", score.in_words()),
             None => {}
         }

@@ -32,37 +32,37 @@ impl ShowAudit {
         let opened = self.analysis.open(context, Reach::SealFirst)?;
         let standing = judging::standing(&opened.base.view(), &opened.analysis, &opened.tree)?;
 
-        Ok(Report::of(&ShownAudit {
-            passages: standing.passages.iter().map(ShownPassage::of).collect(),
+        Ok(Report::of(&AuditAnswer {
+            passages: standing.passages.iter().map(PassageRow::of).collect(),
             summary: standing.summary(),
-            readers: standing.audits.iter().map(ShownReader::of).collect(),
+            readers: standing.audits.iter().map(ReaderRow::of).collect(),
             standing: &standing,
         }))
     }
 }
 
 #[derive(Serialize)]
-struct ShownAudit<'a> {
-    passages: Vec<ShownPassage<'a>>,
+struct AuditAnswer<'a> {
+    passages: Vec<PassageRow<'a>>,
     summary: AuditSummary,
-    readers: Vec<ShownReader<'a>>,
+    readers: Vec<ReaderRow<'a>>,
     #[serde(skip)]
     standing: &'a Standing,
 }
 
 #[derive(Serialize)]
-struct ShownPassage<'a> {
+struct PassageRow<'a> {
     id: &'a str,
     document: &'a str,
     line: usize,
     text: Cow<'a, str>,
     state: PassageState,
-    verdicts: Vec<ShownVerdict<'a>>,
+    verdicts: Vec<VerdictRow<'a>>,
     dispute: Option<&'a str>,
 }
 
 #[derive(Serialize)]
-struct ShownVerdict<'a> {
+struct VerdictRow<'a> {
     by: &'a str,
     passage: &'a str,
     verdict: VerdictKind,
@@ -74,7 +74,7 @@ struct ShownVerdict<'a> {
 }
 
 #[derive(Serialize)]
-struct ShownReader<'a> {
+struct ReaderRow<'a> {
     by: &'a str,
     /// `None` until they are all answered, as is `caught`.
     controls: Option<usize>,
@@ -85,7 +85,7 @@ struct ShownReader<'a> {
     same_agent: Option<bool>,
 }
 
-impl<'a> ShownPassage<'a> {
+impl<'a> PassageRow<'a> {
     fn of(judged: &'a JudgedPassage) -> Self {
         Self {
             id: &judged.passage.id,
@@ -93,7 +93,7 @@ impl<'a> ShownPassage<'a> {
             line: judged.passage.line,
             text: masked(&judged.passage.block.text),
             state: judged.state(),
-            verdicts: judged.verdicts.iter().map(ShownVerdict::of).collect(),
+            verdicts: judged.verdicts.iter().map(VerdictRow::of).collect(),
             dispute: judged.dispute(),
         }
     }
@@ -115,7 +115,7 @@ impl<'a> ShownPassage<'a> {
     }
 }
 
-impl<'a> ShownVerdict<'a> {
+impl<'a> VerdictRow<'a> {
     fn of((by, verdict): &'a (String, PassageVerdict)) -> Self {
         Self {
             by,
@@ -146,7 +146,7 @@ impl<'a> ShownVerdict<'a> {
     }
 }
 
-impl<'a> ShownReader<'a> {
+impl<'a> ReaderRow<'a> {
     fn of(audit: &'a Audit) -> Self {
         Self {
             by: &audit.by,
@@ -160,14 +160,14 @@ impl<'a> ShownReader<'a> {
     }
 }
 
-impl Answer for ShownAudit<'_> {
+impl Answer for AuditAnswer<'_> {
     /// The worst come last, where they stay in sight.
     fn text(&self) -> String {
         let mut objected = Vec::from_iter(&self.passages);
         objected.retain(|passage| passage.state <= PassageState::Unshown);
         objected.sort_by_key(|passage| Reverse(passage.state));
 
-        let listed: String = objected.into_iter().map(ShownPassage::text).collect();
+        let listed: String = objected.into_iter().map(PassageRow::text).collect();
         listed + &paragraph("", &self.standing.in_words())
     }
 }
