@@ -148,3 +148,24 @@ pub fn unfit_text(name: &str, text: &str, longest: usize, code: Code) -> Option<
     }
     None
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_are_found_whole_however_they_are_marked_up() {
+        let text = "It’s “at most” 30 for max_notes (a.py:3). 记忆不会被删除。";
+        for words in [
+            "it's \"at\n most\"",
+            "**30** for `max_notes`",
+            "[30](x.md) for",
+            "不会",
+        ] {
+            assert!(has_words(text, words), "{words}");
+        }
+        for words in ["most 3", "notes", "at least", "**", "."] {
+            assert!(!has_words(text, words), "{words}");
+        }
+    }
+}

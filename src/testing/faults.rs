@@ -1,5 +1,6 @@
 //! A failure, a kill or an editor's save at every call that the store makes.
 
+mod audits;
 mod withdrawal;
 
 use std::collections::BTreeMap;

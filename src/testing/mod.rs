@@ -1,6 +1,9 @@
 //! Tests that need to reach inside: the source's shape, faults in the store, and seeded properties of whole commands.
 
 mod architecture;
+#[allow(dead_code, reason = "the end-to-end tests use the rest")]
+#[path = "../../tests/cli/auditing.rs"]
+mod auditing;
 mod faults;
 mod finding_codes;
 mod imports;

@@ -3,6 +3,8 @@
 
 mod accidents;
 mod analyse;
+mod auditing;
+mod audits;
 mod authoring;
 mod batch;
 mod blind_spots;
