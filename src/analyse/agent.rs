@@ -40,7 +40,13 @@ const PRESETS: [Preset; 4] = [
     },
     Preset {
         program: "codex",
-        arguments: &["exec", "--sandbox=workspace-write", "--skip-git-repo-check", "--ephemeral"],
+        arguments: &[
+            "exec", "--sandbox=workspace-write", "--skip-git-repo-check", "--ephemeral",
+            "--config=sandbox_workspace_write={network_access=false,exclude_slash_tmp=true,exclude_tmpdir_env_var=true}",
+            "--config=web_search=disabled",
+            // A login shell may set `PATH` afresh, and lose `aas`.
+            "--config=allow_login_shell=false",
+        ],
         environment: None,
         policy: None,
         rule: "",
@@ -58,10 +64,15 @@ const PRESETS: [Preset; 4] = [
     },
     Preset {
         program: "opencode",
-        arguments: &["run", "--pure"],
+        arguments: &["run", "--pure", "--agent=aas"],
+        // An agent's own rules come last, and so win. No rule sees the `>` of `a && b > file`, but a
+        // restricted shell refuses it.
         environment: Some((
-            "OPENCODE_PERMISSION",
-            r#"{"*":"deny","read":"allow","edit":"allow","external_directory":"deny","bash":{"*":"deny",{rules}}}"#,
+            "OPENCODE_CONFIG_CONTENT",
+            concat!(
+                r#"{"shell":"rbash","agent":{"aas":{"mode":"primary","permission":"#,
+                r#"{"*":"deny","read":"allow","edit":"allow","bash":{{rules}}}}}}"#,
+            ),
         )),
         policy: None,
         rule: r#""aas {command} *":"allow""#,
@@ -153,13 +164,9 @@ impl Agent {
         Ok(())
     }
 
-    /// What to type for it, where that can be repeated without its arguments.
-    pub fn preset_or<'a>(&'a self, stand_in: &'a str) -> &'a str {
-        if self.preset.is_some() {
-            &self.label
-        } else {
-            stand_in
-        }
+    /// The preset with its model. Of a command line, neither is known.
+    pub fn preset(&self) -> Option<&str> {
+        self.preset.map(|_| self.label.as_str())
     }
 
     pub fn is_same(&self, other: &Self) -> bool {

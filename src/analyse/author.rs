@@ -119,7 +119,7 @@ impl<'base> Author<'_, 'base> {
             is_draft |= file.is_none();
             let file = match file {
                 Some(file) => file,
-                None => draft::for_model(&view, self.run, kind, &self.agent.label)?,
+                None => draft::for_model(&view, self.run, kind, self.agent.preset())?,
             };
             documents.push((kind, file));
         }

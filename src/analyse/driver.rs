@@ -85,7 +85,7 @@ impl Driven {
 /// Does all that is left of a run. It is an error only if no job could be begun.
 pub fn analyse(base: &KnowledgeBase, id: &RunId, commission: &Commission) -> Outcome<Driven> {
     let run = Run::read(&base.view(), id)?;
-    let agent = shell_word(commission.author.preset_or("AGENT"));
+    let agent = shell_word(commission.author.preset().unwrap_or("AGENT"));
     let carry_on = format!("aas analyse --run {id} --agent {agent}");
     let launcher = Launcher::new(
         base,
@@ -126,7 +126,7 @@ pub struct AuditOrder<'a> {
 pub fn audit(base: &KnowledgeBase, order: &AuditOrder<'_>) -> Outcome<Driven> {
     let hearing = Hearing::open(base, order.analysis, order.tree)?;
     let id = order.analysis.run();
-    let auditor = shell_word(order.auditor.preset_or("AGENT"));
+    let auditor = shell_word(order.auditor.preset().unwrap_or("AGENT"));
     let carry_on = format!("aas audit run {} --auditor {auditor}", hearing.name());
 
     let mut subject = match order.analysis {

@@ -4,7 +4,7 @@
 //! aas-job-…/          in the system's temporary folder
 //!     job/            where the agent runs and writes
 //!     scope.json      the run that its commands work on
-//!     bin/aas
+//!     bin/            first on its PATH: `aas`, and the restricted shell that a preset needs
 //! ```
 
 use std::fs::{self, Permissions};
@@ -156,6 +156,7 @@ impl JobFolder {
         fs::write(top.path().join(SCOPE), serde_json::to_vec(&scope)?)?;
         fs::create_dir(top.path().join("bin"))?;
         symlink(std::env::current_exe()?, top.path().join("bin/aas"))?;
+        symlink("/bin/bash", top.path().join("bin/rbash"))?;
         Ok(Self { top, scope })
     }
 

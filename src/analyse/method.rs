@@ -9,6 +9,7 @@ use crate::model::skill::SKILL;
 pub const READING: &str = "Read the source";
 pub const DOCUMENTS: &str = "The four documents";
 pub const MEMORY: &str = "What counts as memory";
+pub const COMPARISON: &str = "The comparison";
 pub const RECORDS: &str = "Records";
 pub const EVIDENCE: &str = "Evidence";
 pub const REVISION: &str = "What a revision leaves to do";
@@ -62,7 +63,9 @@ mod tests {
 
     #[test]
     fn the_skill_has_every_section_that_a_job_needs() {
-        for heading in [READING, DOCUMENTS, MEMORY, RECORDS, EVIDENCE, REVISION] {
+        for heading in [
+            READING, DOCUMENTS, MEMORY, COMPARISON, RECORDS, EVIDENCE, REVISION,
+        ] {
             assert!(SKILL.contains(&format!(" {heading}\n\n")), "{heading}");
         }
     }

@@ -54,10 +54,7 @@ fn admit(scope: &JobScope, mut matches: &ArgMatches) -> Outcome<String> {
 
     let name = names.join(" ");
     if !scope.commands().contains(&name.as_str()) {
-        let allowed = listed(
-            scope.commands().iter().map(|it| format!("`aas {it}`")),
-            "and",
-        );
+        let allowed = listed(scope.commands().iter().map(|it| format!("aas {it}")), "and");
         return refuse(
             &format!("`aas {name}` is no part of this job"),
             format!("only {allowed} work here"),

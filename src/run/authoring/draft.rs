@@ -103,8 +103,13 @@ pub fn draft(base: &KnowledgeBase, id: &RunId, request: &DraftRequest<'_>) -> Ou
     })
 }
 
-/// The draft that `model` is given to fill in, which is written nowhere.
-pub fn for_model(view: &View<'_>, run: &Run, kind: DocumentKind, model: &str) -> Outcome<Rc<File>> {
+/// The draft that an agent is given to fill in, which is written nowhere. It names `model`, if that is known.
+pub fn for_model(
+    view: &View<'_>,
+    run: &Run,
+    kind: DocumentKind,
+    model: Option<&str>,
+) -> Outcome<Rc<File>> {
     let mut drafter = Drafter {
         view,
         run,
@@ -119,9 +124,9 @@ pub fn for_model(view: &View<'_>, run: &Run, kind: DocumentKind, model: &str) ->
 
     let draft = File::new(&path, drafter.template(document_type)?);
     let document = draft.document()?;
-    if document.value(WORKER).is_none() {
+    let (Some(model), Some(_)) = (model, document.value(WORKER)) else {
         return Ok(draft);
-    }
+    };
     let named = edit::set(&document, &[(WORKER, model.into())])?;
     Ok(File::new(path, named.text.content.as_str()))
 }
