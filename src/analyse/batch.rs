@@ -136,6 +136,7 @@ impl Workers<'_> {
             engine: Some(&self.commission.author.label),
             accept_drift: false,
             keep_going: false,
+            is_interrupted: process::is_interrupted,
         });
         let mut shift = self.shift();
         let Some(claimed) = shift.findings.ok_or_record(claimed) else {

@@ -23,6 +23,8 @@ pub struct Claimant<'a> {
     pub accept_drift: bool,
     /// Whether to block the units that an outage hits, and go on.
     pub keep_going: bool,
+    /// Whether the caller has caught an interrupt. That ends a clone too, which is no fault of its unit.
+    pub is_interrupted: fn() -> bool,
 }
 
 /// What a claim came to.
@@ -101,6 +103,9 @@ impl Claiming<'_> {
                 ClaimAttempt::Started(run) => {
                     let id = planned.id.clone();
                     return Ok(Some(StartedUnit { id, run: *run }));
+                }
+                ClaimAttempt::CannotStart(why, _) if (self.claimant.is_interrupted)() => {
+                    return Err(why);
                 }
                 ClaimAttempt::CannotStart(why, transfer) => self.passed_over.push(Setback {
                     index,

@@ -1,7 +1,7 @@
 //! Whole batches, and the plans that keep a knowledge base up to date.
 
 use super::desk::*;
-use crate::batch::steps::{batch, create, create_from, synced};
+use crate::batch::steps::{batch, create, create_from, synced, unit};
 use crate::support::*;
 
 const MARCH: [&str; 2] = ["--batch=march", "--no-audit"];
@@ -69,4 +69,22 @@ fn two_commands_revise_what_has_fallen_behind() {
     let review = read(desk.kb.path(REVIEW));
     assert!(review.contains(&later) && review.contains(&first.id));
     assert!(desk.read("prompt-review").contains("revision-note"));
+}
+
+#[test]
+fn a_clone_that_an_interrupt_ends_does_not_block_its_unit() {
+    let desk = Desk::new();
+    create_from(&desk.kb, [unit("a", IDENTITY), unit("b", "../source")]).ok();
+    let git = desk.folder.join("git");
+    put(&git, "#!/bin/sh\nkill -INT $PPID\nexit 130\n");
+    Output::of(isolated("chmod").arg("+x").arg(&git)).ok();
+
+    let mut command = crate::command(
+        &desk.kb.root,
+        &["analyse", "--batch=march", "--agent=/bin/sh"],
+    );
+    Output::of(command.env("PATH", &desk.folder))
+        .exits(2)
+        .says("[interrupted]");
+    assert_eq!(synced(&desk.kb), ["pending", "pending"]);
 }

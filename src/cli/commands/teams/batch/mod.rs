@@ -168,6 +168,7 @@ impl BatchCommand {
                     engine: engine.as_deref(),
                     accept_drift: *accept_drift,
                     keep_going: *keep_going,
+                    is_interrupted: || false,
                 })?;
                 Ok(Report::of(&ClaimAnswer::of(&claimed)).remarking(claimed.notes))
             }
