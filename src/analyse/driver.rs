@@ -196,7 +196,11 @@ impl<'a> Driver<'a> {
 
         let base = self.launcher.base;
         let id = &self.run.state.id;
-        let request = StepRequest::Publish(PublishRequest::default());
+        let request = StepRequest::Publish(PublishRequest {
+            // Whoever asks for neither an audit nor a publication will see to both later.
+            presumes_audit: !self.commission.publishes && self.commission.auditor.is_none(),
+            ..PublishRequest::default()
+        });
         if !self.commission.publishes {
             return Ok(request.rehearse(base, &TeamLeases, id)?.remarks);
         }

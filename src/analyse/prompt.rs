@@ -20,8 +20,8 @@ If the source is plainly no agentic system nor a part of one, write only `ending
 "#;
 
 const VERDICTS: &str = r#"
-A second reader has held each passage against the source, and objects to those below. Read the source yourself, and
-then for each:
+A second reader has held each passage against the source, and objects to those below, which are shown without
+their Markdown. Read the source yourself, and then for each:
 
 - If the reader is right, correct the passage, and any other that says the same. Do not merely reword it.
 - If it is `unshown`, cite the lines that show it. If there are none, claim less.

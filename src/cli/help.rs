@@ -15,7 +15,10 @@ pub const EPILOGUE: &str = "\
 Any Markdown file, with no setup:
   aas check NOTES.md
 
-A whole run:
+A whole run, by agents:
+  aas analyse Notekeeper --git ../notekeeper --agent claude
+
+Step by step:
   aas start Notekeeper --git ../notekeeper    prints the run's ID
   aas status <run>                            says what to do next, at any point
   aas draft <run> memory-input                then memory-report, result and review

@@ -54,5 +54,5 @@ esac
 hook after
 
 for name in result.md review-candidate.md; do
-  if [ -f $name ]; then cp $name "$desk/$run-$name"; fi
+  if [ -f $name ]; then tr -d '`' <$name >"$desk/$run-$name"; fi
 done
