@@ -215,7 +215,7 @@ fn all_documentation(kb: &Kb) -> String {
 fn the_skill_and_the_manual_name_only_real_commands_and_flags() {
     let kb = Kb::new();
     let opening = r"(?m)(?:^\s*(?:[$-] |run: )?|`|\$\()aas ";
-    let name = r"((?:source|batch|workspace(?: lease| hook| composite)?) [a-z]+|[a-z-]+)\b";
+    let name = r"((?:source|audit|batch|workspace(?: lease| hook| composite)?) [a-z]+|[a-z-]+)\b";
     let command_line = Regex::new(&format!(r"{opening}{name}([^`\n|&]*)")).unwrap();
 
     let mut helps = BTreeMap::new();
