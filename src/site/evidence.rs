@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::address::is_web;
 use super::html::push_text;
-use super::passages::ShownPassage;
+use super::passages::PagePassage;
 use crate::check::evidence::proof::{self, Cited, Proof, Verdict};
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::wording::counted;
@@ -199,9 +199,9 @@ fn whole_file<'a>(tree: &SourceTree, proof: &Proof) -> Option<Focus<'a>> {
 
 /// The ID of each citation on its page. It is made from what is cited, and for all but a quote
 /// from the passage too, so a link that outlives a revision leads to the same citation or to none.
-pub fn citation_ids(proofs: &[Proof], panels: &[Panel], passages: &[ShownPassage]) -> Vec<String> {
+pub fn citation_ids(proofs: &[Proof], panels: &[Panel], passages: &[PagePassage]) -> Vec<String> {
     let mut owners = HashMap::new();
-    for ShownPassage { passage, .. } in passages {
+    for PagePassage { passage, .. } in passages {
         for proof in passage.proofs(proofs) {
             owners.insert(proof.citation.span.start, passage.id.as_str());
         }

@@ -8,14 +8,14 @@ use crate::check::passage::{BlockKind, Passage};
 
 /// One passage, as the templates and the Markdown's writer see it.
 #[derive(Serialize)]
-pub struct ShownPassage {
+pub struct PagePassage {
     #[serde(skip)]
     pub passage: Passage,
     pub attributes_html: String,
     pub ending_html: String,
 }
 
-impl ShownPassage {
+impl PagePassage {
     /// `state` is `None` unless the publication has been audited.
     pub fn of(passage: Passage, state: Option<PassageState>) -> Self {
         let id = &passage.id;

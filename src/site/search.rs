@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::html::screened;
 use super::landmarks::Landmark;
-use super::passages::ShownPassage;
+use super::passages::PagePassage;
 
 /// A passage, a quote or a heading, with whatever follows it up to the next.
 #[derive(Serialize)]
@@ -49,8 +49,8 @@ impl SearchedText {
     }
 
     /// Adds a passage of the front matter, if the document has it.
-    pub fn add(&mut self, shown: Option<&ShownPassage>) {
-        if let Some(ShownPassage { passage, .. }) = shown {
+    pub fn add(&mut self, shown: Option<&PagePassage>) {
+        if let Some(PagePassage { passage, .. }) = shown {
             self.open(&passage.id, "");
             self.push(None, &passage.block.text);
         }

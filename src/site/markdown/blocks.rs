@@ -16,7 +16,7 @@ use crate::publication::images::Image;
 use crate::site::address::LinkResolver;
 use crate::site::html::escaped;
 use crate::site::landmarks::Landmark;
-use crate::site::passages::ShownPassage;
+use crate::site::passages::PagePassage;
 use crate::site::search::SearchedText;
 use crate::site::templates::Templates;
 use crate::syntax::citation::{Citation, CitationKind};
@@ -50,7 +50,7 @@ pub fn render<'a>(
 ) -> Outcome<Rendered<'a>> {
     let is_quote = |index: &usize| annotated.proofs[*index].citation.kind == CitationKind::Quote;
     let body = annotated.document.body.clone();
-    let is_in_body = |shown: &&ShownPassage| shown.passage.block.span.start >= body.start;
+    let is_in_body = |shown: &&PagePassage| shown.passage.block.span.start >= body.start;
     let mut writer = BlockWriter {
         annotated,
         links,
@@ -110,8 +110,8 @@ struct BlockWriter<'a> {
     /// The quotations that are still to come, by their positions among the proofs.
     quotes: VecDeque<usize>,
     /// The passages that are still to come, and the one whose ending is.
-    passages: VecDeque<&'a ShownPassage>,
-    open_passage: Option<&'a ShownPassage>,
+    passages: VecDeque<&'a PagePassage>,
+    open_passage: Option<&'a PagePassage>,
     title_html: Option<String>,
 }
 
@@ -154,7 +154,7 @@ impl<'a> BlockWriter<'a> {
 
     /// The attributes of an element at `span`, which are those of the next passage if it is that.
     fn passage_attributes(&mut self, tag: &Tag<'_>, span: &Span) -> &'a str {
-        let is_next = |shown: &mut &ShownPassage| {
+        let is_next = |shown: &mut &PagePassage| {
             let start = shown.passage.block.span.start;
             match tag {
                 // An author's words may follow a quote within one paragraph.
@@ -174,7 +174,7 @@ impl<'a> BlockWriter<'a> {
         }
     }
 
-    fn begin_passage(&mut self, shown: &'a ShownPassage) -> &'a str {
+    fn begin_passage(&mut self, shown: &'a PagePassage) -> &'a str {
         self.end_passage_before(usize::MAX);
         self.open_passage = Some(shown);
         self.inline.sections.open(&shown.passage.id, "");
@@ -184,7 +184,7 @@ impl<'a> BlockWriter<'a> {
     /// Gives an empty element to each passage that has none of its own, such as the words that
     /// follow a block of code in a list item.
     fn place_passages_before(&mut self, offset: usize) {
-        let has_begun = |shown: &mut &ShownPassage| shown.passage.block.span.start < offset;
+        let has_begun = |shown: &mut &PagePassage| shown.passage.block.span.start < offset;
         while let Some(shown) = self.passages.pop_front_if(has_begun) {
             let attributes = self.begin_passage(shown);
             self.inline.html.extend(["<span", attributes, "></span>"]);
@@ -192,7 +192,7 @@ impl<'a> BlockWriter<'a> {
     }
 
     fn end_passage_before(&mut self, offset: usize) {
-        let has_ended = |shown: &mut &ShownPassage| shown.passage.block.span.end <= offset;
+        let has_ended = |shown: &mut &PagePassage| shown.passage.block.span.end <= offset;
         if let Some(shown) = self.open_passage.take_if(has_ended) {
             self.inline.html.push_str(&shown.ending_html);
         }

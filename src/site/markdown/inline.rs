@@ -10,7 +10,7 @@ use crate::model::layout::DocumentKind;
 use crate::site::evidence::Panel;
 use crate::site::html::{escaped, push_text};
 use crate::site::landmarks::Landmarks;
-use crate::site::passages::ShownPassage;
+use crate::site::passages::PagePassage;
 use crate::site::search::SearchedText;
 use crate::site::templates::Templates;
 use crate::syntax::document::Document;
@@ -25,7 +25,7 @@ pub struct Annotated<'a> {
     /// One for each proof.
     pub evidence: &'a [Panel],
     pub citation_ids: &'a [String],
-    pub passages: &'a [ShownPassage],
+    pub passages: &'a [PagePassage],
     pub records: &'a RecordLinks,
     /// The URL of the result's page, which is empty on that page.
     pub result_url: &'a str,

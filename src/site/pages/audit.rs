@@ -12,10 +12,10 @@ use crate::syntax::place::Place;
 
 /// The audit, as one page tells of it.
 #[derive(Serialize)]
-pub struct ShownAudit<'a> {
+pub struct PageAudit<'a> {
     /// Of the whole publication, such as `14 passages: 1 wrong, 13 supported`.
     summary: String,
-    readers: Vec<ShownReader<'a>>,
+    readers: Vec<PageReader<'a>>,
     /// Those of the passages on this page.
     judgements: Vec<Judgement<'a>>,
     /// Where each passage stands that was judged wrong, on this page or the other.
@@ -23,7 +23,7 @@ pub struct ShownAudit<'a> {
 }
 
 #[derive(Serialize)]
-struct ShownReader<'a> {
+struct PageReader<'a> {
     by: &'a str,
     record: String,
 }
@@ -34,17 +34,17 @@ struct Judgement<'a> {
     passage: &'a str,
     state: PassageState,
     label: &'static str,
-    verdicts: Vec<ShownVerdict<'a>>,
+    verdicts: Vec<PageVerdict<'a>>,
 }
 
 #[derive(Serialize)]
-struct ShownVerdict<'a> {
+struct PageVerdict<'a> {
     by: &'a str,
     said: &'a PassageVerdict,
     places: Vec<ShownPlace>,
 }
 
-impl<'a> ShownAudit<'a> {
+impl<'a> PageAudit<'a> {
     /// For the page with the passages that `is_here`. The others are at `other_url`.
     pub fn of(
         standing: &'a Standing,
@@ -65,7 +65,7 @@ impl<'a> ShownAudit<'a> {
             }
         }
 
-        let readers = standing.audits.iter().map(|audit| ShownReader {
+        let readers = standing.audits.iter().map(|audit| PageReader {
             by: &audit.by,
             record: audit.record_in_words().replace('`', ""),
         });
@@ -87,7 +87,7 @@ impl<'a> Judgement<'a> {
             // Only lines that refute are worth their room on the page.
             let shown = |at: &String| ShownPlace::of(tree, &Place::parse(at), said.is_wrong());
             let places = said.at.iter().map(shown).collect();
-            verdicts.push(ShownVerdict { by, said, places });
+            verdicts.push(PageVerdict { by, said, places });
         }
         verdicts.sort_by_key(|shown| std::cmp::Reverse(shown.said.verdict));
 

@@ -7,14 +7,14 @@ use serde::Serialize;
 use crate::check::passage::BlockKind;
 use crate::check::types::profile::{Assessment, AxisAnswer, MemoryProfile};
 use crate::site::markdown::Annotated;
-use crate::site::passages::ShownPassage;
+use crate::site::passages::PagePassage;
 use crate::site::search::SearchedText;
 
 /// The section "Memory, axis by axis".
 #[derive(Serialize)]
 pub struct Memory<'a> {
     scope: Option<&'a str>,
-    scope_passage: Option<&'a ShownPassage>,
+    scope_passage: Option<&'a PagePassage>,
     cells: Vec<ShownCell<'a>>,
 }
 
@@ -28,7 +28,7 @@ pub struct ShownCell<'a> {
     /// Those of all its values. `None` unless it was assessed.
     bases: Option<String>,
     values: Vec<&'a str>,
-    passage: Option<&'a ShownPassage>,
+    passage: Option<&'a PagePassage>,
     notes: Vec<Note<'a>>,
 }
 
@@ -64,11 +64,11 @@ impl<'a> Memory<'a> {
 
         let url_of = |id: &str| result.records.url(result.result_url, id);
         let shown = |cell: &'a AxisAnswer| ShownCell {
-            passage: ShownPassage::of_axis(result.passages, &cell.axis),
+            passage: PagePassage::of_axis(result.passages, &cell.axis),
             ..ShownCell::of(cell, url_of)
         };
         Some(Self {
-            scope_passage: ShownPassage::of_kind(result.passages, BlockKind::Scope),
+            scope_passage: PagePassage::of_kind(result.passages, BlockKind::Scope),
             scope: profile.scope.as_deref(),
             cells: profile.cells.iter().map(shown).collect(),
         })

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use super::audit::ShownAudit;
+use super::audit::PageAudit;
 use super::changes::ChangesSection;
 use super::counts::{CitationCounts, CountLine};
 use super::files::CitedFiles;
@@ -18,7 +18,7 @@ use crate::model::run_id::RunId;
 use crate::publication::Publication;
 use crate::site::address::{TO_ROOT, from_document, review_page};
 use crate::site::markdown::Rendered;
-use crate::site::passages::ShownPassage;
+use crate::site::passages::PagePassage;
 use crate::site::search::SearchedText;
 use crate::syntax::document::Document;
 
@@ -28,8 +28,8 @@ struct ResultPage<'a> {
     run: &'a RunId,
     system: &'a str,
     description: Option<&'a str>,
-    lede: Option<&'a ShownPassage>,
-    audit: Option<ShownAudit<'a>>,
+    lede: Option<&'a PagePassage>,
+    audit: Option<PageAudit<'a>>,
     is_current: bool,
     review_url: Option<String>,
     revises: Option<Revises<'a>>,
@@ -82,12 +82,12 @@ pub fn render(
     let audit = subject.audit.as_ref();
 
     let page = ResultPage {
-        audit: audit.map(|it| ShownAudit::of(it, subject.tree, is_here, other_url)),
+        audit: audit.map(|it| PageAudit::of(it, subject.tree, is_here, other_url)),
         root: TO_ROOT,
         run: &own.run,
         system: &own.system,
         description: result.document.value("description"),
-        lede: ShownPassage::of_kind(result.passages, BlockKind::Description),
+        lede: PagePassage::of_kind(result.passages, BlockKind::Description),
         is_current: own.is_current(),
         review_url,
         revises: subject.revises(),

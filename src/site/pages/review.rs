@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::audit::ShownAudit;
+use super::audit::PageAudit;
 use super::changes::ChangesSection;
 use super::counts::{CitationCounts, CountLine};
 use super::memory::Memory;
@@ -15,7 +15,7 @@ use crate::model::run_id::RunId;
 use crate::publication::Publication;
 use crate::site::address::{TO_ROOT, from_document, result_page};
 use crate::site::markdown::{Annotated, Rendered};
-use crate::site::passages::ShownPassage;
+use crate::site::passages::PagePassage;
 use crate::site::search::SearchedText;
 use crate::syntax::revision::short_revision;
 
@@ -25,8 +25,8 @@ struct ReviewPage<'a> {
     run: &'a RunId,
     system: &'a str,
     description: &'a str,
-    lede: Option<&'a ShownPassage>,
-    audit: Option<ShownAudit<'a>>,
+    lede: Option<&'a PagePassage>,
+    audit: Option<PageAudit<'a>>,
     date: &'a str,
     revised_on: Option<&'a str>,
     revises: Option<Revises<'a>>,
@@ -62,12 +62,12 @@ pub fn render(subject: &PageSubject<'_>, review: Annotated<'_>) -> Outcome<(Stri
     let audit = subject.audit.as_ref();
 
     let page = ReviewPage {
-        audit: audit.map(|it| ShownAudit::of(it, subject.tree, is_here, &subject.result_url)),
+        audit: audit.map(|it| PageAudit::of(it, subject.tree, is_here, &subject.result_url)),
         root: TO_ROOT,
         run: &publication.run,
         system: &publication.system,
         description: &publication.description,
-        lede: ShownPassage::of_kind(review.passages, BlockKind::Description),
+        lede: PagePassage::of_kind(review.passages, BlockKind::Description),
         date: publication.date(),
         revised_on: publication.revised_on(),
         revises: subject.revises(),

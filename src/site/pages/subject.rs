@@ -19,7 +19,7 @@ use crate::site::evidence::{self, Panel};
 use crate::site::folder::SiteFolder;
 use crate::site::landmarks::Landmarks;
 use crate::site::markdown::{self, Annotated, RecordLinks, Rendered};
-use crate::site::passages::ShownPassage;
+use crate::site::passages::PagePassage;
 use crate::site::templates::Templates;
 use crate::source::tree::SourceTree;
 use crate::syntax::document::Document;
@@ -60,7 +60,7 @@ struct PageDocument<'a> {
     landmarks: Landmarks,
     evidence: Vec<Panel>,
     citation_ids: Vec<String>,
-    passages: Vec<ShownPassage>,
+    passages: Vec<PagePassage>,
 }
 
 /// Says that an analysis was carried over from another.
@@ -90,7 +90,7 @@ impl<'a> PageSubject<'a> {
             let mut passages = Vec::new();
             for passage in passage::passages(document, Some(kind)) {
                 let state = states.get(&passage.id).copied();
-                passages.push(ShownPassage::of(passage, state));
+                passages.push(PagePassage::of(passage, state));
             }
             PageDocument {
                 document,
