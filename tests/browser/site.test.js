@@ -235,6 +235,10 @@ test("picked systems stand side by side, and a cell leads to its records", () =>
 
     const storage = page.locator("#Picked tr", { hasText: "Storage substrate" });
     assert.deepEqual(await storage.locator("p").allTextContents(), ["differs", "One text file.", "One table."]);
+
+    const remark = (axis) => page.locator("#Picked th", { hasText: axis }).locator("p").textContent();
+    assert.equal(await remark("Read-back signal"), "not assessed for all");
+    assert.equal(await remark("Learning scope"), "differs in basis");
     await assertAccessible(page);
 
     const second = await storage.locator("td").last().boundingBox();
