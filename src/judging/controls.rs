@@ -21,13 +21,15 @@ static CLAUSE_END: LazyLock<Regex> = LazyLock::new(|| expression(r"[.;!?] | \| "
 /// What was examined, or might be. No line of a source refutes that.
 static HEDGE: LazyLock<Regex> = LazyLock::new(|| {
     expression(
-        r"(?ix) inspect | establish | \bprove | proof | guarant | claim | status | evidence | analys
+        r"(?ix-u) inspect | establish | \bprove | proof | guarant | claim | status | evidence | analys
         | conclu | observed | demonstrat | causal | wired | afford | scope | boundary | describ
         | e\.g | such\ as | \bmay\b | might | could | whether | \bif\b | source: | \bsee\b | SRC-",
     )
 });
 static NEGATION: LazyLock<Regex> = LazyLock::new(|| {
-    expression(r"(?i)\b(no|not|never|neither|nor|none|without|only|cannot|but|rather|unless)\b|n't")
+    expression(
+        r"(?i-u)\b(no|not|never|neither|nor|none|without|only|cannot|but|rather|unless)\b|n't",
+    )
 });
 /// Regular verbs that are never nouns.
 const VERBS: &str = "accumulate|add|append|ask|assemble|choose|clear|compare|compute|concatenate\

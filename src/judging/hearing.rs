@@ -6,10 +6,11 @@ use crate::audit::file::{Audit, LONGEST_LABEL};
 use crate::audit::grounds::Grounds;
 use crate::audit::published;
 use crate::audit::sitting::Sitting;
-use crate::audit::standing::Standing;
+use crate::audit::standing::{AuditedDocuments, Standing};
 use crate::audit::verdict::unfit_text;
 use crate::browse::evidence::{Claim, Claims, FOR_JUDGING, ProvedDocument};
 use crate::check::chain::Chain;
+use crate::check::evidence::proof::{self, Proof};
 use crate::check::evidence::prove;
 use crate::check::intact;
 use crate::check::settings::Settings;
@@ -62,8 +63,8 @@ pub struct Hearing<'a> {
     pub(super) claims: Vec<Claim>,
     /// The path of the document of each.
     pub(super) paths: Vec<String>,
-    /// Its false citations.
-    flaws: Findings,
+    /// What is wrong with the documents themselves.
+    pub(super) flaws: Findings,
     /// A repository is there only as a seal, which cannot be searched.
     pub(super) seal_only: bool,
     tree: &'a SourceTree,
@@ -113,12 +114,10 @@ impl<'a> Hearing<'a> {
         expect_open(&view, &run, publication.as_ref())?;
         expect_at_hand(tree)?;
 
-        let documents = match &publication {
-            Some(publication) => published::documents(&view, publication)?,
-            None => audits::documents(&view, &run)?,
+        let (documents, proofs, flaws) = match &publication {
+            Some(publication) => read_publication(&view, publication, tree)?,
+            None => read_run(&view, &run)?,
         };
-        let parsed = Vec::from_iter(documents.iter().map(|(_, document)| &**document));
-        let proofs = prove(&parsed, tree, &run);
         let grounds = Grounds::of(&documents, &proofs, tree);
 
         let pairs = documents.iter().zip(proofs);
@@ -136,7 +135,7 @@ impl<'a> Hearing<'a> {
                 .iter()
                 .flat_map(|it| vec![it.document.path().to_owned(); it.claims.len()])
                 .collect(),
-            flaws: claims.iter().flat_map(Claims::findings).collect(),
+            flaws,
             claims: claims.into_iter().flat_map(|it| it.claims).collect(),
             base,
             run,
@@ -152,32 +151,6 @@ impl<'a> Hearing<'a> {
             Some(publication) => shell_word(publication.review.file_name()).into_owned(),
             None => self.run.to_string(),
         }
-    }
-
-    /// Refuses documents that have an error, on which a reader's time would be wasted.
-    pub(super) fn expect_sound(&self) -> Outcome<()> {
-        if let Some(Publication { review, .. }) = &self.publication {
-            let flaws = intact::without_edits(self.flaws.clone(), Some(review));
-            return flaws.deny_errors().map(drop);
-        }
-
-        let view = self.base.view();
-        let run = Run::read(&view, &self.run)?;
-        let candidate = self.run.document_path(DocumentKind::Review);
-        let destination = run.state.destination.as_ref();
-        let chain = Chain::new(&view, &run.state, destination, &candidate);
-        if let Some(disposition) = chain.unpublished() {
-            let message = format!(
-                "the result is {}, so no claim is published",
-                disposition.name()
-            );
-            let help = format!("complete the run with `aas publish {}`", self.run);
-            return Err(Finding::new(Code::Usage, message, help).into());
-        }
-
-        let types = Settings::read(&view)?.types;
-        let (findings, _) = publish::check_documents(&view, &run, &chain, chain.needed(), &types);
-        findings.deny_errors().map(drop)
     }
 
     /// Takes the lock. The run may have ended, or the review have been replaced, while it waited.
@@ -222,6 +195,49 @@ impl<'a> Hearing<'a> {
         now.store.apply(&self.base.root, &plan)?;
         Ok(())
     }
+}
+
+/// The documents, the proofs of each, and their flaws.
+type ProvedPair = (AuditedDocuments, Vec<Vec<Proof>>, Findings);
+
+fn read_publication(
+    view: &View<'_>,
+    publication: &Publication,
+    tree: &SourceTree,
+) -> Outcome<ProvedPair> {
+    let documents = published::documents(view, publication)?;
+    let parsed = Vec::from_iter(documents.iter().map(|(_, document)| &**document));
+    let proofs = prove(&parsed, tree, &publication.run);
+
+    let pairs = parsed.iter().zip(&proofs);
+    let flaws = pairs.flat_map(|(document, proofs)| proof::findings(document, proofs));
+    let flaws = intact::without_edits(flaws.collect(), Some(&publication.review));
+    Ok((documents, proofs, flaws))
+}
+
+fn read_run(view: &View<'_>, id: &RunId) -> Outcome<ProvedPair> {
+    let run = Run::read(view, id)?;
+    let candidate = id.document_path(DocumentKind::Review);
+    let chain = Chain::new(view, &run.state, run.state.destination.as_ref(), &candidate);
+    if let Some(disposition) = chain.unpublished() {
+        let message = format!(
+            "the result is {}, so no claim is published",
+            disposition.name()
+        );
+        let help = format!("complete the run with `aas publish {id}`");
+        return Err(Finding::new(Code::Usage, message, help).into());
+    }
+
+    let types = Settings::read(view)?.types;
+    let (flaws, evidence) = publish::check_documents(view, &run, &chain, chain.needed(), &types);
+    let documents = audits::documents(view, id)?;
+    let proofs = documents
+        .iter()
+        .map(|(kind, _)| evidence.checked.proofs_of(*kind));
+    let proofs = proofs
+        .map(|proofs| proofs.unwrap_or_default().to_vec())
+        .collect();
+    Ok((documents, proofs, flaws))
 }
 
 /// How the audit of a run or a review stands. Only a run that has published nothing needs `tree`.

@@ -58,7 +58,9 @@ impl Hearing<'_> {
     /// The passages that `reader` is to judge next: at least one, and otherwise within `max_bytes` of
     /// Markdown. It gives the same packet until verdicts are recorded.
     pub fn next(&self, reader: &SecondReader, max_bytes: usize) -> Outcome<Packet> {
-        self.expect_sound()?;
+        // A reader's time would be wasted on documents that have to change anyway.
+        self.flaws.clone().deny_errors()?;
+
         let mut now = self.proceedings()?;
         let mut sitting = now.take_sitting(reader);
 

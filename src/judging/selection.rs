@@ -3,6 +3,7 @@
 //! A control is only a test while its reader has not seen the original. So until it is answered, the
 //! original is held back, and so is every passage that would bring it along as part of a record.
 
+use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -30,6 +31,8 @@ pub struct Selector<'a, 'tree> {
     unjudged: BTreeSet<usize>,
     /// The bytes that a packet has for passages and records.
     room: usize,
+    /// The bytes of each question that has been measured, by its ID.
+    sizes: RefCell<HashMap<String, usize>>,
     /// The bytes of each record.
     record_sizes: HashMap<&'a str, usize>,
     /// For each passage, how many unjudged ones would bring it along.
@@ -52,6 +55,7 @@ impl<'a, 'tree> Selector<'a, 'tree> {
         }
 
         let mut selector = Self {
+            sizes: RefCell::default(),
             demand: vec![0; claims.len()],
             grounds,
             claims,
@@ -226,7 +230,12 @@ impl<'a, 'tree> Selector<'a, 'tree> {
 
         while let Some(question) = questions.peek() {
             let claim = &self.claims[question.position];
-            size += page::passage(&question.id, &question.text, claim).len();
+            let measure = || page::passage(&question.id, &question.text, claim).len();
+            size += *self
+                .sizes
+                .borrow_mut()
+                .entry(question.id.clone())
+                .or_insert_with(measure);
 
             for id in claim
                 .passage
