@@ -150,14 +150,9 @@ impl Agent {
             let help = "install it, make it executable, or give its path";
             return refuse("is no program that can be launched here", help);
         };
-        if let Some(interpreter) = interpreter(&path)
-            && !is_executable(Path::new(&interpreter))
-        {
-            let problem = format!("needs {}, which is missing", quote_for_message(interpreter));
-            return refuse(
-                &problem,
-                "correct its first line, and end that without a carriage return",
-            );
+        if let Some(flaw) = flaw_of_script(&path) {
+            let help = "start it with a line such as `#!/bin/sh`, without a carriage return";
+            return refuse(&flaw, help);
         }
 
         self.program = path;
@@ -217,14 +212,15 @@ fn is_executable(path: &Path) -> bool {
     path.is_file() && rustix::fs::access(path, Access::EXEC_OK).is_ok()
 }
 
-/// The program that a script's first line names.
-fn interpreter(script: &Path) -> Option<String> {
-    let head = disk::read_head(script, "", 256).ok()??;
-    let line = String::from_utf8_lossy(head.strip_prefix(b"#!")?);
-    Some(
-        line.trim_start()
-            .split([' ', '\t', '\n'])
-            .next()?
-            .to_owned(),
-    )
+/// Why the kernel would not launch `program`, if that is a text file.
+fn flaw_of_script(program: &Path) -> Option<String> {
+    let head = disk::read_head(program, "", 256).ok()??;
+    let Some(line) = head.strip_prefix(b"#!") else {
+        return (!head.contains(&0)).then(|| "is a script that names no interpreter".to_owned());
+    };
+
+    let line = String::from_utf8_lossy(line);
+    let interpreter = line.trim_start().split([' ', '\t', '\n']).next()?;
+    let is_missing = !is_executable(Path::new(interpreter));
+    is_missing.then(|| format!("needs {}, which is missing", quote_for_message(interpreter)))
 }

@@ -41,6 +41,27 @@ pub struct Commission {
     pub publishes_disputed: bool,
 }
 
+impl Commission {
+    /// The flags without which carrying on would ask somebody else, or go further.
+    fn flags(&self) -> String {
+        let mut flags = format!("--agent {}", named(&self.author));
+        match &self.auditor {
+            None => flags += " --no-audit",
+            Some(auditor) if auditor.is_same(&self.author) => {}
+            Some(auditor) => flags += &format!(" --auditor {}", named(auditor)),
+        }
+        if !self.publishes {
+            flags += " --no-publish";
+        }
+        flags
+    }
+}
+
+/// A command line may hold a key, so it is not repeated.
+fn named(agent: &Agent) -> String {
+    shell_word(agent.preset().unwrap_or("COMMAND")).into_owned()
+}
+
 /// What came of driving one run.
 #[derive(Serialize)]
 pub struct Driven {
@@ -85,8 +106,7 @@ impl Driven {
 /// Does all that is left of a run. It is an error only if no job could be begun.
 pub fn analyse(base: &KnowledgeBase, id: &RunId, commission: &Commission) -> Outcome<Driven> {
     let run = Run::read(&base.view(), id)?;
-    let agent = shell_word(commission.author.preset().unwrap_or("AGENT"));
-    let carry_on = format!("aas analyse --run {id} --agent {agent}");
+    let carry_on = format!("aas analyse --run {id} {}", commission.flags());
     let launcher = Launcher::new(
         base,
         subject_of(base, &run.state, carry_on),
@@ -126,7 +146,7 @@ pub struct AuditOrder<'a> {
 pub fn audit(base: &KnowledgeBase, order: &AuditOrder<'_>) -> Outcome<Driven> {
     let hearing = Hearing::open(base, order.analysis, order.tree)?;
     let id = order.analysis.run();
-    let auditor = shell_word(order.auditor.preset().unwrap_or("AGENT"));
+    let auditor = named(order.auditor);
     let carry_on = format!("aas audit run {} --auditor {auditor}", hearing.name());
 
     let mut subject = match order.analysis {

@@ -75,7 +75,9 @@ impl AnalysisArgument {
     }
 
     fn find(&self, context: &Context) -> Outcome<(KnowledgeBase, Analysis)> {
-        if arguments::names_run(&context.cwd, &self.analysis) {
+        // A job reads what its driver reads, even if the run that published it has lost its source.
+        let of_job = context.job.as_ref().and_then(|job| job.review.as_deref());
+        if of_job.is_none() && arguments::names_run(&context.cwd, &self.analysis) {
             let (base, id) = arguments::run(&context.cwd, &self.analysis, &context.progress)?;
             // What a run has published can be read without the run's folder.
             if !base.view().exists(&id.retained()) {
@@ -87,7 +89,8 @@ impl AnalysisArgument {
         }
 
         let base = context.base()?;
-        let publication = named_review(&base.view(), &context.cwd, &self.analysis)?;
+        let name = of_job.unwrap_or(&self.analysis);
+        let publication = named_review(&base.view(), &context.cwd, name)?;
         Ok((base, Analysis::Published(Box::new(publication))))
     }
 }

@@ -10,7 +10,9 @@ fn a_refused_document_goes_back_with_its_findings() {
     let desk = Desk::new();
     desk.hook("after-result", FALSE_QUOTE);
     let stopped = desk.analyse(&["--attempts=2", "--no-audit"]);
-    stopped.refused("job-failed").says("aas analyse --run");
+    stopped
+        .refused("job-failed")
+        .says("--agent COMMAND --no-audit");
     assert_eq!(outcomes(&stopped)[2..], ["result refused"; 2]);
     assert!(desk.read("prompt-result").contains("[quote-not-found]"));
 
@@ -153,9 +155,10 @@ fn a_prompt_has_the_method_of_its_job_and_the_house_rules() {
 #[test]
 fn nothing_is_opened_without_an_agent_that_can_be_launched() {
     let kb = Kb::new();
-    let script = kb.folder.join("saved-on-windows");
-    put(&script, "#!/bin/sh\r\n");
-    Output::of(isolated("chmod").arg("+x").arg(&script)).ok();
+    for (name, text) in [("saved-on-windows", "#!/bin/sh\r\n"), ("bare", "exit\n")] {
+        put(kb.folder.join(name), text);
+        Output::of(isolated("chmod").arg("+x").arg(kb.folder.join(name))).ok();
+    }
     let before = tree(&kb.root);
     let analyse = |flags: &[&str]| kb.aas(&[&["analyse", "N", "--git=../source"], flags].concat());
 
@@ -163,6 +166,7 @@ fn nothing_is_opened_without_an_agent_that_can_be_launched() {
         "no-such-program",
         "../source",
         "../saved-on-windows",
+        "../bare",
         "'open",
         "",
         "KEY=hunter2 sh",
