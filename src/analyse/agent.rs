@@ -89,7 +89,7 @@ pub struct Agent {
 }
 
 /// How an agent is launched for a job.
-pub struct Invocation {
+pub struct AgentCall {
     pub arguments: Vec<String>,
     pub environment: Option<(&'static str, String)>,
     pub policy: Option<String>,
@@ -169,9 +169,9 @@ impl Agent {
     }
 
     /// Its launch for a job that may run these commands of `aas`.
-    pub fn invocation(&self, commands: &[&str]) -> Invocation {
+    pub fn call(&self, commands: &[&str]) -> AgentCall {
         let Some(preset) = self.preset else {
-            return Invocation {
+            return AgentCall {
                 arguments: self.arguments.clone(),
                 environment: None,
                 policy: None,
@@ -182,7 +182,7 @@ impl Agent {
         let rules = Vec::from_iter(commands.iter().map(rule)).join(",");
         let fill = |text: &str| text.replace("{rules}", &rules);
         let arguments = preset.arguments.iter().map(|argument| fill(argument));
-        Invocation {
+        AgentCall {
             arguments: arguments.chain(self.arguments.clone()).collect(),
             environment: preset.environment.map(|(name, value)| (name, fill(value))),
             policy: preset.policy.map(fill),
@@ -191,19 +191,14 @@ impl Agent {
 
     /// The same launch, as one would type it in the job's folder.
     pub fn command_line(&self, commands: &[&str]) -> String {
-        let invocation = self.invocation(commands);
+        let call = self.call(commands);
 
         let mut words = Vec::new();
-        if let Some((name, value)) = &invocation.environment {
+        if let Some((name, value)) = &call.environment {
             words.push(format!("{name}={}", shell_word(value)));
         }
         words.push(shell_word(&self.program.to_string_lossy()).into_owned());
-        words.extend(
-            invocation
-                .arguments
-                .iter()
-                .map(|it| shell_word(it).into_owned()),
-        );
+        words.extend(call.arguments.iter().map(|it| shell_word(it).into_owned()));
         words.join(" ")
     }
 }

@@ -2,7 +2,7 @@
 
 use super::agent::Agent;
 use super::folder::JobScope;
-use super::launch::{Job, Launcher, refusal};
+use super::launch::{JobAttempt, Launcher, refusal};
 use super::prompt;
 use crate::audit::standing::{PassageState, Standing};
 use crate::audit::verdict::VerdictKind;
@@ -47,7 +47,7 @@ pub fn audit(
             File::new("packet.json", format!("{:#}\n", serde_json::json!(packet))),
         ];
         files.extend(unread.take());
-        let job = Job {
+        let job = JobAttempt {
             name: "audit",
             attempt,
             agent,

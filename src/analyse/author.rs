@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::agent::Agent;
 use super::folder::JobScope;
-use super::launch::{Job, Launcher, objections, refusal};
+use super::launch::{JobAttempt, Launcher, objections, refusal};
 use super::prompt;
 use super::work::Work;
 use crate::diagnostic::code::Code;
@@ -159,7 +159,7 @@ impl<'base> Author<'_, 'base> {
                 }
             }
 
-            let job = Job {
+            let job = JobAttempt {
                 name,
                 attempt,
                 agent: self.agent,

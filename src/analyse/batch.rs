@@ -34,7 +34,7 @@ pub struct DrivenUnit {
 }
 
 /// What the workers share.
-struct Shift {
+struct Roster {
     left_running: vec::IntoIter<(String, RunId)>,
     done: Vec<DrivenUnit>,
     findings: Findings,
@@ -47,7 +47,7 @@ struct Workers<'a> {
     base: &'a KnowledgeBase,
     batch: &'a Batch<'a>,
     commission: &'a Commission,
-    shift: Mutex<Shift>,
+    roster: Mutex<Roster>,
 }
 
 /// Carries on the units that were left running here, and then claims the rest. Returns what came of
@@ -68,7 +68,7 @@ pub fn analyse(
         }
     }
 
-    let shift = Mutex::new(Shift {
+    let roster = Mutex::new(Roster {
         left_running: left_running.into_iter(),
         done: Vec::new(),
         findings: Findings::default(),
@@ -80,7 +80,7 @@ pub fn analyse(
         base,
         batch,
         commission,
-        shift,
+        roster,
     };
     thread::scope(|scope| {
         for _ in 1..at_once {
@@ -89,21 +89,21 @@ pub fn analyse(
         workers.work();
     });
 
-    let mut shift = workers
-        .shift
+    let mut roster = workers
+        .roster
         .into_inner()
         .unwrap_or_else(PoisonError::into_inner);
-    shift.findings.ok_or_record(batch.sync());
+    roster.findings.ok_or_record(batch.sync());
     if process::is_interrupted() {
         let finding = Finding::new(
             Code::Interrupted,
             "the batch was interrupted",
             "repeat the command to carry on",
         );
-        shift.findings.push(finding);
+        roster.findings.push(finding);
     }
-    shift.done.sort_by(|a, b| a.unit.cmp(&b.unit));
-    Ok((shift.done, shift.findings))
+    roster.done.sort_by(|a, b| a.unit.cmp(&b.unit));
+    Ok((roster.done, roster.findings))
 }
 
 impl Workers<'_> {
@@ -113,23 +113,23 @@ impl Workers<'_> {
                 Ok(run) => self.finish(DrivenUnit { unit, run }),
                 // Another driver has it, so this one never took it.
                 Err(busy) if busy.has(Code::RunBusy) => {
-                    self.shift().findings.add(busy.at_most(Severity::Note))
+                    self.roster().findings.add(busy.at_most(Severity::Note))
                 }
-                Err(findings) => self.shift().findings.add(findings),
+                Err(findings) => self.roster().findings.add(findings),
             }
         }
     }
 
     fn next(&self) -> Option<(String, RunId)> {
-        let mut shift = self.shift();
-        if shift.is_over || process::is_interrupted() {
+        let mut roster = self.roster();
+        if roster.is_over || process::is_interrupted() {
             return None;
         }
-        if let Some(left) = shift.left_running.next() {
+        if let Some(left) = roster.left_running.next() {
             return Some(left);
         }
         // A claim may clone for minutes.
-        drop(shift);
+        drop(roster);
 
         let claimed = self.batch.claim(&Claimant {
             agent: CLAIMANT,
@@ -138,17 +138,17 @@ impl Workers<'_> {
             keep_going: false,
             is_interrupted: process::is_interrupted,
         });
-        let mut shift = self.shift();
-        let Some(claimed) = shift.findings.ok_or_record(claimed) else {
-            shift.is_over = true;
+        let mut roster = self.roster();
+        let Some(claimed) = roster.findings.ok_or_record(claimed) else {
+            roster.is_over = true;
             return None;
         };
 
         for note in claimed.notes {
             match note.code {
                 Code::UnitHeld => {}
-                Code::UnitPassedOver => shift.findings.push(note.with_severity(Severity::Error)),
-                _ => shift
+                Code::UnitPassedOver => roster.findings.push(note.with_severity(Severity::Error)),
+                _ => roster
                     .findings
                     .add(Findings::from(note).at_most(Severity::Note)),
             }
@@ -157,37 +157,37 @@ impl Workers<'_> {
     }
 
     fn finish(&self, mut done: DrivenUnit) {
-        let mut shift = self.shift();
+        let mut roster = self.roster();
         let run = &mut done.run;
         if run.has_stopped {
-            shift.findings.add(std::mem::take(&mut run.findings));
+            roster.findings.add(std::mem::take(&mut run.findings));
         }
 
         if run.was_idle && run.has_stopped {
-            shift.idle_in_a_row += 1;
+            roster.idle_in_a_row += 1;
         } else if !run.jobs.is_empty() {
-            shift.idle_in_a_row = 0;
+            roster.idle_in_a_row = 0;
         }
-        if shift.idle_in_a_row == OUTAGE_LENGTH && !shift.is_over && !process::is_interrupted() {
+        if roster.idle_in_a_row == OUTAGE_LENGTH && !roster.is_over && !process::is_interrupted() {
             let message = format!(
                 "the agent changed no file for {OUTAGE_LENGTH} units in a row, so no more are claimed"
             );
             let help = "see in their logs why, such as a usage limit, and repeat the command once that is over";
-            shift
+            roster
                 .findings
                 .push(Finding::new(Code::BatchOutage, message, help));
-            shift.is_over = true;
+            roster.is_over = true;
         }
-        shift.done.push(done);
+        roster.done.push(done);
 
-        if shift.synced.elapsed() >= SYNC_INTERVAL {
+        if roster.synced.elapsed() >= SYNC_INTERVAL {
             // If this fails, so will the last sync, which says why.
             let _ = self.batch.sync();
-            shift.synced = Instant::now();
+            roster.synced = Instant::now();
         }
     }
 
-    fn shift(&self) -> MutexGuard<'_, Shift> {
-        self.shift.lock().unwrap_or_else(PoisonError::into_inner)
+    fn roster(&self) -> MutexGuard<'_, Roster> {
+        self.roster.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

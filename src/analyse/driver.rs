@@ -9,7 +9,7 @@ use super::agent::Agent;
 use super::auditor;
 use super::author::{self, Author, CORRECTED};
 use super::folder::JobScope;
-use super::launch::{Bounds, JobSubject, Launch, Launcher, objections};
+use super::launch::{JobBounds, JobSubject, Launch, Launcher, objections};
 use crate::audit::standing::{AuditSummary, PassageState, Standing};
 use crate::batch::leases::TeamLeases;
 use crate::check::chain::Chain;
@@ -34,7 +34,7 @@ pub struct Commission {
     pub author: Agent,
     /// `None` leaves out both audit and correction.
     pub auditor: Option<Agent>,
-    pub bounds: Bounds,
+    pub bounds: JobBounds,
     /// The most corrections.
     pub rounds: u32,
     pub publishes: bool,
@@ -113,7 +113,7 @@ pub fn analyse(base: &KnowledgeBase, id: &RunId, commission: &Commission) -> Out
         commission.bounds,
     )?;
 
-    let mut driver = Driver {
+    let mut driver = RunDriver {
         launcher,
         commission,
         tree: run.source_tree(base, &mut Findings::default()),
@@ -139,7 +139,7 @@ pub struct AuditOrder<'a> {
     pub given_sources: &'a [String],
     pub cwd: &'a Path,
     pub auditor: &'a Agent,
-    pub bounds: Bounds,
+    pub bounds: JobBounds,
 }
 
 /// Has a running run or a published review audited, and does nothing else.
@@ -193,14 +193,14 @@ fn subject_of(base: &KnowledgeBase, run: &RunState, carry_on: String) -> JobSubj
     }
 }
 
-struct Driver<'a> {
+struct RunDriver<'a> {
     launcher: Launcher<'a>,
     commission: &'a Commission,
     run: Run,
     tree: SourceTree,
 }
 
-impl<'a> Driver<'a> {
+impl<'a> RunDriver<'a> {
     /// Returns the notes of the publication.
     fn complete(&mut self) -> Outcome<Findings> {
         for kind in DocumentKind::ALL {

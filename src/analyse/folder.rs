@@ -163,8 +163,8 @@ impl JobFolder {
     /// What launches `agent` here.
     pub fn command(&self, agent: &Agent) -> io::Result<Command> {
         let folder = &self.scope.folder;
-        let invocation = agent.invocation(self.scope.commands());
-        if let Some(policy) = invocation.policy {
+        let call = agent.call(self.scope.commands());
+        if let Some(policy) = call.policy {
             fs::write(folder.join(POLICY), policy)?;
         }
 
@@ -174,8 +174,8 @@ impl JobFolder {
 
         let mut command = Command::new(&agent.program);
         command
-            .args(invocation.arguments)
-            .envs(invocation.environment)
+            .args(call.arguments)
+            .envs(call.environment)
             .env(VARIABLE, folder.join(BRIEF))
             .env("PATH", path)
             // Some agents take their folder from these, and not from the kernel.

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::agent::Agent;
 use super::folder::{BRIEF, JobFolder, JobScope, PROMPT};
-use super::process::{self, Departure};
+use super::process::{self, AgentExit};
 use super::prompt;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
@@ -32,7 +32,7 @@ const MOST_FINDINGS: usize = 50;
 
 /// The most that one run may cost.
 #[derive(Clone, Copy)]
-pub struct Bounds {
+pub struct JobBounds {
     pub attempts: u32,
     pub max_jobs: u32,
     pub timeout: Duration,
@@ -51,7 +51,7 @@ pub struct JobSubject {
 }
 
 /// One attempt that is to be made.
-pub struct Job<'a> {
+pub struct JobAttempt<'a> {
     pub name: &'static str,
     pub attempt: u32,
     pub agent: &'a Agent,
@@ -79,7 +79,7 @@ pub struct Launch {
 pub struct Launcher<'a> {
     pub base: &'a KnowledgeBase,
     pub subject: JobSubject,
-    pub bounds: Bounds,
+    pub bounds: JobBounds,
     pub launches: Vec<Launch>,
     /// Whether any agent has changed a file that it was to write.
     pub has_seen_work: bool,
@@ -87,7 +87,7 @@ pub struct Launcher<'a> {
 }
 
 impl<'a> Launcher<'a> {
-    pub fn new(base: &'a KnowledgeBase, subject: JobSubject, bounds: Bounds) -> Outcome<Self> {
+    pub fn new(base: &'a KnowledgeBase, subject: JobSubject, bounds: JobBounds) -> Outcome<Self> {
         let home = base.root.join(&subject.home);
         fs::create_dir_all(&home)
             .map_err(|error| disk::failure("make the folder", &subject.home, &error))?;
@@ -112,7 +112,7 @@ impl<'a> Launcher<'a> {
     /// checks and keeps its files however it ended, and is told whether it exited 0.
     pub fn launch(
         &mut self,
-        job: Job<'_>,
+        job: JobAttempt<'_>,
         take_back: impl FnOnce(&JobScope, bool) -> Outcome<Findings>,
     ) -> Outcome<Findings> {
         self.expect_uninterrupted()?;
@@ -142,8 +142,8 @@ impl<'a> Launcher<'a> {
         let taken_back = take_back(&folder.scope, failure.is_none());
         let mut findings = Findings::from(failure);
         let outcome = match (departure, &taken_back) {
-            (Departure::Interrupted, _) => "interrupted",
-            (Departure::TimedOut, _) => "timed-out",
+            (AgentExit::Interrupted, _) => "interrupted",
+            (AgentExit::TimedOut, _) => "timed-out",
             _ if !findings.is_empty() => "failed",
             (_, Ok(found)) if !found.reach(Severity::Warning) => "passed",
             _ => "refused",
@@ -164,7 +164,7 @@ impl<'a> Launcher<'a> {
         Ok(findings)
     }
 
-    fn run(&mut self, job: &Job<'_>, kept: &Path) -> io::Result<(JobFolder, Departure)> {
+    fn run(&mut self, job: &JobAttempt<'_>, kept: &Path) -> io::Result<(JobFolder, AgentExit)> {
         let mut scope = self.subject.scope.clone();
         scope.documents = Vec::from_iter(job.documents.iter().map(|it| it.file_name().to_owned()));
 
@@ -200,7 +200,7 @@ impl<'a> Launcher<'a> {
         Ok((folder, departure))
     }
 
-    fn brief(&self, job: &Job<'_>, findings: &Findings) -> serde_json::Value {
+    fn brief(&self, job: &JobAttempt<'_>, findings: &Findings) -> serde_json::Value {
         let subject = &self.subject;
         let source = |it: &DeclaredSource| json!({"name": it.cited_as(), "identity": it.identity, "revision": it.revision});
 
@@ -215,7 +215,7 @@ impl<'a> Launcher<'a> {
         })
     }
 
-    fn next_log_folder(&self, job: &Job<'_>) -> Outcome<BasePath> {
+    fn next_log_folder(&self, job: &JobAttempt<'_>) -> Outcome<BasePath> {
         let jobs = self.subject.home.join(JOBS);
         let view = self.base.view();
         view.refuse_symlinks(&jobs)?;
@@ -226,15 +226,15 @@ impl<'a> Launcher<'a> {
         Ok(jobs.join(&format!("{number:03}-{}", job.name)))
     }
 
-    fn failure(&self, departure: &Departure) -> Option<Finding> {
+    fn failure(&self, departure: &AgentExit) -> Option<Finding> {
         let message = match departure {
-            Departure::Exited(status) if status.success() => return None,
-            Departure::Exited(status) => format!("the agent ended with {status}"),
-            Departure::TimedOut => {
+            AgentExit::Exited(status) if status.success() => return None,
+            AgentExit::Exited(status) => format!("the agent ended with {status}"),
+            AgentExit::TimedOut => {
                 let limit = counted(self.bounds.timeout.as_secs(), "second");
                 format!("the agent was stopped after {limit}")
             }
-            Departure::Interrupted => "the agent was interrupted".to_owned(),
+            AgentExit::Interrupted => "the agent was interrupted".to_owned(),
         };
         Some(Finding::new(
             Code::JobFailed,

@@ -44,14 +44,14 @@ pub fn is_interrupted() -> bool {
 }
 
 /// How an agent's process ended.
-pub enum Departure {
+pub enum AgentExit {
     Exited(ExitStatus),
     TimedOut,
     Interrupted,
 }
 
 /// Runs `command` in a process group of its own, with both its outputs going to `log`.
-pub fn run(mut command: Command, timeout: Duration, log: File) -> io::Result<Departure> {
+pub fn run(mut command: Command, timeout: Duration, log: File) -> io::Result<AgentExit> {
     let group = ProcessGroup::new()?;
     let (pipe, writer) = io::pipe()?;
     fcntl_setfl(&pipe, OFlags::NONBLOCK)?;
@@ -68,9 +68,9 @@ pub fn run(mut command: Command, timeout: Duration, log: File) -> io::Result<Dep
     let began = Instant::now();
     let is_over = || is_interrupted() || began.elapsed() >= timeout;
     let departure = match output.follow(&mut child, is_over)? {
-        Some(status) => Departure::Exited(status),
-        None if is_interrupted() => Departure::Interrupted,
-        None => Departure::TimedOut,
+        Some(status) => AgentExit::Exited(status),
+        None if is_interrupted() => AgentExit::Interrupted,
+        None => AgentExit::TimedOut,
     };
 
     group.signal(Signal::TERM);

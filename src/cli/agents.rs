@@ -10,7 +10,7 @@ use super::render::inert::inert;
 use super::report::{Answer, Report};
 use crate::analyse::agent::Agent;
 use crate::analyse::driver::Driven;
-use crate::analyse::launch::Bounds;
+use crate::analyse::launch::JobBounds;
 use crate::analyse::process;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
@@ -43,8 +43,8 @@ pub struct JobOptions {
 }
 
 impl JobOptions {
-    pub fn bounds(&self) -> Bounds {
-        Bounds {
+    pub fn bounds(&self) -> JobBounds {
+        JobBounds {
             attempts: self.attempts,
             max_jobs: self.max_jobs,
             timeout: Duration::from_secs(self.timeout),

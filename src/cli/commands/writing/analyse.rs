@@ -41,7 +41,7 @@ const OPENING: [&str; 10] = [
 #[command(after_help = "Examples:
   aas analyse Notekeeper --git https://github.com/example/notekeeper --agent claude --auditor codex
   aas analyse --run $RUN --agent claude:opus
-  aas analyse --batch march --jobs 3 --agent './my-agent --fast'")]
+  aas analyse --batch march --jobs 3 --agent './my-agent -q'")]
 pub struct Analyse {
     /// The system's name, as its source spells it
     #[arg(requires = "source")]
