@@ -22,6 +22,9 @@ pub struct Finding {
     pub line: Option<usize>,
     pub message: String,
     pub help: String,
+    /// The repair for a plain file, if `help` names a command that needs a run.
+    #[serde(skip)]
+    pub help_without_run: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expected: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -47,6 +50,7 @@ impl Finding {
             line: None,
             message: masked(message.as_ref()).into_owned(),
             help: masked(help.as_ref()).into_owned(),
+            help_without_run: None,
             expected: None,
             actual: None,
             excerpt: None,
@@ -57,6 +61,13 @@ impl Finding {
     pub fn at(self, path: impl Display) -> Self {
         Self {
             path: Some(path.to_string()),
+            ..self
+        }
+    }
+
+    pub fn or_without_run(self, help: &'static str) -> Self {
+        Self {
+            help_without_run: Some(help),
             ..self
         }
     }

@@ -73,7 +73,12 @@ impl NotText {
             quote_for_message(path),
             self.noun()
         );
-        Finding::new(Code::CitedFile, message, help)
+        let finding = Finding::new(Code::CitedFile, message, help);
+        match self {
+            Self::Symlink { .. } => finding,
+            Self::Submodule => finding.or_without_run("cite its files by their permalinks"),
+            _ => finding.or_without_run("name it without lines, or cite a copy in UTF-8 text"),
+        }
     }
 }
 

@@ -248,7 +248,8 @@ pub fn numbered<'a>(cells: &'a [Cell], number: u64, path: &str) -> Outcome<&'a C
         );
         let help =
             format!("cells count from 1, Markdown ones too; `aas source ls` lists those of {path}");
-        Findings::from(Finding::new(Code::CitedLines, message, help))
+        let finding = Finding::new(Code::CitedLines, message, help);
+        Findings::from(finding.or_without_run("cells count from 1, Markdown ones too"))
     })
 }
 

@@ -279,3 +279,28 @@ fn a_folders_changelog_may_name_what_is_gone() {
     assert!(codes(".").is_empty());
     assert_eq!(codes("CHANGELOG.md"), ["name-not-found"]);
 }
+
+#[test]
+fn no_repair_names_a_command_that_needs_a_run() {
+    let kb = Kb::new();
+    kb.add_to_source("paper.pdf", "%PDF-1.4\0");
+    kb.add_to_source("run.ipynb", r#"{"cells": [], "nbformat": 4}"#);
+    let submodule = format!("160000,{},lib", head(&kb));
+    git(
+        &kb.source,
+        &["update-index", "--add", "--cacheinfo", &submodule],
+    );
+    git(&kb.source, &["commit", "--quiet", "--message=x"]);
+
+    for text in [
+        "See `paper.pdf#page=2`.",
+        "See `run.ipynb#cell=9`.",
+        "See `lib/a.py:1`.",
+        "```aas-search\npattern: notes\nmatches: 99\n```",
+        "```aas-search\npattern: notes\nmatches: none\n```",
+        "```aas-search\npattern: notes\npaths: [lib/src]\nmatches: 0\n```",
+    ] {
+        let refused = note(&kb, text, &[]);
+        assert!(!refused.exits(1).text().contains("aas source"), "{text}");
+    }
+}

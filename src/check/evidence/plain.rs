@@ -73,7 +73,14 @@ pub fn prove(files: Vec<PlainCitations>, tree: &SourceTree) -> Vec<Vec<Proof>> {
         rerun::judge(&default, std::slice::from_mut(&mut of_file), own);
         proofs.push(of_file);
     }
-    prover::look_up(proofs, tree, None)
+
+    let mut proofs = prover::look_up(proofs, tree, None);
+    for finding in proofs.iter_mut().flatten().flat_map(|it| &mut it.findings) {
+        if let Some(help) = finding.help_without_run {
+            Rc::make_mut(finding).help = help.to_owned();
+        }
+    }
+    proofs
 }
 
 /// Reads the citations of one plain file.

@@ -60,8 +60,7 @@ fn compare(proof: &mut Proof, cited: &CitedSearch, hits: &Rc<Hits>) {
         let lines = counted(real.matches, "line");
         (
             format!("this search finds {lines}, not {}", cited.matches),
-            "see whether the claim still holds, and paste what `aas source grep --cite` prints"
-                .to_owned(),
+            "see whether the claim still holds, and only then mend the count".to_owned(),
         )
     };
 
