@@ -7,7 +7,9 @@ use super::grep::{Query, grep};
 use super::lines::without_form_feeds;
 use super::scan::{self, SkipReason};
 use super::tree::SourceTree;
-use crate::diagnostic::finding::Outcome;
+use crate::diagnostic::code::Code;
+use crate::diagnostic::credentials::masked;
+use crate::diagnostic::finding::{Finding, Outcome};
 use crate::model::digest::Digest;
 use crate::syntax::place::Place;
 use crate::syntax::search::{CitedSearch, SearchTerms};
@@ -43,6 +45,12 @@ impl Hits {
         terms: &SearchTerms,
         tree: &SourceTree,
     ) -> Outcome<Option<Self>> {
+        // It would find nothing in any source, and so pass for the proof of an absence.
+        if terms.has_line_break() {
+            let message = "this pattern has a line break, but each line is searched by itself";
+            return Err(Finding::new(Code::Usage, message, "search for one of the lines").into());
+        }
+
         let roots: Vec<&str> = terms.paths.iter().map(String::as_str).collect();
         if !scan::is_whole(tree, &roots) {
             return Ok(None);
@@ -108,6 +116,7 @@ impl Hits {
 impl fmt::Display for Hit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text = without_form_feeds(self.line.text());
-        write!(f, "{}:{}:{text}", self.place, self.line.number)
+        let place = self.place.to_string();
+        write!(f, "{}:{}:{text}", masked(&place), self.line.number)
     }
 }

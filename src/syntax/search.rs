@@ -121,6 +121,23 @@ impl fmt::Display for CitedSearch {
 }
 
 impl SearchTerms {
+    /// Whether the pattern asks for a line break, which no line has. In brackets, as in `[^\n]`, it
+    /// asks for none.
+    pub fn has_line_break(&self) -> bool {
+        let mut is_in_brackets = false;
+        let mut characters = self.pattern.chars();
+        while let Some(c) = characters.next() {
+            match c {
+                '\n' => return true,
+                _ if self.fixed => {}
+                '[' | ']' => is_in_brackets = c == '[',
+                '\\' if characters.next() == Some('n') && !is_in_brackets => return true,
+                _ => {}
+            }
+        }
+        false
+    }
+
     /// As `aas source grep` takes them, such as `-F 'load_notes(' src`.
     pub fn arguments(&self) -> String {
         let operands = || [&self.pattern].into_iter().chain(&self.paths);
@@ -149,7 +166,7 @@ fn count(fields: &mut Fields<'_>, search: &Node, key: &str) -> usize {
 
     let count = value.text().and_then(|text| text.parse().ok());
     if count.is_none() {
-        let help = "paste what `aas source grep --cite` prints";
+        let help = "write a whole number, such as 0";
         fields.refuse(&value.span, format!("`{key}` is not a count"), help);
     }
     count.unwrap_or_default()

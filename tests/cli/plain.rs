@@ -304,3 +304,20 @@ fn no_repair_names_a_command_that_needs_a_run() {
         assert!(!refused.exits(1).text().contains("aas source"), "{text}");
     }
 }
+
+#[test]
+fn a_pattern_that_no_line_could_match_proves_no_absence() {
+    let kb = Kb::new();
+    let search = |keys: &str| note(&kb, &format!("```aas-search\n{keys}\nmatches: 0\n```"), &[]);
+
+    for keys in ["pattern: ':\\n +notes'", "fixed: true\npattern: |\n  notes"] {
+        search(keys).refused("search-invalid");
+    }
+    for keys in [
+        "pattern: 'zz[^\\n]'",
+        "pattern: 'zz\\\\n'",
+        "fixed: true\npattern: 'zz\\n'",
+    ] {
+        search(keys).ok();
+    }
+}
