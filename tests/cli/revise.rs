@@ -490,3 +490,19 @@ fn the_manuals_commands_work() {
         .says("only `--fetch` asks upstream");
     page.assert_all_run();
 }
+
+#[test]
+fn outdated_masks_a_token_in_the_name_of_a_file() {
+    let kb = Kb::new();
+    let search = "```aas-search\npattern: 'load\\('\nmatches: 1\n```";
+    published(&kb, &format!("It loads (`src/store.py:1-2`).\n\n{search}"));
+
+    let token = format!("ghp_{}", "Zq8".repeat(12));
+    git(&kb.source, &["mv", "src/store.py", &format!("{token}.py")]);
+    kb.add_to_source(&format!("src/{token}.py"), "load()\n");
+
+    for format in [&[][..], &["--json"]] {
+        let shown = kb.aas(&[&["outdated", REVIEW], format].concat());
+        assert!(!shown.ok().says("[redacted].py").text().contains(&token));
+    }
+}

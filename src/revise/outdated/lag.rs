@@ -4,6 +4,7 @@ use serde::{Serialize, Serializer};
 
 use crate::check::evidence::proof::Proof;
 use crate::diagnostic::code::Code;
+use crate::diagnostic::credentials::masked;
 use crate::diagnostic::finding::{Finding, Findings};
 use crate::diagnostic::wording::{counted, quote_for_message, shell_word};
 use crate::model::layout::{DocumentKind, ReviewPath};
@@ -168,7 +169,7 @@ impl FollowedCitation {
             page: earlier.page(),
             cell: earlier.cell(),
             state: course.state,
-            new_path: later.map(|place| place.path.clone()),
+            new_path: later.map(|place| masked(&place.path).into_owned()),
             new_lines: later.map(pairs),
             new_page: later.and_then(Place::page),
             new_cell: later.and_then(Place::cell),

@@ -10,6 +10,7 @@ use crate::cli::options::SupplyOptions;
 use crate::cli::render::inert::inert;
 use crate::cli::render::table::{headed, or_dash};
 use crate::cli::report::{Answer, Report};
+use crate::diagnostic::credentials::masked;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::{counted, shell_word};
@@ -223,7 +224,7 @@ fn describe(citation: &FollowedCitation) -> String {
     let FollowedCitation { document, line, .. } = citation;
     let mut text = format!(
         "  {state:7}  {kind:6}  {}  ({document}, line {line})\n",
-        inert(&place)
+        inert(&masked(&place))
     );
     if course.is_displaced {
         text += "      The same lines now stand in another function, call or comment.\n";
