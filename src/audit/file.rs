@@ -72,10 +72,11 @@ impl Audit {
         self.controls.is_some_and(Score::passes)
     }
 
-    /// The verdicts that have an effect. A `wrong` names its lines, so it has one whoever gave it.
+    /// The verdicts that have an effect. A `wrong` names its lines, so it has one whoever gave it,
+    /// and so has its retraction, or it could be taken back unseen.
     pub fn effective(&self) -> impl Iterator<Item = &PassageVerdict> {
         let verdicts = self.verdicts.iter();
-        verdicts.filter(|verdict| self.counts() || verdict.is_wrong())
+        verdicts.filter(|it| self.counts() || it.is_wrong() || it.is_retraction())
     }
 
     /// A reader that was asked and never answered has no date.

@@ -9,12 +9,14 @@ use super::file::Audit;
 use super::standing::AuditedDocuments;
 use super::verdict::{PassageVerdict, has_words};
 use crate::check::evidence::proof::{Proof, Verdict};
+use crate::check::evidence::prove;
 use crate::check::passage::{self, Passage};
 use crate::check::types::records::Records;
 use crate::diagnostic::credentials::masked;
 use crate::diagnostic::finding::Outcome;
 use crate::model::digest::{Digest, Hasher};
 use crate::model::layout::DocumentKind;
+use crate::model::run_id::RunId;
 use crate::source::file::SourceFile;
 use crate::source::lines;
 use crate::source::tree::SourceTree;
@@ -116,6 +118,16 @@ impl<'a> Grounds<'a> {
         self.with_words_of(verdict).filter(is_new).collect()
     }
 
+    /// Those that no reader has judged since. `ended` is all that verdicts have
+    /// [settled](PassageVerdict::settles).
+    pub fn open_heirs(&self, wrong: &PassageVerdict, ended: &HashSet<&String>) -> Vec<&Ground> {
+        let mut heirs = self.heirs(wrong);
+        heirs.retain(|heir| {
+            !ended.contains(&wrong.key()) && !ended.contains(&wrong.key_on(&heir.passage.id))
+        });
+        heirs
+    }
+
     /// The passages of the verdict's document that have its words.
     pub fn with_words_of(&self, verdict: &PassageVerdict) -> impl Iterator<Item = &Ground> {
         let words = verdict.words.as_deref().unwrap_or_default();
@@ -127,12 +139,8 @@ impl<'a> Grounds<'a> {
 
     /// The audits with only the verdicts that stand, each under the ID that its passage has now.
     pub fn settle(&self, audits: &[&Audit]) -> Vec<Audit> {
-        let effective = || audits.iter().flat_map(|audit| audit.effective());
-        let ended: HashSet<&String> = effective().flat_map(|verdict| &verdict.settles).collect();
-
-        // A carried verdict is as old as the `wrong` beside it, so it is no answer to that.
-        let is_new = |it: &&PassageVerdict| it.carried_from.is_none() && self.is_current(it);
-        let judged: HashSet<&String> = effective().filter(is_new).map(|it| &it.passage).collect();
+        let effective = audits.iter().flat_map(|audit| audit.effective());
+        let ended: HashSet<&String> = effective.flat_map(|verdict| &verdict.settles).collect();
 
         let mut settled = Vec::new();
         for audit in audits {
@@ -140,10 +148,9 @@ impl<'a> Grounds<'a> {
             for verdict in audit.effective() {
                 if self.is_current(verdict) {
                     verdicts.push(verdict.clone());
-                } else if !ended.contains(&verdict.key()) {
-                    let heirs = self.heirs(verdict).into_iter();
-                    let unjudged = heirs.filter(|heir| !judged.contains(&heir.passage.id));
-                    verdicts.extend(unjudged.map(|heir| inherited(verdict, &heir.passage)));
+                } else {
+                    let heirs = self.open_heirs(verdict, &ended).into_iter();
+                    verdicts.extend(heirs.map(|heir| inherited(verdict, &heir.passage)));
                 }
             }
 
@@ -156,6 +163,12 @@ impl<'a> Grounds<'a> {
         }
         settled
     }
+}
+
+/// The proofs of each of the documents of `run`.
+pub fn proofs_of(documents: &AuditedDocuments, tree: &SourceTree, run: &RunId) -> Vec<Vec<Proof>> {
+    let parsed = Vec::from_iter(documents.iter().map(|(_, document)| &**document));
+    prove(&parsed, tree, run)
 }
 
 fn inherited(wrong: &PassageVerdict, heir: &Passage) -> PassageVerdict {

@@ -27,6 +27,8 @@ pub struct Sitting {
     pub asked: BTreeMap<String, Digest>,
     /// The passages whose true text it has been shown, if only as part of a record.
     pub seen: BTreeSet<String>,
+    /// The IDs of the published audits that it has taken over.
+    pub resumed: BTreeSet<String>,
 }
 
 /// A real passage that has been made false.
@@ -84,9 +86,10 @@ impl Sitting {
         self.audit.controls.filter(|score| !score.passes())
     }
 
-    /// Starts afresh, with only its `wrong` verdicts.
+    /// Starts afresh, with only the verdicts that have an effect.
     pub fn begin_again(&mut self) {
         let mut fresh = Self::new(&self.audit.by);
+        fresh.resumed = std::mem::take(&mut self.resumed);
         fresh.spent = std::mem::take(&mut self.spent);
         fresh.spent.extend(self.planted.drain(..).map(|it| it.id));
 
@@ -107,6 +110,7 @@ impl Sitting {
             sittings.push(Self::new(&published.by));
         }
 
+        sittings[position].resumed.insert(published.id.clone());
         let own = &mut sittings[position].audit;
         own.verdicts.extend(published.effective().cloned());
         own.seal_only |= published.seal_only;

@@ -73,7 +73,7 @@ impl JudgedPassage {
         verdicts.find_map(|(_, verdict)| verdict.dispute.as_deref())
     }
 
-    fn locate(&self, finding: Finding) -> Finding {
+    pub fn locate(&self, finding: Finding) -> Finding {
         let span = self.passage.block.span.clone();
         self.document.text.locate(span, finding)
     }

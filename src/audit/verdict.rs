@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::code::Code;
+use crate::diagnostic::credentials::masked;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::secrets;
 use crate::model::digest::Digest;
@@ -73,7 +74,8 @@ pub struct PassageVerdict {
     /// The other passages that had the words of a `wrong` already, and so never inherit it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub also_in: Vec<String>,
-    /// The [keys](Self::key) of the inherited `wrong` verdicts that it ends. Never published.
+    /// The inherited `wrong` verdicts that it ends, [on its passage](Self::key_on) or
+    /// [altogether](Self::key). Never published.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub settles: Vec<String>,
 }
@@ -83,11 +85,20 @@ impl PassageVerdict {
         self.verdict == VerdictKind::Wrong
     }
 
+    pub fn is_retraction(&self) -> bool {
+        self.verdict == VerdictKind::Unshown && self.retracted.is_some()
+    }
+
     /// Tells a `wrong` from those on other words, or on other versions of its passage.
     pub fn key(&self) -> String {
         let cited = self.cited_sha256.map(|digest| digest.short());
         let parts = [Some(&self.passage), self.words.as_ref(), cited.as_ref()];
         Digest::of(parts.map(|part| part.map_or("", String::as_str)).join("\n")).short()
+    }
+
+    /// Names this `wrong` as one passage inherits it.
+    pub fn key_on(&self, heir: &str) -> String {
+        format!("{} on {heir}", self.key())
     }
 
     /// The keys that its kind always needs, and it lacks.
@@ -137,6 +148,10 @@ fn tokens(text: &str) -> String {
 pub fn unfit_text(name: &str, text: &str, longest: usize, code: Code) -> Option<Finding> {
     if let Some(secret) = secrets::find(text.as_bytes()).next() {
         let message = format!("{name} holds what looks like {}", secret.kind);
+        return Some(Finding::new(Code::Secret, message, "leave it out"));
+    }
+    if masked(text) != text {
+        let message = format!("{name} holds a URL with a password");
         return Some(Finding::new(Code::Secret, message, "leave it out"));
     }
     if text.trim().is_empty() {

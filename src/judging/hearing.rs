@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::audit::file::{Audit, LONGEST_LABEL};
-use crate::audit::grounds::Grounds;
+use crate::audit::grounds::{Grounds, proofs_of};
 use crate::audit::published;
 use crate::audit::sitting::Sitting;
 use crate::audit::standing::{AuditedDocuments, Standing};
@@ -11,7 +11,6 @@ use crate::audit::verdict::unfit_text;
 use crate::browse::evidence::{Claim, Claims, FOR_JUDGING, ProvedDocument};
 use crate::check::chain::Chain;
 use crate::check::evidence::proof::{self, Proof};
-use crate::check::evidence::prove;
 use crate::check::intact;
 use crate::check::settings::Settings;
 use crate::diagnostic::code::Code;
@@ -159,12 +158,14 @@ impl<'a> Hearing<'a> {
         let view = self.base.view();
         expect_open(&view, &self.run, self.publication.as_ref())?;
 
-        let mut sittings = Sitting::all_in(&view, &self.folder())?;
-        let mut published = Vec::new();
-        if let Some(publication) = &self.publication {
-            published = published::audits(&view, publication, self.tree)?;
-            store.ignore(&self.base.root, AUDITS_IN_PROGRESS)?;
-        }
+        let (mut sittings, published) = match &self.publication {
+            Some(publication) => {
+                store.ignore(&self.base.root, AUDITS_IN_PROGRESS)?;
+                let sittings = Sitting::all_in(&view, &self.folder())?;
+                (sittings, published::audits(&view, publication, self.tree)?)
+            }
+            None => (audits::in_progress(&view, &self.run)?, Vec::new()),
+        };
 
         // A kill may have left a sitting behind once its audit was published.
         sittings.retain(|sitting| published.iter().all(|it| it.id != sitting.audit.id));
@@ -206,11 +207,10 @@ fn read_publication(
     tree: &SourceTree,
 ) -> Outcome<ProvedPair> {
     let documents = published::documents(view, publication)?;
-    let parsed = Vec::from_iter(documents.iter().map(|(_, document)| &**document));
-    let proofs = prove(&parsed, tree, &publication.run);
+    let proofs = proofs_of(&documents, tree, &publication.run);
 
-    let pairs = parsed.iter().zip(&proofs);
-    let flaws = pairs.flat_map(|(document, proofs)| proof::findings(document, proofs));
+    let pairs = documents.iter().zip(&proofs);
+    let flaws = pairs.flat_map(|((_, document), proofs)| proof::findings(document, proofs));
     let flaws = intact::without_edits(flaws.collect(), Some(&publication.review));
     Ok((documents, proofs, flaws))
 }

@@ -167,7 +167,10 @@ impl Hearing<'_> {
 
         self.relate(&mut verdict, ground, earlier, sitting, now);
         let verdicts = &mut sitting.audit.verdicts;
-        verdicts.retain(|it| !is_own(&it));
+        // An objection to other words is a second one, and takes back nothing.
+        let is_other =
+            |it: &PassageVerdict| it.is_wrong() && verdict.is_wrong() && it.words != verdict.words;
+        verdicts.retain(|it| !is_own(&it) || is_other(it));
         verdicts.push(verdict);
         Ok(())
     }
@@ -272,7 +275,18 @@ impl Hearing<'_> {
         let given = all.flat_map(|it| &it.audit.verdicts);
         let inherited = given.filter(|wrong| self.is_heir(wrong, &verdict.passage));
         let inherited = Vec::from_iter(inherited);
-        verdict.settles = inherited.iter().map(|wrong| wrong.key()).collect();
+
+        // A `wrong` that several passages have inherited is over only when the last is judged.
+        let others = now.sittings.iter().flat_map(|it| it.audit.effective());
+        let known = others.chain(&sitting.audit.verdicts);
+        let ended = known.flat_map(|it| &it.settles).collect();
+        for wrong in &inherited {
+            verdict.settles.push(wrong.key_on(&verdict.passage));
+            let open = self.grounds.open_heirs(wrong, &ended);
+            if open.iter().all(|heir| heir.passage.id == verdict.passage) {
+                verdict.settles.push(wrong.key());
+            }
+        }
 
         if verdict.is_wrong() {
             let others = self.grounds.with_words_of(verdict).map(|it| &it.passage);

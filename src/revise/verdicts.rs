@@ -1,12 +1,11 @@
 //! The verdicts that a revision takes over. Whether one still stands is decided as for any edit.
 
 use super::follow::Follower;
-use crate::audit::grounds::Grounds;
+use crate::audit::grounds::{Grounds, proofs_of};
 use crate::audit::published;
 use crate::audit::sitting::Sitting;
 use crate::audit::verdict::PassageVerdict;
 use crate::check::evidence::proof::Proof;
-use crate::check::evidence::prove;
 use crate::diagnostic::finding::Outcome;
 use crate::io::view::View;
 use crate::publication::Publication;
@@ -32,12 +31,8 @@ pub fn carry(
     }
 
     let documents = published::documents(view, earlier)?;
-    let parsed = Vec::from_iter(documents.iter().map(|(_, document)| &**document));
-    let grounds = Grounds::of(
-        &documents,
-        &prove(&parsed, reviewed, &earlier.run),
-        reviewed,
-    );
+    let proofs = proofs_of(&documents, reviewed, &earlier.run);
+    let grounds = Grounds::of(&documents, &proofs, reviewed);
 
     for sitting in &mut sittings {
         let mut carried = Vec::new();

@@ -4,12 +4,11 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use crate::audit::file::{self, Audit};
-use crate::audit::grounds::Grounds;
+use crate::audit::grounds::{Grounds, proofs_of};
 use crate::audit::sitting::{Sitting, json_files};
 use crate::audit::standing::{AuditedDocuments, Standing};
 use crate::check::chain::Chain;
 use crate::check::evidence::proof::Proof;
-use crate::check::evidence::prove;
 use crate::check::passage;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::io::view::View;
@@ -20,6 +19,8 @@ use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
 use crate::model::run_state::RunState;
 use crate::publication::Publication;
+use crate::run::revised;
+use crate::run::state::Run;
 use crate::source::tree::SourceTree;
 
 /// The documents that are audited, in the order in which a reader meets them.
@@ -39,8 +40,7 @@ pub fn documents(view: &View<'_>, id: &RunId) -> Outcome<AuditedDocuments> {
 /// How the audit of a run that has published nothing stands. `tree` holds its sources.
 pub fn standing(view: &View<'_>, id: &RunId, tree: &SourceTree) -> Outcome<Standing> {
     let documents = documents(view, id)?;
-    let parsed = Vec::from_iter(documents.iter().map(|(_, document)| &**document));
-    standing_of(view, id, &documents, &prove(&parsed, tree, id), tree)
+    standing_of(view, id, &documents, &proofs_of(&documents, tree, id), tree)
 }
 
 /// The same, for documents that have been proved already.
@@ -51,13 +51,25 @@ pub fn standing_of(
     proofs: &[impl AsRef<[Proof]>],
     tree: &SourceTree,
 ) -> Outcome<Standing> {
-    let sittings = Sitting::all_in(view, &id.sittings_folder())?;
+    let sittings = in_progress(view, id)?;
     let mut audits = Vec::new();
     if !sittings.is_empty() {
         let given = Vec::from_iter(sittings.iter().map(|sitting| &sitting.audit));
         audits = Grounds::of(documents, proofs, tree).settle(&given);
     }
     Ok(Standing::of(documents, audits))
+}
+
+/// The sittings of a run that has published nothing, with each `wrong` that the publication which it
+/// revises has gained since it was opened.
+pub fn in_progress(view: &View<'_>, id: &RunId) -> Outcome<Vec<Sitting>> {
+    let mut sittings = Sitting::all_in(view, &id.sittings_folder())?;
+    for audit in revised::objections(view, &Run::read(view, id)?.state)? {
+        if sittings.iter().all(|it| !it.resumed.contains(&audit.id)) {
+            Sitting::resume(&mut sittings, audit);
+        }
+    }
+    Ok(sittings)
 }
 
 /// What a complete run has published: its review while that stands, and then its result alone.

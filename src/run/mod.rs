@@ -21,6 +21,7 @@ pub mod publish;
 pub mod renumber;
 pub mod request;
 pub mod restore;
+pub mod revised;
 pub mod start;
 pub mod state;
 pub mod status;

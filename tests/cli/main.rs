@@ -21,6 +21,7 @@ mod incumbent;
 mod lifecycle;
 mod limits;
 mod manual;
+mod objections;
 mod plain;
 mod questions;
 mod reading;

@@ -4,6 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
+use crate::auditing::{LIE, wrong};
 use crate::sealed::PAPER;
 use crate::shell_blocks::Page;
 use crate::support::{AGENT, IDENTITY, Kb, REVIEW, Run, commit, edit, git, put, read, swap, tree};
@@ -505,4 +506,28 @@ fn outdated_masks_a_token_in_the_name_of_a_file() {
         let shown = kb.aas(&[&["outdated", REVIEW], format].concat());
         assert!(!shown.ok().says("[redacted].py").text().contains(&token));
     }
+}
+
+#[test]
+fn a_wrong_that_comes_while_a_revision_is_open_is_not_lost() {
+    let old = Kb::with_limits(LIE);
+    old.aas("publish", &[]).ok();
+    commit(&old.kb.root);
+    let run = old.kb.revise(&[]).looked_over();
+    let elsewhere = run.within(&old.kb.copy("elsewhere"));
+
+    let lie = old.passage("erased");
+    old.record("ada", &[wrong(&lie)], &["--finish"]).ok();
+    run.is_refused("claim-wrong");
+    let dispute = [lie["id"].as_str().unwrap(), "--reason=They are cleared."];
+    run.aas("audit dispute", &dispute).ok();
+    run.aas("publish", &[]).ok();
+    old.kb.aas(&["verify", "--since=HEAD"]).ok();
+
+    // Two branches that were each sound meet in a merge.
+    elsewhere.aas("publish", &[]).ok();
+    let audit = |run: Run| run.retained().with_file_name("audits/ada.json");
+    put(audit(old.within(&elsewhere.kb)), read(audit(old)));
+    let merged = elsewhere.kb.aas(&["verify", "--since=HEAD"]);
+    merged.refused("claim-wrong");
 }

@@ -93,7 +93,7 @@ fn audit(view: &View<'_>, run: &Run) -> Option<ChecklistItem> {
     const NAME: &str = "audit";
     let id = &run.state.id;
     let is_required = Settings::requires_audit(view);
-    if !is_required && !view.exists(&id.sittings_folder()) {
+    if !is_required && audits::in_progress(view, id).is_ok_and(|it| it.is_empty()) {
         return None;
     }
 

@@ -1,0 +1,73 @@
+//! A `wrong` ends only by a mended passage, a dispute or a later verdict.
+
+use serde_json::json;
+
+use crate::auditing::{LIE, stamp, wrong};
+use crate::support::{Kb, read};
+
+#[test]
+fn an_undo_does_not_shake_off_a_later_wrong() {
+    let run = Kb::with_limits(LIE);
+    while let packet = run.packet("bob", &[])
+        && !packet.is_empty()
+    {
+        let mut verdicts = run.careful(&packet);
+        for verdict in verdicts.iter_mut().filter(|it| it["verdict"] == "wrong") {
+            verdict["verdict"] = json!("supported");
+        }
+        run.record("bob", &verdicts, &[]).ok();
+    }
+
+    run.reword("Every note is", "All are");
+    run.record("ada", &[wrong(&run.passage("erased"))], &[])
+        .ok();
+    run.reword("All are", "Every note is");
+    run.is_refused("claim-wrong");
+}
+
+#[test]
+fn a_wrong_stands_on_each_heir_until_that_one_is_judged() {
+    let run = Kb::with_limits(LIE);
+    run.audit("ada", &[]);
+    run.reword(
+        "Every note is",
+        "No log is erased after each turn.\n\nAll are",
+    );
+    run.packet("ada", &[]);
+
+    run.record("ada", &[stamp(&run.passage("No log"))], &[])
+        .ok();
+    assert_eq!(run.passage("No log")["state"], "supported");
+    assert_eq!(run.passage("All are")["state"], "wrong");
+}
+
+#[test]
+fn no_wrong_is_taken_back_unseen() {
+    let run = Kb::with_limits(LIE);
+    let mut second = wrong(&run.passage("erased"));
+    run.record("ada", &[second.clone()], &[]).ok();
+    second["words"] = json!("Every note");
+    run.record("ada", &[second], &[]).ok();
+    run.reword("Every note is", "Some are");
+    run.is_refused("claim-wrong");
+
+    // This reader has answered no control.
+    let lie = run.passage("erased");
+    let doubt = json!({"passage": lie["id"], "verdict": "unshown", "reason": "Unsure."});
+    for verdict in [wrong(&lie), doubt] {
+        run.record("ada", &[verdict], &[]).ok();
+    }
+    run.aas("publish", &[]).ok();
+    let audit = run.retained().with_file_name("audits/ada.json");
+    assert!(read(audit).contains("\"retracted\": \"erased after"));
+}
+
+#[test]
+fn a_reason_with_the_password_of_a_url_is_refused() {
+    let run = Kb::with_limits(LIE);
+    let mut verdict = wrong(&run.passage("erased"));
+    verdict["reason"] = json!("They go to postgres://app:hunter2@db/notes.");
+
+    let refused = run.record("ada", &[verdict], &[]);
+    assert!(!refused.refused("secret").text().contains("hunter2"));
+}
