@@ -86,13 +86,15 @@ impl Address {
     /// The repository that the first `length` segments name, spelt as one of `sources` if it is one.
     fn repository(&self, host: &str, length: usize, sources: &[&Identity]) -> Option<Identity> {
         let path = self.segments.get(..length)?.join("/");
-        let [secure, plain] =
-            ["https", "http"].map(|scheme| Identity::new(&format!("{scheme}://{host}/{path}")));
-        Some(if sources.contains(&&plain) {
-            plain
-        } else {
-            secure
-        })
+        let with_scheme = |scheme| Identity::new(&format!("{scheme}://{host}/{path}"));
+
+        let may_be_plain = sources
+            .iter()
+            .any(|source| source.key().starts_with("http://"));
+        let plain = may_be_plain
+            .then(|| with_scheme("http"))
+            .filter(|plain| sources.contains(&plain));
+        Some(plain.unwrap_or_else(|| with_scheme("https")))
     }
 }
 

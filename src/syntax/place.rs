@@ -204,6 +204,9 @@ impl Place {
 /// The path and the lines. These follow the first of the last few colons after which they parse, so
 /// that `a.py:70:5` is line 70.
 fn split_lines(text: &str) -> Option<(&str, Vec<LineRange>)> {
+    // Every code span comes here, and few have either mark.
+    memchr::memchr2(b':', b'#', text.as_bytes())?;
+
     if let Some(hash) = text.rfind("#L").filter(|hash| *hash > 0)
         && let Some(lines) = LineRange::parse_list(&text[hash + 1..])
     {

@@ -138,14 +138,23 @@ impl Window {
         self.fold(&joined);
     }
 
-    /// Every byte is written, and kept by moving on, so that white space costs no branch.
     fn fold(&mut self, chunk: &[u8]) {
         let mut length = self.text.len();
         let mut after_space = self.after_space;
         self.text.resize(length + chunk.len(), 0);
 
+        let text = &mut self.text[..];
         let mut index = 0;
         while let Some(&byte) = chunk.get(index) {
+            // Most bytes are the visible ones of ASCII.
+            if byte.is_ascii_graphic() {
+                text[length] = byte;
+                length += 1;
+                index += 1;
+                after_space = false;
+                continue;
+            }
+
             let mut is_space = matches!(byte, b'\t'..=b'\r' | b' ');
             let mut width = 1;
             if byte >= 0xc2 {
@@ -156,7 +165,7 @@ impl Window {
                 width = wide.max(1);
             }
 
-            self.text[length] = if is_space { b' ' } else { byte };
+            text[length] = if is_space { b' ' } else { byte };
             length += usize::from(!(is_space && after_space));
             after_space = is_space;
             index += width;
