@@ -250,7 +250,11 @@ impl PlainReport {
             let pairs = files.iter().zip(&passages);
             let writings =
                 pairs.map(|(it, passages)| (&*it.document, &passages[..], &it.proofs[..]));
-            let flags = flags::check(&Vec::from_iter(writings), &files[0].tree);
+            let flags = flags::check(
+                &Vec::from_iter(writings),
+                &files[0].tree,
+                flags::Scrutiny::All,
+            );
 
             for (file, flags) in files.into_iter().zip(flags) {
                 let flags: Findings = flags.into_iter().flatten().collect();

@@ -74,7 +74,7 @@ impl Claims {
         let passages: Vec<_> = documents.iter().map(passages_of).collect();
         let pairs = documents.iter().zip(&passages);
         let writings = pairs.map(|(it, passages)| (&*it.document, &passages[..], &it.proofs[..]));
-        let flags = flags::check(&Vec::from_iter(writings), tree);
+        let flags = flags::check(&Vec::from_iter(writings), tree, flags::Scrutiny::All);
 
         let mut excerpts = excerpts.into_iter();
         let mut all = Vec::new();

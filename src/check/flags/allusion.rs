@@ -28,16 +28,10 @@ pub struct Allusion {
     pub wanted: Vec<Wanted>,
 }
 
-/// The allusions of a passage, whose citations have these `proofs`.
-pub fn all(
-    document: &Document,
-    passage: &Passage,
-    proofs: &[Proof],
-    tree: &SourceTree,
-) -> Vec<Allusion> {
+/// The quoted phrases of a passage, whose citations have these `proofs`.
+pub fn phrases(document: &Document, passage: &Passage, proofs: &[Proof]) -> Vec<Allusion> {
     let mut allusions = Vec::new();
-    let has_search = proofs.iter().any(|it| it.citation.search().is_some());
-    if has_search || proofs.iter().any(|proof| proof.cited.is_some()) {
+    if has_search(proofs) || proofs.iter().any(|proof| proof.cited.is_some()) {
         for phrase in phrase::quoted_in(&passage.block.prose) {
             allusions.push(Allusion {
                 span: span_of(phrase, document, passage),
@@ -46,9 +40,24 @@ pub fn all(
             });
         }
     }
+    allusions
+}
+
+fn has_search(proofs: &[Proof]) -> bool {
+    proofs.iter().any(|it| it.citation.search().is_some())
+}
+
+/// The names of code and the paths in a passage.
+pub fn names(
+    document: &Document,
+    passage: &Passage,
+    proofs: &[Proof],
+    tree: &SourceTree,
+) -> Vec<Allusion> {
+    let mut allusions = Vec::new();
 
     // A passage with a search may well name what is absent.
-    if has_search {
+    if has_search(proofs) {
         return allusions;
     }
 

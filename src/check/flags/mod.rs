@@ -14,6 +14,7 @@ use super::evidence::proof::Proof;
 use super::passage::Passage;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings};
+use crate::diagnostic::text::Spans;
 use crate::diagnostic::wording::quote_for_message;
 use crate::source::tree::SourceTree;
 use crate::syntax::document::Document;
@@ -21,8 +22,45 @@ use crate::syntax::document::Document;
 /// A document with its passages, and with the proofs of its citations.
 pub type Writing<'a> = (&'a Document, &'a [Passage], &'a [Proof]);
 
+/// Which words to look up.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scrutiny {
+    /// Only these refuse a publication. One name that is lacking costs a search of the whole source.
+    Phrases,
+    All,
+}
+
+/// False if no passage of the document can have a phrase, which spares reading its passages.
+pub fn may_have_phrases(document: &Document, proofs: &[Proof]) -> bool {
+    let quotes = proofs
+        .iter()
+        .map(|proof| &proof.citation)
+        .filter(|citation| citation.quoted.is_some());
+    let quotes = quotes.map(|quote| quote.span.clone());
+    let code_spans = document
+        .outline
+        .code_spans
+        .iter()
+        .map(|code| code.span.clone());
+    let not_prose: Spans = code_spans.chain(quotes).collect();
+
+    let body = &document.text.content[document.body.clone()];
+
+    // A mark may be spelt as an entity.
+    let marks = body.match_indices(|c| c == '&' || phrase::MARKS.contains(&c));
+    let mut offsets = marks.map(|(offset, _)| document.body.start + offset);
+    offsets.any(|offset| !not_prose.contains(offset))
+        || document
+            .value("description")
+            .is_some_and(|text| text.contains(phrase::MARKS))
+}
+
 /// For each document, the flags of each of its passages. The source is searched once for them all.
-pub fn check(documents: &[Writing<'_>], tree: &SourceTree) -> Vec<Vec<Findings>> {
+pub fn check(
+    documents: &[Writing<'_>],
+    tree: &SourceTree,
+    scrutiny: Scrutiny,
+) -> Vec<Vec<Findings>> {
     let mut cited_files = code::UnspacedFiles::new(tree);
     let mut flags = Vec::new();
     let mut allusions = Vec::new();
@@ -30,10 +68,15 @@ pub fn check(documents: &[Writing<'_>], tree: &SourceTree) -> Vec<Vec<Findings>>
         let mut of_document = Vec::new();
         for (position, passage) in passages.iter().enumerate() {
             let proofs = passage.proofs(proofs);
-            of_document.push(cited_files.check(document, passage, proofs));
+            let mut own = allusion::phrases(document, passage, proofs);
+            let mut in_code = Findings::default();
+            if scrutiny == Scrutiny::All {
+                own.extend(allusion::names(document, passage, proofs, tree));
+                in_code = cited_files.check(document, passage, proofs);
+            }
 
-            let own = allusion::all(document, passage, proofs, tree).into_iter();
-            allusions.extend(own.map(|allusion| (index, position, allusion)));
+            of_document.push(in_code);
+            allusions.extend(own.into_iter().map(|allusion| (index, position, allusion)));
         }
         flags.push(of_document);
     }

@@ -6,6 +6,9 @@ use regex::Regex;
 
 use crate::syntax::lookalike::each_plain_char;
 
+/// What a phrase may start with.
+pub const MARKS: [char; 4] = ['"', '“', '„', '«'];
+
 /// Fewer words in quotation marks are mostly a term or an aside, and no quotation.
 const FEWEST_WORDS: usize = 5;
 
@@ -25,7 +28,7 @@ static UNSEEN: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Each phrase of `prose` that is long enough to be a quotation.
 pub fn quoted_in(prose: &str) -> impl Iterator<Item = &str> {
-    let has_marks = prose.contains(['"', '“', '„', '«']);
+    let has_marks = prose.contains(MARKS);
     let found = has_marks.then(|| QUOTED.captures_iter(prose));
     let phrases = found.into_iter().flatten().map(|found| {
         let (_, [phrase]) = found.extract();

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use crate::check::agreement;
 use crate::check::chain::Chain;
+use crate::check::flags::Scrutiny;
 use crate::check::intact;
 use crate::check::settings::Settings;
 use crate::check::types::check_answers;
@@ -52,7 +53,7 @@ pub fn check(
         Status::Running => Severity::Error,
         _ => Severity::Note,
     };
-    for (_, flags) in checked.flags(&chain) {
+    for (_, flags) in checked.flags(&chain, Scrutiny::All) {
         findings.add(flags.at_most(gravest));
     }
 

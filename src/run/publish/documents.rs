@@ -2,8 +2,9 @@
 
 use crate::check::chain::Chain;
 use crate::check::content::ContentReport;
+use crate::check::flags::{self, Scrutiny};
 use crate::check::types::Types;
-use crate::check::{flags, passage, placeholders};
+use crate::check::{passage, placeholders};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::Findings;
 use crate::io::view::View;
@@ -24,11 +25,12 @@ pub struct CheckedDocuments {
 
 impl CheckedDocuments {
     /// The phrases, names and code of each document that no source has.
-    pub fn flags(&self, chain: &Chain<'_>) -> Vec<(DocumentKind, Findings)> {
+    pub fn flags(&self, chain: &Chain<'_>, scrutiny: Scrutiny) -> Vec<(DocumentKind, Findings)> {
         let mut read = Vec::new();
         for (kind, proofs) in &self.checked.proofs {
             if *kind != DocumentKind::Input
                 && let Some(document) = chain.document(*kind)
+                && (scrutiny == Scrutiny::All || flags::may_have_phrases(&document, proofs))
             {
                 let passages = passage::passages(&document, Some(*kind));
                 read.push((*kind, document, passages, proofs));
@@ -38,7 +40,7 @@ impl CheckedDocuments {
         let writings = read
             .iter()
             .map(|(_, document, passages, proofs)| (&**document, &passages[..], &proofs[..]));
-        let flags = flags::check(&Vec::from_iter(writings), &self.tree);
+        let flags = flags::check(&Vec::from_iter(writings), &self.tree, scrutiny);
 
         let mut all = Vec::new();
         for ((kind, ..), flags) in read.iter().zip(flags) {

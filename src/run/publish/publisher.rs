@@ -8,6 +8,7 @@ use super::{copies, gates};
 use crate::audit::standing::{AuditSummary, Standing};
 use crate::check::agreement;
 use crate::check::chain::Chain;
+use crate::check::flags::Scrutiny;
 use crate::check::gates::evaluation::{Evaluation, Truth};
 use crate::check::settings::Settings;
 use crate::check::types::check_answers;
@@ -144,8 +145,15 @@ impl Publisher<'_> {
 
     /// Adds the flags of every document, and counts those of the two that become public.
     fn flag(&mut self, chain: &Chain<'_>, evidence: &CheckedDocuments) -> usize {
+        // Only a gate has a use for the count.
+        let scrutiny = if self.settings.gates.is_empty() {
+            Scrutiny::Phrases
+        } else {
+            Scrutiny::All
+        };
+
         let mut count = 0;
-        for (kind, flags) in evidence.flags(chain) {
+        for (kind, flags) in evidence.flags(chain, scrutiny) {
             if kind != DocumentKind::Report {
                 count += flags.iter().len();
             }
