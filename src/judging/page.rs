@@ -41,6 +41,10 @@ pub fn passage(id: &str, text: &str, claim: &Claim) -> String {
     if !claim.passage.block.heading.is_empty() {
         page += &format!(", under {}", code_span(&claim.passage.block.heading));
     }
+    if !claim.passage.block.columns.is_empty() {
+        let columns = code_span(&claim.passage.block.columns);
+        page += &format!(", a row with the columns {columns}");
+    }
     page += &format!(":\n\n{}\n", code_block(text));
 
     for flag in claim.flags.iter() {

@@ -30,6 +30,24 @@ fn disputed() -> Run {
 }
 
 #[test]
+fn a_packet_gives_a_row_the_names_of_its_columns() {
+    let run = Kb::with_limits("| store | kept for |\n|-|-|\n| notes | ever |\n\nAfter the table.");
+
+    let mut markdown = String::new();
+    loop {
+        markdown += &run.aas("audit next", &["--by=ada"]).ok().stdout;
+        let packet = run.packet("ada", &[]);
+        if packet.is_empty() {
+            break;
+        }
+        run.record("ada", &run.careful(&packet), &[]).ok();
+    }
+
+    assert!(markdown.contains("notes | ever") && markdown.contains("After the table."));
+    assert_eq!(markdown.matches("columns `store | kept for`").count(), 1);
+}
+
+#[test]
 fn a_control_comes_before_its_original_even_as_part_of_a_record() {
     let run = Kb::with_limits("The last limit is that of OBJ-7.");
     let record = "## Shared records\n\nOBJ-7 keeps 60 notes at most (`src/limits.py:6`).";

@@ -18,6 +18,8 @@ pub struct Block {
     pub span: Span,
     /// The heading that it is or stands under, or its key in the front matter.
     pub heading: String,
+    /// The header row of its table, if it is a row.
+    pub columns: String,
     pub text: String,
     /// The text less what changes when a citation moves.
     pub words: String,
@@ -48,6 +50,7 @@ impl Block {
             kind,
             span,
             heading: heading.to_owned(),
+            columns: String::new(),
             words: text.clone(),
             prose: text.clone(),
             text,
@@ -64,6 +67,7 @@ pub(super) fn in_body(document: &Document, cuts: &[usize]) -> Vec<Block> {
         cuts,
         blocks: Vec::new(),
         open: None,
+        columns: String::new(),
         quotation_depth: 0,
         item_depth: 0,
     };
@@ -85,10 +89,14 @@ pub(super) fn in_body(document: &Document, cuts: &[usize]) -> Vec<Block> {
         if block.kind == BlockKind::Heading {
             heading.clone_from(&block.text);
         }
-        // Every block holds a copy, so a huge heading would take quadratic memory.
-        block.heading = heading.chars().take(200).collect();
+        block.heading = clipped(&heading);
     }
     blocks
+}
+
+/// Every block below it holds a copy, so a huge title would take quadratic memory.
+fn clipped(title: &str) -> String {
+    title.chars().take(200).collect()
 }
 
 struct BlockReader<'a> {
@@ -97,6 +105,8 @@ struct BlockReader<'a> {
     cuts: &'a [usize],
     blocks: Vec<Block>,
     open: Option<Block>,
+    /// The last header row.
+    columns: String,
     /// A blockquote is one block, whatever it holds.
     quotation_depth: usize,
     /// The paragraphs of a list item or a footnote are one block.
@@ -155,7 +165,11 @@ impl BlockReader<'_> {
             self.separate(" ");
         } else {
             self.close();
-            self.open = Some(Block::plain(kind, span.start..span.start, "", ""));
+            let mut block = Block::plain(kind, span.start..span.start, "", "");
+            if matches!(tag, Tag::TableRow) {
+                block.columns.clone_from(&self.columns);
+            }
+            self.open = Some(block);
         }
 
         match tag {
@@ -170,9 +184,11 @@ impl BlockReader<'_> {
             TagEnd::BlockQuote(_) => self.quotation_depth -= 1,
             TagEnd::Item | TagEnd::FootnoteDefinition => self.item_depth -= 1,
             TagEnd::Paragraph if self.item_depth > 0 => return,
+            TagEnd::TableHead => {
+                self.columns = clipped(self.open.as_ref().map_or("", |head| &head.text));
+            }
             TagEnd::Paragraph
             | TagEnd::Heading(_)
-            | TagEnd::TableHead
             | TagEnd::TableRow
             | TagEnd::CodeBlock
             | TagEnd::HtmlBlock => {}
