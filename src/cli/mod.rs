@@ -35,7 +35,7 @@ use crate::io::progress::Progress;
 /// Publishes analyses of agentic systems, and proves that their quotes are in the source
 #[derive(Parser)]
 #[command(name = "aas", bin_name = "aas", version)]
-#[command(after_help = help::EPILOGUE, max_term_width = help::MAX_WIDTH)]
+#[command(max_term_width = help::MAX_WIDTH)]
 struct Cli {
     /// Act as if started in DIR
     #[arg(short = 'C', value_name = "DIR", help_heading = "Global options")]
@@ -132,6 +132,12 @@ mod tests {
 
     const REFERENCE: &str = include_str!("../../docs/commands.md");
 
+    fn built() -> clap::Command {
+        let mut root = Cli::command().disable_help_subcommand(true);
+        root.build();
+        root
+    }
+
     /// Each command that has no commands below it, with its whole name.
     fn leaves(command: &clap::Command, above: &str) -> Vec<(String, clap::Command)> {
         let name = format!("{above}{}", command.get_name());
@@ -152,7 +158,7 @@ mod tests {
 
     #[test]
     fn every_command_has_an_example() {
-        for (name, command) in leaves(&Cli::command(), "") {
+        for (name, command) in leaves(&built(), "") {
             let examples = command.get_after_help().map(ToString::to_string);
             let examples = examples.unwrap_or_default().replace(" $RUN", "");
 
@@ -210,7 +216,7 @@ mod tests {
 
     #[test]
     fn every_command_is_in_the_reference() {
-        for (name, _) in leaves(&Cli::command(), "") {
+        for (name, _) in leaves(&built(), "") {
             // The steps of `preview` share one row.
             let name = name.trim_start_matches("aas ");
             let row = if name.starts_with("preview ") {
@@ -228,11 +234,11 @@ mod tests {
 
     #[test]
     fn help_lists_every_command_once_under_its_group() {
-        let help = help::grouped(Cli::command(), None)
+        let help = help::grouped(Cli::command(), help::Listing::All, None)
             .render_help()
             .to_string();
 
-        for command in Cli::command()
+        for command in built()
             .get_subcommands()
             .filter(|command| !command.is_hide_set())
         {

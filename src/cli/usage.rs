@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 
 use super::commands::Command;
+use super::help::Listing;
 use super::render::format::Format;
 use super::terminal::Terminal;
 use super::{help, render};
@@ -20,7 +21,7 @@ pub fn print(
     terminal: &Terminal,
 ) -> Exit {
     // Only help needs the groups, so no other command pays for laying them out.
-    let with_groups = help::grouped(command_line.clone(), terminal.width());
+    let with_groups = help::grouped(command_line.clone(), listing(arguments), terminal.width());
     let error = with_groups
         .try_get_matches_from(arguments)
         .err()
@@ -45,6 +46,14 @@ pub fn print(
         terminal.err(&text);
     }
     Exit::CouldNotRun
+}
+
+fn listing(arguments: &[OsString]) -> Listing {
+    if arguments.iter().any(|it| it == "--help" || it == "help") {
+        Listing::All
+    } else {
+        Listing::Weekly
+    }
 }
 
 /// clap repeats the arguments, which may hold a password or a terminal's escapes.

@@ -212,6 +212,21 @@ fn all_documentation(kb: &Kb) -> String {
 }
 
 #[test]
+fn the_short_help_lists_a_dozen_commands_and_the_long_help_all() {
+    let kb = Kb::new();
+    let row = Regex::new(r"(?m)^  [a-z-]+  +[A-Z]").unwrap();
+
+    let short = kb.aas(&["-h"]).ok().stdout.clone();
+    assert_eq!(row.find_iter(&short).count(), 12, "{short}");
+    assert!(short.contains("`aas --help`") && !short.contains("workspace"));
+    assert_eq!(kb.aas(&[]).stderr, short);
+
+    for long in ["--help", "help"] {
+        assert!(kb.aas(&[long]).ok().stdout.contains("\n  workspace "));
+    }
+}
+
+#[test]
 fn the_skill_and_the_manual_name_only_real_commands_and_flags() {
     let kb = Kb::new();
     let opening = r"(?m)(?:^\s*(?:[$-] |run: )?|`|\$\()aas ";

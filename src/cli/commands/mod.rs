@@ -46,6 +46,13 @@ pub const GROUPS: [Group; 5] = [
     },
 ];
 
+/// What `aas` and `aas -h` list, in the order of the work.
+pub const WEEKLY: [&str; 12] = [
+    "analyse", "start", "status", "source", "draft", "check", "evidence", "audit", "publish",
+    "revise", "verify", "site",
+];
+
+// Each group defers its commands' arguments, so that a command builds only its own.
 #[derive(Subcommand)]
 pub enum Command {
     #[command(flatten)]

@@ -11,6 +11,7 @@ use crate::cli::report::Report;
 use crate::diagnostic::finding::Outcome;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum CiCommand {
     Verify(verify::Verify),
     Outdated(outdated::Outdated),

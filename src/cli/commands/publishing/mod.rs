@@ -18,6 +18,7 @@ use crate::cli::report::Report;
 use crate::diagnostic::finding::Outcome;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum PublishingCommand {
     Init(init::Init),
     Inspect(inspect::Inspect),

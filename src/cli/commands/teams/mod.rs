@@ -10,6 +10,7 @@ use crate::cli::report::Report;
 use crate::diagnostic::finding::Outcome;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum TeamsCommand {
     Batch(batch::BatchCommand),
     Workspace(workspace::WorkspaceCommand),

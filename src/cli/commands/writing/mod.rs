@@ -19,6 +19,7 @@ use crate::cli::report::Report;
 use crate::diagnostic::finding::Outcome;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum WritingCommand {
     Analyse(Box<analyse::Analyse>),
     Start(start::Start),
