@@ -13,6 +13,7 @@ use super::subject::{PageSubject, Revises};
 use crate::check::passage::{BlockKind, Passage};
 use crate::check::types::profile::COMPARISON_KEY;
 use crate::diagnostic::finding::Outcome;
+use crate::model::keys;
 use crate::model::layout::DocumentKind;
 use crate::model::run_id::RunId;
 use crate::publication::Publication;
@@ -114,7 +115,9 @@ fn fields(result: &Document) -> Vec<Field> {
 
     let mut fields = Vec::new();
     for (key, value) in values {
-        if key != COMPARISON_KEY && key != "description" {
+        let has_own_place =
+            [COMPARISON_KEY, keys::QUESTIONS, "description"].contains(&key.as_str());
+        if !has_own_place {
             let value = in_words(&value);
             fields.push(Field { key, value });
         }
