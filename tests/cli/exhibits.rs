@@ -244,7 +244,8 @@ fn an_invented_phrase_refuses_a_publication_and_a_gate_counts_flags() {
     run.aas("publish", &[]).refused("phrase-not-found");
 
     let run = saying("It calls `load_notes()`.");
-    run.aas("prepare", &[]).ok().says("name-not-found");
+    run.aas("check", &[]).ok().says("name-not-found");
+    run.aas("prepare", &[]).ok();
     let gate = "gates: {requirements: [{variable: count.flags, operator: '<=', required: 0}]}";
     put(kb.path("aas.yaml"), gate);
     run.aas("prepare", &[]).refused("gate-unmet");
