@@ -279,8 +279,9 @@ fn template_of(document_type: &Type) -> String {
 /// unread.
 fn comparison_of(report: &Document) -> Option<String> {
     let mark = placeholder(
-        "Copied from the memory report. Check it (`aas explain <axis>` defines the words), rename \
-         each MEM- record to the ID that it has in this result, and remove this line.",
+        "Copied from the memory report. Check it (`aas explain <axis>` defines the words), drop a \
+         value that you cannot show and say so under Reconciliation, rename each MEM- record to the ID \
+         that it has in this result, and remove this line.",
     );
     Some(format!("# {mark}\n{}", form::copy_of(report)?))
 }
