@@ -82,11 +82,15 @@ fn check_replacement(
         return Some(refusal);
     }
 
-    let holds_old_commit = supplied.tree.first()?.knows_commit(&old.revision);
-    let may_have_moved = old.is_git() && holds_old_commit != Some(false);
     if old.identity == new.identity {
         return None;
     }
+
+    let severity = match supplied.tree.first()?.knows_commit(&old.revision) {
+        Some(true) if old.is_git() => Severity::Note,
+        None if old.is_git() => Severity::Warning,
+        _ => Severity::Error,
+    };
 
     let message = format!(
         "this takes the place of a review of another source, {}",
@@ -97,9 +101,5 @@ fn check_replacement(
         message,
         "see that the repository has really moved: any fork holds the old commit too",
     );
-    Some(if may_have_moved {
-        finding.with_severity(Severity::Warning)
-    } else {
-        finding
-    })
+    Some(finding.with_severity(severity))
 }
