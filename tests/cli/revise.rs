@@ -531,3 +531,18 @@ fn a_wrong_that_comes_while_a_revision_is_open_is_not_lost() {
     let merged = elsewhere.kb.aas(&["verify", "--since=HEAD"]);
     merged.refused("claim-wrong");
 }
+
+#[test]
+fn a_revision_from_a_seal_keeps_its_searches_and_gains_none() {
+    let kb = Kb::with_seal("git");
+    let search = "```aas-search\npattern: 'load\\('\nmatches: 1\n```";
+    published(&kb, &format!("Nothing calls it.\n\n{search}"));
+    let clone = kb.committed_clone();
+    fs::remove_dir_all(&kb.source).unwrap();
+
+    let run = clone.revise(&[]).looked_over();
+    run.reword("matches: 1", "matches: 0");
+    run.is_refused("source-skipped");
+    run.reword("matches: 0", "matches: 1");
+    run.aas("publish", &[]).ok();
+}

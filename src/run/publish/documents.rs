@@ -13,6 +13,8 @@ use crate::model::layout::{DocumentKind, ReviewPath};
 use crate::model::path::BasePath;
 use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
+use crate::model::run_state::Status;
+use crate::run::revised;
 use crate::run::state::Run;
 use crate::source::tree::SourceTree;
 
@@ -75,6 +77,10 @@ pub fn check_documents(
     let mut checked = chain.content(&view.after(&plan), kinds, types, &tree);
     findings.add(std::mem::take(&mut checked.form));
     findings.add(std::mem::take(&mut checked.evidence));
+    if run.state.status == Status::Running {
+        let unproved = revised::unproved_searches(view, &run.state, chain, &checked, &tree);
+        findings.add(unproved);
+    }
 
     let findings = placeholders::without_echoes(findings);
     (findings, CheckedDocuments { checked, tree })
