@@ -12,9 +12,9 @@ use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::io::view::View;
+use crate::model::layout::DocumentKind;
 use crate::model::run_state::RunState;
 use crate::publication::Publication;
-use crate::run::audits::AUDITED;
 use crate::source::tree::SourceTree;
 use crate::syntax::search::{self, CitedSearch};
 
@@ -68,7 +68,7 @@ pub fn unproved_searches(
     let published = LazyCell::new(|| published_searches(view, run).unwrap_or_default());
 
     let mut findings = Findings::default();
-    for kind in AUDITED {
+    for kind in [DocumentKind::Review, DocumentKind::Result] {
         for proof in checked.proofs_of(kind).unwrap_or_default() {
             if proof.verdict == Verdict::Skipped
                 && let Some(search) = proof.citation.search()
