@@ -38,7 +38,7 @@ Exit codes:
 
 /// How many of the commands a help lists.
 #[derive(Clone, Copy)]
-pub enum Listing {
+pub enum HelpScope {
     Weekly,
     All,
 }
@@ -46,7 +46,7 @@ pub enum Listing {
 /// The same command line, with headings of its own in its help. clap has only one for all commands.
 pub fn grouped(
     command_line: clap::Command,
-    listing: Listing,
+    scope: HelpScope,
     terminal_width: Option<usize>,
 ) -> clap::Command {
     // A deferred command has no description until it is built.
@@ -55,13 +55,13 @@ pub fn grouped(
     let visible = || built.get_subcommands().filter(|it| !it.is_hide_set());
 
     let mut sections = Vec::new();
-    let epilogue = match listing {
-        Listing::Weekly => {
+    let epilogue = match scope {
+        HelpScope::Weekly => {
             let commands = WEEKLY.iter().filter_map(|name| built.find_subcommand(name));
             sections.push(("Every week", Vec::from_iter(commands)));
             format!("{FIRST_STEPS}\n\n{MORE}")
         }
-        Listing::All => {
+        HelpScope::All => {
             for group in GROUPS {
                 let commands = visible().filter(|it| (group.has_command)(it.get_name()));
                 sections.push((group.heading, commands.collect()));

@@ -234,7 +234,7 @@ mod tests {
 
     #[test]
     fn help_lists_every_command_once_under_its_group() {
-        let help = help::grouped(Cli::command(), help::Listing::All, None)
+        let help = help::grouped(Cli::command(), help::HelpScope::All, None)
             .render_help()
             .to_string();
 

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use super::commands::Command;
-use super::help::Listing;
+use super::help::HelpScope;
 use super::render::format::Format;
 use super::terminal::Terminal;
 use super::{help, render};
@@ -21,7 +21,7 @@ pub fn print(
     terminal: &Terminal,
 ) -> Exit {
     // Only help needs the groups, so no other command pays for laying them out.
-    let with_groups = help::grouped(command_line.clone(), listing(arguments), terminal.width());
+    let with_groups = help::grouped(command_line.clone(), scope(arguments), terminal.width());
     let error = with_groups
         .try_get_matches_from(arguments)
         .err()
@@ -48,11 +48,11 @@ pub fn print(
     Exit::CouldNotRun
 }
 
-fn listing(arguments: &[OsString]) -> Listing {
+fn scope(arguments: &[OsString]) -> HelpScope {
     if arguments.iter().any(|it| it == "--help" || it == "help") {
-        Listing::All
+        HelpScope::All
     } else {
-        Listing::Weekly
+        HelpScope::Weekly
     }
 }
 
