@@ -34,7 +34,8 @@ impl Batch<'_> {
         let history = self.history();
         if history.exists()? {
             let message = format!("the batch `{}` already exists", self.name);
-            let taken = Finding::new(Code::AlreadyExists, message, "choose another name");
+            let help = "choose another name, or carry it on with `aas analyse --batch` and no plan";
+            let taken = Finding::new(Code::AlreadyExists, message, help);
             return Err(taken.at(history.path(PLAN)).into());
         }
         self.expect_generation(0)?;

@@ -118,7 +118,11 @@ pub fn report(driven: &Driven, aside: String) -> Report {
 impl Answer for Driven {
     fn text(&self) -> String {
         let jobs = counted(self.jobs.len(), "job");
-        let mut text = format!("{} is {}, after {jobs}.\n", self.run_id, state_of(self));
+        let mut text = format!(
+            "Ran {jobs} for {}, which is {}.\n",
+            self.run_id,
+            state_of(self)
+        );
         if let Some(review) = self.review.as_ref().filter(|_| self.published) {
             text += &format!("Review: {}\n", inert(review));
         }
