@@ -104,9 +104,9 @@ pub fn audit(
     sources: &[DeclaredSource],
 ) -> Outcome<String> {
     let mut text = heading("Audit an analysis", run, system, sources, AUDITOR_COMMANDS);
-    text += "\nRead all of `packet.md` in this folder. It holds passages that somebody else wrote, and says how to judge \
+    text += "\nRead all of `packet.md` in this folder, with your file tools. It holds passages that somebody else wrote, and says how to judge \
              them\n(`packet.json` is the same as data). Write one verdict for every passage to `verdicts.json` here, and \
-             stop: `aas` records it.\n";
+             stop. Leave out the `aas audit record` that the packet names: that is done for you.\n";
     Ok(text + &method::for_auditor(view, run)?)
 }
 
