@@ -39,6 +39,23 @@ fn head(kb: &Kb) -> String {
 }
 
 #[test]
+fn a_relative_link_from_outside_the_repository_starts_at_its_top() {
+    let kb = Kb::new();
+    let post = |text: &str| {
+        put(kb.folder.join("post.md"), text);
+        aas(
+            &kb,
+            &kb.folder,
+            &["check", "post.md", "--git=source", "--json"],
+        )
+    };
+
+    let both = post("It [asks](src/agent.py#L2), as [I said](earlier.md#L1).");
+    assert_eq!(verdicts(both.ok()), [1, 0, 0, 0]);
+    post("It [asks](src/agent.py#L70).").refused("cited-lines");
+}
+
+#[test]
 fn each_way_of_citing_is_held_to_the_repository_that_holds_the_file() {
     let kb = Kb::new();
     let short = &head(&kb)[..8];

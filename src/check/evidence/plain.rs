@@ -180,9 +180,10 @@ impl PlainReader<'_> {
         let mut place = Place::parse(&url.replace("?plain=1", ""));
 
         // A forge follows it from the file's folder, but agents often write it from the top.
-        let from_folder = paths::join(self.folder?, &place.path);
+        // A file outside the repository has no folder in it.
+        let from_folder = paths::join(self.folder.unwrap_or_default(), &place.path);
         let from_top = paths::join("", &place.path);
-        let is_rooted = place.path.starts_with('/');
+        let is_rooted = place.path.starts_with('/') || self.folder.is_none();
         if self.has_file(&from_top) && (is_rooted || !self.has_file(&from_folder)) {
             place.path = from_top;
         } else if is_rooted || paths::is_within(&from_folder, "..") {
