@@ -103,6 +103,7 @@ impl Claims {
         for (mut passage, flags) in passages {
             passage.block.text = masked(&passage.block.text).into_owned();
             passage.block.heading = masked(&passage.block.heading).into_owned();
+            passage.block.columns = masked(&passage.block.columns).into_owned();
 
             let span = &passage.block.span;
             let since_previous = before(previous_end.min(span.start))..before(span.start);
