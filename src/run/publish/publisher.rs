@@ -164,7 +164,11 @@ impl Publisher<'_> {
 
     /// Adds what second readers hold against the documents, as far as those can be read.
     fn audit(&mut self, chain: &Chain<'_>, evidence: &CheckedDocuments) -> Outcome<Standing> {
-        if self.presumes_audit {
+        let id = &self.run.state.id;
+
+        // Without a verdict, only the settings have a use for the passages.
+        let is_counted = self.settings.requires_audit || !self.settings.gates.is_empty();
+        if self.presumes_audit || !is_counted && audits::in_progress(self.view, id)?.is_empty() {
             return Ok(Standing::of(&Vec::new(), Vec::new()));
         }
 
@@ -177,7 +181,6 @@ impl Publisher<'_> {
             }
         }
 
-        let id = &self.run.state.id;
         let standing = audits::standing_of(self.view, id, &documents, &proofs, &evidence.tree)?;
         self.findings.add(audits::refusals(
             &standing,
