@@ -149,6 +149,10 @@ fn is_line_comment(code: &str) -> bool {
 
 /// What has to close the comment or string that is open after `code`, given what was open before.
 fn left_open<'a>(code: &str, mut closing: Option<&'a str>) -> Option<&'a str> {
+    if closing.is_none() && !ENCLOSURES.iter().any(|(mark, ..)| code.contains(mark)) {
+        return None;
+    }
+
     let mut rest = code;
     while let Some(character) = rest.chars().next() {
         let is_line_start = rest.len() == code.len();
@@ -173,6 +177,8 @@ fn left_open<'a>(code: &str, mut closing: Option<&'a str>) -> Option<&'a str> {
 /// The words that name the block which a line opens, without its parameters.
 fn name_opened_by(code: &str) -> Option<Vec<&str>> {
     let is_in_word = |character: char| character.is_alphanumeric() || character == '_';
+    let is_defining = |name: &[&str]| name.iter().take(2).any(|word| DEFINING.contains(word));
+    let has_bracket = code.contains('(') || code.ends_with([':', '{', '[']);
 
     let mut name = Vec::new();
     let mut rest = code;
@@ -185,6 +191,9 @@ fn name_opened_by(code: &str) -> Option<Vec<&str>> {
         }
 
         name.push(word);
+        if name.len() == 2 && !has_bracket && !is_defining(&name) {
+            return None;
+        }
         // `test("its name", …)` is known by its first argument.
         let parameters = after.strip_prefix(['(', '<']).filter(|_| word != "impl");
         if parameters.is_some_and(|inside| !inside.starts_with(['"', '\''])) {
@@ -193,8 +202,7 @@ fn name_opened_by(code: &str) -> Option<Vec<&str>> {
     }
 
     let first = name.first()?;
-    let is_defining = name.iter().take(2).any(|word| DEFINING.contains(word));
-    let has_bracket = code.contains('(') || code.ends_with([':', '{', '[']);
+    let is_defining = is_defining(&name);
     let is_control = CONTROL.contains(first) && !is_defining;
     let is_list_item = code.starts_with("- ");
     ((is_defining || has_bracket) && !is_control && !is_list_item).then_some(name)
