@@ -29,6 +29,8 @@ enum Rest {
     Dotted(usize),
     /// Exactly this many capitals and digits.
     Capitals(usize),
+    /// An assignment of exactly this many characters of Base64, for a key that only its name shows.
+    Assigned(usize),
     /// The end of a PEM header, and then the key itself.
     KeyMaterial,
 }
@@ -54,6 +56,12 @@ const SHAPES: &[Shape] = &[
     shape("glagent-", Rest::Dotted(20), "a GitLab token"),
     shape("AKIA", Rest::Capitals(16), "an AWS access key"),
     shape("ASIA", Rest::Capitals(16), "an AWS access key"),
+    shape("SECRET_ACCESS_KEY", Rest::Assigned(40), "an AWS secret key"),
+    shape("secret_access_key", Rest::Assigned(40), "an AWS secret key"),
+    shape("SecretAccessKey", Rest::Assigned(40), "an AWS secret key"),
+    shape("secretAccessKey", Rest::Assigned(40), "an AWS secret key"),
+    shape("?access_token=", Rest::Dotted(32), "a token in a URL"),
+    shape("&access_token=", Rest::Dotted(32), "a token in a URL"),
     shape("AIza", Rest::UrlSafe(35), "a Google API key"),
     shape("AQ.", Rest::Dotted(40), "a Google API key"),
     shape("xoxb-", Rest::UrlSafe(40), "a Slack token"),
@@ -113,6 +121,7 @@ impl Shape {
     fn may_follow(&self, before: &[u8]) -> bool {
         match before {
             _ if matches!(self.rest, Rest::KeyMaterial) => !ends_in_trailer(before),
+            _ if self.prefix.starts_with(['?', '&']) => true,
             [.., b'\\', b'n' | b'r' | b't'] | [.., b'\\', b'n', b'+'] => true,
             [.., b'%', high, low] if high.is_ascii_digit() && low.is_ascii_hexdigit() => true,
             [.., b'\\', b'u', _, _, _, _]
@@ -169,6 +178,13 @@ impl Rest {
                 let length = length - full_stops.count();
                 (length, length >= least)
             }
+            Self::Assigned(exactly) => {
+                let start = run(|byte| b" =:\"'\\]".contains(byte));
+                let value = bytes[start..].iter().take(exactly + 1);
+                let length = value.take_while(|byte| is_base64(byte)).count();
+                let has_digit = bytes[start..start + length].iter().any(u8::is_ascii_digit);
+                (start + length, length == exactly && has_digit)
+            }
             Self::Capitals(exactly) => {
                 let length = run(u8::is_ascii_alphanumeric);
                 let has_lower_case = bytes[..length].iter().any(u8::is_ascii_lowercase);
@@ -179,9 +195,12 @@ impl Rest {
     }
 }
 
+fn is_base64(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"+/".contains(byte)
+}
+
 /// A header alone is only talk of a key, as in the code that reads one.
 fn key_length(after_header: &[u8]) -> Option<usize> {
-    let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
     let key = &after_header[..after_header.len().min(LONGEST_KEY)];
     let preamble = &key[..key.len().min(KEY_PREAMBLE)];
     let preamble = &preamble[..memchr::memmem::find(preamble, b"-----").unwrap_or(preamble.len())];
@@ -276,6 +295,24 @@ mod tests {
     }
 
     #[test]
+    fn a_secret_without_a_prefix_is_known_by_its_name() {
+        let key = "Zq8/".repeat(10);
+        let token = "Zq8-".repeat(10);
+        for (text, secret) in [
+            (format!("AWS_SECRET_ACCESS_KEY={key}"), &key),
+            (format!("aws_secret_access_key = {key}\n"), &key),
+            (format!(r#"{{"SecretAccessKey": "{key}"}}"#), &key),
+            (
+                format!("https://a.example/me?access_token={token}&a=1"),
+                &token,
+            ),
+        ] {
+            let found: Vec<_> = find(text.as_bytes()).map(|it| &text[it.span]).collect();
+            assert!(found.len() == 1 && found[0].ends_with(secret), "{text}");
+        }
+    }
+
+    #[test]
     fn a_key_hides_no_code_that_follows_it() {
         let material = "Zq8".repeat(20);
         for end in ["...", "-----END PRIVATE KEY-----"] {
@@ -297,6 +334,9 @@ mod tests {
                 "0a1b".repeat(10)
             ),
             "if line == '-----BEGIN PRIVATE KEY-----':".to_owned(),
+            format!("AWS_SECRET_ACCESS_KEY={}EXAMPLEKEY", "Zq8".repeat(10)),
+            "aws_secret_access_key=os.environ['AWS_SECRET_ACCESS_KEY']".to_owned(),
+            "https://a.example/me?access_token={settings.the_access_token_of_this_user}".to_owned(),
             "ghp_short, sk-learn and hf_hub_download".to_owned(),
         ] {
             assert_eq!(kinds(&text), [""; 0], "{text}");
