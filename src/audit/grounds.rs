@@ -196,7 +196,7 @@ fn records_among(
 
     let mut records = HashMap::new();
     for record in declarations {
-        let own = before(record.passage.start)..before(record.passage.end);
+        let own = before(record.span.start)..before(record.span.end);
         records.insert(record.id.to_owned(), own);
     }
     records

@@ -89,7 +89,7 @@ impl Wordings {
         records.retain(|_| kind == DocumentKind::Result);
         // Each line of a paragraph may declare a record.
         let mut cuts = Vec::new();
-        for span in records.iter().map(|record| &record.passage) {
+        for span in records.iter().map(|record| &record.span) {
             let ends_its_line = document.text.content[span.clone()].ends_with('\n');
             cuts.extend([span.start, span.end + usize::from(!ends_its_line)]);
         }
@@ -106,8 +106,8 @@ impl Wordings {
             }
 
             let last = block.span.end.saturating_sub(1);
-            let record = records.get(records.partition_point(|it| it.passage.end <= last));
-            match record.filter(|record| record.passage.contains(&last)) {
+            let record = records.get(records.partition_point(|it| it.span.end <= last));
+            match record.filter(|record| record.span.contains(&last)) {
                 Some(record) => wordings.add_to_record(record.id, wording),
                 None => wordings.prose.push(wording),
             }

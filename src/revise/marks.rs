@@ -67,11 +67,11 @@ pub fn beside_absences(
 
     let mut insertions = Vec::new();
     for record in Records::of(result, DocumentKind::Result).declarations() {
-        let statement = passages.partition_point(|it| it.block.span.end <= record.passage.start);
+        let statement = passages.partition_point(|it| it.block.span.end <= record.span.start);
         if let Some(statement) = passages.get(statement)
             && is_in_doubt(&record, statement, &searches)
         {
-            let end = statement.block.span.end.min(record.passage.end);
+            let end = statement.block.span.end.min(record.span.end);
             let end = result.text.content[..end].trim_end().len();
             insertions.push((end..end, format!(" {mark}")));
         }
@@ -81,7 +81,7 @@ pub fn beside_absences(
 
 /// Whether nothing but a fresh look can tell that a record holds in a source that has moved.
 fn is_in_doubt(record: &Declaration<'_>, statement: &Passage, searches: &[usize]) -> bool {
-    let is_its_own = |at: &usize| record.passage.contains(at) || statement.reach.contains(at);
+    let is_its_own = |at: &usize| record.span.contains(at) || statement.reach.contains(at);
     record.id.starts_with("ABS-") && !searches.iter().any(is_its_own)
 }
 

@@ -39,7 +39,7 @@ impl Landmarks {
                     id: declaration.id.to_owned(),
                     text: declaration.id.to_owned(),
                     level: 0,
-                    span: declaration.passage,
+                    span: declaration.span,
                 });
             }
         }

@@ -33,7 +33,7 @@ pub struct Records<'a> {
 pub struct Declaration<'a> {
     pub id: &'a str,
     /// What is said of the record: its table row, or else all up to the next record or heading.
-    pub passage: Span,
+    pub span: Span,
 }
 
 impl<'a> Records<'a> {
@@ -88,14 +88,14 @@ impl<'a> Records<'a> {
             let next = declared.get(index + 1).map(|(_, next)| next.start);
             declarations.push(Declaration {
                 id,
-                passage: self.passage(span.start, next),
+                span: self.extent(span.start, next),
             });
         }
         declarations
     }
 
-    /// The passage of the record declared at `start`, when the next one is declared at `next`.
-    fn passage(&self, start: usize, next: Option<usize>) -> Span {
+    /// The extent of the record declared at `start`, when the next one is declared at `next`.
+    fn extent(&self, start: usize, next: Option<usize>) -> Span {
         let text = &self.document.text;
         let line = text.line_around(start);
         if text.content[line.clone()].trim_start().starts_with('|') {
@@ -278,7 +278,7 @@ mod tests {
         let declarations = Records::of(&document, DocumentKind::Result).declarations();
         let passages: Vec<&str> = declarations
             .iter()
-            .map(|declaration| text[declaration.passage.clone()].trim())
+            .map(|declaration| text[declaration.span.clone()].trim())
             .collect();
         assert_eq!(
             passages,
