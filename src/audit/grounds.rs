@@ -130,11 +130,8 @@ impl<'a> Grounds<'a> {
 
     /// The passages of the verdict's document that have its words.
     pub fn with_words_of(&self, verdict: &PassageVerdict) -> impl Iterator<Item = &Ground> {
-        let words = verdict.words.as_deref().unwrap_or_default();
-        self.passages.iter().filter(move |Ground { passage, .. }| {
-            let kind = passage.document.map_or("", DocumentKind::name);
-            verdict.passage.starts_with(kind) && has_words(&passage.block.text, words)
-        })
+        let passages = self.passages.iter();
+        passages.filter(|ground| verdict.has_words_in(&ground.passage))
     }
 
     /// The audits with only the verdicts that stand, each under the ID that its passage has now.
@@ -171,7 +168,7 @@ pub fn proofs_of(documents: &AuditedDocuments, tree: &SourceTree, run: &RunId) -
     prove(&parsed, tree, run)
 }
 
-fn inherited(wrong: &PassageVerdict, heir: &Passage) -> PassageVerdict {
+pub(super) fn inherited(wrong: &PassageVerdict, heir: &Passage) -> PassageVerdict {
     // The words may have held a citation, whose lines have moved since.
     let text = &heir.block.text;
     let words = wrong.words.as_ref().filter(|words| has_words(text, words));

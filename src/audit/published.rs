@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use super::file::{self, Audit, LONGEST_LABEL};
-use super::grounds::SourceTexts;
+use super::grounds::{SourceTexts, inherited};
 use super::sitting::json_files;
-use super::standing::{AuditedDocuments, Standing};
+use super::standing::{AuditedDocuments, JudgedPassage, Standing};
 use super::verdict::{LONGEST_REASON, MOST_PLACES, PassageVerdict, has_words, unfit_text};
 use crate::check::passage::{self, Passage};
 use crate::diagnostic::code::Code;
@@ -15,7 +15,7 @@ use crate::diagnostic::wording::{listed, quote_for_message};
 use crate::io::view::View;
 use crate::model::file::File;
 use crate::model::layout::DocumentKind;
-use crate::model::run_id::parse_date;
+use crate::model::run_id::{RunId, parse_date};
 use crate::publication::Publication;
 use crate::source::tree::SourceTree;
 
@@ -35,11 +35,81 @@ pub fn documents(view: &View<'_>, publication: &Publication) -> Outcome<AuditedD
 
 /// How its audit stands, or `None` if it has none. One that is not sound is an error.
 pub fn standing(view: &View<'_>, publication: &Publication) -> Outcome<Option<Standing>> {
-    let audits = audits(view, publication, &SourceTree::default())?;
+    let audits = in_force(view, publication, &SourceTree::default())?;
     if audits.is_empty() {
         return Ok(None);
     }
     Ok(Some(Standing::of(&documents(view, publication)?, audits)))
+}
+
+/// Its [`audits`], and each `wrong` on the publication that it revises which it has left unanswered.
+/// A colleague may have added that while the revision was made in another clone.
+pub fn in_force(
+    view: &View<'_>,
+    publication: &Publication,
+    tree: &SourceTree,
+) -> Outcome<Vec<Audit>> {
+    let own = audits(view, publication, tree)?;
+    let revised = publication.revises.as_deref().and_then(RunId::parse);
+    let revised = revised.filter(|run| view.exists(&run.audits_folder()));
+
+    // What is not sound there is reported with its own result.
+    let Some(Ok(Some(earlier))) = revised.map(|run| Publication::of_result(view, &run)) else {
+        return Ok(own);
+    };
+    let mut objections = audits(view, &earlier, &SourceTree::default()).unwrap_or_default();
+    objections.retain(|audit| audit.verdicts.iter().any(PassageVerdict::is_wrong));
+    if objections.is_empty() {
+        return Ok(own);
+    }
+
+    let sources = |of: &Publication| of.sources(view, &mut Findings::default());
+    let has_moved = sources(publication) != sources(&earlier);
+    let Standing {
+        passages,
+        mut audits,
+    } = Standing::of(&documents(view, publication)?, own);
+
+    for audit in objections {
+        let mut verdicts = Vec::new();
+        for mut wrong in audit.verdicts.iter().filter(|it| it.is_wrong()).cloned() {
+            wrong.carried_from.get_or_insert(earlier.run.clone());
+            if has_moved {
+                wrong.at.clear();
+                wrong.cited_sha256 = None;
+            }
+            verdicts.extend(unanswered(&wrong, &passages));
+        }
+
+        if !verdicts.is_empty() {
+            audits.push(Audit {
+                verdicts,
+                controls: None,
+                ..audit
+            });
+        }
+    }
+    Ok(audits)
+}
+
+/// `wrong` on each passage that has inherited it, unless that has it already or was judged since.
+fn unanswered(wrong: &PassageVerdict, passages: &[JudgedPassage]) -> Vec<PassageVerdict> {
+    let is_own = |judged: &JudgedPassage| judged.passage.id == wrong.passage;
+    let is_edited = !passages.iter().any(is_own);
+    let is_heir = |JudgedPassage { passage, .. }: &JudgedPassage| {
+        is_edited && wrong.has_words_in(passage) && !wrong.also_in.contains(&passage.id)
+    };
+
+    // Nobody's word overrules a `wrong` on the very same passage and lines.
+    let answers = |verdict: &PassageVerdict| {
+        let is_on_same = !is_edited && verdict.cited_sha256 == wrong.cited_sha256;
+        let is_later = verdict.carried_from.is_none() && !is_on_same;
+        verdict.is_wrong() || verdict.is_retraction() || is_later
+    };
+
+    let heirs = passages.iter().filter(|it| is_own(it) || is_heir(it));
+    let open = heirs.filter(|heir| !heir.verdicts.iter().any(|(_, it)| answers(it)));
+    open.map(|heir| inherited(wrong, &heir.passage)).collect()
 }
 
 /// Its audits, each held to its documents. The places that they name are looked up as far as `tree`

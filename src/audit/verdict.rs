@@ -2,11 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::check::passage::Passage;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::credentials::masked;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::secrets;
 use crate::model::digest::Digest;
+use crate::model::layout::DocumentKind;
 use crate::model::run_id::RunId;
 use crate::syntax::markdown::inline::{inlines, plain_text};
 
@@ -87,6 +89,13 @@ impl PassageVerdict {
 
     pub fn is_retraction(&self) -> bool {
         self.verdict == VerdictKind::Unshown && self.retracted.is_some()
+    }
+
+    /// Whether `passage` is of the same document, and has the words that were called wrong.
+    pub fn has_words_in(&self, passage: &Passage) -> bool {
+        let kind = passage.document.map_or("", DocumentKind::name);
+        let words = self.words.as_deref().unwrap_or_default();
+        self.passage.starts_with(kind) && has_words(&passage.block.text, words)
     }
 
     /// Tells a `wrong` from those on other words, or on other versions of its passage.

@@ -246,7 +246,7 @@ pub fn standing(view: &View<'_>, analysis: &Analysis, tree: &SourceTree) -> Outc
         expect_at_hand(tree)?;
         return audits::standing(view, analysis.run(), tree);
     };
-    let audits = published::audits(view, &publication, tree)?;
+    let audits = published::in_force(view, &publication, tree)?;
     let documents = published::documents(view, &publication)?;
     Ok(Standing::of(&documents, audits))
 }

@@ -20,7 +20,7 @@ pub fn carry(
     follower: &Follower<'_>,
 ) -> Outcome<Vec<Sitting>> {
     let mut sittings = Vec::new();
-    for audit in published::audits(view, earlier, reviewed)? {
+    for audit in published::in_force(view, earlier, reviewed)? {
         Sitting::resume(&mut sittings, audit);
     }
     for verdict in sittings.iter_mut().flat_map(|it| &mut it.audit.verdicts) {

@@ -1,16 +1,13 @@
 //! The audits beside a result: whether they are its own, and what they hold against it.
 
-use std::collections::HashSet;
-
 use rayon::prelude::*;
 
 use super::shard::Shard;
 use super::shared::Shared;
 use crate::audit::published;
-use crate::audit::standing::{PassageState, Standing};
+use crate::audit::standing::Standing;
 use crate::check::settings::Settings;
-use crate::diagnostic::code::Code;
-use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::shell_word;
 use crate::io::view::View;
@@ -35,12 +32,8 @@ pub fn check(
     let is_required =
         new_since.is_some_and(|it| Settings::requires_audit(&it.at_revision.ledger.base.view()));
 
-    let audits = published::audits(view, publication, tree)?;
-    let owed = match new_since {
-        Some(_) => wrong_before(view, publication)?,
-        None => HashSet::new(),
-    };
-    if audits.is_empty() && owed.is_empty() && !is_required {
+    let audits = published::in_force(view, publication, tree)?;
+    if audits.is_empty() && !is_required {
         return Ok(Findings::default());
     }
     let standing = Standing::of(&published::documents(view, publication)?, audits);
@@ -59,32 +52,11 @@ pub fn check(
         findings = findings.at_most(Severity::Warning);
     }
 
-    let help = format!("have a second reader judge them: aas audit next {review} --by READER");
-    for judged in standing.with_state(PassageState::Unjudged) {
-        if owed.contains(&judged.passage.id) {
-            let message = "this passage was judged wrong, and its revision keeps the words \
-                           without that verdict";
-            findings.push(judged.locate(Finding::new(Code::ClaimWrong, message, &help)));
-        }
-    }
     if is_required {
+        let help = format!("have a second reader judge them: aas audit next {review} --by READER");
         findings.add(standing.incomplete(&help));
     }
     Ok(findings)
-}
-
-/// The passages that were judged wrong in the publication that this one revises.
-fn wrong_before(view: &View<'_>, publication: &Publication) -> Outcome<HashSet<String>> {
-    let mut passages = HashSet::new();
-    if let Some(run) = publication.revises.as_deref().and_then(RunId::parse)
-        && let Some(earlier) = Publication::of_result(view, &run)?
-    {
-        // One that is not sound is reported with its own result.
-        let audits = published::audits(view, &earlier, &SourceTree::default()).unwrap_or_default();
-        let verdicts = audits.into_iter().flat_map(|audit| audit.verdicts);
-        passages.extend(verdicts.filter(|it| it.is_wrong()).map(|it| it.passage));
-    }
-    Ok(passages)
 }
 
 /// [`check`] for a complete run by itself, without its source.

@@ -7,7 +7,9 @@ use serde_json::json;
 use crate::auditing::{LIE, wrong};
 use crate::sealed::PAPER;
 use crate::shell_blocks::Page;
-use crate::support::{AGENT, IDENTITY, Kb, REVIEW, Run, commit, edit, git, put, read, swap, tree};
+use crate::support::{
+    AGENT, IDENTITY, Kb, REVIEW, Run, append, commit, edit, git, put, read, swap, tree,
+};
 
 const STORE: &str =
     "def load():\n    return open(PATH).read()\n\ndef save(text):\n    write(PATH, text)\n";
@@ -530,6 +532,67 @@ fn a_wrong_that_comes_while_a_revision_is_open_is_not_lost() {
     put(audit(old.within(&elsewhere.kb)), read(audit(old)));
     let merged = elsewhere.kb.aas(&["verify", "--since=HEAD"]);
     merged.refused("claim-wrong");
+}
+
+#[test]
+fn a_merged_wrong_outranks_a_carried_verdict_and_outlasts_an_edit_beside_it() {
+    for is_edited in [false, true] {
+        let old = Kb::with_limits("Every note is erased after each turn (`src/agent.py:2`).");
+        let lie = old.passage("erased");
+        loop {
+            let packet = old.packet("bob", &[]);
+            if packet.is_empty() {
+                break;
+            }
+            let mut verdicts = old.careful(&packet);
+            for verdict in verdicts.iter_mut().filter(|it| it["passage"] == lie["id"]) {
+                *verdict = crate::auditing::stamp(&lie);
+            }
+            old.record("bob", &verdicts, &[]).ok();
+        }
+        old.aas("publish", &[]).ok();
+        commit(&old.kb.root);
+
+        let other = old.kb.copy("elsewhere");
+        let run = other.revise(&[]).looked_over();
+        if is_edited {
+            run.reword("Every note is", "Each note is");
+        }
+        run.aas("publish", &[]).ok();
+        other.aas(&["verify", "--strict", "--since=HEAD"]).ok();
+
+        old.record("ada", &[wrong(&lie)], &["--finish"]).ok();
+        let audit = |run: Run| run.retained().with_file_name("audits/ada.json");
+        put(audit(old.within(&other)), read(audit(old)));
+        other
+            .aas(&["verify", "--since=HEAD"])
+            .refused("claim-wrong");
+        let listed = other.aas(&["list", "--json"]).json();
+        assert_eq!(listed["reviews"][0]["audit"]["wrong"], 1);
+
+        commit(&other.root);
+        other.revise(&[]).looked_over().is_refused("claim-wrong");
+    }
+}
+
+#[test]
+fn a_revision_that_differs_from_a_colleagues_only_in_its_review_is_renumbered() {
+    let kb = Kb::new();
+    published(&kb, "It loads.");
+    commit(&kb.root);
+    let other = kb.copy("elsewhere");
+    let [ours, theirs] = [(&kb, "Ours."), (&other, "Theirs.")].map(|(kb, words)| {
+        let run = kb.revise(&[]).looked_over();
+        append(run.file("review-candidate.md"), &format!("\n{words}\n"));
+        run.aas("publish", &[]).ok();
+        run
+    });
+    assert_eq!(read(ours.retained()), read(theirs.retained()));
+
+    put(kb.path(REVIEW), read(other.path(REVIEW)));
+    commit(&kb.root);
+    let renumbered = kb.run_of(&ours.aas("renumber", &["--json"]));
+    assert!(renumbered.text_of("review-candidate.md").contains("Ours."));
 }
 
 #[test]
