@@ -7,12 +7,12 @@ use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::io::view::View;
 use crate::model::file::File;
-use crate::model::layout::{DocumentKind, RENUMBERED, STATE};
+use crate::model::layout::{DocumentKind, RENUMBERED, ReviewPath, STATE};
 use crate::model::run_id::RunId;
 use crate::model::run_state::{RunState, Status};
 use crate::publication;
 
-/// Whether Git's `HEAD` holds another result under the run's ID.
+/// Whether Git's `HEAD` holds another publication under the run's ID.
 pub fn is_taken(view: &View<'_>, run: &RunState) -> Outcome<bool> {
     let id = &run.id;
     let Some(repository) = view.base.repository()? else {
@@ -33,10 +33,37 @@ pub fn is_taken(view: &View<'_>, run: &RunState) -> Outcome<bool> {
         && let Ok(Some(own)) = view.read(&path)
         && repository.blob_id(own.bytes())? == committed_result
     {
-        return Ok(false);
+        return has_other_review(view, run);
     }
 
     Ok(!is_own_publication_damaged(view, run)?)
+}
+
+/// Two revisions that mend only the review have the same result. A formatter changes no letter, so a
+/// committed review of this run with other letters is a colleague's.
+fn has_other_review(view: &View<'_>, run: &RunState) -> Outcome<bool> {
+    if run.revises.is_none() {
+        return Ok(false);
+    }
+    let (path, own) = match run.status.review() {
+        Some((path, digest)) => (Some(path), intact::intact_copy(view, &run.id, digest)),
+        None => (
+            run.destination.as_ref(),
+            Some(run.id.document_path(DocumentKind::Review)),
+        ),
+    };
+    let (Some(path), Some(Ok(Some(own)))) = (path, own.map(|own| view.read(&own))) else {
+        return Ok(false);
+    };
+    let Some(review) = committed_review(view, path)? else {
+        return Ok(false);
+    };
+
+    let letters = |file: &File| {
+        let text = String::from_utf8_lossy(file.bytes());
+        String::from_iter(text.chars().filter(|c| c.is_alphabetic()))
+    };
+    Ok(publication::run_of(&review).as_ref() == Some(&run.id) && letters(&review) != letters(&own))
 }
 
 /// Tells a result that a formatter has rewritten from a colleague's: the review in `HEAD` still
@@ -46,14 +73,20 @@ fn is_own_publication_damaged(view: &View<'_>, run: &RunState) -> Outcome<bool> 
     else {
         return Ok(false);
     };
+    let review = committed_review(view, path)?;
+    Ok(review.and_then(|it| publication::pinned_result(&it)) == Some(*result))
+}
+
+/// The review at `path`, if it is as in `HEAD`.
+fn committed_review(view: &View<'_>, path: &ReviewPath) -> Outcome<Option<Rc<File>>> {
     let Ok(Some(review)) = view.read(path) else {
-        return Ok(false);
+        return Ok(None);
     };
 
     let repository = view.base.required_repository("a taken ID")?;
     let is_committed = repository.committed(&view.base.tracked_as(path.as_str()))?
         == Some(repository.blob_id(review.bytes())?);
-    Ok(is_committed && publication::pinned_result(&review) == Some(*result))
+    Ok(is_committed.then_some(review))
 }
 
 /// What every command says of a run whose ID is taken.
