@@ -320,7 +320,7 @@ impl Builder<'_> {
         )?;
         self.folder.write("index.html", &index)?;
 
-        let comparison = compare::render(self.lineage, &self.templates)?;
+        let comparison = compare::render(self.lineage, checks, &self.templates)?;
         self.folder.write("compare.html", &comparison)?;
         self.folder
             .write("compare.csv", compare::csv(self.lineage))?;

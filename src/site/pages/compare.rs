@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::index::Checks;
 use super::memory::{ShownCell, axis_title};
 use crate::check::types::profile::Assessment;
 use crate::check::types::vocabulary::{Axis, Vocabulary};
@@ -30,6 +31,7 @@ struct ComparisonRow<'a> {
     stem: &'a str,
     run: &'a RunId,
     is_revision: bool,
+    is_contested: bool,
     url: String,
     cells: Vec<ShownCell<'a>>,
 }
@@ -52,8 +54,8 @@ struct Bar<'a> {
     percent: usize,
 }
 
-/// The page.
-pub fn render(lineage: &Lineage, templates: &Templates) -> Outcome<String> {
+/// The page. `checks` are those of each publication, in order.
+pub fn render(lineage: &Lineage, checks: &[Checks], templates: &Templates) -> Outcome<String> {
     let Lineage {
         current: publications,
         vocabulary,
@@ -61,7 +63,8 @@ pub fn render(lineage: &Lineage, templates: &Templates) -> Outcome<String> {
     } = lineage;
     let mut rows: Vec<ComparisonRow<'_>> = publications
         .iter()
-        .map(|of| ComparisonRow::of(of, vocabulary))
+        .zip(checks)
+        .map(|(of, checks)| ComparisonRow::of(of, checks, vocabulary))
         .collect();
     rows.sort_by_cached_key(|row| row.name.to_lowercase());
 
@@ -88,7 +91,7 @@ pub fn csv(lineage: &Lineage) -> String {
 }
 
 impl<'a> ComparisonRow<'a> {
-    fn of(publication: &'a Publication, vocabulary: &Vocabulary) -> Self {
+    fn of(publication: &'a Publication, checks: &Checks, vocabulary: &Vocabulary) -> Self {
         let axes = vocabulary.axes.iter();
         let cells = axes.filter_map(|axis| publication.profile.cell(&axis.name));
         Self {
@@ -96,6 +99,7 @@ impl<'a> ComparisonRow<'a> {
             stem: publication.review.stem(),
             run: &publication.run,
             is_revision: publication.revises.is_some(),
+            is_contested: checks.is_contested(),
             url: from_root(&review_page(&publication.review)),
             cells: cells.map(|cell| ShownCell::of(cell, |_| None)).collect(),
         }

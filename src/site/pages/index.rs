@@ -19,9 +19,10 @@ use crate::syntax::revision::short_revision;
 // The values to filter by, each list from the best supported to the least.
 const TIERS: [&str; 3] = ["code-grounded", "doc-grounded", "no tier stated"];
 const REACHES: [&str; 3] = ["at hand", "partly at hand", "not at hand"];
-const AUDITS: [&str; 4] = [
+const AUDITS: [&str; 5] = [
     "all supported",
     "partly supported",
+    "none supported",
     "not audited",
     "contested",
 ];
@@ -32,7 +33,7 @@ struct IndexPage<'a> {
     count: String,
     audited: usize,
     tiers: [&'static str; 3],
-    audits: [&'static str; 4],
+    audits: [&'static str; 5],
     reaches: [&'static str; 3],
     systems: Vec<IndexRow<'a>>,
     unreviewed: Vec<Unreviewed<'a>>,
@@ -114,6 +115,11 @@ pub fn render(
 }
 
 impl Checks {
+    pub fn is_contested(&self) -> bool {
+        let [.., contested] = AUDITS;
+        self.audit == contested
+    }
+
     pub fn of(subject: &PageSubject<'_>) -> Self {
         let sources = subject.tree.sources();
         let [whole, partly, none] = REACHES;
@@ -123,10 +129,17 @@ impl Checks {
             _ => whole,
         };
 
-        let [all_supported, partly_supported, unaudited, contested] = AUDITS;
+        let [
+            all_supported,
+            partly_supported,
+            none_supported,
+            unaudited,
+            contested,
+        ] = AUDITS;
         let audit = match subject.audit.as_ref().map(Standing::summary) {
             None => unaudited,
             Some(summary) if summary.wrong + summary.disputed > 0 => contested,
+            Some(summary) if summary.supported == 0 => none_supported,
             Some(summary) if summary.unshown + summary.unjudged > 0 => partly_supported,
             Some(_) => all_supported,
         };

@@ -134,6 +134,29 @@ fn an_objection_is_marked_and_opens_to_its_words_its_reason_and_its_lines() {
         values(&site.page("index.html"), "data-audit"),
         ["contested"]
     );
+    assert!(site.page("compare.html").contains(">contested<"));
+}
+
+#[test]
+fn an_audit_that_sees_no_claim_supports_nothing() {
+    let run = Kb::with_limits("");
+    loop {
+        let mut verdicts = run.careful(&run.packet("ada", &[]));
+        if verdicts.is_empty() {
+            break;
+        }
+        for verdict in verdicts
+            .iter_mut()
+            .filter(|it| it["verdict"] == "supported")
+        {
+            verdict["verdict"] = "no-claim".into();
+        }
+        run.record("ada", &verdicts, &[]).ok();
+    }
+    run.aas("publish", &[]).ok();
+
+    let index = Site::build(&run.kb, &[]).page("index.html");
+    assert_eq!(values(&index, "data-audit"), ["none supported"]);
 }
 
 #[test]
