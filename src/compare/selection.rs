@@ -30,7 +30,7 @@ impl Filter {
         };
 
         match catalogue.vocabulary.axis(&condition.key) {
-            Some(axis) => expect_value(axis, &condition.value)?,
+            Some(axis) => expect_value(axis, &condition.value, catalogue)?,
             None => expect_field(&condition.key, catalogue)?,
         }
         Ok(condition)
@@ -91,7 +91,14 @@ pub fn distinct<T: Clone + Ord>(items: &[T]) -> Vec<T> {
     first_times.cloned().collect()
 }
 
-fn expect_value(axis: &Axis, value: &str) -> Outcome<()> {
+fn expect_value(axis: &Axis, value: &str, catalogue: &Catalogue) -> Outcome<()> {
+    // An answer outlives a change of its question.
+    let publications = catalogue.publications.iter();
+    let mut answers = publications.filter_map(|it| it.profile.cell(&axis.name));
+    if answers.any(|answer| answer.values.iter().any(|it| it == value)) {
+        return Ok(());
+    }
+
     let mut allowed = names(&axis.values);
     allowed.extend(names(&VOCABULARY.assessments));
     if allowed.contains(&value) || value == Assessment::Unstated.name() {

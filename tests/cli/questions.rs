@@ -84,6 +84,10 @@ fn an_answer_counts_everywhere_and_outlives_its_question() {
     assert!(read(kb.folder.join("site/compare.html")).contains("Where do tools run?"));
     assert!(read(kb.folder.join("site/reviews/notekeeper.html")).contains("Axis-sandboxing"));
 
+    put(kb.path("aas.yaml"), QUESTIONS.replace("container", "vm"));
+    let earlier_value = kb.aas(&["list", "--where=sandboxing=container"]);
+    earlier_value.ok().says("Notekeeper");
+
     for settings in [QUESTIONS.replace("container", "vm"), String::new()] {
         put(kb.path("aas.yaml"), settings);
         kb.aas(&["verify", "--strict"]).ok();
@@ -97,6 +101,9 @@ fn a_question_that_could_be_taken_for_something_else_is_a_settings_error() {
     for (old, new) in [
         ("sandboxing", "lineage"),
         ("sandboxing", "a=b"),
+        ("sandboxing", "lineage_basis"),
+        ("sandboxing", "evidence-tier"),
+        ("sandboxing", "secret"),
         ("none", "absent"),
         ("question: ", "prompt: "),
     ] {

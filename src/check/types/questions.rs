@@ -4,6 +4,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::vocabulary::{Axis, Term, VOCABULARY, names};
 use crate::check::placeholders::OPENING;
+use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::wording::quote_for_message;
 use crate::model::keys;
@@ -11,8 +12,23 @@ use crate::syntax::document::Document;
 use crate::syntax::yaml::fields::Fields;
 use crate::syntax::yaml::{Entry, Node, edit};
 
-/// What a table's own columns and `aas explain` already go by.
-const RESERVED: [&str; 4] = ["review", "system", "revises", "axes"];
+/// What a table's own columns, `--where` and `aas explain` already go by.
+const RESERVED: [&str; 12] = [
+    "review",
+    "system",
+    "revises",
+    "axes",
+    "analysis-cutoff",
+    "boundary-kind",
+    "evidence-tier",
+    "target-class",
+    keys::RESULT_DISPOSITION,
+    keys::REVIEWED_BOUNDARY,
+    keys::RUN_DATE,
+    keys::RUN_ID,
+];
+/// A spreadsheet has a column with each of these for every axis.
+const SUFFIXES: [&str; 2] = ["_assessment", "_basis"];
 
 /// Reads the setting.
 pub fn read(fields: &mut Fields<'_>, node: &Node) -> Vec<Axis> {
@@ -31,7 +47,11 @@ fn read_question(fields: &mut Fields<'_>, entry: &Entry) -> Option<Axis> {
     let name = entry.key.as_str();
     let label = format!("the question {}", quote_for_message(name));
 
-    if VOCABULARY.axis(name).is_some() || RESERVED.contains(&name) {
+    let is_built_in = VOCABULARY.axis(name).is_some()
+        || RESERVED.contains(&name)
+        || SUFFIXES.iter().any(|suffix| name.ends_with(suffix))
+        || Code::parse(name).is_some();
+    if is_built_in {
         fields.refuse(
             &entry.key_span,
             format!("{label} has a name that is built in"),
