@@ -39,7 +39,8 @@ impl Hits {
         Self::outside(None, terms, tree)
     }
 
-    /// The same, less any in `document`. A file of the source that cites a search holds its pattern.
+    /// The same, less any in `document`. A file of the source that cites a search holds its pattern,
+    /// so that line of another such file is left out too.
     pub fn outside(
         document: Option<&str>,
         terms: &SearchTerms,
@@ -68,7 +69,9 @@ impl Hits {
         let coverage = grep(tree, &roots, &query, |place, line| {
             // A huge line comes in pieces.
             let position = Some((place.clone(), line.number));
-            if last == position || document == Some(place.path.as_str()) {
+            let cites_search = place.path.ends_with(".md") && line.text().starts_with("pattern: ");
+            let is_own = document.is_some_and(|own| own == place.path || cites_search);
+            if last == position || is_own {
                 return;
             }
             last = position;

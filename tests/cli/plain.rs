@@ -275,6 +275,18 @@ fn a_committed_note_is_no_evidence_for_its_own_words() {
 }
 
 #[test]
+fn two_notes_are_no_evidence_for_each_other() {
+    let kb = Kb::new();
+    let text = "It is \"safe for use by many tenants\" (`src/agent.py:2`).\n\n\
+        Nothing leaves:\n\n```aas-search\npattern: upload\nmatches: 0\n```\n";
+    kb.add_to_source("docs/a.md", text);
+    kb.add_to_source("docs/b.md", text);
+
+    let output = aas(&kb, &kb.source, &["check", "docs", "--json"]);
+    assert_eq!(output.exits(1).codes(), ["phrase-not-found"; 2]);
+}
+
+#[test]
 fn the_words_beside_a_permalink_are_looked_up_outside_any_repository() {
     let kb = Kb::new();
     let link = format!("{IDENTITY}/blob/{}/src/agent.py#L2", head(&kb));

@@ -34,9 +34,9 @@ pub enum Wanted {
     Phrase(String),
 }
 
-/// What is looked for, each with the file in which it does not count: the one document that
-/// allusions it, where that is a file of the source.
-pub type Wants<'a> = BTreeMap<&'a Wanted, Option<&'a str>>;
+/// What is looked for, each with the files in which it does not count: the documents that allude
+/// to it, where those are files of the source.
+pub type Wants<'a> = BTreeMap<&'a Wanted, BTreeSet<&'a str>>;
 
 /// What no source has, each with the real name that is most like it.
 pub type Lacking<'a> = BTreeMap<&'a Wanted, Option<String>>;
@@ -78,11 +78,11 @@ fn is_data(path: &str) -> bool {
 /// Takes out of `wanted` what these files or their paths have. False if one could not be read.
 fn strike_out(tree: &SourceTree, mut files: Vec<SourceEntry>, wanted: &mut Wants<'_>) -> bool {
     let names = wanted.iter().filter_map(|(wanted, own)| match wanted {
-        Wanted::Name(name) => Some((name.as_str(), *own)),
+        Wanted::Name(name) => Some((name.as_str(), own)),
         Wanted::Phrase(_) => None,
     });
     let phrases = wanted.iter().filter_map(|(wanted, own)| match wanted {
-        Wanted::Phrase(phrase) => Some((phrase.as_str(), *own)),
+        Wanted::Phrase(phrase) => Some((phrase.as_str(), own)),
         Wanted::Name(_) => None,
     });
     let (Some(names), Some(phrases)) = (Needles::of(names), Needles::of(phrases)) else {
@@ -119,7 +119,7 @@ fn strike_out(tree: &SourceTree, mut files: Vec<SourceEntry>, wanted: &mut Wants
     let is_all_read = scan::visit_until(tree, &files, search, is_over);
 
     // Names sort before phrases.
-    let mut found = names.found.iter().chain(&phrases.found);
+    let mut found = names.found.into_iter().chain(phrases.found);
     wanted.retain(|_, _| found.next().is_some_and(|it| !it.load(Ordering::Relaxed)));
     is_all_read
 }
@@ -128,11 +128,11 @@ fn strike_out(tree: &SourceTree, mut files: Vec<SourceEntry>, wanted: &mut Wants
 struct Needles<'a> {
     automaton: AhoCorasick,
     found: Vec<AtomicBool>,
-    not_in: Vec<Option<&'a str>>,
+    not_in: Vec<&'a BTreeSet<&'a str>>,
 }
 
 impl<'a> Needles<'a> {
-    fn of(wanted: impl Iterator<Item = (&'a str, Option<&'a str>)>) -> Option<Self> {
+    fn of(wanted: impl Iterator<Item = (&'a str, &'a BTreeSet<&'a str>)>) -> Option<Self> {
         let (texts, not_in): (Vec<_>, _) = wanted.unzip();
         let automaton = AhoCorasick::new(texts).ok()?;
         let found = (0..automaton.patterns_len()).map(|_| AtomicBool::new(false));
@@ -160,7 +160,7 @@ impl<'a> Needles<'a> {
         for hit in self.automaton.find_overlapping_iter(text) {
             let found = &self.found[hit.pattern()];
             let is_news =
-                !found.load(Ordering::Relaxed) && self.not_in[hit.pattern()] != Some(path);
+                !found.load(Ordering::Relaxed) && !self.not_in[hit.pattern()].contains(path);
             if is_news && !splits_at(hit.start()) && !splits_at(hit.end()) {
                 found.store(true, Ordering::Relaxed);
             }

@@ -87,8 +87,7 @@ pub fn check(
     for (index, _, allusion) in &allusions {
         let own = Some(documents[*index].0.path()).filter(|_| tree.holds_documents);
         for words in &allusion.wanted {
-            let only_in = wanted.entry(words).or_insert(own);
-            only_in.take_if(|other| Some(*other) != own);
+            wanted.entry(words).or_default().extend(own);
         }
     }
     let lacking = lookup::lacking(tree, &cited.collect(), wanted);
