@@ -16,7 +16,7 @@ use crate::diagnostic::severity::{Exit, Severity};
 use crate::io::json_file;
 use crate::io::store::Store;
 use crate::io::view::View;
-use crate::judging::Hearing;
+use crate::judging::{self, Hearing};
 use crate::model::digest::Digest;
 use crate::model::file::File;
 use crate::model::layout::DocumentKind;
@@ -149,6 +149,8 @@ impl<'base> Author<'_, 'base> {
         let state = &self.run.state;
         let kinds = Vec::from_iter(start.work.0.iter().map(|(kind, _)| *kind));
 
+        let mut unrecorded = None;
+
         for attempt in 1.. {
             self.launcher
                 .expect_attempt(name, attempt, &start.findings)?;
@@ -158,6 +160,8 @@ impl<'base> Author<'_, 'base> {
                     files.extend(start.view.read(&state.id.document_path(earlier))?);
                 }
             }
+
+            files.extend(unrecorded.take());
 
             let job = JobAttempt {
                 name,
@@ -175,6 +179,10 @@ impl<'base> Author<'_, 'base> {
                 is_overtaken = start.is_overtaken(state);
                 if is_overtaken {
                     return Ok(overtaken().into());
+                }
+                // A dispute is part of its work so far.
+                if answer == Some(DISPUTES) {
+                    unrecorded = scope.read(DISPUTES).unwrap_or_default();
                 }
                 start.take_back(scope, state, answer, has_exited, &mut work)
             })?;
@@ -244,12 +252,18 @@ impl Assignment<'_> {
             return self.end(scope).or_else(refusal);
         }
 
-        match Work::read(scope) {
-            Ok(read) => *work = read.pinned(&self.view, run),
+        let read = match Work::read(scope) {
+            Ok(read) => read.pinned(&self.view, run),
             Err(findings) => return Ok(findings),
-        }
-        let findings = work.check(&self.view, run)?;
+        };
+        let mut findings = read.check(&self.view, run)?;
         let passes = !findings.reach(Severity::Warning);
+        if !passes && let Some(ruined) = read.ruined() {
+            findings.push(ruined);
+            return Ok(findings);
+        }
+
+        *work = read;
         if passes || !self.has_passing_work(run)? {
             self.keep(work, run, passes && has_exited)?;
         }
@@ -333,7 +347,13 @@ impl Assignment<'_> {
         let tree = run.source_tree(base, &mut findings);
         let hearing = Hearing::open(base, &Analysis::Run(Box::new(run)), &tree)?;
         for AgentDispute { passage, reason } in disputes {
-            findings.ok_or_record(hearing.dispute(&passage, &reason));
+            let disputed = hearing.dispute(&passage, &reason).map_err(|refusal| {
+                refusal.map(|finding| Finding {
+                    help: format!("mend its entry in {DISPUTES}, or remove that if you have changed the passage"),
+                    ..finding
+                })
+            });
+            findings.ok_or_record(disputed);
         }
         findings.deny_warnings()
     }
@@ -365,9 +385,14 @@ pub fn expect_mendable(findings: &Findings, run: &RunState, kinds: &[DocumentKin
 }
 
 fn read_answer<T: DeserializeOwned>(scope: &JobScope, name: &str, shape: &str) -> Outcome<T> {
-    let bytes = scope.read(name)?.map(|file| file.bytes().to_vec());
+    let mut text = String::new();
+    if let Some(file) = scope.read(name)? {
+        text = judging::without_fence(&*file.text()?)?;
+    }
 
-    json_file::parse(&bytes.unwrap_or_default(), name).map_err(|findings| {
+    // An agent with nothing to list may leave the file empty.
+    let json = if text.trim().is_empty() { "[]" } else { &text };
+    json_file::parse(json.as_bytes(), name).map_err(|findings| {
         findings.map(|finding| Finding {
             code: Code::JobFailed,
             help: shape.to_owned(),

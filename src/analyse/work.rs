@@ -68,6 +68,20 @@ impl Work {
         Ok(findings)
     }
 
+    /// The refusal of a file without one heading, such as an apology in place of a draft. Nobody could
+    /// go on from that.
+    pub fn ruined(&self) -> Option<Finding> {
+        let has_heading = |file: &File| {
+            let mut lines = file.bytes().split(|byte| *byte == b'\n');
+            lines.any(|line| line.starts_with(b"#"))
+        };
+        let (_, file) = self.0.iter().find(|(_, file)| !has_heading(file))?;
+
+        let message = "this file had lost all its headings, so it is set back to what it was";
+        let finding = Finding::new(Code::JobFailed, message, "edit it, and keep its headings");
+        Some(finding.at(&file.path))
+    }
+
     fn file(&self, kind: DocumentKind) -> Option<Rc<File>> {
         let (_, file) = self.0.iter().find(|(own, _)| *own == kind)?;
         Some(Rc::clone(file))

@@ -34,7 +34,7 @@ pub fn entries(text: &Text) -> Outcome<(Text, Vec<Node>)> {
 }
 
 /// If there are code fences, only the one that holds a list, on the lines where it stood.
-fn without_fence(text: &Text) -> Outcome<String> {
+pub fn without_fence(text: &Text) -> Outcome<String> {
     let content = text.content[text.start()..].trim_start_matches(' ');
     let lines = Vec::from_iter(content.split_inclusive('\n'));
     let is_fence = |at: &usize| lines[*at].starts_with("```") || lines[*at].starts_with("~~~");

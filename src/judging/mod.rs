@@ -8,6 +8,7 @@ mod page;
 mod record;
 mod selection;
 
+pub use self::answers::without_fence;
 pub use self::hearing::{Hearing, SecondReader, standing};
 pub use self::packet::{DEFAULT_BYTES, Packet};
 pub use self::record::{RecordOptions, Recorded};

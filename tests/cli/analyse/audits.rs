@@ -57,6 +57,36 @@ fn a_claim_that_stays_wrong_or_is_disputed_is_left_to_a_person() {
 }
 
 #[test]
+fn a_dispute_may_be_fenced_and_outlives_a_refused_attempt() {
+    let desk = Desk::new().claiming(LIE);
+    let script = r#"
+        if [ "$attempt" = 1 ]; then
+          sed -n 's/^### \(.*\) is .wrong.$/```json\n[{"passage": "\1", "reason": "It is."}]\n```/p' prompt.md >disputes.json
+          printf '\nSee `src/agent.py:99`.\n' >>result.md
+        else edit result.md '/agent.py:99/d'; fi
+        exit"#;
+    desk.hook("before-correct", script);
+
+    let stopped = desk.analyse(&["--rounds=1"]);
+    assert_eq!(
+        stopped.refused("claim-disputed").json()["audit"]["disputed"],
+        1
+    );
+}
+
+#[test]
+fn neither_junk_nor_an_empty_list_of_disputes_spoils_a_job() {
+    let desk = Desk::new().claiming(LIE);
+    let junk = r#"if [ "$attempt" = 1 ]; then echo "Sorry, no more" >result.md; exit; fi"#;
+    desk.hook("before-result", junk);
+    desk.hook("after-correct", ": >disputes.json");
+
+    let mut refused = outcomes(desk.analyse(&[]).ok());
+    refused.retain(|outcome| !outcome.ends_with("passed"));
+    assert_eq!(refused, ["result refused"]);
+}
+
+#[test]
 fn an_unshown_claim_is_put_to_the_author_once() {
     let desk = Desk::new().claiming("\nThis much is guessed.\n");
     let run = desk.kb.run_of(&desk.analyse(&["--no-publish"]));
