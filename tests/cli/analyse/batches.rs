@@ -72,6 +72,21 @@ fn two_commands_revise_what_has_fallen_behind() {
 }
 
 #[test]
+fn a_plan_leaves_out_a_review_that_is_being_revised() {
+    let desk = Desk::new();
+    desk.analyse(&["--no-audit"]).ok();
+    commit(&desk.kb.root);
+    desk.kb.add_to_source("README.md", "More.\n");
+    let run = desk
+        .kb
+        .run_of(&desk.kb.aas(&["revise", REVIEW, "--latest", "--json"]));
+
+    let plan = desk.kb.aas(&["outdated", "--plan", "--revise"]);
+    plan.ok().says(&format!("aas analyse --run {}", run.id));
+    assert!(!plan.stdout.contains("notekeeper"));
+}
+
+#[test]
 fn a_clone_that_an_interrupt_ends_does_not_block_its_unit() {
     let desk = Desk::new();
     create_from(&desk.kb, [unit("a", IDENTITY), unit("b", "../source")]).ok();

@@ -67,7 +67,11 @@ impl Outdated {
         let plan = match (self.plan, self.revise) {
             (false, _) => None,
             (true, false) => Some(refresh::plan(&reviews)),
-            (true, true) => Some(refresh::plan_of_revisions(&reviews)),
+            (true, true) => Some(refresh::plan_of_revisions(
+                &base.view(),
+                &reviews,
+                &mut warnings,
+            )?),
         };
         let plan_text = plan.as_ref().map(BatchPlan::to_yaml).transpose()?;
         let answer = OutdatedAnswer {
