@@ -9,7 +9,7 @@ use crate::io::view::View;
 use crate::publication::baseline::Baseline;
 use crate::publication::{Ledger, Publication, admission};
 use crate::source::resolved::check_identity;
-use crate::supply::Supplied;
+use crate::supply::{Required, Supplied};
 
 const NEW_RUN: &str = "no run could have published this; publish a new one in its place";
 
@@ -37,7 +37,12 @@ pub fn check(
             && let Some(baseline) = shared.baseline
             && let Some(replaced) = replaced(&shared.ledger, baseline, publication)
         {
-            refusals.add(check_replacement(baseline, &replaced, supplied));
+            refusals.add(check_replacement(
+                baseline,
+                &replaced,
+                supplied,
+                shared.sources.required,
+            ));
         }
 
         for mut refusal in refusals {
@@ -74,6 +79,7 @@ fn check_replacement(
     baseline: &Baseline,
     replaced: &Publication,
     supplied: &Supplied,
+    required: Required,
 ) -> Option<Finding> {
     let then = baseline.at_revision.ledger.base.view();
     let sources = replaced.sources(&then, &mut Findings::default());
@@ -87,9 +93,10 @@ fn check_replacement(
     }
 
     let severity = match supplied.tree.first()?.knows_commit(&old.revision) {
-        Some(true) if old.is_git() => Severity::Note,
-        None if old.is_git() => Severity::Warning,
-        _ => Severity::Error,
+        _ if !old.is_git() => Severity::Error,
+        Some(false) => Severity::Error,
+        None if required != Required::None => Severity::Warning,
+        _ => Severity::Note,
     };
 
     let message = format!(

@@ -77,6 +77,13 @@ fn a_repository_that_moved_keeps_its_review() {
     run.aas("handoff", &[]).ok().says("Moved from");
     assert!(read(kb.path(REVIEW)).contains(NEW));
     kb.aas(&["verify", "--strict", "--since", "HEAD"]).ok();
+    let elsewhere = kb.copy("elsewhere");
+    std::fs::remove_dir_all(elsewhere.path("kb/reports/state")).unwrap();
+    let unproved = elsewhere.aas(&["verify", "--strict", "--since=HEAD"]);
+    unproved
+        .ok()
+        .says("Not at hand")
+        .says("note[incumbent-foreign]");
 
     // And it can be undone.
     run.aas("restore", &[]).ok();
