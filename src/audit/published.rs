@@ -57,30 +57,21 @@ pub fn in_force(
     let Some(Ok(Some(earlier))) = revised.map(|run| Publication::of_result(view, &run)) else {
         return Ok(own);
     };
-    let mut objections = audits(view, &earlier, &SourceTree::default()).unwrap_or_default();
-    objections.retain(|audit| audit.verdicts.iter().any(PassageVerdict::is_wrong));
+    let has_moved = publication.sources(view, &mut Findings::default())
+        != earlier.sources(view, &mut Findings::default());
+    let objections = objections(view, &earlier, has_moved).unwrap_or_default();
     if objections.is_empty() {
         return Ok(own);
     }
 
-    let sources = |of: &Publication| of.sources(view, &mut Findings::default());
-    let has_moved = sources(publication) != sources(&earlier);
     let Standing {
         passages,
         mut audits,
     } = Standing::of(&documents(view, publication)?, own);
 
     for audit in objections {
-        let mut verdicts = Vec::new();
-        for mut wrong in audit.verdicts.iter().filter(|it| it.is_wrong()).cloned() {
-            wrong.carried_from.get_or_insert(earlier.run.clone());
-            if has_moved {
-                wrong.at.clear();
-                wrong.cited_sha256 = None;
-            }
-            verdicts.extend(unanswered(&wrong, &passages));
-        }
-
+        let wrongs = audit.verdicts.iter();
+        let verdicts = Vec::from_iter(wrongs.flat_map(|wrong| unanswered(wrong, &passages)));
         if !verdicts.is_empty() {
             audits.push(Audit {
                 verdicts,
@@ -89,6 +80,23 @@ pub fn in_force(
             });
         }
     }
+    Ok(audits)
+}
+
+/// The audits of `earlier` with only their `wrong` verdicts, as a revision of it takes them over.
+pub fn objections(view: &View<'_>, earlier: &Publication, has_moved: bool) -> Outcome<Vec<Audit>> {
+    let mut audits = audits(view, earlier, &SourceTree::default())?;
+    for audit in &mut audits {
+        audit.verdicts.retain(PassageVerdict::is_wrong);
+        for wrong in &mut audit.verdicts {
+            wrong.carried_from.get_or_insert(earlier.run.clone());
+            if has_moved {
+                wrong.at.clear();
+                wrong.cited_sha256 = None;
+            }
+        }
+    }
+    audits.retain(|audit| !audit.verdicts.is_empty());
     Ok(audits)
 }
 

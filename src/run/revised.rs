@@ -4,7 +4,6 @@ use std::cell::LazyCell;
 
 use crate::audit::file::Audit;
 use crate::audit::published;
-use crate::audit::verdict::PassageVerdict;
 use crate::check::chain::Chain;
 use crate::check::content::ContentReport;
 use crate::check::evidence::proof::Verdict;
@@ -36,20 +35,7 @@ pub fn objections(view: &View<'_>, run: &RunState) -> Outcome<Vec<Audit>> {
         return Ok(Vec::new());
     };
     let has_moved = !has_same_sources(view, run, &earlier);
-
-    let mut audits = published::audits(view, &earlier, &SourceTree::default())?;
-    for audit in &mut audits {
-        audit.verdicts.retain(PassageVerdict::is_wrong);
-        for wrong in &mut audit.verdicts {
-            wrong.carried_from.get_or_insert(earlier.run.clone());
-            if has_moved {
-                wrong.at.clear();
-                wrong.cited_sha256 = None;
-            }
-        }
-    }
-    audits.retain(|audit| !audit.verdicts.is_empty());
-    Ok(audits)
+    published::objections(view, &earlier, has_moved)
 }
 
 /// An error for each search that is about to be published and has never been run. A seal cannot be
