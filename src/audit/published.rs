@@ -49,17 +49,26 @@ pub fn in_force(
     publication: &Publication,
     tree: &SourceTree,
 ) -> Outcome<Vec<Audit>> {
-    let own = audits(view, publication, tree)?;
+    with_unanswered(view, view, publication, audits(view, publication, tree)?)
+}
+
+/// `own`, and the unanswered objections to the revised publication as `then` shows it.
+pub fn with_unanswered(
+    view: &View<'_>,
+    then: &View<'_>,
+    publication: &Publication,
+    own: Vec<Audit>,
+) -> Outcome<Vec<Audit>> {
     let revised = publication.revises.as_deref().and_then(RunId::parse);
-    let revised = revised.filter(|run| view.exists(&run.audits_folder()));
+    let revised = revised.filter(|run| then.exists(&run.audits_folder()));
 
     // What is not sound there is reported with its own result.
-    let Some(Ok(Some(earlier))) = revised.map(|run| Publication::of_result(view, &run)) else {
+    let Some(Ok(Some(earlier))) = revised.map(|run| Publication::of_result(then, &run)) else {
         return Ok(own);
     };
     let has_moved = publication.sources(view, &mut Findings::default())
-        != earlier.sources(view, &mut Findings::default());
-    let objections = objections(view, &earlier, has_moved).unwrap_or_default();
+        != earlier.sources(then, &mut Findings::default());
+    let objections = objections(then, &earlier, has_moved).unwrap_or_default();
     if objections.is_empty() {
         return Ok(own);
     }

@@ -32,7 +32,12 @@ pub fn check(
     let is_required =
         new_since.is_some_and(|it| Settings::requires_audit(&it.at_revision.ledger.base.view()));
 
-    let audits = published::in_force(view, publication, tree)?;
+    let mut audits = published::in_force(view, publication, tree)?;
+    // Otherwise a pull request could be rid of a `wrong` by purging the run that it revises.
+    if let Some(baseline) = new_since {
+        let then = baseline.at_revision.ledger.base.view();
+        audits = published::with_unanswered(view, &then, publication, audits)?;
+    }
     if audits.is_empty() && !is_required {
         return Ok(Findings::default());
     }

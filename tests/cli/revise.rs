@@ -535,6 +535,26 @@ fn a_wrong_that_comes_while_a_revision_is_open_is_not_lost() {
 }
 
 #[test]
+fn a_purge_does_not_hide_a_wrong_that_a_revision_has_dropped() {
+    let old = Kb::with_limits(LIE);
+    old.aas("publish", &[]).ok();
+    let lie = old.passage("erased");
+    old.record("ada", &[wrong(&lie)], &["--finish"]).ok();
+    commit(&old.kb.root);
+
+    let run = old.kb.revise(&[]).looked_over();
+    let dispute = [lie["id"].as_str().unwrap(), "--reason=They are cleared."];
+    run.aas("audit dispute", &dispute).ok();
+    run.aas("publish", &[]).ok();
+    old.aas("withdraw", &["--purge", "--reason=Replaced."]).ok();
+    let verify = || old.kb.aas(&["verify", "--published", "--since=HEAD"]);
+    verify().ok();
+
+    fs::remove_dir_all(run.retained().with_file_name("audits")).unwrap();
+    verify().refused("claim-wrong");
+}
+
+#[test]
 fn a_merged_wrong_outranks_a_carried_verdict_and_outlasts_an_edit_beside_it() {
     for is_edited in [false, true] {
         let old = Kb::with_limits("Every note is erased after each turn (`src/agent.py:2`).");
