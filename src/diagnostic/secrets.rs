@@ -213,7 +213,11 @@ fn key_length(after_header: &[u8]) -> Option<usize> {
         .split(|byte| !is_base64(byte))
         .find(|run| run.len() >= KEY_LINE)?;
     let lead_in = &preamble[..memchr::memmem::find(preamble, material)?];
-    if !is_material(material) || lead_in.contains(&b'`') {
+
+    // Prose names the header in backticks, but code joins several lines of a key with them.
+    let runs = preamble.split(|byte| !is_base64(byte));
+    let is_prose = lead_in.contains(&b'`') && runs.filter(|run| is_material(run)).count() < 2;
+    if !is_material(material) || is_prose {
         return None;
     }
 
@@ -310,6 +314,16 @@ mod tests {
             let found: Vec<_> = find(text.as_bytes()).map(|it| &text[it.span]).collect();
             assert!(found.len() == 1 && found[0].ends_with(secret), "{text}");
         }
+    }
+
+    #[test]
+    fn a_key_is_found_in_joined_template_strings() {
+        let line = format!("`{}` +\n", "Zq8".repeat(21));
+        let text =
+            format!("`-----BEGIN PRIVATE KEY-----` +\n{line}{line}`-----END PRIVATE KEY-----`");
+
+        let found: Vec<_> = find(text.as_bytes()).map(|it| &text[it.span]).collect();
+        assert!(found.len() == 1 && found[0].matches("Zq8").count() == 42);
     }
 
     #[test]
