@@ -2,7 +2,7 @@
 
 use super::history::History;
 use super::unit::Unit;
-use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::finding::{Findings, Outcome};
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::store::Store;
 use crate::model::layout::{BATCHES, ReviewPath};
@@ -37,10 +37,6 @@ impl Leases for TeamLeases {
         // This is a courtesy, so a registry or a branch that cannot be read is no reason to refuse.
         let notes = Registry::of(base).and_then(|registry| registry.unmerged_publications(review));
         notes.unwrap_or_default()
-    }
-
-    fn whereabouts(&self, base: &KnowledgeBase, run: &RunId) -> Outcome<Option<Finding>> {
-        Registry::of(base)?.whereabouts(run)
     }
 
     /// A damaged batch does not keep a run from starting: what can still be read of it counts.

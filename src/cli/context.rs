@@ -8,7 +8,6 @@ use super::render::format::Format;
 use super::terminal::Terminal;
 use crate::analyse::folder::JobScope;
 use crate::analyse::work::Work;
-use crate::batch::leases::TeamLeases;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::severity::Exit;
 use crate::io::knowledge_base::KnowledgeBase;
@@ -17,7 +16,8 @@ use crate::io::view::View;
 use crate::model::layout;
 use crate::model::run_id::RunId;
 use crate::run::arguments;
-use crate::run::leases::Leases;
+use crate::workspace::registry::Registry;
+
 use crate::run::state::Run;
 
 /// Where a command runs, and where it reports to.
@@ -66,7 +66,7 @@ pub fn expect_not_elsewhere(base: &KnowledgeBase, id: &RunId) -> Outcome<()> {
         return Ok(());
     }
 
-    match TeamLeases.whereabouts(base, id)? {
+    match Registry::of(base)?.whereabouts(id)? {
         Some(elsewhere) => Err(elsewhere.at(state).into()),
         None => Ok(()),
     }

@@ -1,6 +1,6 @@
 //! The one point at which a run meets workspaces and batches.
 
-use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::finding::{Findings, Outcome};
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::store::Store;
 use crate::model::layout::ReviewPath;
@@ -27,9 +27,6 @@ pub trait Leases {
 
     /// A note for each publication of `review` that another workspace has, and `base` lacks.
     fn unmerged_work(&self, base: &KnowledgeBase, review: &ReviewPath) -> Findings;
-
-    /// Says where a run is that `base` lacks, if another worktree has it or had it.
-    fn whereabouts(&self, base: &KnowledgeBase, run: &RunId) -> Outcome<Option<Finding>>;
 
     /// The IDs that a batch has recorded. They stay taken even when their folders are gone.
     fn recorded_runs(&self, base: &KnowledgeBase) -> Outcome<Vec<RunId>>;
