@@ -168,3 +168,15 @@ pub fn interrupted(run: &RunId) -> Finding {
     let help = format!("finish it with `aas publish {run}`, or undo it with `aas restore {run}`");
     Finding::new(Code::PublicationInterrupted, message, help)
 }
+
+/// The candidate, or the run's published review once the candidate has been tidied away.
+pub fn review_location(view: &View<'_>, run: &RunState) -> BasePath {
+    let candidate = run.id.document_path(DocumentKind::Review);
+    if !view.exists(&candidate)
+        && let Some(path) = destination(view, run)
+        && let Ok(Some(_)) = own_review(view, &path, &run.id)
+    {
+        return path.path();
+    }
+    candidate
+}

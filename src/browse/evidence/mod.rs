@@ -14,7 +14,6 @@ use crate::model::file::File;
 use crate::model::layout::DocumentKind;
 use crate::model::run_state::Status;
 use crate::run::publication_progress;
-use crate::run::state::Run;
 use crate::source::excerpt::Framing;
 use crate::source::tree::SourceTree;
 use crate::supply::analysis::Analysis;
@@ -75,21 +74,9 @@ fn file_of(view: &View<'_>, analysis: &Analysis, kind: DocumentKind) -> Outcome<
         (Analysis::Published(it), DocumentKind::Review) => it.review_file(view).map(Some),
         (Analysis::Published(it), DocumentKind::Result) => it.result_file(view).map(Some),
         (Analysis::Published(_), _) => Ok(None),
-        (Analysis::Run(run), DocumentKind::Review) => review_of(view, run),
+        (Analysis::Run(run), DocumentKind::Review) => {
+            view.read(&publication_progress::review_location(view, &run.state))
+        }
         (Analysis::Run(run), _) => view.read(&run.state.id.document_path(kind)),
     }
-}
-
-/// Publication moves the candidate to its destination, where a later run may replace it.
-fn review_of(view: &View<'_>, run: &Run) -> Outcome<Option<Rc<File>>> {
-    let id = &run.state.id;
-    let candidate = id.document_path(DocumentKind::Review);
-
-    if !view.exists(&candidate)
-        && let Some(destination) = publication_progress::destination(view, &run.state)
-        && let Ok(Some(published)) = publication_progress::own_review(view, &destination, id)
-    {
-        return view.read(&published.path);
-    }
-    view.read(&candidate)
 }

@@ -12,8 +12,7 @@ use crate::check::types::{Types, records};
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::io::view::View;
-use crate::model::layout::{DocumentKind, ReviewPath};
-use crate::model::path::BasePath;
+use crate::model::layout::DocumentKind;
 use crate::model::run_id::RunId;
 use crate::model::run_state::Status;
 use crate::run::publication_progress;
@@ -36,11 +35,8 @@ pub fn check(
         return Err(taken::finding(id).into());
     }
 
-    let destination = match &run.state.destination {
-        Some(recorded) => Some(recorded.clone()),
-        None => publication_progress::destination(view, &run.state),
-    };
-    let review = review_location(view, id, destination.as_ref());
+    let destination = publication_progress::destination(view, &run.state);
+    let review = publication_progress::review_location(view, &run.state);
     let chain = Chain::new(view, &run.state, destination.as_ref(), &review);
 
     let kinds = match only {
@@ -103,19 +99,6 @@ fn readable(chain: &Chain<'_>, kind: DocumentKind) -> Option<Rc<Document>> {
         return None;
     }
     chain.require(kind).ok()?.document().ok()
-}
-
-/// The candidate, or the run's published review once the candidate has been tidied away.
-fn review_location(view: &View<'_>, id: &RunId, destination: Option<&ReviewPath>) -> BasePath {
-    let candidate = id.document_path(DocumentKind::Review);
-
-    if let Some(path) = destination
-        && !view.exists(&candidate)
-        && let Ok(Some(_)) = publication_progress::own_review(view, path, id)
-    {
-        return path.path();
-    }
-    candidate
 }
 
 fn written_so_far(view: &View<'_>, chain: &Chain<'_>) -> Vec<DocumentKind> {
