@@ -14,6 +14,7 @@ use crate::model::run_state::Expected;
 use crate::run::{arguments, publish};
 use crate::source::request::SourceRequest;
 use crate::supply::SourceSupply;
+use crate::workspace::decision::Effect;
 
 /// A parser for one of `values`, by the names that `name` gives them.
 pub fn one_of<T, N>(values: &'static [T], name: fn(T) -> N) -> impl TypedValueParser<Value = T>
@@ -212,5 +213,26 @@ impl SupplyOptions {
         let mut sources = SourceSupply::new(base, &context.cwd, &self.sources)?;
         sources.fetch = self.fetch;
         Ok(sources)
+    }
+}
+
+/// An effect beyond this machine, and the decision that allows it.
+#[derive(Args)]
+pub struct EffectOptions {
+    /// This has an effect outside this machine
+    #[arg(long, requires = "decision")]
+    external: bool,
+
+    /// The decision that allows it
+    #[arg(long, value_name = "ID")]
+    decision: Option<String>,
+}
+
+impl EffectOptions {
+    pub fn effect(&self) -> Effect<'_> {
+        Effect {
+            is_external: self.external,
+            decision: self.decision.as_deref(),
+        }
     }
 }

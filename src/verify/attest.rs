@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 use super::published::Examination;
-use super::{Shared, one_review};
+use super::{Shared, local_run};
 use crate::audit::published;
 use crate::audit::standing::AuditSummary;
 use crate::check::frozen_sources;
@@ -96,7 +96,7 @@ pub fn attest(
     let shared = Shared::new(base, sources)?;
     let Examination {
         report, supplied, ..
-    } = one_review::examine(&view, &shared, &publication)?;
+    } = local_run::examine_with_run(&view, &shared, &publication)?;
 
     let files = [
         publication.review_file(&view)?,

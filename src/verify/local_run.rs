@@ -1,14 +1,16 @@
 //! A local run, as one part of its knowledge base.
 
+use super::published::{self, Examination};
 use super::shared::Shared;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::{quote_for_message, shell_word};
 use crate::io::view::View;
-use crate::model::layout::DocumentKind;
+use crate::model::layout::{DocumentKind, STATE};
 use crate::model::run_id::RunId;
 use crate::model::run_state::{RunState, Status};
+use crate::publication::Publication;
 use crate::run::damage;
 use crate::run::fate::Fate;
 use crate::run::state::Run;
@@ -113,4 +115,21 @@ fn explain_absence(
     Ok(Some(
         Finding::new(Code::ReviewGone, message, help).at(review),
     ))
+}
+
+/// Examines a publication, and its run if that is here. It fails on an error, so the findings that
+/// it gives are warnings and notes.
+pub fn examine_with_run(
+    view: &View<'_>,
+    shared: &Shared<'_>,
+    publication: &Publication,
+) -> Outcome<Examination> {
+    let mut examination = published::examine(view, shared, publication);
+
+    let mut findings = examination.report.findings;
+    if view.exists(&publication.run.file(STATE)) {
+        findings.add(check(view, shared, &publication.run));
+    }
+    examination.report.findings = findings.deny_errors()?;
+    Ok(examination)
 }

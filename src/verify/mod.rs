@@ -4,7 +4,6 @@ pub mod attest;
 mod audits;
 mod history;
 pub mod local_run;
-pub mod one_review;
 mod one_run;
 pub mod published;
 pub mod sealing;

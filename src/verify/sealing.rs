@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::published::Examination;
-use super::{Shared, one_review};
+use super::{Shared, local_run};
 use crate::check::settings::{Sealing, Settings};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
@@ -108,7 +108,7 @@ impl Job<'_> {
 
         let Examination {
             supplied, proofs, ..
-        } = one_review::examine(&self.view, shared, &review)?;
+        } = local_run::examine_with_run(&self.view, shared, &review)?;
         let file = review.review_file(&self.view)?;
         let result = review.result_file(&self.view)?;
 

@@ -1,5 +1,7 @@
 //! Whether a publication may write where it is about to.
 
+use std::fmt::Display;
+
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::io::view::View;
@@ -78,4 +80,27 @@ pub fn expect_retainable(view: &View<'_>, id: &RunId, result: &File) -> Outcome<
         return Err(conflict.at(path).into());
     }
     Ok(())
+}
+
+/// The recorded value, which a flag may repeat or supply, but never override.
+pub fn recorded_or_given<T: PartialEq + Display>(
+    run: &Run,
+    flag: &str,
+    recorded: Option<T>,
+    given: Option<T>,
+    findings: &mut Findings,
+) -> Option<T> {
+    if let (Some(recorded), Some(given)) = (&recorded, &given)
+        && recorded != given
+    {
+        let message = format!("`{flag}` says `{given}`, but the run has recorded `{recorded}`");
+        let help = format!(
+            "drop the flag, or record a new answer with `aas inspect {}`",
+            run.state.id
+        );
+        let conflict = Finding::new(Code::FlagConflict, message, help).comparing(recorded, given);
+        findings.push(conflict.at(&run.file.path));
+    }
+
+    recorded.or(given)
 }

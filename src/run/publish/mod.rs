@@ -4,14 +4,13 @@ mod again;
 mod copies;
 mod destination;
 mod documents;
-mod flags;
 mod gates;
 mod publisher;
 mod seal;
 
 pub use self::destination::expect_retainable;
+use self::destination::recorded_or_given;
 pub use self::documents::check_documents;
-use self::flags::recorded_or_given;
 use self::publisher::Publisher;
 pub use self::seal::check_digests_published;
 use super::publication_progress::PublicationProgress;

@@ -1,8 +1,8 @@
 //! The three ways in which a running run completes.
 
-use super::destination::{expect_retainable, expected_incumbent};
+use super::destination::{expect_retainable, expected_incumbent, recorded_or_given};
 use super::documents::{CheckedDocuments, check_documents, public_changes};
-use super::flags::recorded_or_given;
+
 use super::seal::{self, SealOptions};
 use super::{copies, gates};
 use crate::audit::standing::{AuditSummary, Standing};

@@ -3,9 +3,8 @@ use std::path::PathBuf;
 use clap::{Subcommand, value_parser};
 
 use super::answers::One;
-use super::effect::EffectOptions;
 use crate::cli::context::Context;
-use crate::cli::options::one_of;
+use crate::cli::options::{EffectOptions, one_of};
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::Outcome;
 use crate::workspace::hook::{Hook, HookPhase, HookRequest, HookStatus};

@@ -1,8 +1,7 @@
 use clap::Subcommand;
 
 use super::answers::{Tabular, many, one};
-use super::effect::EffectOptions;
-use crate::cli::options::one_of;
+use crate::cli::options::{EffectOptions, one_of};
 use crate::cli::render::table::{headed, or_dash};
 use crate::cli::report::Report;
 use crate::diagnostic::finding::Outcome;

@@ -1,6 +1,5 @@
 mod answers;
 mod composite;
-mod effect;
 mod hook;
 mod lease;
 
