@@ -187,6 +187,20 @@ impl View<'_> {
         }
     }
 
+    /// What `HEAD` holds at `path`, which is cheaper to ask than [`Self::tracked`].
+    pub fn committed(&self, path: &BasePath) -> Outcome<Option<ObjectId>> {
+        match self.base.repository()? {
+            Some(repository) => repository.committed(&self.base.tracked_as(path)),
+            None => Ok(None),
+        }
+    }
+
+    /// Whether `HEAD` has the file at `path` as it is.
+    pub fn is_committed(&self, path: &BasePath) -> Outcome<bool> {
+        let committed = self.committed(path)?;
+        Ok(committed.is_some() && committed == self.blob_id(path)?)
+    }
+
     /// The rule by which Git ignores `path`, so that no clone will have it. The path need not
     /// exist. Nothing is ignored that is tracked, or that lies outside Git.
     pub fn ignored_by(&self, path: &BasePath) -> Outcome<Option<IgnoreRule>> {

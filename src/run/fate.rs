@@ -87,7 +87,7 @@ impl Fate {
     }
 
     fn with_own_review(view: &View<'_>, id: &RunId) -> Outcome<Self> {
-        if view.exists(&id.retained()) || is_result_in_head(view, id)? {
+        if view.exists(&id.retained()) || view.committed(&id.retained())?.is_some() {
             return Ok(Self::Current);
         }
         Ok(Self::ResultLost)
@@ -226,7 +226,7 @@ fn first_undone(view: &View<'_>, run: &RunState, now: Expected) -> Outcome<Optio
     let mut run = run.clone();
     let mut visited = HashSet::new();
     while run.expected != Some(now) {
-        if is_result_in_head(view, &run.id)? || !visited.insert(run.id.clone()) {
+        if view.committed(&run.id.retained())?.is_some() || !visited.insert(run.id.clone()) {
             return Ok(None);
         }
         match replaced_run(view, &run.id) {
@@ -246,14 +246,6 @@ fn replaced_run(view: &View<'_>, id: &RunId) -> Option<RunState> {
 
     let (_, digest) = earlier.status.review()?;
     (digest == incumbent.digest()).then_some(earlier)
-}
-
-fn is_result_in_head(view: &View<'_>, id: &RunId) -> Outcome<bool> {
-    let Some(repository) = view.base.repository()? else {
-        return Ok(false);
-    };
-    let committed = repository.committed(&view.base.tracked_as(&id.retained()))?;
-    Ok(committed.is_some())
 }
 
 fn commitment(view: &View<'_>, run: &RunState) -> Outcome<Commitment> {

@@ -15,14 +15,9 @@ use crate::publication;
 /// Whether Git's `HEAD` holds another publication under the run's ID.
 pub fn is_taken(view: &View<'_>, run: &RunState) -> Outcome<bool> {
     let id = &run.id;
-    let Some(repository) = view.base.repository()? else {
-        return Ok(false);
-    };
-    let committed = |path: &str| repository.committed(&view.base.tracked_as(path));
-
-    let Some(committed_result) = committed(&id.retained())? else {
+    let Some(committed_result) = view.committed(&id.retained())? else {
         // A purged result leaves the record of its withdrawal, and that still holds the ID.
-        return Ok(run.status.review().is_none() && committed(&id.withdrawal())?.is_some());
+        return Ok(run.status.review().is_none() && view.committed(&id.withdrawal())?.is_some());
     };
 
     let own_result = match run.status {
@@ -30,8 +25,9 @@ pub fn is_taken(view: &View<'_>, run: &RunState) -> Outcome<bool> {
         _ => Some(id.document_path(DocumentKind::Result)),
     };
     if let Some(path) = own_result
-        && let Ok(Some(own)) = view.read(&path)
-        && repository.blob_id(own.bytes())? == committed_result
+        && view
+            .blob_id(&path)
+            .is_ok_and(|own| own == Some(committed_result))
     {
         return has_other_review(view, run);
     }
@@ -83,10 +79,7 @@ fn committed_review(view: &View<'_>, path: &ReviewPath) -> Outcome<Option<Rc<Fil
         return Ok(None);
     };
 
-    let repository = view.base.required_repository("a taken ID")?;
-    let is_committed = repository.committed(&view.base.tracked_as(path.as_str()))?
-        == Some(repository.blob_id(review.bytes())?);
-    Ok(is_committed.then_some(review))
+    Ok(view.is_committed(path)?.then_some(review))
 }
 
 /// What every command says of a run whose ID is taken.

@@ -16,7 +16,7 @@ pub fn expect_held_elsewhere(view: &View<'_>, run: &RunId, doomed: &[Rc<File>]) 
     let mut findings = Findings::default();
     for file in doomed {
         if is_copy_of_source(view, run, file)
-            || is_committed(view, file)?
+            || view.is_committed(&file.path)?
             || is_in_a_run_folder(view, run, file)?
         {
             continue;
@@ -46,14 +46,6 @@ fn is_copy_of_source(view: &View<'_>, run: &RunId, file: &File) -> bool {
         let entry = listed.files.get(paths::file_name(&file.path));
         file.path == manifest.path || entry.is_some_and(|entry| entry.sha256 == file.digest())
     })
-}
-
-fn is_committed(view: &View<'_>, file: &File) -> Outcome<bool> {
-    let Some(repository) = view.base.repository()? else {
-        return Ok(false);
-    };
-    let committed = view.tracked(&file.path)?.committed;
-    Ok(committed == Some(repository.blob_id(file.bytes())?))
 }
 
 /// The run's own folder is the likeliest, but the run that replaced it has recovery copies too.
