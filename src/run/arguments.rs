@@ -159,3 +159,15 @@ pub fn candidate(
     );
     Err(Finding::new(Code::CandidateInvalid, message, help).into())
 }
+
+/// Refuses a `--reason` that is blank, or has more than `longest` characters.
+pub fn expect_reason(reason: &str, longest: usize, help: &str) -> Outcome<()> {
+    let message = if reason.trim().is_empty() {
+        "the reason is blank".to_owned()
+    } else if reason.chars().count() > longest {
+        format!("the reason is past the limit of {longest} characters")
+    } else {
+        return Ok(());
+    };
+    Err(Finding::new(Code::Usage, message, help).into())
+}

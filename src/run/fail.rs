@@ -1,11 +1,11 @@
 //! Abandons a run. Neither a lost source nor broken settings can stand in its way.
 
+use super::arguments;
 use super::publication_progress::PublicationProgress;
 use super::state::Run;
 use super::step::{self, Step};
-use crate::diagnostic::code::Code;
 use crate::diagnostic::credentials::masked;
-use crate::diagnostic::finding::{Finding, Outcome};
+use crate::diagnostic::finding::Outcome;
 use crate::io::view::View;
 use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
@@ -44,17 +44,8 @@ pub fn plan(view: &View<'_>, run: &Run, reason: &str) -> Outcome<Step> {
 
 /// Refuses a reason that is blank, or too long for a run state.
 pub fn check_reason(reason: &str) -> Outcome<()> {
-    if reason.trim().is_empty() {
-        let help = "say in a few words why the run is abandoned";
-        return Err(Finding::new(Code::Usage, "the reason is blank", help).into());
-    }
-
-    if reason.chars().count() > LONGEST_REASON {
-        let message = format!("the reason is past the limit of {LONGEST_REASON} characters");
-        let help = "say in a few words why the run is abandoned, and keep a log in its folder";
-        return Err(Finding::new(Code::Usage, message, help).into());
-    }
-    Ok(())
+    let help = "say in a few words why the run is abandoned, and keep any log in its folder";
+    arguments::expect_reason(reason, LONGEST_REASON, help)
 }
 
 /// Removes what an attempt left before its commit point, unless Git tracks it or a review pins it.

@@ -27,7 +27,7 @@ use crate::model::run_state::Status;
 use crate::publication::withdrawal::Withdrawal;
 use crate::publication::{self, Ledger, Publication, attachments};
 use crate::run::state::Run;
-use crate::run::step;
+use crate::run::{arguments, step};
 
 const LONGEST_REASON: usize = 2000;
 
@@ -62,25 +62,13 @@ pub struct Withdrawn {
 
 /// Plans the withdrawal and applies it, both under the lock.
 pub fn withdraw(base: &KnowledgeBase, request: &WithdrawRequest) -> Outcome<Withdrawn> {
-    check_reason(&request.reason)?;
+    let help = "say in a sentence or two why it is withdrawn; the reason is published";
+    arguments::expect_reason(&request.reason, LONGEST_REASON, help)?;
     let store = Store::lock(base)?;
 
     let (plan, withdrawn) = plan(&base.view(), request)?;
     store.apply(&base.root, &plan).map_err(explain)?;
     Ok(withdrawn)
-}
-
-fn check_reason(reason: &str) -> Outcome<()> {
-    let message = if reason.trim().is_empty() {
-        "the reason is blank".to_owned()
-    } else if reason.chars().count() > LONGEST_REASON {
-        format!("the reason is past the limit of {LONGEST_REASON} characters")
-    } else {
-        return Ok(());
-    };
-
-    let help = "say in a sentence or two why it is withdrawn; the reason is published";
-    Err(Finding::new(Code::Usage, message, help).into())
 }
 
 fn explain(stopped: Stopped) -> Findings {
