@@ -72,34 +72,32 @@ pub fn draft(base: &KnowledgeBase, id: &RunId, request: &DraftRequest<'_>) -> Ou
             .into());
     }
 
-    let mut drafter = Drafter {
-        view: &view,
-        run: &run,
-        kind,
-        notes: Findings::default(),
-    };
-    let text = match (settings.types.of(kind), request) {
-        (None, _) => drafter.memory_input()?,
-        (Some(document_type), DraftRequest::Template(_)) => drafter.template(document_type)?,
-        (Some(document_type), DraftRequest::Ending(disposition, reason)) => {
-            drafter.ending(document_type, *disposition, reason)?
+    let text = match (request, settings.types.of(kind)) {
+        (DraftRequest::Ending(disposition, reason), Some(document_type)) => {
+            ending(&view, &run.state, document_type, *disposition, reason)?
         }
+        _ => template(&view, &run, &settings, kind)?,
     };
 
     let file = File::new(&path, text);
     let mut plan = Plan::writing(None, Rc::clone(&file));
-    if let DraftRequest::Template(DocumentKind::Result | DocumentKind::Review) = request
+    let mut notes = Findings::default();
+    if let DraftRequest::Template(_) = request
         && let Some(earlier) = kind.pinned()
         && let Some(pinned) = view.read(&id.document_path(earlier))?
     {
-        pinned_copy::plan_copy(&view, &pinned, &mut plan)?;
+        notes.add(pinned_unfinished(id, kind, &pinned));
+        // A report's pin never moves, so nothing is ever compared with its input.
+        if kind != DocumentKind::Report {
+            pinned_copy::plan_copy(&view, &pinned, &mut plan)?;
+        }
     }
-    drafter.notes.add(store.apply(&base.root, &plan)?);
+    notes.add(store.apply(&base.root, &plan)?);
 
     Ok(Drafted {
         path,
         placeholders: placeholders::check(&file).iter().len(),
-        notes: drafter.notes,
+        notes,
     })
 }
 
@@ -110,19 +108,12 @@ pub fn for_model(
     kind: DocumentKind,
     model: Option<&str>,
 ) -> Outcome<Rc<File>> {
-    let mut drafter = Drafter {
-        view,
-        run,
-        kind,
-        notes: Findings::default(),
-    };
     let path = run.state.id.document_path(kind);
-    let settings = Settings::read(view)?;
-    let Some(document_type) = settings.types.of(kind) else {
-        return Ok(File::new(path, drafter.memory_input()?));
-    };
+    let draft = File::new(&path, template(view, run, &Settings::read(view)?, kind)?);
+    if kind == DocumentKind::Input {
+        return Ok(draft);
+    }
 
-    let draft = File::new(&path, drafter.template(document_type)?);
     let document = draft.document()?;
     let (Some(model), Some(_)) = (model, document.value(WORKER)) else {
         return Ok(draft);
@@ -145,95 +136,78 @@ pub fn variables(view: &View<'_>, run: &RunState) -> Outcome<Variables> {
         .with("method-sha256", method))
 }
 
-/// Makes the text of one document.
-struct Drafter<'a> {
-    view: &'a View<'a>,
-    run: &'a Run,
+/// The text of a document for the analyst to fill in.
+fn template(
+    view: &View<'_>,
+    run: &Run,
+    settings: &Settings,
     kind: DocumentKind,
-    notes: Findings,
+) -> Outcome<String> {
+    run.required_source()?;
+    let state = &run.state;
+    let id = &state.id;
+    let mut variables = variables(view, state)?;
+    let (Some(document_type), Some(earlier)) = (settings.types.of(kind), kind.pinned()) else {
+        return Ok(variables.fill(INPUT));
+    };
+
+    let pinned = view.require(&id.document_path(earlier), || {
+        let name = earlier.name();
+        format!("this document pins it, so write it first: aas draft {id} {name}")
+    })?;
+    variables.comparison = form::blank(kind);
+    if kind == DocumentKind::Result
+        && let Ok(report) = pinned.document()
+        && let Some(comparison) = comparison_of(&report)
+    {
+        variables.comparison = comparison;
+    }
+
+    let mut template = filled(id, kind, document_type, &variables)?;
+    if kind == DocumentKind::Result {
+        template = Rc::new(questions::with_forms(&template, &settings.questions)?);
+    }
+    let mut text = tie(&template, state, document_type, kind, Some(pinned.digest()))?;
+
+    // No draft may pass unedited, whatever its type's template is.
+    if placeholders::check(&File::new("", text.as_str())).is_empty() {
+        let instruction = format!("Write the {}, then remove this line.", kind.name());
+        text += &format!("\n{}\n", placeholder(&instruction));
+    }
+    Ok(text)
 }
 
-impl Drafter<'_> {
-    fn memory_input(&self) -> Outcome<String> {
-        let state = &self.run.state;
-        let source = self.run.required_source()?;
-        let variables = Variables::new(&state.id, &state.system, Some(source));
-        Ok(variables.with_further(&state.further).fill(INPUT))
+/// The text of a result that ends the run without a review.
+fn ending(
+    view: &View<'_>,
+    run: &RunState,
+    document_type: &Type,
+    disposition: Disposition,
+    reason: &str,
+) -> Outcome<String> {
+    let kind = DocumentKind::Result;
+    let template = filled(&run.id, kind, document_type, &variables(view, run)?)?;
+    let text = ending::text(&template, &run.id, disposition, reason)?;
+    let result = File::new(template.path(), text).document()?;
+    tie(&result, run, document_type, kind, None)
+}
+
+/// A note that says what follows, if the document which the draft of `kind` pins is unfinished.
+fn pinned_unfinished(id: &RunId, kind: DocumentKind, pinned: &File) -> Option<Finding> {
+    if placeholders::check(pinned).is_empty() {
+        return None;
     }
 
-    fn template(&mut self, document_type: &Type) -> Outcome<String> {
-        self.run.required_source()?;
-        let state = &self.run.state;
-        let pinned = self.pinned_document()?;
-
-        let mut variables = variables(self.view, state)?;
-        variables.comparison = form::blank(self.kind);
-        if self.kind == DocumentKind::Result
-            && let Ok(report) = pinned.document()
-            && let Some(comparison) = comparison_of(&report)
-        {
-            variables.comparison = comparison;
-        }
-
-        let mut template = filled(&state.id, self.kind, document_type, &variables)?;
-        if self.kind == DocumentKind::Result {
-            let asked = Settings::read(self.view)?.questions;
-            template = Rc::new(questions::with_forms(&template, &asked)?);
-        }
-        let pin = Some(pinned.digest());
-        let mut text = tie(&template, state, document_type, self.kind, pin)?;
-
-        // No draft may pass unedited, whatever its type's template is.
-        if placeholders::check(&File::new("", text.as_str())).is_empty() {
-            let instruction = format!("Write the {}, then remove this line.", self.kind.name());
-            text += &format!("\n{}\n", placeholder(&instruction));
-        }
-        Ok(text)
-    }
-
-    fn ending(
-        &self,
-        document_type: &Type,
-        disposition: Disposition,
-        reason: &str,
-    ) -> Outcome<String> {
-        let state = &self.run.state;
-        let template = filled(
-            &state.id,
-            self.kind,
-            document_type,
-            &variables(self.view, state)?,
-        )?;
-
-        let text = ending::text(&template, &state.id, disposition, reason)?;
-        let result = File::new(template.path(), text).document()?;
-        tie(&result, state, document_type, DocumentKind::Result, None)
-    }
-
-    /// The document before this one. If that is unfinished, a note says what follows.
-    fn pinned_document(&mut self) -> Outcome<Rc<File>> {
-        let id = &self.run.state.id;
-        let earlier = self.kind.pinned().unwrap_or(DocumentKind::Input);
-        let pinned = self.view.require(&id.document_path(earlier), || {
-            let name = earlier.name();
-            format!("this document pins it, so write it first: aas draft {id} {name}")
-        })?;
-
-        if !placeholders::check(&pinned).is_empty() {
-            let name = earlier.file_name();
-            let message = format!("{name} is pinned as it is now, with placeholders still in it");
-            let help = match self.kind {
-                DocumentKind::Report => "a report answers one exact input: fill the input in, \
-                    remove this draft, and draft it again"
-                    .to_owned(),
-                kind => format!("once it is finished: aas pin {id} {}", kind.name()),
-            };
-
-            let note = Finding::new(Code::Placeholder, message, help).with_severity(Severity::Note);
-            self.notes.push(note.at(&pinned.path));
-        }
-        Ok(pinned)
-    }
+    let name = pinned.path.file_name();
+    let message = format!("{name} is pinned as it is now, with placeholders still in it");
+    let help = match kind {
+        DocumentKind::Report => "a report answers one exact input: fill the input in, \
+            remove this draft, and draft it again"
+            .to_owned(),
+        kind => format!("once it is finished: aas pin {id} {}", kind.name()),
+    };
+    let note = Finding::new(Code::Placeholder, message, help).with_severity(Severity::Note);
+    Some(note.at(&pinned.path))
 }
 
 /// The type's template with its variables filled in.

@@ -150,29 +150,26 @@ impl Variables {
     }
 }
 
+fn code_spans(FurtherSource { name, record }: &FurtherSource) -> [String; 3] {
+    [record.identity.as_str(), &record.revision, name].map(code_span)
+}
+
 fn source_paragraph(source: &FurtherSource) -> String {
-    let identity = code_span(source.record.identity.as_str());
-    let revision = code_span(&source.record.revision);
-    let name = code_span(&source.name);
+    let [identity, revision, name] = code_spans(source);
     format!("\nFurther source: {identity} at {revision}, read and cited as {name}.\n")
 }
 
 /// Continues a sentence that has named the first source.
 fn source_clause(source: &FurtherSource) -> String {
-    let identity = code_span(source.record.identity.as_str());
-    let revision = code_span(&source.record.revision);
-    let name = code_span(&source.name);
+    let [identity, revision, name] = code_spans(source);
     format!(", and {identity} at {revision}, cited as {name}")
 }
 
 /// A row of the result's Source register.
 fn source_row(number: usize, source: &FurtherSource) -> String {
-    let cell = |text: &str| code_span(text).replace('|', "\\|");
-    let identity = cell(source.record.identity.as_str());
-    let revision = cell(&source.record.revision);
-    let name = cell(&source.name);
+    let [identity, revision, name] = code_spans(source).map(|span| span.replace('|', "\\|"));
 
-    let inspected = format!("{OPENING}: the files or sections that you read}}}}");
+    let inspected = placeholder("the files or sections that you read");
     format!("| SRC-{number} | {identity}, cited as {name} | {revision} | {inspected} |\n")
 }
 
