@@ -12,7 +12,7 @@ mod shard;
 pub mod shared;
 mod sources;
 mod superseded;
-mod unmerged;
+mod unfinished;
 mod verification;
 mod whole_base;
 

@@ -9,7 +9,7 @@ use super::published::Examination;
 use super::shard::Shard;
 use super::shared::Shared;
 use super::verification::{Subject, Verification};
-use super::{audits, history, local_run, published, sets, superseded, unmerged};
+use super::{audits, history, local_run, published, sets, superseded, unfinished};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
@@ -19,12 +19,11 @@ use crate::io::progress::Counter;
 use crate::io::store::Store;
 use crate::io::view::View;
 use crate::model::layout::ReviewPath;
-use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
 use crate::plain::set;
 use crate::publication::baseline::Baseline;
 use crate::publication::ignored;
-use crate::publication::{self, Ledger, Publication};
+use crate::publication::{self, Publication};
 use crate::run::verify::{VerifyReport, may_be_under_way};
 use crate::supply::{Required, SourceSupply};
 
@@ -108,15 +107,8 @@ impl Verification {
             );
         }
         if options.reviews.is_empty() && options.shard.is_first() {
-            let unfinished = unfinished_purges(&shared.ledger)?;
-            if !unfinished.is_empty() {
-                verification.add("purged results", unfinished.into());
-            }
-
-            let conflicts = unmerged::check(base)?;
-            if !conflicts.is_empty() {
-                verification.add("the merge in progress", conflicts.into());
-            }
+            verification.add_any("purged results", unfinished::purges(&shared.ledger)?);
+            verification.add_any("the merge in progress", unfinished::merge(base)?);
         }
 
         let mut runs = view.runs()?;
@@ -129,23 +121,8 @@ impl Verification {
         let reviews = options.shard.share_of(reviews);
         let reviewed_runs = verification.add_reviews(base, &shared, &reviews);
 
-        if let Some(baseline) = shared.baseline
-            && options.reviews.is_empty()
-        {
-            for (run, report) in superseded::check(&shared, baseline, options.shard)? {
-                verification.add(run.retained(), report);
-            }
-        }
-
         if options.reviews.is_empty() {
-            verification.add_sets(base, &shared, &options.shard.share_of(set::folders(&view)?));
-        }
-
-        if options.reviews.is_empty() {
-            let audited = audits::check_superseded(&shared, options.shard)?;
-            if !audited.is_empty() {
-                verification.add(options.shard.label("earlier audits"), audited.into());
-            }
+            verification.add_unreviewed(base, &shared, options.shard)?;
         }
 
         let local_runs = runs.len();
@@ -165,10 +142,7 @@ impl Verification {
             verification.add(id, findings.into());
         }
 
-        let unused = sources.unused();
-        if !unused.is_empty() {
-            verification.add(options.shard.label("the sources given"), unused.into());
-        }
+        verification.add_any(&options.shard.label("the sources given"), sources.unused());
         Ok(verification)
     }
 
@@ -204,13 +178,36 @@ impl Verification {
         reviewed_runs
     }
 
-    fn add_sets(&mut self, base: &KnowledgeBase, shared: &Shared<'_>, folders: &[BasePath]) {
+    /// Checks what is published without a review: superseded results, and Commonplace's sets.
+    fn add_unreviewed(
+        &mut self,
+        base: &KnowledgeBase,
+        shared: &Shared<'_>,
+        shard: Shard,
+    ) -> Outcome<()> {
+        if let Some(baseline) = shared.baseline {
+            for (run, report) in superseded::check(shared, baseline, shard)? {
+                self.add(run.retained(), report);
+            }
+        }
+
+        let folders = shard.share_of(set::folders(&base.view())?);
         let check = |folder| sets::check(base, shared, folder);
         let checked: Vec<_> = folders.par_iter().map(check).collect();
-
         for (folder, (report, is_readable)) in folders.iter().zip(checked) {
             self.summary.sets += usize::from(is_readable);
             self.add(folder, report);
+        }
+
+        let audited = audits::check_superseded(shared, shard)?;
+        self.add_any(&shard.label("earlier audits"), audited);
+        Ok(())
+    }
+
+    /// Adds a subject that is worth naming only if something was found in it.
+    fn add_any(&mut self, subject: &str, findings: Findings) {
+        if !findings.is_empty() {
+            self.add(subject, findings.into());
         }
     }
 
@@ -246,30 +243,6 @@ fn expect_checkable(view: &View<'_>, path: &ReviewPath) -> Outcome<()> {
         shell_word(path.as_str())
     );
     Err(Finding::new(Code::Usage, message, help).at(path).into())
-}
-
-/// An error for each purge that stopped half way.
-fn unfinished_purges(ledger: &Ledger) -> Outcome<Findings> {
-    let view = ledger.base.view();
-    let mut findings = Findings::default();
-
-    for withdrawal in ledger.withdrawals()? {
-        if withdrawal.is_purge_unfinished(&view) {
-            let run = &withdrawal.run;
-            let target = withdrawal
-                .review
-                .as_deref()
-                .filter(|path| view.exists(&BasePath::new(*path)));
-            let target = shell_word(target.unwrap_or(run.as_str()));
-            let finding = Finding::new(
-                Code::WithdrawalUnfinished,
-                format!("{run} was purged, but its result, its seal or an audit is still here"),
-                format!("finish that with `aas withdraw {target} --purge --reason TEXT`"),
-            );
-            findings.push(finding.at(run.withdrawal()));
-        }
-    }
-    Ok(findings)
 }
 
 /// The findings of each run.
