@@ -1,13 +1,15 @@
 //! Finds the text of reviews that have been replaced. Only their results stay in the tree.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use crate::diagnostic::finding::Outcome;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::model::file::File;
-use crate::model::layout::{INCUMBENT_REVIEW, PUBLISHED_REVIEW, REVIEWS};
+use crate::model::layout::{INCUMBENT_REVIEW, PUBLISHED_REVIEW};
 use crate::model::run_id::RunId;
+use crate::publication::history::each_reviews_folder;
 use crate::publication::{Lineage, Publication, pinned_result, run_of};
 use crate::syntax::document::Document;
 
@@ -58,16 +60,7 @@ impl EarlierReviews {
         };
 
         let mut seen = HashSet::new();
-        for id in repository.history_of(head.id)? {
-            let Some(commit) = repository.commit(&id.to_string())? else {
-                continue;
-            };
-            let folder = commit.entry(&base.tracked_as(REVIEWS))?;
-            let Some(folder) = folder.filter(|folder| seen.insert(folder.id)) else {
-                continue;
-            };
-
-            let files = commit.children(&folder)?;
+        each_reviews_folder(base, head.id, |commit, files| {
             for earlier in &wanted {
                 let name = earlier.review.file_name();
                 if let Ok(index) = files.binary_search_by(|file| file.name.as_str().cmp(name))
@@ -80,10 +73,11 @@ impl EarlierReviews {
 
             wanted.retain(|earlier| !self.0.contains_key(&earlier.run));
             if wanted.is_empty() {
-                break;
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
             }
-        }
-        Ok(())
+        })
     }
 
     /// Keeps `file` if it is the first that names the run of `earlier`, and pins its result.

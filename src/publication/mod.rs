@@ -5,6 +5,7 @@ pub mod attachments;
 pub mod baseline;
 pub mod catalogue;
 mod generated;
+pub mod history;
 pub mod ignored;
 pub mod images;
 mod ledger;

@@ -5,7 +5,6 @@ mod comparison;
 mod images;
 mod retained;
 mod reviews;
-mod versions;
 
 use self::comparison::Comparison;
 use super::shard::Shard;

@@ -2,13 +2,15 @@
 //!
 //! It is followed by its run as well as by its path, so that moving it hides no edit.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashSet};
 
 use gix::ObjectId;
 use rayon::prelude::*;
 
 use super::comparison::{Comparison, PathChange};
-use super::versions::ReviewHistory;
+use crate::publication::history::ReviewHistory;
+
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
@@ -42,13 +44,18 @@ pub fn check(comparison: &Comparison<'_>, shard: Shard) -> Outcome<Findings> {
     let (arrivals, departures) = differences(comparison)?;
     let mut findings = Findings::default();
 
-    let mut versions = ReviewHistory::of(comparison);
+    // The walk is long, and few reviews ever come back.
+    let history = LazyCell::new(|| ReviewHistory::of(&comparison.baseline.at_revision));
     let past = &comparison.baseline.at_revision.ledger;
     for arrival in shard.share_of(arrivals.iter().collect()) {
         match past.reviews_of(&arrival.run)?.last() {
             Some(earlier) if comparison.then().blob_id(earlier)? == Some(arrival.blob) => {}
             Some(_) => findings.push(comparison.rewritten(arrival.path.as_str(), CHANGED)),
-            None => findings.add(check_return(comparison, &mut versions, arrival)?),
+            None if comparison.then().exists(&arrival.run.retained_folder()) => {
+                let history = history.as_ref().map_err(Clone::clone)?;
+                findings.add(check_return(comparison, history, arrival)?);
+            }
+            None => {}
         }
     }
 
@@ -149,17 +156,14 @@ fn arrival(comparison: &Comparison<'_>, path: ReviewPath) -> Option<Arrival> {
     })
 }
 
-/// Checks the review of a run that had none at the revision. If the run had been published by then,
-/// the review has come back, and must have bytes that were committed before.
+/// Checks the review of a run that had been published by the revision, but had no review then. It
+/// has come back, and must have bytes that were committed before.
 fn check_return(
     comparison: &Comparison<'_>,
-    versions: &mut ReviewHistory<'_>,
+    history: &ReviewHistory,
     arrival: &Arrival,
 ) -> Outcome<Option<Finding>> {
     let Arrival { path, run, blob } = arrival;
-    if !comparison.then().exists(&run.retained_folder()) {
-        return Ok(None);
-    }
 
     let displaces_another = comparison
         .baseline
@@ -167,8 +171,8 @@ fn check_return(
         .ledger
         .reviews()?
         .contains_key(path);
-    let committed = versions.committed_for(run)?;
-    if committed.contains(blob) {
+    let committed = history.by_run.get(run);
+    if committed.is_some_and(|blobs| blobs.contains(blob)) {
         if !displaces_another {
             return Ok(None);
         }
@@ -182,7 +186,7 @@ fn check_return(
         return Ok(Some(comparison.rewritten(path.as_str(), CHANGED)));
     }
     // A review that was left out of its result's commit comes for the first time.
-    if committed.is_empty() && versions.is_whole() {
+    if committed.is_none() && history.is_whole {
         return Ok(None);
     }
 
