@@ -1,9 +1,11 @@
 //! Sets a knowledge base up. It loses nothing that is there, so it is safe to repeat.
 
-pub mod switch;
+mod switch;
 
 use std::rc::Rc;
 use std::slice;
+
+use serde::Serialize;
 
 use crate::diagnostic::code::Code;
 use crate::diagnostic::encoding::legible;
@@ -16,23 +18,27 @@ use crate::model::layout::{self, GENERATOR, LOCAL_STATE, RETAINED, REVIEWS, RUNS
 use crate::model::path::BasePath;
 use crate::model::plan::Plan;
 use crate::model::skill::SKILL;
+use crate::publication::ignored;
 use crate::syntax::paths;
 
 const ATTRIBUTES: &BasePath = &BasePath::fixed(".gitattributes");
 const PINNED: &str = "# Digests pin these files, so Git must neither convert nor blend them.";
 
 /// What to do beyond adding what is missing.
-#[derive(Default)]
 pub struct InitOptions {
     /// Replaces a skill that is not this version's, and keeps the old one beside it.
     pub update_skill: bool,
+    pub seal: bool,
+    pub audit: bool,
 }
 
 /// What `init` did.
-#[derive(Default)]
+#[derive(Default, Serialize)]
 pub struct Initialization {
+    pub root: String,
     /// The files that it made or changed, and that Git is to track.
     pub written: Vec<String>,
+    #[serde(skip)]
     pub notes: Findings,
 }
 
@@ -49,7 +55,16 @@ pub fn init(base: &KnowledgeBase, options: &InitOptions) -> Outcome<Initializati
     installer.add_git_rules()?;
     installer.make_runs_folder()?;
     installer.install_skill(options.update_skill)?;
-    Ok(installer.done)
+    let seals = options.seal && switch::SEAL.turn_on(&store, base)?;
+    let audits = options.audit && switch::AUDIT.turn_on(&store, base)?;
+
+    let mut done = installer.done;
+    done.root = base.root.to_string_lossy().into_owned();
+    if seals || audits {
+        done.written.push(layout::SETTINGS.to_string());
+    }
+    done.notes.add(ignored::in_layout(&base.view()));
+    Ok(done)
 }
 
 /// Removes the temporary files that a killed `init` left, which Git would otherwise commit.

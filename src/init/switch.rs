@@ -39,8 +39,7 @@ pub const AUDIT: Switch = Switch {
 
 impl Switch {
     /// Returns whether it had to write.
-    pub fn turn_on(&self, base: &KnowledgeBase) -> Outcome<bool> {
-        let store = Store::lock(base)?;
+    pub fn turn_on(&self, store: &Store, base: &KnowledgeBase) -> Outcome<bool> {
         let view = base.view();
         if (self.is_on)(&Settings::read(&view)?) {
             return Ok(false);

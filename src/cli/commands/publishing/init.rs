@@ -1,14 +1,10 @@
 use clap::Args;
-use serde::Serialize;
 
 use crate::cli::context::Context;
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::Outcome;
 use crate::init;
-use crate::init::switch;
 use crate::io::knowledge_base::KnowledgeBase;
-use crate::model::layout::SETTINGS;
-use crate::publication::ignored;
 
 /// Set up a knowledge base here, and install the skill
 ///
@@ -38,31 +34,16 @@ impl Init {
         };
         let options = init::InitOptions {
             update_skill: self.update_skill,
+            seal: self.seal,
+            audit: self.audit,
         };
-        let mut done = init::init(&base, &options)?;
-        let seals = self.seal && switch::SEAL.turn_on(&base)?;
-        let audits = self.audit && switch::AUDIT.turn_on(&base)?;
-        if seals || audits {
-            done.written.push(SETTINGS.to_string());
-        }
-        done.notes.add(ignored::in_layout(&base.view()));
 
-        let answer = Initialized {
-            root: base.root.to_string_lossy().into_owned(),
-            written: done.written,
-        };
-        Ok(Report::of(&answer).remarking(done.notes))
+        let done = init::init(&base, &options)?;
+        Ok(Report::of(&done).remarking(done.notes))
     }
 }
 
-#[derive(Serialize)]
-struct Initialized {
-    root: String,
-    /// The files that were made or added to, and that Git is to track.
-    written: Vec<String>,
-}
-
-impl Answer for Initialized {
+impl Answer for init::Initialization {
     fn text(&self) -> String {
         if self.written.is_empty() {
             return "The knowledge base is already set up.\n".to_owned();
