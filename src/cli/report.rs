@@ -46,17 +46,25 @@ pub struct Report {
 impl Report {
     /// The report of a command that has done its work.
     pub fn of(answer: &impl Answer) -> Self {
-        let data = match serde_json::to_value(answer) {
-            Ok(Json::Object(data)) => data,
-            _ => Map::new(),
-        };
+        Self::saying(answer.text())
+            .with_json(answer)
+            .with_aside(answer.aside())
+    }
 
+    /// A report that has this for a person, and no JSON keys yet.
+    pub fn saying(text: impl Into<String>) -> Self {
         Self {
-            data,
-            text: answer.text(),
-            aside: answer.aside(),
+            text: text.into(),
             ..Self::default()
         }
+    }
+
+    /// The same report, with the fields of `answer` as its JSON keys.
+    pub fn with_json(mut self, answer: &impl Serialize) -> Self {
+        if let Ok(Json::Object(data)) = serde_json::to_value(answer) {
+            self.data = data;
+        }
+        self
     }
 
     /// The report of a command that these findings stopped.

@@ -8,11 +8,11 @@ mod teams;
 mod writing;
 
 use clap::Subcommand;
-use serde::Serialize;
+use serde_json::json;
 
 use super::context::Context;
 use super::render::format::Format;
-use super::report::{Answer, Report};
+use super::report::Report;
 use crate::diagnostic::finding::{Findings, Outcome};
 
 /// The commands that one kind of user needs.
@@ -93,43 +93,16 @@ impl Command {
 
     /// The report of a command that was stopped, perhaps before it was parsed.
     pub fn refusal(name: &str, findings: Findings) -> Report {
-        let denial = match name {
+        // The key that a script asks first is there all the same.
+        let keys = match name {
             "preview" => return publishing::preview::unreadable(findings),
-            "inspect-destination" => Denial::InspectDestination {
-                replaceable: false,
-                expected_incumbent_sha256: None,
-            },
-            "prepare" => Denial::Prepare { prepared: false },
-            "publish" => Denial::Publish { published: false },
-            _ => return Report::refusal(findings),
+            "inspect-destination" => {
+                json!({"replaceable": false, "expected_incumbent_sha256": null})
+            }
+            "prepare" => json!({"prepared": false}),
+            "publish" => json!({"published": false}),
+            _ => json!({}),
         };
-
-        Report {
-            data: Report::of(&denial).data,
-            ..Report::refusal(findings)
-        }
-    }
-}
-
-/// The key that a script asks first, which is there even when the command was stopped.
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Denial {
-    InspectDestination {
-        replaceable: bool,
-        expected_incumbent_sha256: Option<String>,
-    },
-    Prepare {
-        prepared: bool,
-    },
-    Publish {
-        published: bool,
-    },
-}
-
-impl Answer for Denial {
-    /// The findings say it all.
-    fn text(&self) -> String {
-        String::new()
+        Report::refusal(findings).with_json(&keys)
     }
 }

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use serde::Serialize;
+
 use super::ending;
 use super::pinned_copy;
 use super::template::{Variables, placeholder};
@@ -43,9 +45,11 @@ pub enum DraftRequest<'a> {
 }
 
 /// A draft that has been written.
+#[derive(Serialize)]
 pub struct Drafted {
     pub path: BasePath,
     pub placeholders: usize,
+    #[serde(skip)]
     pub notes: Findings,
 }
 

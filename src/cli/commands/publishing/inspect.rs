@@ -7,7 +7,7 @@ use crate::batch::leases::TeamLeases;
 use crate::cli::context::Context;
 use crate::cli::opened_run::RunSummary;
 use crate::cli::options::{ReviewOption, RunArgument};
-use crate::cli::report::{Answer, Report};
+use crate::cli::report::Report;
 use crate::diagnostic::finding::Outcome;
 use crate::model::run_state::Expected;
 use crate::run::request::StepRequest;
@@ -63,19 +63,13 @@ impl InspectDestination {
         let source = Identity::new(&self.source_identity);
 
         let inspected = inspect::answer(&view, &TeamLeases, &review, &source, None);
-        let report = Report::of(&Destination {
+        let answer = Destination {
             replaceable: inspected.is_ok(),
             exists: view.exists(&review),
             expected_incumbent_sha256: inspected.as_ref().ok().copied(),
-        });
-
-        match inspected {
-            Ok(_) => Ok(report),
-            Err(findings) => Ok(Report {
-                data: report.data,
-                ..Report::refusal(findings)
-            }),
-        }
+        };
+        let report = inspected.err().map(Report::refusal).unwrap_or_default();
+        Ok(report.with_json(&answer))
     }
 }
 
@@ -84,11 +78,4 @@ struct Destination {
     replaceable: bool,
     exists: bool,
     expected_incumbent_sha256: Option<Expected>,
-}
-
-impl Answer for Destination {
-    /// The command prints only JSON.
-    fn text(&self) -> String {
-        String::new()
-    }
 }

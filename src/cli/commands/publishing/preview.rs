@@ -5,7 +5,7 @@ use crate::batch::leases::TeamLeases;
 use crate::cli::commands::writing::freeze::FreezeOptions;
 use crate::cli::context::Context;
 use crate::cli::options::{PublishOptions, RunArgument};
-use crate::cli::report::{Answer, Report};
+use crate::cli::report::Report;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::run::preview;
@@ -79,14 +79,11 @@ pub fn unreadable(findings: Findings) -> Report {
 }
 
 fn report(preview: preview::Preview) -> Report {
-    let mut report = Report::of(&preview.response).remarking(preview.findings);
-    report.exit = preview.exit;
+    let report = Report {
+        exit: preview.exit,
+        ..Report::default()
+    };
     report
-}
-
-impl Answer for preview::Response {
-    /// A preview is always printed as JSON.
-    fn text(&self) -> String {
-        String::new()
-    }
+        .with_json(&preview.response)
+        .remarking(preview.findings)
 }

@@ -5,7 +5,7 @@ use crate::batch::leases::TeamLeases;
 use crate::cli::context::Context;
 use crate::cli::options::{PublishOptions, RunArgument};
 use crate::cli::render::inert::inert;
-use crate::cli::report::{Answer, Report};
+use crate::cli::report::Report;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::io::view::View;
@@ -34,12 +34,18 @@ impl Prepare {
         let request = StepRequest::Publish(self.options.resolve(context, &base, &id)?);
         let step = request.rehearse(&base, &TeamLeases, &id)?;
 
+        let text = if step.takes_effect() {
+            format!("{id} is ready to publish.\n")
+        } else {
+            already_complete(&id)
+        };
         let answer = PrepareAnswer {
             prepared: true,
             run_id: id,
-            was_complete: !step.takes_effect(),
         };
-        Ok(Report::of(&answer).remarking(step.remarks))
+        Ok(Report::saying(text)
+            .with_json(&answer)
+            .remarking(step.remarks))
     }
 }
 
@@ -47,18 +53,6 @@ impl Prepare {
 struct PrepareAnswer {
     prepared: bool,
     run_id: RunId,
-    #[serde(skip)]
-    was_complete: bool,
-}
-
-impl Answer for PrepareAnswer {
-    fn text(&self) -> String {
-        if self.was_complete {
-            already_complete(&self.run_id)
-        } else {
-            format!("{} is ready to publish.\n", self.run_id)
-        }
-    }
 }
 
 /// Complete a run: check everything, then publish its review and retain its result
@@ -81,13 +75,14 @@ impl Publish {
         let request = StepRequest::Publish(self.options.resolve(context, &base, &id)?);
         let step = request.perform(&base, &TeamLeases, &id)?;
 
-        let answer = PublishAnswer::of(&step, &base.view());
+        let answer = PublishAnswer::of(&step);
+        let report = Report::saying(in_words(&step, &base.view())).with_json(&answer);
         let mut remarks = step.remarks;
         if let Some(review) = &answer.generated_path {
             let ignored = ignored::in_publication(&base.view(), review, &id);
             remarks.add(ignored.at_most(Severity::Note));
         }
-        Ok(Report::of(&answer).remarking(remarks))
+        Ok(report.remarking(remarks))
     }
 }
 
@@ -100,18 +95,10 @@ struct PublishAnswer {
     generated_path: Option<ReviewPath>,
     retained_path: Option<BasePath>,
     cleanup_warnings: Vec<String>,
-    #[serde(skip)]
-    was_complete: bool,
-    #[serde(skip)]
-    replaced_a_review: bool,
-    #[serde(skip)]
-    is_sealed: bool,
-    #[serde(skip)]
-    is_audited: bool,
 }
 
 impl PublishAnswer {
-    fn of(step: &Step, view: &View<'_>) -> Self {
+    fn of(step: &Step) -> Self {
         let run = &step.run;
         let review = run.status.review().map(|(review, _)| review);
         let one_line = |warning: &Finding| {
@@ -126,40 +113,35 @@ impl PublishAnswer {
             generated_path: review.cloned(),
             retained_path: review.map(|_| run.id.retained()),
             cleanup_warnings: step.cleanup_warnings().map(one_line).collect(),
-            was_complete: !step.takes_effect(),
-            replaced_a_review: matches!(run.expected, Some(Expected(Some(_)))),
-            is_sealed: view.exists(&run.id.seal_manifest()),
-            is_audited: view.exists(&run.id.audits_folder()),
         }
     }
 }
 
-impl Answer for PublishAnswer {
-    fn text(&self) -> String {
-        let id = &self.run_id;
-        if self.was_complete {
-            return already_complete(id);
-        }
-        let Some(review) = &self.generated_path else {
-            let disposition = self.disposition.unwrap_or_default();
-            return format!(
-                "{id} is complete. Its result is {disposition}, so nothing was published.\n"
-            );
-        };
-
-        let mut text = format!("Published {}\n", inert(review.as_str()));
-        text += &format!("Retained {}\n", id.retained());
-        if self.is_sealed {
-            text += &format!("Sealed {}/, to be committed with them\n", id.seal_folder());
-        }
-        if self.is_audited {
-            text += &format!("Added {}/, to be committed with them\n", id.audits_folder());
-        }
-        if self.replaced_a_review {
-            text += &format!("Kept the earlier review as {}\n", id.file(INCUMBENT_REVIEW));
-        }
-        text
+fn in_words(step: &Step, view: &View<'_>) -> String {
+    let run = &step.run;
+    let id = &run.id;
+    if !step.takes_effect() {
+        return already_complete(id);
     }
+    let Some((review, _)) = run.status.review() else {
+        let disposition = run.status.disposition().unwrap_or_default();
+        return format!(
+            "{id} is complete. Its result is {disposition}, so nothing was published.\n"
+        );
+    };
+
+    let mut text = format!("Published {}\n", inert(review.as_str()));
+    text += &format!("Retained {}\n", id.retained());
+    if view.exists(&id.seal_manifest()) {
+        text += &format!("Sealed {}/, to be committed with them\n", id.seal_folder());
+    }
+    if view.exists(&id.audits_folder()) {
+        text += &format!("Added {}/, to be committed with them\n", id.audits_folder());
+    }
+    if let Some(Expected(Some(_))) = run.expected {
+        text += &format!("Kept the earlier review as {}\n", id.file(INCUMBENT_REVIEW));
+    }
+    text
 }
 
 fn already_complete(id: &RunId) -> String {

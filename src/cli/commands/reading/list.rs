@@ -2,7 +2,7 @@ use clap::Args;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::tables::{TableFormat, TableOptions, revision_notice, text_report};
+use super::tables::{TableFormat, TableOptions, revision_notice};
 use crate::audit::published;
 use crate::audit::standing::AuditSummary;
 use crate::cli::context::Context;
@@ -47,10 +47,10 @@ impl List {
 
         let report = match self.options.format {
             _ if context.format == Format::Json => Report::of(&listing),
-            TableFormat::Csv => text_report(listing.csv()),
-            _ if publications.is_empty() => text_report(grid::paragraph("", &chosen.when_empty)),
-            TableFormat::Markdown => text_report(listing.markdown()),
-            TableFormat::Table | TableFormat::Json => text_report(listing.text()),
+            TableFormat::Csv => Report::saying(listing.csv()),
+            _ if publications.is_empty() => Report::saying(grid::paragraph("", &chosen.when_empty)),
+            TableFormat::Markdown => Report::saying(listing.markdown()),
+            TableFormat::Table | TableFormat::Json => Report::saying(listing.text()),
         };
 
         let mut report = chosen.judge(report);

@@ -80,14 +80,6 @@ impl Chosen {
     }
 }
 
-/// A report that is only text, which spares building JSON that nobody asked for.
-pub fn text_report(text: String) -> Report {
-    Report {
-        text,
-        ..Report::default()
-    }
-}
-
 /// The sentence that keeps a revision from passing for a fresh analysis.
 pub fn revision_notice(publication: &Publication) -> Option<String> {
     let earlier = publication.revises.as_ref()?;

@@ -1,15 +1,12 @@
 use clap::Args;
-use serde::Serialize;
 
 use crate::cli::context::Context;
 use crate::cli::options::{self, RunArgument};
-use crate::cli::report::{Answer, Report};
+use crate::cli::report::Report;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::wording::counted;
 use crate::model::layout::DocumentKind;
-use crate::model::path::BasePath;
-use crate::model::run_id::RunId;
 use crate::model::run_state::Disposition;
 use crate::run::authoring::draft::{DraftRequest, draft};
 
@@ -50,6 +47,7 @@ impl Draft {
         let (base, id) = self.run.open(context)?;
         let drafted = draft(&base, &id, &self.request()?)?;
 
+        // The path is for an editor or a shell, so it has to work from where the caller stands.
         let is_at_root = std::env::current_dir().is_ok_and(|cwd| cwd == base.root);
         let path_for_caller = if is_at_root {
             drafted.path.to_string()
@@ -57,13 +55,16 @@ impl Draft {
             base.root.join(&drafted.path).display().to_string()
         };
 
-        let answer = DraftWritten {
-            path: drafted.path,
-            placeholders: drafted.placeholders,
-            path_for_caller,
-            run: id,
+        let aside = match drafted.placeholders {
+            0 => format!("Next: aas publish {id}\n"),
+            count => {
+                let placeholders = counted(count, "placeholder");
+                format!("Fill in its {placeholders}, then: aas check {id}\n")
+            }
         };
-        Ok(Report::of(&answer).remarking(drafted.notes))
+
+        let report = Report::saying(path_for_caller + "\n").with_json(&drafted);
+        Ok(report.with_aside(aside).remarking(drafted.notes))
     }
 
     fn request(&self) -> Outcome<DraftRequest<'_>> {
@@ -76,32 +77,5 @@ impl Draft {
             return Err(Finding::new(Code::Usage, message, "draft `result`").into());
         }
         Ok(DraftRequest::Ending(disposition, reason))
-    }
-}
-
-#[derive(Serialize)]
-struct DraftWritten {
-    path: BasePath,
-    placeholders: usize,
-    /// For an editor or a shell, so it has to work from where the caller stands.
-    #[serde(skip)]
-    path_for_caller: String,
-    #[serde(skip)]
-    run: RunId,
-}
-
-impl Answer for DraftWritten {
-    fn text(&self) -> String {
-        format!("{}\n", self.path_for_caller)
-    }
-
-    fn aside(&self) -> String {
-        let run = &self.run;
-        if self.placeholders == 0 {
-            return format!("Next: aas publish {run}\n");
-        }
-
-        let placeholders = counted(self.placeholders, "placeholder");
-        format!("Fill in its {placeholders}, then: aas check {run}\n")
     }
 }

@@ -5,12 +5,11 @@ use clap::{Args, ValueEnum};
 use serde::Serialize;
 
 use self::outline::ChangeOutline;
-use super::tables::text_report;
 use crate::audit::standing::AuditSummary;
 use crate::check::types::profile::{Assessment, AxisAnswer};
 use crate::cli::context::Context;
 use crate::cli::render::format::Format;
-use crate::cli::report::{Answer, Report};
+use crate::cli::report::Report;
 use crate::compare::changes::{AuditReport, ChangeKind, Changes, ReviewChange};
 use crate::compare::difference::{AxisChange, RecordChanges};
 use crate::compare::prose::{Rewording, WordDiff};
@@ -57,11 +56,11 @@ impl ChangesCommand {
         let outline = ChangeOutline::of(&survey, &self.since);
 
         let report = if context.format == Format::Json {
-            Report::of(&ChangeReport::of(&survey, &outline))
+            Report::default().with_json(&ChangeReport::of(&survey))
         } else if self.format == ChangesFormat::Markdown {
-            text_report(page::markdown(&outline))
+            Report::saying(page::markdown(&outline))
         } else {
-            text_report(page::terminal(&outline))
+            Report::saying(page::terminal(&outline))
         };
         Ok(report.judged(survey.findings, Severity::Warning))
     }
@@ -72,8 +71,6 @@ struct ChangeReport<'a> {
     changes: Vec<ChangeRow<'a>>,
     audited: &'a [AuditReport],
     withdrawn_results: Vec<WithdrawnResult<'a>>,
-    #[serde(skip)]
-    outline: &'a ChangeOutline,
 }
 
 #[derive(Serialize)]
@@ -122,7 +119,7 @@ struct WithdrawnResult<'a> {
 }
 
 impl<'a> ChangeReport<'a> {
-    fn of(survey: &'a Changes, outline: &'a ChangeOutline) -> Self {
+    fn of(survey: &'a Changes) -> Self {
         let withdrawn = survey.withdrawn_results.iter();
         Self {
             changes: survey.reviews.iter().map(ChangeRow::of).collect(),
@@ -133,14 +130,7 @@ impl<'a> ChangeReport<'a> {
                     withdrawal,
                 })
                 .collect(),
-            outline,
         }
-    }
-}
-
-impl Answer for ChangeReport<'_> {
-    fn text(&self) -> String {
-        page::terminal(self.outline)
     }
 }
 

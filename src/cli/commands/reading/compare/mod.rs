@@ -5,7 +5,7 @@ use clap::Args;
 
 use self::counts::Statistics;
 use self::matrix::Matrix;
-use super::tables::{TableFormat, TableOptions, text_report};
+use super::tables::{TableFormat, TableOptions};
 use crate::cli::context::Context;
 use crate::cli::render::format::Format;
 use crate::cli::render::grid;
@@ -69,7 +69,7 @@ impl Compare {
 
         let is_for_people = matches!(format, TableFormat::Table | TableFormat::Markdown);
         let report = if publications.is_empty() && is_for_people {
-            text_report(grid::paragraph("", &chosen.when_empty))
+            Report::saying(grid::paragraph("", &chosen.when_empty))
         } else if self.stats {
             statistics_report(&Statistics::of(&matrix), format)
         } else {
@@ -104,9 +104,9 @@ impl Compare {
 fn matrix_report(matrix: &Matrix<'_>, format: TableFormat) -> Report {
     match format {
         TableFormat::Json => Report::of(matrix),
-        TableFormat::Table => text_report(matrix.text()),
-        TableFormat::Markdown => text_report(matrix.markdown()),
-        TableFormat::Csv => text_report(spreadsheet::comparison(
+        TableFormat::Table => Report::saying(matrix.text()),
+        TableFormat::Markdown => Report::saying(matrix.markdown()),
+        TableFormat::Csv => Report::saying(spreadsheet::comparison(
             matrix.publications,
             matrix.axes,
             matrix.fields,
@@ -117,7 +117,7 @@ fn matrix_report(matrix: &Matrix<'_>, format: TableFormat) -> Report {
 fn statistics_report(statistics: &Statistics, format: TableFormat) -> Report {
     match format {
         TableFormat::Json | TableFormat::Table => Report::of(statistics),
-        TableFormat::Markdown => text_report(statistics.markdown()),
-        TableFormat::Csv => text_report(statistics.csv()),
+        TableFormat::Markdown => Report::saying(statistics.markdown()),
+        TableFormat::Csv => Report::saying(statistics.csv()),
     }
 }

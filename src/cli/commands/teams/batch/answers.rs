@@ -23,68 +23,43 @@ use crate::model::run_id::RunId;
 pub struct Generation {
     generation: u64,
     sha256: Digest,
-    #[serde(skip)]
-    text: String,
 }
 
 impl Generation {
-    /// After a command that may have added a snapshot.
-    pub fn written(latest: &Latest) -> Self {
+    pub fn of(latest: &Latest) -> Self {
         Self {
             generation: latest.snapshot.generation,
             sha256: latest.digest,
-            text: headline(&latest.snapshot),
-        }
-    }
-
-    /// After the whole chain was checked.
-    pub fn verified(latest: &Latest) -> Self {
-        let snapshots = latest.snapshot.generation;
-        Self {
-            text: format!(
-                "The plan and {} are intact.\n",
-                counted(snapshots, "snapshot")
-            ),
-            ..Self::written(latest)
         }
     }
 }
 
-impl Answer for Generation {
-    fn text(&self) -> String {
-        self.text.clone()
-    }
+/// The report of a command that may have added a snapshot.
+pub fn written(latest: &Latest) -> Report {
+    Report::saying(headline(&latest.snapshot)).with_json(&Generation::of(latest))
 }
 
 /// The units that a command made pending.
 #[derive(Serialize)]
-pub struct MadePending {
+struct MadePending {
     #[serde(flatten)]
     generation: Generation,
     reopened: Vec<String>,
 }
 
-impl MadePending {
-    pub fn report(reopened: Reopened) -> Report {
-        let answer = Self {
-            generation: Generation::written(&reopened.latest),
-            reopened: reopened.unit_ids,
-        };
-        Report::of(&answer).remarking(reopened.remarks)
-    }
-}
+pub fn made_pending(reopened: Reopened) -> Report {
+    let aside = if reopened.unit_ids.is_empty() {
+        "No unit could be retried, as far as the last sync saw.\n".to_owned()
+    } else {
+        format!("Pending again: {}\n", some_of(&reopened.unit_ids))
+    };
 
-impl Answer for MadePending {
-    fn text(&self) -> String {
-        self.generation.text()
-    }
-
-    fn aside(&self) -> String {
-        if self.reopened.is_empty() {
-            return "No unit could be retried, as far as the last sync saw.\n".to_owned();
-        }
-        format!("Pending again: {}\n", some_of(&self.reopened))
-    }
+    let answer = MadePending {
+        generation: Generation::of(&reopened.latest),
+        reopened: reopened.unit_ids,
+    };
+    let report = Report::saying(headline(&reopened.latest.snapshot)).with_json(&answer);
+    report.with_aside(aside).remarking(reopened.remarks)
 }
 
 /// Every batch.

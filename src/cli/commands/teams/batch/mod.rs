@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
-use self::answers::{BatchList, ClaimAnswer, Generation, MadePending, Shown};
+use self::answers::{BatchList, ClaimAnswer, Generation, Shown};
 use crate::batch::claim::Claimant;
 use crate::batch::handle::Batch;
 use crate::batch::list;
@@ -12,6 +12,7 @@ use crate::cli::context::Context;
 use crate::cli::report::Report;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::severity::Severity;
+use crate::diagnostic::wording::counted;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::run::arguments;
 
@@ -154,7 +155,7 @@ impl BatchCommand {
             BatchAction::Create { writer, plan } => {
                 let plan = arguments::absolute(&context.cwd, plan);
                 let latest = writer.batch(&base)?.create(&plan)?;
-                Ok(Report::of(&Generation::written(&latest)))
+                Ok(answers::written(&latest))
             }
             BatchAction::Claim {
                 writer,
@@ -174,7 +175,7 @@ impl BatchCommand {
             }
             BatchAction::Sync(writer) => {
                 let latest = writer.batch(&base)?.sync()?;
-                Ok(Report::of(&Generation::written(&latest)))
+                Ok(answers::written(&latest))
             }
             BatchAction::Retry { writer, unit, .. } => {
                 let batch = writer.batch(&base)?;
@@ -182,7 +183,7 @@ impl BatchCommand {
                     Some(unit) => batch.retry(unit)?,
                     None => batch.retry_all()?,
                 };
-                Ok(MadePending::report(reopened))
+                Ok(answers::made_pending(reopened))
             }
             BatchAction::Release {
                 writer,
@@ -190,7 +191,7 @@ impl BatchCommand {
                 reason,
             } => {
                 let reopened = writer.batch(&base)?.release(unit, reason)?;
-                Ok(MadePending::report(reopened))
+                Ok(answers::made_pending(reopened))
             }
             BatchAction::List => {
                 let (batches, broken) = list::batches(&base)?;
@@ -202,7 +203,9 @@ impl BatchCommand {
             }
             BatchAction::Verify { name } => {
                 let latest = Batch::new(&base, name, None)?.latest()?;
-                Ok(Report::of(&Generation::verified(&latest)))
+                let snapshots = counted(latest.snapshot.generation, "snapshot");
+                let report = Report::saying(format!("The plan and {snapshots} are intact.\n"));
+                Ok(report.with_json(&Generation::of(&latest)))
             }
         }
     }

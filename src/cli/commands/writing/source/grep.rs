@@ -128,12 +128,18 @@ impl Grep {
 
         let report = outcome.map(|mut coverage| {
             coverage.warnings.add(opened.findings);
+            let mut aside = not_searched(&coverage.skipped);
+            if stream.is_empty() {
+                let files = counted(coverage.searched, "file");
+                aside = format!("No line matches in {files}.\n{aside}");
+            }
+
             let answer = Searched {
                 searched: coverage.searched,
                 skipped: coverage.skipped,
-                has_match: !stream.is_empty(),
             };
-            Report::of(&answer).remarking(coverage.warnings)
+            let report = Report::default().with_json(&answer);
+            report.with_aside(aside).remarking(coverage.warnings)
         });
         Ok(stream.finish(report))
     }
@@ -234,22 +240,4 @@ struct Searched {
     /// How many files.
     searched: usize,
     skipped: Vec<Skipped>,
-    #[serde(skip)]
-    has_match: bool,
-}
-
-impl Answer for Searched {
-    fn text(&self) -> String {
-        String::new()
-    }
-
-    fn aside(&self) -> String {
-        let left_out = not_searched(&self.skipped);
-        if self.has_match {
-            return left_out;
-        }
-
-        let files = counted(self.searched, "file");
-        format!("No line matches in {files}.\n{left_out}")
-    }
 }
