@@ -3,11 +3,12 @@
 use serde::Serialize;
 
 use super::render::table::table;
-use super::report::Answer;
+use super::report::{Answer, Report};
 use crate::model::layout::ReviewPath;
 use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
 use crate::model::run_state::{Expected, Original, RunState, SourceRecord};
+use crate::run::step::Step;
 
 /// What a run has frozen and inspected. As text, it is a small table.
 #[derive(Serialize)]
@@ -84,7 +85,7 @@ impl Answer for RunSummary {
 }
 
 /// A source on one line, with the path that cites it where that is not plain to see.
-pub fn source_in_words(name: Option<&str>, source: &SourceRecord) -> String {
+fn source_in_words(name: Option<&str>, source: &SourceRecord) -> String {
     let frozen = format!("{} at {}", source.identity, source.revision);
 
     match (name, &source.original) {
@@ -95,28 +96,12 @@ pub fn source_in_words(name: Option<&str>, source: &SourceRecord) -> String {
     }
 }
 
-/// A run that has just been opened. Only its ID goes to standard output, for `RUN=$(aas …)`.
-#[derive(Serialize)]
-pub struct OpenedRun {
-    #[serde(flatten)]
-    run: RunSummary,
-    #[serde(skip)]
-    next_command: String,
-}
-
-impl OpenedRun {
-    pub fn new(run: &RunState, next_command: String) -> Self {
-        let run = RunSummary::of(run);
-        Self { run, next_command }
-    }
-}
-
-impl Answer for OpenedRun {
-    fn text(&self) -> String {
-        format!("{}\n", self.run.run_id)
-    }
-
-    fn aside(&self) -> String {
-        format!("{}Next: {}\n", self.run.text(), self.next_command)
-    }
+/// The report of a run that has just been opened. Only its ID goes to standard output, for
+/// `RUN=$(aas …)`. `advice` follows its summary on standard error.
+pub fn opened(step: Step, advice: &str) -> Report {
+    let summary = RunSummary::of(&step.run);
+    let report = Report::saying(format!("{}\n", summary.run_id)).with_json(&summary);
+    report
+        .with_aside(summary.text() + advice)
+        .remarking(step.remarks)
 }

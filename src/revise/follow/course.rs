@@ -22,6 +22,24 @@ pub enum State {
 }
 
 impl State {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Same => "same",
+            Self::Moved => "moved",
+            Self::Changed => "changed",
+            Self::Gone => "gone",
+        }
+    }
+
+    /// Such as "3 same, 1 moved, 0 changed, 0 gone".
+    pub fn counted(states: &[Self]) -> String {
+        let counts = [Self::Same, Self::Moved, Self::Changed, Self::Gone].map(|state| {
+            let count = states.iter().filter(|it| **it == state).count();
+            format!("{count} {}", state.name())
+        });
+        counts.join(", ")
+    }
+
     /// Whether a claim that rests on the text needs no other look.
     pub fn is_carried(self) -> bool {
         matches!(self, Self::Same | Self::Moved)

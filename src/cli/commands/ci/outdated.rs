@@ -184,18 +184,12 @@ fn citations_of(lag: &Lag) -> String {
         return String::new();
     }
 
-    let count = |state| {
-        let in_state = citations.iter().filter(|it| it.course.state == state);
-        in_state.count()
-    };
+    let states = Vec::from_iter(citations.iter().map(|it| it.course.state));
     let mut text = format!(
-        "\n{} has {}: {} same, {} moved, {} changed, {} gone\n",
+        "\n{} has {}: {}\n",
         inert(lag.review.file_name()),
         counted(citations.len(), "citation"),
-        count(State::Same),
-        count(State::Moved),
-        count(State::Changed),
-        count(State::Gone),
+        State::counted(&states),
     );
 
     for citation in citations {
@@ -206,12 +200,7 @@ fn citations_of(lag: &Lag) -> String {
 
 fn describe(citation: &FollowedCitation) -> String {
     let course = &citation.course;
-    let state = match course.state {
-        State::Same => "same",
-        State::Moved => "moved",
-        State::Changed => "changed",
-        State::Gone => "gone",
-    };
+    let state = course.state.name();
     let kind = citation.kind.name();
 
     let mut place = match &citation.search {

@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use serde::Serialize;
 
 use crate::batch::leases::TeamLeases;
 use crate::cli::context::Context;
-use crate::cli::opened_run::RunSummary;
+use crate::cli::opened_run::opened;
 use crate::cli::options::SupplyOptions;
-use crate::cli::report::{Answer, Report};
+use crate::cli::report::Report;
 use crate::diagnostic::finding::Outcome;
 use crate::revise::follow::State;
 use crate::revise::{self, Revision, SourceChoice, WantedRevision};
@@ -81,12 +80,15 @@ impl Revise {
         };
         let Revision { step, citations } = revise::revise(&base, &TeamLeases, &earlier, &request)?;
 
-        let answer = OpenedRevision {
-            run: RunSummary::of(&step.run),
-            citations,
-            may_be_behind: self.latest && !supply.fetch && self.git.is_none(),
-        };
-        Ok(Report::of(&answer).remarking(step.remarks))
+        let mut advice = String::new();
+        if self.latest && !supply.fetch && self.git.is_none() {
+            advice +=
+                "That is the latest revision on this machine; only `--fetch` asks upstream.\n";
+        }
+        advice += &format!("Citations: {}\n", State::counted(&citations));
+        let id = &step.run.id;
+        advice += &format!("Next: fill in the placeholders, which this lists: aas check {id}\n");
+        Ok(opened(step, &advice))
     }
 
     fn target(&self) -> WantedRevision {
@@ -96,44 +98,5 @@ impl Revise {
             (None, Some(label)) => WantedRevision::Label(label.trim().to_owned()),
             (None, None) => WantedRevision::Reviewed,
         }
-    }
-}
-
-/// Only its ID goes to standard output, for `RUN=$(aas …)`.
-#[derive(Serialize)]
-struct OpenedRevision {
-    #[serde(flatten)]
-    run: RunSummary,
-    #[serde(skip)]
-    citations: Vec<State>,
-    /// The latest revision was taken from a clone, and upstream was not asked.
-    #[serde(skip)]
-    may_be_behind: bool,
-}
-
-impl Answer for OpenedRevision {
-    fn text(&self) -> String {
-        format!("{}\n", self.run.run_id)
-    }
-
-    fn aside(&self) -> String {
-        let count = |state| self.citations.iter().filter(|it| **it == state).count();
-
-        let caveat = if self.may_be_behind {
-            "That is the latest revision on this machine; only `--fetch` asks upstream.\n"
-        } else {
-            ""
-        };
-
-        format!(
-            "{}{caveat}Citations: {} same, {} moved, {} changed, {} gone\n\
-             Next: fill in the placeholders, which this lists: aas check {}\n",
-            self.run.text(),
-            count(State::Same),
-            count(State::Moved),
-            count(State::Changed),
-            count(State::Gone),
-            self.run.run_id
-        )
     }
 }

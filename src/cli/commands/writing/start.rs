@@ -5,7 +5,7 @@ use jiff::civil::Date;
 
 use crate::batch::leases::TeamLeases;
 use crate::cli::context::Context;
-use crate::cli::opened_run::OpenedRun;
+use crate::cli::opened_run::opened;
 use crate::cli::options::{ReviewOption, SourceOptions};
 use crate::cli::report::Report;
 use crate::diagnostic::finding::Outcome;
@@ -86,7 +86,6 @@ impl Start {
             Some(_) => format!("aas draft {id} memory-input"),
             None => format!("aas freeze {id} --git <path or URL>"),
         };
-        let answer = OpenedRun::new(&step.run, next_command);
-        Ok(Report::of(&answer).remarking(step.remarks))
+        Ok(opened(step, &format!("Next: {next_command}\n")))
     }
 }
