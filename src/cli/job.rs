@@ -2,15 +2,14 @@
 
 use clap::ArgMatches;
 use clap::parser::ValueSource;
-use serde::Serialize;
 
 use super::context::Context;
-use super::report::{Answer, Report};
+use super::opened_run::checked_documents;
+use super::report::Report;
 use crate::analyse::folder::JobScope;
 use crate::analyse::work::Work;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
-use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::listed;
 use crate::run::state::Run;
 
@@ -80,25 +79,5 @@ fn check(scope: &JobScope, context: &Context) -> Outcome<Report> {
     let run = Run::read(&view, &scope.run)?.state;
     let findings = Work::read(scope)?.pinned(&view, &run).check(&view, &run)?;
 
-    let answer = JobChecked {
-        checked: &scope.documents,
-        passed: !findings.reach(Severity::Warning),
-    };
-    Ok(Report::of(&answer).judged(findings, Severity::Warning))
-}
-
-#[derive(Serialize)]
-struct JobChecked<'a> {
-    checked: &'a [String],
-    #[serde(skip)]
-    passed: bool,
-}
-
-impl Answer for JobChecked<'_> {
-    fn text(&self) -> String {
-        if !self.passed {
-            return String::new();
-        }
-        format!("Nothing is wrong in {}.\n", listed(self.checked, "and"))
-    }
+    Ok(checked_documents(&scope.documents, findings))
 }

@@ -1,9 +1,13 @@
-//! What the commands that open, freeze or inspect a run say of it.
+//! What the commands that open, freeze, inspect or check a run say of it.
 
 use serde::Serialize;
+use serde_json::json;
 
 use super::render::table::table;
 use super::report::{Answer, Report};
+use crate::diagnostic::finding::Findings;
+use crate::diagnostic::severity::Severity;
+use crate::diagnostic::wording::listed;
 use crate::model::layout::ReviewPath;
 use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
@@ -104,4 +108,18 @@ pub fn opened(step: Step, advice: &str) -> Report {
     report
         .with_aside(summary.text() + advice)
         .remarking(step.remarks)
+}
+
+/// The report of `aas check` on the documents of a run or a job that have these file names.
+pub fn checked_documents(names: &[impl AsRef<str> + Serialize], findings: Findings) -> Report {
+    let text = if findings.reach(Severity::Warning) {
+        String::new()
+    } else if names.is_empty() {
+        "No document is written yet.\n".to_owned()
+    } else {
+        format!("Nothing is wrong in {}.\n", listed(names, "and"))
+    };
+
+    let report = Report::saying(text).with_json(&json!({"checked": names}));
+    report.judged(findings, Severity::Warning)
 }

@@ -37,12 +37,7 @@ pub fn document() -> impl TypedValueParser<Value = DocumentKind> {
     let names =
         DocumentKind::ALL.map(|kind| PossibleValue::new(kind.name()).alias(kind.file_name()));
 
-    PossibleValuesParser::new(names).try_map(|chosen| {
-        DocumentKind::ALL
-            .into_iter()
-            .find(|kind| chosen == kind.name() || chosen == kind.file_name())
-            .ok_or("unknown")
-    })
+    PossibleValuesParser::new(names).try_map(|chosen| DocumentKind::parse(&chosen).ok_or("unknown"))
 }
 
 #[derive(Args)]

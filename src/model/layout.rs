@@ -61,6 +61,12 @@ pub enum DocumentKind {
 impl DocumentKind {
     pub const ALL: [Self; 4] = [Self::Input, Self::Report, Self::Result, Self::Review];
 
+    /// The kind that has this name, or this file name.
+    pub fn parse(name: &str) -> Option<Self> {
+        let mut kinds = Self::ALL.into_iter();
+        kinds.find(|kind| name == kind.name() || name == kind.file_name())
+    }
+
     /// Its name on the command line and in the settings.
     pub fn name(self) -> &'static str {
         match self {

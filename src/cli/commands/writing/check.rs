@@ -6,6 +6,7 @@ use serde::Serialize;
 use crate::check::evidence::proof::Verdict;
 use crate::cli::commands::ci::verify::Verify;
 use crate::cli::context::Context;
+use crate::cli::opened_run::checked_documents;
 use crate::cli::options::SupplyOptions;
 use crate::cli::plain::{self, PlainOptions};
 use crate::cli::render::format::Format;
@@ -13,7 +14,7 @@ use crate::cli::render::inert::inert;
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
-use crate::diagnostic::severity::Severity;
+use crate::diagnostic::severity::{Exit, Severity};
 use crate::diagnostic::wording::{counted, listed};
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::model::layout::DocumentKind;
@@ -84,38 +85,35 @@ impl Check {
         let (base, id) = context.run(run)?;
         let (kinds, findings) = authoring::check::check(&base.view(), &id, document)?;
 
-        let mut answer = CheckAnswer {
-            checked: kinds.iter().map(|kind| kind.file_name()).collect(),
-            passed: !findings.reach(Severity::Warning),
-            next: None,
-        };
-        if answer.passed {
-            answer.next = status::one(&base, &id).ok().map(|status| status.next);
+        let names = Vec::from_iter(kinds.iter().map(|kind| kind.file_name()));
+        let mut report = checked_documents(&names, findings.clone());
+        if report.exit == Exit::Done
+            && let Ok(status) = status::one(&base, &id)
+        {
+            report.aside = format!("Next: {}\n", inert(&status.next));
         }
 
         let subject = Subject {
             name: id.to_string(),
-            findings: findings.clone(),
+            findings,
             skipped: None,
         };
         Ok(Report {
             subjects: vec![subject],
             root_in_repository: base.tracked_as(""),
-            ..Report::of(&answer).judged(findings, Severity::Warning)
+            ..report
         })
     }
 
     /// The one document of a run that is to be checked, if one is named.
     fn document(&self) -> Outcome<Option<DocumentKind>> {
-        let named = |name: &str| {
-            let mut kinds = DocumentKind::ALL.into_iter();
-            kinds.find(|kind| name == kind.name() || name == kind.file_name())
-        };
         let has_options = self.plain.is_used() || self.supply.is_used();
 
         match &self.targets[1..] {
             [] if !has_options => return Ok(None),
-            [name] if !has_options && named(name).is_some() => return Ok(named(name)),
+            [name] if !has_options && let Some(kind) = DocumentKind::parse(name) => {
+                return Ok(Some(kind));
+            }
             _ => {}
         }
 
@@ -215,35 +213,5 @@ impl Answer for FileTotals {
             text += &format!("Unchecked: {unchecked} more, which name no file or no commit.\n");
         }
         text + &self.omissions
-    }
-}
-
-#[derive(Serialize)]
-struct CheckAnswer {
-    /// The file names of the documents that were checked.
-    checked: Vec<&'static str>,
-    #[serde(skip)]
-    passed: bool,
-    /// What to do next, once nothing is wrong.
-    #[serde(skip)]
-    next: Option<String>,
-}
-
-impl Answer for CheckAnswer {
-    fn text(&self) -> String {
-        if !self.passed {
-            String::new()
-        } else if self.checked.is_empty() {
-            "No document is written yet.\n".to_owned()
-        } else {
-            format!("Nothing is wrong in {}.\n", listed(&self.checked, "and"))
-        }
-    }
-
-    fn aside(&self) -> String {
-        match &self.next {
-            Some(next) => format!("Next: {}\n", inert(next)),
-            None => String::new(),
-        }
     }
 }

@@ -2,6 +2,7 @@ use clap::Args;
 use serde::Serialize;
 
 use super::coverage::not_searched;
+use super::show::PrintedLine;
 use crate::cli::analysis::AnalysisArgument;
 use crate::cli::context::Context;
 use crate::cli::render::inert::inert;
@@ -204,19 +205,6 @@ impl Answer for SearchCitation {
     fn aside(&self) -> String {
         self.hits.iter().map(|hit| inert(hit) + "\n").collect()
     }
-}
-
-#[derive(Serialize)]
-struct PrintedLine<'a> {
-    path: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    cell: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    page: Option<u64>,
-    line: u64,
-    text: &'a str,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    context: bool,
 }
 
 impl PrintedLine<'_> {

@@ -69,12 +69,13 @@ impl Show {
                 stream.say(&format!("[page {page}]"));
             }
 
-            let shown = ShownLine {
+            let shown = PrintedLine {
                 path: &place.path,
                 cell: place.cell(),
                 page: is_paged.then_some(page),
                 line: line.number,
                 text: line.text(),
+                context: false,
             };
             stream.push(&shown, || {
                 format!("{:6}  {}", shown.line, without_form_feeds(shown.text))
@@ -83,13 +84,16 @@ impl Show {
     }
 }
 
+/// A line of a source in JSON, from `show` or from `grep`.
 #[derive(Serialize)]
-struct ShownLine<'a> {
-    path: &'a str,
+pub struct PrintedLine<'a> {
+    pub path: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
-    cell: Option<u64>,
+    pub cell: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    page: Option<u64>,
-    line: u64,
-    text: &'a str,
+    pub page: Option<u64>,
+    pub line: u64,
+    pub text: &'a str,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub context: bool,
 }
