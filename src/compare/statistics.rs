@@ -1,11 +1,14 @@
 //! How often each value occurs among the systems that were assessed.
 
+use std::collections::BTreeMap;
+
 use serde::{Serialize, Serializer};
 
 use crate::check::types::profile::{Assessment, MemoryProfile};
 use crate::check::types::vocabulary::Axis;
+use crate::publication::Publication;
 
-/// The counts on one axis.
+/// The counts on one axis, or on one key of the front matter.
 #[derive(Debug, Serialize)]
 pub struct AxisStatistics {
     /// Every value of the axis in the vocabulary's order, with the number of systems that have it.
@@ -44,6 +47,29 @@ impl AxisStatistics {
             }
         }
         statistics
+    }
+
+    /// A system is assessed on a field if its result gives that a value.
+    pub fn of_field(publications: &[Publication], key: &str) -> Self {
+        let mut values: BTreeMap<String, usize> = BTreeMap::new();
+        let mut assessed = 0;
+        for publication in publications {
+            let mut own = publication.field(key);
+            own.sort_unstable();
+            own.dedup();
+
+            assessed += usize::from(!own.is_empty());
+            for value in own {
+                *values.entry(value).or_default() += 1;
+            }
+        }
+
+        Self {
+            values: values.into_iter().collect(),
+            assessed,
+            unassessed: publications.len() - assessed,
+            assessments: Vec::new(),
+        }
     }
 }
 

@@ -91,6 +91,19 @@ pub fn indented(indent: usize, rows: &[Vec<String>]) -> String {
     rows.iter().map(|row| grid.row(row)).collect()
 }
 
+/// Several tables, each under its heading, whose columns line up.
+pub fn sections(sections: &[(String, Vec<Vec<String>>)]) -> String {
+    let all_rows = sections.iter().flat_map(|(_, rows)| rows.clone());
+    let grid = Grid::fitting(2, &Vec::from_iter(all_rows));
+
+    let mut blocks = Vec::new();
+    for (heading, rows) in sections {
+        let lines: String = rows.iter().map(|row| grid.row(row)).collect();
+        blocks.push(paragraph("", heading) + &lines);
+    }
+    blocks.join("\n")
+}
+
 /// Any word may come to start a line, so each is made inert by itself.
 fn one_line(text: &str) -> String {
     let words: Vec<String> = text.split_whitespace().map(inert).collect();

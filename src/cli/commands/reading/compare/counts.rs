@@ -1,19 +1,17 @@
 //! `compare --stats`: how many systems have each value.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use serde::Serialize;
 
 use super::matrix::Matrix;
 use crate::check::types::profile::Assessment;
-use crate::cli::render::grid::{self, Grid};
+use crate::cli::render::grid;
 use crate::cli::render::markdown_text;
 use crate::cli::report::Answer;
 use crate::compare::spreadsheet;
 use crate::compare::statistics::{AxisStatistics, as_map};
 use crate::diagnostic::wording::counted;
-use crate::publication::Publication;
 
 /// The length of the bar of a value that every assessed system has.
 const FULL_BAR: usize = 30;
@@ -22,19 +20,9 @@ const FULL_BAR: usize = 30;
 #[derive(Serialize)]
 pub struct Statistics {
     #[serde(serialize_with = "as_map")]
-    stats: Vec<(String, Counts)>,
+    stats: Vec<(String, AxisStatistics)>,
     /// How many of the systems have a review that is a revision.
     revised: usize,
-}
-
-#[derive(Serialize)]
-struct Counts {
-    #[serde(serialize_with = "as_map")]
-    values: Vec<(String, usize)>,
-    assessed: usize,
-    unassessed: usize,
-    #[serde(skip)]
-    assessments: Vec<(Assessment, usize)>,
 }
 
 impl Statistics {
@@ -43,11 +31,11 @@ impl Statistics {
 
         let mut stats = Vec::new();
         for key in matrix.fields {
-            stats.push((key.clone(), Counts::of_field(publications, key)));
+            stats.push((key.clone(), AxisStatistics::of_field(publications, key)));
         }
         for axis in matrix.axes {
             let profiles = publications.iter().map(|each| &each.profile);
-            let counts = Counts::of_axis(AxisStatistics::of(axis, profiles));
+            let counts = AxisStatistics::of(axis, profiles);
             stats.push((axis.name.clone(), counts));
         }
 
@@ -100,39 +88,7 @@ impl Statistics {
     }
 }
 
-impl Counts {
-    fn of_axis(statistics: AxisStatistics) -> Self {
-        Self {
-            values: statistics.values,
-            assessed: statistics.assessed,
-            unassessed: statistics.unassessed,
-            assessments: statistics.assessments,
-        }
-    }
-
-    /// A system is assessed on a field if its result gives that a value.
-    fn of_field(publications: &[Publication], key: &str) -> Self {
-        let mut values: BTreeMap<String, usize> = BTreeMap::new();
-        let mut assessed = 0;
-        for publication in publications {
-            let mut own = publication.field(key);
-            own.sort_unstable();
-            own.dedup();
-
-            assessed += usize::from(!own.is_empty());
-            for value in own {
-                *values.entry(value).or_default() += 1;
-            }
-        }
-
-        Self {
-            values: values.into_iter().collect(),
-            assessed,
-            unassessed: publications.len() - assessed,
-            assessments: Vec::new(),
-        }
-    }
-
+impl AxisStatistics {
     /// The values that some system has, the commonest first, and then the systems that have none.
     fn occurring(&self) -> Vec<(&str, usize)> {
         let values = self.values.iter().filter(|(_, count)| *count > 0);
@@ -174,15 +130,10 @@ impl Counts {
 
 impl Answer for Statistics {
     fn text(&self) -> String {
-        let bars: Vec<_> = self.stats.iter().map(|(_, counts)| counts.bars()).collect();
-        let grid = Grid::fitting(2, &bars.concat());
-
-        let mut blocks = Vec::new();
-        for ((name, counts), rows) in self.stats.iter().zip(&bars) {
-            let heading = grid::paragraph("", &format!("{name}: {}", counts.coverage()));
-            let lines: String = rows.iter().map(|row| grid.row(row)).collect();
-            blocks.push(heading + &lines);
-        }
-        blocks.join("\n") + &self.revision_note()
+        let sections = self
+            .stats
+            .iter()
+            .map(|(name, counts)| (format!("{name}: {}", counts.coverage()), counts.bars()));
+        grid::sections(&Vec::from_iter(sections)) + &self.revision_note()
     }
 }

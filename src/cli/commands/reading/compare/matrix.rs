@@ -10,7 +10,7 @@ use serde_json::Value as Json;
 use crate::check::types::profile::{Assessment, AxisAnswer};
 use crate::check::types::vocabulary::Axis;
 use crate::cli::commands::reading::tables::revision_notice;
-use crate::cli::render::grid::{self, Grid};
+use crate::cli::render::grid;
 use crate::cli::render::markdown_text;
 use crate::cli::report::Answer;
 use crate::compare::statistics::as_map;
@@ -134,20 +134,15 @@ impl Matrix<'_> {
     /// Too many systems and axes for a table: under each axis, the systems that share an answer.
     fn grouped_by_answer(&self) -> String {
         let names = self.names();
-        let aspects = self.aspects();
-        let groups: Vec<_> = aspects.iter().map(|each| each.groups(&names)).collect();
-        let grid = Grid::fitting(2, &groups.concat());
-
-        let mut blocks = Vec::new();
-        for (aspect, rows) in aspects.iter().zip(&groups) {
+        let mut sections = Vec::new();
+        for aspect in self.aspects() {
             let heading = match aspect.question {
                 Some(question) => format!("{}: {question}", aspect.name),
                 None => aspect.name.to_owned(),
             };
-            let lines: String = rows.iter().map(|row| grid.row(row)).collect();
-            blocks.push(grid::paragraph("", &heading) + &lines);
+            sections.push((heading, aspect.groups(&names)));
         }
-        blocks.join("\n")
+        grid::sections(&sections)
     }
 
     /// What a reader needs so as not to misread the table.
