@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::render::format::Format;
+use super::render::Format;
 use super::terminal::Terminal;
 use crate::analyse::folder::JobScope;
 use crate::analyse::work::Work;

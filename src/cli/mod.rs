@@ -23,7 +23,7 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 
 use self::commands::Command;
 use self::context::Context;
-use self::render::format::Format;
+use self::render::Format;
 use self::report::Report;
 use self::terminal::Terminal;
 use crate::analyse::folder::JobScope;

@@ -3,8 +3,7 @@
 use serde::Serialize;
 
 use super::context::Context;
-use super::render::format::Format;
-use super::render::json;
+use super::render::{Format, json};
 use super::report::Report;
 use super::terminal::Terminal;
 use crate::diagnostic::finding::Outcome;

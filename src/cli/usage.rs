@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use super::commands::Command;
 use super::help::HelpScope;
-use super::render::format::Format;
+use super::render::Format;
 use super::terminal::Terminal;
 use super::{help, render};
 use crate::diagnostic::code::Code;

@@ -11,7 +11,7 @@ use clap::Subcommand;
 use serde_json::json;
 
 use super::context::Context;
-use super::render::format::Format;
+use super::render::Format;
 use super::report::Report;
 use crate::diagnostic::finding::{Findings, Outcome};
 

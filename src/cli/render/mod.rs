@@ -1,6 +1,5 @@
 //! One report in six formats. In each, text from a file stays text.
 
-pub mod format;
 mod github;
 pub mod grid;
 mod human;
@@ -12,9 +11,23 @@ pub mod markdown_text;
 mod sarif;
 pub mod table;
 
-use self::format::Format;
 use super::report::Report;
 use super::terminal::Terminal;
+
+/// How a report is printed. The comments on the variants are their help.
+#[derive(Clone, Copy, PartialEq, Default, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Human,
+    Json,
+    /// Workflow commands, which GitHub Actions shows as annotations
+    Github,
+    /// SARIF 2.1.0
+    Sarif,
+    /// JUnit XML, with one test case for each review and run
+    Junit,
+    Markdown,
+}
 
 /// Writes the report to the terminal.
 pub fn print(report: &Report, format: Format, terminal: &Terminal) {

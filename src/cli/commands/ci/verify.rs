@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::cli::context::Context;
 use crate::cli::options::SupplyOptions;
 use crate::cli::plain::PlainOptions;
-use crate::cli::render::format::Format;
+use crate::cli::render::Format;
 use crate::cli::render::inert::inert;
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::code::Code;

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::audit::standing::Standing;
 use crate::cli::context::Context;
-use crate::cli::render::format::Format;
+use crate::cli::render::Format;
 use crate::cli::report::{Answer, Report};
 use crate::cli::terminal::Terminal;
 use crate::demo::example::{self, Example, MISQUOTE};

@@ -9,7 +9,7 @@ use crate::cli::context::Context;
 use crate::cli::opened_run::checked_documents;
 use crate::cli::options::SupplyOptions;
 use crate::cli::plain::{self, PlainOptions};
-use crate::cli::render::format::Format;
+use crate::cli::render::Format;
 use crate::cli::render::inert::inert;
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::code::Code;

@@ -8,7 +8,7 @@ use self::outline::ChangeOutline;
 use crate::audit::standing::AuditSummary;
 use crate::check::types::profile::{Assessment, AxisAnswer};
 use crate::cli::context::Context;
-use crate::cli::render::format::Format;
+use crate::cli::render::Format;
 use crate::cli::report::Report;
 use crate::compare::changes::{AuditReport, ChangeKind, Changes, ReviewChange};
 use crate::compare::difference::{AxisChange, RecordChanges};

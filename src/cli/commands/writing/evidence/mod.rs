@@ -14,7 +14,7 @@ use crate::cli::analysis::AnalysisArgument;
 use crate::cli::context::Context;
 use crate::cli::options;
 use crate::cli::plain::{self, PlainOptions};
-use crate::cli::render::format::Format;
+use crate::cli::render::Format;
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
