@@ -7,7 +7,6 @@ use crate::check::chain::Chain;
 use crate::check::flags::Scrutiny;
 use crate::check::intact;
 use crate::check::settings::Settings;
-use crate::check::types::check_answers;
 use crate::check::types::{Types, records};
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
@@ -16,7 +15,7 @@ use crate::model::layout::DocumentKind;
 use crate::model::run_id::RunId;
 use crate::model::run_state::Status;
 use crate::run::publication_progress;
-use crate::run::publish::{check_digests_published, check_documents};
+use crate::run::publish::{check_documents, check_reviewed_result};
 use crate::run::state::Run;
 use crate::run::taken;
 use crate::syntax::document::Document;
@@ -54,14 +53,7 @@ pub fn check(
     }
 
     if kinds.contains(&DocumentKind::Result) && run.state.status == Status::Running {
-        findings.add(check_digests_published(&run.state, &chain, settings.seal));
-
-        if let Some(result) = readable(&chain, DocumentKind::Result)
-            && chain.unpublished().is_none()
-        {
-            findings.add(agreement::check_assessed(&result));
-            findings.add(check_answers(&result, &settings.questions));
-        }
+        findings.add(check_reviewed_result(&run.state, &chain, &settings));
     }
     if run.expect_running().is_err() {
         let review = run.state.status.review().map(|(path, _)| path);

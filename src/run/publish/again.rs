@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::copies;
-use super::documents::check_documents;
-use super::seal::{self, SealOptions};
+use super::documents::{check_digests_published, check_documents};
+use super::seal;
 use crate::check::chain::Chain;
 use crate::check::intact;
 use crate::check::seal::SEALED_DOCUMENTS;
@@ -115,14 +115,18 @@ fn plan_seal(
     let chain = Chain::new(view, state, destination, &state.id.file(PUBLISHED_REVIEW));
     let (mut findings, evidence) =
         check_documents(view, run, &chain, &SEALED_DOCUMENTS, &settings.types);
-    findings.add(seal::check_digests_published(state, &chain, settings.seal));
+    findings.add(check_digests_published(state, &chain, settings.seal));
     let mut notes = findings.deny_errors()?;
 
-    let options = SealOptions {
-        sealing: settings.seal,
+    seal::plan(
+        view,
+        state,
+        &chain,
+        &evidence,
+        settings.seal,
         allowed_secrets,
-    };
-    seal::plan(view, state, &chain, &evidence, options, &mut notes)
+        &mut notes,
+    )
 }
 
 /// The settings ask for a seal, so the publication does not come back without one.

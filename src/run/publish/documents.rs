@@ -3,8 +3,9 @@
 use crate::check::chain::Chain;
 use crate::check::content::ContentReport;
 use crate::check::flags::{self, Scrutiny};
-use crate::check::types::Types;
-use crate::check::{passage, placeholders};
+use crate::check::settings::{Sealing, Settings};
+use crate::check::types::{Types, check_answers};
+use crate::check::{agreement, frozen_sources, passage, placeholders};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::Findings;
 use crate::io::view::View;
@@ -13,7 +14,7 @@ use crate::model::layout::{DocumentKind, ReviewPath};
 use crate::model::path::BasePath;
 use crate::model::plan::{Phase, Plan};
 use crate::model::run_id::RunId;
-use crate::model::run_state::Status;
+use crate::model::run_state::{RunState, Status};
 use crate::run::revised;
 use crate::run::state::Run;
 use crate::source::tree::SourceTree;
@@ -84,6 +85,33 @@ pub fn check_documents(
 
     let findings = placeholders::without_echoes(findings);
     (findings, CheckedDocuments { checked, tree })
+}
+
+/// What the result has to give if it is to have a review, beyond what its type asks.
+pub fn check_reviewed_result(run: &RunState, chain: &Chain<'_>, settings: &Settings) -> Findings {
+    let mut findings = check_digests_published(run, chain, settings.seal);
+    if let Some(result) = chain.document(DocumentKind::Result)
+        && chain.unpublished().is_none()
+    {
+        findings.add(agreement::check_assessed(&result));
+        findings.add(check_answers(&result, &settings.questions));
+    }
+    findings
+}
+
+/// A capture's text is sealed only under a digest that the result publishes.
+pub fn check_digests_published(run: &RunState, chain: &Chain<'_>, sealing: Sealing) -> Findings {
+    let sources = run.declared_sources();
+    let seals_capture = sources
+        .iter()
+        .any(|source| !source.is_git() && sealing.covers(source));
+
+    match chain.document(DocumentKind::Result) {
+        Some(result) if seals_capture && chain.unpublished().is_none() => {
+            frozen_sources::require(&result, run).into()
+        }
+        _ => Findings::default(),
+    }
 }
 
 /// The public writes: the retained result, then the review, whose rename is the commit point.

@@ -10,9 +10,8 @@ mod seal;
 
 pub use self::destination::expect_retainable;
 use self::destination::recorded_or_given;
-pub use self::documents::check_documents;
+pub use self::documents::{check_documents, check_reviewed_result};
 use self::publisher::Publisher;
-pub use self::seal::check_digests_published;
 use super::publication_progress::PublicationProgress;
 use super::state::Run;
 use super::step::{self, Step};

@@ -1,17 +1,15 @@
 //! The three ways in which a running run completes.
 
 use super::destination::{expect_retainable, expected_incumbent, recorded_or_given};
-use super::documents::{CheckedDocuments, check_documents, public_changes};
+use super::documents::{CheckedDocuments, check_documents, check_reviewed_result, public_changes};
 
-use super::seal::{self, SealOptions};
+use super::seal;
 use super::{copies, gates};
 use crate::audit::standing::{AuditSummary, Standing};
-use crate::check::agreement;
 use crate::check::chain::Chain;
 use crate::check::flags::Scrutiny;
 use crate::check::gates::evaluation::{Evaluation, Truth};
 use crate::check::settings::Settings;
-use crate::check::types::check_answers;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::io::view::View;
 use crate::model::layout::{DocumentKind, INCUMBENT_REVIEW, ReviewPath};
@@ -68,14 +66,8 @@ impl Publisher<'_> {
             let retainable = expect_retainable(view, &state.id, &result);
             self.findings.ok_or_record(retainable);
         }
-        if let Some(result) = chain.document(DocumentKind::Result) {
-            self.findings.add(agreement::check_assessed(&result));
-            self.findings
-                .add(check_answers(&result, &self.settings.questions));
-        }
-        let sealing = self.settings.seal;
         self.findings
-            .add(seal::check_digests_published(&state, &chain, sealing));
+            .add(check_reviewed_result(&state, &chain, self.settings));
         let standing = self.audit(&chain, &evidence)?;
         *gates = self.evaluate_gates(&state, &chain, &evidence, flags, standing.summary());
 
@@ -85,11 +77,15 @@ impl Publisher<'_> {
         };
         self.findings = self.findings.deny_warnings()?;
 
-        let options = SealOptions {
-            sealing,
-            allowed_secrets: self.allowed_secrets,
-        };
-        let seal = seal::plan(view, &state, &chain, &evidence, options, &mut self.findings)?;
+        let seal = seal::plan(
+            view,
+            &state,
+            &chain,
+            &evidence,
+            self.settings.seal,
+            self.allowed_secrets,
+            &mut self.findings,
+        )?;
 
         let mut plan = copies::keep_incumbent(view, &state.id, incumbent)?;
         plan.changes.extend(seal.changes);

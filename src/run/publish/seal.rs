@@ -14,24 +14,17 @@ use crate::seal::manifest::Manifest;
 use crate::seal::sealer::{Sealer, capture_left_out, plan_seal};
 use crate::syntax::document::Document;
 
-/// What a publication is to keep of its sources.
-#[derive(Clone, Copy)]
-pub struct SealOptions<'a> {
-    pub sealing: Sealing,
-    /// Paths in the tree whose secrets have been declared harmless.
-    pub allowed_secrets: &'a [String],
-}
-
 /// Plans the seal of documents that have passed every check. Notes on it go into `notes`.
 pub fn plan(
     view: &View<'_>,
     run: &RunState,
     chain: &Chain<'_>,
     evidence: &CheckedDocuments,
-    options: SealOptions<'_>,
+    sealing: Sealing,
+    allowed_secrets: &[String],
     notes: &mut Findings,
 ) -> Outcome<Plan> {
-    if options.sealing == Sealing::Off {
+    if sealing == Sealing::Off {
         return plan_seal(view, &run.id, &[]);
     }
 
@@ -43,20 +36,20 @@ pub fn plan(
     let wanted: Vec<_> = sources
         .iter()
         .enumerate()
-        .filter(|(_, source)| options.sealing.covers(source))
+        .filter(|(_, source)| sealing.covers(source))
         .collect();
 
     let sealer = Sealer {
         run: &run.id,
         tree: &evidence.tree,
         proofs: &evidence.checked.proofs,
-        allowed_secrets: options.allowed_secrets,
+        allowed_secrets,
         room: PackRoom::default(),
     };
     let seal = sealer.add(manifest, &wanted)?;
 
     notes.add(seal.notes);
-    notes.add(left_out(run, &*result.document()?, options.sealing));
+    notes.add(left_out(run, &*result.document()?, sealing));
     plan_seal(view, &run.id, &seal.files)
 }
 
@@ -72,19 +65,4 @@ fn left_out(run: &RunState, result: &Document, sealing: Sealing) -> Findings {
         }
     }
     notes
-}
-
-/// A capture's text is sealed only under a digest that the result publishes.
-pub fn check_digests_published(run: &RunState, chain: &Chain<'_>, sealing: Sealing) -> Findings {
-    let sources = run.declared_sources();
-    let seals_capture = sources
-        .iter()
-        .any(|source| !source.is_git() && sealing.covers(source));
-
-    match chain.document(DocumentKind::Result) {
-        Some(result) if seals_capture && chain.unpublished().is_none() => {
-            frozen_sources::require(&result, run).into()
-        }
-        _ => Findings::default(),
-    }
 }
