@@ -186,10 +186,10 @@ impl Ledger {
         Ok(Some(old))
     }
 
-    /// The withdrawal of a review that `old` came before, or may have.
-    pub fn later_withdrawal(&self, old: &Publication) -> Outcome<Option<&Withdrawal>> {
-        let mut withdrawals = self.withdrawals_from(&old.review)?.iter();
-        Ok(withdrawals.rfind(|withdrawal| !withdrawal.run.is_before(&old.run)))
+    /// The withdrawal from `path` of a review that `run` came before, or may have.
+    pub fn later_withdrawal(&self, path: &ReviewPath, run: &RunId) -> Outcome<Option<&Withdrawal>> {
+        let mut withdrawals = self.withdrawals_from(path)?.iter();
+        Ok(withdrawals.rfind(|withdrawal| !withdrawal.run.is_before(run)))
     }
 
     /// The results that no review pins, and that have no withdrawal of their own. The newest is first.
@@ -223,7 +223,7 @@ impl Ledger {
         let mut superseded = Vec::new();
         for old in unpinned.publications {
             // What a review was withdrawn for is likely to be in its earlier versions too.
-            if self.later_withdrawal(&old)?.is_some() {
+            if self.later_withdrawal(&old.review, &old.run)?.is_some() {
                 continue;
             }
 

@@ -128,8 +128,12 @@ impl Fate {
     }
 
     fn without_review(view: &View<'_>, run: &RunState, path: &ReviewPath) -> Outcome<Self> {
-        if let Some(withdrawn) = later_withdrawal(view, &run.id, path)? {
-            return Ok(Self::Superseded(Supersession::Withdrawn(withdrawn)));
+        // A withdrawal leaves the earlier results, so if this one is gone, something else was at work.
+        let ledger = Ledger::of(view.base);
+        if view.exists(&run.id.retained())
+            && let Some(later) = ledger.later_withdrawal(path, &run.id)?
+        {
+            return Ok(Self::Superseded(Supersession::Withdrawn(later.run.clone())));
         }
 
         match commitment(view, run)? {
@@ -141,7 +145,7 @@ impl Fate {
             Commitment::InHistory => {}
             Commitment::Nowhere => {
                 if let Some(first) = first_undone(view, run, Expected(None))?
-                    && Ledger::of(view.base).reviews_of(&run.id)?.is_empty()
+                    && ledger.reviews_of(&run.id)?.is_empty()
                 {
                     return Ok(Self::ReviewLost { first });
                 }
@@ -275,21 +279,4 @@ fn commitment(view: &View<'_>, run: &RunState) -> Outcome<Commitment> {
         }
     }
     Ok(Commitment::Nowhere)
-}
-
-/// A run that followed `id` at this destination, and whose review was then withdrawn.
-fn later_withdrawal(view: &View<'_>, id: &RunId, path: &ReviewPath) -> Outcome<Option<RunId>> {
-    // Whatever took the review away has taken the result too, and a withdrawal does not do that.
-    if !view.exists(&id.retained()) {
-        return Ok(None);
-    }
-
-    let ledger = Ledger::of(view.base);
-    let mut runs = ledger
-        .withdrawals_from(path)?
-        .iter()
-        .map(|withdrawal| &withdrawal.run);
-    Ok(runs
-        .rfind(|other| (other.date(), other.number()) >= (id.date(), id.number()))
-        .cloned())
 }

@@ -193,3 +193,22 @@ fn nothing_vouches_for_a_withdrawn_review_that_is_back() {
         kb.aas(&[command, REVIEW]).refused("withdrawal-unfinished");
     }
 }
+
+#[test]
+fn a_run_is_superseded_if_its_withdrawn_successor_had_another_slug() {
+    let kb = Kb::new();
+    kb.start().aas("fail", &["--reason=x"]).ok();
+    let second = kb.published();
+
+    // Each slug has its own numbers, so the later run is the first of its day.
+    let source = kb.source.to_str().unwrap();
+    let flags = ["--git", source, "--slug=other", "--review", REVIEW];
+    let later = kb.start_with("Notekeeper", &flags).written();
+    later.aas("publish", &[]).ok();
+    commit(&kb.root);
+    kb.aas(&["withdraw", REVIEW, "--reason=x"]).ok();
+    commit(&kb.root);
+
+    assert_eq!(second.status()["superseded"], true);
+    kb.aas(&["verify", "--strict"]).ok();
+}
