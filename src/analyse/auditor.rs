@@ -4,14 +4,19 @@ use super::agent::Agent;
 use super::folder::JobScope;
 use super::launch::{JobAttempt, Launcher, refusal};
 use super::prompt;
+use crate::audit::sitting::Sitting;
 use crate::audit::standing::{PassageState, Standing};
-use crate::audit::verdict::VerdictKind;
+use crate::audit::verdict::{PassageVerdict, VerdictKind};
 use crate::browse::evidence::FOR_JUDGING;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::{code_block, counted};
+use crate::io::knowledge_base::KnowledgeBase;
+use crate::io::store::Store;
 use crate::judging::{DEFAULT_BYTES, Hearing, Packet, RecordOptions, SecondReader};
 use crate::model::file::File;
+use crate::model::plan::{Phase, Plan};
+use crate::model::run_id::RunId;
 use crate::source::excerpt::{Excerpt, Focus, Framing};
 use crate::source::tree::SourceTree;
 use crate::syntax::place::Place;
@@ -110,6 +115,36 @@ pub fn needs_reader(standing: &Standing) -> bool {
         judged.state() == PassageState::Unjudged
             || verdicts.any(|(_, it)| it.cited_sha256.is_none())
     })
+}
+
+/// The `unshown` verdicts that are neither published nor known to the author, by their keys. They
+/// refuse nothing, so it is asked about each only once.
+pub fn new_doubts(standing: &Standing) -> Vec<String> {
+    let doubted = standing.with_state(PassageState::Unshown);
+    let verdicts = doubted
+        .flat_map(|judged| &judged.verdicts)
+        .map(|(_, it)| it);
+    let is_new = |it: &&PassageVerdict| {
+        it.verdict == VerdictKind::Unshown && !it.was_put && it.carried_from.is_none()
+    };
+    verdicts.filter(is_new).map(PassageVerdict::key).collect()
+}
+
+/// Notes on the verdicts themselves that the author has had these `doubts`, so a later driver knows.
+pub fn note_as_put(base: &KnowledgeBase, run: &RunId, doubts: &[String]) -> Outcome<()> {
+    let store = Store::lock(base)?;
+    let view = base.view();
+    let folder = run.sittings_folder();
+
+    let mut plan = Plan::default();
+    for mut sitting in Sitting::all_in(&view, &folder)? {
+        for verdict in &mut sitting.audit.verdicts {
+            verdict.was_put |= doubts.contains(&verdict.key());
+        }
+        sitting.save(&view, &folder, Phase::Commit, &mut plan)?;
+    }
+    store.apply(&base.root, &plan)?;
+    Ok(())
 }
 
 /// Each `wrong` and then each `unshown` as Markdown, with its passage and the lines that it names.

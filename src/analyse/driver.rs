@@ -1,6 +1,5 @@
 //! The order of one run's jobs.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use serde::Serialize;
@@ -10,7 +9,7 @@ use super::auditor;
 use super::author::{self, Author, CORRECTED};
 use super::folder::JobScope;
 use super::launch::{JobBounds, JobSubject, Launch, Launcher, objections};
-use crate::audit::standing::{AuditSummary, PassageState, Standing};
+use crate::audit::standing::{AuditSummary, Standing};
 use crate::batch::leases::TeamLeases;
 use crate::check::chain::Chain;
 use crate::diagnostic::code::Code;
@@ -250,15 +249,16 @@ impl<'a> RunDriver<'a> {
             let mut findings = self.prepare(true)?;
             let mut wrong = Findings::default();
             let mut verdicts = String::new();
+            let mut doubts = Vec::new();
             if findings.is_empty() {
-                let (standing, has_new_doubts) = self.audit(auditor)?;
+                let standing = self.audit(auditor)?;
                 wrong = audits::refusals(&standing, &self.run.state.id, true);
                 if wrong.is_empty() {
                     findings = self.prepare(false)?;
                 }
 
-                // An `unshown` refuses nothing, so the author is asked about it only once.
-                if wrong.is_empty() && findings.is_empty() && (is_last || !has_new_doubts) {
+                doubts = auditor::new_doubts(&standing);
+                if wrong.is_empty() && findings.is_empty() && (is_last || doubts.is_empty()) {
                     break;
                 }
                 verdicts = auditor::verdicts_to_answer(&standing, &self.tree);
@@ -274,15 +274,16 @@ impl<'a> RunDriver<'a> {
                 return Err(findings);
             }
             self.author().correct(&verdicts, findings)?;
+            auditor::note_as_put(self.launcher.base, &self.run.state.id, &doubts)?;
         }
         Ok(())
     }
 
-    /// Has all judged that is not yet. Also says whether that has found some passage `unshown`.
-    fn audit(&mut self, auditor: &Agent) -> Outcome<(Standing, bool)> {
+    /// Has all judged that is not yet.
+    fn audit(&mut self, auditor: &Agent) -> Outcome<Standing> {
         let before = self.standing()?;
         if !auditor::needs_reader(&before) {
-            return Ok((before, false));
+            return Ok(before);
         }
 
         let base = self.launcher.base;
@@ -290,14 +291,7 @@ impl<'a> RunDriver<'a> {
         let hearing = Hearing::open(base, &analysis, &self.tree)?;
         let same_agent = auditor.is_same(&self.commission.author);
         auditor::audit(&mut self.launcher, &hearing, auditor, Some(same_agent))?;
-
-        let unshown = |standing: &Standing| -> HashSet<String> {
-            let passages = standing.with_state(PassageState::Unshown);
-            passages.map(|judged| judged.passage.id.clone()).collect()
-        };
-        let after = self.standing()?;
-        let has_new_doubts = !unshown(&after).is_subset(&unshown(&before));
-        Ok((after, has_new_doubts))
+        self.standing()
     }
 
     /// What `prepare` holds against the result and the review. Anything else that it finds is an error.

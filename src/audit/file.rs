@@ -84,6 +84,17 @@ impl Audit {
         !self.date.is_empty() && (self.counts() || self.effective().next().is_some())
     }
 
+    /// As it is published for these documents.
+    pub fn pinned(mut self, result: Digest, review: Option<Digest>) -> Self {
+        self.result_sha256 = Some(result);
+        self.review_sha256 = review;
+        for verdict in &mut self.verdicts {
+            verdict.settles.clear();
+            verdict.was_put = false;
+        }
+        self
+    }
+
     /// Its file in `folder`: the slug of its label, with a number if that is taken.
     pub fn path_in(&self, folder: &BasePath, is_taken: impl Fn(&BasePath) -> bool) -> BasePath {
         let mut slug = slug_of(&self.by).unwrap_or_else(|| "reader".to_owned());

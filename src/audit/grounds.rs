@@ -152,7 +152,6 @@ impl<'a> Grounds<'a> {
             }
 
             verdicts.sort_by_key(|verdict| self.position(&verdict.passage));
-            verdicts.iter_mut().for_each(|it| it.settles.clear());
             settled.push(Audit {
                 verdicts,
                 ..Audit::clone(audit)

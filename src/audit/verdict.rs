@@ -1,5 +1,7 @@
 //! What one reader says of one passage.
 
+use std::ops::Not;
+
 use serde::{Deserialize, Serialize};
 
 use crate::check::passage::Passage;
@@ -80,6 +82,9 @@ pub struct PassageVerdict {
     /// [altogether](Self::key). Never published.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub settles: Vec<String>,
+    /// An `unshown` that a correction has been asked about. Never published.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub was_put: bool,
 }
 
 impl PassageVerdict {

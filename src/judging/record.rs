@@ -327,9 +327,9 @@ impl Hearing<'_> {
             store::sweep(view, folder, &mut plan)?;
         }
 
-        let mut audit = self.grounds.settle(&[&sitting.audit]).remove(0);
-        audit.result_sha256 = Some(publication.result_file(view)?.digest());
-        audit.review_sha256 = publication.review_digest;
+        let result = publication.result_file(view)?.digest();
+        let settled = self.grounds.settle(&[&sitting.audit]).remove(0);
+        let audit = settled.pinned(result, publication.review_digest);
 
         let mut added = None;
         if !audit.verdicts.is_empty() {

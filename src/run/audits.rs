@@ -112,11 +112,9 @@ pub fn plan(view: &View<'_>, id: &RunId, audits: &[Audit], chain: &Chain<'_>) ->
         let path = audit.path_in(&folder, |path| files.iter().any(|it| it.path == *path));
         view.refuse_symlinks(&path)?;
 
-        let pinned = Audit {
-            result_sha256: Some(chain.require(DocumentKind::Result)?.digest()),
-            review_sha256: Some(chain.require(DocumentKind::Review)?.digest()),
-            ..audit.clone()
-        };
+        let result = chain.require(DocumentKind::Result)?.digest();
+        let review = chain.require(DocumentKind::Review)?.digest();
+        let pinned = audit.clone().pinned(result, Some(review));
         files.push(file::to_file(&path, &pinned)?);
     }
 

@@ -97,6 +97,24 @@ fn an_unshown_claim_is_put_to_the_author_once() {
 }
 
 #[test]
+fn an_unshown_claim_from_before_a_stop_is_put_to_the_author_too() {
+    let desk = Desk::new().claiming("\nThis much is guessed.\n");
+    desk.hook("before-correct", "exit 1");
+    let run = desk.run_of(desk.analyse(&["--attempts=1"]).refused("job-failed"));
+
+    desk.hook("before-correct", "");
+    assert_eq!(outcomes(desk.carry_on(&run, &[]).ok()), ["correct passed"]);
+    assert!(desk.read("prompt-correct").contains("is `unshown`"));
+    assert!(!read(run.retained().with_file_name("audits/sh.json")).contains("was_put"));
+
+    // It was published as it is, so a revision does not ask again.
+    commit(&desk.kb.root);
+    let revision = desk.kb.revise(&[]).looked_over();
+    let jobs = outcomes(desk.carry_on(&revision, &["--no-publish"]).ok());
+    assert!(!jobs.contains(&"correct passed".to_owned()));
+}
+
+#[test]
 fn an_auditor_that_skips_or_does_not_read_spends_its_attempts() {
     let desk = Desk::new();
     desk.hook("after-audit", "edit verdicts.json 's/unshown/supported/'");
