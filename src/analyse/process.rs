@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use rustix::fs::{OFlags, fcntl_setfl};
 use rustix::process::{Pid, Signal, kill_process_group};
-use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::flag;
 
 /// A log has this many bytes of the start of the output, and as many of its end.
@@ -26,15 +26,23 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(10);
 
 /// Waits for the end of its input, and ends its group. Only `aas` holds the other end of that
 /// pipe, so even a `SIGKILL` of `aas` leaves no agent spending money unwatched.
-const KEEPER: &str = "trap '' TERM; read -r _; kill -s TERM 0; sleep 2; kill -s KILL 0";
+const KEEPER: &str = "trap '' HUP TERM; read -r _; kill -s TERM 0; sleep 2; kill -s KILL 0";
 
 static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
-/// From now on the first interrupt or `SIGTERM` only ends the jobs, and a second ends `aas`.
+/// From now on the first interrupt or `SIGTERM` only ends the jobs, and a second ends `aas`. A
+/// terminal that closes may hang up twice, so `SIGHUP` never does more than the first.
 pub fn catch_signals() -> io::Result<()> {
     for signal in [SIGINT, SIGTERM] {
         flag::register_conditional_default(signal, Arc::clone(&INTERRUPTED))?;
         flag::register(signal, Arc::clone(&INTERRUPTED))?;
+    }
+
+    // A handler would undo `nohup`. Without `unsafe`, only a child can tell that it is in force.
+    let mut probe = Command::new("/bin/sh");
+    let is_ignored = probe.args(["-c", "kill -s HUP $$"]).status()?.success();
+    if !is_ignored {
+        flag::register(SIGHUP, Arc::clone(&INTERRUPTED))?;
     }
     Ok(())
 }

@@ -89,6 +89,27 @@ fn a_timeout_or_a_signal_ends_the_whole_group_and_keeps_the_work() {
 }
 
 #[test]
+fn a_closed_terminal_stops_the_work_in_good_order_unless_under_nohup() {
+    let desk = Desk::new();
+    let run = desk.kb.start();
+
+    desk.hook("before-memory-input", "kill -HUP $PPID");
+    let mut nohup = isolated("nohup");
+    nohup.current_dir(&desk.kb.root);
+    nohup.args([env!("CARGO_BIN_EXE_aas"), "analyse", "--json", "--run"]);
+    nohup.args([&run.id, "--max-jobs=1", "--agent", &desk.agent()]);
+    assert_eq!(outcomes(&Output::of(&mut nohup)), ["memory-input passed"]);
+
+    // These tests may be run under `nohup` themselves, and no child can undo that.
+    let probe = Command::new("sh").args(["-c", "kill -HUP $$"]).status();
+    if !probe.unwrap().success() {
+        let twice = "trap '' TERM; kill -HUP $PPID; sleep 1; kill -HUP $PPID; sleep 600";
+        assert_eq!(outlive(&desk, "memory-report", twice, &run, &[]), Some(2));
+        assert!(run.file("memory-report.md").exists());
+    }
+}
+
+#[test]
 fn of_a_flood_the_start_and_the_end_are_kept() {
     let desk = Desk::new();
     desk.hook(
