@@ -110,11 +110,13 @@ impl Hearing<'_> {
         (0..self.claims.len()).filter(is_unjudged).collect()
     }
 
-    /// A control whose original has been edited may no longer be false.
+    /// A control whose original has been edited may no longer be false, and one that the author has
+    /// since written is a passage.
     pub(super) fn drop_stale_controls(&self, sitting: &mut Sitting) {
         sitting.planted.retain(|control| {
             let original = self.grounds.get(&control.original);
-            control.answer.is_some() || original.is_some_and(|it| it.cited == control.cited)
+            let is_false = original.is_some_and(|it| it.cited == control.cited);
+            control.answer.is_some() || (is_false && self.grounds.get(&control.id).is_none())
         });
 
         // With none left, it is given new ones, and does not pass for want of any.

@@ -126,7 +126,9 @@ impl Hearing<'_> {
         now: &Proceedings<'_>,
     ) -> Result<(), Objection> {
         let id = verdict.passage.clone();
+        // The author may since have written just what a control said.
         let control = sitting.planted.iter().position(|it| it.id == id);
+        let control = control.filter(|_| self.grounds.get(&id).is_none());
         let original = control.map_or(&id, |at| &sitting.planted[at].original);
         let Some(position) = self.grounds.position(original) else {
             let message = format!("no passage has the ID {}", quote_for_message(&id));

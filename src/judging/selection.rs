@@ -12,7 +12,7 @@ use super::page;
 use crate::audit::grounds::Grounds;
 use crate::audit::sitting::{Control, Sitting};
 use crate::browse::evidence::Claim;
-use crate::check::passage::id_of;
+use crate::check::passage::{Block, id_of};
 
 const FEWEST_CONTROLS: usize = 3;
 
@@ -127,8 +127,15 @@ impl<'a, 'tree> Selector<'a, 'tree> {
         let ground = &self.grounds.passages[position];
         let text = forger.falsify(&self.claims[position], |name| sitting.lot(name))?;
 
+        // Anybody can work out an ID from a packet, so a control's is made like any other.
+        let words = words_of(&text, &ground.passage.block)?;
+        let id = id_of(ground.passage.document, &words);
+        if self.grounds.get(&id).is_some() {
+            return None;
+        }
+
         Some(Control {
-            id: id_of(ground.passage.document, &text),
+            id,
             original: ground.passage.id.clone(),
             cited: ground.cited,
             answer: None,
@@ -266,5 +273,64 @@ impl<'a, 'tree> Selector<'a, 'tree> {
         let named = self.claims[position].passage.records.iter();
         let records = named.filter_map(|id| self.grounds.records.get(id)).cloned();
         records.flatten().chain([position])
+    }
+}
+
+/// The [words](Block::words) of `text`, which is that of `original` with one stretch changed.
+fn words_of(text: &str, original: &Block) -> Option<String> {
+    let start = common_length(original.text.chars(), text.chars());
+    let (before, old) = original.text.split_at(start);
+    let new = &text[start..];
+    let kept = common_length(old.chars().rev(), new.chars().rev());
+    let (removed, after) = old.split_at(old.len() - kept);
+    let inserted = &new[..new.len() - kept];
+
+    // Words lack the places of citations, so the stretch is found by what stands round it.
+    const CONTEXT: usize = 200;
+    let words = &original.words;
+    let parts = |at: usize| (&words[..at], &words[at + removed.len()..]);
+    let candidates = words.match_indices(removed).map(|(at, _)| parts(at));
+    let (head, tail) = candidates.max_by_key(|(head, tail)| {
+        common_length(head.chars().rev(), before.chars().rev().take(CONTEXT))
+            + common_length(tail.chars(), after.chars().take(CONTEXT))
+    })?;
+    Some([head, inserted, tail].concat())
+}
+
+/// The bytes of the characters with which both start.
+fn common_length(one: impl Iterator<Item = char>, other: impl Iterator<Item = char>) -> usize {
+    let common = one.zip(other).take_while(|(a, b)| a == b);
+    common.map(|(same, _)| same.len_utf8()).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::check::passage::passages;
+    use crate::model::file::File;
+
+    fn block(body: &str) -> Block {
+        let content = format!("---\na: 1\n---\n{body}\n\n[^3]: A note.\n");
+        let document = File::new("result.md", content).document().unwrap();
+        passages(&document, None).remove(0).block
+    }
+
+    #[test]
+    fn a_control_has_the_words_that_its_markdown_would_have() {
+        for (form, old, new) in [
+            ("See `a3.py:3`: it keeps @ (`b.py`, lines 3-4).", "3", "5"),
+            ("It keeps 3[^3] (`a.py:3`), and é @[^3] more.", "3", "30"),
+            ("It is (a.py:1) read, and is @kept (`a.py:2`).", "", "not "),
+            (
+                "`a.py:1` @ `a.py:2` does not clear.",
+                "does not add",
+                "adds",
+            ),
+            ("It is @.", "1000", "10"),
+        ] {
+            let original = block(&form.replace('@', old));
+            let control = block(&form.replace('@', new));
+            assert_eq!(words_of(&control.text, &original), Some(control.words));
+        }
     }
 }

@@ -85,6 +85,29 @@ fn a_control_comes_before_its_original_even_as_part_of_a_record() {
 }
 
 #[test]
+fn a_control_has_the_id_that_it_would_have_as_a_passage() {
+    let run = Kb::with_limits("");
+    let real = run.shown()["passages"].to_string();
+    let mut controls = run.packet("ada", &[]);
+    run.record("ada", &run.careful(&controls), &[]).ok();
+    controls.retain(|it| !real.contains(it["id"].as_str().unwrap()));
+    assert!(controls.len() >= 3);
+
+    let texts = Vec::from_iter(controls.iter().map(|it| it["text"].as_str().unwrap()));
+    run.reword(
+        "The limit `max_notes_b`",
+        &format!("{}\n\nThe limit `max_notes_b`", texts.join("\n\n")),
+    );
+    for (control, text) in controls.iter().zip(texts) {
+        assert_eq!(run.passage(text)["id"], control["id"]);
+    }
+
+    // Now that the author has written them, they are judged like any other.
+    run.audit("ada", &[]);
+    assert_eq!(run.shown()["summary"]["unjudged"], 0);
+}
+
+#[test]
 fn a_reader_that_fails_keeps_only_its_wrong_verdicts_and_may_begin_again() {
     let run = Kb::with_limits(LIE);
     let first = run.packet("ada", &[]);
