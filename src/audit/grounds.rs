@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::file::Audit;
 use super::standing::AuditedDocuments;
-use super::verdict::{PassageVerdict, has_words};
+use super::verdict::PassageVerdict;
 use crate::check::evidence::proof::{Proof, Verdict};
 use crate::check::evidence::prove;
 use crate::check::passage::{self, Passage};
@@ -104,34 +104,30 @@ impl<'a> Grounds<'a> {
         }
     }
 
-    /// The passages that inherit a `wrong` which is no longer current: its own, if only what that
-    /// cites has changed, and otherwise the new ones that have its words.
-    pub fn heirs(&self, verdict: &PassageVerdict) -> Vec<&Ground> {
+    pub fn each_passage(&self) -> impl Iterator<Item = &Passage> + Clone {
+        self.passages.iter().map(|ground| &ground.passage)
+    }
+
+    /// The [heirs](PassageVerdict::heirs) of a verdict, if it is a `wrong` that is no longer current.
+    pub fn heirs(&self, verdict: &PassageVerdict) -> Vec<PassageVerdict> {
         if !verdict.is_wrong() || self.is_current(verdict) {
             return Vec::new();
         }
-        if let Some(own) = self.get(&verdict.passage) {
-            return vec![own];
-        }
-
-        let is_new = |ground: &&Ground| !verdict.also_in.contains(&ground.passage.id);
-        self.with_words_of(verdict).filter(is_new).collect()
+        verdict.heirs(self.each_passage())
     }
 
     /// Those that no reader has judged since. `ended` is all that verdicts have
     /// [settled](PassageVerdict::settles).
-    pub fn open_heirs(&self, wrong: &PassageVerdict, ended: &HashSet<&String>) -> Vec<&Ground> {
+    pub fn open_heirs(
+        &self,
+        wrong: &PassageVerdict,
+        ended: &HashSet<&String>,
+    ) -> Vec<PassageVerdict> {
         let mut heirs = self.heirs(wrong);
         heirs.retain(|heir| {
-            !ended.contains(&wrong.key()) && !ended.contains(&wrong.key_on(&heir.passage.id))
+            !ended.contains(&wrong.key()) && !ended.contains(&wrong.key_on(&heir.passage))
         });
         heirs
-    }
-
-    /// The passages of the verdict's document that have its words.
-    pub fn with_words_of(&self, verdict: &PassageVerdict) -> impl Iterator<Item = &Ground> {
-        let passages = self.passages.iter();
-        passages.filter(|ground| verdict.has_words_in(&ground.passage))
     }
 
     /// The audits with only the verdicts that stand, each under the ID that its passage has now.
@@ -146,8 +142,7 @@ impl<'a> Grounds<'a> {
                 if self.is_current(verdict) {
                     verdicts.push(verdict.clone());
                 } else {
-                    let heirs = self.open_heirs(verdict, &ended).into_iter();
-                    verdicts.extend(heirs.map(|heir| inherited(verdict, &heir.passage)));
+                    verdicts.extend(self.open_heirs(verdict, &ended));
                 }
             }
 
@@ -165,20 +160,6 @@ impl<'a> Grounds<'a> {
 pub fn proofs_of(documents: &AuditedDocuments, tree: &SourceTree, run: &RunId) -> Vec<Vec<Proof>> {
     let parsed = Vec::from_iter(documents.iter().map(|(_, document)| &**document));
     prove(&parsed, tree, run)
-}
-
-pub(super) fn inherited(wrong: &PassageVerdict, heir: &Passage) -> PassageVerdict {
-    // The words may have held a citation, whose lines have moved since.
-    let text = &heir.block.text;
-    let words = wrong.words.as_ref().filter(|words| has_words(text, words));
-
-    PassageVerdict {
-        passage: heir.id.clone(),
-        words: Some(words.unwrap_or(text).clone()),
-        cited_sha256: None,
-        at_sha256: None,
-        ..wrong.clone()
-    }
 }
 
 /// The passages of each record of `result`, whose first passage is the `offset`th of all.

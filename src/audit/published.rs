@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::file::{self, Audit, LONGEST_LABEL};
-use super::grounds::{SourceTexts, inherited};
+use super::grounds::SourceTexts;
 use super::sitting::json_files;
 use super::standing::{AuditedDocuments, JudgedPassage, Standing};
 use super::verdict::{LONGEST_REASON, MOST_PLACES, PassageVerdict, has_words, unfit_text};
@@ -111,22 +111,19 @@ pub fn objections(view: &View<'_>, earlier: &Publication, has_moved: bool) -> Ou
 
 /// `wrong` on each passage that has inherited it, unless that has it already or was judged since.
 fn unanswered(wrong: &PassageVerdict, passages: &[JudgedPassage]) -> Vec<PassageVerdict> {
-    let is_own = |judged: &JudgedPassage| judged.passage.id == wrong.passage;
-    let is_edited = !passages.iter().any(is_own);
-    let is_heir = |JudgedPassage { passage, .. }: &JudgedPassage| {
-        is_edited && wrong.has_words_in(passage) && !wrong.also_in.contains(&passage.id)
-    };
-
-    // Nobody's word overrules a `wrong` on the very same passage and lines.
-    let answers = |verdict: &PassageVerdict| {
-        let is_on_same = !is_edited && verdict.cited_sha256 == wrong.cited_sha256;
-        let is_later = verdict.carried_from.is_none() && !is_on_same;
-        verdict.is_wrong() || verdict.is_retraction() || is_later
-    };
-
-    let heirs = passages.iter().filter(|it| is_own(it) || is_heir(it));
-    let open = heirs.filter(|heir| !heir.verdicts.iter().any(|(_, it)| answers(it)));
-    open.map(|heir| inherited(wrong, &heir.passage)).collect()
+    let mut heirs = wrong.heirs(passages.iter().map(|judged| &judged.passage));
+    heirs.retain(|heir| {
+        // Nobody's word overrules a `wrong` on the very same passage and lines.
+        let answers = |verdict: &PassageVerdict| {
+            let is_on_same =
+                verdict.passage == wrong.passage && verdict.cited_sha256 == wrong.cited_sha256;
+            let is_later = verdict.carried_from.is_none() && !is_on_same;
+            verdict.is_wrong() || verdict.is_retraction() || is_later
+        };
+        let mut verdicts = passages.iter().flat_map(|judged| &judged.verdicts);
+        !verdicts.any(|(_, it)| it.passage == heir.passage && answers(it))
+    });
+    heirs
 }
 
 /// Its audits, each held to its documents. The places that they name are looked up as far as `tree`

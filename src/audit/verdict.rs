@@ -103,6 +103,29 @@ impl PassageVerdict {
         self.passage.starts_with(kind) && has_words(&passage.block.text, words)
     }
 
+    /// This `wrong` on each of `passages` that inherits it: its own, if that is still there, and
+    /// otherwise the new ones that have its words.
+    pub fn heirs<'p>(&self, passages: impl Iterator<Item = &'p Passage> + Clone) -> Vec<Self> {
+        let inherited = |heir: &Passage| Self {
+            passage: heir.id.clone(),
+            cited_sha256: None,
+            at_sha256: None,
+            ..self.clone()
+        };
+
+        if let Some(own) = passages.clone().find(|it| it.id == self.passage) {
+            let mut wrong = inherited(own);
+            // The words may have held a citation, whose lines have moved since.
+            if !self.has_words_in(own) {
+                wrong.words = Some(own.block.text.clone());
+            }
+            return vec![wrong];
+        }
+
+        let is_heir = |it: &&Passage| self.has_words_in(it) && !self.also_in.contains(&it.id);
+        passages.filter(is_heir).map(inherited).collect()
+    }
+
     /// Tells a `wrong` from those on other words, or on other versions of its passage.
     pub fn key(&self) -> String {
         let cited = self.cited_sha256.map(|digest| digest.short());

@@ -285,13 +285,16 @@ impl Hearing<'_> {
         for wrong in &inherited {
             verdict.settles.push(wrong.key_on(&verdict.passage));
             let open = self.grounds.open_heirs(wrong, &ended);
-            if open.iter().all(|heir| heir.passage.id == verdict.passage) {
+            if open.iter().all(|heir| heir.passage == verdict.passage) {
                 verdict.settles.push(wrong.key());
             }
         }
 
         if verdict.is_wrong() {
-            let others = self.grounds.with_words_of(verdict).map(|it| &it.passage);
+            let others = self
+                .grounds
+                .each_passage()
+                .filter(|it| verdict.has_words_in(it));
             let others = others.filter(|other| other.block.words != ground.passage.block.words);
             verdict.also_in = others.map(|other| other.id.clone()).collect();
 
@@ -311,7 +314,7 @@ impl Hearing<'_> {
 
     fn is_heir(&self, wrong: &PassageVerdict, passage: &str) -> bool {
         let heirs = self.grounds.heirs(wrong);
-        heirs.iter().any(|heir| heir.passage.id == passage)
+        heirs.iter().any(|heir| heir.passage == passage)
     }
 
     /// Adds the audit beside a published result. `None` if all that it says is there already.
