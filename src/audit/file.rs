@@ -1,5 +1,6 @@
 //! One reader's audit, as it is stored. `docs/audits.md` describes the format.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
@@ -77,6 +78,14 @@ impl Audit {
     pub fn effective(&self) -> impl Iterator<Item = &PassageVerdict> {
         let verdicts = self.verdicts.iter();
         verdicts.filter(|it| self.counts() || it.is_wrong() || it.is_retraction())
+    }
+
+    /// What has been [settled](PassageVerdict::settles) of this reader's `wrong` verdicts: by itself,
+    /// or by those of the `others` that count.
+    pub fn ended<'a>(&'a self, others: impl Iterator<Item = &'a Self>) -> HashSet<&'a String> {
+        let readers = others.filter(|it| it.counts()).chain([self]);
+        let verdicts = readers.flat_map(Self::effective);
+        verdicts.flat_map(|it| &it.settles).collect()
     }
 
     /// A reader that was asked and never answered has no date.

@@ -116,8 +116,7 @@ impl<'a> Grounds<'a> {
         verdict.heirs(self.each_passage())
     }
 
-    /// Those that no reader has judged since. `ended` is all that verdicts have
-    /// [settled](PassageVerdict::settles).
+    /// Those that no reader has judged since. `ended` is from [`Audit::ended`].
     pub fn open_heirs(
         &self,
         wrong: &PassageVerdict,
@@ -132,11 +131,9 @@ impl<'a> Grounds<'a> {
 
     /// The audits with only the verdicts that stand, each under the ID that its passage has now.
     pub fn settle(&self, audits: &[&Audit]) -> Vec<Audit> {
-        let effective = audits.iter().flat_map(|audit| audit.effective());
-        let ended: HashSet<&String> = effective.flat_map(|verdict| &verdict.settles).collect();
-
         let mut settled = Vec::new();
         for audit in audits {
+            let ended = audit.ended(audits.iter().copied());
             let mut verdicts = Vec::new();
             for verdict in audit.effective() {
                 if self.is_current(verdict) {

@@ -279,8 +279,8 @@ impl Hearing<'_> {
         let inherited = Vec::from_iter(inherited);
 
         // A `wrong` that several passages have inherited is over only when the last is judged.
-        let others = now.sittings.iter().flat_map(|it| it.audit.effective());
-        let known = others.chain(&sitting.audit.verdicts);
+        let counting = now.sittings.iter().filter(|it| it.audit.counts());
+        let known = counting.chain([sitting]).flat_map(|it| &it.audit.verdicts);
         let ended = known.flat_map(|it| &it.settles).collect();
         for wrong in &inherited {
             verdict.settles.push(wrong.key_on(&verdict.passage));

@@ -63,6 +63,19 @@ fn no_wrong_is_taken_back_unseen() {
 }
 
 #[test]
+fn a_reader_that_does_not_count_ends_no_wrong_but_its_own() {
+    let run = Kb::with_limits(LIE);
+    run.audit("ada", &[]);
+    run.reword("Every note is", "All are");
+
+    let mut other = wrong(&run.passage("erased"));
+    other["words"] = json!("All");
+    run.record("bob", &[other], &[]).ok();
+    run.reword("All are", "Some are");
+    run.is_refused("claim-wrong");
+}
+
+#[test]
 fn a_reason_with_the_password_of_a_url_is_refused() {
     let run = Kb::with_limits(LIE);
     let mut verdict = wrong(&run.passage("erased"));
