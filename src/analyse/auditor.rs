@@ -32,9 +32,7 @@ pub fn audit(
 ) -> Outcome<()> {
     let mut reader = SecondReader::labelled(&agent.label)?;
     reader.same_agent = same_agent;
-    let subject = &launcher.subject;
-    let view = launcher.base.view();
-    let prompt = prompt::audit(&view, &subject.scope.run, &subject.system, &subject.sources)?;
+    let prompt = prompt::audit(&launcher.base.view(), &launcher.subject.scope.run)?;
 
     let mut attempt = 1;
     let mut restarts = 0;
@@ -45,7 +43,6 @@ pub fn audit(
         if packet.passages.is_empty() {
             return Ok(());
         }
-        launcher.expect_attempt("audit", attempt, &findings)?;
 
         let mut files = vec![
             File::new("packet.md", packet.markdown.as_str()),
@@ -73,11 +70,10 @@ pub fn audit(
 
         // Controls are scored only at the last packet, so those before it do not make up for them.
         restarts += u32::from(findings.has(Code::ControlsMissed));
-        attempt = 1 + if findings.is_empty() {
-            restarts
-        } else {
-            attempt
-        };
+        if findings.is_empty() {
+            attempt = restarts;
+        }
+        attempt += 1;
     }
 }
 

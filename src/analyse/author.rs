@@ -9,7 +9,7 @@ use super::agent::Agent;
 use super::folder::JobScope;
 use super::launch::{JobAttempt, Launcher, objections, refusal};
 use super::prompt;
-use super::work::Work;
+use super::work::{Work, earlier_than};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::{Exit, Severity};
@@ -152,11 +152,9 @@ impl<'base> Author<'_, 'base> {
         let mut unrecorded = None;
 
         for attempt in 1.. {
-            self.launcher
-                .expect_attempt(name, attempt, &start.findings)?;
             let mut files = Vec::from_iter(start.work.0.iter().map(|(_, file)| Rc::clone(file)));
             if let [kind] = kinds[..] {
-                for earlier in DocumentKind::ALL.into_iter().take_while(|it| *it != kind) {
+                for earlier in earlier_than(kind) {
                     files.extend(start.view.read(&state.id.document_path(earlier))?);
                 }
             }

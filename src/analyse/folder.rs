@@ -20,6 +20,7 @@ use tempfile::TempDir;
 use super::agent::{Agent, POLICY};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::wording::listed;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::{disk, json_file};
 use crate::model::file::File;
@@ -101,6 +102,10 @@ impl JobScope {
         } else {
             AUTHOR_COMMANDS
         }
+    }
+
+    pub fn commands_in_words(&self) -> String {
+        listed(self.commands().iter().map(|it| format!("aas {it}")), "and")
     }
 
     pub fn kinds(&self) -> Vec<DocumentKind> {

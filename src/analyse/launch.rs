@@ -55,6 +55,7 @@ pub struct JobAttempt<'a> {
     pub name: &'static str,
     pub attempt: u32,
     pub agent: &'a Agent,
+    /// Without its heading and its findings.
     pub prompt: String,
     /// Why the last attempt was refused.
     pub findings: &'a Findings,
@@ -115,14 +116,7 @@ impl<'a> Launcher<'a> {
         job: JobAttempt<'_>,
         take_back: impl FnOnce(&JobScope, bool) -> Outcome<Findings>,
     ) -> Outcome<Findings> {
-        self.expect_uninterrupted()?;
-        if self.launches.len() >= self.bounds.max_jobs as usize {
-            let launches = counted(self.bounds.max_jobs, "job");
-            return Err(self.stop(
-                Code::JobFailed,
-                &format!("`--max-jobs` allows only {launches}"),
-            ));
-        }
+        self.expect_within_bounds(&job)?;
 
         let label = format!(
             "{}: {}, attempt {}",
@@ -132,16 +126,15 @@ impl<'a> Launcher<'a> {
         let began = Instant::now();
         let clock = self.base.progress.clock(&label);
         let ran = self.run(&job, &self.base.root.join(&kept));
-        let (folder, departure) =
-            ran.map_err(|error| disk::failure("run the agent", &kept, &error))?;
+        let (folder, exit) = ran.map_err(|error| disk::failure("run the agent", &kept, &error))?;
         let seconds = began.elapsed().as_millis() as f64 / 1000.0;
         drop(clock);
 
         let log = kept.join("output.log");
-        let failure = self.failure(&departure).map(|finding| finding.at(&log));
+        let failure = self.failure(&exit).map(|finding| finding.at(&log));
         let taken_back = take_back(&folder.scope, failure.is_none());
         let mut findings = Findings::from(failure);
-        let outcome = match (departure, &taken_back) {
+        let outcome = match (exit, &taken_back) {
             (AgentExit::Interrupted, _) => "interrupted",
             (AgentExit::TimedOut, _) => "timed-out",
             _ if !findings.is_empty() => "failed",
@@ -169,27 +162,21 @@ impl<'a> Launcher<'a> {
         scope.documents = Vec::from_iter(job.documents.iter().map(|it| it.file_name().to_owned()));
 
         let findings = scope.localised(job.findings.clone());
-        let prompt = job.prompt.clone() + &prompt::findings(&findings);
+        let heading = prompt::heading(&scope, &self.subject.system, &self.subject.sources);
+        let prompt = heading + &job.prompt + &prompt::findings(&findings);
+        let brief = format!("{:#}\n", self.brief(job, &findings));
         let mut files = job.files.clone();
-        files.push(File::new(PROMPT, prompt.as_str()));
-        files.push(File::new(
-            BRIEF,
-            format!("{:#}\n", self.brief(job, &findings)),
-        ));
+        files.extend([File::new(PROMPT, prompt.as_str()), File::new(BRIEF, brief)]);
         let folder = JobFolder::create(self.base, scope, &files)?;
 
         fs::create_dir_all(kept)?;
         fs::write(kept.join(PROMPT), prompt)?;
         let log = fs::File::create(kept.join("output.log"))?;
-        let departure = process::run(folder.command(job.agent)?, self.bounds.timeout, log)?;
+        let exit = process::run(folder.command(job.agent)?, self.bounds.timeout, log)?;
 
         // What is not taken back has been paid for all the same.
-        for name in job
-            .documents
-            .iter()
-            .map(|it| it.file_name())
-            .chain(job.answer)
-        {
+        let documents = job.documents.iter().map(|it| it.file_name());
+        for name in documents.chain(job.answer) {
             if let Ok(Some(file)) = folder.scope.read(name)
                 && !job.files.iter().any(|given| given.bytes() == file.bytes())
             {
@@ -197,7 +184,7 @@ impl<'a> Launcher<'a> {
                 fs::write(kept.join(name), file.bytes())?;
             }
         }
-        Ok((folder, departure))
+        Ok((folder, exit))
     }
 
     fn brief(&self, job: &JobAttempt<'_>, findings: &Findings) -> serde_json::Value {
@@ -226,8 +213,8 @@ impl<'a> Launcher<'a> {
         Ok(jobs.join(&format!("{number:03}-{}", job.name)))
     }
 
-    fn failure(&self, departure: &AgentExit) -> Option<Finding> {
-        let message = match departure {
+    fn failure(&self, exit: &AgentExit) -> Option<Finding> {
+        let message = match exit {
             AgentExit::Exited(status) if status.success() => return None,
             AgentExit::Exited(status) => format!("the agent ended with {status}"),
             AgentExit::TimedOut => {
@@ -236,11 +223,8 @@ impl<'a> Launcher<'a> {
             }
             AgentExit::Interrupted => "the agent was interrupted".to_owned(),
         };
-        Some(Finding::new(
-            Code::JobFailed,
-            message,
-            "a job is done only once its agent exits 0",
-        ))
+        let help = "a job is done only once its agent exits 0";
+        Some(Finding::new(Code::JobFailed, message, help))
     }
 
     pub fn expect_uninterrupted(&self) -> Outcome<()> {
@@ -250,19 +234,22 @@ impl<'a> Launcher<'a> {
         Ok(())
     }
 
-    /// Refuses an attempt past the last. `findings` say why that was refused.
-    pub fn expect_attempt(&self, job: &str, attempt: u32, findings: &Findings) -> Outcome<()> {
-        if attempt <= self.bounds.attempts {
-            return Ok(());
+    fn expect_within_bounds(&self, job: &JobAttempt<'_>) -> Outcome<()> {
+        if job.attempt > self.bounds.attempts {
+            let attempts = counted(self.bounds.attempts, "attempt");
+            let cause = format!("the job `{}` did not pass in {attempts}", job.name);
+            let mut stop = self.stop(Code::JobFailed, &cause);
+            stop.add(job.findings.iter().take(5).cloned().collect::<Findings>());
+            return Err(stop);
         }
 
-        let attempts = counted(self.bounds.attempts, "attempt");
-        let mut stop = self.stop(
-            Code::JobFailed,
-            &format!("the job `{job}` did not pass in {attempts}"),
-        );
-        stop.add(findings.iter().take(5).cloned().collect::<Findings>());
-        Err(stop)
+        self.expect_uninterrupted()?;
+        if self.launches.len() >= self.bounds.max_jobs as usize {
+            let launches = counted(self.bounds.max_jobs, "job");
+            let cause = format!("`--max-jobs` allows only {launches}");
+            return Err(self.stop(Code::JobFailed, &cause));
+        }
+        Ok(())
     }
 
     /// The finding that ends the work for now, at the logs and with the command that carries on.

@@ -75,7 +75,7 @@ pub fn run(mut command: Command, timeout: Duration, log: File) -> io::Result<Age
 
     let began = Instant::now();
     let is_over = || is_interrupted() || began.elapsed() >= timeout;
-    let departure = match output.follow(&mut child, is_over)? {
+    let exit = match output.follow(&mut child, is_over)? {
         Some(status) => AgentExit::Exited(status),
         None if is_interrupted() => AgentExit::Interrupted,
         None => AgentExit::TimedOut,
@@ -90,7 +90,7 @@ pub fn run(mut command: Command, timeout: Duration, log: File) -> io::Result<Age
     child.wait()?;
 
     output.finish()?;
-    Ok(departure)
+    Ok(exit)
 }
 
 /// Killed when it is dropped. Its leader is reaped only then, so its ID is never another's.

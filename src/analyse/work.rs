@@ -88,6 +88,13 @@ impl Work {
     }
 }
 
+/// The documents that come before one.
+pub fn earlier_than(kind: DocumentKind) -> impl Iterator<Item = DocumentKind> {
+    DocumentKind::ALL
+        .into_iter()
+        .take_while(move |it| *it != kind)
+}
+
 /// A broken sandbox would say `blocked` of every system.
 fn refuse_ending(file: &File) -> Outcome<()> {
     if let Ok(document) = file.document()

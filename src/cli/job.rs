@@ -10,7 +10,6 @@ use crate::analyse::folder::JobScope;
 use crate::analyse::work::Work;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
-use crate::diagnostic::wording::listed;
 use crate::run::state::Run;
 
 /// The arguments by which a command could reach another run or source. `directories` is `-C`.
@@ -53,11 +52,8 @@ fn admit(scope: &JobScope, mut matches: &ArgMatches) -> Outcome<String> {
 
     let name = names.join(" ");
     if !scope.commands().contains(&name.as_str()) {
-        let allowed = listed(scope.commands().iter().map(|it| format!("aas {it}")), "and");
-        return refuse(
-            &format!("`aas {name}` is no part of this job"),
-            format!("only {allowed} work here"),
-        );
+        let help = format!("only {} work here", scope.commands_in_words());
+        return refuse(&format!("`aas {name}` is no part of this job"), help);
     }
 
     let first = |id| matches.try_get_one::<String>(id).ok().flatten();
