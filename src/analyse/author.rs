@@ -9,7 +9,7 @@ use super::agent::Agent;
 use super::folder::JobScope;
 use super::launch::{JobAttempt, Launcher, objections, refusal};
 use super::prompt;
-use super::work::{Work, earlier_than};
+use super::work::{Work, earlier_than, pinned_by};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::{Exit, Severity};
@@ -18,7 +18,6 @@ use crate::io::store::Store;
 use crate::io::view::View;
 use crate::judging::{self, Hearing};
 use crate::model::digest::Digest;
-use crate::model::file::File;
 use crate::model::layout::DocumentKind;
 use crate::model::plan::{Phase, Plan};
 use crate::model::run_state::{Disposition, RunState};
@@ -88,10 +87,8 @@ impl<'base> Author<'_, 'base> {
     /// Has the result and the review corrected, for these verdicts or these findings of `prepare`.
     pub fn correct(&mut self, verdicts: &str, findings: Findings) -> Outcome<()> {
         let state = &self.run.state;
-        let start = Assignment {
-            findings,
-            ..self.assignment(&CORRECTED)?
-        };
+        let mut start = self.assignment(&CORRECTED)?;
+        start.findings = findings;
         let prompt = |start: &Assignment<'_>| prompt::correction(&start.view, state, verdicts);
         self.attempt("correct", start, Some(DISPUTES), prompt)
     }
@@ -102,39 +99,31 @@ impl<'base> Author<'_, 'base> {
         let view = self.launcher.base.view();
 
         let mut documents = Vec::new();
-        let mut stale_pin = None;
         let mut is_draft = false;
-        for kind in kinds.iter().copied() {
-            let mut file = view.read(&state.id.document_path(kind))?;
-            if documents.is_empty() {
-                stale_pin = file
-                    .as_ref()
-                    .and_then(|file| stale(&view, state, kind, file));
-            }
+        let stale_pin = stale_pin(&view, state, kinds[0]);
+        for &kind in kinds {
             // A report answers one exact input, so a changed input needs a new one.
-            if kind == DocumentKind::Report && stale_pin.is_some() {
-                file = None;
-            }
-
-            is_draft |= file.is_none();
-            let file = match file {
-                Some(file) => file,
-                None => draft::for_model(&view, self.run, kind, self.agent.preset())?,
+            let is_void = kind == DocumentKind::Report && stale_pin.is_some();
+            let file = match view.read(&state.id.document_path(kind))? {
+                Some(file) if !is_void => file,
+                _ => {
+                    is_draft = true;
+                    draft::for_model(&view, self.run, kind, self.agent.preset())?
+                }
             };
             documents.push((kind, file));
         }
 
         let work = Work(documents).pinned(&view, state);
-        let findings = objections(work.check(&view, state)?);
+        let mut findings = objections(work.check(&view, state)?);
         expect_mendable(&findings, state, kinds)?;
+        if is_draft {
+            findings = Findings::default();
+        }
         Ok(Assignment {
             view,
             work,
-            findings: if is_draft {
-                Findings::default()
-            } else {
-                findings
-            },
+            findings,
             stale_pin: stale_pin.filter(|_| !is_draft),
         })
     }
@@ -147,8 +136,7 @@ impl<'base> Author<'_, 'base> {
         prompt: impl Fn(&Assignment<'_>) -> Outcome<String>,
     ) -> Outcome<()> {
         let state = &self.run.state;
-        let kinds = Vec::from_iter(start.work.0.iter().map(|(kind, _)| *kind));
-
+        let kinds = Vec::from_iter(start.work.kinds());
         let mut unrecorded = None;
 
         for attempt in 1.. {
@@ -158,7 +146,6 @@ impl<'base> Author<'_, 'base> {
                     files.extend(start.view.read(&state.id.document_path(earlier))?);
                 }
             }
-
             files.extend(unrecorded.take());
 
             let job = JobAttempt {
@@ -188,21 +175,15 @@ impl<'base> Author<'_, 'base> {
                 return Ok(());
             }
 
-            let now = self.assignment(&kinds)?;
+            start = self.assignment(&kinds)?;
             if !is_overtaken {
-                start = Assignment {
-                    work,
-                    findings,
-                    ..now
-                };
-                continue;
-            }
-
-            if now.stale_pin.is_none() && now.has_passing_work(state)? {
+                start.work = work;
+                start.findings = findings;
+            } else if start.stale_pin.is_none() && start.has_passing_work(state)? {
                 return Ok(());
+            } else {
+                start.findings.add(findings);
             }
-            start = now;
-            start.findings.add(findings);
         }
         Ok(())
     }
@@ -211,10 +192,7 @@ impl<'base> Author<'_, 'base> {
 impl Assignment<'_> {
     /// What has changed in the document that the job's first one pins.
     fn change(&self, run: &RunState, kind: DocumentKind) -> Option<String> {
-        let pinned = self
-            .view
-            .read(&run.id.document_path(kind.pinned()?))
-            .ok()??;
+        let pinned = pinned_by(&self.view, run, kind)?;
         let change = pinned_copy::change_since(&self.view, &pinned, self.stale_pin?);
         Some(change.unwrap_or_else(|| "What changed is not known, so read it whole.".to_owned()))
     }
@@ -222,11 +200,7 @@ impl Assignment<'_> {
     /// Whether somebody has edited the job's documents in the run, or the one that they pin.
     fn is_overtaken(&self, run: &RunState) -> bool {
         let now = self.view.base.view();
-        let kinds = self
-            .work
-            .0
-            .iter()
-            .flat_map(|(kind, _)| [kind.pinned(), Some(*kind)]);
+        let kinds = self.work.kinds().flat_map(|it| [it.pinned(), Some(it)]);
 
         kinds.flatten().any(|kind| {
             let path = run.id.document_path(kind);
@@ -274,15 +248,15 @@ impl Assignment<'_> {
 
     fn has_passing_work(&self, run: &RunState) -> Outcome<bool> {
         let mut documents = Vec::new();
-        for (kind, file) in &self.work.0 {
-            documents.extend(self.view.read(&file.path)?.map(|file| (*kind, file)));
+        for (kind, given) in &self.work.0 {
+            let Some(file) = self.view.read(&given.path)? else {
+                return Ok(false);
+            };
+            documents.push((*kind, file));
         }
 
-        let is_whole = documents.len() == self.work.0.len();
-        let findings = Work(documents)
-            .pinned(&self.view, run)
-            .check(&self.view, run)?;
-        Ok(is_whole && !findings.reach(Severity::Warning))
+        let work = Work(documents).pinned(&self.view, run);
+        Ok(!work.check(&self.view, run)?.reach(Severity::Warning))
     }
 
     /// Writes the work to the run. A moved pin says that somebody has looked at the change, so it
@@ -300,17 +274,13 @@ impl Assignment<'_> {
             let mut file = Rc::clone(file);
             if let Some(old) = stale_pin.take() {
                 file = pin::repinned(&file, *kind, run, old).map_or(file, |it| it.file);
-            } else if let Some(earlier) = kind.pinned().filter(|it| *it != DocumentKind::Input)
-                && let Some(pinned) = future.read(&run.id.document_path(earlier))?
+            } else if *kind != DocumentKind::Report
+                && let Some(pinned) = pinned_by(&future, run, *kind)
             {
                 pinned_copy::plan_copy(&now, &pinned, &mut plan)?;
             }
-            plan.change(
-                Phase::Commit,
-                &file.path.clone(),
-                self.view.read(&file.path)?,
-                Some(file),
-            );
+            let path = file.path.clone();
+            plan.change(Phase::Commit, &path, self.view.read(&path)?, Some(file));
         }
 
         plan.changes.sort_by_key(|change| change.phase);
@@ -357,10 +327,11 @@ impl Assignment<'_> {
     }
 }
 
-/// The pin that `file` has, unless that is the digest of the document before it.
-fn stale(view: &View<'_>, run: &RunState, kind: DocumentKind, file: &File) -> Option<Digest> {
-    let pinned = view.read(&run.id.document_path(kind.pinned()?)).ok()??;
-    let old = pin::repinned(file, kind, run, pinned.digest()).ok()?.old?;
+/// The pin that a document has, unless that is the digest of the one before it.
+fn stale_pin(view: &View<'_>, run: &RunState, kind: DocumentKind) -> Option<Digest> {
+    let file = view.read(&run.id.document_path(kind)).ok()??;
+    let pinned = pinned_by(view, run, kind)?;
+    let old = pin::repinned(&file, kind, run, pinned.digest()).ok()?.old?;
     Digest::parse(&old).filter(|old| *old != pinned.digest())
 }
 
@@ -401,9 +372,6 @@ fn read_answer<T: DeserializeOwned>(scope: &JobScope, name: &str, shape: &str) -
 
 fn overtaken() -> Finding {
     let message = "the run's documents were edited during the job, so its work was not taken";
-    Finding::new(
-        Code::FileChanged,
-        message,
-        "it is kept beside the job's log",
-    )
+    let help = "it is kept beside the job's log";
+    Finding::new(Code::FileChanged, message, help)
 }

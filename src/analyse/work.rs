@@ -34,12 +34,15 @@ impl Work {
         Ok(Self(documents))
     }
 
-    /// The same, with each pinning the one before it. One that cannot be pinned is left to the check.
+    pub fn kinds(&self) -> impl Iterator<Item = DocumentKind> {
+        self.0.iter().map(|(kind, _)| *kind)
+    }
+
+    /// The same documents, with each pinning the one before it. The check reports one that cannot.
     pub fn pinned(mut self, view: &View<'_>, run: &RunState) -> Self {
         let mut view = view.clone();
         for (kind, file) in &mut self.0 {
-            if let Some(earlier) = kind.pinned()
-                && let Ok(Some(pinned)) = view.read(&run.id.document_path(earlier))
+            if let Some(pinned) = pinned_by(&view, run, *kind)
                 && let Ok(repinned) = pin::repinned(file, *kind, run, pinned.digest())
             {
                 *file = repinned.file;
@@ -62,8 +65,8 @@ impl Work {
         let view = self.laid_over(view.clone(), run);
 
         let mut findings = Findings::default();
-        for (kind, _) in &self.0 {
-            findings.add(check::check(&view, &run.id, Some(*kind))?.1);
+        for kind in self.kinds() {
+            findings.add(check::check(&view, &run.id, Some(kind))?.1);
         }
         Ok(findings)
     }
@@ -95,20 +98,20 @@ pub fn earlier_than(kind: DocumentKind) -> impl Iterator<Item = DocumentKind> {
         .take_while(move |it| *it != kind)
 }
 
+/// The document that one of this kind pins, if that can be read.
+pub fn pinned_by(view: &View<'_>, run: &RunState, kind: DocumentKind) -> Option<Rc<File>> {
+    view.read(&run.id.document_path(kind.pinned()?)).ok()?
+}
+
 /// A broken sandbox would say `blocked` of every system.
 fn refuse_ending(file: &File) -> Outcome<()> {
     if let Ok(document) = file.document()
-        && document
-            .value(RESULT_DISPOSITION)
-            .and_then(Disposition::parse)
-            .is_some()
+        && let Some(disposition) = document.value(RESULT_DISPOSITION)
+        && Disposition::parse(disposition).is_some()
     {
+        let message = "this job cannot end the run without a review";
         let help = "keep `complete`, and say under Blockers what stood in the way";
-        let finding = Finding::new(
-            Code::JobFailed,
-            "this job cannot end the run without a review",
-            help,
-        );
+        let finding = Finding::new(Code::JobFailed, message, help);
         return Err(document.at_key(RESULT_DISPOSITION, finding).into());
     }
     Ok(())
