@@ -1,5 +1,6 @@
 //! Drives the runs of a batch, several at a time.
 
+use std::mem::take;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{thread, vec};
@@ -89,21 +90,15 @@ pub fn analyse(
         workers.work();
     });
 
-    let mut roster = workers
-        .roster
-        .into_inner()
-        .unwrap_or_else(PoisonError::into_inner);
+    let mut roster = workers.roster();
     roster.findings.ok_or_record(batch.sync());
     if process::is_interrupted() {
-        let finding = Finding::new(
-            Code::Interrupted,
-            "the batch was interrupted",
-            "repeat the command to carry on",
-        );
+        let help = "repeat the command to carry on";
+        let finding = Finding::new(Code::Interrupted, "the batch was interrupted", help);
         roster.findings.push(finding);
     }
     roster.done.sort_by(|a, b| a.unit.cmp(&b.unit));
-    Ok((roster.done, roster.findings))
+    Ok((take(&mut roster.done), take(&mut roster.findings)))
 }
 
 impl Workers<'_> {
@@ -160,7 +155,7 @@ impl Workers<'_> {
         let mut roster = self.roster();
         let run = &mut done.run;
         if run.has_stopped {
-            roster.findings.add(std::mem::take(&mut run.findings));
+            roster.findings.add(take(&mut run.findings));
         }
 
         if run.was_idle && run.has_stopped {

@@ -106,14 +106,9 @@ impl Driven {
 pub fn analyse(base: &KnowledgeBase, id: &RunId, commission: &Commission) -> Outcome<Driven> {
     let run = Run::read(&base.view(), id)?;
     let carry_on = format!("aas analyse --run {id} {}", commission.flags());
-    let launcher = Launcher::new(
-        base,
-        subject_of(base, &run.state, carry_on),
-        commission.bounds,
-    )?;
-
+    let subject = subject_of(base, &run.state, carry_on);
     let mut driver = RunDriver {
-        launcher,
+        launcher: Launcher::new(base, subject, commission.bounds)?,
         commission,
         tree: run.source_tree(base, &mut Findings::default()),
         run,
@@ -213,21 +208,28 @@ impl<'a> RunDriver<'a> {
             self.audit_and_correct(auditor)?;
         }
 
-        let base = self.launcher.base;
-        let id = &self.run.state.id;
-        let request = StepRequest::Publish(PublishRequest {
-            // Whoever asks for neither an audit nor a publication will see to both later.
-            presumes_audit: !self.commission.publishes && self.commission.auditor.is_none(),
-            ..PublishRequest::default()
-        });
         if !self.commission.publishes {
-            return Ok(request.rehearse(base, &TeamLeases, id)?.remarks);
+            // Whoever asks for neither an audit nor a publication will see to both later.
+            return self.rehearse(self.commission.auditor.is_none());
         }
         if self.awaits_review()? && !self.commission.publishes_disputed {
             self.expect_no_dispute()?;
         }
         self.launcher.expect_uninterrupted()?;
-        Ok(request.perform(base, &TeamLeases, id)?.remarks)
+
+        let request = StepRequest::Publish(PublishRequest::default());
+        let step = request.perform(self.launcher.base, &TeamLeases, &self.run.state.id)?;
+        Ok(step.remarks)
+    }
+
+    /// Does what `aas prepare` does, and returns its notes.
+    fn rehearse(&self, presumes_audit: bool) -> Outcome<Findings> {
+        let request = StepRequest::Publish(PublishRequest {
+            presumes_audit,
+            ..PublishRequest::default()
+        });
+        let step = request.rehearse(self.launcher.base, &TeamLeases, &self.run.state.id)?;
+        Ok(step.remarks)
     }
 
     /// False once only `publish` has anything to do or to say: the run has ended, is half published,
@@ -265,10 +267,8 @@ impl<'a> RunDriver<'a> {
             }
 
             if is_last || wrong.has(Code::AuditRequired) {
-                let cause = format!(
-                    "it cannot be published after {}",
-                    counted(round, "correction")
-                );
+                let corrections = counted(round, "correction");
+                let cause = format!("it cannot be published after {corrections}");
                 findings.add(wrong);
                 findings.add(self.launcher.stop(Code::JobFailed, &cause));
                 return Err(findings);
@@ -296,17 +296,8 @@ impl<'a> RunDriver<'a> {
 
     /// What `prepare` holds against the result and the review. Anything else that it finds is an error.
     fn prepare(&self, presumes_audit: bool) -> Outcome<Findings> {
-        let state = &self.run.state;
-        let request = StepRequest::Publish(PublishRequest {
-            presumes_audit,
-            ..PublishRequest::default()
-        });
-
-        let refusal = request
-            .rehearse(self.launcher.base, &TeamLeases, &state.id)
-            .err();
-        let findings = refusal.unwrap_or_default();
-        author::expect_mendable(&findings, state, &CORRECTED)?;
+        let findings = self.rehearse(presumes_audit).err().unwrap_or_default();
+        author::expect_mendable(&findings, &self.run.state, &CORRECTED)?;
         Ok(objections(findings))
     }
 

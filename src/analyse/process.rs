@@ -15,6 +15,9 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::flag;
 
+use crate::diagnostic::finding::Outcome;
+use crate::io::disk;
+
 /// A log has this many bytes of the start of the output, and as many of its end.
 const HALF_OF_LOG: usize = 512 << 10;
 
@@ -32,7 +35,11 @@ static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// From now on the first interrupt or `SIGTERM` only ends the jobs, and a second ends `aas`. A
 /// terminal that closes may hang up twice, so `SIGHUP` never does more than the first.
-pub fn catch_signals() -> io::Result<()> {
+pub fn catch_signals() -> Outcome<()> {
+    register().map_err(|error| disk::failure("catch signals", "aas", &error))
+}
+
+fn register() -> io::Result<()> {
     for signal in [SIGINT, SIGTERM] {
         flag::register_conditional_default(signal, Arc::clone(&INTERRUPTED))?;
         flag::register(signal, Arc::clone(&INTERRUPTED))?;

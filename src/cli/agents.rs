@@ -11,12 +11,10 @@ use super::report::{Answer, Report};
 use crate::analyse::agent::Agent;
 use crate::analyse::driver::Driven;
 use crate::analyse::launch::JobBounds;
-use crate::analyse::process;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::counted;
-use crate::io::disk;
 
 #[derive(Args)]
 #[command(next_help_heading = "Jobs")]
@@ -53,20 +51,16 @@ impl JobOptions {
 
     /// `agent` is the value of `--agent`.
     pub fn author(&self, context: &Context, agent: Option<&str>) -> Outcome<Agent> {
-        let named = agent.map(str::to_owned).or_else(|| variable("AAS_AGENT"));
-        self.agent(context, "--agent", named)
+        self.agent(context, "--agent", agent)
     }
 
     pub fn auditor(&self, context: &Context, agent: Option<&str>) -> Outcome<Agent> {
         let own = self.auditor.clone().or_else(|| variable("AAS_AUDITOR"));
-        let named = own
-            .or(agent.map(str::to_owned))
-            .or_else(|| variable("AAS_AGENT"));
-        self.agent(context, "--auditor", named)
+        self.agent(context, "--auditor", own.as_deref().or(agent))
     }
 
-    fn agent(&self, context: &Context, flag: &str, named: Option<String>) -> Outcome<Agent> {
-        let Some(named) = named else {
+    fn agent(&self, context: &Context, flag: &str, named: Option<&str>) -> Outcome<Agent> {
+        let Some(named) = named.map(str::to_owned).or_else(|| variable("AAS_AGENT")) else {
             let help = format!(
                 "add `{flag} claude`, another preset or a command line, or set `AAS_AGENT`"
             );
@@ -83,10 +77,6 @@ impl JobOptions {
 
 fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
-}
-
-pub fn catch_signals() -> Outcome<()> {
-    process::catch_signals().map_err(|error| disk::failure("catch signals", "aas", &error))
 }
 
 /// The answer to `--dry-run`.

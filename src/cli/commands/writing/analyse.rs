@@ -9,6 +9,7 @@ use super::start::StartOptions;
 use crate::analyse::batch::{self, DrivenUnit};
 use crate::analyse::driver::{self, Commission};
 use crate::analyse::folder::{AUDITOR_COMMANDS, AUTHOR_COMMANDS};
+use crate::analyse::process;
 use crate::batch::handle::Batch;
 use crate::cli::agents::{self, CommandLines, JobOptions};
 use crate::cli::context::Context;
@@ -119,7 +120,7 @@ impl Analyse {
             }
         };
 
-        agents::catch_signals()?;
+        process::catch_signals()?;
         let mut driven = driver::analyse(&base, &id, &commission)?;
         driven.findings.add(remarks);
         let next = match driven.disposition {
@@ -151,7 +152,7 @@ impl Analyse {
             batch.create(&arguments::absolute(&context.cwd, plan))?;
         }
 
-        agents::catch_signals()?;
+        process::catch_signals()?;
         let (runs, findings) = batch::analyse(&base, &batch, commission, self.jobs)?;
         Ok(Report::of(&DrivenBatch { runs }).judged(findings, Severity::Warning))
     }

@@ -2,6 +2,7 @@ use clap::Args;
 
 use crate::analyse::driver::{self, AuditOrder};
 use crate::analyse::folder::AUDITOR_COMMANDS;
+use crate::analyse::process;
 use crate::cli::agents::{self, CommandLines, JobOptions};
 use crate::cli::analysis::AnalysisArgument;
 use crate::cli::context::Context;
@@ -43,7 +44,7 @@ impl RunAudit {
             bounds: self.options.bounds(),
         };
 
-        agents::catch_signals()?;
+        process::catch_signals()?;
         let mut driven = driver::audit(&opened.base, &order)?;
         driven.findings.add(remarks);
         let next = format!("Next: aas audit show {}\n", driven.run_id);
