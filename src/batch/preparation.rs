@@ -8,9 +8,8 @@ use crate::diagnostic::finding::{Findings, Outcome};
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::model::declared_source::DeclaredSource;
 use crate::revise::{self, SourceChoice, WantedRevision};
-use crate::run::further;
 use crate::run::step::Step;
-use crate::supply::analysis::named_review;
+use crate::run::{arguments, further};
 use crate::supply::{Reach, SourceSupply};
 
 /// Plans the opening of a run, for a caller who holds the lock.
@@ -57,7 +56,7 @@ impl PlannedUnit {
         open: impl FnOnce(Planner<'_>) -> T,
     ) -> Outcome<T> {
         let view = base.view();
-        let earlier = named_review(&view, &base.root, review)?;
+        let earlier = arguments::publication(&view, &base.root, review)?;
         let reviewed = earlier.sources(&view, &mut Findings::default());
         let mut supply = SourceSupply::new(base, from, &[])?;
         supply.reach = Reach::WholeFirst;

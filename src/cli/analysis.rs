@@ -10,7 +10,7 @@ use crate::io::knowledge_base::KnowledgeBase;
 use crate::run::arguments;
 use crate::source::tree::SourceTree;
 use crate::supply::Reach;
-use crate::supply::analysis::{Analysis, named_review};
+use crate::supply::analysis::Analysis;
 
 #[derive(Args)]
 pub struct AnalysisArgument {
@@ -90,7 +90,7 @@ impl AnalysisArgument {
 
         let base = context.base()?;
         let name = of_job.unwrap_or(&self.analysis);
-        let publication = named_review(&base.view(), &context.cwd, name)?;
+        let publication = arguments::publication(&base.view(), &context.cwd, name)?;
         Ok((base, Analysis::Published(Box::new(publication))))
     }
 }

@@ -9,9 +9,11 @@ use crate::diagnostic::wording::quote_for_message;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::progress::Progress;
 use crate::io::store;
+use crate::io::view::View;
 use crate::model::layout::{self, REVIEWS, RUNS, ReviewPath};
 use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
+use crate::publication::Publication;
 use crate::syntax::paths;
 
 /// `path` from `cwd`, free of `..` and of symlinks in its folders, as far as those exist.
@@ -86,23 +88,28 @@ pub fn review(base: &KnowledgeBase, cwd: &Path, argument: &str) -> Outcome<Revie
         .ok_or_else(|| not_a_review_path(Code::DestinationInvalid, argument))
 }
 
-/// Like [`review`], for a command that reads one, and so cannot run without it. The name may
-/// lack its `.md`.
+/// Like [`review`], for one that has been published. Its name may lack the `.md`.
+pub fn named_review(base: &KnowledgeBase, cwd: &Path, argument: &str) -> Outcome<ReviewPath> {
+    parse_review(base, cwd, argument)
+        .or_else(|| ReviewPath::named(&format!("{argument}.md")))
+        .ok_or_else(|| not_a_review_path(Code::Usage, argument))
+}
+
+/// Like [`named_review`], for a command that cannot run without it.
 pub fn existing_review(base: &KnowledgeBase, cwd: &Path, argument: &str) -> Outcome<ReviewPath> {
     let view = base.view();
-    let by_name = || {
-        let review = ReviewPath::named(&format!("{argument}.md"))?;
-        view.exists(&review).then_some(review)
-    };
-    let Some(review) = parse_review(base, cwd, argument).or_else(by_name) else {
-        return Err(not_a_review_path(Code::Usage, argument));
-    };
-
+    let review = named_review(base, cwd, argument)?;
     if !view.exists(&review) && !view.is_symlink(&review) {
-        let missing = Finding::new(Code::NotFound, "there is no such review", "check its name");
+        let help = "`aas list` lists the reviews, and `aas status` the runs";
+        let missing = Finding::new(Code::NotFound, "there is no such review", help);
         return Err(missing.at(review).into());
     }
     Ok(review)
+}
+
+/// The publication whose review a user names.
+pub fn publication(view: &View<'_>, cwd: &Path, argument: &str) -> Outcome<Publication> {
+    Publication::named(view, &existing_review(view.base, cwd, argument)?)
 }
 
 fn parse_review(base: &KnowledgeBase, cwd: &Path, argument: &str) -> Option<ReviewPath> {

@@ -1,18 +1,14 @@
 //! A run or a published review, opened with its sources for reading.
 
-use std::path::Path;
-
 use super::SourceSupply;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
-use crate::diagnostic::wording::quote_for_message;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::view::View;
-use crate::model::layout::{ReviewPath, STATE};
+use crate::model::layout::STATE;
 use crate::model::run_id::RunId;
 use crate::model::run_state::RunState;
 use crate::publication::{Ledger, Publication};
-use crate::run::arguments;
 use crate::run::state::Run;
 use crate::source::tree::SourceTree;
 
@@ -56,22 +52,6 @@ impl Analysis {
         };
         Ok(supply.tree(&view, publication, findings))
     }
-}
-
-/// The review that a user names by its path, its file name, or that less `.md`.
-pub fn named_review(view: &View<'_>, cwd: &Path, argument: &str) -> Outcome<Publication> {
-    let path = if argument.ends_with(".md") {
-        arguments::existing_review(view.base, cwd, argument)?
-    } else {
-        let named = ReviewPath::named(&format!("{argument}.md"));
-        named.filter(|path| view.exists(path)).ok_or_else(|| {
-            let message = format!("there is no review {}", quote_for_message(argument));
-            let help = "`aas list` lists the reviews, and `aas status` the runs";
-            Finding::new(Code::NotFound, message, help)
-        })?
-    };
-
-    Publication::named(view, &path)
 }
 
 fn publication_of(view: &View<'_>, run: &RunState) -> Outcome<Publication> {

@@ -105,6 +105,7 @@ fn a_fresh_clone_is_listed_and_filtered_and_nothing_is_written() {
         ("--field=lineage", "--axis lineage"),
         ("mine.md", "a person's"),
         ("none.md", "no such review"),
+        ("none", "no such review"),
     ] {
         kb.aas(&["compare", argument]).exits(2).says(meant);
     }

@@ -449,7 +449,7 @@ fn a_refusal_leaves_no_run() {
     revise(&["--git=../source", "--rev=nothing"]).refused("source-invalid");
     revise(&["--capture=../source/src/agent.py"]).exits(2);
     revise(&["--identity=https://example.org/other"]).exits(2);
-    clone.aas(&["revise", "other"]).says("there is no review");
+    clone.aas(&["revise", "other"]).says("no such review");
     assert_eq!(tree(&clone.root), before);
 
     edit(clone.path(REVIEW), "SLOT", "An edit.");

@@ -35,7 +35,7 @@ fn a_withdrawal_keeps_the_result_and_a_later_purge_takes_it() {
 
     // Repeating it changes nothing, and nothing brings it back.
     let before = tree(&kb.root);
-    kb.aas(&["withdraw", REVIEW, "--reason=Another."])
+    kb.aas(&["withdraw", "notekeeper", "--reason=Another."])
         .ok()
         .says("Nothing was left");
     run.aas("publish", &["--again"]).exits(1).says("withdraw");

@@ -16,7 +16,7 @@ use crate::diagnostic::severity::Severity;
 use crate::diagnostic::wording::{counted, shell_word};
 use crate::revise::follow::{DiffLine, State};
 use crate::revise::outdated::{self, FollowedCitation, Lag, Reason, SourceLag};
-use crate::supply::analysis;
+use crate::run::arguments;
 
 /// Say how far each review's sources have moved, and whether what it cites has changed
 ///
@@ -56,7 +56,7 @@ impl Outdated {
 
         let mut named = Vec::new();
         for argument in &self.reviews {
-            let path = analysis::named_review(&base.view(), &context.cwd, argument)?.review;
+            let path = arguments::publication(&base.view(), &context.cwd, argument)?.review;
             if !named.contains(&path) {
                 named.push(path);
             }

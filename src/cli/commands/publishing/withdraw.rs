@@ -61,18 +61,10 @@ impl Withdraw {
             )
             .into()),
             // The review may be gone already, if this finishes an earlier withdrawal.
-            None => arguments::review(base, &context.cwd, &self.target)
-                .map(WithdrawTarget::Review)
-                .map_err(as_usage),
+            None => arguments::named_review(base, &context.cwd, &self.target)
+                .map(WithdrawTarget::Review),
         }
     }
-}
-
-fn as_usage(findings: Findings) -> Findings {
-    findings.map(|finding| Finding {
-        code: Code::Usage,
-        ..finding
-    })
 }
 
 impl Answer for Withdrawn {

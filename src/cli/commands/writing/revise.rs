@@ -12,8 +12,8 @@ use crate::cli::report::Report;
 use crate::diagnostic::finding::Outcome;
 use crate::revise::follow::State;
 use crate::revise::{self, Revision, SourceChoice, WantedRevision};
+use crate::run::arguments;
 use crate::supply::Reach;
-use crate::supply::analysis;
 
 /// Open a run that carries a published review over, and print its ID
 ///
@@ -65,7 +65,7 @@ pub struct Revise {
 impl Revise {
     pub fn execute(&self, context: &Context) -> Outcome<Report> {
         let base = context.base()?;
-        let earlier = analysis::named_review(&base.view(), &context.cwd, &self.review)?;
+        let earlier = arguments::publication(&base.view(), &context.cwd, &self.review)?;
 
         let mut supply = self.supply.sources(context, &base)?;
         supply.reach = Reach::WholeFirst;
