@@ -11,7 +11,7 @@ use crate::diagnostic::wording::listed;
 use crate::model::layout::ReviewPath;
 use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
-use crate::model::run_state::{Expected, Original, RunState, SourceRecord};
+use crate::model::run_state::{Expected, FurtherSource, Original, RunState, SourceRecord};
 use crate::run::step::Step;
 
 /// What a run has frozen and inspected. As text, it is a small table.
@@ -24,36 +24,21 @@ pub struct RunSummary {
     #[serde(skip_serializing_if = "Option::is_none")]
     original: Option<Original>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    further_sources: Vec<FurtherSummary>,
+    further_sources: Vec<FurtherSource>,
     #[serde(skip_serializing_if = "Option::is_none")]
     revises: Option<RunId>,
     review: Option<ReviewPath>,
     expected_incumbent_sha256: Option<Expected>,
 }
 
-#[derive(Serialize)]
-struct FurtherSummary {
-    name: String,
-    #[serde(flatten)]
-    source: SourceRecord,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    original: Option<Original>,
-}
-
 impl RunSummary {
     pub fn of(run: &RunState) -> Self {
-        let further = run.further.iter().map(|further| FurtherSummary {
-            name: further.name.clone(),
-            source: further.record.clone(),
-            original: further.record.original.clone(),
-        });
-
         Self {
             run_id: run.id.clone(),
             run_dir: run.id.folder(),
             source: run.source.clone(),
             original: run.source.as_ref().and_then(|first| first.original.clone()),
-            further_sources: further.collect(),
+            further_sources: run.further.clone(),
             revises: run.revises.clone(),
             review: run.destination.clone(),
             expected_incumbent_sha256: run.expected,
@@ -68,8 +53,8 @@ impl Answer for RunSummary {
         if let Some(source) = &self.source {
             rows.push(("Source:", source_in_words(None, source)));
         }
-        for FurtherSummary { name, source, .. } in &self.further_sources {
-            rows.push(("Source:", source_in_words(Some(name), source)));
+        for FurtherSource { name, record } in &self.further_sources {
+            rows.push(("Source:", source_in_words(Some(name), record)));
         }
         if let Some(review) = &self.review {
             rows.push(("Review:", review.to_string()));

@@ -161,7 +161,8 @@ impl Original {
 }
 
 /// A source beside the first.
-#[derive(Clone, PartialEq, Debug)]
+#[derive(Clone, PartialEq, Debug, Serialize)]
+#[serde(into = "FurtherKeys")]
 pub struct FurtherSource {
     /// Its path in the run's tree: a folder for a repository, and a file for a capture.
     pub name: String,
@@ -246,6 +247,26 @@ impl From<SourceRecord> for SourceKeys {
             revision: record.revision,
             path: record.path.to_string_lossy().into_owned(),
             sha256: record.kind.digest(),
+        }
+    }
+}
+
+/// The same for a further source.
+#[derive(Serialize, Deserialize)]
+pub struct FurtherKeys {
+    pub name: String,
+    #[serde(flatten)]
+    pub keys: SourceKeys,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub original: Option<Original>,
+}
+
+impl From<FurtherSource> for FurtherKeys {
+    fn from(FurtherSource { name, record }: FurtherSource) -> Self {
+        Self {
+            name,
+            original: record.original.clone(),
+            keys: record.into(),
         }
     }
 }

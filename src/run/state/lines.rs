@@ -1,8 +1,6 @@
 //! The labelled lines under `## Run`. They hold what the specification's ten keys have no room for.
 
-use serde::{Deserialize, Serialize};
-
-use crate::model::run_state::{FurtherSource, Original, SourceKeys};
+use serde::Serialize;
 
 pub const DESTINATION: &str = "Review destination";
 pub const EXPECTED: &str = "Expected incumbent SHA-256";
@@ -13,26 +11,6 @@ pub const MOVED_FROM: &str = "Source moved from";
 pub const REVISES: &str = "Revises";
 /// There is one such line for each further source.
 pub const FURTHER: &str = "Further frozen source";
-
-/// The value of a [`FURTHER`] line.
-#[derive(Serialize, Deserialize)]
-pub struct FurtherLine {
-    pub name: String,
-    #[serde(flatten)]
-    pub keys: SourceKeys,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub original: Option<Original>,
-}
-
-impl From<&FurtherSource> for FurtherLine {
-    fn from(source: &FurtherSource) -> Self {
-        Self {
-            name: source.name.clone(),
-            keys: source.record.clone().into(),
-            original: source.record.original.clone(),
-        }
-    }
-}
 
 /// `value` as JSON in a code span, which no path or label can break out of.
 pub fn json_span(value: &impl Serialize) -> String {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::lines::{self, FurtherLine};
+use super::lines;
 use crate::check::ties;
 use crate::check::types::RUN_STATE;
 use crate::diagnostic::code::Code;
@@ -13,8 +13,8 @@ use crate::model::digest::Digest;
 use crate::model::layout::{DocumentKind, REVIEWS, ReviewPath};
 use crate::model::run_id::RunId;
 use crate::model::run_state::{
-    Disposition, Ending, Expected, FurtherSource, RunState, SourceKeys, SourceKind, SourceRecord,
-    Status,
+    Disposition, Ending, Expected, FurtherKeys, FurtherSource, RunState, SourceKeys, SourceKind,
+    SourceRecord, Status,
 };
 use crate::source::name::is_source_name;
 use crate::syntax::document::{Document, Labelled};
@@ -305,7 +305,7 @@ fn source_record(keys: SourceKeys) -> Result<SourceRecord, Vec<KeyFault>> {
 
 /// The source that a line's value records, or what is wrong with it.
 fn further_source(json: &str) -> Result<FurtherSource, String> {
-    let line: FurtherLine =
+    let line: FurtherKeys =
         serde_json::from_str(json).map_err(|_| "it is not as `aas` writes it".to_owned())?;
     if !is_source_name(&line.name) {
         return Err(format!("{} is no name", quote_for_message(&line.name)));

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use super::lines::{self, FurtherLine, json_span};
+use super::lines::{self, json_span};
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::text::Span;
 use crate::diagnostic::wording::{clipped, code_span};
@@ -39,7 +39,7 @@ impl RunState {
         }
         if let Some(section) = document.section("Run") {
             for source in self.further.iter().skip(earlier.further.len()) {
-                let value = json_span(&FurtherLine::from(source));
+                let value = json_span(source);
                 let line = format!("**{}:** {value}", lines::FURTHER);
                 edits.push(new_paragraph(&document.text, section.clone(), &line));
             }
