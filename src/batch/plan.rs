@@ -151,8 +151,9 @@ impl PlannedUnit {
             None => None,
         };
 
-        let opening = Opening::new(&self.system, self.slug.as_deref(), None, review)?;
-        Ok(opening.with_moved_from(moved_from))
+        let mut opening = Opening::new(&self.system, self.slug.as_deref(), None, review)?;
+        opening.moved_from = moved_from;
+        Ok(opening)
     }
 }
 

@@ -40,7 +40,7 @@ impl PlannedUnit {
         if let Some(first) = &mut first {
             let named = self.sources.iter();
             let requests = named.filter_map(|it| Some((it.name.as_str(), it.source.request()?)));
-            opening = opening.with_further(further::resolve_all(base, first, requests, from)?);
+            opening.further = further::resolve_all(base, first, requests, from)?;
         }
 
         Ok(open(Box::new(|| {

@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use super::digest::Digest;
 use super::file::File;
 use super::path::BasePath;
 
@@ -30,13 +29,6 @@ pub struct Change {
 }
 
 impl Change {
-    pub fn digests(&self) -> (Option<Digest>, Option<Digest>) {
-        (
-            self.before.as_ref().map(|file| file.digest()),
-            self.after.as_ref().map(|file| file.digest()),
-        )
-    }
-
     /// The bytes are already in place, though perhaps not yet on the disk.
     pub fn is_done(&self) -> bool {
         self.before.as_ref().map(|file| file.bytes())

@@ -113,10 +113,10 @@ fn plan_run(
         system,
         ..
     } = earlier;
-    let step = Opening::new(system, Some(run.plain_slug()), None, Some(path.clone()))?
-        .revising(run)
-        .with_further(further)
-        .plan(view, leases, first.as_ref())?;
+    let mut opening = Opening::new(system, Some(run.plain_slug()), None, Some(path.clone()))?;
+    opening.revises = Some(run.clone());
+    opening.further = further;
+    let step = opening.plan(view, leases, first.as_ref())?;
 
     // Fetching and following can take long enough for somebody to publish.
     if step.run.expected != Some(Expected(earlier.review_digest)) {

@@ -101,24 +101,18 @@ impl Fate {
         let owner = publication::owner_of(review);
 
         let is_put_back = intact::has_digest(view, &id.file(INCUMBENT_REVIEW), review.digest());
-        if is_put_back && view.exists(&id.file(RESTORED_REVIEW)) {
+        let was_restored = view.exists(&id.file(RESTORED_REVIEW));
+        if is_put_back && was_restored {
             return Ok(Self::Superseded(Supersession::Restored(owner)));
         }
 
         if let Some(first) = first_undone(view, run, Expected(Some(review.digest())))? {
-            match commitment(view, run)? {
-                // It was restored, and then so was the run that it had replaced.
-                Commitment::Nowhere if view.exists(&id.file(RESTORED_REVIEW)) => {
-                    return Ok(Self::Superseded(Supersession::Restored(owner)));
-                }
-                Commitment::Nowhere => return Ok(Self::ReviewLost { first }),
-                Commitment::InHistory => {
-                    return Ok(Self::Superseded(Supersession::Restored(owner)));
-                }
-                Commitment::OnBranch(branch) => {
-                    return Ok(Self::Superseded(Supersession::OnBranch(branch)));
-                }
-            }
+            return Ok(match commitment(view, run)? {
+                Commitment::OnBranch(branch) => Self::Superseded(Supersession::OnBranch(branch)),
+                Commitment::Nowhere if !was_restored => Self::ReviewLost { first },
+                // A commit undid it, or it was restored, and then so was the run that it had replaced.
+                _ => Self::Superseded(Supersession::Restored(owner)),
+            });
         }
 
         Ok(match owner {

@@ -30,9 +30,11 @@ pub struct Opening {
     slug: String,
     date: Date,
     review: Option<ReviewPath>,
-    further: Vec<FurtherSource>,
-    moved_from: Option<Identity>,
-    revises: Option<RunId>,
+    /// The sources that it has beside its first, from the start.
+    pub further: Vec<FurtherSource>,
+    /// The earlier address by which a review that it may replace names its source.
+    pub moved_from: Option<Identity>,
+    pub revises: Option<RunId>,
 }
 
 impl Opening {
@@ -57,22 +59,6 @@ impl Opening {
             moved_from: None,
             revises: None,
         })
-    }
-
-    /// Makes it a revision of the run `earlier`.
-    pub fn revising(self, earlier: &RunId) -> Self {
-        let revises = Some(earlier.clone());
-        Self { revises, ..self }
-    }
-
-    /// Gives the run these sources beside its first, from the start.
-    pub fn with_further(self, further: Vec<FurtherSource>) -> Self {
-        Self { further, ..self }
-    }
-
-    /// Lets the run replace a review that names its source by this earlier address.
-    pub fn with_moved_from(self, moved_from: Option<Identity>) -> Self {
-        Self { moved_from, ..self }
     }
 
     /// Takes the lock, and opens a run that a user has asked for.

@@ -6,6 +6,7 @@ use serde_json::{Map, Value as Json};
 use crate::check::gates::evaluation::{Evaluation, Truth};
 use crate::diagnostic::finding::Findings;
 use crate::model::digest::Digest;
+use crate::model::file::File;
 use crate::model::path::BasePath;
 use crate::model::plan::Plan;
 
@@ -114,11 +115,10 @@ impl Response {
     pub fn accepted(transition: Transition, plan: &Plan, command: Vec<String>) -> Self {
         let mut changes = Vec::new();
         for change in plan.changes.iter().filter(|change| !change.is_done()) {
-            let (before, after) = change.digests();
             changes.push(PlannedFile {
                 path: change.path.clone(),
-                before,
-                after,
+                before: change.before.as_deref().map(File::digest),
+                after: change.after.as_deref().map(File::digest),
             });
         }
 

@@ -64,8 +64,8 @@ impl StartOptions {
             Some(old) => Some(Identity::new(citable(old, "--moved-from")?)),
             None => None,
         };
-        let opening = Opening::new(system, self.slug.as_deref(), self.date, review)?
-            .with_moved_from(moved_from);
+        let mut opening = Opening::new(system, self.slug.as_deref(), self.date, review)?;
+        opening.moved_from = moved_from;
 
         let source = match self.source.wanted() {
             Some(request) => Some(request.resolve(base, &context.cwd)?),
