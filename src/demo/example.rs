@@ -57,14 +57,7 @@ impl Example {
         let path = self.source.join("almanac/lessons.py");
         let remark = "# The lessons are plain text, so you can edit them.";
 
-        write(
-            &path,
-            &format!(
-                "{remark}
-{}",
-                read(&path)?
-            ),
-        )?;
+        write(&path, &format!("{remark}\n{}", read(&path)?))?;
         commit(&self.source, "Say that lessons can be edited")
     }
 
@@ -168,9 +161,9 @@ pub fn write_analysis(base: &KnowledgeBase, id: &RunId, system: &ExampleSystem) 
     system.comparison.clone_into(&mut variables.comparison);
 
     let mut pin = None;
-    for kind in DocumentKind::ALL {
+    for (kind, template) in DocumentKind::ALL.into_iter().zip(system.documents) {
         let path = id.document_path(kind);
-        let mut text = variables.fill(system.document(kind));
+        let mut text = variables.fill(template);
         if let Some(document_type) = types::built_in(kind) {
             let document = File::new(&path, text).document()?;
             text = tie(&document, &run, document_type, kind, pin)?;

@@ -1,7 +1,5 @@
 //! The two agents in `kb-fixtures/`, each with a finished analysis.
 
-use crate::model::layout::DocumentKind;
-
 /// A small agent that the demo reviews.
 pub struct ExampleSystem {
     pub name: &'static str,
@@ -13,10 +11,8 @@ pub struct ExampleSystem {
     /// Its other files, by path.
     pub code: [(&'static str, &'static str); 2],
     pub comparison: &'static str,
-    input: &'static str,
-    report: &'static str,
-    result: &'static str,
-    review: &'static str,
+    /// Its four documents in the order of the chain, with the variables of a draft still in them.
+    pub documents: [&'static str; 4],
 }
 
 macro_rules! fixture {
@@ -42,10 +38,12 @@ pub const ALMANAC: ExampleSystem = ExampleSystem {
         ),
     ],
     comparison: fixture!("almanac/analysis/memory-comparison.yaml"),
-    input: fixture!("almanac/analysis/memory-input.md"),
-    report: fixture!("almanac/analysis/memory-report.md"),
-    result: fixture!("almanac/analysis/result.md"),
-    review: fixture!("almanac/analysis/review-candidate.md"),
+    documents: [
+        fixture!("almanac/analysis/memory-input.md"),
+        fixture!("almanac/analysis/memory-report.md"),
+        fixture!("almanac/analysis/result.md"),
+        fixture!("almanac/analysis/review-candidate.md"),
+    ],
 };
 
 /// Lets its model pull facts from a database.
@@ -65,20 +63,10 @@ pub const DAYBOOK: ExampleSystem = ExampleSystem {
         ),
     ],
     comparison: fixture!("daybook/analysis/memory-comparison.yaml"),
-    input: fixture!("daybook/analysis/memory-input.md"),
-    report: fixture!("daybook/analysis/memory-report.md"),
-    result: fixture!("daybook/analysis/result.md"),
-    review: fixture!("daybook/analysis/review-candidate.md"),
+    documents: [
+        fixture!("daybook/analysis/memory-input.md"),
+        fixture!("daybook/analysis/memory-report.md"),
+        fixture!("daybook/analysis/result.md"),
+        fixture!("daybook/analysis/review-candidate.md"),
+    ],
 };
-
-impl ExampleSystem {
-    /// One document of its analysis, with the variables of a draft still in it.
-    pub fn document(&self, kind: DocumentKind) -> &'static str {
-        match kind {
-            DocumentKind::Input => self.input,
-            DocumentKind::Report => self.report,
-            DocumentKind::Result => self.result,
-            DocumentKind::Review => self.review,
-        }
-    }
-}

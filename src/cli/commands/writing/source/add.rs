@@ -53,9 +53,11 @@ impl Add {
         let answer = Added {
             name: name.to_owned(),
             run: RunSummary::of(&step.run),
-            next_command,
         };
-        Ok(Report::of(&answer).remarking(step.remarks))
+        let report = Report::saying(answer.run.text()).with_json(&answer);
+        Ok(report
+            .with_aside(format!("Next: {next_command}\n"))
+            .remarking(step.remarks))
     }
 }
 
@@ -64,16 +66,4 @@ struct Added {
     name: String,
     #[serde(flatten)]
     run: RunSummary,
-    #[serde(skip)]
-    next_command: String,
-}
-
-impl Answer for Added {
-    fn text(&self) -> String {
-        self.run.text()
-    }
-
-    fn aside(&self) -> String {
-        format!("Next: {}\n", self.next_command)
-    }
 }

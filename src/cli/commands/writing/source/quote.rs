@@ -88,11 +88,14 @@ fn unsettled(opened: OpenedAnalysis, occurrences: Occurrences, within: &Place) -
         count => ambiguous(&places, count),
     });
 
-    let answer = Unsettled {
-        places,
-        skipped: occurrences.coverage.skipped,
-    };
-    Report::of(&answer).judged(findings, Severity::Error)
+    let skipped = occurrences.coverage.skipped;
+    let mut report = Report::default();
+    if places.is_empty() {
+        report.aside = not_searched(&skipped);
+    }
+    report
+        .with_json(&Unsettled { places, skipped })
+        .judged(findings, Severity::Error)
 }
 
 fn nowhere(within: &Place) -> Finding {
@@ -124,18 +127,4 @@ struct Unsettled {
     /// The first few at which the text occurs.
     places: Vec<String>,
     skipped: Vec<Skipped>,
-}
-
-impl Answer for Unsettled {
-    fn text(&self) -> String {
-        String::new()
-    }
-
-    fn aside(&self) -> String {
-        if self.places.is_empty() {
-            not_searched(&self.skipped)
-        } else {
-            String::new()
-        }
-    }
 }
