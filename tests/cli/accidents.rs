@@ -337,3 +337,19 @@ fn init_clears_its_temporary_files() {
     kb.aas(&["init"]).ok();
     assert_eq!(tree(&kb.root), before);
 }
+
+#[test]
+fn the_name_of_a_sealed_review_is_no_command_to_a_runner() {
+    let kb = Kb::new();
+    let flags = [
+        "--git",
+        kb.source.to_str().unwrap(),
+        "--review=##[error].md",
+    ];
+    let run = kb.start_with("Notekeeper", &flags).written();
+    run.aas("publish", &[]).ok();
+
+    let sealed = kb.aas(&["seal"]);
+    sealed.ok().says("error].md");
+    assert!(!sealed.text().contains("##["));
+}

@@ -3,6 +3,7 @@ use serde::Serialize;
 
 use crate::cli::context::Context;
 use crate::cli::options::{SecretOptions, SupplyOptions};
+use crate::cli::render::inert::inert;
 use crate::cli::report::{Answer, Report};
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::severity::Severity;
@@ -80,7 +81,7 @@ impl Answer for Sealed {
 
         let mut text = format!("Sealed {}:\n", counted(self.sealed.len(), "review"));
         for review in &self.sealed {
-            text += &format!("  {review}\n");
+            text += &format!("  {}\n", inert(review));
         }
         text + &format!("Commit the seals, which are under {RETAINED}.\n")
     }
