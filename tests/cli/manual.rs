@@ -1,8 +1,36 @@
-//! The commands of docs/teams.md, as they are written.
+//! The commands of docs/workflow.md and docs/teams.md, as they are written.
 
 use crate::shell_blocks::Page;
-use crate::support::{Kb, REVIEW, append, commit, git, put, read};
+use crate::support::{AGENT, Kb, REVIEW, Run, append, commit, git, put, read};
 use crate::two_clones::{clones, mine, push};
+
+#[test]
+fn the_workflow_runs_as_written() {
+    let mut page = Page::read("docs/workflow.md");
+    let scene = Kb::new();
+    scene.add_to_source("src/agent.py", format!("{AGENT}step(0, [])\n"));
+    scene.at("source").copy("notekeeper");
+
+    let kb = scene.at("my-kb");
+    page.run("Set up", &kb.folder, &[]);
+    page.run("Start", &kb.root, &[]);
+    let status = kb.aas(&["status", "--json"]).json();
+    let id = status["runs"][0]["run_id"].as_str().unwrap();
+    let variables = [("RUN", id)];
+
+    page.run("Write", &kb.root, &variables)
+        .says("> --- [`src/agent.py:4`]");
+    Run {
+        kb: kb.clone(),
+        id: id.to_owned(),
+    }
+    .written();
+    page.run("Check", &kb.root, &variables).says("proved quote");
+    page.run("Publish", &kb.root, &variables).says("Sealed");
+    page.run("End without a review", &kb.root, &[])
+        .says("nothing was published");
+    page.assert_all_run();
+}
 
 #[test]
 fn the_page_on_teams_runs_as_written() {
