@@ -13,7 +13,7 @@ use crate::supply::Reach;
 /// The packet says how to answer, so hand it over as it is, to a person or a model that has not seen the documents. It
 /// stays the same until verdicts are recorded. When none is left, nothing is printed.
 #[derive(Args)]
-#[command(after_help = "Example:\n  aas audit next $RUN --by second-reader > packet.md")]
+#[command(after_help = "Example:\n  aas audit next $RUN --by second-reader > ../packet.md")]
 pub struct NextCommand {
     #[command(flatten)]
     analysis: AnalysisArgument,

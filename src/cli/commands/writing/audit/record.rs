@@ -22,8 +22,8 @@ use crate::supply::Reach;
 /// exits 1 if the reader has failed its controls.
 #[derive(Args)]
 #[command(after_help = "Examples:
-  aas audit record $RUN --by second-reader verdicts.json
-  aas audit record notekeeper.md --by Ada --finish one-error.yaml")]
+  aas audit record $RUN --by second-reader ../verdicts.json
+  aas audit record notekeeper.md --by Ada --finish ../one-error.yaml")]
 pub struct RecordCommand {
     #[command(flatten)]
     analysis: AnalysisArgument,
