@@ -11,4 +11,3 @@ pub mod path;
 pub mod plan;
 pub mod run_id;
 pub mod run_state;
-pub mod skill;
