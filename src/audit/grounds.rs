@@ -41,7 +41,7 @@ pub struct Grounds<'a> {
     /// The passages of each record.
     pub records: HashMap<String, Range<usize>>,
     positions: HashMap<String, usize>,
-    texts: SourceTexts<'a>,
+    pub texts: SourceTexts<'a>,
 }
 
 impl<'a> Grounds<'a> {
@@ -83,12 +83,6 @@ impl<'a> Grounds<'a> {
         Some(&self.passages[self.position(id)?])
     }
 
-    /// The digest of the text at `places`, each of which has to exist. `None` if there are none, or
-    /// if a seal has only the name of one.
-    pub fn digest_at(&self, places: &[String]) -> Outcome<Option<Digest>> {
-        self.texts.digest_at(places)
-    }
-
     /// Whether the verdict was given on just the words and the lines that are here now.
     pub fn is_current(&self, verdict: &PassageVerdict) -> bool {
         let Some(ground) = self.get(&verdict.passage) else {
@@ -98,7 +92,7 @@ impl<'a> Grounds<'a> {
             return false;
         }
 
-        match (verdict.at_sha256, self.digest_at(&verdict.at)) {
+        match (verdict.at_sha256, self.texts.digest_at(&verdict.at)) {
             (Some(then), Ok(Some(now))) => then == now,
             (_, now) => now.is_ok(),
         }
@@ -245,7 +239,8 @@ impl<'a> SourceTexts<'a> {
         }
     }
 
-    /// See [`Grounds::digest_at`].
+    /// The digest of the text at `places`, each of which has to exist. `None` if there are none, or
+    /// if a seal has only the name of one.
     pub fn digest_at(&self, places: &[String]) -> Outcome<Option<Digest>> {
         let mut digests = Vec::new();
         for place in places {

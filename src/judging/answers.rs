@@ -2,7 +2,7 @@
 
 use crate::audit::verdict::{LONGEST_REASON, MOST_PLACES, PassageVerdict, VerdictKind, unfit_text};
 use crate::diagnostic::code::Code;
-use crate::diagnostic::finding::{Finding, Findings, Outcome};
+use crate::diagnostic::finding::{Finding, Outcome};
 use crate::diagnostic::text::Text;
 use crate::syntax::place::Place;
 use crate::syntax::yaml::fields::Fields;
@@ -79,14 +79,14 @@ pub fn verdict(text: &Text, entry: &Node) -> Outcome<PassageVerdict> {
     let at = places(&mut fields, entry);
 
     let mut findings = fields.findings;
-    let said = [("`reason`", &reason), ("`words`", &words)];
-    for (key, said) in said.map(|(key, said)| (key, said.as_deref())) {
-        let unfit = said.and_then(|it| unfit_text(key, it, LONGEST_REASON, Code::VerdictInvalid));
-        findings.add(on_line_of(text, entry, unfit));
-    }
-    for place in &at {
-        let unfit = unfit_text("`at`", place, LONGEST_REASON, Code::VerdictInvalid);
-        findings.add(on_line_of(text, entry, unfit));
+    let keyed = reason.iter().map(|it| ("`reason`", it));
+    let keyed = keyed.chain(words.iter().map(|it| ("`words`", it)));
+    for (key, said) in keyed.chain(at.iter().map(|it| ("`at`", it))) {
+        if let Some(mut unfit) = unfit_text(key, said, LONGEST_REASON, Code::VerdictInvalid) {
+            // Without an excerpt, which might repeat a secret.
+            unfit.line = Some(text.line_of(entry.span.start));
+            findings.push(unfit.at(&text.path));
+        }
     }
 
     let verdict = passage.zip(kind).map(|(passage, verdict)| PassageVerdict {
@@ -102,11 +102,8 @@ pub fn verdict(text: &Text, entry: &Node) -> Outcome<PassageVerdict> {
 
 /// A model often fills a key that it has no use for with `""`.
 fn optional(fields: &mut Fields<'_>, entry: &Node, key: &str) -> Option<String> {
-    if entry
-        .get(key)?
-        .text()
-        .is_some_and(|it| it.trim().is_empty())
-    {
+    let written = entry.get(key)?.text();
+    if written.is_some_and(|it| it.trim().is_empty()) {
         return None;
     }
     let text = fields.optional_text(entry, ENTRY, key)?;
@@ -135,12 +132,4 @@ fn places(fields: &mut Fields<'_>, entry: &Node) -> Vec<String> {
         }
     }
     places
-}
-
-/// Without an excerpt, which might repeat a secret.
-fn on_line_of(text: &Text, entry: &Node, finding: Option<Finding>) -> Findings {
-    Findings::from(finding).map(|finding| Finding {
-        line: Some(text.line_of(entry.span.start)),
-        ..finding.at(&text.path)
-    })
 }

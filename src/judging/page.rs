@@ -5,8 +5,6 @@ use crate::diagnostic::wording::{code_block, code_span, counted, printable, shel
 use crate::model::layout::DocumentKind;
 use crate::source::lines::without_form_feeds;
 
-const INSTRUCTIONS: &str = include_str!("instructions.md");
-
 const WHOLE_SOURCE: &str = "\
 Search the whole source as well as the cited lines: most errors are refuted by code that is not cited.";
 const SEAL_ONLY: &str = "\
@@ -21,17 +19,12 @@ The passages above name these. They are the author's words too, and no evidence.
 /// How to answer. `analysis` is what a command calls the run or the review.
 pub fn preface(analysis: &str, by: &str, seal_only: bool) -> String {
     let reach = if seal_only { SEAL_ONLY } else { WHOLE_SOURCE };
-
-    let mut filled = String::new();
-    for (index, piece) in INSTRUCTIONS.split('%').enumerate() {
-        match piece {
-            _ if index % 2 == 0 => filled += piece,
-            "analysis" => filled += &printable(analysis),
-            "by" => filled += &shell_word(by),
-            _ => filled += reach,
-        }
-    }
-    filled
+    format!(
+        include_str!("instructions.md"),
+        reach = reach,
+        analysis = printable(analysis),
+        by = shell_word(by),
+    )
 }
 
 /// A passage or a control, above all that `claim` cites.
@@ -48,11 +41,8 @@ pub fn passage(id: &str, text: &str, claim: &Claim) -> String {
     page += &format!(":\n\n{}\n", code_block(text));
 
     for flag in claim.flags.iter() {
-        page += &format!(
-            "\nFlag `{}`: {}\n",
-            flag.code.name(),
-            code_span(&flag.message)
-        );
+        let message = code_span(&flag.message);
+        page += &format!("\nFlag `{}`: {message}\n", flag.code.name());
     }
     for exhibit in &claim.exhibits {
         page += &cited("Cites", exhibit);
@@ -69,21 +59,17 @@ fn cited(verb: &str, exhibit: &Exhibit) -> String {
     if place.is_empty() {
         return String::new();
     }
+
+    let place = code_span(&place);
     if exhibit.proof.citation.search().is_some() {
-        let hits = exhibit.text();
-        let shown = if hits.is_empty() {
-            "(no line is shown)"
-        } else {
-            &hits
-        };
-        return format!(
-            "\n{verb} the search {}:\n\n{}\n",
-            code_span(&place),
-            code_block(shown)
-        );
+        let mut hits = exhibit.text();
+        if hits.is_empty() {
+            hits += "(no line is shown)";
+        }
+        return format!("\n{verb} the search {place}:\n\n{}\n", code_block(&hits));
     }
     if excerpt.lines.is_empty() {
-        return format!("\n{verb} all of {}.\n", code_span(&place));
+        return format!("\n{verb} all of {place}.\n");
     }
 
     let mut lines = String::new();
@@ -98,11 +84,7 @@ fn cited(verb: &str, exhibit: &Exhibit) -> String {
     if excerpt.lines_left_out > 0 {
         lines += &format!("… {}\n", counted(excerpt.lines_left_out, "more cited line"));
     }
-    format!(
-        "\n{verb} {}:\n\n{}\n",
-        code_span(&place),
-        code_block(&lines)
-    )
+    format!("\n{verb} {place}:\n\n{}\n", code_block(&lines))
 }
 
 pub fn record(id: &str, text: &str, places: &[String]) -> String {

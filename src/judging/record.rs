@@ -44,8 +44,8 @@ pub struct Recorded {
     pub findings: Findings,
 }
 
-/// What is wrong with an entry: the key to mark, the message and the repair.
-type Objection = (&'static str, String, String);
+/// Or else what is wrong with the entry: the key to mark, the message and the repair.
+type Taken = Result<(), (&'static str, String, String)>;
 
 impl Hearing<'_> {
     /// Records the list of verdicts in `text`: all of it, or on an error none.
@@ -63,21 +63,15 @@ impl Hearing<'_> {
         let mut outcome = Recorded::default();
         let mut answered = HashSet::new();
         for entry in &entries {
-            let Some(verdict) = outcome
-                .findings
-                .ok_or_record(answers::verdict(&text, entry))
-            else {
+            let read = answers::verdict(&text, entry);
+            let Some(verdict) = outcome.findings.ok_or_record(read) else {
                 continue;
             };
 
             let taken = if answered.insert(verdict.passage.clone()) {
                 self.take(verdict, &mut sitting, &now)
             } else {
-                Err(objection(
-                    "passage",
-                    "this passage has two entries",
-                    "keep one",
-                ))
+                refuse("passage", "this passage has two entries", "keep one")
             };
             match taken {
                 Ok(()) => outcome.recorded += 1,
@@ -107,14 +101,12 @@ impl Hearing<'_> {
             _ => self.save(&now, &[&sitting])?,
         }
 
+        let mut failure = Findings::from(self.failure(&sitting));
         // Exit 1 would say that nothing public has changed.
-        let failure = Findings::from(sitting.failure().map(|score| self.failed(reader, score)));
-        let gravest = if outcome.added.is_some() {
-            Severity::Warning
-        } else {
-            Severity::Error
-        };
-        outcome.findings.add(failure.at_most(gravest));
+        if outcome.added.is_some() {
+            failure = failure.at_most(Severity::Warning);
+        }
+        outcome.findings.add(failure);
         Ok(outcome)
     }
 
@@ -124,7 +116,7 @@ impl Hearing<'_> {
         mut verdict: PassageVerdict,
         sitting: &mut Sitting,
         now: &Proceedings<'_>,
-    ) -> Result<(), Objection> {
+    ) -> Taken {
         let id = verdict.passage.clone();
         // The author may since have written just what a control said.
         let control = sitting.planted.iter().position(|it| it.id == id);
@@ -132,7 +124,7 @@ impl Hearing<'_> {
         let original = control.map_or(&id, |at| &sitting.planted[at].original);
         let Some(position) = self.grounds.position(original) else {
             let message = format!("no passage has the ID {}", quote_for_message(&id));
-            return Err(objection("passage", message, self.ask_again(sitting)));
+            return refuse("passage", message, self.ask_again(sitting));
         };
 
         let ground = &self.grounds.passages[position];
@@ -149,7 +141,7 @@ impl Hearing<'_> {
         }
         if !published.is_empty() && !verdict.is_wrong() {
             let message = "this reader's verdict on the passage is published, and so final";
-            return Err(objection("verdict", message, "leave the entry out"));
+            return refuse("verdict", message, "leave the entry out");
         }
 
         let earlier = sitting.audit.verdicts.iter().filter(is_own);
@@ -178,65 +170,46 @@ impl Hearing<'_> {
     }
 
     /// Holds a verdict to the passage at `position`, which it was shown as `text`, and gives it its digests.
-    fn bind(
-        &self,
-        verdict: &mut PassageVerdict,
-        position: usize,
-        text: &str,
-    ) -> Result<(), Objection> {
+    fn bind(&self, verdict: &mut PassageVerdict, position: usize, text: &str) -> Taken {
         let ground = &self.grounds.passages[position];
         verdict.cited_sha256 = Some(ground.cited);
-        verdict.at_sha256 = self.grounds.digest_at(&verdict.at).map_err(|findings| {
-            let help = format!(
-                "give lines that `aas source show {} PATH` prints",
-                self.name()
-            );
-            objection("at", findings.worst_message(), help)
-        })?;
+        match self.grounds.texts.digest_at(&verdict.at) {
+            Ok(digest) => verdict.at_sha256 = digest,
+            Err(findings) => {
+                let name = self.name();
+                let help = format!("give lines that `aas source show {name} PATH` prints");
+                return refuse("at", findings.worst_message(), help);
+            }
+        }
 
         let name = verdict.verdict.name();
         let lacking = verdict.lacking();
         if !lacking.is_empty() {
             let message = format!("the verdict `{name}` needs {}", listed(lacking, "and"));
-            let help = "give the false `words`, the lines that refute them as `at`, and a `reason`";
             let help = if verdict.is_wrong() {
-                help
+                "give the false `words`, the lines that refute them as `at`, and a `reason`"
             } else {
                 "say what you looked for"
             };
-            return Err(objection("verdict", message, help));
+            return refuse("verdict", message, help);
         }
 
         if verdict.verdict == VerdictKind::Supported {
             if !ground.cites && verdict.at.is_empty() {
                 let message = "the passage cites nothing, so `supported` needs `at`";
                 let help = "give the lines that show it, or else another verdict";
-                return Err(objection("verdict", message, help));
+                return refuse("verdict", message, help);
             }
             if !self.claims[position].flags.is_empty() && verdict.reason.is_none() {
                 let message = "the passage has a flag, so `supported` needs a `reason`";
-                return Err(objection(
-                    "verdict",
-                    message,
-                    "say why the flag does not matter",
-                ));
+                return refuse("verdict", message, "say why the flag does not matter");
             }
         }
 
-        if verdict
-            .words
-            .as_ref()
-            .is_some_and(|it| !has_words(text, it))
-        {
-            if verdict.is_wrong() {
-                let help = "copy one unbroken stretch of whole words from it";
-                return Err(objection(
-                    "words",
-                    "the passage does not have these words",
-                    help,
-                ));
-            }
-            verdict.words = None;
+        verdict.words.take_if(|words| !has_words(text, words));
+        if verdict.is_wrong() && verdict.words.is_none() {
+            let help = "copy one unbroken stretch of whole words from it";
+            return refuse("words", "the passage does not have these words", help);
         }
         Ok(())
     }
@@ -247,17 +220,17 @@ impl Hearing<'_> {
         verdict: &PassageVerdict,
         earlier: Option<VerdictKind>,
         sitting: &Sitting,
-    ) -> Result<(), Objection> {
+    ) -> Taken {
         let was_asked = sitting.asked.get(&verdict.passage) == verdict.cited_sha256.as_ref();
         match earlier {
             Some(earlier) if !earlier.may_become(verdict.verdict) => {
                 let message = format!("this reader has judged the passage `{}`", earlier.name());
                 let help = "a verdict may be made worse, and a `wrong` retracted to `unshown`";
-                Err(objection("verdict", message, help))
+                refuse("verdict", message, help)
             }
             None if !was_asked && !verdict.is_wrong() => {
                 let message = "this reader has not been asked about the passage as it is now";
-                Err(objection("passage", message, self.ask_again(sitting)))
+                refuse("passage", message, self.ask_again(sitting))
             }
             _ => Ok(()),
         }
@@ -303,11 +276,9 @@ impl Hearing<'_> {
             let same = objections.rfind(|it| it.is_wrong() && it.words == verdict.words);
             verdict.dispute = same.and_then(|same| same.dispute.clone());
         } else if let Some(earlier) = earlier {
-            let was_wrong = earlier.is_wrong();
-            verdict.retracted = if was_wrong {
-                earlier.words
-            } else {
-                earlier.retracted
+            verdict.retracted = match earlier.verdict {
+                VerdictKind::Wrong => earlier.words,
+                _ => earlier.retracted,
             };
         }
     }
@@ -361,13 +332,9 @@ impl Hearing<'_> {
 
     /// Answers every `wrong` that stands on a passage of a running run.
     pub fn dispute(&self, passage: &str, reason: &str) -> Outcome<()> {
-        Findings::from(unfit_text(
-            "the reason",
-            reason,
-            LONGEST_REASON,
-            Code::Usage,
-        ))
-        .into_result()?;
+        if let Some(unfit) = unfit_text("the reason", reason, LONGEST_REASON, Code::Usage) {
+            return Err(unfit.into());
+        }
         if self.publication.is_some() {
             let message = "what is published is disputed in a revision";
             let help = format!("open one with `aas revise {}`", self.name());
@@ -376,11 +343,8 @@ impl Hearing<'_> {
 
         let mut now = self.proceedings()?;
         let audits = Vec::from_iter(now.sittings.iter().map(|it| &it.audit));
-        let mut standing = self
-            .grounds
-            .settle(&audits)
-            .into_iter()
-            .flat_map(|it| it.verdicts);
+        let settled = self.grounds.settle(&audits);
+        let mut standing = settled.iter().flat_map(|it| &it.verdicts);
         if !standing.any(|verdict| verdict.passage == passage && verdict.is_wrong()) {
             let message = format!("no `wrong` stands on {}", quote_for_message(passage));
             let help = format!("`aas audit show {}` lists those that do", self.run);
@@ -400,42 +364,38 @@ impl Hearing<'_> {
         self.save(&now, &Vec::from_iter(&now.sittings))
     }
 
-    fn ask_again(&self, sitting: &Sitting) -> String {
+    fn next_command(&self, sitting: &Sitting) -> String {
         let by = shell_word(&sitting.audit.by);
-        format!(
-            "judge the passages of `aas audit next {} --by {by}`",
-            self.name()
-        )
+        format!("`aas audit next {} --by {by}`", self.name())
     }
 
-    fn failed(&self, reader: &SecondReader, score: Score) -> Finding {
+    fn ask_again(&self, sitting: &Sitting) -> String {
+        format!("judge the passages of {}", self.next_command(sitting))
+    }
+
+    /// The error for a reader that has failed its controls.
+    fn failure(&self, sitting: &Sitting) -> Option<Finding> {
         let message = format!(
             "{} failed its controls: it {}, so only its `wrong` verdicts count",
-            quote_for_message(&reader.by),
-            score.in_words()
+            quote_for_message(&sitting.audit.by),
+            sitting.failure()?.in_words()
         );
-        let help = format!(
-            "ask another reader, or begin again with `aas audit next {} --by {}`",
-            self.name(),
-            shell_word(&reader.by)
-        );
-        Finding::new(Code::ControlsMissed, message, help)
+        let next = self.next_command(sitting);
+        let help = format!("ask another reader, or begin again with {next}");
+        Some(Finding::new(Code::ControlsMissed, message, help))
     }
 }
 
-fn objection(key: &'static str, message: impl Into<String>, help: impl Into<String>) -> Objection {
-    (key, message.into(), help.into())
+fn refuse(key: &'static str, message: impl Into<String>, help: impl Into<String>) -> Taken {
+    Err((key, message.into(), help.into()))
 }
 
 fn uncertain(stopped: Stopped) -> Findings {
     let mut findings = stopped.findings;
     if stopped.committed {
         let message = "the audit was added, but that may not have reached the disk";
-        findings.push(Finding::new(
-            Code::PublicationUncertain,
-            message,
-            "repeat the command",
-        ));
+        let help = "repeat the command";
+        findings.push(Finding::new(Code::PublicationUncertain, message, help));
     }
     findings
 }
