@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::verdict::PassageVerdict;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
-use crate::diagnostic::wording::{code_span, counted};
+use crate::diagnostic::wording::counted;
 use crate::io::{disk, json_file};
 use crate::model::digest::Digest;
 use crate::model::file::File;
@@ -56,14 +56,11 @@ impl Score {
     }
 
     pub fn in_words(self) -> String {
-        match self.planted {
-            0 => "was not tested, since no error could be planted".to_owned(),
-            all => format!(
-                "caught {} of {}",
-                self.caught,
-                counted(all, "planted error")
-            ),
+        if self.planted == 0 {
+            return "was not tested, since no error could be planted".to_owned();
         }
+        let planted = counted(self.planted, "planted error");
+        format!("caught {} of {planted}", self.caught)
     }
 }
 
@@ -118,12 +115,7 @@ impl Audit {
         path
     }
 
-    /// What is known of the reader, as a phrase of Markdown.
-    pub fn reader_in_words(&self) -> String {
-        format!("{} {}", code_span(&self.by), self.record_in_words())
-    }
-
-    /// The same without its label.
+    /// What is known of the reader, as a phrase of Markdown to follow its label.
     pub fn record_in_words(&self) -> String {
         let score = self.controls.map(Score::in_words);
         let mut words = score.unwrap_or_else(|| "has not been tested".to_owned());

@@ -13,6 +13,7 @@ use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::secrets;
 use crate::diagnostic::wording::{listed, quote_for_message};
 use crate::io::view::View;
+use crate::model::declared_source::DeclaredSource;
 use crate::model::file::File;
 use crate::model::layout::DocumentKind;
 use crate::model::run_id::{RunId, parse_date};
@@ -66,34 +67,31 @@ pub fn with_unanswered(
     let Some(Ok(Some(earlier))) = revised.map(|run| Publication::of_result(then, &run)) else {
         return Ok(own);
     };
-    let has_moved = publication.sources(view, &mut Findings::default())
-        != earlier.sources(then, &mut Findings::default());
-    let objections = objections(then, &earlier, has_moved).unwrap_or_default();
+    let sources = publication.sources(view, &mut Findings::default());
+    let objections = objections(then, &earlier, &sources).unwrap_or_default();
     if objections.is_empty() {
         return Ok(own);
     }
 
-    let Standing {
-        passages,
-        mut audits,
-    } = Standing::of(&documents(view, publication)?, own);
-
-    for audit in objections {
+    let mut standing = Standing::of(&documents(view, publication)?, own);
+    for mut audit in objections {
         let wrongs = audit.verdicts.iter();
-        let verdicts = Vec::from_iter(wrongs.flat_map(|wrong| unanswered(wrong, &passages)));
-        if !verdicts.is_empty() {
-            audits.push(Audit {
-                verdicts,
-                controls: None,
-                ..audit
-            });
+        audit.verdicts = Vec::from_iter(wrongs.flat_map(|it| unanswered(it, &standing.passages)));
+        audit.controls = None;
+        if !audit.verdicts.is_empty() {
+            standing.audits.push(audit);
         }
     }
-    Ok(audits)
+    Ok(standing.audits)
 }
 
-/// The audits of `earlier` with only their `wrong` verdicts, as a revision of it takes them over.
-pub fn objections(view: &View<'_>, earlier: &Publication, has_moved: bool) -> Outcome<Vec<Audit>> {
+/// The audits of `earlier` with only their `wrong` verdicts, as a revision on `sources` takes them over.
+pub fn objections(
+    view: &View<'_>,
+    earlier: &Publication,
+    sources: &[DeclaredSource],
+) -> Outcome<Vec<Audit>> {
+    let has_moved = earlier.sources(view, &mut Findings::default()) != sources;
     let mut audits = audits(view, earlier, &SourceTree::default())?;
     for audit in &mut audits {
         audit.verdicts.retain(PassageVerdict::is_wrong);
@@ -185,13 +183,8 @@ impl AuditChecker<'_> {
             return Err(invalid(flaw.to_owned()).at(&file.path).into());
         }
 
-        let mut findings = Findings::default();
-        findings.add(unfit_text(
-            "`by`",
-            &audit.by,
-            LONGEST_LABEL,
-            Code::AuditInvalid,
-        ));
+        let unfit = unfit_text("`by`", &audit.by, LONGEST_LABEL, Code::AuditInvalid);
+        let mut findings = Findings::from(unfit);
         for verdict in &audit.verdicts {
             if let Some(flaw) = self.flaw_of(verdict) {
                 let passage = quote_for_message(&verdict.passage);
@@ -224,15 +217,9 @@ impl AuditChecker<'_> {
             return Some(format!("is unfit to publish: its {}", unfit.message));
         }
 
-        let quoted = verdict
-            .at
-            .iter()
-            .chain(&verdict.words)
-            .chain(&verdict.retracted);
-        if quoted
-            .into_iter()
-            .any(|it| secrets::find(it.as_bytes()).next().is_some())
-        {
+        let words = verdict.words.iter().chain(&verdict.retracted);
+        let mut quoted = words.chain(&verdict.at);
+        if quoted.any(|it| secrets::find(it.as_bytes()).next().is_some()) {
             return Some("holds what looks like a secret".to_owned());
         }
         if verdict.at.len() > MOST_PLACES {

@@ -1,6 +1,6 @@
 //! One reader's work in progress. It holds the controls, so it never leaves the local state.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, RandomState};
 
 use serde::{Deserialize, Serialize};
@@ -122,15 +122,6 @@ impl Sitting {
         }
         if own.date < published.date {
             own.date = published.date;
-        }
-    }
-
-    /// Follows passages whose IDs have changed only because they name their run.
-    pub fn rename(&mut self, renamed: &HashMap<String, String>) {
-        for verdict in &mut self.audit.verdicts {
-            if let Some(id) = renamed.get(&verdict.passage) {
-                verdict.passage.clone_from(id);
-            }
         }
     }
 

@@ -10,7 +10,9 @@ use super::verdict::{PassageVerdict, VerdictKind};
 use crate::check::passage::{self, Passage};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings};
-use crate::diagnostic::wording::{clipped, counted, printable, quote_for_message, some_of};
+use crate::diagnostic::wording::{
+    clipped, code_span, counted, printable, quote_for_message, some_of,
+};
 use crate::model::layout::DocumentKind;
 use crate::syntax::document::Document;
 
@@ -132,7 +134,8 @@ impl Standing {
             return "No second reader has judged its claims.".to_owned();
         }
 
-        let readers = Vec::from_iter(self.audits.iter().map(Audit::reader_in_words));
+        let reader = |it: &Audit| format!("{} {}", code_span(&it.by), it.record_in_words());
+        let readers = Vec::from_iter(self.audits.iter().map(reader));
         let summary = self.summary().in_words();
         format!("{summary}. By its own report, {}.", readers.join("; "))
     }

@@ -211,20 +211,22 @@ pub fn plan_carrying(
 
     let mut renamed = HashMap::new();
     for (kind, old, new) in rewritten {
-        let ids = |file: &File| {
-            let passages = file
-                .document()
-                .map(|it| passage::passages(&it, Some(*kind)));
-            Vec::from_iter(passages.unwrap_or_default().into_iter().map(|it| it.id))
-        };
-        let [old, new] = [old, new].map(|file| ids(file));
+        let [old, new] = [old, new].map(|file| {
+            let document = file.document();
+            let passages = document.map(|it| passage::passages(&it, Some(*kind)));
+            Vec::from_iter(passages.into_iter().flatten().map(|it| it.id))
+        });
         if old.len() == new.len() {
             renamed.extend(old.into_iter().zip(new));
         }
     }
 
     for mut sitting in sittings {
-        sitting.rename(&renamed);
+        for verdict in &mut sitting.audit.verdicts {
+            if let Some(id) = renamed.get(&verdict.passage) {
+                verdict.passage.clone_from(id);
+            }
+        }
         sitting.save(view, &id.sittings_folder(), Phase::Stage, plan)?;
     }
     Ok(())

@@ -25,17 +25,12 @@ fn earlier(view: &View<'_>, run: &RunState) -> Outcome<Option<Publication>> {
     }
 }
 
-fn has_same_sources(view: &View<'_>, run: &RunState, earlier: &Publication) -> bool {
-    earlier.sources(view, &mut Findings::default()) == run.declared_sources()
-}
-
 /// Its audits, with only their `wrong` verdicts. One may be added while the revision is under way.
 pub fn objections(view: &View<'_>, run: &RunState) -> Outcome<Vec<Audit>> {
     let Some(earlier) = earlier(view, run)? else {
         return Ok(Vec::new());
     };
-    let has_moved = !has_same_sources(view, run, &earlier);
-    published::objections(view, &earlier, has_moved)
+    published::objections(view, &earlier, &run.declared_sources())
 }
 
 /// An error for each search that is about to be published and has never been run. A seal cannot be
@@ -75,7 +70,9 @@ pub fn unproved_searches(
 
 fn published_searches(view: &View<'_>, run: &RunState) -> Outcome<Vec<CitedSearch>> {
     let earlier = earlier(view, run)?;
-    let Some(earlier) = earlier.filter(|it| has_same_sources(view, run, it)) else {
+    let is_same =
+        |it: &Publication| it.sources(view, &mut Findings::default()) == run.declared_sources();
+    let Some(earlier) = earlier.filter(is_same) else {
         return Ok(Vec::new());
     };
 

@@ -45,9 +45,8 @@ pub fn check(
 
     if !publication.is_current() {
         let help = "nothing needs mending, since no review rests on this result any more";
-        return Ok(standing
-            .wrong_claims(|_| help.to_owned())
-            .at_most(Severity::Note));
+        let findings = standing.wrong_claims(|_| help.to_owned());
+        return Ok(findings.at_most(Severity::Note));
     }
 
     let review = shell_word(publication.review.file_name());
