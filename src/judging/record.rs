@@ -144,11 +144,10 @@ impl Hearing<'_> {
             return refuse("verdict", message, "leave the entry out");
         }
 
-        let earlier = sitting.audit.verdicts.iter().filter(is_own);
-        let earlier = earlier.max_by_key(|it| it.verdict).cloned();
+        let earlier = Vec::from_iter(sitting.audit.verdicts.iter().filter(is_own).cloned());
         let earlier_kind = match control {
             Some(at) => sitting.planted[at].answer,
-            None => earlier.as_ref().map(|it| it.verdict),
+            None => earlier.iter().map(|it| it.verdict).max(),
         };
         self.expect_open_to(&verdict, earlier_kind, sitting)?;
 
@@ -159,7 +158,7 @@ impl Hearing<'_> {
             return Ok(());
         }
 
-        self.relate(&mut verdict, ground, earlier, sitting, now);
+        self.relate(&mut verdict, ground, &earlier, sitting, now);
         let verdicts = &mut sitting.audit.verdicts;
         // An objection to other words is a second one, and takes back nothing.
         let is_other =
@@ -236,13 +235,13 @@ impl Hearing<'_> {
         }
     }
 
-    /// Notes what the verdict does to the reader's `earlier` one, and to each `wrong` that the passage
+    /// Notes what the verdict does to the reader's `earlier` ones, and to each `wrong` that the passage
     /// has inherited.
     fn relate(
         &self,
         verdict: &mut PassageVerdict,
         ground: &Ground,
-        earlier: Option<PassageVerdict>,
+        earlier: &[PassageVerdict],
         sitting: &Sitting,
         now: &Proceedings<'_>,
     ) {
@@ -272,14 +271,15 @@ impl Hearing<'_> {
             verdict.also_in = others.map(|other| other.id.clone()).collect();
 
             // The author need not answer the same objection twice.
-            let mut objections = inherited.into_iter().chain(&earlier);
+            let mut objections = inherited.into_iter().chain(earlier);
             let same = objections.rfind(|it| it.is_wrong() && it.words == verdict.words);
             verdict.dispute = same.and_then(|same| same.dispute.clone());
-        } else if let Some(earlier) = earlier {
-            verdict.retracted = match earlier.verdict {
-                VerdictKind::Wrong => earlier.words,
-                _ => earlier.retracted,
-            };
+        } else {
+            let wrongs = earlier.iter().filter(|it| it.is_wrong());
+            let words = wrongs.filter_map(|it| it.words.as_deref());
+            let retracted = earlier.iter().filter_map(|it| it.retracted.as_deref());
+            let all = Vec::from_iter(words.chain(retracted));
+            verdict.retracted = (!all.is_empty()).then(|| all.join(" … "));
         }
     }
 

@@ -63,6 +63,27 @@ fn no_wrong_is_taken_back_unseen() {
 }
 
 #[test]
+fn two_wrongs_on_one_passage_keep_their_disputes_and_are_both_retracted() {
+    let run = Kb::with_limits(LIE);
+    let lie = run.passage("erased");
+    let mut second = wrong(&lie);
+    second["words"] = json!("Every note");
+    run.record("ada", &[wrong(&lie)], &[]).ok();
+    run.record("ada", &[second], &[]).ok();
+
+    let dispute = [lie["id"].as_str().unwrap(), "--reason=They are."];
+    run.aas("audit dispute", &dispute).ok();
+    run.record("ada", &[wrong(&lie)], &[]).ok();
+    let repeated = run.passage("erased")["state"].clone();
+
+    let doubt = json!({"passage": lie["id"], "verdict": "unshown", "reason": "Unsure."});
+    run.record("ada", &[doubt], &[]).ok();
+    let retracted = run.passage("erased")["verdicts"][0]["retracted"].clone();
+    let both = "Every note … erased after each turn";
+    assert_eq!([repeated, retracted], ["disputed", both]);
+}
+
+#[test]
 fn a_reader_that_does_not_count_ends_no_wrong_but_its_own() {
     let run = Kb::with_limits(LIE);
     run.audit("ada", &[]);
