@@ -16,9 +16,8 @@ use crate::io::view::View;
 use crate::model::layout;
 use crate::model::run_id::RunId;
 use crate::run::arguments;
-use crate::workspace::registry::Registry;
-
 use crate::run::state::Run;
+use crate::workspace::registry::Registry;
 
 /// Where a command runs, and where it reports to.
 pub struct Context {

@@ -116,17 +116,17 @@ fn plan_seal(
     let (mut findings, evidence) =
         check_documents(view, run, &chain, &SEALED_DOCUMENTS, &settings.types);
     findings.add(check_digests_published(state, &chain, settings.seal));
-    let mut notes = findings.deny_errors()?;
+    findings.deny_errors()?;
 
-    seal::plan(
+    let (plan, _notes) = seal::plan(
         view,
         state,
         &chain,
         &evidence,
         settings.seal,
         allowed_secrets,
-        &mut notes,
-    )
+    )?;
+    Ok(plan)
 }
 
 /// The settings ask for a seal, so the publication does not come back without one.

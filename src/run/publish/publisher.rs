@@ -2,9 +2,7 @@
 
 use super::destination::{expect_retainable, expected_incumbent, recorded_or_given};
 use super::documents::{CheckedDocuments, check_documents, check_reviewed_result, public_changes};
-
-use super::seal;
-use super::{copies, gates};
+use super::{copies, gates, seal};
 use crate::audit::standing::{AuditSummary, Standing};
 use crate::check::chain::Chain;
 use crate::check::flags::Scrutiny;
@@ -77,15 +75,16 @@ impl Publisher<'_> {
         };
         self.findings = self.findings.deny_warnings()?;
 
-        let seal = seal::plan(
+        let sealing = self.settings.seal;
+        let (seal, notes) = seal::plan(
             view,
             &state,
             &chain,
             &evidence,
-            self.settings.seal,
+            sealing,
             self.allowed_secrets,
-            &mut self.findings,
         )?;
+        self.findings.add(notes);
 
         let mut plan = copies::keep_incumbent(view, &state.id, incumbent)?;
         plan.changes.extend(seal.changes);

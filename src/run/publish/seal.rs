@@ -14,7 +14,7 @@ use crate::seal::manifest::Manifest;
 use crate::seal::sealer::{Sealer, capture_left_out, plan_seal};
 use crate::syntax::document::Document;
 
-/// Plans the seal of documents that have passed every check. Notes on it go into `notes`.
+/// Plans the seal of documents that have passed every check. The findings are notes.
 pub fn plan(
     view: &View<'_>,
     run: &RunState,
@@ -22,10 +22,9 @@ pub fn plan(
     evidence: &CheckedDocuments,
     sealing: Sealing,
     allowed_secrets: &[String],
-    notes: &mut Findings,
-) -> Outcome<Plan> {
+) -> Outcome<(Plan, Findings)> {
     if sealing == Sealing::Off {
-        return plan_seal(view, &run.id, &[]);
+        return Ok((plan_seal(view, &run.id, &[])?, Findings::default()));
     }
 
     let result = chain.require(DocumentKind::Result)?;
@@ -48,9 +47,9 @@ pub fn plan(
     };
     let seal = sealer.add(manifest, &wanted)?;
 
-    notes.add(seal.notes);
+    let mut notes = seal.notes;
     notes.add(left_out(run, &*result.document()?, sealing));
-    plan_seal(view, &run.id, &seal.files)
+    Ok((plan_seal(view, &run.id, &seal.files)?, notes))
 }
 
 /// A note for each capture that `sealing` does not keep.

@@ -9,8 +9,6 @@ use gix::ObjectId;
 use rayon::prelude::*;
 
 use super::comparison::{Comparison, PathChange};
-use crate::publication::history::ReviewHistory;
-
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::severity::Severity;
@@ -19,6 +17,7 @@ use crate::model::layout::{REVIEWS, ReviewPath};
 use crate::model::path::BasePath;
 use crate::model::run_id::RunId;
 use crate::publication;
+use crate::publication::history::ReviewHistory;
 use crate::syntax::document::salvaged_value;
 use crate::syntax::yaml;
 use crate::verify::shard::Shard;
