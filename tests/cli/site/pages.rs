@@ -221,3 +221,25 @@ fn an_analysis_that_was_undone_is_not_what_a_review_has_changed_from() {
     second.aas("restore", &[]).ok();
     assert!(!page(&kb).contains("What changed"));
 }
+
+#[test]
+fn a_replaced_review_is_found_from_before_the_knowledge_base_moved() {
+    let kb = sealing_kb();
+    let first = kb
+        .start()
+        .written_with("review", |text| text.replace("SLOT", "Earlier"));
+    first.aas("publish", &[]).ok();
+    commit(&kb.root);
+    kb.published();
+    commit(&kb.root);
+
+    // Without the runs' own copies, only Git's history has that review.
+    let moved = kb.at("base/docs");
+    std::fs::remove_dir_all(kb.path("kb/reports/state")).unwrap();
+    std::fs::create_dir(&moved.root).unwrap();
+    git(&kb.root, &["mv", "kb", "docs"]);
+    commit(&kb.root);
+
+    let review = Site::build(&moved, &[]).page(REVIEW_PAGE);
+    assert!(review.contains("<del>Earlier</del>"));
+}
