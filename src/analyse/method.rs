@@ -4,7 +4,7 @@ use crate::diagnostic::finding::Outcome;
 use crate::io::view::View;
 use crate::model::layout;
 use crate::model::run_id::RunId;
-use crate::run::authoring::draft::SKILL;
+use crate::model::skill::SKILL;
 
 pub const READING: &str = "Read the source";
 pub const DOCUMENTS: &str = "The four documents";

@@ -17,8 +17,8 @@ use crate::model::file::File;
 use crate::model::layout::{self, GENERATOR, LOCAL_STATE, RETAINED, REVIEWS, RUNS};
 use crate::model::path::BasePath;
 use crate::model::plan::Plan;
+use crate::model::skill::SKILL;
 use crate::publication::ignored;
-use crate::run::authoring::draft::SKILL;
 use crate::syntax::paths;
 
 const ATTRIBUTES: &BasePath = &BasePath::fixed(".gitattributes");

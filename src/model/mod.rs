@@ -11,3 +11,4 @@ pub mod path;
 pub mod plan;
 pub mod run_id;
 pub mod run_state;
+pub mod skill;

@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use serde::Serialize;
 
 use crate::diagnostic::text::Text;
-use crate::run::authoring::draft::SKILL;
 use crate::syntax::yaml::{self, Entry, Node};
 
 /// The words that ship with `aas`. Tables and legends take theirs from the settings, which may add axes.

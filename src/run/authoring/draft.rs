@@ -25,13 +25,12 @@ use crate::model::path::BasePath;
 use crate::model::plan::Plan;
 use crate::model::run_id::RunId;
 use crate::model::run_state::{Disposition, RunState};
+use crate::model::skill;
 use crate::run::publication_progress;
 use crate::run::state::Run;
 use crate::syntax::document::Document;
 use crate::syntax::yaml::edit;
 
-/// The skill as this version installs it.
-pub const SKILL: &str = include_str!("../../../skills/analyse-agentic-system/SKILL.md");
 const INPUT: &str = include_str!("../../../types/memory-input.md");
 
 /// The key under which a document says which model wrote it.
@@ -132,7 +131,7 @@ pub fn for_model(
 pub fn variables(view: &View<'_>, run: &RunState) -> Outcome<Variables> {
     let method = match view.read(layout::SKILL)? {
         Some(installed) => installed.digest(),
-        None => Digest::of(SKILL),
+        None => Digest::of(skill::SKILL),
     };
 
     let variables = Variables::new(&run.id, &run.system, run.source.as_ref());
