@@ -28,6 +28,8 @@ pub enum Ended {
 /// Runs `command`, and kills it once `time` has passed. What it says on standard error is dropped.
 pub fn run(command: &mut Command, time: Duration) -> io::Result<Ended> {
     command
+        // mimalloc would reserve a gibibyte before `main`, and so before the limit on memory is set.
+        .env("MIMALLOC_ARENA_RESERVE", "0")
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
         .stderr(Stdio::null());

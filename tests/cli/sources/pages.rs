@@ -76,3 +76,18 @@ fn a_page_that_cannot_be_read_is_refused() {
         output.refused("capture-unreadable").says(cause);
     }
 }
+
+/// The allocator must neither take the extractor's memory for itself, nor lend it more.
+#[test]
+#[cfg(target_os = "linux")]
+fn the_extractor_has_the_memory_that_the_manual_says() {
+    let kb = Kb::new();
+    let start_with = |comments: usize| {
+        let page = format!("<!doctype html><p>Hello</p>{}", "<!>".repeat(comments));
+        start_on(&kb, &saved(&kb, "a.html", page), &["--text"])
+    };
+
+    // Each takes about 150 bytes.
+    start_with(4_300_000).exits(1).says("400 MiB");
+    assert_eq!(frozen_text(start_with(1_100_000).ok()), "Hello\n");
+}
