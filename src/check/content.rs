@@ -151,7 +151,13 @@ fn secrets_in(document: &Document) -> Findings {
 
     let mut findings = Findings::default();
     // Markdown shows `ghp\_` as `ghp_`. No line break is touched, so the lines keep their numbers.
-    let shown = Text::new(&text.path, text.content.replace("\\_", "_"));
+    let unescaped;
+    let shown = if text.content.contains("\\_") {
+        unescaped = Text::new(&text.path, text.content.replace("\\_", "_"));
+        &unescaped
+    } else {
+        &**text
+    };
     for secret in secrets::find(shown.content.as_bytes()) {
         let message = format!("this line holds what looks like {}", secret.kind);
         let help = "remove it, and point to its line in the source with an anchor if it matters";
