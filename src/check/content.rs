@@ -6,7 +6,8 @@ use std::rc::Rc;
 use super::evidence;
 use super::evidence::proof::{self, Proof, Tally, Verdict};
 use super::rendered;
-use super::types::{Type, records};
+use super::types::Type;
+use super::types::records::{self, Records};
 use super::{links, placeholders};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings};
@@ -71,8 +72,18 @@ pub fn check(
     let knows_attributions = !tree.first().is_some_and(FrozenSource::is_unnamed_file);
 
     let mut checked = ContentReport::default();
+    let mut result_records = None;
+    let mut review_records = None;
     for (placed, proofs) in documents.iter().zip(proofs) {
-        checked.form.add(form(view, placed));
+        let records = Records::of(&placed.document, placed.kind);
+        checked.form.add(form(view, placed, &records));
+        let declares_records = placed.document_type.is_some_and(|own| own.has_records);
+        match placed.kind {
+            DocumentKind::Result if declares_records => result_records = Some(records),
+            DocumentKind::Review => review_records = Some(records),
+            _ => {}
+        }
+
         if placed.kind != DocumentKind::Review && knows_attributions {
             checked
                 .form
@@ -97,7 +108,9 @@ pub fn check(
         checked.proofs.push((placed.kind, proofs));
     }
 
-    checked.form.add(records_of_review(documents));
+    if let (Some(review), Some(result)) = (review_records, result_records) {
+        checked.form.add(records::check_review(&review, &result));
+    }
     checked
 }
 
@@ -120,11 +133,11 @@ fn missing_sources(tree: &SourceTree, proofs: &[Proof]) -> Vec<String> {
     missing
 }
 
-fn form(view: &View<'_>, placed: &Placed<'_>) -> Findings {
+fn form(view: &View<'_>, placed: &Placed<'_>, records: &Records<'_>) -> Findings {
     let document = &placed.document;
     let mut findings = placeholders::check(&placed.file);
     if let Some(document_type) = placed.document_type {
-        findings.add(document_type.check(document, Some(placed.kind)));
+        findings.add(document_type.check(document, Some(records)));
     }
     findings.add(links::check(view, document, &placed.stands_at));
 
@@ -133,16 +146,6 @@ fn form(view: &View<'_>, placed: &Placed<'_>) -> Findings {
         findings.add(title_length(document));
     }
     findings
-}
-
-fn records_of_review(documents: &[Placed<'_>]) -> Findings {
-    let of_kind = |kind: DocumentKind| documents.iter().find(|placed| placed.kind == kind);
-    match (of_kind(DocumentKind::Review), of_kind(DocumentKind::Result)) {
-        (Some(review), Some(result)) if result.document_type.is_some_and(|own| own.has_records) => {
-            records::check_review(&review.document, &result.document)
-        }
-        _ => Findings::default(),
-    }
 }
 
 /// These findings have a line and no excerpt, so that they cannot repeat any part of the secret.

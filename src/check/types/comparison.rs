@@ -16,15 +16,14 @@ use crate::syntax::yaml::fields::Fields;
 const CITE_RECORDS: &str = "cite the records that show it";
 
 /// Checks the comparison of `document`. Only a result that is not complete may have none.
-pub fn check(document: &Document, kind: DocumentKind, records: &Records<'_>) -> Findings {
+pub fn check(document: &Document, records: &Records<'_>) -> Findings {
     let comparison = document.front_matter.get(COMPARISON_KEY);
     let Some(comparison) = comparison.filter(|node| !node.is_null()) else {
-        return missing(document, kind).into();
+        return missing(document, records.kind).into();
     };
 
     let mut checker = Checker {
         fields: Fields::new(&document.text, Code::Comparison),
-        kind,
         records,
     };
     checker.comparison(comparison);
@@ -36,7 +35,6 @@ pub fn check(document: &Document, kind: DocumentKind, records: &Records<'_>) -> 
 pub fn check_answers(result: &Document, questions: &[Axis]) -> Findings {
     let mut checker = Checker {
         fields: Fields::new(&result.text, Code::Comparison),
-        kind: DocumentKind::Result,
         records: &Records::of(result, DocumentKind::Result),
     };
 
@@ -100,7 +98,6 @@ fn first_value<'a>(axis: &'a Axis, node: &Node) -> &'a str {
 
 struct Checker<'a> {
     fields: Fields<'a>,
-    kind: DocumentKind,
     records: &'a Records<'a>,
 }
 
@@ -371,7 +368,7 @@ impl Checker<'_> {
                 continue;
             }
 
-            let (problem, help) = if is_proposal(id) && self.kind != DocumentKind::Report {
+            let (problem, help) = if is_proposal(id) && self.records.kind != DocumentKind::Report {
                 ("is a proposal of the report", RENAME_IT)
             } else {
                 ("this document does not declare", DECLARE_IT)

@@ -10,7 +10,6 @@ use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::diagnostic::wording::quote_for_message;
 use crate::model::file::File;
-use crate::model::layout::DocumentKind;
 use crate::syntax::document::Document;
 use crate::syntax::yaml::Node;
 use crate::syntax::yaml::fields::Fields;
@@ -116,15 +115,15 @@ impl Type {
         &self.sections.headings
     }
 
-    /// Everything in which the document departs from this type. `kind` is `None` for a run state.
-    pub fn check(&self, document: &Document, kind: Option<DocumentKind>) -> Findings {
+    /// Everything in which the document departs from this type. A run state has no `records`.
+    pub fn check(&self, document: &Document, records: Option<&Records<'_>>) -> Findings {
         let mut findings = Findings::default();
         findings.add(self.check_name(document));
-        findings.add(check_description(document, kind.is_some()));
+        findings.add(check_description(document, records.is_some()));
         findings.add(self.schema.check(document));
         findings.add(self.sections.check(document));
-        if let Some(kind) = kind {
-            findings.add(self.check_rules(document, kind));
+        if let Some(records) = records {
+            findings.add(self.check_rules(document, records));
         }
         findings
     }
@@ -147,18 +146,13 @@ impl Type {
     }
 
     /// The built-in rules that the type has switched on.
-    fn check_rules(&self, document: &Document, kind: DocumentKind) -> Findings {
+    fn check_rules(&self, document: &Document, records: &Records<'_>) -> Findings {
         let mut findings = Findings::default();
-        if !self.has_records && !self.has_comparison {
-            return findings;
-        }
-
-        let records = Records::of(document, kind);
         if self.has_records {
             findings.add(records.check());
         }
         if self.has_comparison {
-            findings.add(comparison::check(document, kind, &records));
+            findings.add(comparison::check(document, records));
         }
         findings
     }

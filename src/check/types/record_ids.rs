@@ -69,6 +69,9 @@ fn mentions_within(content: &str, within: Span) -> Vec<RecordMention<'_>> {
 fn around_hyphen(content: &str, hyphen: usize) -> Option<RecordMention<'_>> {
     let start = hyphen.checked_sub(PREFIX)?;
     let prefix = content.get(start..hyphen)?;
+    if !prefix.as_bytes()[0].is_ascii_uppercase() {
+        return None;
+    }
     let rest = &content[hyphen + 1..];
 
     let (record_kind, length) = if KINDS.contains(&prefix) {

@@ -19,7 +19,7 @@ pub const RENAME_IT: &str =
 /// The record IDs in one document.
 pub struct Records<'a> {
     document: &'a Document,
-    kind: DocumentKind,
+    pub kind: DocumentKind,
     /// Every occurrence of an ID, declarations included, in order.
     pub mentions: Vec<RecordMention<'a>>,
     /// Where the ID of each record's first declaration stands.
@@ -199,17 +199,11 @@ impl<'a> Records<'a> {
 }
 
 /// A review may name only the records that its result declares.
-pub fn check_review(review: &Document, result: &Document) -> Findings {
+pub fn check_review(review: &Records<'_>, result: &Records<'_>) -> Findings {
     let mut findings = Findings::default();
-    let mentions = record_ids::mentions(review);
-    if mentions.is_empty() {
-        return findings;
-    }
-
-    let records = Records::of(result, DocumentKind::Result);
     let mut reported = HashSet::new();
-    for RecordMention { id, span, .. } in mentions {
-        if records.declared_at(id).is_some() || !reported.insert(id) {
+    for RecordMention { id, span, .. } in &review.mentions {
+        if result.declared_at(id).is_some() || !reported.insert(id) {
             continue;
         }
 
@@ -220,7 +214,7 @@ pub fn check_review(review: &Document, result: &Document) -> Findings {
         };
         let message = format!("the review names `{id}`, which its result does not declare");
         let finding = Finding::new(Code::RecordUndeclared, message, help);
-        findings.push(review.text.locate(span, finding));
+        findings.push(review.document.text.locate(span.clone(), finding));
     }
     findings
 }

@@ -7,7 +7,8 @@ use crate::check::chain::Chain;
 use crate::check::flags::Scrutiny;
 use crate::check::intact;
 use crate::check::settings::Settings;
-use crate::check::types::{Types, records};
+use crate::check::types::Types;
+use crate::check::types::records::{self, Records};
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
 use crate::io::view::View;
@@ -76,7 +77,10 @@ fn records_of_review(chain: &Chain<'_>, types: &Types) -> Option<Findings> {
 
     let review = readable(chain, DocumentKind::Review)?;
     let result = readable(chain, DocumentKind::Result)?;
-    Some(records::check_review(&review, &result))
+    Some(records::check_review(
+        &Records::of(&review, DocumentKind::Review),
+        &Records::of(&result, DocumentKind::Result),
+    ))
 }
 
 fn differing_axes(chain: &Chain<'_>) -> Option<Findings> {
