@@ -112,7 +112,10 @@ impl Document {
 
     /// Like [`Self::parse`], given what parsing the front matter came to.
     pub fn with_head(text: &Text, head: Outcome<Rc<DocumentHead>>) -> Outcome<Self> {
-        let (_, body) = split(text)?;
+        let body = match &head {
+            Ok(head) => head.body.clone(),
+            Err(_) => split(text)?.1,
+        };
 
         // A conflict is the real cause of whatever else is wrong with the front matter.
         let outline = outline_of(text, body)?;
@@ -144,7 +147,10 @@ impl Document {
 
         let start = heading.span.end;
         let end = match headings.next() {
-            Some(next) => self.text.line_around(next.span.start).start,
+            Some(next) => {
+                let before = &self.text.content[..next.span.start];
+                before.rfind('\n').map_or(0, |newline| newline + 1)
+            }
             None => self.body.end,
         };
         Some(start..end.max(start))
