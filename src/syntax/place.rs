@@ -157,6 +157,11 @@ impl Place {
     /// Reads `path`, then perhaps a section, then perhaps lines after `:` or `#L`.
     pub fn parse(text: &str) -> Self {
         let text = text.trim();
+        // Every code span comes here, and few have either mark.
+        if memchr::memchr2(b':', b'#', text.as_bytes()).is_none() {
+            return Self::whole(text.strip_prefix("./").unwrap_or(text));
+        }
+
         let (text, lines) = split_lines(text).unwrap_or((text, Vec::new()));
 
         let with_section = text.rsplit_once('#').filter(|(path, _)| !path.is_empty());
@@ -204,9 +209,6 @@ impl Place {
 /// The path and the lines. These follow the first of the last few colons after which they parse, so
 /// that `a.py:70:5` is line 70.
 fn split_lines(text: &str) -> Option<(&str, Vec<LineRange>)> {
-    // Every code span comes here, and few have either mark.
-    memchr::memchr2(b':', b'#', text.as_bytes())?;
-
     if let Some(hash) = text.rfind("#L").filter(|hash| *hash > 0)
         && let Some(lines) = LineRange::parse_list(&text[hash + 1..])
     {

@@ -27,8 +27,10 @@ pub fn in_code(
             continue;
         }
 
-        let anchor = code_span(document, code, code_spans.get(index + 1), names);
-        if anchor.as_ref().is_some_and(has_revision) {
+        let whole = Place::parse(&code.text);
+        let may_hold_more = whole.path.contains([' ', ':', '#']) && !names.has_file(&whole.path);
+        let anchor = code_span(document, code, whole, code_spans.get(index + 1), names);
+        if !may_hold_more || anchor.as_ref().is_some_and(has_revision) {
             citations.extend(anchor);
             continue;
         }
@@ -51,9 +53,11 @@ fn has_revision(anchor: &Citation) -> bool {
     )
 }
 
+/// `whole` is all of the span, read as a place.
 fn code_span(
     document: &Document,
     code: &CodeSpan,
+    whole: Place,
     next: Option<&CodeSpan>,
     names: &dyn SourceNames,
 ) -> Option<Citation> {
@@ -65,13 +69,12 @@ fn code_span(
     }
 
     // The revision may stand in the same span as the path.
-    let (written, inner_revision) = match code.text.split_once('@') {
+    let (place, inner_revision) = match code.text.split_once('@') {
         Some((path, revision)) if is_abbreviated_commit_id(revision.trim()) => {
-            (path, Some(revision.trim().to_owned()))
+            (Place::parse(path), Some(revision.trim().to_owned()))
         }
-        _ => (code.text.as_str(), None),
+        _ => (whole, None),
     };
-    let place = Place::parse(written);
 
     if !place.is_partial()
         && let Some((lines, span)) = lines_beside(content, code.span.clone())
@@ -174,11 +177,6 @@ pub fn in_attributions(document: &Document, taken: &Spans, lines: &Spans) -> Vec
 
 /// The anchors in a code span that holds other text too, as a line that grep printed does.
 fn within_code(content: &str, code: &CodeSpan, names: &dyn SourceNames) -> Vec<Citation> {
-    let whole = Place::parse(&code.text);
-    if !whole.path.contains([' ', ':', '#']) || names.has_file(&whole.path) {
-        return Vec::new();
-    }
-
     let content = &content[..code.span.end];
     let mut places = places_within(content, code.span.clone(), |_| true);
 
@@ -248,8 +246,8 @@ fn path_ending(text: &str) -> &str {
 
 fn unescaped(path: &str) -> String {
     let mut path = path.to_owned();
-    for mark in ["_", "[", "]", "(", ")"] {
-        path = path.replace(&format!("\\{mark}"), mark);
+    for escaped in ["\\_", "\\[", "\\]", "\\(", "\\)"] {
+        path = path.replace(escaped, &escaped[1..]);
     }
     path
 }
