@@ -49,6 +49,14 @@ impl Attribution {
             return None;
         }
 
+        if let Some(source) = as_printed(line) {
+            let others = Vec::new();
+            return Some(Self { source, others });
+        }
+        Self::in_any_form(line, definitions, names)
+    }
+
+    fn in_any_form(line: &str, definitions: &Definitions, names: &dyn SourceNames) -> Option<Self> {
         let mut others = named_on(line, definitions, names);
         let takes_any_source = line.starts_with("---");
         let ranks = others
@@ -82,6 +90,21 @@ impl Attribution {
         });
         Some(Self { source, others })
     }
+}
+
+/// The form that `aas source quote` prints. Nearly every attribution has it, and it takes no Markdown
+/// parser to read.
+fn as_printed(line: &str) -> Option<Reference> {
+    let ["--- ", place, " @ ", revision, ""] = Vec::from_iter(line.split('`'))[..] else {
+        return None;
+    };
+
+    let is_word = |code: &str| !code.is_empty() && code.bytes().all(|byte| byte.is_ascii_graphic());
+    let is_plain = is_word(place) && is_word(revision) && !line.contains("://");
+    is_plain.then(|| Reference::Written {
+        place: Place::parse(place),
+        revision: Some(revision.to_owned()),
+    })
 }
 
 /// The quote is attributed to the reference of the lowest rank. One without a rank cannot be meant.
@@ -219,5 +242,29 @@ fn revision(words: &str, pieces: &mut Pieces) -> Option<String> {
     match pieces.next_if(|next| matches!(next, Inline::Code(_))) {
         Some(Inline::Code(code)) => Some(code),
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::source::tree::SourceTree;
+    use crate::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(2000))]
+
+        #[test]
+        fn the_printed_form_is_read_as_markdown_reads_it(
+            line in r"--- `[a-c1-3 `:/#@.,*_<&\[\]\\-]{0,9}` @ `[a-c1-3 `:/.*_<\\]{0,4}`",
+        ) {
+            if let Some(printed) = as_printed(&line) {
+                let read = Attribution::in_any_form(&line, &Definitions::new(), &SourceTree::default());
+                let Attribution { source, others } = read.unwrap();
+                prop_assert_eq!((source, others), (printed, Vec::new()));
+            }
+        }
     }
 }
