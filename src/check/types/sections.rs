@@ -96,7 +96,7 @@ impl Sections {
 
 fn flag(fields: &mut Fields<'_>, node: &Node, key: &str) -> bool {
     node.get(key).is_some_and(|value| {
-        fields.choice(value, &quote_for_message(key), &["true", "false"]) == Some("true")
+        fields.choice(value, &format!("`{key}`"), &["true", "false"]) == Some("true")
     })
 }
 
