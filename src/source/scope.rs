@@ -5,7 +5,6 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::line_map::LineText;
 use crate::syntax::place::LineRange;
 
 /// These open a block that is still the same function.
@@ -38,8 +37,6 @@ const MODIFIERS: [&str; 11] = [
     "static",
     "super",
 ];
-/// Comments may stand at any indentation, and brackets at that of the line that they continue.
-const NEUTRAL: [&str; 9] = ["#", "//", "--", "*", ";", ")", "]", "}", "{"];
 /// What opens and closes a comment or a string of many lines, and whether it must start its line,
 /// because `/*` is also part of many paths.
 const ENCLOSURES: [(&str, &str, bool); 4] = [
@@ -62,7 +59,7 @@ impl LineScope {
 }
 
 /// All that encloses a line.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 struct Nesting {
     scope: LineScope,
     /// The line that opens the innermost block, and the one that opens the innermost function.
@@ -71,32 +68,54 @@ struct Nesting {
 }
 
 /// The scope of each line. A blank one has that of the next that is not.
-pub struct LineScopes(Vec<Nesting>);
+pub struct LineScopes {
+    /// The last line of each run of lines that are nested alike.
+    runs: Vec<(u64, Nesting)>,
+}
+
+/// A line that opens a block if a deeper one follows. Few do, so it is not named until then.
+struct MayOpen<'a> {
+    number: u64,
+    indentation: usize,
+    code: &'a str,
+    nesting: Nesting,
+}
 
 impl LineScopes {
-    pub fn of(text: &LineText) -> Self {
-        let mut nestings = Vec::new();
+    pub fn of(text: &[u8]) -> Self {
+        let mut scopes = Self { runs: Vec::new() };
         let mut open: Vec<(usize, Nesting)> = Vec::new();
+        let mut previous: Option<MayOpen<'_>> = None;
         let mut enclosure: Option<(&str, Nesting)> = None;
 
-        for number in 1..=text.count() {
-            let line = String::from_utf8_lossy(text.line(number).unwrap_or_default());
-            let code = line.trim();
+        let text = String::from_utf8_lossy(text);
+        for (number, line) in (1..).zip(text.lines()) {
+            let unindented = line.trim_start();
+            let code = unindented.trim_end();
             if code.is_empty() {
                 continue;
             }
 
             if let Some((closing, nesting)) = enclosure {
-                nestings.resize(number as usize, nesting);
+                scopes.add(number, nesting);
                 enclosure = left_open(code, Some(closing)).map(|closing| (closing, nesting));
                 continue;
             }
 
-            let indentation = line.len() - line.trim_start().len();
+            let indentation = line.len() - unindented.len();
+            if let Some(above) = previous.take_if(|above| above.indentation < indentation)
+                && let Some(name) = name_opened_by(above.code)
+            {
+                open.push((
+                    above.indentation,
+                    above.nesting.opening(&name, above.number),
+                ));
+            }
+
             let depth = open.partition_point(|(opened_at, _)| *opened_at < indentation);
             let nesting = open[..depth].last().map(|(_, nesting)| *nesting);
             let nesting = nesting.unwrap_or_default();
-            nestings.resize(number as usize, nesting);
+            scopes.add(number, nesting);
 
             if !is_line_comment(code)
                 && let Some(closing) = left_open(code, None)
@@ -104,14 +123,24 @@ impl LineScopes {
                 let scope = nesting.scope.within(closing);
                 enclosure = Some((closing, Nesting { scope, ..nesting }));
             }
-            if !NEUTRAL.iter().any(|mark| code.starts_with(mark)) {
+            if !is_neutral(code) {
                 open.truncate(depth);
-                if let Some(name) = name_opened_by(code) {
-                    open.push((indentation, nesting.opening(&name, number)));
-                }
+                previous = Some(MayOpen {
+                    number,
+                    indentation,
+                    code,
+                    nesting,
+                });
             }
         }
-        Self(nestings)
+        scopes
+    }
+
+    fn add(&mut self, number: u64, nesting: Nesting) {
+        match self.runs.last_mut() {
+            Some((last, same)) if *same == nesting => *last = number,
+            _ => self.runs.push((number, nesting)),
+        }
     }
 
     /// The scope in which these lines start.
@@ -126,8 +155,11 @@ impl LineScopes {
     }
 
     fn nesting_of(&self, line: u64) -> Nesting {
-        let index = line.saturating_sub(1) as usize;
-        self.0.get(index).copied().unwrap_or_default()
+        let run = self.runs.partition_point(|(last, _)| *last < line);
+        self.runs
+            .get(run)
+            .map(|(_, nesting)| *nesting)
+            .unwrap_or_default()
     }
 }
 
@@ -143,13 +175,25 @@ impl Nesting {
     }
 }
 
+/// Comments may stand at any indentation, and brackets at that of the line that they continue.
+fn is_neutral(code: &str) -> bool {
+    is_line_comment(code)
+        || code.starts_with("--")
+        || code.starts_with(['*', ';', ')', ']', '}', '{'])
+}
+
 fn is_line_comment(code: &str) -> bool {
     code.starts_with('#') || code.starts_with("//")
 }
 
 /// What has to close the comment or string that is open after `code`, given what was open before.
 fn left_open<'a>(code: &str, mut closing: Option<&'a str>) -> Option<&'a str> {
-    if closing.is_none() && !ENCLOSURES.iter().any(|(mark, ..)| code.contains(mark)) {
+    let starts_mark = |byte: u8| {
+        ENCLOSURES
+            .iter()
+            .any(|(mark, ..)| mark.as_bytes()[0] == byte)
+    };
+    if closing.is_none() && !code.bytes().any(starts_mark) {
         return None;
     }
 
@@ -215,7 +259,7 @@ mod tests {
     /// The scope of the line that holds `here`.
     fn scope(text: &str) -> LineScope {
         let number = text.lines().position(|line| line.contains("here")).unwrap();
-        LineScopes::of(&LineText::of(text.as_bytes())).at(LineRange::single(number as u64 + 1))
+        LineScopes::of(text.as_bytes()).at(LineRange::single(number as u64 + 1))
     }
 
     #[test]

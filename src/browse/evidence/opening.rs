@@ -10,7 +10,6 @@ use crate::check::evidence::proof::Proof;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::text::Text;
 use crate::source::excerpt::{self, Excerpt};
-use crate::source::line_map::LineText;
 use crate::source::scope::LineScopes;
 use crate::source::tree::SourceTree;
 use crate::syntax::paths;
@@ -92,7 +91,7 @@ impl Openers {
             "md" | "mdx" | "markdown" => Self::Sections(headings(bytes)),
             "tex" | "toml" | "ini" | "cfg" | "txt" | "pdf" => Self::Sections(sections(bytes)),
             "html" | "htm" | "" if is_capture => Self::Sections(sections(bytes)),
-            _ => Self::Code(LineScopes::of(&LineText::of(bytes))),
+            _ => Self::Code(LineScopes::of(bytes)),
         }
     }
 
