@@ -156,12 +156,24 @@ pub fn each_block(file: &SourceFile<'_>, mut each: impl FnMut(LineBlock<'_>)) ->
 }
 
 /// Passes on each line, and returns how many there are.
-pub fn each_line(file: &SourceFile<'_>, mut each: impl FnMut(RawLine<'_>)) -> Outcome<u64> {
+pub fn each_line(file: &SourceFile<'_>, each: impl FnMut(RawLine<'_>)) -> Outcome<u64> {
+    each_line_up_to(file, u64::MAX, each)
+}
+
+/// The lines after `last` are only counted, which is many times faster.
+fn each_line_up_to(
+    file: &SourceFile<'_>,
+    last: u64,
+    mut each: impl FnMut(RawLine<'_>),
+) -> Outcome<u64> {
     let mut count = 0;
     each_block(file, |block| {
-        for line in block.lines() {
-            count = line.number;
-            each(line);
+        block
+            .lines()
+            .take_while(|line| line.number <= last)
+            .for_each(&mut each);
+        if let Some((_, before_end)) = block.bytes.split_last() {
+            count = block.start.after(before_end).line;
         }
     })?;
     Ok(count)
@@ -180,8 +192,13 @@ pub fn each_line_at(
     }
 
     let ranges = merged(&place.lines);
+    let last = match ranges.last() {
+        Some(range) if place.page().is_none() => range.last,
+        _ => u64::MAX,
+    };
+
     let mut pages = 1;
-    let count = each_line(file, |line| {
+    let count = each_line_up_to(file, last, |line| {
         let is_named = ranges.is_empty() || covers(&ranges, line.number);
         if let Some(page) = place.page() {
             for part in line.by_page() {
@@ -234,6 +251,17 @@ mod tests {
         let file = SourceFile::InMemory("\u{feff}a\r\n\nb\rc\x0cd".into());
         assert_eq!(lines_of(&file), ["a", "", "b\rc\x0cd"]);
         assert!(lines_of(&SourceFile::InMemory(Vec::new())).is_empty());
+    }
+
+    #[test]
+    fn the_lines_after_a_place_are_still_counted() {
+        let long = "x\n".repeat(CHUNK);
+        for (text, count) in [("a\nb\n", 2), ("a\nb\n\nd", 4), (&long, CHUNK as u64)] {
+            let file = SourceFile::InMemory(text.into());
+            let mut shown = Vec::new();
+            let counted = each_line_at(&file, &Place::parse("f:2"), |line| shown.push(line.number));
+            assert_eq!((shown, counted.unwrap()), (vec![2], count));
+        }
     }
 
     #[test]
