@@ -12,11 +12,6 @@ use crate::browse::evidence::Claim;
 use crate::check::passage::BlockKind;
 use crate::diagnostic::text::Span;
 
-/// A word of a passage. A path, a version or a range is one word, and so stays whole.
-static WORD: LazyLock<Regex> = LazyLock::new(|| expression(r"\w+(?:[-./:#=,']\w+)*"));
-/// A word of a source, with the bracket that makes it a function.
-static NAME: LazyLock<Regex> = LazyLock::new(|| expression(r"\w+\(?"));
-static PART: LazyLock<Regex> = LazyLock::new(|| expression(r"\p{Lu}?\p{Ll}+|\p{Lu}+"));
 static CLAUSE_END: LazyLock<Regex> = LazyLock::new(|| expression(r"[.;!?] | \| "));
 /// What was examined, or might be. No line of a source refutes that.
 static HEDGE: LazyLock<Regex> = LazyLock::new(|| {
@@ -45,10 +40,14 @@ static ACTION: LazyLock<Regex> = LazyLock::new(|| {
         " (?:({VERBS})s|({VERBS_OR_NOUNS})s (?:{object})) "
     ))
 });
-static PASSIVE: LazyLock<Regex> =
-    LazyLock::new(|| expression(r" (?:is|are)( )(?:[a-z]+ed|kept|read|written|sent|held|built)\b"));
-static ANOTHER_ACTION: LazyLock<Regex> =
-    LazyLock::new(|| expression(&format!(r", then |(,| and) ({VERBS}|{VERBS_OR_NOUNS})s\b")));
+static PASSIVE: LazyLock<Regex> = LazyLock::new(|| {
+    expression(r" (?:is|are)( )(?:[a-z]+ed|kept|read|written|sent|held|built)(?-u:\b)")
+});
+static ANOTHER_ACTION: LazyLock<Regex> = LazyLock::new(|| {
+    expression(&format!(
+        r", then |(,| and) ({VERBS}|{VERBS_OR_NOUNS})s(?-u:\b)"
+    ))
+});
 static DENIAL: LazyLock<Regex> =
     LazyLock::new(|| expression(&format!(" (does not ({VERBS}|{VERBS_OR_NOUNS})) ")));
 
@@ -91,13 +90,9 @@ enum NameRole {
 impl NameRole {
     /// `None` for a word of prose.
     fn of(word: &str) -> Option<Self> {
-        let has_lower = word.contains(char::is_lowercase);
-        let has_inner_capital = word.chars().skip(1).any(char::is_uppercase);
-        let is_code = word.contains('_') || (has_lower && has_inner_capital);
-
-        if !is_code || word.len() < 5 {
+        if word.len() < 5 || !is_code(word) {
             None
-        } else if !has_lower {
+        } else if !word.contains(char::is_lowercase) {
             Some(Self::Constant)
         } else if word.starts_with(char::is_uppercase) {
             Some(Self::Type)
@@ -107,6 +102,11 @@ impl NameRole {
             Some(Self::Variable)
         }
     }
+}
+
+fn is_code(word: &str) -> bool {
+    let has_inner_capital = word.chars().skip(1).any(char::is_uppercase);
+    word.contains('_') || (has_inner_capital && word.contains(char::is_lowercase))
 }
 
 /// What the cited lines of one passage hold.
@@ -150,8 +150,10 @@ pub struct Forger<'a> {
 impl<'a> Forger<'a> {
     pub fn new(claims: &'a [Claim]) -> Self {
         let real: HashSet<&str> = claims.iter().map(|it| &*it.passage.block.text).collect();
-        let used = real.iter().flat_map(|text| WORD.find_iter(text));
-        let used: HashSet<&str> = used.map(|word| word.as_str()).collect();
+        let used = real
+            .iter()
+            .flat_map(|text| words(text).map(|word| &text[word]));
+        let used: HashSet<&str> = used.filter(|word| is_code(word)).collect();
 
         let mut names = BTreeMap::new();
         for word in claims.iter().flat_map(cited_words) {
@@ -212,8 +214,8 @@ impl<'a> Forger<'a> {
             return swaps;
         }
 
-        for word in WORD.find_iter(clause) {
-            let name = word.as_str();
+        for word in words(clause) {
+            let name = &clause[word.clone()];
             let Some(role) = self.names.get(name).filter(|_| cited.words.contains(name)) else {
                 continue;
             };
@@ -227,17 +229,54 @@ impl<'a> Forger<'a> {
             let other = foreign
                 .filter(is_akin)
                 .min_by_key(|other| lot(&format!("{name}{other}")));
-            swaps.extend(other.map(|other| (word.range(), other.to_owned())));
+            swaps.extend(other.map(|other| (word, other.to_owned())));
         }
         swaps
     }
 }
 
-/// The words of the cited lines, without their context.
+fn is_in_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// The words of a passage. A path, a version or a range is one word, and so stays whole.
+fn words(text: &str) -> impl Iterator<Item = Span> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = &rest[rest.find(is_in_word)?..];
+        let start = text.len() - rest.len();
+
+        rest = rest.trim_start_matches(is_in_word);
+        while let Some(more) = rest.strip_prefix(['-', '.', '/', ':', '#', '=', ',', '\''])
+            && more.starts_with(is_in_word)
+        {
+            rest = more.trim_start_matches(is_in_word);
+        }
+        Some(start..text.len() - rest.len())
+    })
+}
+
+/// The words of the cited lines, without their context, each with the bracket that makes it a function.
 fn cited_words(claim: &Claim) -> impl Iterator<Item = &str> {
     let lines = claim.exhibits.iter().flat_map(|it| &it.excerpt.lines);
     let cited = lines.filter(|line| !line.is_context);
-    cited.flat_map(|line| NAME.find_iter(line.text()).map(|word| word.as_str()))
+    let pieces = cited.flat_map(|line| line.text().split_inclusive(|c| !is_in_word(c)));
+    let words = pieces.filter(|piece| piece.starts_with(is_in_word));
+    words.map(|word| word.trim_end_matches(|c| c != '(' && !is_in_word(c)))
+}
+
+/// The words of `text`, where `maxSteps`, `max_steps` and `MAX_STEPS` each count as two.
+fn parts(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let part = &text[text.find(|c: char| c.is_lowercase() || c.is_uppercase())?..];
+        let after_capital = part.strip_prefix(char::is_uppercase).unwrap_or(part);
+        text = if after_capital.starts_with(char::is_lowercase) {
+            after_capital.trim_start_matches(char::is_lowercase)
+        } else {
+            after_capital.trim_start_matches(char::is_uppercase)
+        };
+        Some(&part[..part.len() - text.len()])
+    })
 }
 
 /// The start of each longer word, and of each part of a name.
@@ -245,8 +284,10 @@ fn stems(text: &str) -> impl Iterator<Item = String> {
     const COMMON: [&str; 10] = [
         "self", "this", "that", "with", "from", "into", "each", "then", "when", "have",
     ];
-    let parts = PART.find_iter(text).map(|it| it.as_str().to_lowercase());
-    let telling = parts.filter(|part| part.len() > 3 && !COMMON.contains(&part.as_str()));
+    let long = parts(text)
+        .filter(|part| part.len() > 3)
+        .map(str::to_lowercase);
+    let telling = long.filter(|part| !COMMON.contains(&part.as_str()));
     telling.map(|part| part.trim_end_matches('s').chars().take(5).collect())
 }
 
@@ -266,12 +307,13 @@ fn numbers(clause: &str, cited: &CitedWords<'_>) -> Vec<Falsification> {
     };
 
     let mut changes = Vec::new();
-    let mut previous = String::new();
-    for word in WORD.find_iter(clause) {
-        let before = std::mem::replace(&mut previous, word.as_str().to_lowercase());
-        let written = match word.as_str().split_once('-') {
+    let mut previous = "";
+    for span in words(clause) {
+        let word = &clause[span.clone()];
+        let before = std::mem::replace(&mut previous, word);
+        let written = match word.split_once('-') {
             Some((count, unit)) if unit.chars().all(char::is_lowercase) => count,
-            _ => word.as_str(),
+            _ => word,
         };
 
         let in_letters = NUMBERS.iter().position(|name| *name == written);
@@ -282,7 +324,10 @@ fn numbers(clause: &str, cited: &CitedWords<'_>) -> Vec<Falsification> {
         else {
             continue;
         };
-        if PLACES.contains(&before.as_str()) {
+        if PLACES
+            .iter()
+            .any(|place| place.eq_ignore_ascii_case(before))
+        {
             continue;
         }
 
@@ -295,7 +340,7 @@ fn numbers(clause: &str, cited: &CitedWords<'_>) -> Vec<Falsification> {
                 Some(_) => spelt(other).map(str::to_owned),
                 None => Some(other.to_string()),
             };
-            let at = word.start()..word.start() + written.len();
+            let at = span.start..span.start + written.len();
             changes.extend(words.filter(|_| !is_cited(other)).map(|it| (at, it)));
         }
     }
@@ -365,6 +410,16 @@ mod tests {
         ] {
             assert_eq!(applied(clause, negations(clause)), expected, "{clause}");
         }
+    }
+
+    #[test]
+    fn a_path_is_one_word_and_a_name_has_parts() {
+        let text = "See src/a.py:3-5, (größer) isn't -x.";
+        let found = Vec::from_iter(words(text).map(|word| &text[word]));
+        assert_eq!(found, ["See", "src/a.py:3-5", "größer", "isn't", "x"]);
+
+        let found = Vec::from_iter(parts("maxSteps2 MAX_Über 步 a"));
+        assert_eq!(found, ["max", "Steps", "MAX", "Über", "a"]);
     }
 
     #[test]
