@@ -4,7 +4,6 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde::Serialize;
 
-use super::controls::Forger;
 use super::hearing::{Hearing, SecondReader};
 use super::page;
 use super::selection::{Question, Selector};
@@ -83,7 +82,7 @@ impl Hearing<'_> {
         let room = max_bytes.saturating_sub(preface.len() + page::RECORDS.len());
         let selector = Selector::new(&self.grounds, &self.claims, unjudged, room);
         if sitting.audit.controls.is_none() {
-            selector.plant(&mut sitting, &Forger::new(&self.claims));
+            selector.plant(&mut sitting);
         }
 
         let questions = selector.choose(&sitting);

@@ -79,41 +79,49 @@ impl<'a, 'tree> Selector<'a, 'tree> {
     }
 
     /// Makes controls for this packet and all that follow, since each packet leaves fewer passages unseen.
-    pub fn plant(&self, sitting: &mut Sitting, forger: &Forger<'_>) {
+    pub fn plant(&self, sitting: &mut Sitting) {
         let answered = sitting.planted.len() - sitting.pending().count();
         let one_each = self
             .packets_with_controls(sitting)
             .min(self.unjudged.len() / 2);
         let wanted = FEWEST_CONTROLS.max(answered + one_each);
-
-        let is_unseen = |at: &usize| !sitting.seen.contains(&self.claims[*at].passage.id);
-        let mut candidates = Vec::new();
-        for position in self.unjudged.iter().copied().filter(is_unseen) {
-            candidates.extend(
-                self.control_of(position, sitting, forger)
-                    .zip(Some(position)),
-            );
+        if sitting.planted.len() >= wanted {
+            return;
         }
 
         // An original that many passages name would keep them all waiting.
-        candidates.sort_by_cached_key(|(control, position)| {
-            let lot = sitting.lot(&control.id);
-            let odds = lot.saturating_mul(self.demand[*position]);
-            (sitting.spent.contains(&control.id), odds)
+        let is_unseen = |at: &usize| !sitting.seen.contains(&self.claims[*at].passage.id);
+        let mut candidates = Vec::from_iter(self.unjudged.iter().copied().filter(is_unseen));
+        candidates.sort_by_cached_key(|at| {
+            let lot = sitting.lot(&format!("original {}", self.claims[*at].passage.id));
+            lot.saturating_mul(self.demand[*at])
         });
 
+        // A control that the reader has met in an earlier attempt is the last resort.
+        let forger = Forger::new(self.claims);
         let mut originals = Vec::from_iter(self.controls(sitting).iter().map(|it| it.position));
-        for (control, position) in candidates {
-            if sitting.planted.len() >= wanted {
-                break;
-            }
+        for may_be_spent in [false, true] {
+            for &position in &candidates {
+                if sitting.planted.len() >= wanted {
+                    return;
+                }
 
-            let shows = |one: usize, other: usize| self.shown_with(one).any(|it| it == other);
-            let clashes = |other: &usize| shows(position, *other) || shows(*other, position);
-            let is_known = |it: &Control| it.id == control.id || it.original == control.original;
-            if !originals.iter().any(clashes) && !sitting.planted.iter().any(is_known) {
-                originals.push(position);
-                sitting.planted.push(control);
+                let shows = |one: usize, other: usize| self.shown_with(one).any(|it| it == other);
+                let clashes = |other: &usize| shows(position, *other) || shows(*other, position);
+                if !originals.iter().any(clashes)
+                    && let Some(control) = self.control_of(position, sitting, &forger)
+                    && may_be_spent == sitting.spent.contains(&control.id)
+                    && !sitting
+                        .planted
+                        .iter()
+                        .any(|it| it.id == control.id || it.original == control.original)
+                {
+                    originals.push(position);
+                    sitting.planted.push(control);
+                }
+            }
+            if sitting.spent.is_empty() {
+                return;
             }
         }
     }
