@@ -119,9 +119,13 @@ impl<'a> Hearing<'a> {
         };
         let grounds = Grounds::of(&documents, &proofs, tree);
 
+        let passages_of = |kind: DocumentKind| {
+            let all = grounds.passages.iter().map(|ground| &ground.passage);
+            Vec::from_iter(all.filter(|it| it.document == Some(kind)).cloned())
+        };
         let pairs = documents.iter().zip(proofs);
         let proved = pairs.map(|((kind, document), proofs)| ProvedDocument {
-            kind: Some(*kind),
+            passages: passages_of(*kind),
             document: Rc::clone(document),
             proofs,
         });

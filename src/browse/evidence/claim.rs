@@ -6,12 +6,11 @@ use std::rc::Rc;
 use super::opening;
 use crate::check::evidence::proof::{self, Proof, Verdict};
 use crate::check::flags;
-use crate::check::passage::{self, Passage};
+use crate::check::passage::Passage;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::credentials::masked;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
-use crate::model::layout::DocumentKind;
 use crate::source::excerpt::{Excerpt, Framing};
 use crate::source::tree::SourceTree;
 use crate::syntax::citation::CitationKind;
@@ -26,9 +25,8 @@ pub const FOR_JUDGING: Framing = Framing {
 
 /// A document with the proofs of its citations.
 pub struct ProvedDocument {
-    /// `None` for Markdown that belongs to no run.
-    pub kind: Option<DocumentKind>,
     pub document: Rc<Document>,
+    pub passages: Vec<Passage>,
     pub proofs: Vec<Proof>,
 }
 
@@ -70,18 +68,17 @@ impl Claims {
         let mut excerpts = Excerpt::of_each(tree, proofs.clone().map(Proof::focus), framing)?;
         opening::add(tree, proofs.zip(&mut excerpts), framing.width)?;
 
-        let passages_of = |it: &ProvedDocument| passage::passages(&it.document, it.kind);
-        let passages: Vec<_> = documents.iter().map(passages_of).collect();
-        let pairs = documents.iter().zip(&passages);
-        let writings = pairs.map(|(it, passages)| (&*it.document, &passages[..], &it.proofs[..]));
+        let writings = documents
+            .iter()
+            .map(|it| (&*it.document, &it.passages[..], &it.proofs[..]));
         let flags = flags::check(&Vec::from_iter(writings), tree, flags::Scrutiny::All);
 
         let mut excerpts = excerpts.into_iter();
         let mut all = Vec::new();
-        for ((proved, passages), flags) in documents.into_iter().zip(passages).zip(flags) {
+        for (proved, flags) in documents.into_iter().zip(flags) {
             let pairs = proved.proofs.into_iter().zip(&mut excerpts);
             let exhibits = pairs.map(|(proof, excerpt)| Exhibit { proof, excerpt });
-            let flagged = passages.into_iter().zip(flags);
+            let flagged = proved.passages.into_iter().zip(flags);
             all.push(Self::sharing_out(
                 proved.document,
                 flagged,

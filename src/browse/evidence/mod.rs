@@ -8,6 +8,7 @@ use std::rc::Rc;
 pub use self::claim::{Claim, Claims, Exhibit, FOR_JUDGING, ProvedDocument};
 use crate::check::evidence::prove;
 use crate::check::intact;
+use crate::check::passage::passages;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::io::view::View;
 use crate::model::file::File;
@@ -47,7 +48,7 @@ pub fn gather(
     let proofs = prove(&parsed, tree, analysis.run());
     let proved = documents.into_iter().zip(proofs);
     let proved = proved.map(|((kind, document), proofs)| ProvedDocument {
-        kind: Some(kind),
+        passages: passages(&document, Some(kind)),
         document,
         proofs,
     });

@@ -10,6 +10,7 @@ use crate::browse::evidence::{
 };
 use crate::check::evidence::proof::Verdict;
 use crate::check::passage::Passage;
+use crate::check::passage::passages;
 use crate::cli::analysis::AnalysisArgument;
 use crate::cli::context::Context;
 use crate::cli::options;
@@ -110,7 +111,7 @@ impl EvidenceCommand {
         let mut documents = Vec::new();
         for file in checked.files {
             let proved = ProvedDocument {
-                kind: None,
+                passages: passages(&file.document, None),
                 document: file.document,
                 proofs: file.proofs,
             };
