@@ -215,7 +215,7 @@ impl View<'_> {
 
         let is_tracked = match self.base.snapshot() {
             Some(_) => self.is_stored(path),
-            None => repository.tracks(&tracked_as)?,
+            None => repository.tracked_at_first(&tracked_as)?,
         };
         if is_tracked {
             return Ok(None);

@@ -16,7 +16,9 @@ pub fn in_publication(view: &View<'_>, review: &ReviewPath, run: &RunId) -> Find
     let mut public = vec![review.path(), run.retained()];
 
     public.extend(attachments::files(view, run).unwrap_or_default());
-    public.retain(|path| view.exists(path) && !path.file_name().starts_with('.'));
+    public.retain(|path| !path.file_name().starts_with('.'));
+    // Hardly any is ignored, and Git's index says so without a look at the disk.
+    public.retain(|path| matches!(view.ignored_by(path), Ok(Some(_))) && view.exists(path));
     check(view, &public, "this public file")
 }
 

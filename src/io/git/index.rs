@@ -44,11 +44,13 @@ impl Repository {
 
     /// Whether the index has the file at `path`, or some file in that folder.
     pub fn tracks(&self, path: &str) -> Outcome<bool> {
-        let index = self.index()?;
+        Ok(holds(&**self.index()?, path))
+    }
 
-        Ok(index.entry_by_path(path.into()).is_some()
-            || index.path_is_directory(path.into())
-            || is_collapsed(&index, path))
+    /// The same, of the index as it was first read. That will do for advice on thousands of files.
+    pub fn tracked_at_first(&self, path: &str) -> Outcome<bool> {
+        let index = self.first_index.get_or_init(|| self.index());
+        Ok(holds(index.as_ref().map_err(Clone::clone)?, path))
     }
 
     /// The worktree's own index, which is empty until something is added.
@@ -69,6 +71,12 @@ impl Repository {
         )
         .map_err(|error| failure(file, "read the index", &error))
     }
+}
+
+fn holds(index: &gix::index::State, path: &str) -> bool {
+    index.entry_by_path(path.into()).is_some()
+        || index.path_is_directory(path.into())
+        || is_collapsed(index, path)
 }
 
 /// A sparse index holds one entry for a whole folder, which is then as in `HEAD`.

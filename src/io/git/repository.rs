@@ -2,7 +2,7 @@
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use gix::ObjectId;
 use gix::objs::Kind as ObjectKind;
@@ -22,6 +22,8 @@ pub struct Repository {
     pub path: PathBuf,
     /// `HEAD` as it was first read, with the folders that have been read of it.
     pub(super) head: Arc<Mutex<Option<Commit>>>,
+    /// The index as it was first read.
+    pub(super) first_index: OnceLock<Outcome<gix::worktree::Index>>,
 }
 
 /// Whose configuration a repository is read with, beside its own.
@@ -65,6 +67,7 @@ impl Repository {
             shared: open(path, Configuration::Nobody)?.into_sync(),
             path: path.to_owned(),
             head: Arc::default(),
+            first_index: OnceLock::new(),
         })
     }
 
