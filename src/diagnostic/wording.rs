@@ -122,6 +122,9 @@ pub fn code_block(text: &str) -> String {
 }
 
 fn longest_backtick_run(text: &str) -> usize {
+    if !text.contains('`') {
+        return 0;
+    }
     text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
 }
 
