@@ -134,6 +134,12 @@ impl Text {
     }
 }
 
+/// Those of the ordered `items` that start within `span`.
+pub fn starting_in<'a, T>(items: &'a [T], span: &Span, span_of: impl Fn(&T) -> &Span) -> &'a [T] {
+    let before = |offset| items.partition_point(|item| span_of(item).start < offset);
+    &items[before(span.start)..before(span.end)]
+}
+
 /// Spans that do not overlap, in order.
 #[derive(Default, Debug)]
 pub struct Spans(Vec<Span>);

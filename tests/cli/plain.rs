@@ -300,6 +300,26 @@ fn the_words_beside_a_permalink_are_looked_up_outside_any_repository() {
 }
 
 #[test]
+fn a_footnotes_citation_counts_for_the_passage_that_refers_to_it() {
+    let kb = Kb::new();
+    let claim = "It is \"safe for use by many tenants\", without `wipe_notes()`.[^A]\n\n\
+        My \"own words in quotation marks\".[^b]\n\n[^b]: An aside.\n\n[^a]:";
+    let codes = |footnote: &str| note(&kb, &format!("{claim} {footnote}"), &[]).codes();
+    let both = ["phrase-not-found", "name-not-found"];
+
+    assert_eq!(codes("See above."), ["name-not-found"]);
+    assert_eq!(codes("`src/agent.py:2`"), both);
+    assert_eq!(
+        codes(&format!("\n    > {LINE}\n    > --- `src/agent.py`")),
+        both
+    );
+    assert_eq!(
+        codes("None:\n\n    ```aas-search\n    pattern: wipe\n    matches: 0\n    ```"),
+        ["phrase-not-found"]
+    );
+}
+
+#[test]
 fn a_folders_changelog_may_name_what_is_gone() {
     let kb = Kb::new();
     put(kb.source.join("CHANGELOG.md"), "Removed `wipe_notes()`.\n");

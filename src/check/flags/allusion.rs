@@ -28,23 +28,15 @@ pub struct Allusion {
     pub wanted: Vec<Wanted>,
 }
 
-/// The quoted phrases of a passage, whose citations have these `proofs`.
-pub fn phrases(document: &Document, passage: &Passage, proofs: &[Proof]) -> Vec<Allusion> {
-    let mut allusions = Vec::new();
-    if has_search(proofs) || proofs.iter().any(|proof| proof.cited.is_some()) {
-        for phrase in phrase::quoted_in(&passage.block.prose) {
-            allusions.push(Allusion {
-                span: span_of(phrase, document, passage),
-                written: phrase.to_owned(),
-                wanted: phrase::pieces(phrase).map(Wanted::Phrase).collect(),
-            });
-        }
-    }
-    allusions
-}
-
-fn has_search(proofs: &[Proof]) -> bool {
-    proofs.iter().any(|it| it.citation.search().is_some())
+/// The quoted phrases of a passage.
+pub fn phrases(document: &Document, passage: &Passage) -> Vec<Allusion> {
+    let allusion = |phrase: &str| Allusion {
+        span: span_of(phrase, document, passage),
+        written: phrase.to_owned(),
+        wanted: phrase::pieces(phrase).map(Wanted::Phrase).collect(),
+    };
+    let phrases = phrase::quoted_in(&passage.block.prose);
+    phrases.map(allusion).collect()
 }
 
 /// The names of code and the paths in a passage.
@@ -55,12 +47,6 @@ pub fn names(
     tree: &SourceTree,
 ) -> Vec<Allusion> {
     let mut allusions = Vec::new();
-
-    // A passage with a search may well name what is absent.
-    if has_search(proofs) {
-        return allusions;
-    }
-
     for (code, span) in code_spans(document, passage, proofs) {
         let names = match path_in(code, tree) {
             Some(path) => vec![path],

@@ -5,10 +5,12 @@
 
 mod allusion;
 mod code;
+mod footing;
 mod lookup;
 mod phrase;
 
 use self::allusion::Allusion;
+use self::footing::Footing;
 use self::lookup::{Lacking, Wanted, Wants};
 use super::evidence::proof::Proof;
 use super::passage::Passage;
@@ -66,12 +68,20 @@ pub fn check(
     let mut allusions = Vec::new();
     for (index, &(document, passages, proofs)) in documents.iter().enumerate() {
         let mut of_document = Vec::new();
+        let footings = footing::of_each(document, passages, proofs);
         for (position, passage) in passages.iter().enumerate() {
             let proofs = passage.proofs(proofs);
-            let mut own = allusion::phrases(document, passage, proofs);
+            let mut own = Vec::new();
+            if footings[position] != Footing::Nothing {
+                own = allusion::phrases(document, passage);
+            }
+
             let mut in_code = Findings::default();
             if scrutiny == Scrutiny::All {
-                own.extend(allusion::names(document, passage, proofs, tree));
+                // A passage with a search may well name what is absent.
+                if footings[position] != Footing::Search {
+                    own.extend(allusion::names(document, passage, proofs, tree));
+                }
                 in_code = cited_files.check(document, passage, proofs);
             }
 
