@@ -1,5 +1,6 @@
 //! Checks Markdown that belongs to no run: anybody's notes, and Commonplace's sets.
 
+mod copies;
 mod files;
 mod pins;
 mod report;

@@ -1,10 +1,12 @@
 //! Proves plain files, and adds up what that came to.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
 use serde::Serialize;
 
+use super::copies::OwnCopies;
 use super::pins::PinCache;
 use crate::check::evidence::plain::{self, Pinned, PlainCitations, PlainReader};
 use crate::check::evidence::proof::{self, Proof, Verdict};
@@ -101,8 +103,21 @@ impl FileProofs<'_> {
             cited.push(citations);
         }
 
+        let copies = OwnCopies {
+            source: &default,
+            view,
+            are_within: self.are_within,
+            gone: OnceCell::new(),
+        };
         for (documents, citations) in groups.into_values() {
-            let tree = Rc::new(self.tree_for(&citations[0]));
+            let mut tree = self.tree_for(&citations[0]);
+            for document in documents.iter().filter(|_| self.default.is_at_hand()) {
+                let own = copies.path_of(document);
+                let own = own.map(|own| (document.path().to_owned(), own));
+                tree.own_paths.extend(own);
+            }
+
+            let tree = Rc::new(tree);
             for (document, proofs) in documents.into_iter().zip(plain::prove(citations, &tree)) {
                 report.push(CheckedFile {
                     name: document.path().to_owned(),
@@ -131,7 +146,6 @@ impl FileProofs<'_> {
             SourceTree::from(self.default.clone())
         };
 
-        tree.holds_documents = self.are_within && !is_idle;
         for (name, source) in further {
             tree.add(name, FrozenSource::clone(source));
         }

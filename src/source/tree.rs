@@ -22,8 +22,8 @@ use crate::syntax::place::Place;
 #[derive(Clone, Default)]
 pub struct SourceTree {
     sources: Vec<FrozenSource>,
-    /// The documents that cite it are files of it, by their own paths. None is evidence for itself.
-    pub holds_documents: bool,
+    /// Where it holds documents that cite it, by their own paths. None is evidence for itself.
+    pub own_paths: HashMap<String, String>,
     /// Those that have been read, by path. Their images are not kept, so they are small.
     notebooks: RefCell<HashMap<String, Arc<[Cell]>>>,
 }

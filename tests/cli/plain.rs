@@ -275,6 +275,28 @@ fn a_committed_note_is_no_evidence_for_its_own_words() {
 }
 
 #[test]
+fn a_note_is_no_evidence_for_itself_under_an_earlier_name_or_in_another_clone() {
+    let kb = Kb::new();
+    let text = "It is \"safe for use by many tenants\" (`src/agent.py:2`).\n\n\
+        Nothing uploads them:\n\n```aas-search\npattern: upload\nmatches: 0\n```\n";
+    kb.add_to_source("old.md", text);
+    git(&kb.folder, &["clone", "--quiet", "source", "clone"]);
+    let in_clone = ["check", "clone/old.md", "--git=source", "--json"];
+    assert_eq!(
+        aas(&kb, &kb.folder, &in_clone).codes(),
+        ["phrase-not-found"]
+    );
+
+    fs::remove_file(kb.source.join("old.md")).unwrap();
+    let edited = format!("# Notes\n\n{}", text.replace("It is", "This is"));
+    assert_eq!(note(&kb, &edited, &[]).codes(), ["phrase-not-found"]);
+
+    // Any other file is read as the commit has it.
+    let other = "I read \"safe for use by many tenants\" (`src/agent.py:2`).";
+    note(&kb, other, &[]).ok();
+}
+
+#[test]
 fn two_notes_are_no_evidence_for_each_other() {
     let kb = Kb::new();
     let text = "It is \"safe for use by many tenants\" (`src/agent.py:2`).\n\n\

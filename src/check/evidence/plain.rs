@@ -69,7 +69,7 @@ pub fn prove(files: Vec<PlainCitations>, tree: &SourceTree) -> Vec<Vec<Proof>> {
         of_file.extend(target::resolve(file.open, tree, None));
         of_file.sort_by_key(|proof| proof.citation.span.start);
 
-        let own = tree.holds_documents.then_some(file.path.as_str());
+        let own = tree.own_paths.get(&file.path).map(String::as_str);
         rerun::judge(&default, std::slice::from_mut(&mut of_file), own);
         proofs.push(of_file);
     }

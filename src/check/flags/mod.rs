@@ -95,7 +95,8 @@ pub fn check(
     let cited = proofs.filter_map(|proof| Some(proof.cited.as_ref()?.place.path.as_str()));
     let mut wanted = Wants::new();
     for (index, _, allusion) in &allusions {
-        let own = Some(documents[*index].0.path()).filter(|_| tree.holds_documents);
+        let own = tree.own_paths.get(documents[*index].0.path());
+        let own = own.map(String::as_str);
         for words in &allusion.wanted {
             wanted.entry(words).or_default().extend(own);
         }
