@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::secrets;
+use super::secrets::{self, Secret};
 
 /// What stands where a secret stood.
 pub const MARK: &str = "[redacted]";
@@ -36,6 +36,38 @@ pub fn secret_spans(bytes: &[u8]) -> Vec<Range<usize>> {
         spans.sort_by_key(|span| span.start);
     }
     spans
+}
+
+/// A secret that keeps `bytes` from being passed on unmasked. A refusal costs more than a mask, so
+/// what documentation writes for a password is none.
+pub fn refusable(bytes: &[u8]) -> Option<Secret> {
+    secrets::find(bytes).next().or_else(|| {
+        let text = of_same_length(bytes);
+        let is_real = |user: &str| is_secret(user) && !is_made_up(user);
+        let span = user_parts(&text).find(|user| is_real(&text[user.clone()]))?;
+        let kind = "a URL with a password";
+        Some(Secret { span, kind })
+    })
+}
+
+/// As `user:password`, `postgres:postgres`, `a:***` and the long name of an organisation are.
+fn is_made_up(user: &str) -> bool {
+    const WORDS: [&str; 9] = [
+        "pass", "pwd", "secret", "token", "key", "your", "example", "changeme", "xxx",
+    ];
+
+    let user = user.to_ascii_lowercase();
+    let has_digit = |text: &str| text.contains(|c: char| c.is_ascii_digit());
+    let Some((name, password)) = user.split_once(':') else {
+        return !has_digit(&user) || secrets::is_stand_in(user.as_bytes());
+    };
+
+    // A forge takes a token for the name, and then any password.
+    let is_token = name.len() >= SHORTEST_TOKEN && !is_variable(name) && !is_made_up(name);
+    let password = password.trim_end_matches("123");
+    let is_word = !has_digit(password) && WORDS.iter().any(|word| password.contains(word));
+    let is_short = password.bytes().filter(u8::is_ascii_alphanumeric).count() < 4;
+    !is_token && (is_word || is_short || password == name)
 }
 
 /// Text in which each offset is that of `bytes`, which need not be UTF-8.
@@ -155,6 +187,28 @@ mod tests {
             "https://[redacted]@host"
         );
         assert_eq!(masked(&format!("is {token}.")), "is [redacted].");
+    }
+
+    #[test]
+    fn only_a_password_that_could_be_real_is_refused() {
+        let is_refused = |user: &str| refusable(format!("db://{user}@host/x").as_bytes()).is_some();
+        let token = "0a1b".repeat(10);
+
+        for real in ["admin:hunter2", "me:correct-horse", "me:MyPassw0rd", &token] {
+            assert!(is_refused(real), "{real}");
+        }
+        assert!(is_refused(&format!("{token}:x")));
+        for made_up in [
+            "user:password",
+            "me:YOUR_PASSWORD",
+            "me:password123",
+            "postgres:postgres",
+            "me:********",
+            "me:${DB_PW1}",
+            "the-name-of-an-organisation",
+        ] {
+            assert!(!is_refused(made_up), "{made_up}");
+        }
     }
 
     #[test]

@@ -237,7 +237,7 @@ fn key_length(after_header: &[u8]) -> Option<usize> {
 }
 
 /// Four letters turn up by chance in a long token, so `your` counts only near the start.
-fn is_stand_in(token: &[u8]) -> bool {
+pub fn is_stand_in(token: &[u8]) -> bool {
     let token = String::from_utf8_lossy(token).to_ascii_lowercase();
     let marks = ["xxxxxxxx", "example", "00000000", "placeholder"];
     marks.iter().any(|mark| token.contains(mark)) || token.find("your").is_some_and(|at| at < 32)

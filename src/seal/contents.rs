@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::code::Code;
+use crate::diagnostic::credentials::refusable;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
-use crate::diagnostic::secrets;
 use crate::diagnostic::wording::{printable, quote_for_message, shell_word};
 use crate::io::git::pack::PackRoom;
 use crate::io::git::{Commit, Kind, TreeEntry};
@@ -134,10 +134,10 @@ fn secret_in(path: &str, bytes: &[u8], allowed: &[String]) -> Option<Finding> {
 
     // Without its NULs, the ASCII of a file in UTF-16 can be read too.
     let mut bytes = Cow::Borrowed(bytes);
-    if bytes.contains(&0) && secrets::find(&bytes).next().is_none() {
+    if bytes.contains(&0) && refusable(&bytes).is_none() {
         bytes.to_mut().retain(|byte| *byte != 0);
     }
-    let secret = secrets::find(&bytes).next()?;
+    let secret = refusable(&bytes)?;
 
     let line = Cursor::START.after(&bytes[..secret.span.start]).line;
     let message = format!(
@@ -160,9 +160,9 @@ fn secret_in_commit(commit: &Commit, allowed: &[String]) -> Outcome<Option<Findi
     }
 
     let names = Vec::from_iter(commit.file_names()?).join("\n");
-    let (part, secret) = if let Some(secret) = secrets::find(&commit.bytes()?).next() {
+    let (part, secret) = if let Some(secret) = refusable(&commit.bytes()?) {
         ("the message", secret)
-    } else if let Some(secret) = secrets::find(names.as_bytes()).next() {
+    } else if let Some(secret) = refusable(names.as_bytes()) {
         ("the name of a file", secret)
     } else {
         return Ok(None);

@@ -334,6 +334,21 @@ fn a_file_with_a_secret_is_sealed_only_when_it_is_declared_harmless() {
 }
 
 #[test]
+fn a_url_with_a_password_is_a_secret_too_and_a_seal_that_has_one_still_verifies() {
+    let kb = Kb::with_seal("git");
+    let urls = "# postgres://user:password@host/db\nDB = 'postgres://admin:hunter2@db/x'\n";
+    kb.add_to_source("config.py", urls);
+    let run = kb.with_claim("`config.py:1`");
+
+    let refusal = run.is_refused("seal-secret");
+    refusal.says("line 2 of `config.py` holds a URL with a password");
+    assert!(!refusal.text().contains("hunter2"));
+
+    run.aas("publish", &["--allow-secret=config.py"]).ok();
+    kb.aas(&["verify", "--published", "--strict"]).ok();
+}
+
+#[test]
 fn a_commit_whose_message_holds_a_secret_is_sealed_only_when_it_is_declared_harmless() {
     let kb = Kb::with_seal("git");
     let message = format!("--message=Deploy with {}", token());
