@@ -1,14 +1,11 @@
 //! How two texts differ, word by word.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
+use std::ops::Range;
 
+use gix::diff::blob::{Algorithm, Diff, InternedInput};
 use serde::Serialize;
-use similar::{Algorithm, DiffTag};
-
-/// Past this many words a passage is shown as replaced whole, since a diff takes quadratic time.
-const MOST_WORDS_TO_ALIGN: usize = 20_000;
-/// The same limit for the blocks of a document.
-const MOST_BLOCKS_TO_ALIGN: usize = 20_000;
 
 /// Words that were all kept, all removed or all added. They have no space at either end.
 #[derive(Clone, PartialEq, Eq, Debug, Serialize)]
@@ -129,25 +126,16 @@ pub(super) fn changes_by_place(old: &[Wording], new: &[Wording]) -> Vec<Rewordin
 
 /// What changed among wordings that are known only by their order.
 pub(super) fn changes_in_order(old: &[Wording], new: &[Wording]) -> Vec<Rewording> {
-    let as_one = |old, new| Wording::joined(old).changed_to(&Wording::joined(new));
-
-    let old_keys: Vec<_> = old.iter().map(Wording::key).collect();
-    let new_keys: Vec<_> = new.iter().map(Wording::key).collect();
-    if old.len() + new.len() > MOST_BLOCKS_TO_ALIGN {
-        return as_one(old, new).into_iter().collect();
-    }
-
     let mut changes = Vec::new();
-    for operation in similar::capture_diff_slices(Algorithm::Patience, &old_keys, &new_keys) {
-        let (_, old_range, new_range) = operation.as_tag_tuple();
-        let before = &old[old_range];
-        let after = &new[new_range];
+    for (removed, added) in edits(old.iter().map(Wording::key), new.iter().map(Wording::key)) {
+        let before = &old[removed];
+        let after = &new[added];
 
         if before.len() == after.len() {
             let pairs = before.iter().zip(after);
             changes.extend(pairs.filter_map(|(old, new)| old.changed_to(new)));
         } else {
-            changes.extend(as_one(before, after));
+            changes.extend(Wording::joined(before).changed_to(&Wording::joined(after)));
         }
     }
     changes
@@ -158,28 +146,46 @@ pub fn word_diff(old: &str, new: &str) -> WordDiff {
     let old = words_of(old);
     let new = words_of(new);
 
-    let mut builder = WordDiffBuilder::default();
-    if old.len() + new.len() > MOST_WORDS_TO_ALIGN {
-        builder.replace(&old, &new);
-        return builder.finish();
-    }
-
-    let old_texts: Vec<&str> = old.iter().map(|word| word.text).collect();
-    let new_texts: Vec<&str> = new.iter().map(|word| word.text).collect();
-    let operations = similar::capture_diff_slices(Algorithm::Patience, &old_texts, &new_texts);
-    for (index, operation) in operations.iter().enumerate() {
-        let (tag, old_range, new_range) = operation.as_tag_tuple();
-
-        // A lone "the" between two changes is chance, and keeping it would chop both sentences up.
-        let is_between_changes = index > 0 && index + 1 < operations.len();
-        let is_chance = is_between_changes && old_range.len() == 1;
-        if tag == DiffTag::Equal && !is_chance {
-            builder.keep(&new[new_range]);
-        } else {
-            builder.replace(&old[old_range], &new[new_range]);
+    let mut joined: Vec<Replacement> = Vec::new();
+    for (removed, added) in edits(old.iter().map(|it| it.text), new.iter().map(|it| it.text)) {
+        match joined.last_mut() {
+            // A lone "the" between two changes is chance, and keeping it would chop both sentences up.
+            Some(last) if added.start == last.1.end + 1 => {
+                *last = (last.0.start..removed.end, last.1.start..added.end);
+            }
+            _ => joined.push((removed, added)),
         }
     }
-    builder.finish()
+
+    let mut diff = WordDiff::new();
+    let mut done = 0;
+    for (removed, added) in joined {
+        push_words(&mut diff, WordChange::Kept, &new[done..added.start]);
+        done = added.end;
+        push_words(&mut diff, WordChange::Removed, &old[removed]);
+        push_words(&mut diff, WordChange::Added, &new[added]);
+    }
+    push_words(&mut diff, WordChange::Kept, &new[done..]);
+    diff
+}
+
+/// The positions of some old items, and of the new ones that take their place.
+type Replacement = (Range<usize>, Range<usize>);
+
+/// Git's algorithm gives up on the shortest diff where finding that would take quadratic time.
+fn edits<T: Eq + Hash + Default>(
+    old: impl Iterator<Item = T>,
+    new: impl Iterator<Item = T>,
+) -> Vec<Replacement> {
+    let mut input = InternedInput::default();
+    input.update_before(old);
+    input.update_after(new);
+
+    let mut diff = Diff::compute(Algorithm::Myers, &input);
+    diff.postprocess_no_heuristic(&input);
+    let wide = |range: Range<u32>| range.start as usize..range.end as usize;
+    let hunks = diff.hunks();
+    hunks.map(|it| (wide(it.before), wide(it.after))).collect()
 }
 
 #[derive(Clone, Copy)]
@@ -209,44 +215,15 @@ fn words_of(wording: &str) -> Vec<DiffedWord<'_>> {
     words
 }
 
-/// Gathers neighbouring changes into one removal and one addition.
-#[derive(Default)]
-struct WordDiffBuilder<'a> {
-    passage: WordDiff,
-    removed: Vec<DiffedWord<'a>>,
-    added: Vec<DiffedWord<'a>>,
-}
-
-impl<'a> WordDiffBuilder<'a> {
-    fn replace(&mut self, old: &[DiffedWord<'a>], new: &[DiffedWord<'a>]) {
-        self.removed.extend(old);
-        self.added.extend(new);
-    }
-
-    fn keep(&mut self, words: &[DiffedWord<'_>]) {
-        let removed = std::mem::take(&mut self.removed);
-        let added = std::mem::take(&mut self.added);
-
-        self.push(WordChange::Removed, &removed);
-        self.push(WordChange::Added, &added);
-        self.push(WordChange::Kept, words);
-    }
-
-    fn push(&mut self, change: WordChange, words: &[DiffedWord<'_>]) {
-        for run in words.chunk_by(|_, next| !next.opens_block) {
-            let texts: Vec<&str> = run.iter().map(|word| word.text).collect();
-            self.passage.push(Words {
-                change,
-                text: texts.join(" "),
-                kind: run[0].kind,
-                opens_block: run[0].opens_block,
-            });
-        }
-    }
-
-    fn finish(mut self) -> WordDiff {
-        self.keep(&[]);
-        self.passage
+fn push_words(diff: &mut WordDiff, change: WordChange, words: &[DiffedWord<'_>]) {
+    for run in words.chunk_by(|_, next| !next.opens_block) {
+        let texts: Vec<&str> = run.iter().map(|word| word.text).collect();
+        diff.push(Words {
+            change,
+            text: texts.join(" "),
+            kind: run[0].kind,
+            opens_block: run[0].opens_block,
+        });
     }
 }
 
@@ -256,6 +233,15 @@ mod tests {
 
     use super::*;
     use crate::testing::seeded;
+
+    #[test]
+    fn one_edit_of_a_very_long_text_is_shown_alone() {
+        let half = "a b c ".repeat(5_000);
+        let diff = word_diff(&format!("{half}old {half}"), &format!("{half}new {half}"));
+
+        let changed = diff.iter().filter(|it| it.change != WordChange::Kept);
+        assert_eq!(Vec::from_iter(changed.map(|it| &it.text)), ["old", "new"]);
+    }
 
     proptest! {
         #![proptest_config(seeded(256))]
