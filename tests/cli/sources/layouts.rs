@@ -154,6 +154,14 @@ fn what_only_seems_hidden_is_kept() {
             format!("0 0 150 792 re W n {words}"),
             Some("partly cut off"),
         ),
+        (format!("{words} 90 698 40 10 re f"), Some("painted over")),
+        (
+            format!("{words} 1 g 0 0 612 792 re f"),
+            Some("painted over"),
+        ),
+        (format!("1 1 0 rg 90 698 40 10 re f 0 g {words}"), None),
+        (format!("{words} /Clear gs 90 698 40 10 re f"), None),
+        (format!("{words} 0 0 m 612 792 l 612 791 l 1 0 l f"), None),
         (format!("{words} 72 703 m 270 703 l S"), Some("struck out")),
     ] {
         let (text, started) = started(pdf(std::slice::from_ref(&page)));

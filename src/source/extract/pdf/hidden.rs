@@ -12,6 +12,9 @@ enum Sight {
     Shown,
     /// Its clip cuts through it.
     PartlyShown,
+    /// A rectangle or an image was drawn over some of it. Only drawing the page could tell for
+    /// certain that nothing shows through, so it is kept.
+    PaintedOver,
     /// It lies outside the page, or outside a figure's box.
     Cropped,
     /// It is drawn with nothing, as the text of a scan is.
@@ -29,13 +32,14 @@ pub fn leave_out(spans: &mut Vec<TextSpan>, document: &Document, page: &Page) ->
         let spans = spans.filter(|(_, sight)| **sight == wanted);
         spans.map(|(span, _)| span.text.trim().len()).sum()
     };
-    let shown = amount(Sight::Shown) + amount(Sight::PartlyShown);
+    let shown = amount(Sight::Shown) + amount(Sight::PartlyShown) + amount(Sight::PaintedOver);
     let unpainted = amount(Sight::Unpainted);
 
     // A library may have stamped a line of its own on a scan.
     let is_scan = unpainted > shown && (painting.has_image || shown == 0);
     let has_invisible = amount(Sight::Disguised) > 0 || (unpainted > 0 && !is_scan);
     let is_cut = amount(Sight::PartlyShown) > 0;
+    let is_painted_over = amount(Sight::PaintedOver) > 0;
 
     let mut sights = sights.into_iter();
     spans.retain(|_| match sights.next() {
@@ -48,6 +52,7 @@ pub fn leave_out(spans: &mut Vec<TextSpan>, document: &Document, page: &Page) ->
         (Doubt::Scan, is_scan),
         (Doubt::Invisible, has_invisible),
         (Doubt::CutOff, is_cut),
+        (Doubt::PaintedOver, is_painted_over),
     ];
     let doubts = doubts.into_iter().filter(|(_, applies)| *applies);
     doubts.map(|(doubt, _)| doubt).collect()
@@ -64,13 +69,13 @@ fn sights(spans: &[TextSpan], painting: &mut Painting, plain: Pen) -> Vec<Sight>
         let origin = Point::new(span.x, span.y);
         pen = painting.take_pen(origin).unwrap_or(otherwise);
 
-        sights.push(sight(span, pen, &painting.backgrounds));
+        sights.push(sight(span, pen, painting));
         previous = Some(span);
     }
     sights
 }
 
-fn sight(span: &TextSpan, pen: Pen, backgrounds: &[Rect]) -> Sight {
+fn sight(span: &TextSpan, pen: Pen, painting: &Painting) -> Sight {
     let ink = ink(span);
     let Some(shown) = pen.clip.and_then(|clip| clip.intersect(ink)) else {
         return Sight::Cropped;
@@ -81,10 +86,21 @@ fn sight(span: &TextSpan, pen: Pen, backgrounds: &[Rect]) -> Sight {
         return Sight::Unpainted;
     }
 
+    let backgrounds = &painting.backgrounds;
     let has_background = || backgrounds.iter().any(|it| it.intersect(ink).is_some());
     let is_speck = pen.has_true_size && span.size.abs() < 1.0;
     if is_speck || (pen.is_white && is_filled_only && !has_background()) {
         return Sight::Disguised;
+    }
+
+    // A rule is thinner than the letters, and a figure's margin may graze one of them.
+    let hides_a_word = |part: Rect| {
+        let (width, height) = (part.width(), part.height());
+        width.min(height) > 0.4 * span.size && width.max(height) > span.size
+    };
+    let mut covers = painting.covers_over(pen).iter();
+    if covers.any(|cover| cover.intersect(ink).is_some_and(hides_a_word)) {
+        return Sight::PaintedOver;
     }
 
     let cut = (ink.width() - shown.width()).max(ink.height() - shown.height());

@@ -18,6 +18,7 @@ pub enum Doubt {
     Scan,
     Invisible,
     CutOff,
+    PaintedOver,
     Struck,
 }
 

@@ -8,7 +8,7 @@ use crate::source::extract::extracted::Unreadable;
 const FEWEST_LETTERS_FOR_A_PAGE: usize = 16;
 const MOST_PAGES_NAMED: usize = 12;
 
-const DOUBTS: [(Doubt, &str, &str); 5] = [
+const DOUBTS: [(Doubt, &str, &str); 6] = [
     (Doubt::Unread, "a figure or a font", "could not be read"),
     (
         Doubt::Scan,
@@ -20,6 +20,11 @@ const DOUBTS: [(Doubt, &str, &str); 5] = [
         Doubt::CutOff,
         "text that is partly cut off",
         "was kept whole",
+    ),
+    (
+        Doubt::PaintedOver,
+        "words that seem painted over",
+        "were kept",
     ),
     (Doubt::Struck, "words that seem struck out", "were kept"),
 ];

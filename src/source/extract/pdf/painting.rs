@@ -1,5 +1,5 @@
-//! Follows what the library passes over as it reads a page: clips, transparency, and what lies
-//! under white text.
+//! Follows what the library passes over as it reads a page: clips, transparency, what lies
+//! under white text, and what is painted over any.
 
 use std::collections::{HashMap, VecDeque};
 
@@ -17,6 +17,8 @@ pub struct Painting {
     pens: HashMap<[i32; 2], VecDeque<Pen>>,
     /// The boxes round whatever is not white.
     pub backgrounds: Vec<Rect>,
+    /// The rectangles that hide what was drawn before them, in the order of drawing.
+    covers: Vec<Rect>,
     pub has_image: bool,
     forms: usize,
 }
@@ -32,12 +34,16 @@ pub struct Pen {
     pub is_stroked: bool,
     /// A Type 3 font has a scale of its own, so its size says nothing.
     pub has_true_size: bool,
+    /// So many covers were drawn before the text.
+    covers_before: usize,
 }
 
 /// What `q` saves and `Q` restores.
 #[derive(Clone, Copy)]
 struct Graphics {
     pen: Pen,
+    /// A fill may leave something to be seen: it is blended, masked, or clipped to a shape.
+    is_see_through: bool,
     matrix: Matrix,
     font_size: f32,
     stretch: f32,
@@ -49,7 +55,7 @@ struct Graphics {
 struct Canvas {
     graphics: Graphics,
     saved: Vec<Graphics>,
-    path: Option<Rect>,
+    path: Vec<Point>,
     line: Matrix,
     /// Past a line's start, only a font's widths could tell where text stands.
     is_at_line_start: bool,
@@ -59,6 +65,7 @@ impl Painting {
     pub fn of(document: &Document, page: &Page) -> Self {
         let graphics = Graphics {
             pen: Pen::plain(page),
+            is_see_through: false,
             matrix: Matrix::identity(),
             font_size: 0.0,
             stretch: 1.0,
@@ -77,12 +84,22 @@ impl Painting {
         self.pens.get_mut(&key(origin))?.pop_front()
     }
 
+    /// The covers that were drawn after the text of this pen.
+    pub fn covers_over(&self, pen: Pen) -> &[Rect] {
+        self.covers.get(pen.covers_before..).unwrap_or_default()
+    }
+
+    fn cover(&mut self, bounds: Rect, graphics: &Graphics) {
+        let clip = graphics.pen.clip.filter(|_| !graphics.is_see_through);
+        self.covers.extend(clip.and_then(|it| it.intersect(bounds)));
+    }
+
     /// `scopes` are the resources of the page and of each form that led here, the innermost last.
     fn follow(&mut self, document: &Document, content: &[u8], scopes: &[&Dict], start: Graphics) {
         let mut canvas = Canvas {
             graphics: start,
             saved: Vec::new(),
-            path: None,
+            path: Vec::new(),
             line: Matrix::identity(),
             is_at_line_start: true,
         };
@@ -106,13 +123,16 @@ impl Painting {
                 | Op::FillStrokeEvenOdd
                 | Op::CloseFillStroke
                 | Op::CloseFillStrokeEvenOdd => {
-                    let path = canvas.path.take();
+                    let path = std::mem::take(&mut canvas.path);
                     if !graphics.pen.is_white {
-                        self.backgrounds.extend(path);
+                        self.backgrounds.extend(box_round(&path));
+                    }
+                    if let Some(rectangle) = as_rectangle(&path) {
+                        self.cover(rectangle, &graphics);
                     }
                 }
                 Op::Shading(_) => self.backgrounds.extend(graphics.pen.clip),
-                Op::InlineImage(_) => self.place_image(&graphics),
+                Op::InlineImage(_) => self.place_image(&graphics, false),
                 Op::XObject(name) => {
                     if let Some(Object::Stream(stream)) = xobjects.get(&name.0) {
                         self.place(document, &stream, scopes, graphics);
@@ -126,9 +146,8 @@ impl Painting {
                     canvas.graphics.pen.has_true_size = kind.is_some_and(|it| it.0 != "Type3");
                 }
                 Op::SetExtGState(name) => {
-                    let state = states.get(&name.0);
-                    if let Some(alpha) = state.and_then(|it| it.as_dict()?.get_f64("ca")) {
-                        canvas.graphics.pen.is_transparent = alpha == 0.0;
+                    if let Some(Object::Dict(state)) = states.get(&name.0) {
+                        canvas.graphics.set(&state);
                     }
                 }
                 _ => {}
@@ -157,13 +176,19 @@ impl Painting {
         let origin = Point::new(0.0, graphics.rise);
         let origin = start.concat(graphics.matrix).apply(origin);
         let pens = self.pens.entry(key(origin)).or_default();
-        pens.push_back(graphics.pen);
+        pens.push_back(Pen {
+            covers_before: self.covers.len(),
+            ..graphics.pen
+        });
     }
 
-    fn place_image(&mut self, graphics: &Graphics) {
+    fn place_image(&mut self, graphics: &Graphics, is_opaque: bool) {
         self.has_image = true;
-        let unit = Rect::new(0.0, 0.0, 1.0, 1.0);
-        self.backgrounds.push(unit.transform(graphics.matrix));
+        let bounds = Rect::new(0.0, 0.0, 1.0, 1.0).transform(graphics.matrix);
+        self.backgrounds.push(bounds);
+        if is_opaque {
+            self.cover(bounds, graphics);
+        }
     }
 
     /// Paints an image, or a form, which is clipped to its box.
@@ -175,7 +200,8 @@ impl Painting {
         };
 
         if !matches!(entry("Subtype"), Some(Object::Name(name)) if name.0 == "Form") {
-            return self.place_image(&outer);
+            let is_masked = ["SMask", "Mask", "ImageMask"].map(entry);
+            return self.place_image(&outer, is_masked.iter().all(Option::is_none));
         }
         self.forms += 1;
         if scopes.len() > DEEPEST_FORM || self.forms > MOST_FORMS {
@@ -208,11 +234,26 @@ impl Pen {
             is_transparent: false,
             is_stroked: false,
             has_true_size: false,
+            covers_before: usize::MAX,
         }
     }
 
     fn clip_to(&mut self, bounds: Rect) {
         self.clip = self.clip.and_then(|clip| clip.intersect(bounds));
+    }
+}
+
+impl Graphics {
+    fn set(&mut self, state: &Dict) {
+        if let Some(alpha) = state.get_f64("ca") {
+            self.pen.is_transparent = alpha == 0.0;
+            self.is_see_through |= alpha < 1.0;
+        }
+
+        let is_other = |key, usual: &str| {
+            state.get(key).is_some() && state.get_name(key).is_none_or(|it| it.0 != usual)
+        };
+        self.is_see_through |= is_other("BM", "Normal") || is_other("SMask", "None");
     }
 }
 
@@ -231,11 +272,12 @@ impl Canvas {
             Op::CurveToV(a, b, x, y) | Op::CurveToY(a, b, x, y) => self.trace(&[(a, b), (x, y)]),
             Op::Rect(x, y, w, h) => self.trace(&[(x, y), (x + w, y), (x, y + h), (x + w, y + h)]),
             Op::ClipNonZero | Op::ClipEvenOdd => {
-                if let Some(path) = self.path {
-                    pen.clip_to(path);
+                if let Some(bounds) = box_round(&self.path) {
+                    pen.clip_to(bounds);
+                    graphics.is_see_through |= as_rectangle(&self.path).is_none();
                 }
             }
-            Op::Stroke | Op::CloseStroke | Op::EndPath => self.path = None,
+            Op::Stroke | Op::CloseStroke | Op::EndPath => self.path.clear(),
 
             Op::SetFillGray(gray) => pen.is_white = gray >= 1.0,
             Op::SetFillRGB(r, g, b) => pen.is_white = r.min(g).min(b) >= 1.0,
@@ -266,11 +308,9 @@ impl Canvas {
     }
 
     fn trace(&mut self, points: &[(f32, f32)]) {
-        for &(x, y) in points {
-            let Point { x, y } = self.graphics.matrix.apply(Point::new(x, y));
-            let point = Rect::new(x, y, x, y);
-            self.path = Some(self.path.map_or(point, |path| path.union(point)));
-        }
+        let matrix = self.graphics.matrix;
+        let on_page = points.iter().map(|&(x, y)| matrix.apply(Point::new(x, y)));
+        self.path.extend(on_page);
     }
 
     fn move_line(&mut self, x: f32, y: f32) {
@@ -301,6 +341,20 @@ impl<'a> Resources<'a> {
         let entry = tables.find_map(|table| table.as_dict()?.get(name))?;
         self.document.resolve(entry).ok()
     }
+}
+
+fn box_round(path: &[Point]) -> Option<Rect> {
+    let points = path.iter().map(|it| Rect::new(it.x, it.y, it.x, it.y));
+    points.reduce(|bounds, point| bounds.union(point))
+}
+
+fn as_rectangle(path: &[Point]) -> Option<Rect> {
+    let bounds = box_round(path)?;
+    let Rect { x0, y0, x1, y1 } = bounds;
+    let corners = [(x0, y0), (x0, y1), (x1, y0), (x1, y1)].map(|(x, y)| key(Point::new(x, y)));
+
+    let is_visited = |corner: &[i32; 2]| path.iter().any(|point| key(*point) == *corner);
+    (path.len() <= 5 && corners.iter().all(is_visited)).then_some(bounds)
 }
 
 fn key(origin: Point) -> [i32; 2] {
