@@ -48,10 +48,7 @@ impl PagePassage {
 
     /// The one that states the axis of this name.
     pub fn of_axis<'a>(all: &'a [Self], name: &str) -> Option<&'a Self> {
-        all.iter().find(|shown| {
-            let block = &shown.passage.block;
-            block.kind == BlockKind::Axis && block.text.split(':').next() == Some(name)
-        })
+        all.iter().find(|it| it.passage.block.axis() == Some(name))
     }
 }
 

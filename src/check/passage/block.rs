@@ -56,6 +56,12 @@ impl Block {
             text,
         }
     }
+
+    /// The name of the assessed axis that it states, with which its text starts.
+    pub fn axis(&self) -> Option<&str> {
+        let (name, _) = self.text.split_once(':')?;
+        (self.kind == BlockKind::Axis).then_some(name)
+    }
 }
 
 /// The blocks of the body, in order.

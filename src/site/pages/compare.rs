@@ -1,5 +1,7 @@
 //! The comparison: systems against axes, a chart of each axis, and the legend.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 
 use super::index::Checks;
@@ -32,6 +34,7 @@ struct ComparisonRow<'a> {
     run: &'a RunId,
     is_revision: bool,
     is_contested: bool,
+    contested_axes: &'a HashMap<String, String>,
     url: String,
     cells: Vec<ShownCell<'a>>,
 }
@@ -91,7 +94,7 @@ pub fn csv(lineage: &Lineage) -> String {
 }
 
 impl<'a> ComparisonRow<'a> {
-    fn of(publication: &'a Publication, checks: &Checks, vocabulary: &Vocabulary) -> Self {
+    fn of(publication: &'a Publication, checks: &'a Checks, vocabulary: &Vocabulary) -> Self {
         let axes = vocabulary.axes.iter();
         let cells = axes.filter_map(|axis| publication.profile.cell(&axis.name));
         Self {
@@ -100,6 +103,7 @@ impl<'a> ComparisonRow<'a> {
             run: &publication.run,
             is_revision: publication.revises.is_some(),
             is_contested: checks.is_contested(),
+            contested_axes: &checks.contested_axes,
             url: from_root(&review_page(&publication.review)),
             cells: cells.map(|cell| ShownCell::of(cell, |_| None)).collect(),
         }

@@ -1,12 +1,13 @@
 //! The front page: what the collection is, and its systems with the latest first.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use serde::Serialize;
 
 use super::counts::{CitationCounts, CountLine};
 use super::subject::PageSubject;
-use crate::audit::standing::Standing;
+use crate::audit::standing::{JudgedPassage, PassageState, Standing};
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::wording::counted;
 use crate::model::run_id::RunId;
@@ -44,6 +45,9 @@ struct IndexPage<'a> {
 pub struct Checks {
     #[serde(skip)]
     pub citations: CitationCounts,
+    /// The ID of each axis's passage that was judged wrong, by the axis's name.
+    #[serde(skip)]
+    pub contested_axes: HashMap<String, String>,
     is_audited: bool,
     audit: &'static str,
     reach: &'static str,
@@ -144,7 +148,15 @@ impl Checks {
             Some(_) => all_supported,
         };
 
+        let judged = subject.audit.iter().flat_map(|it| &it.passages);
+        let contested = judged.filter(|it| it.state() <= PassageState::Disputed);
+        let of_axis = |it: &JudgedPassage| {
+            let axis = it.passage.block.axis()?;
+            Some((axis.to_owned(), it.passage.id.clone()))
+        };
+
         Self {
+            contested_axes: contested.filter_map(of_axis).collect(),
             citations: subject.counts(),
             is_audited: subject.audit.is_some(),
             audit,

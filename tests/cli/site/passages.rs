@@ -1,6 +1,7 @@
 //! The IDs that links name, and what the marks say was checked.
 
 use super::support::*;
+use crate::reading::{known, with_axis};
 use crate::support::{Kb, commit, git, put};
 
 #[test]
@@ -135,6 +136,32 @@ fn an_objection_is_marked_and_opens_to_its_words_its_reason_and_its_lines() {
         ["contested"]
     );
     assert!(site.page("compare.html").contains(">contested<"));
+}
+
+#[test]
+fn the_comparison_marks_the_cell_that_was_judged_wrong() {
+    let kb = sealing_kb();
+    let assess = |text: &str| with_axis(text, "storage_substrate", &known("files"));
+    let run = kb.start().written_with("result", assess);
+    run.aas("publish", &[]).ok();
+    let evidence = kb.aas(&["evidence", "notekeeper.md", "--json"]).ok().json();
+    let mut passages = evidence["passages"].as_array().unwrap().iter();
+    let is_axis = |text: &str| text.starts_with("storage_substrate:");
+    let axis = passages.find(|it| is_axis(it["text"].as_str().unwrap()));
+    let id = axis.unwrap()["id"].as_str().unwrap();
+
+    let verdict = format!(
+        "[{{passage: {id}, verdict: wrong, words: files, reason: A list., at: ['src/agent.py:2']}}]"
+    );
+    put(kb.folder.join("v.yaml"), verdict);
+    let record = ["audit", "record", "notekeeper.md", "--by=me", "--finish"];
+    kb.aas(&[&record[..], &["../v.yaml"]].concat()).ok();
+
+    let page = Site::build(&kb, &[]).page("compare.html");
+    let cells = page.split("<td").skip(1);
+    let marked = Vec::from_iter(cells.filter(|cell| cell.contains(">contested<")));
+    assert_eq!(marked.len(), 1);
+    assert!(marked[0].contains(&format!("{REVIEW_PAGE}#{id}")) && marked[0].contains(">files<"));
 }
 
 #[test]
