@@ -269,11 +269,13 @@ impl Search<'_> {
         declared::open_at(self.source, &clone).ok()
     }
 
-    /// Absence is worth a word only if the source is required, or something went wrong.
+    /// Absence is worth a word only if something went wrong, or the source is required. A new capture
+    /// never is in CI, and would otherwise pass as quietly as a source that was checked.
     fn report_absence(&mut self) {
+        let is_missed = self.is_required || (self.is_new && !self.source.is_git());
         let reason = match &self.reason {
             Some(reason) => reason.as_str(),
-            None if !self.is_required || self.findings.reach(Severity::Error) => return,
+            None if !is_missed || self.findings.reach(Severity::Error) => return,
             None => "it was not supplied",
         };
 

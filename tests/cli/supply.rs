@@ -238,6 +238,19 @@ fn a_new_commit_that_only_a_pull_request_holds_is_a_warning() {
 }
 
 #[test]
+fn ci_says_that_it_skipped_the_quotes_of_a_new_capture() {
+    let run = Kb::with_seal("git").of_capture("v1");
+    let clone = run.published_and_cloned().kb;
+    let job = |since| {
+        let options = ["--require-sources=changed", "--strict", "--format=github"];
+        clone.aas(&[&["verify", "--since", since], &options[..]].concat())
+    };
+
+    job("HEAD~1").ok().says("::notice").says("source-skipped");
+    assert!(!job("HEAD").ok().text().contains("source-skipped"));
+}
+
+#[test]
 fn a_capture_cannot_pass_for_a_new_commit() {
     let run = Kb::with_seal("all").of_capture(&"ab".repeat(20));
     let clone = run.published_and_cloned().kb;
