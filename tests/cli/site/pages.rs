@@ -1,5 +1,6 @@
 //! What each page holds.
 
+use super::support::publish_review;
 use super::support::*;
 use crate::support::{Kb, LINE, REVIEW, commit, edit, git, put, read, swap};
 
@@ -225,10 +226,7 @@ fn an_analysis_that_was_undone_is_not_what_a_review_has_changed_from() {
 #[test]
 fn a_replaced_review_is_found_from_before_the_knowledge_base_moved() {
     let kb = sealing_kb();
-    let first = kb
-        .start()
-        .written_with("review", |text| text.replace("SLOT", "Earlier"));
-    first.aas("publish", &[]).ok();
+    publish_review(&kb, "Earlier");
     commit(&kb.root);
     kb.published();
     commit(&kb.root);
@@ -240,6 +238,7 @@ fn a_replaced_review_is_found_from_before_the_knowledge_base_moved() {
     git(&kb.root, &["mv", "kb", "docs"]);
     commit(&kb.root);
 
-    let review = Site::build(&moved, &[]).page(REVIEW_PAGE);
+    moved.aas(&["site", "--out=../../site"]).ok();
+    let review = Site(kb.folder.join("site")).page(REVIEW_PAGE);
     assert!(review.contains("<del>Earlier</del>"));
 }
