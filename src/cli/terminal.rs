@@ -148,7 +148,11 @@ impl Progress for Terminal {
 
     fn relay(&self, line: &str) {
         match (self.clocks.get(), self.bar.get()) {
-            (Some(clocks), _) => clocks.suspend(|| self.aside(line)),
+            (Some(clocks), _) => {
+                // Their `suspend` panics once the terminal is closed. The next tick draws them again.
+                let _ = clocks.clear();
+                self.aside(line);
+            }
             (None, Some(bar)) => bar.suspend(|| self.aside(line)),
             (None, None) => self.aside(line),
         }
