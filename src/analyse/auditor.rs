@@ -109,7 +109,7 @@ pub fn needs_reader(standing: &Standing) -> bool {
     standing.passages.iter().any(|judged| {
         let mut verdicts = judged.verdicts.iter();
         judged.state() == PassageState::Unjudged
-            || verdicts.any(|(_, it)| it.cited_sha256.is_none())
+            || verdicts.any(|(_, it)| it.cited_sha256.is_none() && !it.beside)
     })
 }
 
@@ -167,6 +167,9 @@ pub fn verdicts_to_answer(standing: &Standing, tree: &SourceTree) -> String {
             );
             if let Some(words) = &verdict.words {
                 said += &format!("Words: {words}\n");
+            }
+            if verdict.beside {
+                said += &format!("They now stand in: {}\n", judged.block_of(verdict).text);
             }
             said.extend(verdict.at.iter().map(|place| lines_at(tree, place)));
             text += &format!("\nThe reader says:\n\n{}\n", code_block(&said));

@@ -118,7 +118,8 @@ impl<'a> Grounds<'a> {
     ) -> Vec<PassageVerdict> {
         let mut heirs = self.heirs(wrong);
         heirs.retain(|heir| {
-            !ended.contains(&wrong.key()) && !ended.contains(&wrong.key_on(&heir.passage))
+            let is_judged = !heir.beside && ended.contains(&wrong.key_on(&heir.passage));
+            !is_judged && !ended.contains(&wrong.key())
         });
         heirs
     }

@@ -6,7 +6,7 @@ use super::file::{self, Audit, LONGEST_LABEL};
 use super::grounds::SourceTexts;
 use super::sitting::json_files;
 use super::standing::{AuditedDocuments, JudgedPassage, Standing};
-use super::verdict::{LONGEST_REASON, MOST_PLACES, PassageVerdict, has_words, unfit_text};
+use super::verdict::{LONGEST_REASON, MOST_PLACES, PassageVerdict, unfit_text};
 use crate::check::passage::{self, Passage};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
@@ -116,7 +116,8 @@ fn unanswered(wrong: &PassageVerdict, passages: &[JudgedPassage]) -> Vec<Passage
             let is_on_same =
                 verdict.passage == wrong.passage && verdict.cited_sha256 == wrong.cited_sha256;
             let is_later = verdict.carried_from.is_none() && !is_on_same;
-            verdict.is_wrong() || verdict.is_retraction() || is_later
+            verdict.beside == heir.beside
+                && (verdict.is_wrong() || verdict.is_retraction() || is_later)
         };
         let mut verdicts = passages.iter().flat_map(|judged| &judged.verdicts);
         !verdicts.any(|(_, it)| it.passage == heir.passage && answers(it))
@@ -234,9 +235,12 @@ impl AuditChecker<'_> {
             let is_gone = is_of_review && !self.publication.is_current();
             return (!is_gone).then(|| "is on no passage of this publication".to_owned());
         };
-        if let Some(words) = &verdict.words
-            && !has_words(&passage.block.text, words)
-        {
+        let blocks = if verdict.beside {
+            &passage.beside[..]
+        } else {
+            std::slice::from_ref(&passage.block)
+        };
+        if verdict.words.is_some() && !blocks.iter().any(|it| verdict.has_words_in(it)) {
             return Some("has `words` that the passage does not".to_owned());
         }
 

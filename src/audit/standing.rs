@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::file::Audit;
 use super::verdict::{PassageVerdict, VerdictKind};
-use crate::check::passage::{self, Passage};
+use crate::check::passage::{self, Block, Passage};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings};
 use crate::diagnostic::wording::{
@@ -75,9 +75,15 @@ impl JudgedPassage {
         verdicts.find_map(|(_, verdict)| verdict.dispute.as_deref())
     }
 
-    pub fn locate(&self, finding: Finding) -> Finding {
-        let span = self.passage.block.span.clone();
-        self.document.text.locate(span, finding)
+    /// The block that `verdict` is about.
+    pub fn block_of(&self, verdict: &PassageVerdict) -> &Block {
+        let mut beside = self.passage.beside.iter().filter(|_| verdict.beside);
+        let found = beside.find(|block| verdict.has_words_in(block));
+        found.unwrap_or(&self.passage.block)
+    }
+
+    fn locate(&self, block: &Block, finding: Finding) -> Finding {
+        self.document.text.locate(block.span.clone(), finding)
     }
 }
 
@@ -159,7 +165,7 @@ impl Standing {
                 }
 
                 let finding = Finding::new(Code::ClaimWrong, message, help(&verdict.passage));
-                findings.push(judged.locate(finding));
+                findings.push(judged.locate(judged.block_of(verdict), finding));
             }
         }
         findings
@@ -172,7 +178,8 @@ impl Standing {
             "the settings require an audit, and no reader that counts has judged {}, such as this one",
             counted(self.summary().unjudged, "passage")
         );
-        Some(first.locate(Finding::new(Code::AuditRequired, message, help)))
+        let finding = Finding::new(Code::AuditRequired, message, help);
+        Some(first.locate(&first.passage.block, finding))
     }
 }
 

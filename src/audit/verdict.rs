@@ -4,7 +4,7 @@ use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
-use crate::check::passage::Passage;
+use crate::check::passage::{Block, Passage};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::credentials::masked;
 use crate::diagnostic::finding::Finding;
@@ -75,7 +75,12 @@ pub struct PassageVerdict {
     /// Of the text at `at`. `None` if there is none, or a seal lacked some of it, or it is inherited.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub at_sha256: Option<Digest>,
-    /// The other passages that had the words of a `wrong` already, and so never inherit it.
+    /// The `words` of this inherited `wrong` stand [beside](Passage::beside) its passage. No reader
+    /// is asked about that text, so only an edit or a dispute answers it.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub beside: bool,
+    /// The other [places](Self::places_of_words) that had the words of a `wrong` already, and so
+    /// never inherit it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub also_in: Vec<String>,
     /// The inherited `wrong` verdicts that it ends, [on its passage](Self::key_on) or
@@ -96,34 +101,58 @@ impl PassageVerdict {
         self.verdict == VerdictKind::Unshown && self.retracted.is_some()
     }
 
-    /// Whether `passage` is of the same document, and has the words that were called wrong.
-    pub fn has_words_in(&self, passage: &Passage) -> bool {
-        let kind = passage.document.map_or("", DocumentKind::name);
-        let words = self.words.as_deref().unwrap_or_default();
-        self.passage.starts_with(kind) && has_words(&passage.block.text, words)
+    /// Whether `block` has the words that were called wrong.
+    pub fn has_words_in(&self, block: &Block) -> bool {
+        has_words(&block.text, self.words.as_deref().unwrap_or_default())
+    }
+
+    /// Where those words stand in and beside `passage`, if that is of the same document. A passage
+    /// goes by its ID, and any other block by its heading, which outlasts an edit.
+    pub fn places_of_words(&self, passage: &Passage) -> Vec<String> {
+        let mut places = Vec::new();
+        let document = passage.document.map_or("", DocumentKind::name);
+        if !self.passage.starts_with(document) {
+            return places;
+        }
+
+        if self.has_words_in(&passage.block) {
+            places.push(passage.id.clone());
+        }
+        for block in passage.beside.iter().filter(|it| self.has_words_in(it)) {
+            places.push(format!("under-{}", Digest::of(&block.heading).short()));
+        }
+        places
     }
 
     /// This `wrong` on each of `passages` that inherits it: its own, if that is still there, and
-    /// otherwise the new ones that have its words.
+    /// otherwise those in or beside which its words are new.
     pub fn heirs<'p>(&self, passages: impl Iterator<Item = &'p Passage> + Clone) -> Vec<Self> {
-        let inherited = |heir: &Passage| Self {
+        let inherited = |heir: &Passage, beside: bool| Self {
             passage: heir.id.clone(),
+            beside,
             cited_sha256: None,
             at_sha256: None,
             ..self.clone()
         };
 
-        if let Some(own) = passages.clone().find(|it| it.id == self.passage) {
-            let mut wrong = inherited(own);
+        let is_own = |it: &&Passage| it.id == self.passage && !self.beside;
+        if let Some(own) = passages.clone().find(is_own) {
+            let mut wrong = inherited(own, false);
             // The words may have held a citation, whose lines have moved since.
-            if !self.has_words_in(own) {
+            if !self.has_words_in(&own.block) {
                 wrong.words = Some(own.block.text.clone());
             }
             return vec![wrong];
         }
 
-        let is_heir = |it: &&Passage| self.has_words_in(it) && !self.also_in.contains(&it.id);
-        passages.filter(is_heir).map(inherited).collect()
+        let mut heirs = Vec::new();
+        for passage in passages {
+            let places = self.places_of_words(passage);
+            let new = places.iter().filter(|it| !self.also_in.contains(it));
+            heirs.extend(new.map(|place| inherited(passage, *place != passage.id)));
+        }
+        heirs.dedup();
+        heirs
     }
 
     /// Tells a `wrong` from those on other words, or on other versions of its passage.

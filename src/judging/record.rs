@@ -247,8 +247,9 @@ impl Hearing<'_> {
     ) {
         let all = now.sittings.iter().chain([sitting]);
         let given = all.flat_map(|it| &it.audit.verdicts);
-        let inherited = given.filter(|wrong| self.is_heir(wrong, &verdict.passage));
-        let inherited = Vec::from_iter(inherited);
+        let is_heir = |heir: &PassageVerdict| heir.passage == verdict.passage && !heir.beside;
+        let is_inherited = |wrong: &&PassageVerdict| self.grounds.heirs(wrong).iter().any(is_heir);
+        let inherited = Vec::from_iter(given.filter(is_inherited));
 
         // A `wrong` that several passages have inherited is over only when the last is judged.
         let counting = now.sittings.iter().filter(|it| it.audit.counts());
@@ -256,19 +257,18 @@ impl Hearing<'_> {
         let ended = known.flat_map(|it| &it.settles).collect();
         for wrong in &inherited {
             verdict.settles.push(wrong.key_on(&verdict.passage));
-            let open = self.grounds.open_heirs(wrong, &ended);
-            if open.iter().all(|heir| heir.passage == verdict.passage) {
+            if self.grounds.open_heirs(wrong, &ended).iter().all(is_heir) {
                 verdict.settles.push(wrong.key());
             }
         }
 
         if verdict.is_wrong() {
-            let others = self
-                .grounds
-                .each_passage()
-                .filter(|it| verdict.has_words_in(it));
-            let others = others.filter(|other| other.block.words != ground.passage.block.words);
-            verdict.also_in = others.map(|other| other.id.clone()).collect();
+            for other in self.grounds.each_passage() {
+                let mut places = verdict.places_of_words(other);
+                let is_twin = other.block.words == ground.passage.block.words;
+                places.retain(|place| !is_twin || *place != other.id);
+                verdict.also_in.extend(places);
+            }
 
             // The author need not answer the same objection twice.
             let mut objections = inherited.into_iter().chain(earlier);
@@ -281,11 +281,6 @@ impl Hearing<'_> {
             let all = Vec::from_iter(words.chain(retracted));
             verdict.retracted = (!all.is_empty()).then(|| all.join(" … "));
         }
-    }
-
-    fn is_heir(&self, wrong: &PassageVerdict, passage: &str) -> bool {
-        let heirs = self.grounds.heirs(wrong);
-        heirs.iter().any(|heir| heir.passage == passage)
     }
 
     /// Adds the audit beside a published result. `None` if all that it says is there already.
@@ -351,13 +346,11 @@ impl Hearing<'_> {
             return Err(Finding::new(Code::VerdictInvalid, message, help).into());
         }
 
-        for verdict in now
-            .sittings
-            .iter_mut()
-            .flat_map(|it| &mut it.audit.verdicts)
-        {
-            if verdict.is_wrong() && (verdict.passage == passage || self.is_heir(verdict, passage))
-            {
+        let sittings = now.sittings.iter_mut();
+        for verdict in sittings.flat_map(|it| &mut it.audit.verdicts) {
+            let heirs = self.grounds.heirs(verdict);
+            let is_own = verdict.is_wrong() && verdict.passage == passage;
+            if is_own || heirs.iter().any(|heir| heir.passage == passage) {
                 verdict.dispute = Some(reason.trim().to_owned());
             }
         }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::auditing::{LIE, stamp, wrong};
-use crate::support::{Kb, read};
+use crate::support::{Kb, commit, read, swap};
 
 #[test]
 fn an_undo_does_not_shake_off_a_later_wrong() {
@@ -39,6 +39,64 @@ fn a_wrong_stands_on_each_heir_until_that_one_is_judged() {
         .ok();
     assert_eq!(run.passage("No log")["state"], "supported");
     assert_eq!(run.passage("All are")["state"], "wrong");
+}
+
+#[test]
+fn a_wrong_follows_its_words_out_of_the_passages() {
+    let example = "### Logs\n\n```\nlogs: erased after each turn\n```";
+    let run = Kb::with_limits(&format!("{LIE}\n\n{example}"));
+    run.audit("ada", &[]);
+
+    let mut old = LIE.to_owned();
+    for form in [
+        "### SLOT",
+        "```\nSLOT\n```",
+        "| SLOT |\n|-|\n| Yes. |",
+        "<!-- SLOT -->",
+    ] {
+        let moved = swap(form, "SLOT", "Notes are erased after each turn");
+        let new = format!("Before it.\n\n{moved}\n\nAfter it.");
+        run.reword(&old, &new);
+        old = new;
+
+        // No packet asks about these words, so no verdict on their neighbours answers for them.
+        run.audit("ada", &[]);
+        run.is_refused("claim-wrong");
+    }
+
+    // What had the words all along does not inherit, even if it is edited.
+    run.reword(&old, "Notes are kept.");
+    run.reword("logs: ", "all logs: ");
+    run.aas("publish", &[]).ok();
+}
+
+#[test]
+fn words_that_a_revision_moves_into_a_heading_are_disputed_or_mended() {
+    let first = Kb::with_limits(LIE);
+    first.aas("publish", &[]).ok();
+    let lie = wrong(&first.passage("erased"));
+    first.record("ada", &[lie], &["--finish"]).ok();
+    let kb = &first.kb;
+    commit(&kb.root);
+
+    let heading = "### Notes are erased after each turn";
+    let run = kb.revise(&[]).looked_over();
+    run.reword(LIE, &format!("{heading}\n\nSo it seems."));
+    run.audit("ada", &[]);
+    run.aas("publish", &[]).refused("claim-wrong").says(heading);
+
+    let below = run.passage("So it seems");
+    let dispute = [below["id"].as_str().unwrap(), "--reason=They are."];
+    run.aas("audit dispute", &dispute).ok();
+    run.aas("publish", &[]).ok();
+    kb.aas(&["verify", "--strict", "--since=HEAD"]).ok();
+    commit(&kb.root);
+
+    let mended = kb.revise(&[]).looked_over();
+    mended.reword(heading, "### Notes are kept");
+    assert_eq!(mended.passage("So it seems")["state"], "supported");
+    mended.aas("publish", &[]).ok();
+    kb.aas(&["verify", "--strict", "--since=HEAD"]).ok();
 }
 
 #[test]

@@ -35,6 +35,9 @@ pub struct Passage {
     /// The part of the body whose citations are its own: the headings just above it, itself, and
     /// all up to the next. So a quote, a search or a code block belongs to the passage before it.
     pub reach: Span,
+    /// What else the author has written there, which is no passage: the headings above it, and the
+    /// likes of a code block below it.
+    pub beside: Vec<Block>,
 }
 
 impl Passage {
@@ -61,7 +64,8 @@ pub fn passages(document: &Document, kind: Option<DocumentKind>) -> Vec<Passage>
     let run_identity = document.section("Run identity").unwrap_or_default();
 
     let mut repeats: HashMap<String, usize> = HashMap::new();
-    let mut passages = Vec::new();
+    let mut passages: Vec<Passage> = Vec::new();
+    let mut above = Vec::new();
     let mut headings_start = None;
     for block in blocks_cut_at(document, Vec::new()) {
         let start = headings_start.take().unwrap_or(block.span.start);
@@ -74,6 +78,11 @@ pub fn passages(document: &Document, kind: Option<DocumentKind>) -> Vec<Passage>
         };
         if !is_passage || run_identity.contains(&block.span.start) {
             headings_start = (block.kind == BlockKind::Heading).then_some(start);
+            match (block.kind, passages.last_mut()) {
+                (BlockKind::Quote, _) => {}
+                (BlockKind::Heading, _) | (_, None) => above.push(block),
+                (_, Some(last)) => last.beside.push(block),
+            }
             continue;
         }
 
@@ -95,8 +104,12 @@ pub fn passages(document: &Document, kind: Option<DocumentKind>) -> Vec<Passage>
             line: document.text.line_of(block.span.start),
             records: distinct(named),
             reach: start..start,
+            beside: std::mem::take(&mut above),
             block,
         });
+    }
+    if let Some(last) = passages.last_mut() {
+        last.beside.extend(above);
     }
 
     share_out(document.body.clone(), &mut passages);

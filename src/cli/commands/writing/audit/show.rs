@@ -68,6 +68,7 @@ struct VerdictRow<'a> {
     verdict: VerdictKind,
     reason: Option<&'a str>,
     words: Option<&'a str>,
+    beside: bool,
     at: &'a [String],
     retracted: Option<&'a str>,
     carried_from: Option<&'a RunId>,
@@ -123,6 +124,7 @@ impl<'a> VerdictRow<'a> {
             verdict: verdict.verdict,
             reason: verdict.reason.as_deref(),
             words: verdict.words.as_deref(),
+            beside: verdict.beside,
             at: &verdict.at,
             retracted: verdict.retracted.as_deref(),
             carried_from: verdict.carried_from.as_ref(),
@@ -133,6 +135,9 @@ impl<'a> VerdictRow<'a> {
         let mut text = self.by.to_owned();
         if let Some(words) = self.words {
             text += &format!(", on \"{words}\"");
+        }
+        if self.beside {
+            text += " in a heading or block beside it";
         }
         if let Some(words) = self.retracted {
             text += &format!(", retracting a `wrong` on \"{words}\"");
