@@ -140,6 +140,16 @@ pub fn starting_in<'a, T>(items: &'a [T], span: &Span, span_of: impl Fn(&T) -> &
     &items[before(span.start)..before(span.end)]
 }
 
+/// The last of the ordered `items` to start by `offset`.
+pub fn last_from<T>(items: &[T], offset: usize, span_of: impl Fn(&T) -> &Span) -> Option<&T> {
+    items[..items.partition_point(|item| span_of(item).start <= offset)].last()
+}
+
+/// The same, if it reaches over `offset`.
+pub fn last_round<T>(items: &[T], offset: usize, span_of: impl Fn(&T) -> &Span) -> Option<&T> {
+    last_from(items, offset, &span_of).filter(|item| span_of(item).contains(&offset))
+}
+
 /// Spans that do not overlap, in order.
 #[derive(Default, Debug)]
 pub struct Spans(Vec<Span>);

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::follow::Course;
 use crate::check::evidence::proof::Proof;
-use crate::diagnostic::text::Span;
+use crate::diagnostic::text::{Span, starting_in};
 use crate::diagnostic::wording::code_span;
 use crate::source::frozen::FrozenSource;
 use crate::syntax::citation::{LinkText, Reference};
@@ -142,11 +142,8 @@ fn in_code_span(
     written: &Place,
     place: &Place,
 ) -> Option<Rewrite> {
-    let code_spans = &document.outline.code_spans;
-    let first = code_spans.partition_point(|code| code.span.start < within.start);
-    let candidates = code_spans[first..].iter();
-
-    for CodeSpan { text, span } in candidates.take_while(|code| code.span.start < within.end) {
+    let code_spans = starting_in(&document.outline.code_spans, within, |it| &it.span);
+    for CodeSpan { text, span } in code_spans {
         if Place::parse(text) == *written {
             return Some((span.clone(), code_span(&place.to_string())));
         }
@@ -176,11 +173,9 @@ struct Relink<'a> {
 impl Relink<'_> {
     fn edits(&self, within: &Span, text: Option<&LinkText>) -> Option<Vec<Rewrite>> {
         let content = &self.document.text.content;
-        let links = &self.document.outline.links;
-        let first = links.partition_point(|link| link.span.start < within.start);
-        let mut links = (links[first..].iter()).take_while(|link| link.span.start < within.end);
-        let Some(written) = links.find(|link| self.is_target(&link.url)) else {
-            let url = self.spelt_out(within.clone()).next()?;
+        let links = starting_in(&self.document.outline.links, within, |it| &it.span);
+        let Some(written) = links.iter().find(|link| self.is_target(&link.url)) else {
+            let url = self.spelt_out(within)?;
             return Some(vec![(url.clone(), self.url(&content[url])?)]);
         };
 
@@ -196,13 +191,9 @@ impl Relink<'_> {
 
         // The link now has its own target, but the definition that it used is a citation too.
         if !content[written.span.clone()].ends_with(')') {
-            let spans = self.definitions.get(written.url.as_str());
-            edits.extend(
-                spans
-                    .into_iter()
-                    .flatten()
-                    .map(|span| (span.clone(), url.clone())),
-            );
+            for span in self.definitions.get(&*written.url).into_iter().flatten() {
+                edits.push((span.clone(), url.clone()));
+            }
         }
         Some(edits)
     }
@@ -211,11 +202,11 @@ impl Relink<'_> {
         Permalink::parse(url, &[&self.frozen.identity]).as_ref() == Some(self.link)
     }
 
-    fn spelt_out(&self, within: Span) -> impl Iterator<Item = Span> {
+    fn spelt_out(&self, within: &Span) -> Option<Span> {
         let content = &self.document.text.content;
         bare_urls(&content[within.clone()])
-            .map(move |url| within.start + url.start..within.start + url.end)
-            .filter(|url| self.is_target(&content[url.clone()]))
+            .map(|url| within.start + url.start..within.start + url.end)
+            .find(|url| self.is_target(&content[url.clone()]))
     }
 
     /// Whether a link's text names lines or a file that are no longer right.

@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 use serde::Serialize;
 
 use crate::check::types::records::Records;
-use crate::diagnostic::text::Span;
+use crate::diagnostic::text::{Span, last_from, last_round};
 use crate::model::layout::DocumentKind;
 use crate::syntax::document::Document;
 
@@ -66,21 +66,14 @@ impl Landmarks {
 
     /// The heading that starts at `offset`.
     pub fn heading_at(&self, offset: usize) -> Option<&Landmark> {
-        last_from(&self.headings, offset).filter(|heading| heading.span.start == offset)
+        last_from(&self.headings, offset, |it| &it.span).filter(|it| it.span.start == offset)
     }
 
     /// The record that `offset` belongs to, or else the heading above it.
     pub fn around(&self, offset: usize) -> Option<&Landmark> {
-        match last_from(&self.records, offset) {
-            Some(record) if record.span.contains(&offset) => Some(record),
-            _ => last_from(&self.headings, offset),
-        }
+        let record = last_round(&self.records, offset, |it| &it.span);
+        record.or_else(|| last_from(&self.headings, offset, |it| &it.span))
     }
-}
-
-fn last_from(landmarks: &[Landmark], offset: usize) -> Option<&Landmark> {
-    let begun = landmarks.partition_point(|landmark| landmark.span.start <= offset);
-    landmarks[..begun].last()
 }
 
 /// The IDs given so far, each with how often it has been asked for again.

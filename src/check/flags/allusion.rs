@@ -5,7 +5,7 @@ use super::phrase;
 use crate::check::evidence::proof::Proof;
 use crate::check::passage::Passage;
 use crate::check::types::vocabulary::VOCABULARY;
-use crate::diagnostic::text::Span;
+use crate::diagnostic::text::{Span, last_round, starting_in};
 use crate::io::git::Kind;
 use crate::source::tree::SourceTree;
 use crate::syntax::citation::CitationKind;
@@ -84,10 +84,8 @@ fn code_spans<'a>(
         return Vec::from_iter(in_backticks.map(|code| (code, block.span.clone())));
     }
 
-    let all = &document.outline.code_spans;
-    let before = |offset| all.partition_point(|code| code.span.start < offset);
     let mut own = Vec::new();
-    for code in &all[before(block.span.start)..before(block.span.end)] {
+    for code in starting_in(&document.outline.code_spans, &block.span, |it| &it.span) {
         let start = code.span.start;
         let citation = last_round(proofs, start, |proof| &proof.citation.span);
         let is_a_claim = match citation {
@@ -99,13 +97,6 @@ fn code_spans<'a>(
         }
     }
     own
-}
-
-/// The last of the ordered `items` to start by `offset`, if it reaches over that.
-fn last_round<T>(items: &[T], offset: usize, span: impl Fn(&T) -> &Span) -> Option<&T> {
-    let begun = items.partition_point(|item| span(item).start <= offset);
-    let last = items[..begun].last();
-    last.filter(|item| span(item).contains(&offset))
 }
 
 /// `code`, if it is written as a path under a real folder, and nothing stands there.
