@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use percent_encoding::{percent_decode_str, utf8_percent_encode};
+use serde::Serialize;
 
 use super::landmarks::Landmarks;
 use crate::diagnostic::wording::NOT_IN_URI_PATH;
@@ -40,6 +41,26 @@ pub fn from_root(path: &str) -> String {
 /// The URL of a file of the site, from a review's or a result's page.
 pub fn from_document(path: &str) -> String {
     format!("{TO_ROOT}{}", from_root(path))
+}
+
+/// A result in a list. Its `url` starts at the top of the site.
+#[derive(Serialize)]
+pub struct AnalysisLink<'a> {
+    system: &'a str,
+    run: &'a RunId,
+    revision: &'a str,
+    url: String,
+}
+
+impl<'a> AnalysisLink<'a> {
+    pub fn of(publication: &'a Publication) -> Self {
+        Self {
+            system: &publication.system,
+            run: &publication.run,
+            revision: &publication.revision,
+            url: from_root(&result_page(&publication.run)),
+        }
+    }
 }
 
 /// Whether `url` leads to the web. Any other scheme could run code or open a local file.

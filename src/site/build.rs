@@ -24,7 +24,6 @@ use crate::diagnostic::secrets;
 use crate::diagnostic::severity::Severity;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::io::progress::Counter;
-use crate::io::view::View;
 use crate::model::keys;
 use crate::model::layout::{DocumentKind, SITE};
 use crate::model::run_id::RunId;
@@ -75,12 +74,14 @@ pub fn build(
         base,
         sources: &sources,
         shared,
-        lineage: &lineage,
         draft,
-        earlier_reviews,
-        map: SiteMap::of(&lineage),
-        templates,
-        folder: SiteFolder::open(out, &*base.progress)?,
+        site: Surroundings {
+            map: SiteMap::of(&lineage),
+            folder: SiteFolder::open(out, &*base.progress)?,
+            lineage,
+            earlier_reviews,
+            templates,
+        },
         counter: Counter::new(&*base.progress, "building pages", total),
     };
 
@@ -89,10 +90,10 @@ pub fn build(
     remarks.add(builder.write_history()?);
     remarks.add(sources.unused());
     builder.write_overviews(&checks, &settings)?;
-    builder.folder.finish()?;
+    builder.site.folder.finish()?;
 
     Ok(Built {
-        reviews: lineage.current.len(),
+        reviews: checks.len(),
         results: total,
         citations: VerdictCounts::of(checks.iter().map(|it| &it.citations)),
         remarks,
@@ -161,49 +162,32 @@ struct Builder<'a> {
     base: &'a KnowledgeBase,
     sources: &'a SourceSupply,
     shared: Shared<'a>,
-    lineage: &'a Lineage,
     draft: Option<DraftPublication>,
-    earlier_reviews: EarlierReviews,
-    map: SiteMap,
-    templates: Templates,
-    folder: SiteFolder,
+    site: Surroundings,
     counter: Counter<'a>,
-}
-
-/// What is kept of a publication once its pages are written.
-struct WrittenPages {
-    checks: Checks,
-    remarks: Findings,
 }
 
 impl Builder<'_> {
     /// Returns what was checked of each publication that had no error.
     fn write_publications(&self, findings: &mut Findings) -> Vec<Checks> {
-        let publications = self.lineage.current.par_iter();
-        let outcomes: Vec<Outcome<WrittenPages>> = publications
-            .map(|publication| self.write_publication(publication))
-            .inspect(|_| self.counter.tick())
-            .collect();
+        let write = |publication: &Publication| match &self.draft {
+            Some(draft) if draft.run == publication.run => self.write_draft(draft, publication),
+            _ => self.write_publication(publication),
+        };
+        let outcomes = self.site.lineage.current.par_iter().map(write);
+        let outcomes: Vec<_> = outcomes.inspect(|_| self.counter.tick()).collect();
 
-        let mut checks = Vec::new();
+        let mut all = Vec::new();
         for outcome in outcomes {
-            if let Some(written) = findings.ok_or_record(outcome) {
-                checks.push(written.checks);
-                findings.add(written.remarks);
+            if let Some((checks, remarks)) = findings.ok_or_record(outcome) {
+                all.push(checks);
+                findings.add(remarks);
             }
         }
-        checks
+        all
     }
 
-    fn write_publication(&self, publication: &Publication) -> Outcome<WrittenPages> {
-        if self
-            .draft
-            .as_ref()
-            .is_some_and(|it| it.run == publication.run)
-        {
-            return self.write_draft(publication);
-        }
-
+    fn write_publication(&self, publication: &Publication) -> Outcome<(Checks, Findings)> {
         let view = self.base.view();
         let examination = published::examine(&view, &self.shared, publication);
         let remarks = about_sources(examination.report.findings.clone())?;
@@ -214,22 +198,24 @@ impl Builder<'_> {
         let review_proofs = examination.proofs_of(DocumentKind::Review);
 
         let subject = PageSubject::new(
-            self.surroundings(&view),
+            &self.site,
+            &view,
             publication,
             &examination.supplied.tree,
             (&result, result_proofs),
             Some((&review, review_proofs)),
             audit::published::standing(&view, publication)?,
         )?;
-        self.write_pages(&subject, publication)?;
-
-        let checks = Checks::of(&subject);
-        Ok(WrittenPages { checks, remarks })
+        Ok((self.write_pages(&subject)?, remarks))
     }
 
     /// Its author wants to see a false citation, so that is shown as false and refuses nothing.
-    fn write_draft(&self, publication: &Publication) -> Outcome<WrittenPages> {
-        let view = self.view();
+    fn write_draft(
+        &self,
+        draft: &DraftPublication,
+        publication: &Publication,
+    ) -> Outcome<(Checks, Findings)> {
+        let view = draft.laid_over(self.base.view());
         let result = publication.result_file(&view)?.document()?;
         let review = publication.review_file(&view)?.document()?;
 
@@ -241,33 +227,34 @@ impl Builder<'_> {
         standing.audits.retain(Audit::is_publishable);
 
         let subject = PageSubject::new(
-            self.surroundings(&view),
+            &self.site,
+            &view,
             publication,
             &tree,
             (&result, &proofs[0]),
             Some((&review, &proofs[1])),
             (!standing.audits.is_empty()).then_some(standing),
         )?;
-        self.write_pages(&subject, publication)?;
-
-        Ok(WrittenPages {
-            checks: Checks::of(&subject),
-            remarks: findings.at_most(Severity::Warning),
-        })
+        let checks = self.write_pages(&subject)?;
+        Ok((checks, findings.at_most(Severity::Warning)))
     }
 
     /// The result, the review, and the text of both for the search.
-    fn write_pages(&self, subject: &PageSubject<'_>, publication: &Publication) -> Outcome<()> {
+    fn write_pages(&self, subject: &PageSubject<'_>) -> Outcome<Checks> {
+        let folder = &self.site.folder;
+        let publication = subject.publication;
+        let checks = Checks::of(subject);
+
         let result_path = result_page(&publication.run);
         let (html, result_text) = result::render(subject, Some(publication))?;
-        self.folder.write(&result_path, &html)?;
+        folder.write(&result_path, &html)?;
 
-        let Some(annotated) = subject.review() else {
-            return Ok(());
+        let Some(annotated) = &subject.review else {
+            return Ok(checks);
         };
         let review_path = review_page(&publication.review);
         let (html, review_text) = review::render(subject, annotated)?;
-        self.folder.write(&review_path, &html)?;
+        folder.write(&review_path, &html)?;
 
         let searched = SearchedPublication {
             system: &publication.system,
@@ -277,12 +264,12 @@ impl Builder<'_> {
                 SearchedPage::new("Analysis", from_root(&result_path), result_text),
             ],
         };
-        self.folder
-            .write(&search_script(&publication.run), searched.script())
+        folder.write(&search_script(&publication.run), searched.script())?;
+        Ok(checks)
     }
 
     fn write_history(&self) -> Outcome<Findings> {
-        let results = self.lineage.superseded.par_iter();
+        let results = self.site.lineage.superseded.par_iter();
         let remarks: Vec<Findings> = results
             .map(|result| self.write_superseded(result))
             .inspect(|_| self.counter.tick())
@@ -294,7 +281,7 @@ impl Builder<'_> {
     fn write_superseded(&self, old: &Publication) -> Outcome<Findings> {
         let view = self.base.view();
         let result = old.result_file(&view)?.document()?;
-        let successor = self.lineage.successor(old);
+        let successor = self.site.lineage.successor(old);
 
         let mut findings = Findings::default();
         let tree = self.sources.tree(&view, old, &mut findings);
@@ -303,51 +290,30 @@ impl Builder<'_> {
         let standing = audit::published::standing(&view, old);
         let standing = findings.ok_or_record(standing).flatten();
 
-        let site = self.surroundings(&view);
-        let subject = PageSubject::new(site, old, &tree, (&result, &proofs), None, standing)?;
+        let site = &self.site;
+        let result = (&*result, &*proofs);
+        let subject = PageSubject::new(site, &view, old, &tree, result, None, standing)?;
         let (html, _) = result::render(&subject, successor)?;
-        self.folder.write(&result_page(&old.run), &html)?;
+        site.folder.write(&result_page(&old.run), &html)?;
 
         Ok(findings.at_most(Severity::Warning))
     }
 
     fn write_overviews(&self, checks: &[Checks], settings: &SiteSettings) -> Outcome<()> {
-        let index = index::render(
-            self.lineage,
-            checks,
-            &settings.introduction,
-            &self.templates,
-        )?;
-        self.folder.write("index.html", &index)?;
+        let site = &self.site;
+        let lineage = &site.lineage;
 
-        let comparison = compare::render(self.lineage, checks, &self.templates)?;
-        self.folder.write("compare.html", &comparison)?;
-        self.folder
-            .write("compare.csv", compare::csv(self.lineage))?;
+        let index = index::render(lineage, checks, &settings.introduction, &site.templates)?;
+        site.folder.write("index.html", &index)?;
+
+        let comparison = compare::render(lineage, checks, &site.templates)?;
+        site.folder.write("compare.html", &comparison)?;
+        site.folder.write("compare.csv", compare::csv(lineage))?;
 
         for (path, content) in ASSETS {
-            self.folder.write(path, content)?;
+            site.folder.write(path, content)?;
         }
         Ok(())
-    }
-
-    /// The knowledge base, with the draft in its place.
-    fn view(&self) -> View<'_> {
-        match &self.draft {
-            Some(draft) => draft.laid_over(self.base.view()),
-            None => self.base.view(),
-        }
-    }
-
-    fn surroundings<'s>(&'s self, view: &'s View<'s>) -> Surroundings<'s> {
-        Surroundings {
-            lineage: self.lineage,
-            earlier_reviews: &self.earlier_reviews,
-            map: &self.map,
-            templates: &self.templates,
-            view,
-            folder: &self.folder,
-        }
     }
 }
 

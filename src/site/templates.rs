@@ -9,6 +9,7 @@ use super::html;
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Findings, Outcome};
 use crate::model::run_id::RunId;
+use crate::syntax::revision::short_revision;
 
 /// The files that every site has, by their paths in it.
 pub const ASSETS: [(&str, &str); 7] = [
@@ -55,6 +56,7 @@ impl Templates {
         let mut environment = Environment::new();
         environment.set_syntax(syntax.map_err(broken)?);
         environment.set_formatter(write_value);
+        environment.add_filter("short", |it: &str| short_revision(it).to_owned());
         environment.add_global("site_title", title.to_owned());
         environment.add_global("draft", draft.map(RunId::to_string).unwrap_or_default());
         for (name, source) in TEMPLATES {
@@ -84,10 +86,6 @@ fn write_value(out: &mut Output<'_>, _: &mut State<'_, '_>, value: &Value) -> Re
 
 fn broken(error: Error) -> Findings {
     let message = format!("cannot fill a template of the site: {error}");
-    Finding::new(
-        Code::Io,
-        message,
-        "this is a fault in `aas`; please report it",
-    )
-    .into()
+    let help = "this is a fault in `aas`; please report it";
+    Finding::new(Code::Io, message, help).into()
 }

@@ -44,7 +44,7 @@ pub struct Rendered<'a> {
 
 /// Renders the body. Its own HTML stays text.
 pub fn render<'a>(
-    annotated: Annotated<'a>,
+    annotated: &'a Annotated<'a>,
     links: LinkResolver<'a>,
     templates: &'a Templates,
 ) -> Outcome<Rendered<'a>> {
@@ -101,7 +101,7 @@ enum Closer {
 }
 
 struct BlockWriter<'a> {
-    annotated: Annotated<'a>,
+    annotated: &'a Annotated<'a>,
     links: LinkResolver<'a>,
     inline: InlineWriter<'a>,
     tags: Tags,

@@ -16,19 +16,17 @@ use crate::site::templates::Templates;
 use crate::syntax::document::Document;
 
 /// A document, with all that is known of its parts.
-#[derive(Clone, Copy)]
 pub struct Annotated<'a> {
     pub document: &'a Document,
     pub kind: DocumentKind,
-    pub landmarks: &'a Landmarks,
+    pub landmarks: Landmarks,
     pub proofs: &'a [Proof],
     /// One for each proof.
-    pub evidence: &'a [Panel],
-    pub citation_ids: &'a [String],
-    pub passages: &'a [PagePassage],
-    pub records: &'a RecordLinks,
-    /// The URL of the result's page, which is empty on that page.
-    pub result_url: &'a str,
+    pub evidence: Vec<Panel>,
+    pub citation_ids: Vec<String>,
+    pub passages: Vec<PagePassage>,
+    /// The result's records, as this page leads to them.
+    pub records: RecordLinks,
 }
 
 /// What a link was written as.
@@ -44,7 +42,7 @@ pub enum LinkElement {
 
 /// The HTML so far, and the marks that are still to come.
 pub struct InlineWriter<'a> {
-    annotated: Annotated<'a>,
+    annotated: &'a Annotated<'a>,
     marks: VecDeque<Mark<'a>>,
     pub html: String,
     pub citations: CitationWriter<'a>,
@@ -56,12 +54,12 @@ pub struct InlineWriter<'a> {
 }
 
 impl<'a> InlineWriter<'a> {
-    pub fn new(annotated: Annotated<'a>, templates: &'a Templates) -> Self {
+    pub fn new(annotated: &'a Annotated<'a>, templates: &'a Templates) -> Self {
         Self {
             annotated,
             marks: marks::marks(annotated.document, annotated.kind, annotated.proofs),
             html: String::new(),
-            citations: CitationWriter::new(annotated.evidence, annotated.citation_ids, templates),
+            citations: CitationWriter::new(&annotated.evidence, &annotated.citation_ids, templates),
             sections: SearchedText::default(),
             replaced_until: 0,
             is_inert: false,
@@ -140,14 +138,6 @@ impl<'a> InlineWriter<'a> {
         let words = self.source(mark.span.clone());
         self.index(words.trim_matches('`'), mark.span.start);
 
-        let link_to = |id: &str| {
-            let Annotated {
-                records,
-                result_url,
-                ..
-            } = self.annotated;
-            records.opening_tag(result_url, id)
-        };
         let written = match mark.kind {
             MarkKind::Citation(index) => {
                 let opening = self.citations.open_button(index);
@@ -156,7 +146,7 @@ impl<'a> InlineWriter<'a> {
             MarkKind::Declaration(id) => {
                 format!(r##"<a class="record declared" id="{id}" href="#{id}">{content_html}</a>"##)
             }
-            MarkKind::Mention(id) => match link_to(id) {
+            MarkKind::Mention(id) => match self.annotated.records.opening_tag(id) {
                 Some(opening) => format!("{opening}{content_html}</a>"),
                 None => format!(r#"<span class="record">{content_html}</span>"#),
             },

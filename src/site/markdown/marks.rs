@@ -9,7 +9,7 @@ use crate::diagnostic::wording::clipped;
 use crate::model::layout::DocumentKind;
 use crate::site::address::is_web;
 use crate::site::html::escaped;
-use crate::site::landmarks::Landmarks;
+use crate::site::landmarks::{Landmark, Landmarks};
 use crate::syntax::citation::CitationKind;
 use crate::syntax::document::Document;
 use crate::syntax::markdown::inline::bare_urls;
@@ -79,34 +79,34 @@ pub fn marks<'a>(
 
 /// The records that a result declares, for linking to them.
 pub struct RecordLinks {
+    /// The URL of the result's page, which is empty on that page.
+    page: String,
     /// The start of what is said of each.
     gists: HashMap<String, String>,
 }
 
 impl RecordLinks {
-    pub fn of(result: &Document, landmarks: &Landmarks) -> Self {
+    pub fn of(result: &Document, landmarks: &Landmarks, page: &str) -> Self {
         let mut gists = HashMap::new();
-        for record in &landmarks.records {
-            let passage = &result.text.content[record.span.clone()];
-            gists.insert(
-                record.id.clone(),
-                escaped(&opening_words(passage, &record.id)),
-            );
+        for Landmark { id, span, .. } in &landmarks.records {
+            let passage = &result.text.content[span.clone()];
+            gists.insert(id.clone(), escaped(&opening_words(passage, id)));
         }
-        Self { gists }
+
+        let page = page.to_owned();
+        Self { page, gists }
     }
 
-    /// The URL of a record's declaration, where `page` is that of the result.
-    pub fn url(&self, page: &str, id: &str) -> Option<String> {
+    /// The URL of a record's declaration.
+    pub fn url(&self, id: &str) -> Option<String> {
+        let page = &self.page;
         self.gists.contains_key(id).then(|| format!("{page}#{id}"))
     }
 
     /// The tag that opens a link to a record.
-    pub(super) fn opening_tag(&self, page: &str, id: &str) -> Option<String> {
-        let opening_words = self.gists.get(id)?;
-        Some(format!(
-            r#"<a class="record" href="{page}#{id}" title="{opening_words}">"#
-        ))
+    pub(super) fn opening_tag(&self, id: &str) -> Option<String> {
+        let (url, gist) = self.url(id).zip(self.gists.get(id))?;
+        Some(format!(r#"<a class="record" href="{url}" title="{gist}">"#))
     }
 }
 

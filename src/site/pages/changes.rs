@@ -49,19 +49,16 @@ impl ChangesSection {
         };
 
         let edition = |publication: &Publication| -> Outcome<Edition> {
-            let mut edition = Edition::of(site.view, publication)?;
+            let mut edition = Edition::of(subject.view, publication)?;
             if !publication.is_current() {
                 edition.review = site.earlier_reviews.of(publication);
             }
             Ok(edition)
         };
         let difference = Difference::between(&edition(last)?, &edition(subject.publication)?);
-        Ok(Some(Self::new(&last.run, &difference, &subject.result_url)))
-    }
 
-    /// The `difference` from the run `since` to the one whose result is at `new_url`.
-    fn new(since: &RunId, difference: &Difference, new_url: &str) -> Self {
-        let since_url = from_document(&result_page(since));
+        let since_url = from_document(&result_page(&last.run));
+        let new_url = &subject.result_url;
         let records = &difference.records;
 
         let mut groups: Vec<ChangeGroup> = difference.rewordings().map(ChangeGroup::of).collect();
@@ -72,18 +69,15 @@ impl ChangesSection {
         ]);
         groups.retain(|group| !group.changes.is_empty());
 
-        Self {
-            since: since.clone(),
+        let sources = difference.sources.iter();
+        Ok(Some(Self {
+            since: last.run.clone(),
             since_url,
             remark: difference.remark(),
-            sources: difference
-                .sources
-                .iter()
-                .map(SourceChange::account)
-                .collect(),
+            sources: sources.map(SourceChange::account).collect(),
             axes: difference.axes.iter().map(ChangedAxis::of).collect(),
             groups,
-        }
+        }))
     }
 }
 

@@ -1,7 +1,5 @@
 //! The comparison: systems against axes, a chart of each axis, and the legend.
 
-use std::collections::HashMap;
-
 use serde::Serialize;
 
 use super::index::Checks;
@@ -33,8 +31,8 @@ struct ComparisonRow<'a> {
     stem: &'a str,
     run: &'a RunId,
     is_revision: bool,
-    is_contested: bool,
-    contested_axes: &'a HashMap<String, String>,
+    #[serde(flatten)]
+    checks: &'a Checks,
     url: String,
     cells: Vec<ShownCell<'a>>,
 }
@@ -102,8 +100,7 @@ impl<'a> ComparisonRow<'a> {
             stem: publication.review.stem(),
             run: &publication.run,
             is_revision: publication.revises.is_some(),
-            is_contested: checks.is_contested(),
-            contested_axes: &checks.contested_axes,
+            checks,
             url: from_root(&review_page(&publication.review)),
             cells: cells.map(|cell| ShownCell::of(cell, |_| None)).collect(),
         }

@@ -13,7 +13,7 @@ use crate::site::evidence::{Panel, Sign};
 pub struct CitationCounts(BTreeMap<Sign, usize>);
 
 /// The number of citations with each verdict.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Default, Debug, Serialize)]
 pub struct VerdictCounts {
     pub proved: usize,
     #[serde(rename = "false")]
@@ -64,21 +64,19 @@ impl CitationCounts {
 }
 
 impl VerdictCounts {
-    pub fn of<'a>(all: impl Iterator<Item = &'a CitationCounts> + Clone) -> Self {
-        let with = |verdict: Verdict| {
-            let counts = all.clone().flat_map(|counts| &counts.0);
-            let counts = counts.filter(|(sign, _)| sign.verdict() == verdict);
-            counts.map(|(_, count)| count).sum()
-        };
-        Self {
-            proved: with(Verdict::Proved),
-            untrue: with(Verdict::False),
-            skipped: with(Verdict::Skipped),
-            unchecked: with(Verdict::Unchecked),
-            unsearched: all
-                .clone()
-                .filter_map(|it| it.0.get(&Sign::Unsearched))
-                .sum(),
+    pub fn of<'a>(all: impl Iterator<Item = &'a CitationCounts>) -> Self {
+        let mut sums = Self::default();
+        for (sign, count) in all.flat_map(|counts| &counts.0) {
+            *match sign.verdict() {
+                Verdict::Proved => &mut sums.proved,
+                Verdict::False => &mut sums.untrue,
+                Verdict::Skipped => &mut sums.skipped,
+                Verdict::Unchecked => &mut sums.unchecked,
+            } += count;
+            if *sign == Sign::Unsearched {
+                sums.unsearched += count;
+            }
         }
+        sums
     }
 }

@@ -31,7 +31,7 @@ struct FileCitation {
 
 impl CitedFiles {
     /// Adds a document's citations. `review_url` is the page of a review, and `None` for the result.
-    pub fn add(&mut self, tree: &SourceTree, annotated: Annotated<'_>, review_url: Option<&str>) {
+    pub fn add(&mut self, tree: &SourceTree, annotated: &Annotated<'_>, review_url: Option<&str>) {
         for (index, proof) in annotated.proofs.iter().enumerate() {
             let Some(cited) = proof.cited.as_ref().filter(|to| !to.place.path.is_empty()) else {
                 continue;

@@ -12,10 +12,9 @@ use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::wording::counted;
 use crate::model::run_id::RunId;
 use crate::publication::{Lineage, Publication};
-use crate::site::address::{from_root, result_page, review_page, search_script};
+use crate::site::address::{AnalysisLink, from_root, review_page, search_script};
 use crate::site::evidence::is_capture;
 use crate::site::templates::Templates;
-use crate::syntax::revision::short_revision;
 
 // The values to filter by, each list from the best supported to the least.
 const TIERS: [&str; 3] = ["code-grounded", "doc-grounded", "no tier stated"];
@@ -37,7 +36,8 @@ struct IndexPage<'a> {
     audits: [&'static str; 5],
     reaches: [&'static str; 3],
     systems: Vec<IndexRow<'a>>,
-    unreviewed: Vec<Unreviewed<'a>>,
+    /// The superseded results that no review's page leads to.
+    unreviewed: Vec<AnalysisLink<'a>>,
 }
 
 /// What was checked of one publication. It is all that is kept once its pages are written.
@@ -46,8 +46,7 @@ pub struct Checks {
     #[serde(skip)]
     pub citations: CitationCounts,
     /// The ID of each axis's passage that was judged wrong, by the axis's name.
-    #[serde(skip)]
-    pub contested_axes: HashMap<String, String>,
+    contested_axes: HashMap<String, String>,
     is_audited: bool,
     audit: &'static str,
     reach: &'static str,
@@ -64,19 +63,10 @@ struct IndexRow<'a> {
     date: &'a str,
     revised_on: Option<&'a str>,
     revision: &'a str,
-    short_revision: String,
     tier: &'static str,
     counts: Vec<CountLine>,
     #[serde(flatten)]
     checks: &'a Checks,
-}
-
-/// A superseded result that no review's page leads to.
-#[derive(Serialize)]
-struct Unreviewed<'a> {
-    system: &'a str,
-    run: &'a RunId,
-    url: String,
 }
 
 /// `checks` are those of each publication, in order.
@@ -93,16 +83,8 @@ pub fn render(
         (Reverse(latest), row.name.to_lowercase())
     });
 
-    let mut unreviewed = Vec::new();
-    for result in &lineage.superseded {
-        if lineage.successor(result).is_none() {
-            unreviewed.push(Unreviewed {
-                system: &result.system,
-                run: &result.run,
-                url: from_root(&result_page(&result.run)),
-            });
-        }
-    }
+    let superseded = lineage.superseded.iter();
+    let unreviewed = superseded.filter(|it| lineage.successor(it).is_none());
 
     let paragraphs = introduction.split("\n\n").map(str::trim);
     let page = IndexPage {
@@ -113,17 +95,12 @@ pub fn render(
         audits: AUDITS,
         reaches: REACHES,
         systems,
-        unreviewed,
+        unreviewed: unreviewed.map(AnalysisLink::of).collect(),
     };
     templates.render("index.html", &page)
 }
 
 impl Checks {
-    pub fn is_contested(&self) -> bool {
-        let [.., contested] = AUDITS;
-        self.audit == contested
-    }
-
     pub fn of(subject: &PageSubject<'_>) -> Self {
         let sources = subject.tree.sources();
         let [whole, partly, none] = REACHES;
@@ -181,7 +158,6 @@ impl<'a> IndexRow<'a> {
             date: publication.date(),
             revised_on: publication.revised_on(),
             revision: &publication.revision,
-            short_revision: short_revision(&publication.revision).to_owned(),
             tier: tier.unwrap_or(unstated),
             counts: checks.citations.lines(),
             checks,

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::check::passage::BlockKind;
 use crate::check::types::profile::{Assessment, AxisAnswer, MemoryProfile};
-use crate::site::markdown::Annotated;
+use crate::site::markdown::RecordLinks;
 use crate::site::passages::PagePassage;
 use crate::site::search::SearchedText;
 
@@ -55,20 +55,23 @@ pub fn axis_title(axis: &str) -> String {
 }
 
 impl<'a> Memory<'a> {
-    /// `None` for a result without a comparison.
-    pub fn of(profile: &'a MemoryProfile, result: Annotated<'a>) -> Option<Self> {
+    /// `passages` are the result's. `None` for one without a comparison.
+    pub fn of(
+        profile: &'a MemoryProfile,
+        passages: &'a [PagePassage],
+        records: &RecordLinks,
+    ) -> Option<Self> {
         let is_unstated = |cell: &AxisAnswer| cell.assessment == Assessment::Unstated;
         if profile.cells.iter().all(is_unstated) {
             return None;
         }
 
-        let url_of = |id: &str| result.records.url(result.result_url, id);
         let shown = |cell: &'a AxisAnswer| ShownCell {
-            passage: PagePassage::of_axis(result.passages, &cell.axis),
-            ..ShownCell::of(cell, url_of)
+            passage: PagePassage::of_axis(passages, &cell.axis),
+            ..ShownCell::of(cell, |id| records.url(id))
         };
         Some(Self {
-            scope_passage: PagePassage::of_kind(result.passages, BlockKind::Scope),
+            scope_passage: PagePassage::of_kind(passages, BlockKind::Scope),
             scope: profile.scope.as_deref(),
             cells: profile.cells.iter().map(shown).collect(),
         })

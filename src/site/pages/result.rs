@@ -3,53 +3,29 @@
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use super::audit::PageAudit;
 use super::changes::ChangesSection;
-use super::counts::{CitationCounts, CountLine};
 use super::files::CitedFiles;
-use super::memory::Memory;
-use super::sources::{self, SourceLine};
-use super::subject::{PageSubject, Revises};
-use crate::check::passage::{BlockKind, Passage};
+use super::subject::{DocumentPage, PageSubject};
 use crate::check::types::profile::COMPARISON_KEY;
 use crate::diagnostic::finding::Outcome;
 use crate::model::keys;
-use crate::model::layout::DocumentKind;
-use crate::model::run_id::RunId;
 use crate::publication::Publication;
-use crate::site::address::{TO_ROOT, from_document, review_page};
-use crate::site::markdown::Rendered;
-use crate::site::passages::PagePassage;
+use crate::site::address::{from_document, review_page};
 use crate::site::search::SearchedText;
 use crate::syntax::document::Document;
 
 #[derive(Serialize)]
 struct ResultPage<'a> {
-    root: &'static str,
-    run: &'a RunId,
-    system: &'a str,
-    description: Option<&'a str>,
-    lede: Option<&'a PagePassage>,
-    audit: Option<PageAudit<'a>>,
+    #[serde(flatten)]
+    common: DocumentPage<'a>,
     is_current: bool,
     review_url: Option<String>,
-    revises: Option<Revises<'a>>,
     /// Only that of a superseded revision, which has no review's page to show them.
     changes: Option<ChangesSection>,
     changes_url: Option<String>,
-    sources: Vec<SourceLine<'a>>,
-    counts: Vec<CountLine>,
-    document: Rendered<'a>,
-    memory: Option<Memory<'a>>,
     files: CitedFiles,
-    fields: Vec<Field>,
-}
-
-/// A key of the front matter that has no other place on the page.
-#[derive(Serialize)]
-struct Field {
-    key: String,
-    value: String,
+    /// Each key of the front matter that has no other place on the page, with its value.
+    fields: Vec<(String, String)>,
 }
 
 /// The page, and its text for the search. `publication` is the system's current one, if it has one.
@@ -57,13 +33,13 @@ pub fn render(
     subject: &PageSubject<'_>,
     publication: Option<&Publication>,
 ) -> Outcome<(String, SearchedText)> {
-    let result = subject.result();
+    let result = &subject.result;
     let own = subject.publication;
     let review_url = publication.map(|of| from_document(&review_page(&of.review)));
 
     let mut files = CitedFiles::default();
     files.add(subject.tree, result, None);
-    if let Some(review) = subject.review() {
+    if let Some(review) = &subject.review {
         files.add(subject.tree, review, review_url.as_deref());
     }
 
@@ -78,51 +54,30 @@ pub fn render(
         }
     }
 
-    let is_here = |passage: &Passage| passage.document == Some(DocumentKind::Result);
-    let other_url = review_url.as_deref().unwrap_or_default();
-    let audit = subject.audit.as_ref();
-
     let page = ResultPage {
-        audit: audit.map(|it| PageAudit::of(it, subject.tree, is_here, other_url)),
-        root: TO_ROOT,
-        run: &own.run,
-        system: &own.system,
-        description: result.document.value("description"),
-        lede: PagePassage::of_kind(result.passages, BlockKind::Description),
+        common: subject.page(result, review_url.as_deref().unwrap_or_default())?,
         is_current: own.is_current(),
         review_url,
-        revises: subject.revises(),
         changes,
         changes_url,
-        sources: sources::lines(subject.tree),
-        counts: CitationCounts::of(result.evidence).lines(),
-        document: subject.render(result)?,
-        memory: Memory::of(&own.profile, result),
         files,
         fields: fields(result.document),
     };
     let html = subject.site.templates.render("result.html", &page)?;
 
-    let mut searched = page.document.sections;
-    searched.add(page.lede);
+    let mut searched = page.common.document.sections;
+    searched.add(page.common.lede);
     Ok((html, searched))
 }
 
-fn fields(result: &Document) -> Vec<Field> {
-    let Json::Object(values) = result.values() else {
+fn fields(result: &Document) -> Vec<(String, String)> {
+    let Json::Object(mut values) = result.values() else {
         return Vec::new();
     };
 
-    let mut fields = Vec::new();
-    for (key, value) in values {
-        let has_own_place =
-            [COMPARISON_KEY, keys::QUESTIONS, "description"].contains(&key.as_str());
-        if !has_own_place {
-            let value = in_words(&value);
-            fields.push(Field { key, value });
-        }
-    }
-    fields
+    values.retain(|key, _| ![COMPARISON_KEY, keys::QUESTIONS, "description"].contains(&&**key));
+    let entries = values.into_iter();
+    entries.map(|(key, it)| (key, in_words(&it))).collect()
 }
 
 fn in_words(value: &Json) -> String {

@@ -7,7 +7,6 @@ use crate::site::evidence::is_capture;
 use crate::source::frozen::FrozenSource;
 use crate::source::tree::SourceTree;
 use crate::syntax::permalink;
-use crate::syntax::revision::short_revision;
 
 /// One source, and where this site's copy of it came from.
 #[derive(Serialize)]
@@ -18,7 +17,6 @@ pub struct SourceLine<'a> {
     url: Option<String>,
     commit_url: Option<String>,
     revision: &'a str,
-    short_revision: String,
     standing: &'static str,
 }
 
@@ -51,7 +49,6 @@ fn line(source: &FrozenSource) -> SourceLine<'_> {
         url: is_web(&address).then_some(address),
         commit_url: permalink::to_commit(&source.identity, &source.revision),
         revision: &source.revision,
-        short_revision: short_revision(&source.revision).to_owned(),
         standing,
     }
 }
