@@ -71,7 +71,7 @@ pub fn plan_of_revisions(
 /// `None` for a capture, and for a repository that is out of reach.
 fn repository(lag: &SourceLag) -> Option<PlannedSource> {
     Some(PlannedSource {
-        git: Some(lag.location.clone()?),
+        git: Some(lag.location()?),
         identity: Some(lag.source_identity.to_string()),
         ..PlannedSource::default()
     })

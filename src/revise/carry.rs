@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::follow::{Course, Follower};
+use super::follow::{FollowedDocument, Follower};
 use super::marks;
 use super::relocate;
 use crate::check::evidence::proof::Proof;
@@ -10,9 +10,7 @@ use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::text::Span;
 use crate::diagnostic::wording::code_span;
 use crate::model::run_id::continues_a_name;
-use crate::source::changes::FileChange;
 use crate::source::frozen::FrozenSource;
-use crate::syntax::document::Document;
 use crate::syntax::revision::{abbreviates, is_abbreviated_commit_id};
 
 /// What changes in every document of one revision.
@@ -50,10 +48,8 @@ impl<'a> Carrier<'a> {
             if reviewed.only_file().is_some() {
                 code.insert(reviewed.revision.clone(), frozen.revision.clone());
             }
-            for change in follower.changes(position)? {
-                if let FileChange::Renamed { from, to } = change {
-                    code.insert(reviewed.path_in_tree(from), frozen.path_in_tree(to));
-                }
+            for (from, to) in follower.renames(position)? {
+                code.insert(reviewed.path_in_tree(from), frozen.path_in_tree(to));
             }
         }
 
@@ -69,31 +65,31 @@ impl<'a> Carrier<'a> {
         self.names.push((old.to_owned(), new.to_owned()));
     }
 
-    /// The text of `document`, whose citations have these proofs and courses. It gains the given
-    /// `placeholders`, and one for each citation that is not carried.
+    /// The new text. It gains the given `placeholders`, and one for each citation that is not carried.
     pub fn carry(
         &self,
-        document: &Document,
-        proofs: &[Proof],
-        courses: &[Option<Course>],
+        followed: &FollowedDocument,
         mut placeholders: Vec<(Span, String)>,
     ) -> String {
+        let document = &followed.document;
         let content = &document.text.content;
         let definitions = relocate::defined_urls(document);
         let mut edits = Edits::default();
 
-        for proof in proofs.iter().filter(|it| it.citation.quoted.is_some()) {
-            let words = proof.citation.span.start..proof.citation.reference_span.start;
-            edits.add(words.clone(), content[words].to_owned());
+        for (Proof { citation, .. }, _) in followed.citations() {
+            if citation.quoted.is_some() {
+                let words = citation.span.start..citation.reference_span.start;
+                edits.add(words.clone(), content[words].to_owned());
+            }
         }
 
-        for (proof, course) in proofs.iter().zip(courses) {
+        for (proof, course) in followed.citations() {
             if let Some(search) = proof.citation.search() {
                 let span = proof.citation.span.clone();
-                let block = relocate::search(document, &span, search, course.as_ref());
+                let block = relocate::search(document, &span, search, course);
                 edits.add(span, block);
 
-                let lost = course.iter().filter(|it| !it.state.is_carried());
+                let lost = course.filter(|it| !it.state.is_carried());
                 placeholders.extend(lost.map(|course| marks::beside(document, proof, course)));
             }
             let (Some(cited), Some(course)) = (&proof.cited, course) else {
@@ -110,7 +106,7 @@ impl<'a> Carrier<'a> {
             }
         }
 
-        self.rename_in_code(document, proofs, &mut edits);
+        self.rename_in_code(followed, &mut edits);
         self.rename_commits(content, &mut edits);
         self.rename_names(content, &mut edits);
 
@@ -119,9 +115,11 @@ impl<'a> Carrier<'a> {
         document.text.replaced(placeholders)
     }
 
-    fn rename_in_code(&self, document: &Document, proofs: &[Proof], edits: &mut Edits) {
+    fn rename_in_code(&self, followed: &FollowedDocument, edits: &mut Edits) {
+        let document = &followed.document;
+
         // Two captures may have one label, and then a citation of the other keeps it.
-        for proof in proofs {
+        for (proof, _) in followed.citations() {
             if let Some(cited) = &proof.cited
                 && let (reviewed, frozen) = self.sources[cited.source]
                 && reviewed.only_file().is_some()

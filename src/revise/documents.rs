@@ -5,17 +5,14 @@ use std::rc::Rc;
 use serde_json::Value as Json;
 
 use super::carry::Carrier;
-use super::follow::{Course, Follower, State};
+use super::follow::{FollowedDocument, Follower, State};
 use super::sources::Sources;
 use super::{input, marks, report};
-use crate::check::evidence;
-use crate::check::evidence::proof::Proof;
 use crate::check::settings::Settings;
 use crate::check::types::questions;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::text::Span;
 use crate::io::view::View;
-use crate::model::digest::Digest;
 use crate::model::file::File;
 use crate::model::keys;
 use crate::model::layout::DocumentKind;
@@ -25,13 +22,6 @@ use crate::run::authoring::tie::tie;
 use crate::syntax::document::Document;
 use crate::syntax::yaml::edit;
 
-/// The new run's documents.
-pub struct Carried {
-    /// In the order of the chain.
-    pub files: [Rc<File>; 4],
-    pub citations: Vec<State>,
-}
-
 /// A publication whose citations have been followed. That is all the reading of sources that a
 /// revision needs, and it needs neither the new run's ID nor the lock.
 pub struct Followed<'a> {
@@ -40,16 +30,11 @@ pub struct Followed<'a> {
     carrier: Carrier<'a>,
     result: FollowedDocument,
     review: FollowedDocument,
-    result_digest: Digest,
+    /// The published result and review.
+    pub files: [Rc<File>; 2],
     /// One for the report.
     quote: Option<String>,
     absences: Vec<(Span, String)>,
-}
-
-struct FollowedDocument {
-    document: Rc<Document>,
-    proofs: Vec<Proof>,
-    courses: Vec<Option<Course>>,
 }
 
 impl<'a> Followed<'a> {
@@ -59,32 +44,18 @@ impl<'a> Followed<'a> {
         sources: &Sources,
         follower: &'a Follower<'a>,
     ) -> Outcome<Self> {
-        let result_file = earlier.result_file(view)?;
-        let result = result_file.document()?;
-        let review = earlier.review_file(view)?.document()?;
-
-        let proofs = evidence::prove(&[&result, &review], &sources.reviewed, &earlier.run);
-        let mut proofs = proofs.into_iter();
-        let mut follow = |document| {
-            let proofs = proofs.next().unwrap_or_default();
-            Outcome::Ok(FollowedDocument {
-                courses: follower.follow(&proofs)?,
-                document,
-                proofs,
-            })
-        };
-        let result = follow(result)?;
-        let review = follow(review)?;
+        let files = [earlier.result_file(view)?, earlier.review_file(view)?];
+        let documents = [files[0].document()?, files[1].document()?];
+        let [result, review] = follower.follow_documents(documents, &earlier.run)?;
 
         let mut absences = Vec::new();
         if follower.has_moved() {
-            absences = marks::beside_absences(&result.document, &result.proofs, &result.courses);
+            absences = marks::beside_absences(&result);
         }
-        let frozen = &sources.frozen;
         Ok(Self {
             carrier: Carrier::new(follower)?,
-            quote: report::first_quote(frozen, &earlier.run, &result.proofs, &result.courses),
-            result_digest: result_file.digest(),
+            quote: report::first_quote(&sources.frozen, &earlier.run, &result),
+            files,
             earlier,
             follower,
             result,
@@ -93,8 +64,14 @@ impl<'a> Followed<'a> {
         })
     }
 
-    /// Writes the documents of `run`.
-    pub fn carry(mut self, view: &View<'_>, run: &RunState) -> Outcome<Carried> {
+    /// What became of each citation of the result and the review.
+    pub fn states(&self) -> Vec<State> {
+        let citations = self.result.citations().chain(self.review.citations());
+        citations.filter_map(|(_, it)| Some(it?.state)).collect()
+    }
+
+    /// The documents of `run`, in the order of the chain.
+    pub fn carry(mut self, view: &View<'_>, run: &RunState) -> Outcome<[Rc<File>; 4]> {
         let settings = Settings::read(view)?;
         let finish = |kind: DocumentKind, text: String, keys: &[(&str, Json)], pinned: &File| {
             let draft = File::new(run.id.document_path(kind), text);
@@ -125,26 +102,15 @@ impl<'a> Followed<'a> {
         let report = finish(DocumentKind::Report, report, &[], &input)?;
 
         self.carrier.rename(earlier_run.as_str(), run.id.as_str());
-        let result = self.result.carried(&self.carrier, self.absences);
+        let result = self.carrier.carry(&self.result, self.absences);
         let dates = dates(&self.result.document, run, has_moved);
         let result = finish(DocumentKind::Result, result, &dates, &report)?;
 
-        let old_pin = self.result_digest.to_string();
+        let old_pin = self.files[0].digest().to_string();
         self.carrier.rename(&old_pin, &result.digest().to_string());
-        let review = self.review.carried(&self.carrier, Vec::new());
+        let review = self.carrier.carry(&self.review, Vec::new());
         let review = finish(DocumentKind::Review, review, &[], &result)?;
-
-        let courses = self.result.courses.iter().chain(&self.review.courses);
-        Ok(Carried {
-            files: [input, report, result, review],
-            citations: courses.flatten().map(|course| course.state).collect(),
-        })
-    }
-}
-
-impl FollowedDocument {
-    fn carried(&self, carrier: &Carrier<'_>, placeholders: Vec<(Span, String)>) -> String {
-        carrier.carry(&self.document, &self.proofs, &self.courses, placeholders)
+        Ok([input, report, result, review])
     }
 }
 

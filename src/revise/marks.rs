@@ -1,6 +1,6 @@
 //! The placeholders that send the analyst to each claim that may no longer hold.
 
-use super::follow::{Course, State};
+use super::follow::{Course, FollowedDocument, State};
 use crate::check::evidence::proof::Proof;
 use crate::check::passage::{self, Passage};
 use crate::check::types::records::{Declaration, Records};
@@ -49,11 +49,8 @@ pub fn beside(document: &Document, proof: &Proof, course: &Course) -> (Span, Str
 
 /// An insertion for each absence that the result declares. "Nothing calls it" cites no line that
 /// could change, so any change of the source may have ended it, unless it cites a search.
-pub fn beside_absences(
-    result: &Document,
-    proofs: &[Proof],
-    courses: &[Option<Course>],
-) -> Vec<(Span, String)> {
+pub fn beside_absences(followed: &FollowedDocument) -> Vec<(Span, String)> {
+    let result = &followed.document;
     let mark = placeholder(
         "The source has changed. Search it again for what this says is absent, mend the record \
          if it is there now, and remove this.",
@@ -61,7 +58,7 @@ pub fn beside_absences(
     let passages = passage::passages(result, Some(DocumentKind::Result));
 
     // A search that has been run again gets a placeholder of its own if it needs one.
-    let followed = proofs.iter().zip(courses).filter(|(_, it)| it.is_some());
+    let followed = followed.citations().filter(|(_, it)| it.is_some());
     let searches = followed.filter(|(proof, _)| proof.citation.kind == CitationKind::Search);
     let searches = Vec::from_iter(searches.map(|(proof, _)| proof.citation.span.start));
 

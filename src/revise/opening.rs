@@ -1,6 +1,6 @@
 //! From a published review to the one plan that opens its revision.
 
-use super::documents::{Carried, Followed};
+use super::documents::Followed;
 use super::follow::{Follower, State};
 use super::sources::{self, SourceChoice, Sources};
 use super::verdicts;
@@ -60,18 +60,18 @@ pub fn prepare<T>(
     Ok(open(Box::new(|| {
         let view = base.view();
         let mut step = plan_run(&view, leases, earlier, &sources)?;
-        let Carried { files, citations } = followed.carry(&view, &step.run)?;
+        let citations = followed.states();
+        let [old_result, old_review] = followed.files.clone();
+        let files = followed.carry(&view, &step.run)?;
 
-        // The report and the result are the documents whose pins may be moved.
-        for pinned in &files[1..3] {
-            pinned_copy::plan_copy(&view, pinned, &mut step.plan)?;
-        }
+        // These are the documents whose pins may be moved.
+        let [_, report, result, review] = &files;
+        pinned_copy::plan_copy(&view, report, &mut step.plan)?;
+        pinned_copy::plan_copy(&view, result, &mut step.plan)?;
 
-        let [.., result, review] = &files;
-        let old = [earlier.result_file(&view)?, earlier.review_file(&view)?];
         let renamed = [
-            (DocumentKind::Result, &*old[0], &**result),
-            (DocumentKind::Review, &*old[1], &**review),
+            (DocumentKind::Result, &*old_result, &**result),
+            (DocumentKind::Review, &*old_review, &**review),
         ];
         let renamed = if follower.has_moved() {
             &[][..]
@@ -107,13 +107,9 @@ fn plan_run(
         }
     }
 
-    let Publication {
-        run,
-        review: path,
-        system,
-        ..
-    } = earlier;
-    let mut opening = Opening::new(system, Some(run.plain_slug()), None, Some(path.clone()))?;
+    let Publication { run, review, .. } = earlier;
+    let slug = Some(run.plain_slug());
+    let mut opening = Opening::new(&earlier.system, slug, None, Some(review.clone()))?;
     opening.revises = Some(run.clone());
     opening.further = further;
     let step = opening.plan(view, leases, first.as_ref())?;
@@ -122,7 +118,7 @@ fn plan_run(
     if step.run.expected != Some(Expected(earlier.review_digest)) {
         let message = "the review changed while it was being carried over";
         let finding = Finding::new(Code::IncumbentChanged, message, "repeat the command");
-        return Err(finding.at(path).into());
+        return Err(finding.at(review).into());
     }
     Ok(step)
 }

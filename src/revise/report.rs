@@ -3,9 +3,8 @@
 
 use serde_json::Value as Json;
 
-use super::follow::Course;
+use super::follow::FollowedDocument;
 use crate::browse::quote::{self, Extract};
-use crate::check::evidence::proof::Proof;
 use crate::check::placeholders::OPENING;
 use crate::check::types::records::Records;
 use crate::check::types::{Types, form};
@@ -131,15 +130,10 @@ fn records(result: &Document) -> String {
     lines
 }
 
-/// The first of these quotes that is carried, as a block that cites the frozen source.
-pub fn first_quote(
-    frozen: &SourceTree,
-    run: &RunId,
-    proofs: &[Proof],
-    courses: &[Option<Course>],
-) -> Option<String> {
-    proofs.iter().zip(courses).find_map(|(proof, course)| {
-        let course = course.as_ref().filter(|it| it.state.is_carried())?;
+/// The result's first quote that is carried, as a block that cites the frozen source.
+pub fn first_quote(frozen: &SourceTree, run: &RunId, result: &FollowedDocument) -> Option<String> {
+    result.citations().find_map(|(proof, course)| {
+        let course = course.filter(|it| it.state.is_carried())?;
         let later = course.later.as_ref()?;
 
         let extract = Extract {

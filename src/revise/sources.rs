@@ -187,33 +187,24 @@ impl SourceResolver<'_> {
 
     fn capture_request(&self, position: usize) -> Option<SourceRequest> {
         let source = &self.supplied.declared[position];
-        if position > 0 {
+        let file = self.request.capture.filter(|_| position == 0)?;
+        let WantedRevision::Label(label) = &self.request.target else {
             return None;
-        }
-        let file = self.request.capture?;
+        };
 
-        match &self.request.target {
-            WantedRevision::Label(label) if *label != source.revision => {
-                let was_extracted = source.capture().is_some_and(|it| it.original.is_some());
-                Some(SourceRequest::Capture(CaptureRequest {
-                    file: file.to_owned(),
-                    label: label.clone(),
-                    identity: source.identity.to_string(),
-                    wants_text: self.request.wants_text || was_extracted,
-                }))
-            }
-            _ => None,
-        }
+        let was_extracted = source.capture().is_some_and(|it| it.original.is_some());
+        let request = CaptureRequest {
+            file: file.to_owned(),
+            label: label.clone(),
+            identity: source.identity.to_string(),
+            wants_text: self.request.wants_text || was_extracted,
+        };
+        (*label != source.revision).then_some(SourceRequest::Capture(request))
     }
 
     fn git_request(&mut self, position: usize) -> Outcome<Option<SourceRequest>> {
         let source = &self.supplied.declared[position];
-        let given = if position == 0 {
-            self.request.git
-        } else {
-            None
-        };
-
+        let given = self.request.git.filter(|_| position == 0);
         let wanted = self.wanted_revision(position)?;
         if wanted.is_none() && given.is_none() {
             return Ok(None);

@@ -62,11 +62,8 @@ fn follow(verdict: &mut PassageVerdict, reviewed: &SourceTree, follower: &Follow
 
     for place in std::mem::take(&mut verdict.at) {
         let anchor = Proof::of_anchor(reviewed, Place::parse(&place));
-        let course = follower
-            .follow(&[anchor])
-            .unwrap_or_default()
-            .pop()
-            .flatten();
+        let mut courses = follower.follow(&[anchor]).unwrap_or_default();
+        let course = courses.pop().flatten();
 
         is_unchanged &= course.as_ref().is_some_and(|it| it.state.is_carried());
         let later = course.and_then(|course| course.later);

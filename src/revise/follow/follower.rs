@@ -2,18 +2,22 @@
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
 
 use super::cells;
 use super::course::{Course, State, place_of};
 use super::text::Versions;
+use crate::check::evidence;
 use crate::check::evidence::proof::{Proof, Verdict};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::Outcome;
 use crate::io::git::Kind;
+use crate::model::run_id::RunId;
 use crate::source::changes::FileChange;
 use crate::source::frozen::FrozenSource;
 use crate::source::hits::Hits;
 use crate::source::tree::SourceTree;
+use crate::syntax::document::Document;
 use crate::syntax::place::Place;
 
 /// Two trees that have the same sources, in the same order.
@@ -23,6 +27,20 @@ pub struct Follower<'a> {
     /// For each source. Listing them takes time, and most citations do without.
     changes: Vec<OnceCell<Outcome<Vec<FileChange>>>>,
     renames: Vec<OnceCell<HashMap<String, String>>>,
+}
+
+/// A published document, with what has become of its citations.
+pub struct FollowedDocument {
+    pub document: Rc<Document>,
+    proofs: Vec<Proof>,
+    courses: Vec<Option<Course>>,
+}
+
+impl FollowedDocument {
+    pub fn citations(&self) -> impl Iterator<Item = (&Proof, Option<&Course>)> {
+        let courses = self.courses.iter().map(Option::as_ref);
+        self.proofs.iter().zip(courses)
+    }
 }
 
 /// The citations of one file, each with its position among all and the place that it rests on.
@@ -58,6 +76,33 @@ impl<'a> Follower<'a> {
             Ok(changes) => Ok(changes),
             Err(findings) => Err(findings.clone()),
         }
+    }
+
+    /// The new path of each file of that source that was renamed.
+    pub fn renames(&self, source: usize) -> Outcome<&HashMap<String, String>> {
+        let renames = self.changes(source)?.iter().filter_map(|it| match it {
+            FileChange::Renamed { from, to } => Some((from.clone(), to.clone())),
+            _ => None,
+        });
+        Ok(self.renames[source].get_or_init(|| renames.collect()))
+    }
+
+    /// Proves the result and the review of `run` against the earlier tree, and follows them.
+    pub fn follow_documents(
+        &self,
+        [result, review]: [Rc<Document>; 2],
+        run: &RunId,
+    ) -> Outcome<[FollowedDocument; 2]> {
+        let mut proofs = evidence::prove(&[&result, &review], self.earlier, run).into_iter();
+        let mut follow = |document| {
+            let proofs = proofs.next().unwrap_or_default();
+            Outcome::Ok(FollowedDocument {
+                courses: self.follow(&proofs)?,
+                document,
+                proofs,
+            })
+        };
+        Ok([follow(result)?, follow(review)?])
     }
 
     /// A course for each of `proofs`, which were made against the earlier tree. One has none if it
@@ -158,10 +203,7 @@ impl<'a> Follower<'a> {
         if later.kind_at(path)? == Some(kind) {
             return Ok(Some(path.to_owned()));
         }
-
-        let changes = self.changes(source)?;
-        let renames = self.renames[source].get_or_init(|| renames_among(changes));
-        Ok(renames.get(path).cloned())
+        Ok(self.renames(source)?.get(path).cloned())
     }
 
     fn follow_edits(
@@ -207,16 +249,6 @@ impl<'a> Follower<'a> {
         }
         Ok(courses)
     }
-}
-
-fn renames_among(changes: &[FileChange]) -> HashMap<String, String> {
-    let mut renames = HashMap::new();
-    for change in changes {
-        if let FileChange::Renamed { from, to } = change {
-            renames.insert(from.clone(), to.clone());
-        }
-    }
-    renames
 }
 
 fn each(

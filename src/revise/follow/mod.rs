@@ -11,4 +11,4 @@ mod text;
 
 pub use self::course::{Course, State};
 pub use self::diff::DiffLine;
-pub use self::follower::Follower;
+pub use self::follower::{FollowedDocument, Follower};

@@ -7,9 +7,11 @@ use crate::diagnostic::code::Code;
 use crate::diagnostic::credentials::masked;
 use crate::diagnostic::finding::{Finding, Findings};
 use crate::diagnostic::wording::{counted, quote_for_message, shell_word};
+use crate::io::git::Repository;
 use crate::model::layout::{DocumentKind, ReviewPath};
 use crate::model::run_id::RunId;
 use crate::revise::follow::{Course, State};
+use crate::source::cache;
 use crate::syntax::citation::CitationKind;
 use crate::syntax::identity::Identity;
 use crate::syntax::place::Place;
@@ -51,9 +53,9 @@ pub struct SourceLag {
     /// Whether both revisions were at hand, so that its citations could be followed.
     #[serde(skip)]
     pub is_compared: bool,
-    /// What `--git` would be given to analyse the source again.
+    /// In which its commits are counted.
     #[serde(skip)]
-    pub location: Option<String>,
+    pub(super) repository: Option<Repository>,
 }
 
 /// Why something could not be counted.
@@ -115,6 +117,16 @@ impl Lag {
 }
 
 impl SourceLag {
+    /// What `--git` would be given to analyse the source again. A clone in the cache is named by
+    /// its URL, so that the next run fetches it again.
+    pub fn location(&self) -> Option<String> {
+        let repository = self.repository.as_ref()?;
+        if cache::holds(&repository.path) {
+            return repository.origin();
+        }
+        repository.path.to_str().map(str::to_owned)
+    }
+
     /// A history too shallow to count still shows that `HEAD` has moved.
     pub fn is_behind(&self) -> bool {
         match (self.commits_behind, &self.head) {

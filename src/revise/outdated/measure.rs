@@ -1,44 +1,36 @@
 //! Sets one review beside the latest commit of each of its Git sources.
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use super::lag::{FollowedCitation, Lag, Reason, SourceLag};
-use crate::check::evidence;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::io::git::{Commit, Repository};
 use crate::io::view::View;
 use crate::model::declared_source::DeclaredSource;
 use crate::model::layout::{DocumentKind, ReviewPath};
 use crate::publication::Publication;
-use crate::revise::follow::Follower;
+use crate::revise::follow::{Course, Follower};
 use crate::seal::read::Seal;
 use crate::source::frozen::FrozenSource;
 use crate::source::{cache, declared};
 use crate::supply::SourceSupply;
 use crate::syntax::document::Document;
 
-/// A lag that lacks only its counts of commits.
-pub struct Measured {
-    pub lag: Lag,
-    /// For each source, the repository in which to count them.
-    pub repositories: Vec<Option<Repository>>,
-}
-
 /// One source as it was reviewed and as it is, each as far as it could be had.
 struct Compared {
     lag: SourceLag,
-    repository: Option<Repository>,
     reviewed: Option<FrozenSource>,
     latest: Option<FrozenSource>,
 }
 
-/// `None` for a file that is no generated review.
+/// A lag that lacks only its counts of commits. `None` for a file that is no generated review.
 pub fn measure(
     view: &View<'_>,
     path: &ReviewPath,
     supply: &SourceSupply,
     findings: &mut Findings,
-) -> Outcome<Option<Measured>> {
+) -> Outcome<Option<Lag>> {
     let Some(review) = Publication::at(view, path)? else {
         return Ok(None);
     };
@@ -52,45 +44,42 @@ pub fn measure(
         compared.push(compare(view, &review, source, supply, &mut about_source));
         findings.add(about_source.map(|finding| finding.at(path)));
     }
-    fall_back_on_seal(view, &review, &sources, &mut compared);
+
+    // A seal has no history to count, but it has all that was cited. `verify` reports a damaged one.
+    for source in compared.iter_mut().filter(|it| it.latest.is_some()) {
+        if source.reviewed.is_none()
+            && let Ok(Some(seal)) = Seal::open(view, &review.run, &sources)
+        {
+            source.reviewed = seal.source(source.lag.name.as_deref()).cloned();
+        }
+        source.lag.is_compared = source.reviewed.is_some();
+    }
 
     let mut citations = None;
     if compared.iter().any(|source| source.reviewed.is_some()) {
-        if let Some(result) = &result {
-            citations =
-                findings.ok_or_record(follow(&review, [result, &document], &sources, &compared));
-        }
+        let followed = result.map(|it| follow(&review, [it, document], &sources, &compared));
+        citations = followed.and_then(|it| findings.ok_or_record(it));
         if citations.is_none() {
             compared[0].lag.reason.get_or_insert(Reason::Unreadable);
         }
     }
 
-    let (mut lags, repositories): (Vec<SourceLag>, Vec<Option<Repository>>) = compared
-        .into_iter()
-        .map(|source| {
-            let is_compared = source.reviewed.is_some() && source.latest.is_some();
-            (
-                SourceLag {
-                    is_compared,
-                    ..source.lag
-                },
-                source.repository,
-            )
-        })
-        .unzip();
-
-    let lag = Lag {
+    let mut lags = Vec::from_iter(compared.into_iter().map(|source| source.lag));
+    let count = |is_counted: fn(&Course) -> bool| {
+        let courses = citations.as_ref()?.iter().map(|it| &it.course);
+        Some(courses.filter(|it| is_counted(it)).count())
+    };
+    Ok(Some(Lag {
         review: path.clone(),
         run_id: review.run.clone(),
         system: review.system,
         first: lags.remove(0),
         further_sources: lags,
         cited_files_changed: citations.as_deref().map(files_changed),
-        quotes_lost: citations.as_deref().map(quotes_lost),
-        citations_outdated: citations.as_deref().map(outdated),
+        quotes_lost: count(|course| course.is_quote_lost),
+        citations_outdated: count(|course| !course.state.is_carried()),
         citations: Some(citations.unwrap_or_default()),
-    };
-    Ok(Some(Measured { lag, repositories }))
+    }))
 }
 
 fn compare(
@@ -110,9 +99,8 @@ fn compare(
             reason: None,
             fetched: false,
             is_compared: false,
-            location: None,
+            repository: None,
         },
-        repository: None,
         reviewed: None,
         latest: None,
     };
@@ -128,17 +116,9 @@ fn compare(
     };
 
     let head_id = head.id.to_string();
-    let is_cached = cache::holds(&repository.path);
     compared.latest = Some(FrozenSource::of_commit(head, &source.identity, &head_id));
     compared.lag.head = Some(head_id);
-    compared.lag.fetched = supply.fetch && is_cached;
-
-    // A clone in the cache is named by its URL, so that the next run fetches it again.
-    compared.lag.location = if is_cached {
-        repository.origin()
-    } else {
-        repository.path.to_str().map(str::to_owned)
-    };
+    compared.lag.fetched = supply.fetch && cache::holds(&repository.path);
 
     match repository.commit(&source.revision) {
         Ok(Some(commit)) => {
@@ -148,7 +128,7 @@ fn compare(
         Ok(None) => compared.lag.reason = Some(Reason::CommitMissing),
         Err(_) => compared.lag.reason = Some(Reason::Unreadable),
     }
-    compared.repository = Some(repository);
+    compared.lag.repository = Some(repository);
     compared
 }
 
@@ -165,26 +145,9 @@ fn head_of(
     Ok(head.map(|head| (repository, head)))
 }
 
-/// A seal has no history to count, but it has all that was cited. `verify` reports a damaged one.
-fn fall_back_on_seal(
-    view: &View<'_>,
-    review: &Publication,
-    sources: &[DeclaredSource],
-    compared: &mut [Compared],
-) {
-    for source in compared {
-        if source.latest.is_some()
-            && source.reviewed.is_none()
-            && let Ok(Some(seal)) = Seal::open(view, &review.run, sources)
-        {
-            source.reviewed = seal.source(source.lag.name.as_deref()).cloned();
-        }
-    }
-}
-
 fn follow(
     review: &Publication,
-    documents: [&Document; 2],
+    documents: [Rc<Document>; 2],
     sources: &[DeclaredSource],
     compared: &[Compared],
 ) -> Outcome<Vec<FollowedCitation>> {
@@ -195,16 +158,17 @@ fn follow(
     };
     let reviewed = tree_of(|source| source.reviewed.clone());
     let latest = tree_of(|source| source.latest.clone());
-    let follower = Follower::new(&reviewed, &latest);
-
-    let kinds = [DocumentKind::Result, DocumentKind::Review];
-    let proofs = evidence::prove(&documents, &reviewed, &review.run);
+    let followed = Follower::new(&reviewed, &latest).follow_documents(documents, &review.run)?;
 
     let mut citations = Vec::new();
-    for ((kind, document), proofs) in kinds.into_iter().zip(documents).zip(proofs) {
-        for (proof, course) in proofs.iter().zip(follower.follow(&proofs)?) {
-            let line = document.text.line_of(proof.citation.span.start);
-            citations.extend(course.map(|course| FollowedCitation::new(proof, kind, line, course)));
+    for (kind, followed) in [DocumentKind::Result, DocumentKind::Review]
+        .iter()
+        .zip(followed)
+    {
+        for (proof, course) in followed.citations() {
+            let line = followed.document.text.line_of(proof.citation.span.start);
+            citations
+                .extend(course.map(|it| FollowedCitation::new(proof, *kind, line, it.clone())));
         }
     }
     Ok(citations)
@@ -221,14 +185,4 @@ fn files_changed(citations: &[FollowedCitation]) -> usize {
         }
     }
     paths.len()
-}
-
-fn outdated(citations: &[FollowedCitation]) -> usize {
-    let outdated = citations.iter().filter(|it| !it.course.state.is_carried());
-    outdated.count()
-}
-
-fn quotes_lost(citations: &[FollowedCitation]) -> usize {
-    let lost = citations.iter().filter(|it| it.course.is_quote_lost);
-    lost.count()
 }

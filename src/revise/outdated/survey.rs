@@ -6,10 +6,9 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 
 use super::lag::{Lag, Reason, SourceLag};
-use super::measure::{Measured, measure};
+use super::measure::measure;
 use crate::diagnostic::finding::{Findings, Outcome};
 use crate::diagnostic::severity::Severity;
-use crate::io::git::Repository;
 use crate::io::knowledge_base::KnowledgeBase;
 use crate::model::layout::ReviewPath;
 use crate::supply::SourceSupply;
@@ -29,62 +28,45 @@ pub fn survey(
 
     let measure_one = |path: &ReviewPath| {
         let mut findings = Findings::default();
-        let measured = measure(&base.view(), path, supply, &mut findings);
+        let lag = measure(&base.view(), path, supply, &mut findings);
 
-        let mut measured = findings.ok_or_record(measured).flatten();
+        let mut lag = findings.ok_or_record(lag).flatten();
         if named.is_empty()
-            && let Some(measured) = &mut measured
+            && let Some(lag) = &mut lag
         {
-            measured.lag.citations = None;
+            lag.citations = None;
         }
-        (measured, findings)
+        (lag, findings)
     };
-    let (measured, findings): (Vec<Option<Measured>>, Vec<Findings>) =
-        paths.par_iter().map(measure_one).unzip();
+    let (lags, findings): (Vec<_>, Vec<_>) = paths.par_iter().map(measure_one).unzip();
 
-    let mut measured: Vec<Measured> = measured.into_iter().flatten().collect();
-    count_commits(&mut measured);
+    let mut lags: Vec<Lag> = lags.into_iter().flatten().collect();
+    count_commits(&mut lags);
 
-    let lags = measured.into_iter().map(|measured| measured.lag).collect();
     let findings: Findings = findings.into_iter().flatten().collect();
     Ok((lags, findings.at_most(Severity::Warning)))
 }
 
-/// The sources that wait for a count from one repository.
-struct Waiting<'a> {
-    repository: &'a Repository,
-    sources: Vec<&'a mut SourceLag>,
-}
-
-fn count_commits(measured: &mut [Measured]) {
-    let mut by_head: HashMap<(PathBuf, String), Waiting<'_>> = HashMap::new();
-
-    for Measured { lag, repositories } in measured {
-        let sources = [&mut lag.first].into_iter().chain(&mut lag.further_sources);
-        for (source, repository) in sources.zip(repositories.iter()) {
-            let (Some(repository), Some(head)) = (repository, source.head.clone()) else {
-                continue;
-            };
-            let waiting = by_head.entry((repository.path.clone(), head));
-            let waiting = waiting.or_insert_with(|| Waiting {
-                repository,
-                sources: Vec::new(),
-            });
-            waiting.sources.push(source);
+fn count_commits(lags: &mut [Lag]) {
+    let mut by_head: HashMap<(PathBuf, String), Vec<&mut SourceLag>> = HashMap::new();
+    for lag in lags {
+        for source in [&mut lag.first].into_iter().chain(&mut lag.further_sources) {
+            if let (Some(repository), Some(head)) = (&source.repository, &source.head) {
+                let key = (repository.path.clone(), head.clone());
+                by_head.entry(key).or_default().push(source);
+            }
         }
     }
 
-    by_head
-        .into_par_iter()
-        .for_each(|((_, head), waiting)| count_in(&head, waiting));
+    let groups = by_head.into_par_iter();
+    groups.for_each(|((_, head), sources)| count_in(&head, sources));
 }
 
-fn count_in(head: &str, waiting: Waiting<'_>) {
-    let Waiting {
-        repository,
-        sources,
-    } = waiting;
-
+/// All the `sources` have one repository.
+fn count_in(head: &str, sources: Vec<&mut SourceLag>) {
+    let Some(repository) = sources[0].repository.clone() else {
+        return;
+    };
     let reviewed = sources.iter().map(|source| &*source.reviewed_revision);
     let counts = repository.commits_since_each(head, &reviewed.collect::<Vec<_>>());
 
