@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 use super::files::Selection;
 use super::pins::DefaultSource;
@@ -151,13 +150,10 @@ impl PlainRequest<'_> {
     fn own_source(&self, home: &KnowledgeBase) -> Outcome<DefaultSource> {
         let repository = home.repository()?.cloned();
         let source = match (&repository, home.snapshot()) {
-            (Some(own), _) if self.revision.is_some() => {
-                return self.at_revision(own.clone(), None);
-            }
-            (Some(own), Some(index)) => {
+            (Some(own), Some(index)) if self.revision.is_none() => {
                 FrozenSource::of_commit(index.as_commit()?, &identity_of(own), "Git's index")
             }
-            (Some(own), None) if own.resolve("HEAD")?.is_some() => {
+            (Some(own), _) if self.revision.is_some() || own.resolve("HEAD")?.is_some() => {
                 return self.at_revision(own.clone(), None);
             }
             // Git's null ID keeps it from being taken for a captured file.
@@ -325,7 +321,6 @@ fn note_uncommitted(repository: &Repository, files: &mut [CheckedFile]) {
     let status = || repository.uncommitted(Filters::Skip).unwrap_or_default();
 
     for file in files {
-        let document = Rc::clone(&file.document);
         for proof in &file.proofs {
             let Some(cited) = proof.cited.as_ref().filter(|cited| cited.source == 0) else {
                 continue;
@@ -339,7 +334,7 @@ fn note_uncommitted(repository: &Repository, files: &mut [CheckedFile]) {
             let help = "to check against those changes, `git add` them and give `--staged`";
             let note = Finding::new(Code::SourceUncommitted, message, help);
             let span = proof.citation.reference_span.clone();
-            file.findings.push(document.text.locate(span, note));
+            file.findings.push(file.document.text.locate(span, note));
         }
     }
 }

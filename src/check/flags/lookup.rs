@@ -77,14 +77,9 @@ fn is_data(path: &str) -> bool {
 
 /// Takes out of `wanted` what these files or their paths have. False if one could not be read.
 fn strike_out(tree: &SourceTree, mut files: Vec<SourceEntry>, wanted: &mut Wants<'_>) -> bool {
-    let names = wanted.iter().filter_map(|(wanted, own)| match wanted {
-        Wanted::Name(name) => Some((name.as_str(), own)),
-        Wanted::Phrase(_) => None,
-    });
-    let phrases = wanted.iter().filter_map(|(wanted, own)| match wanted {
-        Wanted::Phrase(phrase) => Some((phrase.as_str(), own)),
-        Wanted::Name(_) => None,
-    });
+    let (names, phrases) = wanted
+        .iter()
+        .partition(|(it, _)| matches!(it, Wanted::Name(_)));
     let (Some(names), Some(phrases)) = (Needles::of(names), Needles::of(phrases)) else {
         return false;
     };
@@ -95,7 +90,8 @@ fn strike_out(tree: &SourceTree, mut files: Vec<SourceEntry>, wanted: &mut Wants
         each_block(text, |block| {
             names.search(path, block.bytes);
             if !phrases.are_all_found() {
-                let kept = window.len().saturating_sub(phrases.longest() + 1);
+                let longest = phrases.automaton.max_pattern_len();
+                let kept = window.len().saturating_sub(longest + 1);
                 window.drain(..window.floor_char_boundary(kept));
                 window += &phrase::folded(&String::from_utf8_lossy(block.bytes));
                 phrases.search(path, window.as_bytes());
@@ -132,8 +128,11 @@ struct Needles<'a> {
 }
 
 impl<'a> Needles<'a> {
-    fn of(wanted: impl Iterator<Item = (&'a str, &'a BTreeSet<&'a str>)>) -> Option<Self> {
-        let (texts, not_in): (Vec<_>, _) = wanted.unzip();
+    fn of(wanted: Vec<(&&Wanted, &'a BTreeSet<&'a str>)>) -> Option<Self> {
+        let (wanted, not_in): (Vec<&&Wanted>, _) = wanted.into_iter().unzip();
+        let texts = wanted
+            .iter()
+            .map(|(Wanted::Name(it) | Wanted::Phrase(it))| it);
         let automaton = AhoCorasick::new(texts).ok()?;
         let found = (0..automaton.patterns_len()).map(|_| AtomicBool::new(false));
         Some(Self {
@@ -141,10 +140,6 @@ impl<'a> Needles<'a> {
             automaton,
             not_in,
         })
-    }
-
-    fn longest(&self) -> usize {
-        self.automaton.max_pattern_len()
     }
 
     fn are_all_found(&self) -> bool {

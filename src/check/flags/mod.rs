@@ -34,17 +34,10 @@ pub enum Scrutiny {
 
 /// False if no passage of the document can have a phrase, which spares reading its passages.
 pub fn may_have_phrases(document: &Document, proofs: &[Proof]) -> bool {
-    let quotes = proofs
-        .iter()
-        .map(|proof| &proof.citation)
-        .filter(|citation| citation.quoted.is_some());
-    let quotes = quotes.map(|quote| quote.span.clone());
-    let code_spans = document
-        .outline
-        .code_spans
-        .iter()
-        .map(|code| code.span.clone());
-    let not_prose: Spans = code_spans.chain(quotes).collect();
+    let quotes = proofs.iter().filter(|it| it.citation.quoted.is_some());
+    let quotes = quotes.map(|quote| &quote.citation.span);
+    let code_spans = document.outline.code_spans.iter().map(|code| &code.span);
+    let not_prose: Spans = code_spans.chain(quotes).cloned().collect();
 
     let body = &document.text.content[document.body.clone()];
 

@@ -47,12 +47,13 @@ pub fn text_of(path: &Path, format: CaptureFormat) -> Outcome<Extracted> {
 
 /// Does the child's work if `arguments` ask for it. Every command line passes here first.
 pub fn serve(arguments: &[OsString]) -> Option<ExitCode> {
-    let [_, first, kind, path] = arguments else {
-        return not_a_worker(arguments);
+    let (kind, path) = match arguments {
+        [_, first, kind, path] if first == WORKER_ARGUMENT => (kind, path),
+        _ => {
+            IS_OWN_WORKER.get_or_init(|| std::env::args_os().eq(arguments.iter().cloned()));
+            return None;
+        }
     };
-    if first != WORKER_ARGUMENT {
-        return not_a_worker(arguments);
-    }
 
     confined::limit_this_process(&LIMITS);
     let answer = extract(Path::new(path), kind == "pdf");
@@ -60,11 +61,6 @@ pub fn serve(arguments: &[OsString]) -> Option<ExitCode> {
     let mut output = io::BufWriter::new(io::stdout().lock());
     let written = serde_json::to_writer(&mut output, &answer).is_ok() && output.flush().is_ok();
     Some(ExitCode::from(u8::from(!written)))
-}
-
-fn not_a_worker(arguments: &[OsString]) -> Option<ExitCode> {
-    IS_OWN_WORKER.get_or_init(|| std::env::args_os().eq(arguments.iter().cloned()));
-    None
 }
 
 /// A program that only borrows the library must not be started again, so `aas` stands in for it.

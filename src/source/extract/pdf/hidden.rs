@@ -38,8 +38,12 @@ pub fn leave_out(spans: &mut Vec<TextSpan>, document: &Document, page: &Page) ->
     // A library may have stamped a line of its own on a scan.
     let is_scan = unpainted > shown && (painting.has_image || shown == 0);
     let has_invisible = amount(Sight::Disguised) > 0 || (unpainted > 0 && !is_scan);
-    let is_cut = amount(Sight::PartlyShown) > 0;
-    let is_painted_over = amount(Sight::PaintedOver) > 0;
+    let doubts = [
+        is_scan.then_some(Doubt::Scan),
+        has_invisible.then_some(Doubt::Invisible),
+        (amount(Sight::PartlyShown) > 0).then_some(Doubt::CutOff),
+        (amount(Sight::PaintedOver) > 0).then_some(Doubt::PaintedOver),
+    ];
 
     let mut sights = sights.into_iter();
     spans.retain(|_| match sights.next() {
@@ -47,15 +51,7 @@ pub fn leave_out(spans: &mut Vec<TextSpan>, document: &Document, page: &Page) ->
         Some(Sight::Unpainted) => is_scan,
         _ => true,
     });
-
-    let doubts = [
-        (Doubt::Scan, is_scan),
-        (Doubt::Invisible, has_invisible),
-        (Doubt::CutOff, is_cut),
-        (Doubt::PaintedOver, is_painted_over),
-    ];
-    let doubts = doubts.into_iter().filter(|(_, applies)| *applies);
-    doubts.map(|(doubt, _)| doubt).collect()
+    doubts.into_iter().flatten().collect()
 }
 
 fn sights(spans: &[TextSpan], painting: &mut Painting, plain: Pen) -> Vec<Sight> {

@@ -11,7 +11,7 @@ pub struct Page {
 }
 
 /// Why a page's text may not be what a reader sees.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Doubt {
     /// Something on it that may hold text could not be read.
     Unread,

@@ -1,5 +1,7 @@
 //! What a PDF's text lacks, and whether enough is left to be worth freezing.
 
+use std::collections::BTreeSet;
+
 use super::line::{Doubt, Page};
 use super::typing::LOST_GLYPH;
 use crate::source::extract::extracted::Unreadable;
@@ -8,26 +10,20 @@ use crate::source::extract::extracted::Unreadable;
 const FEWEST_LETTERS_FOR_A_PAGE: usize = 16;
 const MOST_PAGES_NAMED: usize = 12;
 
-const DOUBTS: [(Doubt, &str, &str); 6] = [
-    (Doubt::Unread, "a figure or a font", "could not be read"),
-    (
-        Doubt::Scan,
-        "the text",
-        "is invisible, as that of a scan is, and may differ from what is shown",
-    ),
-    (Doubt::Invisible, "invisible text", "was left out"),
-    (
-        Doubt::CutOff,
-        "text that is partly cut off",
-        "was kept whole",
-    ),
-    (
-        Doubt::PaintedOver,
-        "words that seem painted over",
-        "were kept",
-    ),
-    (Doubt::Struck, "words that seem struck out", "were kept"),
-];
+/// What stands before and after the pages in a clause.
+fn words_for(doubt: Doubt) -> (&'static str, &'static str) {
+    match doubt {
+        Doubt::Unread => ("a figure or a font", "could not be read"),
+        Doubt::Scan => (
+            "the text",
+            "is invisible, as that of a scan is, and may differ from what is shown",
+        ),
+        Doubt::Invisible => ("invisible text", "was left out"),
+        Doubt::CutOff => ("text that is partly cut off", "was kept whole"),
+        Doubt::PaintedOver => ("words that seem painted over", "were kept"),
+        Doubt::Struck => ("words that seem struck out", "were kept"),
+    }
+}
 
 pub fn expect_text(pages: &[Page]) -> Result<(), Unreadable> {
     let total = |is_counted| -> usize { pages.iter().map(|page| count(page, is_counted)).sum() };
@@ -56,7 +52,8 @@ pub fn describe(pages: &[Page]) -> Vec<String> {
     if let Some(pages) = named(pages, |page| page.lines.is_empty()) {
         losses.push(format!("no text was found on {pages}"));
     }
-    for (doubt, subject, predicate) in DOUBTS {
+    for &doubt in BTreeSet::from_iter(pages.iter().flat_map(|page| &page.doubts)) {
+        let (subject, predicate) = words_for(doubt);
         if let Some(pages) = named(pages, |page| page.doubts.contains(&doubt)) {
             losses.push(format!("{subject} on {pages} {predicate}"));
         }

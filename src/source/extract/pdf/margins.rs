@@ -197,16 +197,12 @@ impl Numbering {
             offset(word, index).is_some_and(|by| offsets.contains(&by))
         };
         let is_alone = |word| is_in(&self.offsets, word);
-        let is_number = |word| {
-            is_in(
-                if is_spread {
-                    &self.offsets
-                } else {
-                    &self.prevailing
-                },
-                word,
-            )
+        let offsets = if is_spread {
+            &self.offsets
+        } else {
+            &self.prevailing
         };
+        let is_number = |word| is_in(offsets, word);
 
         match words.as_slice() {
             [number]
