@@ -8,12 +8,14 @@ use super::address::is_web;
 use super::html::push_text;
 use super::passages::PagePassage;
 use crate::check::evidence::proof::{self, Cited, Proof, Verdict};
+use crate::check::passage::Repeats;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::wording::counted;
 use crate::io::git::Kind;
 use crate::model::digest::Digest;
 use crate::source::excerpt::{Excerpt, ExcerptLine, Focus, Framing};
 use crate::source::frozen::FrozenSource;
+use crate::source::notebook::is_notebook;
 use crate::source::tree::SourceTree;
 use crate::syntax::citation::CitationKind;
 use crate::syntax::document::Document;
@@ -190,7 +192,7 @@ fn whole_file<'a>(tree: &SourceTree, proof: &Proof) -> Option<Focus<'a>> {
     }
 
     let mut place = proof.cited.as_ref()?.place.clone();
-    if paths::extension(&place.path) == Some("ipynb") {
+    if is_notebook(&place.path) {
         place.section = Some(Section::Cell(1));
     }
     tree.text(&place).ok()?;
@@ -207,19 +209,13 @@ pub fn citation_ids(proofs: &[Proof], panels: &[Panel], passages: &[PagePassage]
         }
     }
 
-    let mut repeats: HashMap<String, usize> = HashMap::new();
+    let mut repeats = Repeats::default();
     let mut ids = Vec::new();
     for (Proof { citation, .. }, panel) in proofs.iter().zip(panels) {
         let owner = owners.get(&citation.span.start).copied();
         let owner = owner.filter(|_| citation.quoted.is_none()).unwrap_or("");
         let id = Digest::of(format!("{owner} {}", panel.gist)).short();
-
-        let count = repeats.entry(id.clone()).or_default();
-        *count += 1;
-        ids.push(match count {
-            1 => format!("Citation-{id}"),
-            _ => format!("Citation-{id}-{count}"),
-        });
+        ids.push(repeats.told_apart(format!("Citation-{id}")));
     }
     ids
 }

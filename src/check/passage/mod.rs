@@ -16,7 +16,7 @@ pub use self::front_matter::support_of;
 use super::evidence::proof::Proof;
 use super::types::record_ids::{self, RecordMention};
 use super::types::records::Records;
-use crate::diagnostic::text::Span;
+use crate::diagnostic::text::{Span, starting_in};
 use crate::model::digest::Digest;
 use crate::model::layout::DocumentKind;
 use crate::syntax::document::Document;
@@ -43,8 +43,7 @@ pub struct Passage {
 impl Passage {
     /// Those of the document's `proofs` that belong to this passage.
     pub fn proofs<'a>(&self, proofs: &'a [Proof]) -> &'a [Proof] {
-        let before = |offset| proofs.partition_point(|proof| proof.citation.span.start < offset);
-        &proofs[before(self.reach.start)..before(self.reach.end)]
+        starting_in(proofs, &self.reach, |proof| &proof.citation.span)
     }
 }
 
@@ -63,13 +62,13 @@ pub fn passages(document: &Document, kind: Option<DocumentKind>) -> Vec<Passage>
     let records = Records::of(document, kind.unwrap_or(DocumentKind::Review));
     let run_identity = document.section("Run identity").unwrap_or_default();
 
-    let mut repeats: HashMap<String, usize> = HashMap::new();
+    let mut repeats = Repeats::default();
     let mut passages: Vec<Passage> = Vec::new();
     let mut above = Vec::new();
     let mut headings_start = None;
     for block in blocks_cut_at(document, Vec::new()) {
         let start = headings_start.take().unwrap_or(block.span.start);
-        let mentions = mentions_in(&records.mentions, &block.span);
+        let mentions = starting_in(&records.mentions, &block.span, |it| &it.span);
         let declares = |it: &RecordMention<'_>| records.declared_at(it.id) == Some(&it.span);
         let is_passage = match block.kind {
             BlockKind::Prose | BlockKind::Description | BlockKind::Scope | BlockKind::Axis => true,
@@ -86,20 +85,13 @@ pub fn passages(document: &Document, kind: Option<DocumentKind>) -> Vec<Passage>
             continue;
         }
 
-        let mut id = id_of(kind, &block.words);
-        let count = repeats.entry(id.clone()).or_default();
-        *count += 1;
-        if *count > 1 {
-            id = format!("{id}-{count}");
-        }
-
         let named = if block.span.start < document.body.start {
             record_ids::in_text(&block.text)
         } else {
             mentions.iter().map(|mention| mention.id).collect()
         };
         passages.push(Passage {
-            id,
+            id: repeats.told_apart(id_of(kind, &block.words)),
             document: kind,
             line: document.text.line_of(block.span.start),
             records: distinct(named),
@@ -123,9 +115,20 @@ pub fn id_of(kind: Option<DocumentKind>, words: &str) -> String {
     format!("{prefix}-{}", Digest::of(words).short())
 }
 
-fn mentions_in<'a, 'd>(mentions: &'a [RecordMention<'d>], span: &Span) -> &'a [RecordMention<'d>] {
-    let before = |offset| mentions.partition_point(|mention| mention.span.start < offset);
-    &mentions[before(span.start)..before(span.end)]
+/// How often each ID has been given.
+#[derive(Default)]
+pub struct Repeats(HashMap<String, usize>);
+
+impl Repeats {
+    /// `id` the first time, and then `id-2`.
+    pub fn told_apart(&mut self, id: String) -> String {
+        let count = self.0.entry(id.clone()).or_default();
+        *count += 1;
+        match count {
+            1 => id,
+            _ => format!("{id}-{count}"),
+        }
+    }
 }
 
 fn distinct(mut ids: Vec<&str>) -> Vec<String> {
