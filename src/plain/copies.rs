@@ -23,16 +23,20 @@ pub struct OwnCopies<'a> {
 impl OwnCopies<'_> {
     /// Where the source has `document`, or would have it.
     pub fn path_of(&self, document: &Document) -> Option<String> {
-        let path = document.path().to_owned();
-        if !self.source.has_file(&path) && self.are_within {
-            let gone = self.gone.get_or_init(|| self.read_gone());
-            gone.most_like(document).or(Some(path))
-        } else if self.are_within {
-            Some(path)
-        } else {
+        // `CLAUDE.md` is often a symlink to `AGENTS.md`.
+        let base = self.view.base;
+        let real = base.root.join(document.path()).canonicalize();
+        let path = real.map_or(document.path().to_owned(), |real| base.name(&real));
+
+        if !self.are_within {
             // The source may be another clone of the document's repository.
-            Candidates::read(self.source, [path]).most_like(document)
+            return Candidates::read(self.source, [path]).most_like(document);
         }
+        if self.source.has_file(&path) {
+            return Some(path);
+        }
+        let gone = self.gone.get_or_init(|| self.read_gone());
+        gone.most_like(document).or(Some(path))
     }
 
     fn read_gone(&self) -> Candidates {

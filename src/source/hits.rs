@@ -11,6 +11,7 @@ use crate::diagnostic::code::Code;
 use crate::diagnostic::credentials::masked;
 use crate::diagnostic::finding::{Finding, Outcome};
 use crate::model::digest::Digest;
+use crate::syntax::paths::is_markdown;
 use crate::syntax::place::Place;
 use crate::syntax::search::{CitedSearch, SearchTerms};
 
@@ -69,7 +70,8 @@ impl Hits {
         let coverage = grep(tree, &roots, &query, |place, line| {
             // A huge line comes in pieces.
             let position = Some((place.clone(), line.number));
-            let cites_search = place.path.ends_with(".md") && line.text().starts_with("pattern: ");
+            let unindented = line.text().trim_start_matches([' ', '\t', '>']);
+            let cites_search = is_markdown(&place.path) && unindented.starts_with("pattern: ");
             let is_own = document.is_some_and(|own| own == place.path || cites_search);
             if last == position || is_own {
                 return;

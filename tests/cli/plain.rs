@@ -275,7 +275,7 @@ fn a_committed_note_is_no_evidence_for_its_own_words() {
 }
 
 #[test]
-fn a_note_is_no_evidence_for_itself_under_an_earlier_name_or_in_another_clone() {
+fn a_note_is_no_evidence_for_itself_under_another_name_or_in_another_clone() {
     let kb = Kb::new();
     let text = "It is \"safe for use by many tenants\" (`src/agent.py:2`).\n\n\
         Nothing uploads them:\n\n```aas-search\npattern: upload\nmatches: 0\n```\n";
@@ -286,6 +286,10 @@ fn a_note_is_no_evidence_for_itself_under_an_earlier_name_or_in_another_clone() 
         aas(&kb, &kb.folder, &in_clone).codes(),
         ["phrase-not-found"]
     );
+
+    std::os::unix::fs::symlink("old.md", kb.source.join("link.md")).unwrap();
+    let by_link = aas(&kb, &kb.source, &["check", "link.md", "--json"]);
+    assert_eq!(by_link.codes(), ["phrase-not-found"]);
 
     fs::remove_file(kb.source.join("old.md")).unwrap();
     let edited = format!("# Notes\n\n{}", text.replace("It is", "This is"));
@@ -302,7 +306,8 @@ fn two_notes_are_no_evidence_for_each_other() {
     let text = "It is \"safe for use by many tenants\" (`src/agent.py:2`).\n\n\
         Nothing leaves:\n\n```aas-search\npattern: upload\nmatches: 0\n```\n";
     kb.add_to_source("docs/a.md", text);
-    kb.add_to_source("docs/b.md", text);
+    let in_a_list = format!("- {}", text.replace('\n', "\n  "));
+    kb.add_to_source("docs/b.markdown", in_a_list);
 
     let output = aas(&kb, &kb.source, &["check", "docs", "--json"]);
     assert_eq!(output.exits(1).codes(), ["phrase-not-found"; 2]);
