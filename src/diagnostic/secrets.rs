@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
 /// A secret in some bytes.
 #[derive(Clone, PartialEq, Debug)]
@@ -93,6 +93,8 @@ const LOOK_BEHIND: usize = 24;
 
 static PREFIXES: LazyLock<AhoCorasick> = LazyLock::new(|| {
     AhoCorasick::builder()
+        // A vectorised search does the work, so a faster automaton would only take longer to build.
+        .kind(Some(AhoCorasickKind::NoncontiguousNFA))
         .match_kind(MatchKind::LeftmostLongest)
         .build(SHAPES.iter().map(|shape| shape.prefix))
         .expect("a few short prefixes always compile")
