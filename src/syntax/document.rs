@@ -245,16 +245,20 @@ pub fn split(text: &Text) -> Outcome<(Span, Span)> {
     expect_opening_fence(text)?;
 
     let end = text.content.len();
-    let mut lines = text.lines(text.start()..end).skip(1).peekable();
-    let head_start = lines.peek().map_or(end, |(start, _)| *start);
+    let after_line = |start: usize| {
+        text.content[start..]
+            .find('\n')
+            .map_or(end, |length| start + length + 1)
+    };
 
-    let Some((head_end, _)) = lines.find(|(_, line)| is_fence(line)) else {
+    let dashes = memchr::memmem::find_iter(text.content.as_bytes(), "\n---");
+    let mut lines = dashes.map(|newline| newline + 1..after_line(newline + 1));
+    let Some(closing) = lines.find(|line| is_fence(&text.content[line.clone()])) else {
         let message = "the front matter is never closed";
         let help = "end it with a `---` line";
         return Err(unreadable(text, text.start(), message, help));
     };
-    let body_start = lines.next().map_or(end, |(start, _)| start);
-    Ok((head_start..head_end, body_start..end))
+    Ok((after_line(0)..closing.start, closing.end..end))
 }
 
 fn expect_opening_fence(text: &Text) -> Outcome<()> {
