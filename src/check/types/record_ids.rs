@@ -29,20 +29,23 @@ pub fn is_proposal(id: &str) -> bool {
 
 /// Every ID in the body, outside code blocks, quotations and URLs, in order.
 pub fn mentions(document: &Document) -> Vec<RecordMention<'_>> {
-    let mut mentions = mentions_within(&document.text.content, document.body.clone());
+    let mut mentions = mentions_within(
+        &document.text.content,
+        document.body.clone(),
+        &document.outline.urls,
+    );
     mentions.retain(|mention| document.is_own(mention.span.start));
     mentions
 }
 
 /// Every ID in plain text, in order.
 pub fn in_text(text: &str) -> Vec<&str> {
-    let mentions = mentions_within(text, 0..text.len());
+    let mentions = mentions_within(text, 0..text.len(), &bare_urls(text).collect());
     mentions.iter().map(|mention| mention.id).collect()
 }
 
-fn mentions_within(content: &str, within: Span) -> Vec<RecordMention<'_>> {
+fn mentions_within<'a>(content: &'a str, within: Span, urls: &Spans) -> Vec<RecordMention<'a>> {
     let body = &content.as_bytes()[within.clone()];
-    let urls: Spans = bare_urls(content).collect();
 
     let mut mentions = Vec::new();
     let mut done = 0;

@@ -10,7 +10,7 @@ use crate::syntax::document::Document;
 use crate::syntax::identity::Identity;
 use crate::syntax::identity::forge::{Forge, GITHUB_RAW};
 use crate::syntax::markdown::Link;
-use crate::syntax::markdown::inline::{bare_urls, inlines, plain_text, url_at};
+use crate::syntax::markdown::inline::{inlines, plain_text, url_at};
 use crate::syntax::permalink::{self, Permalink};
 
 /// The links that cite a repository, and the span of every URL that the text spells out.
@@ -86,8 +86,8 @@ fn citation(
 fn spelt_out(document: &Document, identities: &[&Identity]) -> Vec<Span> {
     let start = document.body.start;
     let body = &document.text.content[document.body.clone()];
-    let mut urls: Vec<Span> = bare_urls(body).collect();
-    let with_scheme: Spans = urls.iter().cloned().collect();
+    let with_scheme = &document.outline.urls;
+    let mut urls = Vec::from_iter(with_scheme.iter());
 
     let own_hosts = identities.iter().filter_map(|identity| identity.location());
     let mut hosts = vec![GITHUB_RAW];
@@ -104,14 +104,13 @@ fn spelt_out(document: &Document, identities: &[&Identity]) -> Vec<Span> {
             let before = body[..at].strip_suffix("www.").unwrap_or(&body[..at]);
             let is_within_word =
                 before.ends_with(|c: char| c.is_alphanumeric() || ".-/@".contains(c));
-            if at >= done && !is_within_word && !with_scheme.contains(at) {
+            if at >= done && !is_within_word && !with_scheme.contains(start + at) {
                 let (url, scanned) = url_at(&body[before.len()..]);
-                urls.push(before.len()..before.len() + url.len());
+                let begin = start + before.len();
+                urls.push(begin..begin + url.len());
                 done = before.len() + scanned;
             }
         }
     }
-    urls.into_iter()
-        .map(|url| start + url.start..start + url.end)
-        .collect()
+    urls
 }

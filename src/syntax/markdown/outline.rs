@@ -4,6 +4,7 @@ use pulldown_cmark::{CodeBlockKind, Event, LinkType, Parser, RefDefs, Tag, TagEn
 
 use super::alerts;
 use super::dialect::{Definitions, defined_in, options};
+use super::inline::bare_urls;
 use super::stretches::{self, MAX_MARKS};
 use crate::diagnostic::code::Code;
 use crate::diagnostic::finding::{Finding, Outcome};
@@ -34,6 +35,8 @@ pub struct Outline {
     pub paragraph_starts: Vec<usize>,
     pub code_spans: Vec<CodeSpan>,
     pub links: Vec<Link>,
+    /// Each URL that is spelt out, even in code.
+    pub urls: Spans,
     pub definitions: Definitions,
 }
 
@@ -132,6 +135,8 @@ pub fn outline(text: &Text, body: Span) -> Outcome<Outline> {
         }
     }
 
+    let urls = bare_urls(source).map(|url| body.start + url.start..body.start + url.end);
+    builder.outline.urls = urls.collect();
     Ok(builder.finish(&text.content))
 }
 
