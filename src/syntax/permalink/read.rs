@@ -81,7 +81,11 @@ impl Address {
     /// The repository that the first `length` segments name, spelt as one of `sources` if it is one.
     fn repository(&self, host: &str, length: usize, sources: &[&Identity]) -> Option<Identity> {
         let path = self.segments.get(..length)?.join("/");
-        let with_scheme = |scheme| Identity::new(&format!("{scheme}://{host}/{path}"));
+        let with_scheme = |scheme| {
+            let url = format!("{scheme}://{host}/{path}");
+            let known = sources.iter().find(|source| source.as_str() == url);
+            known.map_or_else(|| Identity::new(&url), |source| Identity::clone(source))
+        };
 
         let may_be_plain = sources
             .iter()
