@@ -94,7 +94,7 @@ impl Schema {
 
     /// A finding for each way in which the document fails the schema.
     pub fn check(&self, document: &Document) -> Findings {
-        let instance = instance(document);
+        let instance = instance(document, self.sees_only_front_matter());
         let validator = self.validator_for(document);
         let mut findings = Findings::default();
         if validator.is_valid(&instance) {
@@ -112,6 +112,14 @@ impl Schema {
             }
         }
         findings
+    }
+
+    /// Most schemas do, which spares each document a copy of its body.
+    fn sees_only_front_matter(&self) -> bool {
+        let has_only =
+            |json: &Json, key: &str| json.as_object().is_some_and(|keys| keys.keys().eq([key]));
+        let root = &self.source.root;
+        has_only(root, "properties") && has_only(&root["properties"], "frontmatter")
     }
 
     fn validator_for(&self, document: &Document) -> &Validator {
@@ -172,17 +180,21 @@ fn unusable(text: &Text, schema: &Node, error: &ValidationError<'_>) -> Finding 
 }
 
 /// The document as a schema sees it.
-fn instance(document: &Document) -> Json {
-    let headings = document.outline.headings.iter().map(Heading::written);
-    let links = document.own_links().map(|link| link.url.as_str());
+fn instance(document: &Document, only_front_matter: bool) -> Json {
+    let mut instance = Map::new();
+    if !only_front_matter {
+        let headings = document.outline.headings.iter().map(Heading::written);
+        let links = document.own_links().map(|link| link.url.as_str());
+        // Sections and links mean the same under either line ending, so the schema sees only one.
+        let mut body = document.text.content[document.body.clone()].to_owned();
+        if body.contains('\r') {
+            body = body.replace("\r\n", "\n");
+        }
 
-    // Sections and links mean the same under either line ending, so the schema sees only one.
-    let body = &document.text.content[document.body.clone()];
-    let body = if body.contains('\r') {
-        body.replace("\r\n", "\n")
-    } else {
-        body.to_owned()
-    };
+        instance.insert("headings".to_owned(), headings.collect());
+        instance.insert("links".to_owned(), links.collect());
+        instance.insert("body".to_owned(), body.into());
+    }
 
     let mut front_matter = document.values();
     if let Some(keys) = front_matter.as_object_mut() {
@@ -191,11 +203,6 @@ fn instance(document: &Document) -> Json {
             keys.shift_remove(keys::QUESTIONS);
         }
     }
-
-    let mut instance = Map::new();
-    instance.insert("headings".to_owned(), headings.collect());
-    instance.insert("links".to_owned(), links.collect());
-    instance.insert("body".to_owned(), body.into());
     instance.insert("frontmatter".to_owned(), front_matter);
     instance.into()
 }
