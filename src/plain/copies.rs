@@ -1,7 +1,8 @@
 //! Finds the file of the source that is a document itself, and so is no evidence for it.
 
-use std::cell::OnceCell;
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use crate::io::view::View;
 use crate::model::path::BasePath;
@@ -10,46 +11,41 @@ use crate::syntax::citation::SourceNames;
 use crate::syntax::document::Document;
 use crate::syntax::paths::is_markdown;
 
-/// A source, beside the folder in which the documents stand.
-pub struct OwnCopies<'a> {
-    pub source: &'a SourceTree,
-    pub view: &'a View<'a>,
-    /// That folder is the source's own worktree.
-    pub are_within: bool,
-    /// The Markdown that the source has and the worktree lacks, once it has been read.
-    pub gone: OnceCell<Candidates>,
-}
+/// Where `source` has each of the `documents`, or would have it, by the document's own path.
+/// `are_within` says that `view` shows the source's own worktree.
+pub fn own_paths<'a>(
+    documents: impl Iterator<Item = &'a Rc<Document>>,
+    view: &View<'_>,
+    source: &SourceTree,
+    are_within: bool,
+) -> HashMap<String, String> {
+    let gone = LazyCell::new(|| {
+        let paths = source.files("").into_iter().flatten().map(|file| file.path);
+        let is_gone = |path: &String| is_markdown(path) && !view.exists(&BasePath::new(path));
+        Candidates::read(source, paths.filter(is_gone))
+    });
 
-impl OwnCopies<'_> {
-    /// Where the source has `document`, or would have it.
-    pub fn path_of(&self, document: &Document) -> Option<String> {
+    let entry = |document: &Rc<Document>| {
         // `CLAUDE.md` is often a symlink to `AGENTS.md`.
-        let base = self.view.base;
-        let real = base.root.join(document.path()).canonicalize();
-        let path = real.map_or(document.path().to_owned(), |real| base.name(&real));
+        let real = view.base.root.join(document.path()).canonicalize();
+        let path = real.map_or(document.path().to_owned(), |real| view.base.name(&real));
 
-        if !self.are_within {
+        let own = if !are_within {
             // The source may be another clone of the document's repository.
-            return Candidates::read(self.source, [path]).most_like(document);
-        }
-        if self.source.has_file(&path) {
-            return Some(path);
-        }
-        let gone = self.gone.get_or_init(|| self.read_gone());
-        gone.most_like(document).or(Some(path))
-    }
-
-    fn read_gone(&self) -> Candidates {
-        let files = self.source.files("").unwrap_or_default();
-        let paths = files.into_iter().map(|file| file.path);
-        let is_gone = |path: &String| is_markdown(path) && !self.view.exists(&BasePath::new(path));
-        Candidates::read(self.source, paths.filter(is_gone))
-    }
+            Candidates::read(source, [path]).most_like(document)?
+        } else if source.has_file(&path) {
+            path
+        } else {
+            gone.most_like(document).unwrap_or(path)
+        };
+        Some((document.path().to_owned(), own))
+    };
+    documents.filter_map(entry).collect()
 }
 
 /// Files of a source, each with the number of its distinct lines.
 #[derive(Default)]
-pub struct Candidates {
+struct Candidates {
     files: Vec<(String, usize)>,
     by_line: HashMap<String, Vec<usize>>,
 }

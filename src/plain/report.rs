@@ -1,12 +1,11 @@
 //! Proves plain files, and adds up what that came to.
 
-use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
 use serde::Serialize;
 
-use super::copies::OwnCopies;
+use super::copies;
 use super::pins::PinCache;
 use crate::check::evidence::plain::{self, Pinned, PlainCitations, PlainReader};
 use crate::check::evidence::proof::{self, Proof, Verdict};
@@ -103,19 +102,14 @@ impl FileProofs<'_> {
             cited.push(citations);
         }
 
-        let copies = OwnCopies {
-            source: &default,
-            view,
-            are_within: self.are_within,
-            gone: OnceCell::new(),
-        };
+        let documents = groups.values().flat_map(|(documents, _)| documents);
+        let documents = documents.filter(|_| self.default.is_at_hand());
+        let mut own_paths = copies::own_paths(documents, view, &default, self.are_within);
+
         for (documents, citations) in groups.into_values() {
             let mut tree = self.tree_for(&citations[0]);
-            for document in documents.iter().filter(|_| self.default.is_at_hand()) {
-                let own = copies.path_of(document);
-                let own = own.map(|own| (document.path().to_owned(), own));
-                tree.own_paths.extend(own);
-            }
+            let own = |document: &Rc<Document>| own_paths.remove_entry(document.path());
+            tree.own_paths = documents.iter().filter_map(own).collect();
 
             let tree = Rc::new(tree);
             for (document, proofs) in documents.into_iter().zip(plain::prove(citations, &tree)) {

@@ -110,19 +110,13 @@ impl Checks {
             _ => whole,
         };
 
-        let [
-            all_supported,
-            partly_supported,
-            none_supported,
-            unaudited,
-            contested,
-        ] = AUDITS;
+        let [all, some, none, unaudited, contested] = AUDITS;
         let audit = match subject.audit.as_ref().map(Standing::summary) {
             None => unaudited,
             Some(summary) if summary.wrong + summary.disputed > 0 => contested,
-            Some(summary) if summary.supported == 0 => none_supported,
-            Some(summary) if summary.unshown + summary.unjudged > 0 => partly_supported,
-            Some(_) => all_supported,
+            Some(summary) if summary.supported == 0 => none,
+            Some(summary) if summary.unshown + summary.unjudged > 0 => some,
+            Some(_) => all,
         };
 
         let judged = subject.audit.iter().flat_map(|it| &it.passages);
