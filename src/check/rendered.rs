@@ -57,12 +57,9 @@ pub fn check(
         .filter(|proof| proof.citation.quoted.is_some())
     {
         let span = proof.citation.reference_span.clone();
-        let line = text.content[span.clone()]
-            .trim_end()
-            .trim_end_matches("<br>");
-        if line.contains('<')
-            && Parser::new(line).any(|event| matches!(event, Event::InlineHtml(_)))
-        {
+        let line = text.content[span.clone()].trim_end();
+        let is_html = |event| matches!(event, Event::InlineHtml(_));
+        if line.contains('<') && Parser::new(line.trim_end_matches("<br>")).any(is_html) {
             refuse(
                 span,
                 "this attribution holds HTML",

@@ -209,7 +209,8 @@ impl Place {
 /// The path and the lines. These follow the first of the last few colons after which they parse, so
 /// that `a.py:70:5` is line 70.
 fn split_lines(text: &str) -> Option<(&str, Vec<LineRange>)> {
-    if let Some(hash) = text.rfind("#L").filter(|hash| *hash > 0)
+    let mut hashes = text.rmatch_indices('#').map(|(hash, _)| hash);
+    if let Some(hash) = hashes.find(|hash| *hash > 0 && text[*hash..].starts_with("#L"))
         && let Some(lines) = LineRange::parse_list(&text[hash + 1..])
     {
         return Some((&text[..hash], lines));

@@ -31,7 +31,7 @@ pub fn resolve(citations: Vec<Citation>, tree: &SourceTree, run: Option<&RunId>)
     let mut resolver = Resolver {
         tree,
         run,
-        proofs: Vec::new(),
+        proofs: Vec::with_capacity(citations.len()),
         last_citing: None,
     };
     for citation in citations {

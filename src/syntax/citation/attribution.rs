@@ -44,11 +44,12 @@ pub fn is_attribution(line: &str, names: &dyn SourceNames) -> bool {
 
 impl Attribution {
     pub fn parse(line: &str, definitions: &Definitions, names: &dyn SourceNames) -> Option<Self> {
-        let line = line.trim();
+        let line = line.trim_start();
         if !ATTRIBUTION_DASHES.iter().any(|dash| line.starts_with(dash)) {
             return None;
         }
 
+        let line = line.trim_end();
         if let Some(source) = as_printed(line) {
             let others = Vec::new();
             return Some(Self { source, others });
@@ -95,11 +96,11 @@ impl Attribution {
 /// The form that `aas source quote` prints. Nearly every attribution has it, and it takes no Markdown
 /// parser to read.
 fn as_printed(line: &str) -> Option<Reference> {
-    let ["--- ", place, " @ ", revision, ""] = Vec::from_iter(line.split('`'))[..] else {
-        return None;
-    };
+    let (place, rest) = line.strip_prefix("--- `")?.split_once('`')?;
+    let revision = rest.strip_prefix(" @ `")?.strip_suffix('`')?;
 
-    let is_word = |code: &str| !code.is_empty() && code.bytes().all(|byte| byte.is_ascii_graphic());
+    let is_in_word = |byte: u8| byte.is_ascii_graphic() && byte != b'`';
+    let is_word = |code: &str| !code.is_empty() && code.bytes().all(is_in_word);
     let is_plain = is_word(place) && is_word(revision) && !line.contains("://");
     is_plain.then(|| Reference::Written {
         place: Place::parse(place),

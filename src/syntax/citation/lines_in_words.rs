@@ -119,5 +119,5 @@ fn before_space(text: &str) -> &str {
 }
 
 fn line_breaks(space: &str) -> usize {
-    space.matches('\n').count()
+    space.bytes().filter(|byte| *byte == b'\n').count()
 }
