@@ -3,7 +3,7 @@
 //! A control that is still true would count against an honest reader. So a clause is only changed if
 //! the cited lines bear on it, and never if it is about the analysis itself.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -144,14 +144,18 @@ impl<'a> CitedWords<'a> {
 pub struct Forger<'a> {
     /// The names that the author uses and that some cited line has. Any other would stand out.
     names: BTreeMap<&'a str, NameRole>,
-    real: HashSet<&'a str>,
+    /// How many passages have each text.
+    real: HashMap<&'a str, usize>,
 }
 
 impl<'a> Forger<'a> {
     pub fn new(claims: &'a [Claim]) -> Self {
-        let real: HashSet<&str> = claims.iter().map(|it| &*it.passage.block.text).collect();
+        let mut real: HashMap<&str, usize> = HashMap::new();
+        for claim in claims {
+            *real.entry(&claim.passage.block.text).or_default() += 1;
+        }
         let used = real
-            .iter()
+            .keys()
             .flat_map(|text| words(text).map(|word| &text[word]));
         let used: HashSet<&str> = used.filter(|word| is_code(word)).collect();
 
@@ -167,11 +171,12 @@ impl<'a> Forger<'a> {
         Self { names, real }
     }
 
-    /// The text of `claim` with one change, which `lot` draws. A flag might name what is changed, and
-    /// a heading is shown above other passages.
+    /// The text of `claim` with one change, which `lot` draws. A flag might name what is changed, a
+    /// heading is shown above other passages, and a twin would show the original.
     pub fn falsify(&self, claim: &Claim, lot: impl Fn(&str) -> u64) -> Option<String> {
         let block = &claim.passage.block;
-        if block.kind != BlockKind::Prose || !claim.flags.is_empty() {
+        let has_twin = self.real.get(block.text.as_str()) > Some(&1);
+        if block.kind != BlockKind::Prose || !claim.flags.is_empty() || has_twin {
             return None;
         }
 
@@ -197,7 +202,7 @@ impl<'a> Forger<'a> {
         let mut texts = changes
             .into_iter()
             .map(|(at, words)| [&block.text[..at.start], &words, &block.text[at.end..]].concat());
-        texts.find(|text| !self.real.contains(text.as_str()))
+        texts.find(|text| !self.real.contains_key(text.as_str()))
     }
 
     /// Each name of the cited lines, swapped for one that neither they nor the passage have. What is

@@ -410,3 +410,22 @@ fn renumber_carries_even_a_verdict_on_a_passage_that_names_the_run() {
     let renumbered = run.kb.run_of(&run.aas("renumber", &["--json"]));
     assert_eq!(renumbered.shown()["summary"], summary);
 }
+
+#[test]
+fn a_passage_that_stands_twice_is_no_original_of_a_control() {
+    let twin = |(n, name)| {
+        format!("The limit `max_notes_{name}` is {n}0, as set (`src/limits.py:{n}`).\n\n")
+    };
+    let run = Kb::with_limits(&String::from_iter((1..).zip('b'..='f').map(twin)));
+    let real = run.shown()["passages"].to_string();
+
+    let mut controls = run.packet("ada", &[]);
+    controls.retain(|it| !real.contains(it["id"].as_str().unwrap()));
+    let texts = Vec::from_iter(controls.iter().map(|it| it["text"].as_str().unwrap()));
+    assert!(texts.iter().any(|text| text.contains("limits.py:6")));
+    assert!(
+        texts
+            .iter()
+            .all(|text| !text.contains("limits.py") || text.contains("py:6"))
+    );
+}
