@@ -15,6 +15,7 @@ use crate::diagnostic::wording::{
 };
 use crate::model::layout::DocumentKind;
 use crate::syntax::document::Document;
+use crate::syntax::words;
 
 /// The review and then the result, or as much of that as there is.
 pub type AuditedDocuments = Vec<(DocumentKind, Rc<Document>)>;
@@ -82,8 +83,17 @@ impl JudgedPassage {
         found.unwrap_or(&self.passage.block)
     }
 
-    fn locate(&self, block: &Block, finding: Finding) -> Finding {
-        self.document.text.locate(block.span.clone(), finding)
+    /// Puts `finding` at the words that are called wrong, unless Markdown spells them otherwise.
+    fn locate(&self, verdict: &PassageVerdict, finding: Finding) -> Finding {
+        let text = &self.document.text;
+        let block = self.block_of(verdict).span.clone();
+        let sought = verdict.words.as_deref().unwrap_or_default();
+
+        let span = match words::locate(&text.content[block.clone()], sought) {
+            Some(found) => block.start + found.start..block.start + found.end,
+            None => block,
+        };
+        text.locate(span, finding)
     }
 }
 
@@ -165,7 +175,7 @@ impl Standing {
                 }
 
                 let finding = Finding::new(Code::ClaimWrong, message, help(&verdict.passage));
-                findings.push(judged.locate(judged.block_of(verdict), finding));
+                findings.push(judged.locate(verdict, finding));
             }
         }
         findings
@@ -179,7 +189,12 @@ impl Standing {
             counted(self.summary().unjudged, "passage")
         );
         let finding = Finding::new(Code::AuditRequired, message, help);
-        Some(first.locate(&first.passage.block, finding))
+        Some(
+            first
+                .document
+                .text
+                .locate(first.passage.block.span.clone(), finding),
+        )
     }
 }
 

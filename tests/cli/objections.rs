@@ -163,3 +163,15 @@ fn a_reason_with_the_password_of_a_url_is_refused() {
     let refused = run.record("ada", &[verdict], &[]);
     assert!(!refused.refused("secret").text().contains("hunter2"));
 }
+
+#[test]
+fn a_wrong_is_shown_at_its_words() {
+    let run = Kb::with_limits(&format!("It starts\nhere.\n{LIE}"));
+    run.audit("ada", &[]);
+
+    let result = read(run.file("result.md"));
+    let line = result.lines().position(|line| line.contains("erased"));
+    let refused = run.aas("prepare", &["--json"]).findings();
+    let finding = refused.iter().find(|it| it["code"] == "claim-wrong");
+    assert_eq!(finding.unwrap()["line"], line.unwrap() + 1);
+}
