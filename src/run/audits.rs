@@ -201,7 +201,7 @@ pub fn sittings(view: &View<'_>, id: &RunId) -> Outcome<Vec<Sitting>> {
 pub fn plan_carrying(
     view: &View<'_>,
     id: &RunId,
-    sittings: Vec<Sitting>,
+    mut sittings: Vec<Sitting>,
     rewritten: &[(DocumentKind, &File, &File)],
     plan: &mut Plan,
 ) -> Outcome<()> {
@@ -221,10 +221,22 @@ pub fn plan_carrying(
         }
     }
 
+    // A verdict's key is made from its passage's ID, and others name it by that.
+    for verdict in sittings.iter_mut().flat_map(|it| &mut it.audit.verdicts) {
+        if let Some(id) = renamed.get(&verdict.passage).cloned() {
+            let old_key = verdict.key();
+            verdict.passage = id;
+            renamed.insert(old_key, verdict.key());
+        }
+    }
+
     for mut sitting in sittings {
         for verdict in &mut sitting.audit.verdicts {
-            if let Some(id) = renamed.get(&verdict.passage) {
-                verdict.passage.clone_from(id);
+            for name in verdict.also_in.iter_mut().chain(&mut verdict.settles) {
+                let words = name
+                    .split(' ')
+                    .map(|word| renamed.get(word).map_or(word, String::as_str));
+                *name = Vec::from_iter(words).join(" ");
             }
         }
         sitting.save(view, &id.sittings_folder(), Phase::Stage, plan)?;

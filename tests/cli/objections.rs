@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::auditing::{LIE, stamp, wrong};
-use crate::support::{Kb, commit, read, swap};
+use crate::support::{Kb, Run, commit, put, read, swap};
 
 #[test]
 fn an_undo_does_not_shake_off_a_later_wrong() {
@@ -174,4 +174,36 @@ fn a_wrong_is_shown_at_its_words() {
     let refused = run.aas("prepare", &["--json"]).findings();
     let finding = refused.iter().find(|it| it["code"] == "claim-wrong");
     assert_eq!(finding.unwrap()["line"], line.unwrap() + 1);
+}
+
+#[test]
+fn a_wrong_that_has_ended_stays_so_when_its_run_is_renumbered() {
+    let renumbered_alike = |run: &Run| {
+        let before = run.shown()["summary"].clone();
+        assert_eq!(before["wrong"], 0);
+        put(run.retained(), "A colleague's.\n");
+        commit(&run.kb.root);
+        let renumbered = run.kb.run_of(&run.aas("renumber", &["--json"]));
+        assert_eq!(renumbered.shown()["summary"], before);
+    };
+
+    // It is mended, and another passage had its words all along.
+    let run = Kb::with_limits(&format!(
+        "{LIE}\n\nThe log of SLOT is erased after each turn."
+    ));
+    run.reword("SLOT", &run.id);
+    run.record("ada", &[wrong(&run.passage("Every note"))], &[])
+        .ok();
+    run.reword(LIE, "Notes are kept.");
+    renumbered_alike(&run);
+
+    // It cites other lines, and a reader that counts has found it supported by those.
+    let run = Kb::with_limits("In SLOT, no note is kept (`src/agent.py:2`).");
+    run.reword("SLOT", &run.id);
+    let mut verdict = wrong(&run.passage("no note is kept"));
+    verdict["words"] = json!("no note is kept");
+    run.record("ada", &[verdict], &[]).ok();
+    run.reword("kept (`src/agent.py:2`)", "kept (`src/agent.py:1`)");
+    run.audit("bob", &[]);
+    renumbered_alike(&run);
 }
