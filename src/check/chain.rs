@@ -358,12 +358,17 @@ impl<'a> Chain<'a> {
         let mut checked = content::check(future, &self.run.id, &documents, tree);
         checked.evidence = seal::excuse_report(checked.evidence, &self.path(DocumentKind::Report));
 
-        // How a quote renders is worth a note only while the document can still be changed.
+        // These are worth saying only while the document can still be changed.
         if self.run.status == Status::Running {
             for (placed, (_, proofs)) in documents.iter().zip(&checked.proofs) {
                 checked
                     .form
                     .add(proof::rendering_notes(&placed.document, proofs));
+                if placed.kind != DocumentKind::Report {
+                    checked
+                        .evidence
+                        .add(proof::quoted_passwords(&placed.document, proofs));
+                }
             }
         }
 

@@ -41,13 +41,16 @@ pub fn secret_spans(bytes: &[u8]) -> Vec<Range<usize>> {
 /// A secret that keeps `bytes` from being passed on unmasked. A refusal costs more than a mask, so
 /// what documentation writes for a password is none.
 pub fn refusable(bytes: &[u8]) -> Option<Secret> {
-    secrets::find(bytes).next().or_else(|| {
-        let text = of_same_length(bytes);
-        let is_real = |user: &str| is_secret(user) && !is_made_up(user);
-        let span = user_parts(&text).find(|user| is_real(&text[user.clone()]))?;
-        let kind = "a URL with a password";
-        Some(Secret { span, kind })
-    })
+    secrets::find(bytes).next().or_else(|| url_password(bytes))
+}
+
+/// The first password of a URL that could be real.
+pub fn url_password(bytes: &[u8]) -> Option<Secret> {
+    let text = of_same_length(bytes);
+    let is_real = |user: &str| is_secret(user) && !is_made_up(user);
+    let span = user_parts(&text).find(|user| is_real(&text[user.clone()]))?;
+    let kind = "a URL with a password";
+    Some(Secret { span, kind })
 }
 
 /// As `user:password`, `postgres:postgres`, `a:***` and the long name of an organisation are.

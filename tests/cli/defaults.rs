@@ -618,3 +618,21 @@ fn verify_waits_for_a_withdrawal_that_is_under_way() {
 
     assert!(child.wait().unwrap().success());
 }
+
+#[test]
+fn a_quote_of_a_urls_password_is_refused_unless_that_is_only_an_example() {
+    let kb = Kb::new();
+    let real = "DB = 'postgres://admin:hunter2@db/x'";
+    let example = "# postgres://user:password@host/db";
+    let revision = kb.add_to_source("config.py", format!("{real}\n{example}\n"));
+    let quoting = |line: &str| {
+        let quote = format!("> {line}\n> --- `config.py` @ `{revision}`\n");
+        kb.start()
+            .written_with("result", |draft| swap(draft, "SLOT", &quote))
+    };
+
+    let run = quoting(real);
+    assert!(!run.is_refused("secret").text().contains("hunter2"));
+    run.aas("fail", &["--reason=It quoted a password."]).ok();
+    quoting(example).aas("publish", &[]).ok();
+}
