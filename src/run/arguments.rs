@@ -18,9 +18,15 @@ use crate::syntax::paths;
 
 /// `path` from `cwd`, free of `..` and of symlinks in its folders, as far as those exist.
 pub fn absolute(cwd: &Path, path: impl AsRef<Path>) -> PathBuf {
-    let mut resolved = PathBuf::new();
+    let path = cwd.join(path);
+    if let Some((folder, name)) = path.parent().zip(path.file_name())
+        && let Ok(real) = folder.canonicalize()
+    {
+        return real.join(name);
+    }
 
-    for component in cwd.join(path).components() {
+    let mut resolved = PathBuf::new();
+    for component in path.components() {
         if let Ok(real) = resolved.canonicalize() {
             resolved = real;
         }
