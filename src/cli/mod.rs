@@ -27,7 +27,6 @@ use self::render::Format;
 use self::report::Report;
 use self::terminal::Terminal;
 use crate::analyse::folder::JobScope;
-use crate::check::types;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::severity::Exit;
 use crate::io::disk;
@@ -70,10 +69,6 @@ pub fn execute(arguments: &[OsString], terminal: &Arc<Terminal>) -> Exit {
         Err(error) => return usage::print(Cli::command(), error, arguments, terminal),
     };
     let name = matches.subcommand_name().unwrap_or_default();
-    if Command::CHECKING.contains(&name) {
-        types::compile_ahead();
-    }
-
     let format = if cli.json || Command::ALWAYS_JSON.contains(&name) {
         Format::Json
     } else {

@@ -16,13 +16,11 @@ mod sentences;
 pub mod vocabulary;
 
 use std::path::Path;
-use std::sync::{LazyLock, Once};
-use std::thread;
+use std::sync::LazyLock;
 
 pub use self::comparison::check_answers;
 pub use self::document_type::Type;
 use self::schema::Schema;
-use self::vocabulary::VOCABULARY;
 use crate::diagnostic::finding::Outcome;
 use crate::diagnostic::wording::quote_for_message;
 use crate::io::view::View;
@@ -53,20 +51,6 @@ fn compile_built_in(name: &str, definition: &str, schema: &str) -> Type {
     let schema = File::new(name, schema);
     Type::read(&definition, |_| Schema::compile(&schema, Path::new("/")))
         .expect("the tests read every built-in type")
-}
-
-/// Starts compiling what every check needs on another core, while this one opens Git and reads.
-pub fn compile_ahead() {
-    static STARTED: Once = Once::new();
-    let compile = || {
-        for built_in in [&RESULT, &REVIEW, &REPORT] {
-            LazyLock::force(built_in);
-        }
-        LazyLock::force(&VOCABULARY);
-    };
-
-    // Without a thread, each is still compiled when it is first used.
-    STARTED.call_once(|| drop(thread::Builder::new().spawn(compile)));
 }
 
 /// The type that ships with `aas`. The memory input is free text, and has none.

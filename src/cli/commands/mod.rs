@@ -80,8 +80,6 @@ impl Command {
 
     /// The commands that have no other format.
     pub const ALWAYS_JSON: [&str; 2] = ["inspect-destination", "preview"];
-    /// The commands that hold documents to their types, and are run often.
-    pub const CHECKING: [&str; 4] = ["check", "prepare", "publish", "verify"];
 
     /// The format without `--json`.
     pub fn format(&self) -> Format {
