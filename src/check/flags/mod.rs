@@ -42,8 +42,9 @@ pub fn may_have_phrases(document: &Document, proofs: &[Proof]) -> bool {
     let body = &document.text.content[document.body.clone()];
 
     // A mark may be spelt as an entity.
-    let marks = body.match_indices(|c| c == '&' || phrase::MARKS.contains(&c));
-    let mut offsets = marks.map(|(offset, _)| document.body.start + offset);
+    let marks = phrase::MARKS.into_iter().chain(['&']);
+    let found = marks.flat_map(|mark| body.match_indices(mark));
+    let mut offsets = found.map(|(offset, _)| document.body.start + offset);
     offsets.any(|offset| !not_prose.contains(offset))
         || document
             .value("description")
