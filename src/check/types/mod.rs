@@ -15,7 +15,6 @@ mod sections;
 mod sentences;
 pub mod vocabulary;
 
-use std::path::Path;
 use std::sync::LazyLock;
 
 pub use self::comparison::check_answers;
@@ -49,7 +48,7 @@ static REVIEW: LazyLock<Type> = built_in!("note");
 fn compile_built_in(name: &str, definition: &str, schema: &str) -> Type {
     let definition = File::new(name, definition);
     let schema = File::new(name, schema);
-    Type::read(&definition, |_| Schema::compile(&schema, Path::new("/")))
+    Type::read(&definition, |_| Schema::built_in(&schema))
         .expect("the tests read every built-in type")
 }
 

@@ -44,6 +44,7 @@ pub struct Schema {
 /// What a validator is compiled from.
 struct SchemaSource {
     root: Json,
+    draft: Draft,
     uri: String,
     files: LocalFiles,
 }
@@ -51,7 +52,7 @@ struct SchemaSource {
 impl SchemaSource {
     fn compile(&self, pattern_steps: usize) -> Result<Validator, ValidationError<'static>> {
         jsonschema::options()
-            .with_draft(Draft::Draft202012)
+            .with_draft(self.draft)
             .should_validate_formats(true)
             .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(pattern_steps))
             .with_format("sha256", |text: &str| Digest::parse(text).is_some())
@@ -64,6 +65,15 @@ impl SchemaSource {
 impl Schema {
     /// `file` is YAML or JSON, and lies at its path below `root`.
     pub fn compile(file: &File, root: &Path) -> Outcome<Self> {
+        Self::in_draft(Draft::Draft202012, file, root)
+    }
+
+    /// The built-in schemas mean the same in draft 7, whose own schema compiles in half the time.
+    pub fn built_in(file: &File) -> Outcome<Self> {
+        Self::in_draft(Draft::Draft7, file, Path::new("/"))
+    }
+
+    fn in_draft(draft: Draft, file: &File, root: &Path) -> Outcome<Self> {
         let text = file.text()?;
         let node = yaml::parse_file(&text)?;
         let schema = node.to_json();
@@ -75,6 +85,7 @@ impl Schema {
             files: LocalFiles::beside(path.parent().unwrap_or(root), &schema),
             uri: format!("file://{encoded_path}"),
             root: schema,
+            draft,
         };
         if !schema_size::is_within_limits(&source.root, &source.uri, source.files.clone()) {
             return Err(text.locate(0..0, too_large()).into());
@@ -255,5 +266,33 @@ impl Retrieve for LocalFiles {
 
         self.retrieved().insert(uri.to_string(), schema.clone());
         Ok(schema)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Draft 7 would pass over a later keyword in silence.
+    #[test]
+    fn a_built_in_schema_has_only_keywords_of_both_drafts() {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("types");
+        let mut pending = Vec::new();
+        for name in disk::list(&folder, "").unwrap() {
+            if name.ends_with(".schema.yaml") {
+                let file = disk::read(&folder.join(&name), &name).unwrap().unwrap();
+                pending.push(Schema::compile(&file, &folder).unwrap().source.root);
+            }
+        }
+        assert_eq!(pending.len(), 4);
+
+        while let Some(schema) = pending.pop() {
+            for keyword in schema.as_object().into_iter().flat_map(Map::keys) {
+                assert!(Draft::Draft7.is_known_keyword(keyword), "{keyword}");
+                assert!(Draft::Draft202012.is_known_keyword(keyword), "{keyword}");
+                assert_ne!(keyword, "$ref", "draft 7 ignores what stands beside it");
+            }
+            pending.extend(Draft::Draft202012.subresources_of(&schema).cloned());
+        }
     }
 }
