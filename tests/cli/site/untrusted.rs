@@ -43,20 +43,21 @@ fn no_page_shows_a_secret_or_obeys_a_control_of_direction() {
         "_"
     );
     let commit = kb.add_to_source("conf.py", config);
-    let body = format!(
-        "See `conf.py:8`, \u{2067} and {url}.\n\n> DB = '{url}'\n> --- `conf.py` @ `{commit}`"
-    );
+    let body = format!("See `conf.py:8`, \u{2067} and {url}, or `conf.py:10`.");
     let run = kb
         .start()
         .written_with("result review", |text| swap(text, "SLOT", &body));
     run.aas("publish", &[]).ok();
 
-    let of_key = format!("> {material}\n> --- `conf.py` @ `{commit}`");
-    let old = add_superseded(&kb.published(), 1, &of_key);
+    // No run may quote these any more, but earlier ones could.
+    let quote = |line: &str| format!("> {line}\n> --- `conf.py` @ `{commit}`\n\n");
+    let quotes = quote(&material) + &quote(&format!("DB = '{url}'"));
+    let old = add_superseded(&kb.published(), 1, &quotes);
     let own = format!("results/{}.html", run.id);
 
     let site = Site::build(&kb, &[&format!("--source={IDENTITY}=../source")]);
     assert!(site.page(&old).contains("part of a key"));
+    assert!(text(&site.page(&old)).contains("postgres://[redacted]@db/x"));
     let page = text(&site.page(&own));
     assert!(page.contains(r"MODEL = '\u{202e}m'") && page.contains("TOKEN = '[redacted]'"));
     for name in tree(&site.0).keys() {
