@@ -132,6 +132,8 @@ test("an address that is pasted into an open tab is followed, and the page's own
     assert.deepEqual(await shownSystems(page), ["Daybook"]);
 
     await go("index.html");
+    // Nobody pastes into a tab that is still settling.
+    await page.evaluate(() => new Promise((settled) => window.requestIdleCallback(() => settled(), { timeout: 2000 })));
     await go("index.html#q=flagged");
     await page.getByText("in 1 system.").waitFor();
     await page.getByRole("link", { name: "Skip to the content" }).press("Enter");
@@ -143,7 +145,8 @@ test("Back returns to the place in the table, and among the hits", () =>
     const leaveAndReturn = async (link) => {
       await link.click();
       await page.waitForURL(/(reviews|results)\//);
-      await page.evaluate(() => window.history.back());
+      // The call has to return before its page is gone.
+      await page.evaluate(() => void window.setTimeout(() => window.history.back(), 100));
       await page.waitForURL(/(compare|index)\.html/);
       await assertInView(link);
     };
