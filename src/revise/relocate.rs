@@ -24,9 +24,9 @@ pub type DefinedUrls<'a> = HashMap<&'a str, Vec<Span>>;
 pub fn defined_urls(document: &Document) -> DefinedUrls<'_> {
     let content = &document.text.content;
     let mut urls = DefinedUrls::new();
-    for span in bare_urls(content) {
+    for span in document.outline.urls.iter() {
         let before = content[..span.start].trim_end_matches([' ', '<']);
-        if span.start >= document.body.start && before.ends_with("]:") {
+        if before.ends_with("]:") {
             urls.entry(&content[span.clone()]).or_default().push(span);
         }
     }

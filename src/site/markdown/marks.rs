@@ -12,7 +12,6 @@ use crate::site::html::escaped;
 use crate::site::landmarks::{Landmark, Landmarks};
 use crate::syntax::citation::CitationKind;
 use crate::syntax::document::Document;
-use crate::syntax::markdown::inline::bare_urls;
 
 /// How much of a record shows when the pointer rests on its ID.
 const GIST_CHARACTERS: usize = 160;
@@ -66,8 +65,8 @@ pub fn marks<'a>(
     }
 
     let content = &document.text.content;
-    for span in bare_urls(content) {
-        if span.start >= document.body.start && is_web(&content[span.clone()]) {
+    for span in document.outline.urls.iter() {
+        if is_web(&content[span.clone()]) {
             let kind = MarkKind::Url;
             marks.push(Mark { span, kind });
         }
