@@ -120,7 +120,7 @@ impl<'a> Hearing<'a> {
         let grounds = Grounds::of(&documents, &proofs, tree);
 
         let passages_of = |kind: DocumentKind| {
-            let all = grounds.passages.iter().map(|ground| &ground.passage);
+            let all = grounds.each_passage();
             Vec::from_iter(all.filter(|it| it.document == Some(kind)).cloned())
         };
         let pairs = documents.iter().zip(proofs);
