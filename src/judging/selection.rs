@@ -111,10 +111,7 @@ impl<'a, 'tree> Selector<'a, 'tree> {
                 if !originals.iter().any(clashes)
                     && let Some(control) = self.control_of(position, sitting, &forger)
                     && may_be_spent == sitting.spent.contains(&control.id)
-                    && !sitting
-                        .planted
-                        .iter()
-                        .any(|it| it.id == control.id || it.original == control.original)
+                    && !is_repeated(&control, &sitting.planted)
                 {
                     originals.push(position);
                     sitting.planted.push(control);
@@ -282,6 +279,13 @@ impl<'a, 'tree> Selector<'a, 'tree> {
         let records = named.filter_map(|id| self.grounds.records.get(id)).cloned();
         records.flatten().chain([position])
     }
+}
+
+/// Whether one of the `planted` has the same words, or was made from the same passage.
+fn is_repeated(control: &Control, planted: &[Control]) -> bool {
+    planted
+        .iter()
+        .any(|it| it.id == control.id || it.original == control.original)
 }
 
 /// The [words](Block::words) of `text`, which is that of `original` with one stretch changed.
