@@ -72,6 +72,7 @@ fn mentions_within<'a>(content: &'a str, within: Span, urls: &Spans) -> Vec<Reco
 fn around_hyphen(content: &str, hyphen: usize) -> Option<RecordMention<'_>> {
     let start = hyphen.checked_sub(PREFIX)?;
     let prefix = content.get(start..hyphen)?;
+    // Most hyphens are in ordinary words, and this spares them the search of both lists.
     if !prefix.as_bytes()[0].is_ascii_uppercase() {
         return None;
     }
