@@ -94,6 +94,19 @@ impl Run {
         }
     }
 
+    /// Judges all that is left, but gives `instead` where a careful reader would say `wrong`.
+    pub fn audit_leniently(&self, by: &str, instead: &str) {
+        while let packet = self.packet(by, &[])
+            && !packet.is_empty()
+        {
+            let mut verdicts = self.careful(&packet);
+            for verdict in verdicts.iter_mut().filter(|it| it["verdict"] == "wrong") {
+                verdict["verdict"] = instead.into();
+            }
+            self.record(by, &verdicts, &[]).ok();
+        }
+    }
+
     pub fn reword(&self, old: &str, new: &str) {
         edit(self.file("result.md"), old, new);
         self.aas("pin", &["review"]).ok();

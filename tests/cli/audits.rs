@@ -182,15 +182,7 @@ fn a_wrong_follows_its_words_until_the_new_passage_is_judged() {
     );
 
     // Another reader finds the new passage right, and that is the end of it.
-    while let packet = run.packet("bob", &[])
-        && !packet.is_empty()
-    {
-        let mut verdicts = run.careful(&packet);
-        for verdict in verdicts.iter_mut().filter(|it| it["verdict"] == "wrong") {
-            verdict["verdict"] = json!("unshown");
-        }
-        run.record("bob", &verdicts, &[]).ok();
-    }
+    run.audit_leniently("bob", "unshown");
     run.reword("All are", "They are");
     run.aas("publish", &[]).ok();
     assert!(!audit_file(&run, "ada.json").exists());

@@ -8,15 +8,7 @@ use crate::support::{Kb, Run, commit, put, read, swap};
 #[test]
 fn an_undo_does_not_shake_off_a_later_wrong() {
     let run = Kb::with_limits(LIE);
-    while let packet = run.packet("bob", &[])
-        && !packet.is_empty()
-    {
-        let mut verdicts = run.careful(&packet);
-        for verdict in verdicts.iter_mut().filter(|it| it["verdict"] == "wrong") {
-            verdict["verdict"] = json!("supported");
-        }
-        run.record("bob", &verdicts, &[]).ok();
-    }
+    run.audit_leniently("bob", "supported");
 
     run.reword("Every note is", "All are");
     run.record("ada", &[wrong(&run.passage("erased"))], &[])
