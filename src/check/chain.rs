@@ -367,7 +367,7 @@ impl<'a> Chain<'a> {
                 if placed.kind != DocumentKind::Report {
                     checked
                         .evidence
-                        .add(proof::quoted_passwords(&placed.document, proofs));
+                        .add(content::url_passwords(&placed.document));
                 }
             }
         }

@@ -10,6 +10,7 @@ use super::types::Type;
 use super::types::records::{self, Records};
 use super::{links, placeholders};
 use crate::diagnostic::code::Code;
+use crate::diagnostic::credentials;
 use crate::diagnostic::finding::{Finding, Findings};
 use crate::diagnostic::secrets;
 use crate::diagnostic::text::Text;
@@ -148,7 +149,6 @@ fn form(view: &View<'_>, placed: &Placed<'_>, records: &Records<'_>) -> Findings
     findings
 }
 
-/// These findings have a line and no excerpt, so that they cannot repeat any part of the secret.
 fn secrets_in(document: &Document) -> Findings {
     let text = &document.text;
 
@@ -162,15 +162,32 @@ fn secrets_in(document: &Document) -> Findings {
         &**text
     };
     for secret in secrets::find(shown.content.as_bytes()) {
-        let message = format!("this line holds what looks like {}", secret.kind);
-        let help = "remove it, and point to its line in the source with an anchor if it matters";
-        let finding = Finding::new(Code::Secret, message, help).at(&text.path);
-        findings.push(Finding {
-            line: Some(shown.line_of(secret.span.start)),
-            ..finding
-        });
+        findings.push(secret_at(shown, secret.span.start, secret.kind));
     }
     findings
+}
+
+/// An error for each line that holds a URL's password, in a quote or in the author's own words.
+pub fn url_passwords(document: &Document) -> Findings {
+    let text = &document.text;
+
+    let mut findings = Findings::default();
+    for (start, line) in text.lines(0..text.content.len()) {
+        if let Some(secret) = credentials::url_password(line.as_bytes()) {
+            findings.push(secret_at(text, start, secret.kind));
+        }
+    }
+    findings
+}
+
+/// It has a line and no excerpt, so that it cannot repeat any part of the secret.
+fn secret_at(text: &Text, offset: usize, kind: &str) -> Finding {
+    let message = format!("this line holds what looks like {kind}");
+    let help = "remove it, and point to its line in the source with an anchor if it matters";
+    Finding {
+        line: Some(text.line_of(offset)),
+        ..Finding::new(Code::Secret, message, help).at(&text.path)
+    }
 }
 
 fn required_quote(placed: &Placed<'_>, tally: &Tally, run: &RunId) -> Option<Finding> {

@@ -636,3 +636,16 @@ fn a_quote_of_a_urls_password_is_refused_unless_that_is_only_an_example() {
     run.aas("fail", &["--reason=It quoted a password."]).ok();
     quoting(example).aas("publish", &[]).ok();
 }
+
+#[test]
+fn a_urls_password_is_refused_in_the_authors_own_words_too() {
+    for (document, words) in [
+        ("result", "It connects to postgres://admin:hunter2@db/x."),
+        ("review", "It sets `postgres://admin:hunter2@db/x`."),
+    ] {
+        let run = Kb::new()
+            .start()
+            .written_with(document, |draft| swap(draft, "SLOT", words));
+        assert!(!run.is_refused("secret").text().contains("hunter2"));
+    }
+}

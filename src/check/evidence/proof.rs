@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::fold::Extent;
 use super::search::Position;
 use crate::diagnostic::code::Code;
-use crate::diagnostic::credentials::{self, MARK, masked};
+use crate::diagnostic::credentials::{MARK, masked};
 use crate::diagnostic::finding::{Finding, Findings};
 use crate::diagnostic::text::Span;
 use crate::source::excerpt::Focus;
@@ -178,25 +178,6 @@ pub fn rendering_notes(document: &Document, proofs: &[Proof]) -> Findings {
         }
     }
     notes
-}
-
-/// An error for each quote that holds a URL's password. A token is refused wherever it stands.
-pub fn quoted_passwords(document: &Document, proofs: &[Proof]) -> Findings {
-    let mut findings = Findings::default();
-    for Proof { citation, .. } in proofs {
-        let quoted = citation.quoted.as_deref().unwrap_or_default();
-        if credentials::url_password(quoted.as_bytes()).is_some() {
-            let message = "this quote holds a URL with a password";
-            let help = "remove the quote, and point to its lines with an anchor if they matter";
-            let finding = Finding::new(Code::Secret, message, help);
-            findings.push(
-                document
-                    .text
-                    .locate(citation.reference_span.clone(), finding),
-            );
-        }
-    }
-    findings
 }
 
 /// How much some documents cite.

@@ -43,15 +43,15 @@ fn no_page_shows_a_secret_or_obeys_a_control_of_direction() {
         "_"
     );
     let commit = kb.add_to_source("conf.py", config);
-    let body = format!("See `conf.py:8`, \u{2067} and {url}, or `conf.py:10`.");
+    let body = "See `conf.py:8`, \u{2067} or `conf.py:10`.";
     let run = kb
         .start()
-        .written_with("result review", |text| swap(text, "SLOT", &body));
+        .written_with("result review", |text| swap(text, "SLOT", body));
     run.aas("publish", &[]).ok();
 
-    // No run may quote these any more, but earlier ones could.
+    // No run may hold these any more, but earlier ones could.
     let quote = |line: &str| format!("> {line}\n> --- `conf.py` @ `{commit}`\n\n");
-    let quotes = quote(&material) + &quote(&format!("DB = '{url}'"));
+    let quotes = quote(&material) + &quote(&format!("DB = '{url}'")) + &format!("It uses {url}.");
     let old = add_superseded(&kb.published(), 1, &quotes);
     let own = format!("results/{}.html", run.id);
 
